@@ -1,0 +1,49 @@
+"""The errors that a user can cause, and the checks that several layers share."""
+
+import difflib
+import math
+import numbers
+import sys
+from collections.abc import Iterable
+
+
+class Error(Exception):
+    """Something that the user can put right. The message says what was found and what to do."""
+
+
+class InputError(Error, ValueError):
+    """A bad value, formula, scene or file."""
+
+
+def finite(name: str, value: object) -> float:
+    """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
+    if getattr(value, "shape", None) == ():
+        value = value.item()  # type: ignore[attr-defined]
+    if not isinstance(value, numbers.Real) or not abs(value) <= sys.float_info.max:
+        raise InputError(f"{name} must be a finite number, not {value!r}.")
+    return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def one_of(name: str, value: str, choices: Iterable[str]) -> str:
+    """Return `value` if it is among `choices`."""
+    choices = list(choices)
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to append that names what `word` may be a slip for, or nothing."""
+    near = difflib.get_close_matches(word.lower(), list(known), n=3)
+    return f" Did you mean {' or '.join(near)}?" if near else ""
+
+
+def dimensions(shape: Iterable[int]) -> str:
+    """A shape as people write it: 98x34x34."""
+    return "x".join(map(str, shape))
+
+
+def byte_size(count: float) -> str:
+    """A number of bytes in the unit that suits it."""
+    power = min(4, int(math.log10(max(count, 1))) // 3)
+    return f"{count / 1000**power:,.{min(power, 1)}f} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"

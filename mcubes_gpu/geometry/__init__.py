@@ -1,0 +1,1 @@
+"""Volumes, grids and meshes as plain NumPy values. Nothing here touches OpenGL."""

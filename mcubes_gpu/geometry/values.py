@@ -1,0 +1,71 @@
+"""What a volume's values say as a whole: their range, and the level to use when none is given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.geometry.volume import Volume
+
+_PIECE = 1 << 18  # samples at a time, so that temporaries stay in the cache
+_BINS = 256
+
+
+def value_range(volume: Volume) -> tuple[float, float]:
+    """The least and greatest finite values, or NaN if there are none."""
+    low, high = sorted(_real(volume, end) for end in _stored_range(volume.data))
+    return low, high
+
+
+def default_level(volume: Volume) -> float:
+    """Midway for two-valued data, else Otsu's threshold."""
+    low, high = _stored_range(volume.data)
+    if not low < high:
+        return _real(volume, low) if low == high else 0.0
+    if all(((piece == low) | (piece == high)).all() for piece in _finite_pieces(volume.data)):
+        far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
+        return _real(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
+
+    # Integers get a bin for each value, so that the level falls between two of them.
+    exact = isinstance(low, int) and high - low < 1 << 16
+    bins = int(high - low) + 1 if exact else _BINS
+    width = 1 if exact else high / bins - low / bins
+    counts = np.zeros(bins, np.int64)
+    for piece in _finite_pieces(volume.data):
+        if exact:  # the difference may wrap, but its low bits are right
+            index = np.subtract(piece, piece.dtype.type(low)).view(f"u{piece.itemsize}")
+        else:
+            index = np.minimum(piece / np.float64(width) - low / width, bins - 1)
+        counts += np.bincount(index.astype(np.intp), minlength=bins)
+    return _real(volume, low + (_otsu(counts) + (0.5 if exact else 1)) * width)
+
+
+def _otsu(counts: NDArray[np.int64]) -> int:
+    """The last bin of the lower class, in the split with the most variance between the classes."""
+    weight = np.cumsum(counts, dtype=np.float64)
+    moment = np.cumsum(counts * np.arange(len(counts)), dtype=np.float64)
+    spread = (moment[-1] * weight[:-1] - weight[-1] * moment[:-1]) ** 2
+    return int(np.argmax(spread / np.maximum(weight[:-1] * (weight[-1] - weight[:-1]), 1)))
+
+
+def _real(volume: Volume, stored: float) -> float:
+    unscaled = (volume.scale, volume.offset) == (1, 0)
+    return stored if unscaled else stored * volume.scale + volume.offset
+
+
+def _stored_range(data: NDArray[Any]) -> tuple[float, float]:
+    number = float if data.dtype.kind == "f" else int
+    ends = [number(end) for piece in _finite_pieces(data) for end in (piece.min(), piece.max())]
+    return (min(ends), max(ends)) if ends else (np.nan, np.nan)
+
+
+def _finite_pieces(data: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """The finite samples, in flat pieces in memory order."""
+    native = np.dtype(np.uint8) if data.dtype == bool else data.dtype.newbyteorder("=")
+    walk: Any = np.nditer(data, ["external_loop", "buffered"], op_dtypes=[native], buffersize=_PIECE)
+    for piece in walk:
+        if native.kind == "f" and not (finite := np.isfinite(piece)).all():
+            piece = piece[finite]
+        if piece.size:
+            yield piece

@@ -1,0 +1,107 @@
+"""Opening a context with no window, and saying what it can do."""
+
+import os
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import moderngl
+
+from mcubes_gpu.errors import Error, InputError
+
+REQUIRED_VERSION = 430
+GPU_VARIABLE = "MCUBES_GPU"
+_MOST_GPUS = 16
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
+_ADVICE = (
+    "Install or update the GPU's driver. Without a GPU, Mesa's software renderer will do "
+    "(Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri). macOS stops at OpenGL 4.1."
+)
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """The renderer behind a context, and the limits that bear on a grid's size."""
+
+    renderer: str
+    version: str
+    texture_side: int
+    texture_3d_side: int
+    storage_bytes: int
+    multisamples: int
+
+    @classmethod
+    def of(cls, ctx: moderngl.Context) -> "Capabilities":
+        """Describe `ctx`, or refuse it if it is too old."""
+        info = ctx.info
+        if ctx.version_code < REQUIRED_VERSION:
+            found = f"{ctx.version_code // 100}.{ctx.version_code // 10 % 10}"
+            raise Error(
+                f"Found OpenGL {found} on {info['GL_RENDERER']}, but 4.3 is needed. {_ADVICE}"
+            )
+        return cls(
+            renderer=info["GL_RENDERER"],
+            version=info["GL_VERSION"],
+            texture_side=info["GL_MAX_TEXTURE_SIZE"],
+            texture_3d_side=info["GL_MAX_3D_TEXTURE_SIZE"],
+            storage_bytes=info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"],
+            multisamples=ctx.max_samples,
+        )
+
+    @property
+    def software(self) -> bool:
+        """Whether the CPU is standing in for a GPU."""
+        return any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
+
+
+def open_headless(gpu: int | None = None) -> moderngl.Context:
+    """Make a context current on this thread: on the GPU asked for, else the first that works."""
+    if gpu is None and (chosen := os.environ.get(GPU_VARIABLE)):
+        if not chosen.isdecimal():
+            raise InputError(f"{GPU_VARIABLE} must be a GPU's number, such as 0, not {chosen!r}.")
+        gpu = int(chosen)
+    if sys.platform != "linux":
+        if gpu:
+            raise InputError("A GPU can be chosen by number only on Linux.")
+        return _open()
+    if gpu is not None:
+        try:
+            return _open(backend="egl", device_index=gpu)
+        except Error as error:
+            raise Error(f"GPU {gpu} cannot be used. {error}") from error
+    # EGL also lists devices that it cannot drive, such as a server's management adapter.
+    failures = []
+    for index in range(_MOST_GPUS):
+        try:
+            return _open(backend="egl", device_index=index)
+        except Error as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _open(**settings: Any) -> moderngl.Context:
+    try:
+        return _create(REQUIRED_VERSION, settings)
+    except Exception as error:  # moderngl raises nothing narrower
+        failure = Error(f"No OpenGL context could be made ({error}); 4.3 is needed. {_ADVICE}")
+    # Ask for less, only to be able to name the version that is there.
+    try:
+        ctx = _create(330, settings)
+    except Exception:
+        raise failure from None
+    try:
+        Capabilities.of(ctx)
+    except Error:
+        ctx.release()
+        raise
+    return ctx
+
+
+def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:
+    # moderngl makes each new context the one that get_context() returns. Keep the caller's.
+    store = moderngl._store  # type: ignore[attr-defined]
+    default = store.default_context
+    try:
+        return moderngl.create_context(require=version, standalone=True, **settings)
+    finally:
+        store.default_context = default

@@ -1,0 +1,84 @@
+"""Composing GLSL from files, and tracing a compiler's messages back to them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from mcubes_gpu.errors import InputError
+from mcubes_gpu.resources import SHADERS
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]\s*$')
+# Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD and Intel "ERROR: 0:12:".
+_LOCATED = re.compile(r"(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)")
+
+
+class Line(NamedTuple):
+    """A line of GLSL without its comments, and where it was written."""
+
+    text: str
+    file: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Code:
+    """GLSL with its includes expanded."""
+
+    lines: tuple[Line, ...]
+
+    @classmethod
+    def read(cls, path: Path, search: Sequence[Path] = (SHADERS,)) -> "Code":
+        """Read a file. Each include is looked for beside it, then in `search`, and taken once."""
+        return cls(tuple(_expand(path, search, seen=set())))
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{line.text}\n" for line in self.lines)
+
+    def explain(self, log: str) -> str:
+        """Rewrite a compiler's log as "file:line: message", leaving out its warnings."""
+        found = (_LOCATED.match(row.strip()) for row in log.splitlines())
+        messages = [
+            f"{line.file}:{line.number}: {match[2]}"
+            for match in found
+            if match and not match[2].startswith("warning")
+            for line in [self.lines[min(int(match[1]), len(self.lines)) - 1]]
+        ]
+        return "\n".join(messages[:3]) or " ".join(log.split())
+
+
+def compose(name: str, defines: Mapping[str, int], appendix: Code | None = None) -> Code:
+    """A whole shader: the version, `defines`, the file `name` under shaders/, then `appendix`."""
+    header = ["#version 430 core", *(f"#define {key} {value}" for key, value in defines.items())]
+    return Code(
+        tuple(Line(text, name, 0) for text in header)
+        + Code.read(SHADERS / name).lines
+        + (appendix.lines if appendix else ())
+    )
+
+
+def read_text(path: Path) -> str:
+    """The text of a shader file. Only comments can hold anything but ASCII."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _expand(path: Path, search: Sequence[Path], seen: set[Path]) -> Iterator[Line]:
+    seen.add(path.resolve())
+    bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), read_text(path))
+    for number, text in enumerate(bare.split("\n"), start=1):
+        include = _INCLUDE.match(text)
+        if not include:
+            yield Line(text, str(path), number)
+            continue
+        places = [folder / include[1] for folder in (path.parent, *search)]
+        target = next((place for place in places if place.is_file()), None)
+        if target is None:
+            raise InputError(f"{path}:{number}: cannot find {include[1]!r} to include.")
+        if target.resolve() not in seen:
+            yield from _expand(target, search, seen)

@@ -1,0 +1,131 @@
+"""Allocation that fails aloud, and reuse of what was allocated before.
+
+Fresh memory costs more than a pass over it, so what an `Arena` gives up goes to its device's
+`Pool` for the next one. Nothing is cleared: a pass must write all that a later one reads.
+"""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, Self, TypeVar
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.errors import InputError, byte_size
+
+ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.3 device allows it
+_SPARE_BYTES = 256 << 20
+_SPARE_OBJECTS = 48
+
+T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
+
+
+class _Allocation(NamedTuple):
+    kind: Hashable
+    size: int
+    resource: Any
+
+
+class Pool:
+    """The textures and buffers of one context that are not in use, oldest first."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.ctx = ctx
+        self._spare: list[_Allocation] = []
+
+    def take(self, kind: Hashable, size: int, create: Callable[[], Any]) -> _Allocation:
+        for index, spare in enumerate(self._spare):
+            if spare.kind == kind:
+                return self._spare.pop(index)
+        self.ctx.clear_errors()
+        resource = create()
+        if self.ctx.error != "GL_NO_ERROR":  # the only sign that an allocation failed
+            resource.release()
+            raise InputError(
+                f"The device cannot hold {byte_size(size)} in one piece. Use a smaller grid."
+            )
+        return _Allocation(kind, size, resource)
+
+    def give(self, allocation: _Allocation) -> None:
+        if allocation.size > _SPARE_BYTES:
+            allocation.resource.release()
+            return
+        self._spare.append(allocation)
+        while len(self._spare) > _SPARE_OBJECTS or sum(s.size for s in self._spare) > _SPARE_BYTES:
+            self._spare.pop(0).resource.release()
+
+    def release(self) -> None:
+        while self._spare:
+            self._spare.pop().resource.release()
+
+
+class Arena:
+    """Allocations that are given up together."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._held: list[_Allocation] = []
+
+    @property
+    def size(self) -> int:
+        """Bytes held."""
+        return sum(allocation.size for allocation in self._held)
+
+    def volume(self, texels: tuple[int, int, int]) -> moderngl.Texture3D:
+        """A 3D texture of four uints a texel."""
+        return self._take(
+            texels,
+            16 * math.prod(texels),
+            lambda: _unfiltered(self._pool.ctx.texture3d(texels, 4, dtype="u4")),
+        )
+
+    def array(self, length: int, components: int = 1, dtype: str = "u4") -> moderngl.Texture:
+        """A 1D array, wrapped into the rows of a 2D texture.
+
+        Unlike a storage buffer, a texture can be read by any vertex shader, and has room for more.
+        """
+        size = (min(_power_of_two(length), ARRAY_WIDTH), max(1, -(-length // ARRAY_WIDTH)))
+        return self._take(
+            (size, components, dtype),
+            4 * components * math.prod(size),
+            lambda: _unfiltered(self._pool.ctx.texture(size, components, dtype=dtype)),
+        )
+
+    def array_of(self, rows: NDArray[Any]) -> moderngl.Texture:
+        """An array that holds `rows`, which are (length, components) of uint32 or float32."""
+        texture = self.array(len(rows), rows.shape[1], dtype=f"{rows.dtype.kind}4")
+        padded = np.zeros((math.prod(texture.size), rows.shape[1]), rows.dtype)
+        padded[: len(rows)] = rows
+        texture.write(padded)
+        return texture
+
+    def buffer(self, size: int) -> moderngl.Buffer:
+        """A buffer of at least `size` bytes."""
+        step = max(64, _power_of_two(size) // 8)
+        size = max(1, -(-size // step)) * step
+        return self._take(size, size, lambda: self._pool.ctx.buffer(reserve=size, dynamic=True))
+
+    def release(self) -> None:
+        while self._held:
+            self._pool.give(self._held.pop())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def _take(self, kind: Hashable, size: int, create: Callable[[], T]) -> T:
+        self._held.append(self._pool.take(kind, size, create))
+        resource: T = self._held[-1].resource
+        return resource
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << max(least - 1, 0).bit_length()
+
+
+def _unfiltered(texture: Any) -> Any:
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    return texture

@@ -1,0 +1,63 @@
+"""The HistoPyramid: from a count for each element to the element behind each output.
+
+The counts are the leaves of a tree in which every node sums five children. Output number k finds
+its element, and its rank among that element's outputs, by walking down from the root. A node keeps
+the running sums of its first four children in one texel, so each tier costs one fetch.
+
+Nodes are numbered as in a heap: the root is 0, and the children of n are 5n + 1 to 5n + 5.
+"""
+
+import numpy as np
+
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import Arena
+from mcubes_gpu.gl.program import Inputs
+
+FAN_OUT = 5
+SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
+MOST_VERTICES = 2**31 - 1  # gl_VertexID is signed
+
+
+def tier_start(tier: int) -> int:
+    """The number of the first node in a tier. The root is tier 0."""
+    return int((FAN_OUT**tier - 1) // (FAN_OUT - 1))
+
+
+class Pyramid:
+    """A pyramid over `size` counts, which a pass writes through shaders/parallel/counts.glsl."""
+
+    def __init__(self, device: Device, arena: Arena, size: int, vertices_per_output: int = 1) -> None:
+        self._device = device
+        self.tier_sizes = [size]  # from the root down to the leaves
+        while self.tier_sizes[0] > 1 or len(self.tier_sizes) == 1:
+            self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
+        depth = len(self.tier_sizes) - 1
+        # An indirect draw of all the outputs, or of as many as a draw call can number.
+        self.command = arena.buffer(20)
+        self.inputs: Inputs = {
+            "hp_totals": arena.array(tier_start(depth) + size),
+            "hp_nodes": arena.array(tier_start(depth - 1) + self.tier_sizes[-2], components=4),
+            "hp_depth": depth,
+            "hp_first_leaf": tier_start(depth),
+        }
+        self._commanding = {
+            **self.inputs,
+            "Command": self.command,
+            "vertices_per_output": vertices_per_output,
+            "most_outputs": MOST_VERTICES // vertices_per_output,
+        }
+
+    def build(self) -> None:
+        """Sum the counts, tier by tier, up to the root, and write the command."""
+        reduce = self._device.program("parallel/reduce.comp.glsl")
+        for tier in reversed(range(len(self.tier_sizes) - 1)):
+            extent = {
+                "first_node": tier_start(tier),
+                "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],
+            }
+            self._device.run(reduce, self.tier_sizes[tier], {**self.inputs, **extent})
+        self._device.run(self._device.program("parallel/command.comp.glsl"), 1, self._commanding)
+
+    def total(self) -> int:
+        """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
+        return int(np.frombuffer(self.command.read(20), np.uint32)[4])

@@ -1,0 +1,9 @@
+"""Where the shaders and built-in scenes are: in the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent
+
+SHADERS = _ROOT / "shaders"
+SCENES = _ROOT / "assets"

@@ -1,0 +1,71 @@
+"""Telling what kind of source the user gave."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from mcubes_gpu.errors import InputError, suggestion
+from mcubes_gpu.geometry.volume import Volume
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.field import Definition, Field
+from mcubes_gpu.sources.formula import read_formula
+from mcubes_gpu.sources.function import Function
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.sampled import Sampled, labelled
+from mcubes_gpu.sources.scene import built_in_scenes, read_scene
+
+SourceLike = str | os.PathLike[str] | Volume | Callable[..., Any] | ArrayLike
+
+_SCENE_SUFFIXES = (".glsl", ".frag", ".comp")
+_EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|\\|/$")
+_COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
+
+
+@dataclass(frozen=True)
+class Named:
+    """A volume that has been read already, with the name of its file."""
+
+    name: str
+    volume: Volume
+
+
+def open_source(given: SourceLike | Named, options: Options) -> Source:
+    found = _read(given) if isinstance(given, str | os.PathLike) else given
+    if isinstance(found, Definition) or callable(found):
+        if options.label is not None:
+            raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
+        return Field(found, options) if isinstance(found, Definition) else Function(found, options)
+
+    if options.resolution is not None or options.bounds is not None:
+        raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
+    if not isinstance(found, Named):
+        found = Named("volume", found if isinstance(found, Volume) else Volume(found))
+    if options.label is None:
+        return Sampled(found.name, found.volume)
+    return Sampled(found.name, labelled(found.volume, options.label), level=0.5)
+
+
+def _read(given: str | os.PathLike[str]) -> Definition | Named:
+    if isinstance(given, str) and given in built_in_scenes():
+        return read_scene(built_in_scenes()[given])
+    text = os.fspath(given)
+    path = Path(os.path.expanduser(text))
+    if text and os.path.exists(path):
+        if path.suffix.lower() in _SCENE_SUFFIXES:
+            return read_scene(path)
+        raise InputError(f"{path} is not a scene: a scene file's name ends in .glsl.")
+
+    hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
+    if not isinstance(given, str) or _EXTENSION.search(text) and not re.search(r"[=^*]", text):
+        raise InputError(f"The file {text} does not exist.{hint}")
+    if _COORDINATE.search(text):
+        return read_formula(text)
+    hint = hint or f" The scenes are {', '.join(built_in_scenes())}."
+    raise InputError(
+        f"{text[:100]!r} is not a built-in scene, an existing file, or a formula in x, y or z.{hint}"
+    )

@@ -1,0 +1,56 @@
+"""From a level in real values to the uniforms of shaders/sources/samples.glsl."""
+
+import bisect
+import math
+import struct
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.gl.program import Inputs
+
+_FLOAT_KEYS = range(0x007FFFFF, 0xFF800001)  # from -inf to inf; NaNs lie beyond both ends
+_FLOAT_SCALE = 0.0625  # as in value_of()
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def threshold(
+    dtype: np.dtype[Any], level: float, inside: str, scale: float = 1.0, offset: float = 0.0
+) -> Inputs:
+    """Uniforms for samples stored as `dtype`, whose real values are `stored * scale + offset`.
+
+    The boundary is searched for among the stored values, so no rounding can move it.
+    """
+    is_float = dtype.kind == "f"
+    lowest = 0 if is_float else int(np.iinfo(dtype).min)
+    keys = _FLOAT_KEYS if is_float else range(256**dtype.itemsize)
+    rising = scale > 0
+
+    def past_boundary(key: int) -> bool:
+        stored = _float_of(key) if is_float else key + lowest
+        return (stored * scale + offset >= level) == rising
+
+    boundary = bisect.bisect_left(keys, True, key=past_boundary)
+    inside_is_high = (inside == "above") == rising
+    chosen = keys[boundary:] if inside_is_high else keys[:boundary]
+
+    stored_level = (level - offset) / scale
+    on_gpu = clamp32(stored_level * _FLOAT_SCALE if is_float else stored_level - lowest)
+    coarse = float(np.float32(on_gpu))
+    return {
+        "inside_keys": (chosen.start, len(chosen)),
+        "sign_bits": {0: 0, -128: 0x80808080, -32768: 0x80008000}[lowest],
+        "level": (coarse, on_gpu - coarse),
+        "outward": -1.0 if inside_is_high else 1.0,
+    }
+
+
+def clamp32(value: float) -> float:
+    """The nearest number that a float uniform can hold."""
+    return math.copysign(min(abs(value), _LARGEST), value)
+
+
+def _float_of(key: int) -> float:
+    bits = key ^ (0x80000000 if key >> 31 else 0xFFFFFFFF)
+    value: float = struct.unpack("f", struct.pack("I", bits))[0]
+    return value

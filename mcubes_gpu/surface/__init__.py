@@ -1,0 +1,6 @@
+"""Marching cubes proper: from a texture of samples to triangles.
+
+Signs are packed 32 to a word, and triangles are counted and summed by the word, not by the cell.
+One case table and one piece of vertex code serve every mode and the indexed mesh, so all of them
+give the same triangles.
+"""

@@ -1,0 +1,113 @@
+"""A source on the GPU, classified: samples, sign words and the pyramid over triangle counts."""
+
+import math
+from collections.abc import Hashable
+
+from mcubes_gpu.errors import InputError, dimensions
+from mcubes_gpu.gl.context import Capabilities
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import ARRAY_WIDTH
+from mcubes_gpu.parallel.pyramid import MOST_VERTICES, SATURATED, Pyramid
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.samples import Samples, texel_counts
+from mcubes_gpu.surface.placement import Placement
+from mcubes_gpu.surface.table import case_table
+
+WORD_CELLS = 31  # as in shaders/surface/words.glsl
+MOST_TRIANGLES = MOST_VERTICES // 3
+_NEVER = object()
+
+
+class Cells:
+    """The stages that come before any drawing. Each reruns only when what it reads has changed."""
+
+    def __init__(self, device: Device, source: Source, closed: bool, margin: bool = True) -> None:
+        self.device, self.source = device, source
+        x, y, z = self.size = tuple(count + 2 * closed for count in reversed(source.grid.shape))
+        word_counts = (-(-x // WORD_CELLS), y, z)
+        self.words = math.prod(word_counts)
+        _check_limits(device.capabilities, source, self.words)
+
+        self.arena = device.arena()
+        try:
+            self.samples = Samples(self.arena, source.grid.shape, source.dtype)
+            self.placement = Placement(self.arena, source.grid, margin)
+            self.pyramid = Pyramid(device, self.arena, self.words, vertices_per_output=3)
+            self.inputs = {
+                **self.samples.inputs,
+                **self.placement.inputs,
+                **self.pyramid.inputs,
+                "signs": self.arena.array(self.words),
+                "word_rows": self.arena.array(self.words, components=4),
+                "case_table": self.arena.array_of(case_table().reshape(-1, 4)),
+                "word_counts": word_counts,
+                "grid_size": self.size,
+                "padding": int(closed),
+            }
+        except InputError as error:
+            self.arena.release()
+            raise InputError(f"A {source.grid} grid is beyond the device's limits. {error}") from None
+        self.defines = self.samples.defines | self.placement.defines
+        self.revision = 0  # counts the classifications
+        self._summed = 0
+        self._filled: Hashable = _NEVER
+        self._classified: Hashable = _NEVER
+
+    def evaluate(self, settings: Settings) -> None:
+        """Bring the samples up to date."""
+        wanted = self.source.depends_on(settings)
+        if wanted != self._filled:
+            self.forget()
+            self.source.fill(self.device, self.samples, settings)
+            self._filled = wanted
+
+    def classify(self, settings: Settings) -> None:
+        """Bring the sign words up to date, and the samples before them."""
+        self.evaluate(settings)
+        wanted = (settings.level, settings.inside)
+        if wanted != self._classified:
+            self.inputs |= self.source.threshold(settings)
+            signs = self.device.program("surface/signs.comp.glsl", defines=self.samples.defines)
+            self.device.run(signs, self.words, self.inputs)
+            self._classified = wanted
+            self.revision += 1
+
+    def sum_triangles(self) -> None:
+        """Bring the pyramid up to date with the sign words."""
+        if self._summed != self.revision:
+            count = self.device.program("surface/count_triangles.comp.glsl")
+            self.device.run(count, self.words, self.inputs)
+            self.pyramid.build()
+            self._summed = self.revision
+
+    def triangle_count(self) -> int:
+        """Read back the number of triangles. This waits for the GPU."""
+        self.sum_triangles()
+        total = self.pyramid.total()
+        if total > MOST_TRIANGLES:
+            raise InputError(
+                f"The surface has {'over ' * (total == SATURATED)}{total:,} triangles, and the "
+                f"limit is {MOST_TRIANGLES:,}. Use a smaller grid."
+            )
+        return total
+
+    def forget(self) -> None:
+        """Make every stage run again."""
+        self._filled = self._classified = _NEVER
+
+    def release(self) -> None:
+        self.arena.release()
+
+
+def _check_limits(device: Capabilities, source: Source, words: int) -> None:
+    beyond = f"A {source.grid} grid is beyond the limits of {device.renderer}"
+    if max(texel_counts(source.grid.shape, source.dtype)) > device.texture_3d_side:
+        side = device.texture_3d_side
+        largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
+        raise InputError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
+    # The pyramid's totals take up to 2.25 texels a word.
+    most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH * 4 // 9
+    if words > most_words:
+        cells = f"{most_words * WORD_CELLS / 1e9:.1f} billion cells"
+        raise InputError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

@@ -1,0 +1,105 @@
+"""The ways of getting a classified surface to the rasteriser."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.surface.cells import Cells
+
+
+class Mode(ABC):
+    shaders: ClassVar[tuple[str, ...]]  # the stages before the fragment shader
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells, self._device = cells, cells.device
+
+    def build(self) -> None:  # noqa: B027
+        """Do what this mode needs between the sign words and the draw call."""
+
+    def draw(self, inputs: Inputs) -> None:
+        """Draw into the bound framebuffer."""
+        program = self._device.program(
+            *self.shaders, "surface/shade.frag.glsl", defines=self._cells.defines
+        )
+        program.bind({**self._cells.inputs, **inputs})
+        self._render(program)
+
+    @abstractmethod
+    def count(self) -> int:
+        """Read back how many triangles this mode draws."""
+
+    def triangles(self) -> NDArray[np.floating[Any]]:
+        """Read back what this mode's shaders emit, by transform feedback."""
+        corners = np.empty((self.count(), 3, 3), np.float32)
+        if len(corners):
+            with self._device.arena() as arena, self._device.without_rasterising():
+                buffer = arena.buffer(corners.nbytes)
+                self._record(self._recorder(), buffer, len(corners))
+                buffer.read_into(corners, corners.nbytes)
+        anchor = self._cells.placement.anchor
+        return corners if anchor is None else corners + anchor
+
+    def release(self) -> None:  # noqa: B027
+        """Free what `build` holds."""
+
+    def _recorder(self) -> Program:
+        program = self._device.program(
+            *self.shaders, defines=self._cells.defines, varyings=("world_position",)
+        )
+        program.bind(self._cells.inputs)
+        return program
+
+    @abstractmethod
+    def _render(self, program: Program) -> None: ...
+
+    @abstractmethod
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None: ...
+
+
+class HistoPyramid(Mode):
+    """A vertex shader traverses the pyramid, under a draw command that the GPU wrote."""
+
+    shaders = ("surface/histopyramid.vert.glsl",)
+
+    def build(self) -> None:
+        self._cells.sum_triangles()
+
+    def count(self) -> int:
+        return self._cells.triangle_count()
+
+    def _render(self, program: Program) -> None:
+        command = self._cells.pyramid.command
+        program.no_attributes.render_indirect(command, moderngl.TRIANGLES, count=1)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        program.no_attributes.transform(buffer, moderngl.TRIANGLES, vertices=3 * count)
+
+
+class GeometryShader(Mode):
+    """Every cell is a point, which a geometry shader turns into up to five triangles."""
+
+    shaders = ("surface/cells.vert.glsl", "surface/cells.geom.glsl")
+
+    def count(self) -> int:
+        # Counted as they are emitted, so this owes nothing to the pyramid and can check it.
+        with self._device.without_rasterising(), self._device.primitives as query:
+            self._render(self._recorder())
+        return int(query.primitives)
+
+    def _render(self, program: Program) -> None:
+        program.no_attributes.render(moderngl.POINTS, **self._points())
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        program.no_attributes.transform(buffer, moderngl.POINTS, **self._points())
+
+    def _points(self) -> dict[str, int]:
+        x, y, z = (count - 1 for count in self._cells.size)
+        return {"vertices": x * y, "instances": z}
+
+
+MODES: dict[str, type[Mode]] = {"histopyramid": HistoPyramid, "geometry-shader": GeometryShader}
+DEFAULT_MODE = "histopyramid"

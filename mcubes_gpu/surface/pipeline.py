@@ -1,0 +1,79 @@
+"""A source with its settings, from evaluation to the draw call."""
+
+from typing import Self
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mcubes_gpu.errors import InputError, one_of
+from mcubes_gpu.geometry.mesh import Mesh
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.surface.cells import Cells
+from mcubes_gpu.surface.indexed import read_mesh
+from mcubes_gpu.surface.modes import MODES, Mode
+
+
+class Pipeline:
+    """Make and release one on any thread. Use it only where its device's context is current."""
+
+    def __init__(self, device: Device, source: Source, options: Options) -> None:
+        source.parameter_values(options.params)  # a slip here should not wait for a long load
+        self.device, self.source = device, source
+        self.cells = device.call(lambda: Cells(device, source, bool(options.closed)))
+        self._modes = {name: mode(self.cells) for name, mode in MODES.items()}
+        try:
+            source.load()
+            self.settings: Settings = source.settings(options)
+            device.call(lambda: self.cells.evaluate(self.settings))
+        except BaseException:
+            device.call(self.release)
+            raise
+
+    def build(self, mode: str) -> Mode:
+        """Rerun the stages of `mode` whose inputs changed."""
+        chosen = self._modes[one_of("mode", mode, MODES)]
+        self.cells.classify(self.settings)
+        chosen.build()
+        return chosen
+
+    def draw(self, view: ArrayLike, projection: ArrayLike, mode: str) -> None:
+        """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
+        view, projection = _matrix("view", view), _matrix("projection", projection)
+        if (anchor := self.cells.placement.anchor) is not None:
+            view[3] += anchor @ view[:3]
+        normal_to_view = np.linalg.pinv(view[:3, :3]).T
+        inputs = {
+            "to_clip": view @ projection,
+            "normal_to_view": normal_to_view / (abs(normal_to_view).max() or 1),
+        }
+        chosen = self.build(mode)
+        with self.device.state(moderngl.DEPTH_TEST):
+            chosen.draw(inputs)
+
+    def mesh(self) -> Mesh:
+        self.cells.classify(self.settings)
+        return read_mesh(self.cells)
+
+    def release(self) -> None:
+        for mode in self._modes.values():
+            mode.release()
+        self.cells.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.device.call(self.release)
+
+
+def _matrix(name: str, given: ArrayLike) -> np.ndarray:
+    try:
+        matrix = np.array(given, dtype=np.float64).reshape(4, 4)
+    except (TypeError, ValueError):
+        matrix = np.full((4, 4), np.nan)
+    if not np.isfinite(matrix).all():
+        raise InputError(f"{name} must be a 4x4 matrix of finite numbers, as pyrr makes them.")
+    return matrix

@@ -1,0 +1,48 @@
+// The volume: a 3D texture whose 128-bit texels each hold a run of samples along x.
+//
+// A sample is read as a key, an unsigned integer that sorts as its value does. Being inside is
+// then one range of keys, whichever side is inside, and NaN, denormals and rounding cannot blur it.
+//
+// Defines: SAMPLE_BITS is 8 or 16 for integers, 32 for floats.
+
+const int SAMPLES_PER_UINT = 32 / SAMPLE_BITS;
+const int SAMPLES_PER_TEXEL = 128 / SAMPLE_BITS;
+const int TEXEL_SHIFT = SAMPLE_BITS == 8 ? 4 : SAMPLE_BITS == 16 ? 3 : 2;
+
+uniform usampler3D samples;
+uniform ivec3 sample_counts;
+uniform uint sign_bits;     // of signed integers: flipped, they sort as unsigned ones
+uniform uvec2 inside_keys;  // the first, and how many
+
+#if SAMPLE_BITS == 32
+
+uint key_in(uint bits, int slot) {
+    return bits ^ (uint(int(bits) >> 31) | 0x80000000u);
+}
+
+// Scaled down, so that differences cannot overflow.
+float value_of(uint key) {
+    return uintBitsToFloat(key ^ (uint(int(~key) >> 31) | 0x80000000u)) * 0.0625;
+}
+
+#else
+
+uint key_in(uint bits, int slot) {
+    return ((bits ^ sign_bits) >> (slot * SAMPLE_BITS)) & ((1u << SAMPLE_BITS) - 1u);
+}
+
+float value_of(uint key) {
+    return float(int(key));
+}
+
+#endif
+
+bool is_inside(uint key) {
+    return key - inside_keys.x < inside_keys.y;
+}
+
+uint key_at(ivec3 at) {
+    uvec4 texel = texelFetch(samples, ivec3(at.x >> TEXEL_SHIFT, at.yz), 0);
+    uvec2 pair = (at.x & 2 * SAMPLES_PER_UINT) == 0 ? texel.xy : texel.zw;
+    return key_in((at.x & SAMPLES_PER_UINT) == 0 ? pair.x : pair.y, at.x & SAMPLES_PER_UINT - 1);
+}

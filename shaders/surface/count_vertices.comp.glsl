@@ -1,0 +1,14 @@
+// Sign words to vertex counts, the base of a second pyramid. A word owns the edges that start at
+// its first 31 samples, and each crossed edge has one vertex.
+
+#include "gl/pass.glsl"
+#include "parallel/counts.glsl"
+#include "surface/rows.glsl"
+
+uniform usampler2D signs;
+
+void run(uint word) {
+    ivec3 origin = word_origin(word);
+    ivec3 counts = bitCount(crossed_edges(gather_rows(signs, word, origin), origin));
+    hp_set_count(word, uint(counts.x + counts.y + counts.z));
+}

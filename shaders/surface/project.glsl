@@ -1,0 +1,13 @@
+// The last step of every mode: a vertex goes to the rasteriser.
+
+uniform mat4 to_clip;
+uniform mat3 normal_to_view;
+
+out vec3 world_position;  // what triangles() records
+out vec3 view_normal;
+
+void project(vec3 position, vec3 normal) {
+    world_position = position;
+    view_normal = normal_to_view * normal;
+    gl_Position = to_clip * vec4(position, 1.0);
+}

@@ -1,0 +1,40 @@
+// Samples to sign words: a bit is set where its sample is inside.
+
+#include "gl/pass.glsl"
+#include "sources/samples.glsl"
+#include "surface/words.glsl"
+
+layout(binding = 1, r32ui) writeonly uniform uimage2D signs;
+
+uint texel_signs(ivec3 at) {
+    ivec3 last = ivec3(sample_counts.x - 1 >> TEXEL_SHIFT, sample_counts.yz - 1);
+    uvec4 texel = texelFetch(samples, clamp(at, ivec3(0), last), 0);
+    uint bits = 0u;
+    for (int part = 0; part < 4; part++) {
+        for (int slot = 0; slot < SAMPLES_PER_UINT; slot++) {
+            uint bit = 1u << (part * SAMPLES_PER_UINT + slot);
+            bits |= is_inside(key_in(texel[part], slot)) ? bit : 0u;
+        }
+    }
+    return bits;
+}
+
+uint sign_word(uint word) {
+    ivec3 first = word_origin(word) - padding;
+    ivec3 texel = ivec3(first.x >> TEXEL_SHIFT, first.yz);
+    int skipped = first.x & SAMPLES_PER_TEXEL - 1;
+
+    uint bits = texel_signs(texel) >> skipped;
+    for (int next = 1; next <= 32 / SAMPLES_PER_TEXEL; next++) {
+        // In two steps, since a shift by 32 is undefined.
+        bits |= texel_signs(texel + ivec3(next, 0, 0)) << 1 << next * SAMPLES_PER_TEXEL - skipped - 1;
+    }
+
+    bool real_row = all(lessThan(uvec2(first.yz), uvec2(sample_counts.yz)));
+    uint real_samples = low_bits(sample_counts.x - first.x) & ~low_bits(-first.x);
+    return real_row ? bits & real_samples : 0u;
+}
+
+void run(uint word) {
+    imageStore(signs, array_texel(word), uvec4(sign_word(word)));
+}
