@@ -1,7 +1,9 @@
 """Opening a context with no window, and saying what it can do."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,10 +100,16 @@ def _open(**settings: Any) -> moderngl.Context:
 
 
 def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:
-    # moderngl makes each new context the one that get_context() returns. Keep the caller's.
+    with default_context_kept():
+        return moderngl.create_context(require=version, standalone=True, **settings)
+
+
+@contextlib.contextmanager
+def default_context_kept() -> Iterator[None]:
+    """moderngl makes each new context the one that get_context() returns. Keep the caller's."""
     store = moderngl._store  # type: ignore[attr-defined]
     default = store.default_context
     try:
-        return moderngl.create_context(require=version, standalone=True, **settings)
+        yield
     finally:
         store.default_context = default

@@ -26,6 +26,7 @@ class Device:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.capabilities = Capabilities.of(ctx)
+        self.defines = {"READ_THROUGH_IMAGES": int(self.capabilities.software)}
         self._pool = Pool(ctx)
         self._programs: dict[Hashable, Program] = {}
 
@@ -50,6 +51,7 @@ class Device:
         key = (files, tuple(defines.items()), appendix, varyings)
         program = self._programs.pop(key, None)
         if program is None:
+            defines = {**self.defines, **defines}
             stages = {file.split(".")[-2]: compose(file, defines, appendix) for file in files}
             program = Program(self.ctx, stages, varyings)
         self._programs[key] = program

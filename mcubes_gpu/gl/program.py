@@ -1,7 +1,6 @@
 """A linked program whose inputs are given by name."""
 
 import functools
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,9 +12,9 @@ from mcubes_gpu.gl.glsl import Code
 
 Inputs = Mapping[str, Any]
 
+_IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
-# moderngl can neither set nor read an image's unit, so the declaration gives it.
-_IMAGE = re.compile(r"binding = (\d+)[^;]*image[23]D (\w+);")
+_GL_INT = 0x1404
 
 
 class Span(NamedTuple):
@@ -33,9 +32,6 @@ class Program:
         self, ctx: moderngl.Context, stages: Mapping[str, Code], varyings: Sequence[str] = ()
     ) -> None:
         self._ctx = ctx
-        self._image_units = {
-            name: int(unit) for code in stages.values() for unit, name in _IMAGE.findall(code.text)
-        }
         self.linked: Any
         try:
             if "comp" in stages:
@@ -47,10 +43,15 @@ class Program:
             log = str(error)
             failed = (code for stage, code in stages.items() if _STAGES.get(stage, "") in log)
             raise InputError(next(failed, next(iter(stages.values()))).explain(log)) from None
+        self._images = {
+            name for name in self.linked if getattr(self.linked[name], "gl_type", 0) in _IMAGE_TYPES
+        }
+        for name in self._images:  # moderngl sets an image's unit only if it takes it for an int
+            self.linked[name].gl_type = _GL_INT
 
     def bind(self, inputs: Inputs) -> None:
         """Set uniforms, and attach textures and buffers, passing over those that go unused."""
-        samplers = blocks = 0
+        samplers = images = blocks = 0
         for name, value in inputs.items():
             member = self.linked.get(name, None)
             if member is None:
@@ -59,8 +60,9 @@ class Program:
                 span = value if isinstance(value, Span) else Span(value, 0, value.size)
                 span.buffer.bind_to_storage_buffer(blocks, offset=span.offset, size=span.size)
                 member.binding, blocks = blocks, blocks + 1
-            elif name in self._image_units:
-                value.bind_to_image(self._image_units[name])
+            elif name in self._images:
+                value.bind_to_image(images)
+                member.value, images = images, images + 1
             elif isinstance(value, moderngl.Texture | moderngl.Texture3D):
                 value.use(samplers)
                 member.value, samplers = samplers, samplers + 1

@@ -10,5 +10,7 @@ void run(uint index);
 void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint index = group * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    if (index < pass_size) run(index);
+    // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
+    // uniform once for each lane.
+    run(min(index, pass_size - 1u));
 }

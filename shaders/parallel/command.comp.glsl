@@ -1,8 +1,9 @@
 // Turns the root of a HistoPyramid into an indirect draw command.
 
+#include "gl/array.glsl"
 #include "gl/pass.glsl"
 
-uniform usampler2D hp_totals;
+ARRAY(r32ui) hp_totals;
 uniform uint vertices_per_output;
 uniform uint most_outputs;
 
@@ -12,7 +13,7 @@ layout(std430) writeonly buffer Command {
 };
 
 void run(uint index) {
-    uint root = texelFetch(hp_totals, ivec2(0), 0).x;
+    uint root = fetch(hp_totals, 0u).x;
     vertices = min(root, most_outputs) * vertices_per_output;
     instances = 1u;
     first_vertex = 0u;

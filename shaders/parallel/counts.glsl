@@ -2,7 +2,7 @@
 
 #include "gl/array.glsl"
 
-layout(binding = 0, r32ui) writeonly uniform uimage2D hp_totals;
+layout(r32ui) writeonly uniform uimage2D hp_totals;
 uniform uint hp_first_leaf;
 
 void hp_set_count(uint element, uint count) {

@@ -2,7 +2,7 @@
 
 #include "gl/array.glsl"
 
-uniform usampler2D hp_nodes;
+ARRAY(rgba32ui) hp_nodes;
 uniform int hp_depth;
 uniform uint hp_first_leaf;
 
@@ -20,6 +20,6 @@ uvec2 hp_descend(uvec2 at) {
 // The element that an output comes from, and the output's rank among that element's.
 uvec2 hp_locate(uint number) {
     uvec2 at = uvec2(0u, number);
-    for (int tier = 0; tier < hp_depth; tier++) at = hp_descend(at);
+    for (int tier = hp_depth; tier > 0; tier--) at = hp_descend(at);
     return uvec2(at.x - hp_first_leaf, at.y);
 }

@@ -3,8 +3,8 @@
 #include "gl/array.glsl"
 #include "gl/pass.glsl"
 
-layout(binding = 0, r32ui) uniform uimage2D hp_totals;
-layout(binding = 1, rgba32ui) writeonly uniform uimage2D hp_nodes;
+layout(r32ui) uniform uimage2D hp_totals;
+layout(rgba32ui) writeonly uniform uimage2D hp_nodes;
 uniform uint first_node;
 uniform uint children_end;
 

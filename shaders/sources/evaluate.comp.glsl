@@ -9,7 +9,7 @@
 #include "gl/pass.glsl"
 #include "gl/unflatten.glsl"
 
-layout(binding = 1, rgba32ui) writeonly uniform uimage3D mc_samples;
+layout(rgba32ui) writeonly uniform uimage3D mc_samples;
 uniform ivec3 mc_texels;
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform float time;

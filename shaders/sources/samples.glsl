@@ -5,11 +5,13 @@
 //
 // Defines: SAMPLE_BITS is 8 or 16 for integers, 32 for floats.
 
+#include "gl/array.glsl"
+
 const int SAMPLES_PER_UINT = 32 / SAMPLE_BITS;
 const int SAMPLES_PER_TEXEL = 128 / SAMPLE_BITS;
 const int TEXEL_SHIFT = SAMPLE_BITS == 8 ? 4 : SAMPLE_BITS == 16 ? 3 : 2;
 
-uniform usampler3D samples;
+VOLUME(rgba32ui) samples;
 uniform ivec3 sample_counts;
 uniform uint sign_bits;     // of signed integers: flipped, they sort as unsigned ones
 uniform uvec2 inside_keys;  // the first, and how many
@@ -42,7 +44,7 @@ bool is_inside(uint key) {
 }
 
 uint key_at(ivec3 at) {
-    uvec4 texel = texelFetch(samples, ivec3(at.x >> TEXEL_SHIFT, at.yz), 0);
+    uvec4 texel = fetch_texel(samples, ivec3(at.x >> TEXEL_SHIFT, at.yz));
     uvec2 pair = (at.x & 2 * SAMPLES_PER_UINT) == 0 ? texel.xy : texel.zw;
     return key_in((at.x & SAMPLES_PER_UINT) == 0 ? pair.x : pair.y, at.x & SAMPLES_PER_UINT - 1);
 }

@@ -4,12 +4,11 @@
 #include "parallel/counts.glsl"
 #include "surface/rows.glsl"
 
-uniform usampler2D signs;
-layout(binding = 1, rgba32ui) writeonly uniform uimage2D word_rows;
+layout(rgba32ui) writeonly uniform uimage2D word_rows;
 
 void run(uint word) {
     ivec3 origin = word_origin(word);
-    uvec4 rows = gather_rows(signs, word, origin);
+    uvec4 rows = gather_rows(word, origin);
 
     bool has_cells = all(lessThan(origin.yz + 1, grid_size.yz));
     uint cells = has_cells ? low_bits(min(grid_size.x - 1 - origin.x, WORD_CELLS)) : 0u;

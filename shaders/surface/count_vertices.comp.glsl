@@ -5,10 +5,9 @@
 #include "parallel/counts.glsl"
 #include "surface/rows.glsl"
 
-uniform usampler2D signs;
 
 void run(uint word) {
     ivec3 origin = word_origin(word);
-    ivec3 counts = bitCount(crossed_edges(gather_rows(signs, word, origin), origin));
+    ivec3 counts = bitCount(crossed_edges(gather_rows(word, origin), origin));
     hp_set_count(word, uint(counts.x + counts.y + counts.z));
 }

@@ -4,7 +4,7 @@
 #include "gl/pass.glsl"
 #include "surface/triangle.glsl"
 
-uniform usampler2D directory;
+ARRAY(rgba32ui) directory;
 uniform uint first_output;
 
 layout(std430) writeonly buffer Faces { uint faces[]; };

@@ -6,14 +6,13 @@
 #include "surface/rows.glsl"
 #include "surface/vertex.glsl"
 
-uniform usampler2D signs;
 uniform uint first_output;
 
 layout(std430) writeonly buffer Positions { float positions[]; };
 layout(std430) writeonly buffer Normals { float normals[]; };
 
 // For each word with vertices: its crossed edges by axis, and its first vertex's number.
-layout(binding = 1, rgba32ui) writeonly uniform uimage2D directory;
+layout(rgba32ui) writeonly uniform uimage2D directory;
 
 int nth_set_bit(uint bits, int rank) {
     int bit = 0;
@@ -28,7 +27,7 @@ int nth_set_bit(uint bits, int rank) {
 void run(uint index) {
     uvec2 found = hp_locate(first_output + index);
     ivec3 origin = word_origin(found.x);
-    uvec3 crossed = crossed_edges(gather_rows(signs, found.x, origin), origin);
+    uvec3 crossed = crossed_edges(gather_rows(found.x, origin), origin);
     if (found.y == 0u) {
         imageStore(directory, array_texel(found.x), uvec4(crossed, first_output + index));
     }

@@ -5,8 +5,10 @@
 
 #include "surface/words.glsl"
 
+ARRAY(r32ui) signs;
+
 // At the grid's far faces a row stands in for its missing neighbour, so no edge seems crossed.
-uvec4 gather_rows(usampler2D signs, uint word, ivec3 origin) {
+uvec4 gather_rows(uint word, ivec3 origin) {
     ivec2 further = ivec2(lessThan(origin.yz + 1, grid_size.yz));
     return uvec4(
         fetch(signs, word).x,

@@ -4,11 +4,11 @@
 #include "sources/samples.glsl"
 #include "surface/words.glsl"
 
-layout(binding = 1, r32ui) writeonly uniform uimage2D signs;
+layout(r32ui) writeonly uniform uimage2D signs;
 
 uint texel_signs(ivec3 at) {
     ivec3 last = ivec3(sample_counts.x - 1 >> TEXEL_SHIFT, sample_counts.yz - 1);
-    uvec4 texel = texelFetch(samples, clamp(at, ivec3(0), last), 0);
+    uvec4 texel = fetch_texel(samples, clamp(at, ivec3(0), last));
     uint bits = 0u;
     for (int part = 0; part < 4; part++) {
         for (int slot = 0; slot < SAMPLES_PER_UINT; slot++) {

@@ -1,6 +1,8 @@
 // The case table, which surface/table.py generates.
 
-uniform usampler2D case_table;
+#include "gl/array.glsl"
+
+ARRAY(rgba32ui) case_table;
 uniform bool mirrored;
 
 // An edge of a cell: the corner where it starts (x + 2y + 4z), plus 8 times its axis.

@@ -4,7 +4,7 @@
 #include "surface/rows.glsl"
 #include "surface/table.glsl"
 
-uniform usampler2D word_rows;
+ARRAY(rgba32ui) word_rows;
 
 struct Triangle {
     uint word;

@@ -1,0 +1,87 @@
+"""A whole capture: the runs, and the folder of files that they leave."""
+
+import contextlib
+import csv
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from mcubes_gpu.capture.chart import save_chart
+from mcubes_gpu.capture.summary import Summary, summarise
+from mcubes_gpu.capture.timing import STAGES, WARM_UP, Run, time_modes
+from mcubes_gpu.errors import dimensions
+from mcubes_gpu.files import check_writable, make_folder, replacing
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.render.target import Target
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from mcubes_gpu.surface.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: str
+    grids: Sequence[Options]
+    modes: Sequence[str]
+    frames: int
+    size: tuple[int, int]
+
+
+def capture(device: Device, plan: Plan, folder: Path) -> tuple[Summary, list[Run]]:
+    """Run the plan and write its files. What can be refused is refused before the first frame."""
+    with contextlib.ExitStack() as stack:
+        target = stack.enter_context(Target(device, plan.size))
+        pipelines: dict[tuple[int, int, int], Pipeline] = {}
+        for options in plan.grids:
+            source = open_source(plan.source, options)
+            if source.grid.shape not in pipelines:
+                pipelines[source.grid.shape] = stack.enter_context(Pipeline(device, source, options))
+        make_folder(folder)
+        for name in ("frames.csv", "frame-times.png", "summary.json"):
+            check_writable(folder / name)
+
+        total = len(pipelines) * len(plan.modes) * (WARM_UP + plan.frames)
+        with tqdm(total=total, desc="Capturing", unit="frame", leave=False, mininterval=0.5) as bar:
+            runs = [
+                run
+                for pipeline in pipelines.values()
+                for run in time_modes(pipeline, target, plan.modes, plan.frames, bar.update)
+            ]
+    summary = summarise(device.capabilities, plan.size, runs)
+    _write(folder, summary, runs)
+    return summary, runs
+
+
+def _write(folder: Path, summary: Summary, runs: Sequence[Run]) -> None:
+    # No file replaces an earlier capture's until all of them are whole.
+    with contextlib.ExitStack() as stack:
+        summary_file, csv_file, chart_file = (
+            stack.enter_context(replacing(folder / name))
+            for name in ("summary.json", "frames.csv", "frame-times.png")
+        )
+        summary_file.write(json.dumps(summary, indent=2).encode() + b"\n")
+        csv_file.write(_frames_csv(runs).encode(errors="replace"))
+        save_chart(chart_file, summary, runs)
+        for run in runs:
+            assert run.picture is not None
+            name = f"{run.mode}-{dimensions(run.shape)}.png"
+            run.picture.save(stack.enter_context(replacing(folder / name)), "PNG")
+
+
+def _frames_csv(runs: Sequence[Run]) -> str:
+    text = io.StringIO()
+    rows = csv.writer(text)
+    stages = [f"{stage}_ms" for stage in STAGES]
+    rows.writerow(["source", "mode", "shape", "frame", "time", "triangles", *stages, "frame_ms"])
+    for run in runs:
+        # A spreadsheet would take "-x + y" for a formula of its own.
+        source = "'" * run.source.startswith(tuple("=+-@\t\r")) + run.source
+        for number, frame in enumerate(run.frames):
+            times = [f"{ms:.4f}" for ms in (*frame.stage_ms, frame.total_ms)]
+            moment = [number, f"{frame.time:.6f}", frame.triangles]
+            rows.writerow([source, run.mode, dimensions(run.shape), *moment, *times])
+    return text.getvalue()

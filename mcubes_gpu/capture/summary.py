@@ -1,0 +1,107 @@
+"""summary.json: making one, reading one back, and printing it as a table."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.capture.timing import STAGES, Run
+from mcubes_gpu.errors import InputError, dimensions
+from mcubes_gpu.gl.context import Capabilities
+
+FORMAT = 1
+RIVAL = "geometry-shader"
+
+Summary = dict[str, Any]
+_PERCENTILES = {"median": 50, "p95": 95, "p99": 99, "min": 0, "max": 100}
+
+
+def summarise(device: Capabilities, size: tuple[int, int], runs: Sequence[Run]) -> Summary:
+    return {
+        "format": FORMAT,
+        "renderer": device.renderer,
+        "gl_version": device.version,
+        "size": list(size),
+        "runs": [_summarise_run(run) for run in runs],
+    }
+
+
+def _summarise_run(run: Run) -> Summary:
+    totals = np.percentile([frame.total_ms for frame in run.frames], list(_PERCENTILES.values()))
+    stages = np.median([frame.stage_ms for frame in run.frames], axis=0)
+    return {
+        "source": run.source,
+        "mode": run.mode,
+        "shape": list(run.shape),
+        "triangles": run.frames[0].triangles,
+        "frames": len(run.frames),
+        "frame_ms": dict(zip(_PERCENTILES, totals.round(4).tolist(), strict=True)),
+        "stage_ms": dict(zip(STAGES, stages.round(4).tolist(), strict=True)),
+    }
+
+
+def read_summary(path: Path) -> Summary:
+    """An earlier capture's summary, given the file or its folder."""
+    path = path / "summary.json" if path.is_dir() else path
+    try:
+        summary: Summary = json.loads(path.read_bytes())
+        version = summary["format"]
+        usable = version == FORMAT and all(0 < ms < np.inf for ms in _medians(summary).values())
+    except OSError as error:
+        raise InputError(f"Cannot read the baseline {path}: {error.strerror}.") from error
+    except KeyError as error:
+        raise InputError(f"{path} is not a capture's summary: it lacks {error}.") from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is not a capture's summary: {error}.") from error
+    if version != FORMAT:
+        raise InputError(f"{path} is in format {version!r}, and this release reads {FORMAT}.")
+    if not usable:
+        raise InputError(f"{path} has a median frame time that is not a positive number.")
+    return summary
+
+
+def speed_up(summary: Summary, run: Summary) -> float | None:
+    """How many times faster `run` was than the geometry shader on its grid, if that was timed."""
+    rival = _medians(summary).get(_key({**run, "mode": RIVAL}))
+    return None if rival is None else rival / run["frame_ms"]["median"]
+
+
+def table(summary: Summary, baseline: Summary | None = None) -> str:
+    header = ["mode", "grid", "triangles", "median ms", "p95", *STAGES, "speed-up"]
+    rows = [header + ["vs baseline"] * (baseline is not None)]
+    for run in summary["runs"]:
+        median = run["frame_ms"]["median"]
+        times = [median, run["frame_ms"]["p95"], *run["stage_ms"].values()]
+        row = [run["mode"], dimensions(run["shape"]), f"{run['triangles']:,}"]
+        row += [*(f"{ms:.2f}" for ms in times), _ratio(speed_up(summary, run))]
+        if baseline is not None:
+            before = _medians(baseline).get(_key(run))
+            row.append("no such run" if before is None else _ratio(median / before))
+        rows.append(row)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        f"{summary['runs'][0]['source']} at {dimensions(summary['size'])} on {summary['renderer']}",
+        *("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows),
+    ]
+    if baseline is not None:
+        lines.append("vs baseline: this median over the baseline's, so below 1 is faster.")
+        lines += [
+            f"The baseline's {name} was different: {baseline.get(name)}."
+            for name in ("renderer", "size")
+            if baseline.get(name) != summary[name]
+        ]
+    return "\n".join(lines)
+
+
+def _medians(summary: Summary) -> dict[tuple[Any, ...], float]:
+    return {_key(run): run["frame_ms"]["median"] for run in summary["runs"]}
+
+
+def _key(run: Summary) -> tuple[Any, ...]:
+    return run["source"], run["mode"], *run["shape"]
+
+
+def _ratio(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{ratio:.2f}x"

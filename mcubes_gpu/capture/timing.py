@@ -1,0 +1,104 @@
+"""Timing whole frames.
+
+Each stage ends with `finish()` and is timed by the wall clock. Timer queries would disturb a GPU
+less, but software renderers answer them falsely.
+"""
+
+import dataclasses
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from PIL import Image
+
+from mcubes_gpu.errors import Error, dimensions
+from mcubes_gpu.render.camera import Camera
+from mcubes_gpu.render.target import Target
+from mcubes_gpu.surface.pipeline import Pipeline
+
+STAGES = ("evaluate", "build", "draw")
+TIME_STEP = 1 / 60
+WARM_UP = 2  # frames a mode; the first compiles the shaders
+
+
+class Frame(NamedTuple):
+    time: float
+    triangles: int
+    stage_ms: tuple[float, ...]
+
+    @property
+    def total_ms(self) -> float:
+        return sum(self.stage_ms)
+
+
+@dataclass
+class Run:
+    """The frames of one mode on one grid."""
+
+    source: str
+    mode: str
+    shape: tuple[int, int, int]
+    frames: list[Frame] = field(default_factory=list)
+    picture: Image.Image | None = None  # of the first frame
+
+
+def time_modes(
+    pipeline: Pipeline,
+    target: Target,
+    modes: Sequence[str],
+    frames: int,
+    on_frame: Callable[[], object] = lambda: None,
+) -> list[Run]:
+    """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
+    runs = [Run(pipeline.source.name, mode, pipeline.source.grid.shape) for mode in modes]
+    start = pipeline.settings
+    for number in range(-WARM_UP, frames):
+        moment = start.time + max(number, 0) * TIME_STEP
+        pipeline.settings = dataclasses.replace(start, time=moment)
+        for run in reversed(runs) if number % 2 else runs:
+            frame = time_frame(pipeline, target, run.mode)
+            if number >= 0:
+                run.frames.append(frame)
+            if number == 0:
+                run.picture = target.picture()
+            on_frame()
+    pipeline.settings = start
+    return runs
+
+
+def time_frame(pipeline: Pipeline, target: Target, mode: str) -> Frame:
+    """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
+    view, projection = Camera().matrices(pipeline.source.grid, target.aspect)
+    device = pipeline.device
+
+    def draw() -> None:
+        target.begin()
+        with device.primitives:
+            pipeline.draw(view, projection, mode)
+
+    def timed(stage: Callable[[], object]) -> float:
+        begun = time.perf_counter()
+        stage()
+        device.ctx.finish()
+        return 1000 * (time.perf_counter() - begun)
+
+    pipeline.cells.forget()
+    device.ctx.finish()
+    stages = (lambda: pipeline.cells.evaluate(pipeline.settings), lambda: pipeline.build(mode), draw)
+    stage_ms = tuple(map(timed, stages))
+    return Frame(pipeline.settings.time, device.primitives.primitives, stage_ms)
+
+
+def check_agreement(runs: Sequence[Run]) -> None:
+    """Fail if, on any frame, the modes drew different numbers of triangles."""
+    first_on_grid: dict[tuple[int, int, int], Run] = {}
+    for run in runs:
+        first = first_on_grid.setdefault(run.shape, run)
+        for number, (ours, theirs) in enumerate(zip(run.frames, first.frames, strict=True)):
+            if ours.triangles != theirs.triangles:
+                raise Error(
+                    f"The modes disagree on frame {number} at {dimensions(run.shape)}: "
+                    f"{first.mode} drew {theirs.triangles:,} triangles, "
+                    f"and {run.mode} drew {ours.triangles:,}."
+                )

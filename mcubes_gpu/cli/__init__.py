@@ -1,0 +1,60 @@
+"""The command line: one small module for each command, with no logic of its own.
+
+A command's module declares its arguments in `add_arguments`, and imports what does the work only
+in `run`, so that `--help` stays quick.
+"""
+
+import sys
+import warnings
+from collections.abc import Sequence
+
+from mcubes_gpu import __version__
+from mcubes_gpu.cli import capture, info, view
+from mcubes_gpu.cli.arguments import Parser, join_numbers
+from mcubes_gpu.errors import Error
+
+__all__: list[str] = []
+
+_COMMANDS = {"view": view, "capture": capture, "info": info}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = join_numbers(sys.argv[1:] if argv is None else argv)
+    bare = not words
+    if bare or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
+        words.insert(0, "view")
+    args = _parser().parse_args(words)
+    args.bare = bare
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            _COMMANDS[args.command].run(args)
+    except Error as error:
+        _say(str(error))
+        return 1
+    except MemoryError:
+        _say("There is not enough memory for this. Use a smaller grid.")
+        return 1
+    except KeyboardInterrupt:
+        _say("Interrupted.")
+        return 130
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="mcubes-gpu",
+        description="Marching cubes on any OpenGL GPU. With no command, it opens the viewer.",
+        epilog="Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"mcubes-gpu {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        module.add_arguments(
+            commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        )
+    return parser
+
+
+def _say(message: str) -> None:
+    print(f"mcubes-gpu: {message}", file=sys.stderr)

@@ -1,0 +1,40 @@
+"""Describe the renderer and its limits, or a source."""
+
+import argparse
+
+from mcubes_gpu.cli import arguments
+from mcubes_gpu.errors import byte_size
+from mcubes_gpu.gl.device import headless
+from mcubes_gpu.sources.describe import describe
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from mcubes_gpu.surface.cells import MOST_TRIANGLES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_source(parser, nargs="?")
+    arguments.add_gpu(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.source is None:
+        facts = _renderer(args.gpu)
+    else:
+        facts = describe(open_source(args.source, Options()))
+    for name, fact in facts.items():
+        print(f"{name + ':':16}{fact}")
+
+
+def _renderer(gpu: int | None) -> dict[str, str]:
+    with headless(gpu) as device:
+        found = device.capabilities
+    software = "a software renderer: everything works, but on the CPU"
+    return {
+        "renderer": found.renderer,
+        "kind": software if found.software else "a hardware GPU",
+        "OpenGL": found.version,
+        "3D textures": f"{found.texture_3d_side} a side",
+        "pictures": f"{found.texture_side} a side",
+        "storage blocks": byte_size(found.storage_bytes),
+        "triangles": f"{MOST_TRIANGLES:,} a surface",
+    }

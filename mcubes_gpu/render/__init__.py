@@ -1,0 +1,1 @@
+"""Pictures of a surface: the camera, and what it draws into."""
