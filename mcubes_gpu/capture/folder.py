@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tqdm import tqdm
-
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import STAGES, WARM_UP, Run, time_modes
 from mcubes_gpu.errors import dimensions
 from mcubes_gpu.files import check_writable, make_folder, replacing
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.progress import progress_bar
 from mcubes_gpu.render.target import Target
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
@@ -39,13 +38,15 @@ def capture(device: Device, plan: Plan, folder: Path) -> tuple[Summary, list[Run
         for options in plan.grids:
             source = open_source(plan.source, options)
             if source.grid.shape not in pipelines:
-                pipelines[source.grid.shape] = stack.enter_context(Pipeline(device, source, options))
+                pipelines[source.grid.shape] = stack.enter_context(
+                    Pipeline(device, source, options)
+                )
         make_folder(folder)
         for name in ("frames.csv", "frame-times.png", "summary.json"):
             check_writable(folder / name)
 
         total = len(pipelines) * len(plan.modes) * (WARM_UP + plan.frames)
-        with tqdm(total=total, desc="Capturing", unit="frame", leave=False, mininterval=0.5) as bar:
+        with progress_bar("Capturing", total, "frame") as bar:
             runs = [
                 run
                 for pipeline in pipelines.values()

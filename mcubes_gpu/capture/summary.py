@@ -83,7 +83,10 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         f"{summary['runs'][0]['source']} at {dimensions(summary['size'])} on {summary['renderer']}",
-        *("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows),
+        *(
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            for row in rows
+        ),
     ]
     if baseline is not None:
         lines.append("vs baseline: this median over the baseline's, so below 1 is faster.")

@@ -85,7 +85,11 @@ def time_frame(pipeline: Pipeline, target: Target, mode: str) -> Frame:
 
     pipeline.cells.forget()
     device.ctx.finish()
-    stages = (lambda: pipeline.cells.evaluate(pipeline.settings), lambda: pipeline.build(mode), draw)
+    stages = (
+        lambda: pipeline.cells.evaluate(pipeline.settings),
+        lambda: pipeline.build(mode),
+        draw,
+    )
     stage_ms = tuple(map(timed, stages))
     return Frame(pipeline.settings.time, device.primitives.primitives, stage_ms)
 

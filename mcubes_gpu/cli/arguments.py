@@ -81,7 +81,9 @@ def add_gpu(parser: argparse.ArgumentParser) -> None:
 
 def surface_options(args: argparse.Namespace, **replacements: Any) -> Options:
     given = {**vars(args), "params": dict(args.param), **replacements}
-    return Options(**{f.name: given[f.name] for f in dataclasses.fields(Options) if f.name in given})
+    return Options(
+        **{f.name: given[f.name] for f in dataclasses.fields(Options) if f.name in given}
+    )
 
 
 def number(text: str) -> float:

@@ -18,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mcubes_gpu.viewer.app import NoDisplayError, show
+    from mcubes_gpu.viewer.app import show
+    from mcubes_gpu.viewer.window import NoDisplayError
 
     try:
         show(args.source, arguments.surface_options(args), args.mode, args.size)

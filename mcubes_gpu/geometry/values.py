@@ -63,7 +63,9 @@ def _stored_range(data: NDArray[Any]) -> tuple[float, float]:
 def _finite_pieces(data: NDArray[Any]) -> Iterator[NDArray[Any]]:
     """The finite samples, in flat pieces in memory order."""
     native = np.dtype(np.uint8) if data.dtype == bool else data.dtype.newbyteorder("=")
-    walk: Any = np.nditer(data, ["external_loop", "buffered"], op_dtypes=[native], buffersize=_PIECE)
+    walk: Any = np.nditer(
+        data, ["external_loop", "buffered"], op_dtypes=[native], buffersize=_PIECE
+    )
     for piece in walk:
         if native.kind == "f" and not (finite := np.isfinite(piece)).all():
             piece = piece[finite]

@@ -26,7 +26,9 @@ def tier_start(tier: int) -> int:
 class Pyramid:
     """A pyramid over `size` counts, which a pass writes through shaders/parallel/counts.glsl."""
 
-    def __init__(self, device: Device, arena: Arena, size: int, vertices_per_output: int = 1) -> None:
+    def __init__(
+        self, device: Device, arena: Arena, size: int, vertices_per_output: int = 1
+    ) -> None:
         self._device = device
         self.tier_sizes = [size]  # from the root down to the leaves
         while self.tier_sizes[0] > 1 or len(self.tier_sizes) == 1:

@@ -14,7 +14,10 @@ def describe(source: Source) -> dict[str, str]:
         "animated": "yes" if source.animated else "no",
         "parameters": ", ".join(map(_parameter, source.parameters.items())) or "none",
     }
-    return facts | {"default level": f"{source.default_level():.9g}", "inside": source.default_inside}
+    return facts | {
+        "default level": f"{source.default_level():.9g}",
+        "inside": source.default_inside,
+    }
 
 
 def _numbers(values: Iterable[float]) -> str:

@@ -183,6 +183,5 @@ class _Translation:
         start = max(0, column - 60)
         shown = "".join(c if c.isprintable() else "?" for c in self._text[start : column + 30])
         raise InputError(
-            f"Bad formula at column {column + 1}: {reason}\n"
-            f"  {shown}\n  {' ' * (column - start)}^"
+            f"Bad formula at column {column + 1}: {reason}\n  {shown}\n  {' ' * (column - start)}^"
         ) from None

@@ -33,7 +33,9 @@ class Options:
         if not isinstance(self.params, Mapping):
             raise InputError(f"params must map names to numbers, not {self.params!r}.")
         if self.label is not None and self.level is not None:
-            raise InputError("Give a level or a label, not both: a label is meshed as data == label.")
+            raise InputError(
+                "Give a level or a label, not both: a label is meshed as data == label."
+            )
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,9 @@ class Cells:
             }
         except InputError as error:
             self.arena.release()
-            raise InputError(f"A {source.grid} grid is beyond the device's limits. {error}") from None
+            raise InputError(
+                f"A {source.grid} grid is beyond the device's limits. {error}"
+            ) from None
         self.defines = self.samples.defines | self.placement.defines
         self.revision = 0  # counts the classifications
         self._summed = 0

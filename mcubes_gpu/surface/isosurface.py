@@ -63,7 +63,9 @@ class Isosurface:
     def draw(self, view: ArrayLike, projection: ArrayLike, mode: str = DEFAULT_MODE) -> None:
         """Draw into the bound framebuffer, with depth testing. The matrices are pyrr's."""
         if isinstance(self._device, SharedDevice):
-            warnings.warn("This draws where no one can see: give the Isosurface ctx=.", stacklevel=2)
+            warnings.warn(
+                "This draws where no one can see: give the Isosurface ctx=.", stacklevel=2
+            )
         self._use(lambda pipeline: pipeline.draw(view, projection, mode))
 
     def triangles(self, mode: str = DEFAULT_MODE) -> NDArray[np.floating[Any]]:
