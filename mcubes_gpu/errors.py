@@ -5,6 +5,9 @@ import math
 import numbers
 import sys
 from collections.abc import Iterable
+from typing import Any
+
+_LARGEST: Any = sys.float_info.max
 
 
 class Error(Exception):
@@ -19,7 +22,7 @@ def finite(name: str, value: object) -> float:
     """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
     if getattr(value, "shape", None) == ():
         value = value.item()  # type: ignore[attr-defined]
-    if not isinstance(value, numbers.Real) or not abs(value) <= sys.float_info.max:
+    if not isinstance(value, numbers.Real) or not -_LARGEST <= value <= _LARGEST:
         raise InputError(f"{name} must be a finite number, not {value!r}.")
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 

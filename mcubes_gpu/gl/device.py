@@ -109,7 +109,7 @@ class Device:
 @contextlib.contextmanager
 def headless(gpu: int | None = None) -> Iterator[Device]:
     """A device with a new context, current on this thread until the block ends."""
-    ctx = open_headless(gpu)
+    ctx: Any = open_headless(gpu)
     try:
         yield Device(ctx)
     finally:

@@ -19,6 +19,7 @@ _SPARE_BYTES = 256 << 20
 _SPARE_OBJECTS = 48
 
 T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
+Texture = TypeVar("Texture", moderngl.Texture, moderngl.Texture3D)
 
 
 class _Allocation(NamedTuple):
@@ -126,6 +127,6 @@ def _power_of_two(least: int) -> int:
     return 1 << max(least - 1, 0).bit_length()
 
 
-def _unfiltered(texture: Any) -> Any:
+def _unfiltered(texture: Texture) -> Texture:
     texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
     return texture

@@ -61,11 +61,11 @@ def _read(given: str | os.PathLike[str]) -> Definition | Named:
         raise InputError(f"{path} is not a scene: a scene file's name ends in .glsl.")
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
-    if not isinstance(given, str) or _EXTENSION.search(text) and not re.search(r"[=^*]", text):
+    if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):
         raise InputError(f"The file {text} does not exist.{hint}")
     if _COORDINATE.search(text):
         return read_formula(text)
     hint = hint or f" The scenes are {', '.join(built_in_scenes())}."
     raise InputError(
-        f"{text[:100]!r} is not a built-in scene, an existing file, or a formula in x, y or z.{hint}"
+        f"{text[:100]!r} is not a built-in scene, an existing file or a formula in x, y, z.{hint}"
     )

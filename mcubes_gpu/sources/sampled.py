@@ -121,7 +121,6 @@ def _exponent_at_surface(volume: Volume, level: float) -> int:
 
 
 def _difference(volume: Volume, stored: NDArray[Any], level: float) -> NDArray[Any]:
-    result: NDArray[Any]
     if (volume.scale, volume.offset) != (1, 0):
         result = stored * float(volume.scale) + volume.offset - level
     elif stored.dtype.kind == "f" or stored.itemsize < 8:
@@ -131,4 +130,4 @@ def _difference(volume: Volume, stored: NDArray[Any], level: float) -> NDArray[A
         upper = (stored >> 32) - float(whole >> 32)
         result = upper * 2.0**32 + ((stored & 0xFFFFFFFF) - float(whole & 0xFFFFFFFF))
         result -= level - whole
-    return result
+    return np.asarray(result)

@@ -10,7 +10,8 @@ import moderngl
 import pyglet
 
 from mcubes_gpu.errors import Error
-from mcubes_gpu.gl.context import Capabilities, default_context_kept, open_headless
+from mcubes_gpu.gl.context import default_context_kept
+from mcubes_gpu.gl.device import headless
 
 
 class NoDisplayError(Error):
@@ -37,7 +38,7 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
 
 def _create(size: tuple[int, int]) -> Any:
     try:
-        from moderngl_window.context.pyglet import Window
+        from moderngl_window.context.pyglet.window import Window
 
         return Window(
             title="mcubes-gpu", size=size, gl_version=(4, 3), context_creation_func=_adopt_context
@@ -45,10 +46,8 @@ def _create(size: tuple[int, int]) -> Any:
     except Exception as error:  # each platform's pyglet raises its own
         if type(error).__name__ == "NoSuchDisplayException":
             raise NoDisplayError(f"cannot connect to {os.environ.get('DISPLAY')}") from error
-        ctx = open_headless()  # if OpenGL itself is missing or old, this says so best
-        found = Capabilities.of(ctx)
-        ctx.__exit__(None, None, None)
-        ctx.release()
+        with headless() as device:  # if OpenGL itself is missing or old, this says so best
+            found = device.capabilities
         raise Error(
             f"Cannot open a window with OpenGL 4.3 ({error}), although {found.renderer} works "
             f"without one. Is GLX missing, or another OpenGL context current on this thread?"

@@ -1,0 +1,22 @@
+"""Run benchmarks by name, or all of them: python -m tests.benchmarks [NAME ...]"""
+
+import argparse
+import importlib
+import os
+
+from mcubes_gpu.gl.device import headless
+
+NAMES = ("frames",)
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}")
+names = parser.parse_args().names or NAMES
+if unknown := set(names) - set(NAMES):
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+
+with headless() as device:
+    print(f"{device.capabilities.renderer}, {device.capabilities.version}, {os.cpu_count()} cores")
+for name in names:
+    benchmark = importlib.import_module(f"tests.benchmarks.{name}")
+    print(f"\n## {benchmark.__doc__.splitlines()[0]}")
+    benchmark.run()

@@ -1,0 +1,66 @@
+"""Animated frames at 256³ and 1280x720, in ms"""
+
+import dataclasses
+
+import psutil
+
+from mcubes_gpu.capture.timing import TIME_STEP, time_frame
+from mcubes_gpu.gl.device import headless
+from mcubes_gpu.render.target import Target
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from mcubes_gpu.surface.pipeline import Pipeline
+from tests.benchmarks import data, rivals
+from tests.benchmarks.measure import in_turn, table
+
+SIDE = 256
+
+
+def run():
+    with headless() as device, Target(device, (1280, 720)) as target:
+        table([_race(device, target, scene) for scene in ("cayley", "gyroid")])
+        table([_memory(device, target)])
+
+
+def _pipeline(device, scene, side):
+    options = Options(resolution=side)
+    return Pipeline(device, open_source(scene, options), options)
+
+
+def _frame(pipeline, target, mode, number):
+    pipeline.settings = dataclasses.replace(pipeline.settings, time=number * TIME_STEP)
+    return time_frame(pipeline, target, mode)
+
+
+def _race(device, target, scene):
+    with _pipeline(device, scene, SIDE) as pipeline:
+        contenders = {
+            mode: lambda number, mode=mode: _frame(pipeline, target, mode, number)
+            for mode in ("histopyramid", "geometry-shader")
+        }
+        if rival := rivals.installed().get("Flying Edges"):
+            vertices = rival(data.sampled(scene, SIDE))
+            contenders["Flying Edges"] = lambda number: vertices(number / 1000)
+        ms = in_turn(contenders)
+        triangles = _frame(pipeline, target, "histopyramid", 0).triangles
+    return {
+        "Scene": scene,
+        "Triangles": triangles,
+        **ms,
+        "Speed-up": ms["geometry-shader"] / ms["histopyramid"],
+        "Frame / Flying Edges": rival and ms["histopyramid"] / ms["Flying Edges"],
+    }
+
+
+def _memory(device, target):
+    with _pipeline(device, "cayley", SIDE) as pipeline:
+        per_cell = (pipeline.cells.arena.size - 4 * SIDE**3) / (SIDE - 1) ** 3
+    resident = {}
+    with _pipeline(device, "cayley", 64) as pipeline:
+        for number in range(1, 1001):
+            _frame(pipeline, target, "histopyramid", number)
+            if number in (100, 500, 1000):
+                resident[f"MB after {number} frames at 64³"] = (
+                    psutil.Process().memory_info().rss / 1e6
+                )
+    return {"Bytes a cell beside the volume": per_cell, **resident}

@@ -1,0 +1,60 @@
+import os
+import shutil
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from mcubes_gpu.cli import main
+from mcubes_gpu.gl.device import headless
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis.settings.load_profile("seeded")
+
+VOLUMES = Path(__file__).parents[2] / "shared" / "volumes"
+_NO_VOLUMES = "the public volumes are not in ../shared/volumes"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    """With NO_SKIPS set, as in CI, only the lack of the public volumes excuses a test."""
+    report = yield
+    if report.skipped and os.environ.get("NO_SKIPS") and _NO_VOLUMES not in str(call.excinfo.value):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def no_display(monkeypatch):
+    """All but the window must work without one, and no test may open on a real desktop."""
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+
+@pytest.fixture(scope="module")
+def device():
+    """A context that is current on the test's thread, as a caller's own would be."""
+    with headless() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a system program, or skip."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Run the command line in an empty folder. Gives (exit status, stdout, stderr)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as leaving:
+            status = leaving.code
+        return status, *capsys.readouterr()
+
+    return run

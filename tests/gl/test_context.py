@@ -1,0 +1,61 @@
+"""Contexts: missing ones, old ones, the caller's, and several threads."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import moderngl
+import pytest
+
+import mcubes_gpu as mc
+from tests.oracle import assert_same_mesh, noise
+
+
+def python(*words, **environment):
+    return subprocess.run(
+        [sys.executable, *words], env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def test_an_old_opengl_is_named_beside_the_one_needed(device):
+    if "Mesa" not in device.capabilities.version:
+        pytest.skip("only Mesa can pose as an older OpenGL")
+    old = {"MESA_GL_VERSION_OVERRIDE": "4.1", "MESA_GLSL_VERSION_OVERRIDE": "410"}
+    result = python("-m", "mcubes_gpu", "info", **old)
+    assert result.returncode == 1
+    assert len(result.stderr.splitlines()) == 1
+    assert "OpenGL 4.1" in result.stderr
+    assert "4.3 is needed" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="EGL is used only on Linux")
+def test_a_missing_driver_says_what_to_install():
+    result = python("-m", "mcubes_gpu", "info", __EGL_VENDOR_LIBRARY_FILENAMES="none.json")
+    assert result.returncode == 1
+    assert len(result.stderr.splitlines()) == 1
+    assert "apt install libegl1" in result.stderr
+
+
+def test_importing_loads_no_window_reader_or_plotting_library():
+    result = python("-c", "import sys, mcubes_gpu, mcubes_gpu.cli; print(*sys.modules)")
+    loaded = {name.split(".")[0] for name in result.stdout.split()}
+    assert "mcubes_gpu" in loaded
+    heavy = "pyglet moderngl_window imgui_bundle matplotlib PIL scipy nibabel nrrd pydicom tifffile"
+    assert not loaded & {*heavy.split(), "mrcfile", "vtkmodules", "glcontext"}
+
+
+def test_extract_leaves_the_callers_context_current(device):
+    buffer = device.ctx.buffer(b"mine")
+    default = moderngl._store.default_context
+    mc.extract(noise((8, 8, 8)))
+    assert buffer.read() == b"mine"
+    assert moderngl._store.default_context is default
+
+
+def test_threads_get_the_meshes_that_one_thread_gets():
+    volumes = [noise((10 + seed, 20, 30), seed) for seed in range(16)]
+    with ThreadPoolExecutor(4) as pool:
+        meshes = list(pool.map(mc.extract, volumes))
+    for data, mesh in zip(volumes, meshes, strict=True):
+        assert_same_mesh(mesh, mc.extract(data))

@@ -1,0 +1,89 @@
+"""A real window on a virtual screen, worked with xdotool."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the window never got there"
+        time.sleep(0.05)
+    return result
+
+
+class Viewer:
+    eventually = staticmethod(eventually)
+
+    def __init__(self, display, words, folder):
+        self._environment = os.environ | {"DISPLAY": display}
+        self.process = subprocess.Popen(
+            [sys.executable, *map(str, words)], env=self._environment, cwd=folder
+        )
+
+    def find(self):
+        self.id = eventually(lambda: self.xdotool("search", "--name", " ms .*mcubes-gpu"))
+        self.xdotool("windowmove", self.id, 0, 0, "windowfocus", self.id)
+
+    def xdotool(self, *words):
+        assert self.process.poll() is None, "the viewer has ended"
+        words = ["xdotool", *map(str, words)]
+        done = subprocess.run(words, env=self._environment, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    def press(self, *keys):
+        self.xdotool("key", *keys)
+
+    def drag(self, start, end, button=1):
+        pause = ("sleep", 0.2)
+        self.xdotool("mousemove", *start, *pause, "mousedown", button, *pause)
+        self.xdotool("mousemove", *end, *pause, "mouseup", button)
+
+    def title(self):
+        return self.xdotool("getwindowname", self.id)
+
+    def shows(self, words):
+        return eventually(lambda: words in self.title())
+
+    def picture(self):
+        geometry = self.xdotool("getwindowgeometry", self.id).split()[-1]
+        box = (0, 0, *map(int, geometry.split("x")))
+        return np.asarray(ImageGrab.grab(box, xdisplay=self._environment["DISPLAY"])).astype(int)
+
+    def surface_box(self):
+        """(left, top, right, bottom) of the pixels in the surface's colour."""
+        red, _, blue = self.picture().transpose(2, 0, 1)
+        rows, columns = np.nonzero(red > blue)
+        return np.array(
+            [columns.min(), rows.min(), columns.max(), rows.max()] if len(rows) else [0] * 4
+        )
+
+
+@pytest.fixture
+def launch(program, tmp_path):
+    """Start Python with these words on a screen of its own, and wait for its window."""
+    program("xdotool")
+    started = []
+
+    def start(*words, dpi=96):
+        screen = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1600x1000x24", "-noreset"]
+        started.append(subprocess.Popen(screen, stdout=subprocess.PIPE, text=True))
+        display = f":{started[-1].stdout.readline().strip()}"
+        if dpi != 96:
+            merge = [program("xrdb"), "-display", display, "-nocpp", "-merge"]
+            subprocess.run(merge, input=f"Xft.dpi: {dpi}\n", text=True, check=True)
+        viewer = Viewer(display, words, tmp_path)
+        started.append(viewer.process)
+        viewer.find()
+        return viewer
+
+    yield start
+    for process in reversed(started):
+        process.terminate()
+        process.communicate()
