@@ -11,7 +11,7 @@ import numpy as np
 
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.gl.program import Inputs, Program
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
@@ -23,8 +23,14 @@ def tier_start(tier: int) -> int:
     return int((FAN_OUT**tier - 1) // (FAN_OUT - 1))
 
 
+def run_range(device: Device, program: Program, first: int, count: int, inputs: Inputs) -> None:
+    """Run a pass that is built on shaders/parallel/range.glsl."""
+    ends = {"first_output": first, "last_output": first + count - 1}
+    device.run(program, -(-count // 4), {**inputs, **ends})
+
+
 class Pyramid:
-    """A pyramid over `size` counts, which a pass writes through shaders/parallel/counts.glsl."""
+    """A pyramid over `size` counts, which a pass gives it through shaders/parallel/base.glsl."""
 
     def __init__(
         self, device: Device, arena: Arena, size: int, vertices_per_output: int = 1
@@ -33,13 +39,16 @@ class Pyramid:
         self.tier_sizes = [size]  # from the root down to the leaves
         while self.tier_sizes[0] > 1 or len(self.tier_sizes) == 1:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
-        depth = len(self.tier_sizes) - 1
+        self.depth = depth = len(self.tier_sizes) - 1
         # An indirect draw of all the outputs, or of as many as a draw call can number.
         self.command = arena.buffer(20)
+        nodes = tier_start(depth - 1) + self.tier_sizes[-2]
         self.inputs: Inputs = {
-            "hp_totals": arena.array(tier_start(depth) + size),
-            "hp_nodes": arena.array(tier_start(depth - 1) + self.tier_sizes[-2], components=4),
+            "hp_totals": arena.array(nodes),
+            "hp_nodes": arena.array(nodes, components=4),
+            "hp_size": size,
             "hp_depth": depth,
+            "hp_first_base": tier_start(depth - 1),
             "hp_first_leaf": tier_start(depth),
         }
         self._commanding = {
@@ -49,10 +58,15 @@ class Pyramid:
             "most_outputs": MOST_VERTICES // vertices_per_output,
         }
 
-    def build(self) -> None:
-        """Sum the counts, tier by tier, up to the root, and write the command."""
+    def build(self, base: Program, inputs: Inputs) -> None:
+        """Run the pass that counts, and sum what it gives."""
+        self._device.run(base, self.tier_sizes[-2], {**inputs, **self.inputs})
+        self.reduce()
+
+    def reduce(self) -> None:
+        """Sum the lowest nodes, tier by tier, up to the root, and write the command."""
         reduce = self._device.program("parallel/reduce.comp.glsl")
-        for tier in reversed(range(len(self.tier_sizes) - 1)):
+        for tier in reversed(range(self.depth - 1)):
             extent = {
                 "first_node": tier_start(tier),
                 "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],

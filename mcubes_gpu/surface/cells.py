@@ -7,6 +7,7 @@ from mcubes_gpu.errors import InputError, dimensions
 from mcubes_gpu.gl.context import Capabilities
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import ARRAY_WIDTH
+from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.pyramid import MOST_VERTICES, SATURATED, Pyramid
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
@@ -39,7 +40,6 @@ class Cells:
                 **self.placement.inputs,
                 **self.pyramid.inputs,
                 "signs": self.arena.array(self.words),
-                "word_rows": self.arena.array(self.words, components=4),
                 "case_table": self.arena.array_of(case_table().reshape(-1, 4)),
                 "word_counts": word_counts,
                 "grid_size": self.size,
@@ -78,10 +78,19 @@ class Cells:
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""
         if self._summed != self.revision:
-            count = self.device.program("surface/count_triangles.comp.glsl")
-            self.device.run(count, self.words, self.inputs)
-            self.pyramid.build()
-            self._summed = self.revision
+            self._count({})
+
+    def sum_vertices(self, vertices: Pyramid) -> None:
+        """Build a pyramid over the words' vertices. The one over triangles comes with it."""
+        inputs = vertices.inputs
+        self._count({"vertex_nodes": inputs["hp_nodes"], "vertex_totals": inputs["hp_totals"]})
+        vertices.reduce()
+
+    def _count(self, vertices: Inputs) -> None:
+        defines = {"COUNT_VERTICES": int(bool(vertices))}
+        count = self.device.program("surface/count.comp.glsl", defines=defines)
+        self.pyramid.build(count, {**self.inputs, **vertices})
+        self._summed = self.revision
 
     def triangle_count(self) -> int:
         """Read back the number of triangles. This waits for the GPU."""
@@ -108,8 +117,7 @@ def _check_limits(device: Capabilities, source: Source, words: int) -> None:
         side = device.texture_3d_side
         largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
         raise InputError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
-    # The pyramid's totals take up to 2.25 texels a word.
-    most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH * 4 // 9
+    most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH
     if words > most_words:
         cells = f"{most_words * WORD_CELLS / 1e9:.1f} billion cells"
         raise InputError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.parallel.pyramid import Pyramid
+from mcubes_gpu.parallel.pyramid import Pyramid, run_range
 from mcubes_gpu.surface.cells import Cells
 
 ROW_BYTES = 12  # of a position, a normal or a face
@@ -23,24 +23,21 @@ class Emitter:
 
     def __init__(self, cells: Cells, arena: Arena) -> None:
         self._cells, self._device = cells, cells.device
-        self.faces = cells.triangle_count()
         pyramid = Pyramid(self._device, arena, cells.words)
         self._face_inputs = {**cells.inputs, "directory": arena.array(cells.words, components=4)}
         self._vertex_inputs = {**self._face_inputs, **pyramid.inputs}
-        count = self._device.program("surface/count_vertices.comp.glsl")
-        self._device.run(count, cells.words, self._vertex_inputs)
-        pyramid.build()
-        self.vertices = pyramid.total()
+        cells.sum_vertices(pyramid)
+        self.faces, self.vertices = cells.triangle_count(), pyramid.total()
 
     def emit_vertices(self, first: int, count: int, targets: Inputs) -> None:
         """`targets` names the buffers Positions and Normals."""
         emit = self._device.program("surface/emit_vertices.comp.glsl", defines=self._cells.defines)
-        self._device.run(emit, count, {**self._vertex_inputs, **targets, "first_output": first})
+        run_range(self._device, emit, first, count, {**self._vertex_inputs, **targets})
 
     def emit_faces(self, first: int, count: int, targets: Inputs) -> None:
         """`targets` names the buffer Faces."""
         emit = self._device.program("surface/emit_faces.comp.glsl")
-        self._device.run(emit, count, {**self._face_inputs, **targets, "first_output": first})
+        run_range(self._device, emit, first, count, {**self._face_inputs, **targets})
 
 
 def ranges(total: int) -> list[tuple[int, int]]:

@@ -16,6 +16,7 @@ class Mode(ABC):
 
     def __init__(self, cells: Cells) -> None:
         self._cells, self._device = cells, cells.device
+        self._defines = cells.defines | {"HP_DEPTH": cells.pyramid.depth}
 
     def build(self) -> None:  # noqa: B027
         """Do what this mode needs between the sign words and the draw call."""
@@ -23,7 +24,7 @@ class Mode(ABC):
     def draw(self, inputs: Inputs) -> None:
         """Draw into the bound framebuffer."""
         program = self._device.program(
-            *self.shaders, "surface/shade.frag.glsl", defines=self._cells.defines
+            *self.shaders, "surface/shade.frag.glsl", defines=self._defines
         )
         program.bind({**self._cells.inputs, **inputs})
         self._render(program)
@@ -48,7 +49,7 @@ class Mode(ABC):
 
     def _recorder(self) -> Program:
         program = self._device.program(
-            *self.shaders, defines=self._cells.defines, varyings=("world_position",)
+            *self.shaders, defines=self._defines, varyings=("world_position",)
         )
         program.bind(self._cells.inputs)
         return program

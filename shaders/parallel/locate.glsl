@@ -1,20 +1,26 @@
 // HistoPyramid traversal.
+//
+// Defines: HP_DEPTH, if given, is the number of tiers below the root, and lets the walk unroll.
 
 #include "gl/array.glsl"
 
 ARRAY(rgba32ui) hp_nodes;
-uniform int hp_depth;
 uniform uint hp_first_leaf;
+#ifdef HP_DEPTH
+const int hp_depth = HP_DEPTH;
+#else
+uniform int hp_depth;
+#endif
 
 // One tier down: from (node, number among its outputs) to the same for the child that holds it.
 uvec2 hp_descend(uvec2 at) {
     uvec4 sums = fetch(hp_nodes, at.x);
-    uvec2 skipped = uvec2(0u);  // children, and their outputs
-    skipped = at.y >= sums.x ? uvec2(1u, sums.x) : skipped;
-    skipped = at.y >= sums.y ? uvec2(2u, sums.y) : skipped;
-    skipped = at.y >= sums.z ? uvec2(3u, sums.z) : skipped;
-    skipped = at.y >= sums.w ? uvec2(4u, sums.w) : skipped;
-    return uvec2(5u * at.x + 1u + skipped.x, at.y - skipped.y);
+    uvec4 passed = uvec4(greaterThanEqual(at.yyyy, sums));
+    uvec4 skipped = sums & -passed;
+    return uvec2(
+        5u * at.x + 1u + (passed.x + passed.y) + (passed.z + passed.w),
+        at.y - max(max(skipped.x, skipped.y), max(skipped.z, skipped.w))
+    );
 }
 
 // The element that an output comes from, and the output's rank among that element's.
@@ -22,4 +28,15 @@ uvec2 hp_locate(uint number) {
     uvec2 at = uvec2(0u, number);
     for (int tier = hp_depth; tier > 0; tier--) at = hp_descend(at);
     return uvec2(at.x - hp_first_leaf, at.y);
+}
+
+// The same for four outputs. A walk mostly waits for its fetches, and four can wait together.
+uvec2[4] hp_locate(uvec4 numbers) {
+    uvec2 at[4];
+    for (int i = 0; i < 4; i++) at[i] = uvec2(0u, numbers[i]);
+    for (int tier = hp_depth; tier > 0; tier--) {
+        for (int i = 0; i < 4; i++) at[i] = hp_descend(at[i]);
+    }
+    for (int i = 0; i < 4; i++) at[i].x -= hp_first_leaf;
+    return at;
 }

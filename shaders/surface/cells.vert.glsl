@@ -3,13 +3,12 @@
 
 #include "surface/rows.glsl"
 
-
 flat out ivec4 cell_and_case;
 
 void main() {
     ivec2 row = divide_exactly(uint(gl_VertexID), grid_size.x - 1);
     ivec3 cell = ivec3(row.y, row.x, gl_InstanceID);
     ivec2 in_row = divide_exactly(uint(cell.x), WORD_CELLS);
-    uvec4 rows = gather_rows(word_beyond(uint(in_row.x), cell.yz), cell);
+    uvec4 rows = gather_rows(word_beyond(uint(in_row.x), cell.yz));
     cell_and_case = ivec4(cell, cell_case(rows, in_row.y));
 }

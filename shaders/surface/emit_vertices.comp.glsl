@@ -1,15 +1,11 @@
-// The indexed mesh's vertices, one an invocation. Within a word they are numbered by axis, and
-// then by sample.
+// The indexed mesh's vertices. Within a word they are numbered by axis, and then by sample.
 
-#include "gl/pass.glsl"
-#include "parallel/locate.glsl"
+#include "parallel/range.glsl"
 #include "surface/rows.glsl"
 #include "surface/vertex.glsl"
 
-uniform uint first_output;
-
-layout(std430) writeonly buffer Positions { float positions[]; };
-layout(std430) writeonly buffer Normals { float normals[]; };
+layout(std430) writeonly buffer Positions { vec4 positions[]; };
+layout(std430) writeonly buffer Normals { vec4 normals[]; };
 
 // For each word with vertices: its crossed edges by axis, and its first vertex's number.
 layout(rgba32ui) writeonly uniform uimage2D directory;
@@ -24,22 +20,32 @@ int nth_set_bit(uint bits, int rank) {
     return bit;
 }
 
-void run(uint index) {
-    uvec2 found = hp_locate(first_output + index);
+// Where the vertex's edge starts, and in w its axis.
+ivec4 find_edge(uint number, uvec2 found) {
     ivec3 origin = word_origin(found.x);
     uvec3 crossed = crossed_edges(gather_rows(found.x, origin), origin);
-    if (found.y == 0u) {
-        imageStore(directory, array_texel(found.x), uvec4(crossed, first_output + index));
-    }
+    if (found.y == 0u) imageStore(directory, array_texel(found.x), uvec4(crossed, number));
 
     int rank = int(found.y), along_x = bitCount(crossed.x), in_plane = along_x + bitCount(crossed.y);
     int axis = int(rank >= along_x) + int(rank >= in_plane);
     uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;
     rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
+    return ivec4(origin + ivec3(nth_set_bit(edges, rank), 0, 0), axis);
+}
 
-    Vertex vertex = edge_vertex(origin + ivec3(nth_set_bit(edges, rank), 0, 0), axis);
-    for (uint part = 0u; part < 3u; part++) {
-        positions[3u * index + part] = vertex.position[part];
-        normals[3u * index + part] = vertex.normal[part];
-    }
+void run(uint index) {
+    uvec4 numbers = output_numbers(index);
+    uvec2 found[4] = hp_locate(numbers);
+    // Spelt out, as a compiler may find a loop too long to unroll.
+    ivec4 p = find_edge(numbers.x, found[0]), q = find_edge(numbers.y, found[1]);
+    ivec4 r = find_edge(numbers.z, found[2]), s = find_edge(numbers.w, found[3]);
+    Vertex a = edge_vertex(p.xyz, p.w), b = edge_vertex(q.xyz, q.w);
+    Vertex c = edge_vertex(r.xyz, r.w), d = edge_vertex(s.xyz, s.w);
+
+    positions[3u * index] = vec4(a.position, b.position.x);
+    positions[3u * index + 1u] = vec4(b.position.yz, c.position.xy);
+    positions[3u * index + 2u] = vec4(c.position.z, d.position);
+    normals[3u * index] = vec4(a.normal, b.normal.x);
+    normals[3u * index + 1u] = vec4(b.normal.yz, c.normal.xy);
+    normals[3u * index + 2u] = vec4(c.normal.z, d.normal);
 }

@@ -7,15 +7,23 @@
 
 ARRAY(r32ui) signs;
 
-// At the grid's far faces a row stands in for its missing neighbour, so no edge seems crossed.
-uvec4 gather_rows(uint word, ivec3 origin) {
-    ivec2 further = ivec2(lessThan(origin.yz + 1, grid_size.yz));
+uvec4 gather_rows(uint word, ivec2 further) {
     return uvec4(
         fetch(signs, word).x,
         fetch(signs, word_beyond(word, ivec2(further.x, 0))).x,
         fetch(signs, word_beyond(word, ivec2(0, further.y))).x,
         fetch(signs, word_beyond(word, further)).x
     );
+}
+
+// For a word that has cells.
+uvec4 gather_rows(uint word) {
+    return gather_rows(word, ivec2(1));
+}
+
+// At the grid's far faces a row stands in for its missing neighbour, so no edge seems crossed.
+uvec4 gather_rows(uint word, ivec3 origin) {
+    return gather_rows(word, ivec2(lessThan(origin.yz + 1, grid_size.yz)));
 }
 
 // A cell's case: bit x + 2y + 4z is set where that corner is inside.

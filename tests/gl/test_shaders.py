@@ -12,9 +12,9 @@ from mcubes_gpu.sources.scene import built_in_scenes, read_scene
 EVALUATE = "sources/evaluate.comp.glsl"
 STAGES = sorted({p.relative_to(SHADERS).as_posix() for p in SHADERS.rglob("*.*.glsl")} - {EVALUATE})
 VARIANTS = [
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0},
-    {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1},
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1},
+    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0},
+    {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1},
+    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1, "HP_DEPTH": 9},
 ]
 
 

@@ -6,11 +6,9 @@ from mcubes_gpu.parallel.pyramid import Pyramid
 
 def built(device, arena, counts):
     pyramid = Pyramid(device, arena, len(counts), vertices_per_output=3)
-    totals = pyramid.inputs["hp_totals"]
-    texels = np.full(totals.width * totals.height, 77, np.uint32)  # stale, as pooled memory is
-    texels[pyramid.inputs["hp_first_leaf"] :][: len(counts)] = counts
-    totals.write(texels)
-    pyramid.build()
+    buffer = arena.buffer(4 * len(counts))
+    buffer.write(np.array(counts, np.uint32))
+    pyramid.build(device.program("parallel/counts.comp.glsl"), {"Counts": buffer})
     return pyramid
 
 

@@ -1,0 +1,26 @@
+// For the pass that makes the lowest tier of a HistoPyramid. Invocation n works out the counts of
+// elements 5n to 5n + 4, which are never stored but as sums.
+
+#include "gl/pass.glsl"
+#include "parallel/node.glsl"
+
+layout(r32ui) writeonly uniform uimage2D hp_totals;
+layout(rgba32ui) writeonly uniform uimage2D hp_nodes;
+uniform uint hp_first_base, hp_size;
+
+// The last invocation may reach past the end. Read here, and count nothing there.
+uint hp_element(uint index, int child) {
+    return min(5u * index + uint(child), hp_size - 1u);
+}
+
+Node hp_base_node(uint index, uint counts[5]) {
+    for (uint child = 1u; child < 5u; child++) {
+        counts[child] = 5u * index + child < hp_size ? counts[child] : 0u;
+    }
+    return hp_node(counts);
+}
+
+void hp_set_counts(uint index, uint counts[5]) {
+    Node node = hp_base_node(index, counts);
+    hp_store(hp_nodes, hp_totals, hp_first_base + index, node);
+}
