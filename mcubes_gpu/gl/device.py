@@ -60,13 +60,17 @@ class Device:
         return program
 
     def run(self, program: Program, count: int, inputs: Inputs) -> None:
-        """Run `count` invocations of a compute pass. What follows sees all that it wrote."""
+        """Run `count` invocations of a pass that is built on shaders/gl/pass.glsl."""
         if count == 0:
             return
-        program.bind({**inputs, "pass_size": count})
         groups = -(-count // GROUP_SIZE)
         rows = -(-groups // _MOST_GROUPS)
-        program.linked.run(-(-groups // rows), rows)
+        self.dispatch(program, (-(-groups // rows), rows, 1), {**inputs, "pass_size": count})
+
+    def dispatch(self, program: Program, groups: tuple[int, int, int], inputs: Inputs) -> None:
+        """Run work groups of a compute shader. What follows sees all that it wrote."""
+        program.bind(inputs)
+        program.linked.run(*groups)
         self.ctx.memory_barrier()
 
     @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """A field in GLSL as a source. Scenes and formulas both come to this."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +60,6 @@ class Field(Source):
             **self._sampling,
             "time": clamp32(settings.time),
             "mc_samples": samples.texture,
-            "mc_texels": samples.texture.size,
         }
-        device.run(program, math.prod(samples.texture.size), inputs)
+        x, y, z = samples.texture.size
+        device.dispatch(program, (-(-x // 32), -(-y // 8), z), inputs)

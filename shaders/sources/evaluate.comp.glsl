@@ -1,16 +1,11 @@
-// Samples a field into the volume, one texel of four samples an invocation.
+// Samples a field into the volume, one texel of four samples an invocation. A store beyond the
+// texture does nothing.
 //
-// The scene's own code follows this file, so the names here are prefixed, to leave it free to
-// use them.
+// The scene's own code follows this file, so the names here are prefixed, to leave it free.
 
-#define run mc_run
-#define unflatten mc_unflatten
-#define divide_exactly mc_divide_exactly
-#include "gl/pass.glsl"
-#include "gl/unflatten.glsl"
+layout(local_size_x = 32, local_size_y = 8) in;
 
 layout(rgba32ui) writeonly uniform uimage3D mc_samples;
-uniform ivec3 mc_texels;
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform float time;
 
@@ -25,12 +20,8 @@ uint mc_sample(ivec3 texel, int slot) {
     return floatBitsToUint(field(p));
 }
 
-void run(uint index) {
-    ivec3 at = unflatten(index, mc_texels);
+void main() {
+    ivec3 at = ivec3(gl_GlobalInvocationID);
     uvec4 texel = uvec4(mc_sample(at, 0), mc_sample(at, 1), mc_sample(at, 2), mc_sample(at, 3));
     imageStore(mc_samples, at, texel);
 }
-
-#undef run
-#undef unflatten
-#undef divide_exactly

@@ -119,8 +119,8 @@ def test_changes_give_the_mesh_of_a_fresh_extraction():
 
 def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeypatch):
     passes = []
-    run = Device.run
-    monkeypatch.setattr(Device, "run", lambda *a: (passes.append(a[3]), run(*a)))
+    run = Device.dispatch
+    monkeypatch.setattr(Device, "dispatch", lambda *a: (passes.append(a[3]), run(*a)))
     with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
         surface.draw(VIEW, PROJECTION)
         passes.clear()
