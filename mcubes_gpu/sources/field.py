@@ -62,4 +62,4 @@ class Field(Source):
             "mc_samples": samples.texture,
         }
         x, y, z = samples.texture.size
-        device.dispatch(program, (-(-x // 32), -(-y // 8), z), inputs)
+        device.dispatch(program, (-(-x // 64), -(-y // 4), z), inputs)

@@ -3,7 +3,7 @@
 //
 // The scene's own code follows this file, so the names here are prefixed, to leave it free.
 
-layout(local_size_x = 32, local_size_y = 8) in;
+layout(local_size_x = 64, local_size_y = 4) in;
 
 layout(rgba32ui) writeonly uniform uimage3D mc_samples;
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
