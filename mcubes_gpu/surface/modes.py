@@ -1,5 +1,6 @@
 """The ways of getting a classified surface to the rasteriser."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.parallel.signposts import Signposts
 from mcubes_gpu.surface.cells import Cells
 
 
@@ -16,17 +18,24 @@ class Mode(ABC):
 
     def __init__(self, cells: Cells) -> None:
         self._cells, self._device = cells, cells.device
-        self._defines = cells.defines | {"HP_DEPTH": cells.pyramid.depth}
+        self._built = 0  # the revision of the cells
+        self._inputs: Inputs = {}
 
-    def build(self) -> None:  # noqa: B027
-        """Do what this mode needs between the sign words and the draw call."""
+    def build(self) -> None:
+        """Do what this mode needs between the sign words and the draw call, if they changed."""
+        if self._built != self._cells.revision:
+            self._rebuild()
+            self._built = self._cells.revision
+
+    def _rebuild(self) -> None:  # noqa: B027
+        pass
 
     def draw(self, inputs: Inputs) -> None:
         """Draw into the bound framebuffer."""
         program = self._device.program(
-            *self.shaders, "surface/shade.frag.glsl", defines=self._defines
+            *self.shaders, "surface/shade.frag.glsl", defines=self._cells.defines
         )
-        program.bind({**self._cells.inputs, **inputs})
+        program.bind({**self._cells.inputs, **self._inputs, **inputs})
         self._render(program)
 
     @abstractmethod
@@ -49,9 +58,9 @@ class Mode(ABC):
 
     def _recorder(self) -> Program:
         program = self._device.program(
-            *self.shaders, defines=self._defines, varyings=("world_position",)
+            *self.shaders, defines=self._cells.defines, varyings=("world_position",)
         )
-        program.bind(self._cells.inputs)
+        program.bind({**self._cells.inputs, **self._inputs})
         return program
 
     @abstractmethod
@@ -66,8 +75,14 @@ class HistoPyramid(Mode):
 
     shaders = ("surface/histopyramid.vert.glsl",)
 
-    def build(self) -> None:
+    def _rebuild(self) -> None:
         self._cells.sum_triangles()
+        self._signposts.build()
+        self._inputs = self._signposts.inputs
+
+    @functools.cached_property
+    def _signposts(self) -> Signposts:
+        return Signposts(self._device, self._cells.arena, self._cells.pyramid)
 
     def count(self) -> int:
         return self._cells.triangle_count()

@@ -1,16 +1,10 @@
 // HistoPyramid traversal.
-//
-// Defines: HP_DEPTH, if given, is the number of tiers below the root, and lets the walk unroll.
 
 #include "gl/array.glsl"
 
 ARRAY(rgba32ui) hp_nodes;
 uniform uint hp_first_leaf;
-#ifdef HP_DEPTH
-const int hp_depth = HP_DEPTH;
-#else
 uniform int hp_depth;
-#endif
 
 // One tier down: from (node, number among its outputs) to the same for the child that holds it.
 uvec2 hp_descend(uvec2 at) {

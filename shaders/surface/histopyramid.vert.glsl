@@ -1,13 +1,13 @@
 // The histopyramid mode. There are no attributes: a vertex's number is all that it needs.
 
-#include "parallel/locate.glsl"
+#include "parallel/follow.glsl"
 #include "surface/project.glsl"
 #include "surface/triangle.glsl"
 #include "surface/vertex.glsl"
 
 void main() {
     uint number = uint(gl_VertexID) / 3u, corner = uint(gl_VertexID) - 3u * number;
-    uvec2 found = hp_locate(number);
+    uvec2 found = hp_follow(number);
     uvec4 rows = gather_rows(found.x);
 
     uvec3 planes = triangle_planes(rows);

@@ -42,9 +42,10 @@ float slope(ivec3 at, ivec3 axis) {
     return finite_or((value_of(key_at(to)) - value_of(key_at(from))) * per_step(from, to), 0.0);
 }
 
-vec3 unit(vec3 vector) {
+// The same direction, at a length whose square can neither overflow nor vanish.
+vec3 tamed(vec3 vector) {
     vec3 size = abs(vector);
-    return normalize(vector / max(size.x, max(size.y, size.z)));
+    return vector / max(size.x, max(size.y, size.z));
 }
 
 vec3 slice_shift(int slice) {
@@ -61,7 +62,7 @@ Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
     gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
 #endif
     precise vec3 position = (world_origin + to_world * vec3(at)) + to_world * offset;
-    return Vertex(position, unit(normal_to_world * gradient));
+    return Vertex(position, normalize(normal_to_world * gradient));
 }
 
 // `start` is in the padded grid.
@@ -88,7 +89,7 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     if (steepness < 0.1 * abs(finite_or(rise, 0.0))) steepness = abs(finite_or(rise, 0.0));
     if (steepness < 1e-37) steepness = 1.0;
 
-    vec3 gradient = unit(
+    vec3 gradient = tamed(
         vec3(axis) * steepness * leaving
         + vec3(axis.yzx) * outward * mix(slope(a, axis.yzx), slope(b, axis.yzx), t)
         + vec3(axis.zxy) * outward * mix(slope(a, axis.zxy), slope(b, axis.zxy), t)

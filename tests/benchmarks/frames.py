@@ -54,6 +54,7 @@ def _race(device, target, scene):
 
 def _memory(device, target):
     with _pipeline(device, "cayley", SIDE) as pipeline:
+        pipeline.build("histopyramid")
         per_cell = (pipeline.cells.arena.size - 4 * SIDE**3) / (SIDE - 1) ** 3
     resident = {}
     with _pipeline(device, "cayley", 64) as pipeline:
