@@ -18,7 +18,7 @@ class Signposts:
         self._count = 1 << bits
         self.inputs: Inputs = {
             **pyramid.inputs,
-            "signposts": arena.array(self._count, components=2),
+            "signposts": arena.array(self._count, components=4),
             "signpost_bits": bits,
         }
 

@@ -3,18 +3,19 @@
 #include "gl/pass.glsl"
 #include "parallel/signposts.glsl"
 
-layout(rg32ui) writeonly uniform uimage2D signposts;
+layout(rgba32ui) writeonly uniform uimage2D signposts;
 
 void run(uint block) {
     uint total = fetch(hp_totals, 0u).x;
     int bits = block_bits(total);
     uint start = block << bits, end = min(start + (1u << bits) - 1u, total - 1u);
 
-    uvec2 first = uvec2(0u, start), last = uvec2(0u, end), together = first;
+    uvec2 first = uvec2(0u, start), last = uvec2(0u, end);
+    uvec4 signpost = uvec4(0u, 0u, hp_depth, 0u);
     for (int tier = start < total ? hp_depth : 0; tier > 1 && first.x == last.x; tier--) {
         first = hp_descend(first);
         last = hp_descend(last);
-        together = first.x == last.x ? first : together;
+        if (first.x == last.x) signpost.xyz = uvec3(first.x, start - first.y, tier - 1);
     }
-    imageStore(signposts, array_texel(block), uvec4(together.x, start - together.y, 0u, 0u));
+    imageStore(signposts, array_texel(block), signpost);
 }

@@ -4,7 +4,7 @@ uniform mat4 to_clip;
 uniform mat3 normal_to_view;
 
 out vec3 world_position;  // what triangles() records
-out vec3 view_normal;
+noperspective out vec3 view_normal;  // triangles are too small for the correction to show
 
 void project(vec3 position, vec3 normal) {
     world_position = position;

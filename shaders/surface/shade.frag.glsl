@@ -1,6 +1,6 @@
 // A studio that turns with the camera: a warm key light, a cool fill, a sky and a rim.
 
-in vec3 view_normal;
+noperspective in vec3 view_normal;
 out vec4 colour;
 
 const vec3 OUTSIDE = vec3(0.80, 0.50, 0.22);

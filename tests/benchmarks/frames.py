@@ -41,7 +41,7 @@ def _race(device, target, scene):
         if rival := rivals.installed().get("Flying Edges"):
             vertices = rival(data.sampled(scene, SIDE))
             contenders["Flying Edges"] = lambda number: vertices(number / 1000)
-        ms = in_turn(contenders)
+        ms = in_turn(contenders, repeats=11)
         triangles = _frame(pipeline, target, "histopyramid", 0).triangles
     return {
         "Scene": scene,
