@@ -18,6 +18,10 @@ class InputError(Error, ValueError):
     """A bad value, formula, scene or file."""
 
 
+def missing_extra(what: str, extra: str) -> Error:
+    return Error(f'This needs {what}. In the project\'s folder, run: pip install ".[{extra}]"')
+
+
 def finite(name: str, value: object) -> float:
     """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
     if getattr(value, "shape", None) == ():

@@ -1,12 +1,36 @@
-"""Progress bars on stderr."""
+"""Reporting on long work, to whoever listens. Callers of the library hear nothing."""
 
+import contextlib
 import sys
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
-from tqdm import tqdm
+T = TypeVar("T")
+Listener = Callable[[Sequence[Any], str], Iterable[Any]]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def progress_bar(description: str, total: int, unit: str) -> "tqdm[Any]":
-    """A bar that clears itself. A log file gets it seldom, as there it cannot be redrawn."""
+def track(steps: Sequence[T], description: str) -> Iterable[T]:
+    """Go through `steps`, reporting each."""
+    listener = _listener.get()
+    return steps if listener is None else listener(steps, description)
+
+
+@contextlib.contextmanager
+def reported_to(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def bar(steps: Sequence[T], description: str) -> Iterable[T]:
+    """A bar on stderr, once work proves long. A log, which cannot be redrawn, gets it seldom."""
+    from tqdm import tqdm
+
     interval = 0.2 if sys.stderr is not None and sys.stderr.isatty() else 5
-    return tqdm(total=total, desc=description, unit=unit, leave=False, mininterval=interval)
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+    return tqdm(steps, description, leave=False, delay=0.4, mininterval=interval, bar_format=layout)

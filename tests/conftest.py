@@ -46,6 +46,11 @@ def program():
 
 
 @pytest.fixture
+def volumes():
+    return VOLUMES if VOLUMES.is_dir() else pytest.skip(_NO_VOLUMES)
+
+
+@pytest.fixture
 def command(capsys, tmp_path, monkeypatch):
     """Run the command line in an empty folder. Gives (exit status, stdout, stderr)."""
     monkeypatch.chdir(tmp_path)

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
-from mcubes_gpu.capture.timing import STAGES, WARM_UP, Run, time_modes
+from mcubes_gpu.capture.timing import STAGES, Run, time_modes
 from mcubes_gpu.errors import dimensions
 from mcubes_gpu.files import check_writable, make_folder, replacing
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.progress import progress_bar
 from mcubes_gpu.render.target import Target
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
@@ -45,13 +44,11 @@ def capture(device: Device, plan: Plan, folder: Path) -> tuple[Summary, list[Run
         for name in ("frames.csv", "frame-times.png", "summary.json"):
             check_writable(folder / name)
 
-        total = len(pipelines) * len(plan.modes) * (WARM_UP + plan.frames)
-        with progress_bar("Capturing", total, "frame") as bar:
-            runs = [
-                run
-                for pipeline in pipelines.values()
-                for run in time_modes(pipeline, target, plan.modes, plan.frames, bar.update)
-            ]
+        runs = [
+            run
+            for pipeline in pipelines.values()
+            for run in time_modes(pipeline, target, plan.modes, plan.frames)
+        ]
     summary = summarise(device.capabilities, plan.size, runs)
     _write(folder, summary, runs)
     return summary, runs

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from mcubes_gpu.errors import Error, dimensions
+from mcubes_gpu.progress import track
 from mcubes_gpu.render.camera import Camera
 from mcubes_gpu.render.target import Target
 from mcubes_gpu.surface.pipeline import Pipeline
@@ -43,17 +44,11 @@ class Run:
     picture: Image.Image | None = None  # of the first frame
 
 
-def time_modes(
-    pipeline: Pipeline,
-    target: Target,
-    modes: Sequence[str],
-    frames: int,
-    on_frame: Callable[[], object] = lambda: None,
-) -> list[Run]:
+def time_modes(pipeline: Pipeline, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
     """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
     runs = [Run(pipeline.source.name, mode, pipeline.source.grid.shape) for mode in modes]
     start = pipeline.settings
-    for number in range(-WARM_UP, frames):
+    for number in track(range(-WARM_UP, frames), f"Capturing {pipeline.source.grid}"):
         moment = start.time + max(number, 0) * TIME_STEP
         pipeline.settings = dataclasses.replace(start, time=moment)
         for run in reversed(runs) if number % 2 else runs:
@@ -62,7 +57,6 @@ def time_modes(
                 run.frames.append(frame)
             if number == 0:
                 run.picture = target.picture()
-            on_frame()
     pipeline.settings = start
     return runs
 

@@ -9,13 +9,14 @@ import warnings
 from collections.abc import Sequence
 
 from mcubes_gpu import __version__
-from mcubes_gpu.cli import capture, info, view
+from mcubes_gpu.cli import capture, export, info, view
 from mcubes_gpu.cli.arguments import Parser, join_numbers
 from mcubes_gpu.errors import Error
+from mcubes_gpu.progress import bar, reported_to
 
 __all__: list[str] = []
 
-_COMMANDS = {"view": view, "capture": capture, "info": info}
+_COMMANDS = {"view": view, "capture": capture, "export": export, "info": info}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(words)
     args.bare = bare
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), reported_to(bar):
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             _COMMANDS[args.command].run(args)
     except Error as error:

@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from mcubes_gpu.formats.volumes.scan import Request
 from mcubes_gpu.sources.options import SIDES, Bounds, Options, Resolution
 from mcubes_gpu.sources.scene import built_in_scenes
 
 DEFAULT_SOURCE = "cayley"
 
-_MOST_NUMBERS = {"--bounds": 6, "--resolution": 3, "--size": 2}
+_MOST_NUMBERS = {"--bounds": 6, "--resolution": 3, "--size": 2, "--spacing": 3, "--shape": 3}
 _NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*")
 
 
@@ -41,7 +42,7 @@ def add_source(parser: argparse.ArgumentParser, **settings: Any) -> None:
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help=f"a .glsl scene, a formula such as 'x^2 + y^2 + z^2 = 0.5', "
+        help=f"a volume's file or folder, a .glsl scene, a formula such as 'x^2 + y^2 = z', "
         f"or one of: {', '.join(built_in_scenes())}",
         **settings,
     )
@@ -71,6 +72,19 @@ def add_surface(parser: argparse.ArgumentParser, many_resolutions: bool = False)
     )
     add("--inside", choices=SIDES, help="default: below the level, or for a volume above it")
     add("--closed", action="store_true", help="cap the surface where it meets the border")
+    add("--label", type=number, metavar="N", help="mesh the samples that equal N")
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """The options of `Volume.load`."""
+    add = parser.add_argument_group("volume files").add_argument
+    add("--timepoint", type=whole, metavar="N", help="which volume of a 4D file, from 0")
+    add("--series", metavar="NAME", help="which DICOM series, array or channel")
+    add("--spacing", type=spacing, metavar="X Y Z", help="in place of the file's")
+    add("--shape", type=shape, metavar="NxNxN", help="of a raw file, x first")
+    add("--dtype", metavar="TYPE", help="of a raw file, such as uint16, or '>u2' for big-endian")
+    add("--axes", metavar="ORDER", help="of a bare array, such as zyx (default: xyz)")
 
 
 def add_gpu(parser: argparse.ArgumentParser) -> None:
@@ -80,10 +94,16 @@ def add_gpu(parser: argparse.ArgumentParser) -> None:
 
 
 def surface_options(args: argparse.Namespace, **replacements: Any) -> Options:
-    given = {**vars(args), "params": dict(args.param), **replacements}
+    given = {**vars(args), "params": dict(args.param), "reading": reading(args), **replacements}
     return Options(
         **{f.name: given[f.name] for f in dataclasses.fields(Options) if f.name in given}
     )
+
+
+def reading(args: argparse.Namespace) -> Request | None:
+    given = {field.name: getattr(args, field.name) for field in dataclasses.fields(Request)}
+    given = {name: value for name, value in given.items() if value is not None}
+    return Request(**given) if given else None
 
 
 def number(text: str) -> float:
@@ -111,6 +131,14 @@ def size(text: str) -> tuple[int, int]:
 def resolution(text: str) -> Resolution:
     counts = tuple(map(whole, _fields(text, (1, 3), "N or NxNxN")))
     return counts[0] if len(counts) == 1 else counts
+
+
+def shape(text: str) -> tuple[int, ...]:
+    return tuple(map(positive, _fields(text, (3,), "NxNxN")))
+
+
+def spacing(text: str) -> list[float]:
+    return [float(step) for step in _fields(text, (1, 3), "one number or three")]
 
 
 def bounds(text: str) -> Bounds:

@@ -14,13 +14,14 @@ from mcubes_gpu.surface.cells import MOST_TRIANGLES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_source(parser, nargs="?")
     arguments.add_gpu(parser)
+    arguments.add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     if args.source is None:
         facts = _renderer(args.gpu)
     else:
-        facts = describe(open_source(args.source, Options()))
+        facts = describe(open_source(args.source, Options(reading=arguments.reading(args))))
     for name, fact in facts.items():
         print(f"{name + ':':16}{fact}")
 

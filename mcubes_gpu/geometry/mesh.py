@@ -1,11 +1,18 @@
 """An indexed triangle mesh and its measures."""
 
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mcubes_gpu.errors import InputError
+from mcubes_gpu.formats.meshes import write_model
+from mcubes_gpu.formats.meshes.model import Model, Part
+from mcubes_gpu.geometry.pieces import pieces_of, renumbered
 
 _PIECE = 1 << 15  # faces at a time, so that temporaries stay in the cache
 
@@ -47,6 +54,23 @@ class Mesh:
         one_way, back = ordered[0::2], ordered[1::2]
         paired = len(one_way) == len(back) > 0 and ((one_way ^ back) == 1).all()
         return bool(paired and (back[:-1] < one_way[1:]).all())
+
+    def largest(self) -> "Mesh":
+        """The connected piece of largest area."""
+        if not len(self.faces):
+            return replace(self)
+        pieces = pieces_of(len(self.vertices), self.faces)[self.faces[:, 0]]
+        areas = np.concatenate([np.sqrt(_dot(n, n)) for _, n in self._spans()])
+        kept = self.faces[pieces == np.bincount(pieces, areas).argmax()]
+        used, faces = renumbered(len(self.vertices), kept)
+        return replace(self, vertices=self.vertices[used], faces=faces, normals=self.normals[used])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole."""
+        if not len(self.faces):
+            raise InputError(f"The mesh is empty, so {path} was not written.")
+        model = Model([Part(self.vertices, self.faces, self.normals)], self.unit, self.space)
+        write_model(Path(os.path.expanduser(path)), model)
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"

@@ -1,11 +1,16 @@
 """A sampled volume and its place in the world."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mcubes_gpu.errors import InputError, dimensions, finite, one_of
+from mcubes_gpu.formats.volumes import read_volume
+from mcubes_gpu.formats.volumes.scan import Request
 from mcubes_gpu.geometry.grid import Floats, Grid, placing, triple
 
 
@@ -46,6 +51,29 @@ class Volume:
             raise InputError("scale must not be 0.")
         self._slice_shifts: Floats | None = None
 
+    @staticmethod
+    def load(
+        path: str | os.PathLike[str],
+        *,
+        timepoint: int = 0,
+        series: str | int | None = None,
+        spacing: ArrayLike | None = None,
+        shape: Sequence[int] | None = None,
+        dtype: DTypeLike | None = None,
+        axes: str | None = None,
+    ) -> "Volume":
+        """Read a volume file, or a folder of DICOM or image slices, into its own world frame.
+
+        Args:
+            timepoint: which volume of a 4D file, from 0.
+            series: which DICOM series, named array or channel, where there are several.
+            spacing: x, y and z, in place of the file's. Its directions and origin stay.
+            shape, dtype: of a raw file, x first.
+            axes: the order of a bare array's axes, such as "zyx".
+        """
+        request = Request(timepoint, series, spacing, shape, dtype, axes)
+        return load_volume(Path(os.path.expanduser(path)), request)
+
     @property
     def spacing(self) -> Floats:
         """The distance between neighbouring samples along each of the array's axes."""
@@ -59,6 +87,29 @@ class Volume:
 
     def __repr__(self) -> str:
         return f"<Volume of {dimensions(self.data.shape)} {self.data.dtype.name}>"
+
+
+def load_volume(path: Path, request: Request) -> Volume:
+    spacing = None if request.spacing is None else triple("spacing", request.spacing)
+    scan = read_volume(path, request)
+    if spacing is not None:
+        steps = np.nan_to_num(scan.affine[:3, :3])
+        steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
+        scan.affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * spacing
+    try:
+        volume = Volume(
+            scan.data,
+            affine=scan.affine,
+            axes=scan.axes or request.axes or "xyz",
+            space=scan.space,
+            unit=scan.unit,
+            scale=scan.scale,
+            offset=scan.offset,
+        )
+    except InputError as error:
+        raise InputError(f"Cannot use {path}. {error}") from error
+    volume._slice_shifts = scan.slice_shifts if spacing is None else None
+    return volume
 
 
 def grid_of(volume: Volume) -> Grid:

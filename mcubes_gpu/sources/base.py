@@ -13,6 +13,7 @@ from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.sources.options import Options, Settings
 from mcubes_gpu.sources.samples import Samples
+from mcubes_gpu.sources.statistics import stored_range
 from mcubes_gpu.sources.threshold import threshold
 
 DEFAULT_RESOLUTION = 128
@@ -48,6 +49,10 @@ class Source(ABC):
     @abstractmethod
     def fill(self, device: Device, samples: Samples, settings: Settings) -> None:
         """Write every sample."""
+
+    def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
+        """The least and the greatest finite value, once `samples` is filled."""
+        return stored_range(device, samples)
 
     def depends_on(self, settings: Settings) -> Hashable:
         """The part of `settings` that `fill` reads."""

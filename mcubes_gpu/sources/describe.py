@@ -2,21 +2,41 @@
 
 from collections.abc import Iterable
 
+from mcubes_gpu.geometry.values import value_range
+from mcubes_gpu.geometry.volume import Volume, grid_of
 from mcubes_gpu.sources.base import Parameter, Source
+from mcubes_gpu.sources.sampled import Sampled
 
 
 def describe(source: Source) -> dict[str, str]:
     corners = source.grid.corners()
-    facts = {
+    return {
         "source": source.name,
         "shape": str(source.grid),
+        **(_volume(source.given) if isinstance(source, Sampled) else _field(source)),
         "bounds": f"{_numbers(corners.min(axis=0))} to {_numbers(corners.max(axis=0))}",
-        "animated": "yes" if source.animated else "no",
-        "parameters": ", ".join(map(_parameter, source.parameters.items())) or "none",
-    }
-    return facts | {
         "default level": f"{source.default_level():.9g}",
         "inside": source.default_inside,
+    }
+
+
+def _volume(volume: Volume) -> dict[str, str]:
+    scaled = (volume.scale, volume.offset) != (1, 0)
+    uneven = grid_of(volume).slice_shifts is not None
+    return {
+        "type": volume.data.dtype.name
+        + f", times {volume.scale:g} plus {volume.offset:g}" * scaled,
+        "spacing": _numbers(volume.spacing) + ", on average: the slices are uneven" * uneven,
+        "space": volume.space or "not stated",
+        "unit": volume.unit or "not stated",
+        "range": "{:.9g} to {:.9g}".format(*value_range(volume)),
+    }
+
+
+def _field(source: Source) -> dict[str, str]:
+    return {
+        "animated": "yes" if source.animated else "no",
+        "parameters": ", ".join(map(_parameter, source.parameters.items())) or "none",
     }
 
 

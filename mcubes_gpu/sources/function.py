@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.errors import InputError
 from mcubes_gpu.geometry.grid import Grid, box
+from mcubes_gpu.geometry.values import value_range
 from mcubes_gpu.geometry.volume import Volume
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
@@ -46,6 +47,10 @@ class Function(Source):
 
     def default_level(self) -> float:
         return 0.5 if self._is_mask else 0.0
+
+    def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
+        assert self._volume is not None, "load() comes first"
+        return value_range(self._volume)
 
     def depends_on(self, settings: Settings) -> Hashable:
         return settings.level

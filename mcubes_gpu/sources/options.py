@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mcubes_gpu.errors import InputError, finite, one_of
+from mcubes_gpu.formats.volumes.scan import Request
 
 Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
@@ -22,6 +23,7 @@ class Options:
     inside: str | None = None
     closed: bool = False
     label: float | None = None
+    reading: Request | None = None  # for a source that is a volume's file
 
     def __post_init__(self) -> None:
         for name in ("level", "label"):

@@ -10,13 +10,14 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.errors import InputError, suggestion
-from mcubes_gpu.geometry.volume import Volume
+from mcubes_gpu.formats.volumes.scan import Request
+from mcubes_gpu.geometry.volume import Volume, load_volume
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.field import Definition, Field
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import Function
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.sampled import Sampled, labelled
+from mcubes_gpu.sources.sampled import Sampled
 from mcubes_gpu.sources.scene import built_in_scenes, read_scene
 
 SourceLike = str | os.PathLike[str] | Volume | Callable[..., Any] | ArrayLike
@@ -35,22 +36,24 @@ class Named:
 
 
 def open_source(given: SourceLike | Named, options: Options) -> Source:
-    found = _read(given) if isinstance(given, str | os.PathLike) else given
+    found = _read(given, options) if isinstance(given, str | os.PathLike) else given
     if isinstance(found, Definition) or callable(found):
         if options.label is not None:
             raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
+        if options.reading is not None:
+            raise InputError(
+                "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
+            )
         return Field(found, options) if isinstance(found, Definition) else Function(found, options)
 
     if options.resolution is not None or options.bounds is not None:
         raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
     if not isinstance(found, Named):
         found = Named("volume", found if isinstance(found, Volume) else Volume(found))
-    if options.label is None:
-        return Sampled(found.name, found.volume)
-    return Sampled(found.name, labelled(found.volume, options.label), level=0.5)
+    return Sampled(found.name, found.volume, options.label)
 
 
-def _read(given: str | os.PathLike[str]) -> Definition | Named:
+def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named:
     if isinstance(given, str) and given in built_in_scenes():
         return read_scene(built_in_scenes()[given])
     text = os.fspath(given)
@@ -58,7 +61,7 @@ def _read(given: str | os.PathLike[str]) -> Definition | Named:
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
             return read_scene(path)
-        raise InputError(f"{path} is not a scene: a scene file's name ends in .glsl.")
+        return Named(path.resolve().name, load_volume(path, options.reading or Request()))
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):

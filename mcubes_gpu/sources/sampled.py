@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.geometry.values import default_level
+from mcubes_gpu.geometry.values import default_level, value_range
 from mcubes_gpu.geometry.volume import Volume, grid_of
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
@@ -27,8 +27,10 @@ _FLOAT32 = np.finfo(np.float32)
 class Sampled(Source):
     default_inside = "above"
 
-    def __init__(self, name: str, volume: Volume, level: float | None = None) -> None:
-        self._default_level = level
+    def __init__(self, name: str, volume: Volume, label: float | None = None) -> None:
+        self.given = volume
+        self._default_level = None if label is None else 0.5
+        volume = volume if label is None else _labelled(volume, label)
         self.name, self.volume, self.grid = name, volume, grid_of(volume)
         self.space, self.unit = volume.space, volume.unit
         exact = _exact_type(volume.data)
@@ -39,6 +41,9 @@ class Sampled(Source):
         if self._default_level is None:
             self._default_level = default_level(self.volume)
         return self._default_level
+
+    def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
+        return value_range(self.given)
 
     def depends_on(self, settings: Settings) -> Hashable:
         return settings.level if self._wide else None
@@ -56,7 +61,7 @@ class Sampled(Source):
         return threshold(self.dtype, settings.level, settings.inside, volume.scale, volume.offset)
 
 
-def labelled(volume: Volume, label: float) -> Volume:
+def _labelled(volume: Volume, label: float) -> Volume:
     """The mask `data == label`, in real values, in the same place."""
     scaled = (volume.scale, volume.offset) != (1, 0)
     values = volume.data * float(volume.scale) + volume.offset if scaled else volume.data

@@ -27,7 +27,7 @@ class Samples:
     """Room for a grid of 8- or 16-bit integers, or of float32."""
 
     def __init__(self, arena: Arena, shape: tuple[int, int, int], dtype: np.dtype[Any]) -> None:
-        self._dtype = dtype
+        self.shape, self.dtype = shape, dtype
         self.texture = arena.volume(texel_counts(shape, dtype))
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
         self.inputs: Inputs = {"samples": self.texture, "sample_counts": shape[::-1]}
@@ -35,8 +35,8 @@ class Samples:
     def upload(self, data: NDArray[Any], convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
         width, height, depth = self.texture.size
-        row = width * _TEXEL_BYTES // self._dtype.itemsize
-        as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self._dtype, row)
+        row = width * _TEXEL_BYTES // self.dtype.itemsize
+        as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self.dtype, row)
         if as_it_lies and convert is None:
             self.texture.write(data)
             return
@@ -45,7 +45,7 @@ class Samples:
         transposing = abs(data.strides[0]) < abs(data.strides[2])
         count, other = (height, depth) if transposing else (depth, height)
         thickness = min(count, max(1, _SLAB // (other * row)))
-        staging = np.zeros(thickness * other * row, self._dtype)
+        staging = np.zeros(thickness * other * row, self.dtype)
         for start in range(0, count, thickness):
             part = slice(start, start + thickness)
             slab = np.array(data[:, part], order="K") if transposing else data[part]

@@ -9,8 +9,8 @@ import numpy as np
 
 from mcubes_gpu.gl.program import Inputs
 
+FLOAT_SCALE = 0.0625  # as in value_of()
 _FLOAT_KEYS = range(0x007FFFFF, 0xFF800001)  # from -inf to inf; NaNs lie beyond both ends
-_FLOAT_SCALE = 0.0625  # as in value_of()
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -22,24 +22,22 @@ def threshold(
     The boundary is searched for among the stored values, so no rounding can move it.
     """
     is_float = dtype.kind == "f"
-    lowest = 0 if is_float else int(np.iinfo(dtype).min)
     keys = _FLOAT_KEYS if is_float else range(256**dtype.itemsize)
     rising = scale > 0
 
     def past_boundary(key: int) -> bool:
-        stored = _float_of(key) if is_float else key + lowest
-        return (stored * scale + offset >= level) == rising
+        return (value_of_key(dtype, key) * scale + offset >= level) == rising
 
     boundary = bisect.bisect_left(keys, True, key=past_boundary)
     inside_is_high = (inside == "above") == rising
     chosen = keys[boundary:] if inside_is_high else keys[:boundary]
 
     stored_level = (level - offset) / scale
-    on_gpu = clamp32(stored_level * _FLOAT_SCALE if is_float else stored_level - lowest)
+    on_gpu = clamp32(stored_level * FLOAT_SCALE if is_float else stored_level - lowest_value(dtype))
     coarse = float(np.float32(on_gpu))
     return {
         "inside_keys": (chosen.start, len(chosen)),
-        "sign_bits": {0: 0, -128: 0x80808080, -32768: 0x80008000}[lowest],
+        "sign_bits": sign_bits(dtype),
         "level": (coarse, on_gpu - coarse),
         "outward": -1.0 if inside_is_high else 1.0,
     }
@@ -50,7 +48,18 @@ def clamp32(value: float) -> float:
     return math.copysign(min(abs(value), _LARGEST), value)
 
 
-def _float_of(key: int) -> float:
+def lowest_value(dtype: np.dtype[Any]) -> int:
+    """What the shaders take from an integer, so that it is never negative."""
+    return 0 if dtype.kind == "f" else int(np.iinfo(dtype).min)
+
+
+def sign_bits(dtype: np.dtype[Any]) -> int:
+    return {0: 0, -128: 0x80808080, -32768: 0x80008000}[lowest_value(dtype)]
+
+
+def value_of_key(dtype: np.dtype[Any], key: int) -> float:
+    if dtype.kind != "f":
+        return key + lowest_value(dtype)
     bits = key ^ (0x80000000 if key >> 31 else 0xFFFFFFFF)
     value: float = struct.unpack("f", struct.pack("I", bits))[0]
     return value

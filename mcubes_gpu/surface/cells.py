@@ -23,7 +23,7 @@ _NEVER = object()
 class Cells:
     """The stages that come before any drawing. Each reruns only when what it reads has changed."""
 
-    def __init__(self, device: Device, source: Source, closed: bool, margin: bool = True) -> None:
+    def __init__(self, device: Device, source: Source, closed: bool) -> None:
         self.device, self.source = device, source
         x, y, z = self.size = tuple(count + 2 * closed for count in reversed(source.grid.shape))
         word_counts = (-(-x // WORD_CELLS), y, z)
@@ -33,7 +33,7 @@ class Cells:
         self.arena = device.arena()
         try:
             self.samples = Samples(self.arena, source.grid.shape, source.dtype)
-            self.placement = Placement(self.arena, source.grid, margin)
+            self.placement = Placement(self.arena, source.grid)
             self.pyramid = Pyramid(device, self.arena, self.words, vertices_per_output=3)
             self.inputs = {
                 **self.samples.inputs,

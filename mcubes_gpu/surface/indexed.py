@@ -9,6 +9,7 @@ from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.pyramid import Pyramid, run_range
+from mcubes_gpu.progress import track
 from mcubes_gpu.surface.cells import Cells
 
 ROW_BYTES = 12  # of a position, a normal or a face
@@ -53,11 +54,11 @@ def read_mesh(cells: Cells) -> Mesh:
         normals = np.empty((emitter.vertices, 3), np.float32)
         faces = np.empty((emitter.faces, 3), np.int32)
         one, other = (arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
-        for first, count in ranges(emitter.vertices):
+        for first, count in track(ranges(emitter.vertices), "Placing vertices"):
             emitter.emit_vertices(first, count, {"Positions": one, "Normals": other})
             one.read_into(vertices[first:], count * ROW_BYTES)
             other.read_into(normals[first:], count * ROW_BYTES)
-        for first, count in ranges(emitter.faces):
+        for first, count in track(ranges(emitter.faces), "Joining them"):
             emitter.emit_faces(first, count, {"Faces": one})
             one.read_into(faces[first:], count * ROW_BYTES)
     if cells.placement.anchor is not None:

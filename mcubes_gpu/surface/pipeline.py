@@ -53,6 +53,10 @@ class Pipeline:
         with self.device.state(moderngl.DEPTH_TEST):
             chosen.draw(inputs)
 
+    def value_range(self) -> tuple[float, float]:
+        self.cells.evaluate(self.settings)
+        return self.source.value_range(self.device, self.cells.samples)
+
     def mesh(self) -> Mesh:
         self.cells.classify(self.settings)
         return read_mesh(self.cells)

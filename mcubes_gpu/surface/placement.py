@@ -18,12 +18,12 @@ class Placement:
     relative to `anchor`, which is added later in float64.
     """
 
-    def __init__(self, arena: Arena, grid: Grid, margin: bool = True) -> None:
+    def __init__(self, arena: Arena, grid: Grid) -> None:
         margins = _margins(grid, grid.origin)
-        far = margin and margins.max() > _WIDEST_MARGIN
+        far = margins.max() > _WIDEST_MARGIN
         self.anchor = grid.origin if far else None
         origin = np.zeros(3) if far else grid.origin
-        margins = np.minimum(_margins(grid, origin), 0.25) if margin else np.zeros(3)
+        margins = np.minimum(_margins(grid, origin), 0.25)
 
         to_world = grid.axes[:, ::-1]  # the texture's axes are the array's, reversed
         normal_to_world = np.linalg.inv(to_world).T

@@ -7,10 +7,18 @@ uniform uint pass_size;
 
 void run(uint index);
 
-void main() {
+uint invocation() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-    uint index = group * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    return group * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+}
+
+// For a pass that must not do anything twice.
+bool is_spare() {
+    return invocation() >= pass_size;
+}
+
+void main() {
     // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
     // uniform once for each lane.
-    run(min(index, pass_size - 1u));
+    run(min(invocation(), pass_size - 1u));
 }

@@ -39,6 +39,10 @@ float value_of(uint key) {
 
 #endif
 
+bool is_finite(uint key) {
+    return SAMPLE_BITS < 32 || key - 0x00800000u < 0xff000000u;
+}
+
 bool is_inside(uint key) {
     return key - inside_keys.x < inside_keys.y;
 }

@@ -52,13 +52,18 @@ vec3 slice_shift(int slice) {
     return texelFetch(slice_shifts, array_texel(uint(slice)), 0).xyz;
 }
 
+// How fast the shift changes, over the same slices that slope() spans.
+vec3 slice_drift(int slice) {
+    int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
+    return (slice_shift(to) - slice_shift(from)) / float(to - from);
+}
+
 // From a point `offset` away from a sample, and a gradient there, to world space.
 Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
 #if UNEVEN
-    int from = offset.x > 0.0 ? at.x : max(at.x - 1, 0);
-    int to = offset.x < 0.0 ? at.x : min(at.x + 1, sample_counts.x - 1);
-    vec3 drift = (slice_shift(to) - slice_shift(from)) / float(to - from);
-    offset += slice_shift(at.x) + offset.x * drift;
+    int next = at.x + int(sign(offset.x));
+    vec3 drift = mix(slice_drift(at.x), slice_drift(next), abs(offset.x));
+    offset += mix(slice_shift(at.x), slice_shift(next), abs(offset.x));
     gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
 #endif
     precise vec3 position = (world_origin + to_world * vec3(at)) + to_world * offset;

@@ -1,6 +1,10 @@
 """What the benchmarks mesh."""
 
+from pathlib import Path
+
 import numpy as np
+
+VOLUMES = Path(__file__).parents[3] / "shared" / "volumes"
 
 
 def sampled(scene, side):

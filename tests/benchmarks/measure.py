@@ -1,7 +1,12 @@
 """Timing things in turn, and printing Markdown tables."""
 
+import contextlib
 import statistics
+import subprocess
+import sys
 import time
+
+import psutil
 
 
 def in_turn(contenders, repeats=7):
@@ -13,6 +18,18 @@ def in_turn(contenders, repeats=7):
             work(repeat)
             times[name].append(1000 * (time.perf_counter() - begun))
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def process(*words):
+    """Run Python with these words. Gives its peak memory in MB."""
+    child = subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL)
+    peak, watched = 0, psutil.Process(child.pid)
+    while child.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, watched.memory_info().rss)
+        time.sleep(0.005)
+    assert child.returncode == 0
+    return peak / 1e6
 
 
 def table(rows):

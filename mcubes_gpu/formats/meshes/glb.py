@@ -1,0 +1,89 @@
+"""Binary glTF. The coordinates stay as they are; each node's matrix takes them to glTF's frame."""
+
+import json
+import struct
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.errors import InputError, byte_size
+from mcubes_gpu.formats.meshes.model import Model, Part, warn_if_narrowed
+from mcubes_gpu.formats.units import METRES, unit_named
+
+_FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
+_LARGEST = 2**32 - 1
+_GREY = (0.85, 0.82, 0.76)
+# In glTF a figure's left is +x, up is +y and forward is +z.
+_ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
+
+
+def write(file: BinaryIO, model: Model) -> None:
+    arrays = [array for part in model.parts for array in _arrays(part)]
+    text = json.dumps(_document(model, arrays), separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    binary = sum(array.nbytes for array in arrays)
+    size = 12 + 8 + len(text) + 8 + binary
+    if size > _LARGEST:
+        raise InputError(f"GLB holds up to 4.3 GB, and this needs {byte_size(size)}. Use PLY.")
+    file.write(struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON") + text)
+    file.write(struct.pack("<I4s", binary, b"BIN"))
+    file.writelines(array.data for array in arrays)
+
+
+def _arrays(part: Part) -> list[NDArray[Any]]:
+    warn_if_narrowed(part.vertices, "GLB")
+    floats = [np.ascontiguousarray(array, "<f4") for array in (part.vertices, part.normals)]
+    return [*floats, np.ascontiguousarray(part.faces, "<i4").ravel()]
+
+
+def _document(model: Model, arrays: list[NDArray[Any]]) -> dict[str, Any]:
+    ends = np.cumsum([array.nbytes for array in arrays]).tolist()
+    parts = list(enumerate(model.parts))
+    return {
+        "asset": {"version": "2.0", "generator": model.remark},
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(parts)))}],
+        "nodes": [{"name": part.name, "mesh": at, **_transform(model)} for at, part in parts],
+        "meshes": [{"name": part.name, "primitives": [_primitive(at)]} for at, part in parts],
+        "materials": [_material(part) for part in model.parts],
+        "accessors": [_accessor(at, array) for at, array in enumerate(arrays)],
+        "bufferViews": [
+            {
+                "buffer": 0,
+                "byteOffset": end - array.nbytes,
+                "byteLength": array.nbytes,
+                "target": _INDICES if array.ndim == 1 else _VERTICES,
+            }
+            for array, end in zip(arrays, ends, strict=True)
+        ],
+        "buffers": [{"byteLength": ends[-1]}],
+    }
+
+
+def _primitive(part: int) -> dict[str, Any]:
+    attributes = {"POSITION": 3 * part, "NORMAL": 3 * part + 1}
+    return {"attributes": attributes, "indices": 3 * part + 2, "material": part}
+
+
+def _accessor(view: int, array: NDArray[Any]) -> dict[str, Any]:
+    accessor = {"bufferView": view, "count": len(array)}
+    if array.ndim == 1:
+        return {**accessor, "componentType": _UNSIGNED_INT, "type": "SCALAR"}
+    ends = {"min": array.min(axis=0).tolist(), "max": array.max(axis=0).tolist()}
+    return {**accessor, "componentType": _FLOAT, "type": "VEC3", **ends}
+
+
+def _material(part: Part) -> dict[str, Any]:
+    linear = [channel**2.2 for channel in part.colour or _GREY]
+    surface = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
+    return {"name": part.name, "pbrMetallicRoughness": surface, "doubleSided": True}
+
+
+def _transform(model: Model) -> dict[str, list[float]]:
+    columns = np.eye(4)
+    axes = np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(model.space).upper()])
+    if axes.shape == (3, 3) and np.linalg.det(axes):
+        columns[:3, :3] = axes
+    columns[:3] *= METRES.get(unit_named(model.unit) or "m", 1)
+    return {} if (columns == np.eye(4)).all() else {"matrix": (columns.ravel() + 0.0).tolist()}

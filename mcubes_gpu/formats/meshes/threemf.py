@@ -1,0 +1,62 @@
+"""3MF, the slicers' format: XML in a zip, with a unit and no normals."""
+
+import zipfile
+from collections.abc import Iterator
+from typing import BinaryIO
+from xml.sax.saxutils import quoteattr
+
+from mcubes_gpu.formats.meshes.model import Model, Part, as_text, pieces, vertex_lines
+from mcubes_gpu.formats.units import unit_named
+
+_UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
+_XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+_MODEL = "3D/3dmodel.model"
+_CONTENT_TYPES = f"""{_XML}<Types xmlns="{_PACKAGE}/content-types">
+<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+<Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/>
+</Types>"""
+_RELATIONSHIPS = f"""{_XML}<Relationships xmlns="{_PACKAGE}/relationships">
+<Relationship Id="model" Target="/{_MODEL}"
+ Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>
+</Relationships>"""
+
+
+def write(file: BinaryIO, model: Model) -> None:
+    # Some slicers cannot read Zip64, so it is used only where the text may pass 2 GB.
+    large = sum(100 * len(part.vertices) + 70 * len(part.faces) for part in model.parts) > 2e9
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("[Content_Types].xml", _CONTENT_TYPES)
+        archive.writestr("_rels/.rels", _RELATIONSHIPS)
+        with archive.open(_MODEL, "w", force_zip64=large) as document:
+            document.writelines(_document(model))
+
+
+def _document(model: Model) -> Iterator[bytes]:
+    # A unit that 3MF lacks, such as the angstrom, is named only in the description.
+    unit = _UNITS.get(unit_named(model.unit) or "")
+    stated = f' unit="{unit}"' if unit else ""
+    yield (
+        f'{_XML}<model{stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
+        f'<metadata name="Description">{model.remark}</metadata>\n<resources>\n'
+    ).encode()
+    numbers = range(1, len(model.parts) + 1)
+    for number, part in zip(numbers, model.parts, strict=True):
+        yield from _object(number, part, material=len(numbers) + number)
+    items = "".join(f'<item objectid="{number}"/>' for number in numbers)
+    yield f"</resources>\n<build>{items}</build>\n</model>\n".encode()
+
+
+def _object(number: int, part: Part, material: int) -> Iterator[bytes]:
+    attributes = f'id="{number}" type="model" name={quoteattr(part.name)}'
+    if part.colour is not None:
+        colour = bytes(round(255 * channel) for channel in part.colour).hex().upper()
+        base = f'<base name={quoteattr(part.name)} displaycolor="#{colour}"/>'
+        yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
+        attributes += f' pid="{material}" pindex="0"'
+    yield f"<object {attributes}><mesh><vertices>\n".encode()
+    yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', part.vertices)
+    yield b"</vertices><triangles>\n"
+    for piece in pieces(len(part.faces)):
+        yield as_text('<triangle v1="%d" v2="%d" v3="%d"/>\n', part.faces[piece])
+    yield b"</triangles></mesh></object>\n"

@@ -1,0 +1,34 @@
+"""Units of length, under the names that `Volume.unit` and `Mesh.unit` use."""
+
+METRES = {
+    "km": 1e3,
+    "m": 1.0,
+    "in": 0.0254,
+    "cm": 1e-2,
+    "mm": 1e-3,
+    "um": 1e-6,
+    "nm": 1e-9,
+    "angstrom": 1e-10,
+    "bohr": 5.29177210544e-11,
+}
+_SPELLINGS = {
+    "km": "kilometer kilometre",
+    "m": "meter metre",
+    "in": "inch inches",
+    "cm": "centimeter centimetre",
+    "mm": "millimeter millimetre",
+    "um": r"μm \u00b5m micron micrometer micrometre",
+    "nm": "nanometer nanometre",
+    "angstrom": r"å \u00c5 ångström",
+}
+_NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
+
+
+def unit_named(text: object) -> str | None:
+    """Our name for a unit as a file or a user spells it. One that we do not know stays as it is."""
+    word = str(text or "").strip().casefold()
+    if word in ("", "unknown", "none", "pixel", "pixels", "px", "voxel", "voxels"):
+        return None
+    return (
+        word if word in METRES else _NAMES.get(word.removesuffix("s"), _NAMES.get(word, str(text)))
+    )

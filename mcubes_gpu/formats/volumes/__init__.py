@@ -1,0 +1,94 @@
+"""Reading volumes. Each module has `read(path, request) -> Scan`.
+
+A reader says what is wrong in a `ValueError`, and `read_volume` adds the file's name.
+"""
+
+import importlib
+from pathlib import Path
+
+from mcubes_gpu.errors import Error, InputError
+from mcubes_gpu.formats.volumes.scan import Request, Scan
+
+SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
+_READERS = {
+    "nifti": ("NIfTI", ".nii .nii.gz .hdr .img .hdr.gz .img.gz"),
+    "nrrd": ("NRRD", ".nrrd .nhdr"),
+    "mrc": ("MRC", ".mrc .map .ccp4 .rec .mrc.gz .map.gz .ccp4.gz"),
+    "dicom": ("DICOM", ".dcm .dicom .ima"),
+    "tiff": ("TIFF", ".tif .tiff"),
+    "metaimage": ("MetaImage", ".mha .mhd"),
+    "cube": ("a Gaussian cube", ".cube .cub .cube.gz"),
+    "arrays": ("NumPy data", ".npy .npz"),
+    "raw": ("raw samples", ".raw"),
+    "vtk": ("VTK data", ".vti .vtk"),
+    "slices": ("a folder of slices", ""),
+}
+
+
+def read_volume(path: Path, request: Request) -> Scan:
+    if not path.exists():
+        raise InputError(f"The file {path} does not exist.")
+    where = f"Cannot read {path}"
+    try:
+        reader = _reader_for(path, request)
+        where += f" as {_READERS[reader][0]}"
+        if reader != "raw" and (request.shape is not None or request.dtype is not None):
+            raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
+        scan: Scan = importlib.import_module(f"{__name__}.{reader}").read(path, request)
+        return scan.checked(request)
+    except Exception as error:  # on a damaged file, the libraries raise all kinds
+        raise InputError(f"{where}: {_cause(error, path)}") from error
+
+
+def _reader_for(path: Path, request: Request) -> str:
+    if path.is_dir():
+        inside = [file for file in path.iterdir() if file.is_file()]
+        pictures = any(file.suffix.lower() in SLICE_SUFFIXES for file in inside)
+        return "slices" if pictures and not any(map(is_dicom, inside)) else "dicom"
+    if not path.is_file() or path.stat().st_size == 0:
+        raise ValueError("it is empty")
+    described = request.shape is not None and request.dtype is not None
+    for reader, (_, suffixes) in _READERS.items():
+        if path.name.lower().endswith(tuple(suffixes.split())):
+            return "raw" if described and path.suffix.lower() == ".img" else reader
+    if described:
+        return "raw"
+    if is_dicom(path):
+        return "dicom"
+    if path.suffix.lower() in SLICE_SUFFIXES:
+        raise ValueError("it is one 2D image. Give the folder that holds all the slices")
+    known = " ".join(suffixes.split()[0] for _, suffixes in _READERS.values() if suffixes)
+    raise ValueError(
+        f"its extension is not that of a volume ({known} and others) or a scene (.glsl). "
+        f"For raw samples, give --shape and --dtype"
+    )
+
+
+def is_dicom(path: Path) -> bool:
+    """By its name, its signature, or in an old file that has none, its first tag."""
+    if path.name.startswith("._"):  # what macOS leaves beside each file on a stick
+        return False
+    with path.open("rb") as file:
+        start = file.read(132)
+    first_tag = (
+        start[:2] in (b"\x02\0", b"\x08\0")
+        and start[2:4] <= b"\x18\0"
+        and not start[3:4].strip(b"\0")
+    )
+    signed = start[128:] == b"DICM" and path.suffix.lower() not in SLICE_SUFFIXES
+    return signed or (first_tag and len(start) == 132) or path.suffix.lower() == ".dcm"
+
+
+def _cause(error: Exception, path: Path) -> str:
+    if isinstance(error, MemoryError):
+        return "it needs more memory than there is."
+    if isinstance(error, EOFError):
+        return "it is cut short."
+    if isinstance(error, OSError) and error.strerror:
+        other = error.filename and Path(error.filename) != path
+        return f"{error.strerror}{f': {error.filename}' if other else ''}."
+    if type(error) is Error:  # a missing extra
+        return str(error)
+    text = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+    printable = "".join(char if char.isprintable() else "?" for char in text[:2000])
+    return (printable or "it is damaged").rstrip(".") + "."

@@ -1,0 +1,167 @@
+"""Blocks of samples in files: plain, compressed or as text. None is ever padded out."""
+
+import bz2
+import contextlib
+import gzip
+import io
+import math
+import re
+import warnings
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from mcubes_gpu.errors import byte_size, dimensions
+from mcubes_gpu.progress import track
+
+_MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
+_PIECE = 1 << 22
+
+
+class Block(NamedTuple):
+    """How a block is stored. Its first axis runs fastest."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    encoding: str = "raw"  # or gzip, bzip2, zlib, text, hex
+    skip: int = 0  # bytes, once decompressed; -1 for all but the block itself
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+    def __str__(self) -> str:
+        return f"{dimensions(self.shape)} {self.dtype.name}"
+
+
+def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """An empty array whose first axis runs fastest, if memory can hold it."""
+    check_memory(shape, dtype)
+    return np.empty(shape, dtype, order="F")
+
+
+def check_memory(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
+    size, free = math.prod(map(int, shape)) * dtype.itemsize, psutil.virtual_memory().available
+    if size > free:
+        raise ValueError(
+            f"it claims {dimensions(shape)} {dtype.name} samples, which take {byte_size(size)}, "
+            f"and {byte_size(free)} of memory is free"
+        )
+
+
+def encoding_of(path: Path) -> str:
+    return "gzip" if path.suffix.lower() == ".gz" else "raw"
+
+
+@contextlib.contextmanager
+def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes]]:
+    """What a file holds from byte `start` on."""
+    with path.open("rb") as file:
+        file.seek(start)
+        if encoding == "gzip":
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file))
+        elif encoding == "bzip2":
+            yield bz2.BZ2File(file)
+        else:
+            yield file
+
+
+def read_block(path: Path, block: Block, start: int = 0) -> NDArray[Any]:
+    if min(block.shape, default=0) < 1 or block.skip < -1:
+        raise ValueError(f"its header gives an impossible shape or offset ({block})")
+    if block.encoding == "raw":
+        return _plain(path, block, start)
+    check_memory(block.shape, block.dtype)
+    with decompressed(path, block.encoding, start) as stream:
+        if block.encoding == "text":
+            stream.seek(max(block.skip, 0), io.SEEK_CUR)
+            return from_text(stream.read(), block)
+        if block.encoding == "hex":
+            return _streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
+        if block.encoding == "zlib":  # 47 takes a zlib or a gzip header
+            return _streamed(io.BytesIO(zlib.decompress(stream.read(), 47)), block)
+        if block.skip == -1:
+            return _streamed(io.BytesIO(stream.read()[-block.size :]), block)
+        return _streamed(stream, block)
+
+
+def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> NDArray[Any]:
+    """A block that is spread evenly over files, each given with the byte where its part starts."""
+    if len(files) == 1:
+        return read_block(files[0][0], block, files[0][1])
+    if not files or math.prod(block.shape) % len(files):
+        raise ValueError(f"{len(files)} data files cannot each hold an equal part of {block}")
+    data = allocate(block.shape, block.dtype)
+    parts = data.reshape(-1, order="F").reshape(len(files), -1)
+    for index in track(range(len(files)), "Reading"):
+        parts[index] = read_block(
+            files[index][0], block._replace(shape=parts.shape[1:]), files[index][1]
+        )
+    return data
+
+
+def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
+    """The files that a detached header names: one, a LIST, or `slice%03d.raw FIRST LAST STEP`."""
+    series = re.fullmatch(r"(.*%\d*d.*?)\s+(-?\d+)\s+(-?\d+)(?:\s+(-?\d+))?(?:\s+\d)?", value)
+    if value.split()[:1] == ["LIST"]:
+        names = [name.strip() for name in listed if name.strip()]
+    elif series:
+        first, last, step = int(series[2]), int(series[3]), int(series[4] or 1)
+        numbers = range(first, last + (1 if step > 0 else -1), step)
+        names = [series[1] % number for number in numbers[:100_000]]
+    else:
+        names = [value]
+    return [header.parent / name.replace("\\", "/") for name in names]
+
+
+def from_text(text: bytes, block: Block) -> NDArray[Any]:
+    wide = np.dtype(np.float64) if block.dtype.kind == "f" else block.dtype.newbyteorder("=")
+    try:
+        with warnings.catch_warnings(action="error"):
+            values = np.fromstring(text.strip().replace(b",", b" "), wide, sep=" ")
+    except (ValueError, DeprecationWarning):
+        raise ValueError(f"its data are not all {block.dtype.name} numbers") from None
+    if len(values) != math.prod(block.shape):
+        count = math.prod(block.shape)
+        raise ValueError(f"it holds {len(values):,} numbers, but {block} needs {count:,}")
+    return values.astype(block.dtype, copy=False).reshape(block.shape, order="F")
+
+
+def _plain(path: Path, block: Block, start: int) -> NDArray[Any]:
+    length = path.stat().st_size
+    start = max(start, length - block.size) if block.skip == -1 else start + block.skip
+    if length - start < block.size:
+        raise _cut_short(path.name, max(length - start, 0), block)
+    if block.size >= _MAPPED_FROM:
+        return np.memmap(path, block.dtype, "r", start, block.shape, "F")
+    count = math.prod(block.shape)
+    return np.fromfile(path, block.dtype, count, offset=start).reshape(block.shape, order="F")
+
+
+def _streamed(stream: IO[bytes], block: Block) -> NDArray[Any]:
+    stream.seek(max(block.skip, 0))
+    flat = np.empty(block.size, np.uint8)
+    for start in track(range(0, block.size, _PIECE), "Reading"):
+        wanted = flat[start : start + _PIECE]
+        piece = stream.read(len(wanted))
+        if len(piece) < len(wanted):
+            raise _cut_short("it", start + len(piece), block)
+        wanted[:] = np.frombuffer(piece, np.uint8)
+    try:
+        while stream.read(_PIECE):  # the checksum is at the end
+            pass
+    except gzip.BadGzipFile as error:
+        if not str(error).startswith("Not a gzipped"):  # that is only something after the end
+            raise
+    return flat.view(block.dtype).reshape(block.shape, order="F")
+
+
+def _cut_short(name: str, held: int, block: Block) -> ValueError:
+    return ValueError(
+        f"{name} is cut short: it holds {held:,} bytes of samples, but {block} needs {block.size:,}"
+    )

@@ -1,0 +1,93 @@
+"""MetaImage: .mha with its data, .mhd beside them."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
+from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
+
+_SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
+_TYPES = {
+    "MET_FLOAT": "f4",
+    "MET_DOUBLE": "f8",
+    **{f"MET_{name}": f"i{size}" for name, size in _SIZES.items()},
+    **{f"MET_U{name}": f"u{size}" for name, size in _SIZES.items()},
+}
+
+
+class _Header:
+    """`Name = value` lines, the last of which is ElementDataFile."""
+
+    def __init__(self, path: Path) -> None:
+        self._fields: dict[str, str] = {}
+        with path.open("rb") as file:
+            lines = (line.decode("utf-8-sig", "replace").strip() for line in file)
+            for line in lines:
+                name, sign, value = line.partition("=")
+                if line and not sign and not line.startswith(("#", "//")):
+                    raise ValueError(f"the header line {line[:40]!r} has no =")
+                self._fields[name.strip().lower()] = value.strip()
+                if "elementdatafile" in self._fields:
+                    break
+            self.end = file.tell()
+            self.listed = list(lines) if self.text("ElementDataFile").startswith("LIST") else []
+
+    def text(self, *synonyms: str, default: str | None = None) -> str:
+        found = next(
+            (self._fields[n.lower()] for n in synonyms if n.lower() in self._fields), default
+        )
+        if found is None:
+            raise KeyError(synonyms[0])
+        return found
+
+    def flag(self, *synonyms: str, default: str = "False") -> bool:
+        return self.text(*synonyms, default=default)[:1] in ("T", "t", "1")
+
+    def numbers(self, *synonyms: str, default: NDArray[np.float64]) -> NDArray[np.float64]:
+        if not (text := self.text(*synonyms, default="")):
+            return default
+        try:
+            return np.array(text.split(), np.float64).reshape(default.shape)
+        except ValueError:
+            raise ValueError(f"{synonyms[0]} must be {default.size} numbers, not {text}") from None
+
+
+def read(path: Path, request: Request) -> Scan:
+    header = _Header(path)
+    shape = tuple(map(int, header.text("DimSize").split()))
+    count = int(header.text("NDims", default=str(len(shape))))
+    if count != len(shape) or count > 4:
+        raise ValueError(f"NDims must be 3 or 4 and agree with DimSize, but is {count}")
+    if (channels := int(header.text("ElementNumberOfChannels", default="1"))) > 1:
+        raise ValueError(COLOUR.format(channels))
+    if (kind := header.text("ElementType").upper().removesuffix("_ARRAY")) not in _TYPES:
+        raise ValueError(f"its ElementType, {kind}, is not a number's")
+
+    order = ">" if header.flag("BinaryDataByteOrderMSB", "ElementByteOrderMSB") else "<"
+    encoding = "raw" if header.flag("BinaryData", default="True") else "text"
+    # CompressedDataSize is not read: writers get it wrong, and the stream knows its own end.
+    encoding = "zlib" if header.flag("CompressedData") else encoding
+    skip = int(header.text("HeaderSize", default="0"))
+    block = Block(shape, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0))
+    where = header.text("ElementDataFile")
+    files = [(path, max(skip, header.end))]
+    if where.upper() != "LOCAL":
+        files = [(file, max(skip, 0)) for file in data_files(path, where, header.listed)]
+    data = read_blocks(files, block)
+    if count < 3:
+        return Scan(data)
+
+    spacing = header.numbers("ElementSpacing", "ElementSize", default=np.ones(count))
+    axes = header.numbers("TransformMatrix", "Rotation", "Orientation", default=np.eye(count))
+    origin = header.numbers("Offset", "Origin", "Position", default=np.zeros(count))
+    timepoints = shape[3] if count == 4 else 1
+    return Scan(
+        data[..., request.time_index(timepoints)] if count == 4 else data,
+        affine_of((axes * spacing[:, None])[:3, :3], origin[:3]),
+        space="LPS" if header.text("AnatomicalOrientation", default="").isalpha() else None,
+        scale=float(header.text("ElementToIntensityFunctionSlope", default="1")),
+        offset=float(header.text("ElementToIntensityFunctionOffset", default="0")),
+        timepoints=timepoints,
+    )

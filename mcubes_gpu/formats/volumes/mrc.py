@@ -1,0 +1,67 @@
+"""MRC and CCP4 maps."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mrcfile.mrcinterpreter import MrcInterpreter
+from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
+from numpy.typing import NDArray
+
+from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
+from mcubes_gpu.formats.volumes.scan import Request, Scan, affine_of
+
+_HEADER_BYTES = 1024
+
+
+def read(path: Path, request: Request) -> Scan:
+    # Permissive, since old files lack the signature and the machine stamp.
+    with decompressed(path, encoding_of(path)) as stream, warnings.catch_warnings(action="ignore"):
+        header = MrcInterpreter(stream, permissive=True, header_only=True).header
+    order = [int(header[name]) - 1 for name in ("mapc", "mapr", "maps")]
+    order = [0, 1, 2] if order == [-1, -1, -1] else order
+    if sorted(order) != [0, 1, 2] or header.nsymbt < 0:
+        raise ValueError("it does not start with an MRC header")
+
+    stacked = spacegroup_is_volume_stack(header.ispg) and header.mz > 0
+    sections = int(header.mz if stacked else header.nz)
+    timepoints = int(header.nz) // sections if stacked else 1
+    block = Block((int(header.nx), int(header.ny), sections), _dtype(header), encoding_of(path))
+    skip = _HEADER_BYTES + int(header.nsymbt) + request.time_index(timepoints) * block.size
+    data = read_block(path, block._replace(skip=skip))
+
+    lengths = np.array(header.cella.item())
+    intervals = np.array([header.mx, header.my, header.mz])
+    measured = (lengths > 0).all() and (intervals > 0).all()
+    steps = _cell_axes(header) * (lengths / intervals if measured else np.ones(3))[:, None]
+    # Programs set the origin or the start indices. Where both are set, they say the same thing.
+    origin = np.array(header.origin.item())
+    if not origin.any() or not np.isfinite(origin).all():
+        origin = np.array([header.nxstart, header.nystart, header.nzstart]) @ steps[order]
+    return Scan(
+        data,
+        affine_of(steps, origin),
+        unit="angstrom" if measured else None,
+        axes="".join("xyz"[axis] for axis in order),
+        timepoints=timepoints,
+    )
+
+
+def _dtype(header: Any) -> np.dtype[Any]:
+    raw = header.tobytes()
+    unsigned_by_imod = raw[152:156] == b"IMOD" and not raw[156] & 1
+    return np.dtype(
+        "u1" if header.mode == 0 and unsigned_by_imod else data_dtype_from_header(header)
+    )
+
+
+def _cell_axes(header: Any) -> NDArray[np.float64]:
+    """Unit rows for a, b and c, with a along x and b in the xy plane."""
+    angles = np.array([angle or 90 for angle in header.cellb.item()])
+    alpha, beta, gamma = np.where(angles == 90, 0, np.cos(np.radians(angles)))
+    try:
+        cosines = [[1, gamma, beta], [gamma, 1, alpha], [beta, alpha, 1]]
+        return np.linalg.cholesky(cosines).astype(np.float64)
+    except np.linalg.LinAlgError:
+        raise ValueError(f"no cell has the angles {angles.tolist()}") from None

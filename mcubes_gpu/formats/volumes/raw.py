@@ -1,0 +1,31 @@
+"""Samples with no header, x fastest, described by the file's name or by the user."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from mcubes_gpu.formats.volumes.blocks import Block, read_block
+from mcubes_gpu.formats.volumes.scan import Request, Scan
+
+_SHAPE = re.compile(r"(\d+)[x×](\d+)[x×](\d+)")
+_TYPE = re.compile(r"(?:u?int(?:8|16|32|64)|float(?:16|32|64))(?!\d)")
+
+
+def read(path: Path, request: Request) -> Scan:
+    shapes, types = _SHAPE.findall(path.stem.lower()), _TYPE.findall(path.stem.lower())
+    if (request.shape is None and not shapes) or (request.dtype is None and not types):
+        raise ValueError(
+            "its shape and type are unknown. Name it as in scan_98x34x34_uint8.raw, give --shape "
+            "and --dtype, or open the header that goes with it"
+        )
+    shape = tuple(map(int, shapes[-1] if request.shape is None else request.shape))
+    dtype = np.dtype(types[-1]).newbyteorder("<") if request.dtype is None else request.dtype
+    block = Block(shape, np.dtype(dtype))
+    if block.dtype.kind not in "biuf":
+        raise ValueError(f"its samples must be real numbers, not {block.dtype}")
+    if (held := path.stat().st_size) != block.size:
+        raise ValueError(
+            f"it holds {held:,} bytes, but {block} needs {block.size:,}. Check --shape and --dtype"
+        )
+    return Scan(read_block(path, block))
