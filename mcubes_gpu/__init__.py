@@ -11,6 +11,7 @@ from mcubes_gpu.extraction import extract
 from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.geometry.volume import Volume
 from mcubes_gpu.surface.isosurface import Isosurface
+from mcubes_gpu.viewer import view
 
 __version__ = "0.1.0"
-__all__ = ["Error", "Isosurface", "Mesh", "Volume", "extract"]
+__all__ = ["Error", "Isosurface", "Mesh", "Volume", "extract", "view"]

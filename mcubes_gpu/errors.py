@@ -45,6 +45,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
+def printable(text: str) -> str:
+    """One line that cannot upset a terminal or a title bar."""
+    return "".join(char if char.isprintable() else "?" for char in text)
+
+
 def dimensions(shape: Iterable[int]) -> str:
     """A shape as people write it: 98x34x34."""
     return "x".join(map(str, shape))

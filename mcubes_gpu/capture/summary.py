@@ -53,7 +53,11 @@ def read_summary(path: Path) -> Summary:
         raise InputError(f"Cannot read the baseline {path}: {error.strerror}.") from error
     except KeyError as error:
         raise InputError(f"{path} is not a capture's summary: it lacks {error}.") from error
-    except (ValueError, TypeError, RecursionError) as error:
+    except TypeError as error:
+        raise InputError(
+            f"{path} is not a capture's summary: a value is of the wrong kind."
+        ) from error
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a capture's summary: {error}.") from error
     if version != FORMAT:
         raise InputError(f"{path} is in format {version!r}, and this release reads {FORMAT}.")

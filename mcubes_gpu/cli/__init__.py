@@ -4,24 +4,27 @@ A command's module declares its arguments in `add_arguments`, and imports what d
 in `run`, so that `--help` stays quick.
 """
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
 
 from mcubes_gpu import __version__
-from mcubes_gpu.cli import capture, export, info, view
+from mcubes_gpu.cli import capture, export, info, render, view
 from mcubes_gpu.cli.arguments import Parser, join_numbers
 from mcubes_gpu.errors import Error
 from mcubes_gpu.progress import bar, reported_to
 
 __all__: list[str] = []
 
-_COMMANDS = {"view": view, "capture": capture, "export": export, "info": info}
+_COMMANDS = {"view": view, "capture": capture, "render": render, "export": export, "info": info}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = join_numbers(sys.argv[1:] if argv is None else argv)
     bare = not words
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     if bare or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "view")
     args = _parser().parse_args(words)

@@ -12,7 +12,14 @@ from mcubes_gpu.sources.scene import built_in_scenes
 
 DEFAULT_SOURCE = "cayley"
 
-_MOST_NUMBERS = {"--bounds": 6, "--resolution": 3, "--size": 2, "--spacing": 3, "--shape": 3}
+_MOST_NUMBERS = {
+    "--bounds": 6,
+    "--resolution": 3,
+    "--size": 2,
+    "--spacing": 3,
+    "--shape": 3,
+    "--camera": 6,
+}
 _NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*")
 
 
@@ -124,25 +131,25 @@ def positive(text: str) -> int:
 
 
 def size(text: str) -> tuple[int, int]:
-    width, height = map(positive, _fields(text, (2,), "WIDTHxHEIGHT, such as 1280x720"))
+    width, height = map(positive, fields(text, (2,), "WIDTHxHEIGHT, such as 1280x720"))
     return width, height
 
 
 def resolution(text: str) -> Resolution:
-    counts = tuple(map(whole, _fields(text, (1, 3), "N or NxNxN")))
+    counts = tuple(map(whole, fields(text, (1, 3), "N or NxNxN")))
     return counts[0] if len(counts) == 1 else counts
 
 
 def shape(text: str) -> tuple[int, ...]:
-    return tuple(map(positive, _fields(text, (3,), "NxNxN")))
+    return tuple(map(positive, fields(text, (3,), "NxNxN")))
 
 
 def spacing(text: str) -> list[float]:
-    return [float(step) for step in _fields(text, (1, 3), "one number or three")]
+    return [float(step) for step in fields(text, (1, 3), "one number or three")]
 
 
 def bounds(text: str) -> Bounds:
-    ends = [float(end) for end in _fields(text, (2, 6), "LOW HIGH, or two corners' six numbers")]
+    ends = [float(end) for end in fields(text, (2, 6), "LOW HIGH, or two corners' six numbers")]
     return ends if len(ends) == 2 else (ends[:3], ends[3:])
 
 
@@ -158,7 +165,7 @@ def _split(text: str) -> list[str]:
     return re.split(r"[\s,xX×]+", text.strip(" ,"))
 
 
-def _fields(text: str, counts: tuple[int, ...], expected: str) -> list[str]:
+def fields(text: str, counts: tuple[int, ...], expected: str) -> list[str]:
     fields = _split(text)
     if len(fields) not in counts:
         raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")

@@ -4,25 +4,25 @@ import argparse
 import sys
 from pathlib import Path
 
-from mcubes_gpu.cli import arguments, capture
+from mcubes_gpu.cli import arguments, capture, looks
 from mcubes_gpu.files import unused
-from mcubes_gpu.surface.modes import DEFAULT_MODE, MODES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_source(parser, nargs="?", default=arguments.DEFAULT_SOURCE)
-    add = parser.add_argument
-    add("--mode", choices=MODES, default=DEFAULT_MODE, help=f"default: {DEFAULT_MODE}")
-    add("--size", type=arguments.size, default="1280x720", metavar="WxH", help="default: 1280x720")
+    parser.add_argument("--paused", action="store_true", help="start with time standing still")
+    looks.add_look(parser, box=True)
     arguments.add_surface(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.viewer.app import show
+    from mcubes_gpu.viewer.state import Start
     from mcubes_gpu.viewer.window import NoDisplayError
 
+    start = Start(args.mode, args.camera, looks.look(args), args.size, args.paused)
     try:
-        show(args.source, arguments.surface_options(args), args.mode, args.size)
+        show(args.source, arguments.surface_options(args), start)
     except NoDisplayError:
         if not args.bare:
             raise

@@ -50,10 +50,16 @@ class Grid:
 
     def corners(self) -> Floats:
         """The eight outermost samples in the world, the last axis running fastest."""
-        index = np.array(list(itertools.product(*((0, count - 1) for count in self.shape))))
-        shifts = 0.0 if self.slice_shifts is None else self.slice_shifts[index[:, 2]]
-        corners: Floats = (index + shifts) @ self.axes.T + self.origin
-        return corners
+        return self.to_world(np.array(list(itertools.product(*((0, n - 1) for n in self.shape)))))
+
+    def to_world(self, indices: NDArray[Any]) -> Floats:
+        """Where these (N, 3) indices are. They need not be whole."""
+        if self.slice_shifts is not None:
+            slices = np.arange(self.shape[2])
+            shifts = [np.interp(indices[:, 2], slices, along) for along in self.slice_shifts.T]
+            indices = indices + np.transpose(shifts)
+        points: Floats = indices @ self.axes.T + self.origin
+        return points
 
 
 def placing(spacing: Floats, origin: Floats) -> Floats:

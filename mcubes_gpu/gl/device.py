@@ -27,6 +27,7 @@ class Device:
         self.ctx = ctx
         self.capabilities = Capabilities.of(ctx)
         self.defines = {"READ_THROUGH_IMAGES": int(self.capabilities.software)}
+        self.compiled = 0  # counts the programs
         self._pool = Pool(ctx)
         self._programs: dict[Hashable, Program] = {}
 
@@ -54,6 +55,7 @@ class Device:
             defines = {**self.defines, **defines}
             stages = {file.split(".")[-2]: compose(file, defines, appendix) for file in files}
             program = Program(self.ctx, stages, varyings)
+            self.compiled += 1
         self._programs[key] = program
         if len(self._programs) > _MOST_PROGRAMS:
             self._programs.pop(next(iter(self._programs))).release()

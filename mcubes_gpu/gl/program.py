@@ -1,7 +1,8 @@
 """A linked program whose inputs are given by name."""
 
+import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import moderngl
@@ -75,6 +76,17 @@ class Program:
     def no_attributes(self) -> moderngl.VertexArray:
         """A vertex array for a shader that works from gl_VertexID alone."""
         return self._ctx.vertex_array(self.linked, [])
+
+    @contextlib.contextmanager
+    def reading(
+        self, content: Sequence[Any], indices: moderngl.Buffer | None = None, index_size: int = 4
+    ) -> Iterator[moderngl.VertexArray]:
+        """A vertex array for one use. Attributes that the program has no use for are skipped."""
+        array = self._ctx.vertex_array(self.linked, content, indices, index_size, skip_errors=True)
+        try:
+            yield array
+        finally:
+            array.release()
 
     def release(self) -> None:
         if "no_attributes" in vars(self):

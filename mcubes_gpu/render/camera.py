@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from pyrr import matrix44
 
 from mcubes_gpu.geometry.grid import Floats, Grid
 
@@ -21,16 +20,21 @@ class Camera:
     zoom: float = 1.0
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
+    @classmethod
+    def facing(cls, space: str | None) -> "Camera":
+        """The starting view: of a patient, from the front."""
+        return cls(azimuth=120.0) if "A" in (space or "")[1:2] else cls()
+
     def orbited(self, right: float, down: float) -> "Camera":
-        """After a drag, in heights of the picture."""
+        """After a drag, in lengths of the picture's shorter side."""
         azimuth = (self.azimuth - 240 * right + 180) % 360 - 180
         elevation = min(max(self.elevation + 240 * down, -90), 90)
         return Camera(azimuth, elevation, self.zoom, self.target)
 
     def panned(self, right: float, down: float) -> "Camera":
-        """After a drag, in heights of the picture. What is at the target follows the pointer."""
+        """After a drag, in lengths of the picture's shorter side. The target follows it."""
         height = 2 * self._distance * math.tan(math.radians(_FIELD_OF_VIEW / 2))
-        across, up, _ = self._axes()
+        across, up, _ = self.axes()
         x, y, z = map(float, self.target + height * (down * up - right * across))
         return Camera(self.azimuth, self.elevation, self.zoom, (x, y, z))
 
@@ -40,13 +44,15 @@ class Camera:
 
     def matrices(self, grid: Grid, aspect: float) -> tuple[Floats, Floats]:
         """The view and the projection, for row vectors in the grid's world."""
+        from pyrr import matrix44  # slow to import, and the command line's --help needs this class
+
         corners = grid.corners()
         centre = corners.mean(axis=0)
         radius = np.linalg.norm(corners - centre, axis=1).max()
         to_unit = np.diag([1 / radius] * 3 + [1])
         to_unit[3, :3] = -centre / radius
 
-        _, up, back = self._axes()
+        _, up, back = self.axes()
         eye = self.target + self._distance * back
         view = to_unit @ matrix44.create_look_at(eye, np.array(self.target), up)
 
@@ -62,7 +68,7 @@ class Camera:
     def _distance(self) -> float:
         return _FRAMING_DISTANCE / self.zoom
 
-    def _axes(self) -> tuple[Floats, Floats, Floats]:
+    def axes(self) -> tuple[Floats, Floats, Floats]:
         """The picture's right and up, and the way back to the eye."""
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
         level = np.array([math.cos(azimuth), math.sin(azimuth), 0])

@@ -54,6 +54,10 @@ class Source(ABC):
         """The least and the greatest finite value, once `samples` is filled."""
         return stored_range(device, samples)
 
+    def real_value(self, stored: float, settings: Settings) -> float:
+        """What a sample stands for, which `fill` wrote under these settings."""
+        return stored
+
     def depends_on(self, settings: Settings) -> Hashable:
         """The part of `settings` that `fill` reads."""
         return settings.time if self.animated else None, tuple(settings.params.items())

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from mcubes_gpu.errors import InputError, suggestion
+from mcubes_gpu.errors import InputError, printable, suggestion
 from mcubes_gpu.gl.glsl import Code, Line
 from mcubes_gpu.resources import SHADERS
 from mcubes_gpu.sources.base import Parameter
@@ -76,7 +76,7 @@ def constant(text: str) -> float:
     """The value of a formula that has no variables."""
     result = _Translation(text).result
     if isinstance(result, str):
-        raise InputError(f"{text!r} is not a constant.")
+        raise InputError(f"{text!r} is not a number.")
     return result
 
 
@@ -181,7 +181,7 @@ class _Translation:
 
     def _fail(self, column: int, reason: str) -> NoReturn:
         start = max(0, column - 60)
-        shown = "".join(c if c.isprintable() else "?" for c in self._text[start : column + 30])
+        shown = printable(self._text[start : column + 30])
         raise InputError(
             f"Bad formula at column {column + 1}: {reason}\n  {shown}\n  {' ' * (column - start)}^"
         ) from None

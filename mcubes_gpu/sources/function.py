@@ -52,6 +52,9 @@ class Function(Source):
         assert self._volume is not None, "load() comes first"
         return value_range(self._volume)
 
+    def real_value(self, stored: float, settings: Settings) -> float:
+        return stored + settings.level
+
     def depends_on(self, settings: Settings) -> Hashable:
         return settings.level
 

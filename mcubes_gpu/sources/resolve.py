@@ -35,22 +35,34 @@ class Named:
     volume: Volume
 
 
-def open_source(given: SourceLike | Named, options: Options) -> Source:
-    found = _read(given, options) if isinstance(given, str | os.PathLike) else given
-    if isinstance(found, Definition) or callable(found):
-        if options.label is not None:
-            raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
-        if options.reading is not None:
-            raise InputError(
-                "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
-            )
-        return Field(found, options) if isinstance(found, Definition) else Function(found, options)
+Found = Definition | Named | Callable[..., Any]
 
-    if options.resolution is not None or options.bounds is not None:
-        raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
-    if not isinstance(found, Named):
-        found = Named("volume", found if isinstance(found, Volume) else Volume(found))
-    return Sampled(found.name, found.volume, options.label)
+
+def open_source(given: SourceLike, options: Options) -> Source:
+    return source_from(find_source(given, options), options)
+
+
+def find_source(given: SourceLike, options: Options) -> Found:
+    """Read or parse what the user gave."""
+    if isinstance(given, str | os.PathLike):
+        return _read(given, options)
+    if callable(given):
+        return given
+    return Named("volume", given if isinstance(given, Volume) else Volume(given))
+
+
+def source_from(found: Found, options: Options) -> Source:
+    if isinstance(found, Named):
+        if options.resolution is not None or options.bounds is not None:
+            raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
+        return Sampled(found.name, found.volume, options.label)
+    if options.label is not None:
+        raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
+    if options.reading is not None:
+        raise InputError(
+            "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
+        )
+    return Field(found, options) if isinstance(found, Definition) else Function(found, options)
 
 
 def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named:

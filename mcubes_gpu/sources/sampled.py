@@ -45,6 +45,11 @@ class Sampled(Source):
     def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
         return value_range(self.given)
 
+    def real_value(self, stored: float, settings: Settings) -> float:
+        if self._wide:
+            return stored + settings.level
+        return stored * self.volume.scale + self.volume.offset
+
     def depends_on(self, settings: Settings) -> Hashable:
         return settings.level if self._wide else None
 

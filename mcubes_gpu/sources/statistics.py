@@ -1,52 +1,53 @@
-"""The range and the histogram of the samples on the GPU. Both wait for it, so ask seldom."""
+"""The range and the histogram of the samples, worked out on the GPU."""
 
 import math
+from typing import Any, NamedTuple
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.sources.samples import Samples
-from mcubes_gpu.sources.threshold import FLOAT_SCALE, lowest_value, sign_bits, value_of_key
+from mcubes_gpu.sources.threshold import sign_bits, value_of_key
 
-BINS = 256  # as in shaders/sources/histogram.comp.glsl
-_MOST_ROWS = 1 << 13  # enough to show a histogram's shape
+_EMPTY = np.array([2**32 - 1, 0, *[0] * 256], np.uint32)  # as in shaders/sources/statistics.glsl
+STATISTICS_BYTES = _EMPTY.nbytes
+
+
+class Histogram(NamedTuple):
+    """Counts in equal bins from `low` to `high`, which are NaN if no sample is finite."""
+
+    low: float
+    high: float
+    counts: NDArray[np.uint32]
+
+    @classmethod
+    def read(cls, buffer: moderngl.Buffer, dtype: np.dtype[Any]) -> "Histogram":
+        """What `measure` wrote, in stored values."""
+        words = np.frombuffer(buffer.read(STATISTICS_BYTES), np.uint32)
+        least, greatest = map(int, words[:2])
+        if least > greatest:
+            return cls(math.nan, math.nan, words[2:])
+        return cls(value_of_key(dtype, least), value_of_key(dtype, greatest), words[2:])
+
+
+def measure(device: Device, samples: Samples, buffer: moderngl.Buffer, **most: int) -> None:
+    """Run the passes named, `range` and then `histogram`, each over about that many samples."""
+    buffer.write(_EMPTY)
+    known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype), "Statistics": buffer}
+    for name, count in most.items():
+        stride = max(1, math.prod(samples.shape) // count)
+        while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
+            stride += 1
+        program = device.program(f"sources/{name}.comp.glsl", defines=samples.defines)
+        rows = -(-math.prod(samples.shape[:2]) // stride)
+        device.run(program, rows, {**known, "row_stride": min(stride, 2**31)})
 
 
 def stored_range(device: Device, samples: Samples) -> tuple[float, float]:
-    """The least and the greatest finite sample, or NaN if there is none."""
-    rows = math.prod(samples.shape[:2])
-    low, high = _run(device, "range", samples, rows, {}, np.array([2**32 - 1, 0], np.uint32))
-    if low > high:
-        return math.nan, math.nan
-    return value_of_key(samples.dtype, int(low)), value_of_key(samples.dtype, int(high))
-
-
-def histogram(device: Device, samples: Samples, low: float, high: float) -> NDArray[np.uint32]:
-    """Counts of stored values in equal bins from `low` to `high`, over evenly chosen rows."""
-    rows = math.prod(samples.shape[:2])
-    stride = max(1, rows // _MOST_ROWS)
-    while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
-        stride += 1
-    scale = FLOAT_SCALE if samples.dtype.kind == "f" else 1
-    ends = [(end - lowest_value(samples.dtype)) * scale for end in (low, high)]
-    inputs = {"ends": ends, "row_stride": stride}
-    return _run(device, "histogram", samples, -(-rows // stride), inputs, np.zeros(BINS, np.uint32))
-
-
-def _run(
-    device: Device,
-    name: str,
-    samples: Samples,
-    rows: int,
-    inputs: Inputs,
-    start: NDArray[np.uint32],
-) -> NDArray[np.uint32]:
-    program = device.program(f"sources/{name}.comp.glsl", defines=samples.defines)
+    """The least and the greatest finite sample. This waits for the GPU."""
     with device.arena() as arena:
-        result = arena.buffer(start.nbytes)
-        result.write(start)
-        known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype)}
-        device.run(program, rows, {**known, **inputs, "Result": result})
-        return np.frombuffer(result.read(start.nbytes), np.uint32)
+        buffer = arena.buffer(STATISTICS_BYTES)
+        measure(device, samples, buffer, range=math.prod(samples.shape))
+        return Histogram.read(buffer, samples.dtype)[:2]

@@ -25,10 +25,9 @@ class Cells:
 
     def __init__(self, device: Device, source: Source, closed: bool) -> None:
         self.device, self.source = device, source
-        x, y, z = self.size = tuple(count + 2 * closed for count in reversed(source.grid.shape))
-        word_counts = (-(-x // WORD_CELLS), y, z)
+        check_limits(device.capabilities, source, closed)
+        self.size, word_counts = _layout(source, closed)
         self.words = math.prod(word_counts)
-        _check_limits(device.capabilities, source, self.words)
 
         self.arena = device.arena()
         try:
@@ -111,13 +110,19 @@ class Cells:
         self.arena.release()
 
 
-def _check_limits(device: Capabilities, source: Source, words: int) -> None:
+def _layout(source: Source, closed: bool) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
+    """The padded grid in samples and in words, with the texture's order of axes."""
+    x, y, z = (count + 2 * bool(closed) for count in reversed(source.grid.shape))
+    return (x, y, z), (-(-x // WORD_CELLS), y, z)
+
+
+def check_limits(device: Capabilities, source: Source, closed: bool) -> None:
     beyond = f"A {source.grid} grid is beyond the limits of {device.renderer}"
     if max(texel_counts(source.grid.shape, source.dtype)) > device.texture_3d_side:
         side = device.texture_3d_side
         largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
         raise InputError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
     most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH
-    if words > most_words:
+    if math.prod(_layout(source, closed)[1]) > most_words:
         cells = f"{most_words * WORD_CELLS / 1e9:.1f} billion cells"
         raise InputError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

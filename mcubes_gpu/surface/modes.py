@@ -2,15 +2,18 @@
 
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.program import Inputs, Program, Span
 from mcubes_gpu.parallel.signposts import Signposts
 from mcubes_gpu.surface.cells import Cells
+from mcubes_gpu.surface.indexed import ROW_BYTES, Emitter, ranges
 
 
 class Mode(ABC):
@@ -18,6 +21,7 @@ class Mode(ABC):
 
     def __init__(self, cells: Cells) -> None:
         self._cells, self._device = cells, cells.device
+        self.arena = self._device.arena()  # for what `build` makes
         self._built = 0  # the revision of the cells
         self._inputs: Inputs = {}
 
@@ -30,10 +34,10 @@ class Mode(ABC):
     def _rebuild(self) -> None:  # noqa: B027
         pass
 
-    def draw(self, inputs: Inputs) -> None:
+    def draw(self, defines: Mapping[str, int], inputs: Inputs) -> None:
         """Draw into the bound framebuffer."""
         program = self._device.program(
-            *self.shaders, "surface/shade.frag.glsl", defines=self._cells.defines
+            *self.shaders, "surface/shade.frag.glsl", defines={**self._cells.defines, **defines}
         )
         program.bind({**self._cells.inputs, **self._inputs, **inputs})
         self._render(program)
@@ -52,9 +56,6 @@ class Mode(ABC):
                 buffer.read_into(corners, corners.nbytes)
         anchor = self._cells.placement.anchor
         return corners if anchor is None else corners + anchor
-
-    def release(self) -> None:  # noqa: B027
-        """Free what `build` holds."""
 
     def _recorder(self) -> Program:
         program = self._device.program(
@@ -82,7 +83,7 @@ class HistoPyramid(Mode):
 
     @functools.cached_property
     def _signposts(self) -> Signposts:
-        return Signposts(self._device, self._cells.arena, self._cells.pyramid)
+        return Signposts(self._device, self.arena, self._cells.pyramid)
 
     def count(self) -> int:
         return self._cells.triangle_count()
@@ -117,5 +118,48 @@ class GeometryShader(Mode):
         return {"vertices": x * y, "instances": z}
 
 
-MODES: dict[str, type[Mode]] = {"histopyramid": HistoPyramid, "geometry-shader": GeometryShader}
+class Indexed(Mode):
+    """The mesh is extracted once for each change, which reads its counts back, and then drawn."""
+
+    shaders = ("surface/indexed.vert.glsl",)
+
+    def count(self) -> int:
+        return self._count
+
+    def _rebuild(self) -> None:
+        self.arena.release()
+        with self._device.arena() as scratch:
+            emitter = Emitter(self._cells, scratch)
+            counts = (emitter.vertices, emitter.vertices, emitter.faces)
+            self._buffers = [self.arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
+            positions, normals, faces = self._buffers
+
+            def span(buffer: moderngl.Buffer, first: int, count: int) -> Span:
+                return Span(buffer, ROW_BYTES * first, ROW_BYTES * (count + -count % 4))
+
+            for part in ranges(emitter.vertices):
+                targets = {"Positions": span(positions, *part), "Normals": span(normals, *part)}
+                emitter.emit_vertices(*part, targets)
+            for part in ranges(emitter.faces):
+                emitter.emit_faces(*part, {"Faces": span(faces, *part)})
+        self._count = emitter.faces
+
+    def _render(self, program: Program) -> None:
+        with self._vertex_array(program) as array:
+            array.render(moderngl.TRIANGLES, 3 * self._count)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        with self._vertex_array(program) as array:
+            array.transform(buffer, moderngl.TRIANGLES, 3 * count)
+
+    def _vertex_array(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
+        positions, normals, faces = self._buffers
+        return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
+
+
+MODES: dict[str, type[Mode]] = {
+    "histopyramid": HistoPyramid,
+    "geometry-shader": GeometryShader,
+    "indexed": Indexed,
+}
 DEFAULT_MODE = "histopyramid"

@@ -1,5 +1,6 @@
 """A source with its settings, from evaluation to the draw call."""
 
+from collections.abc import Mapping
 from typing import Self
 
 import moderngl
@@ -32,6 +33,11 @@ class Pipeline:
             device.call(self.release)
             raise
 
+    @property
+    def memory(self) -> int:
+        """Bytes held on the GPU."""
+        return self.cells.arena.size + sum(mode.arena.size for mode in self._modes.values())
+
     def build(self, mode: str) -> Mode:
         """Rerun the stages of `mode` whose inputs changed."""
         chosen = self._modes[one_of("mode", mode, MODES)]
@@ -39,19 +45,31 @@ class Pipeline:
         chosen.build()
         return chosen
 
-    def draw(self, view: ArrayLike, projection: ArrayLike, mode: str) -> None:
-        """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
+    def draw(
+        self,
+        view: ArrayLike,
+        projection: ArrayLike,
+        mode: str,
+        defines: Mapping[str, int] = {},
+        inputs: Mapping[str, object] = {},
+    ) -> None:
+        """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do.
+
+        `defines` and `inputs` are for shaders/surface/shade.frag.glsl.
+        """
         view, projection = _matrix("view", view), _matrix("projection", projection)
         if (anchor := self.cells.placement.anchor) is not None:
             view[3] += anchor @ view[:3]
         normal_to_view = np.linalg.pinv(view[:3, :3]).T
         inputs = {
+            **inputs,
+            "to_view": view,
             "to_clip": view @ projection,
             "normal_to_view": normal_to_view / (abs(normal_to_view).max() or 1),
         }
         chosen = self.build(mode)
         with self.device.state(moderngl.DEPTH_TEST):
-            chosen.draw(inputs)
+            chosen.draw(defines, inputs)
 
     def value_range(self) -> tuple[float, float]:
         self.cells.evaluate(self.settings)
@@ -63,7 +81,7 @@ class Pipeline:
 
     def release(self) -> None:
         for mode in self._modes.values():
-            mode.release()
+            mode.arena.release()
         self.cells.release()
 
     def __enter__(self) -> Self:

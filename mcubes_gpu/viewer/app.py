@@ -1,59 +1,92 @@
 """The viewer's loop."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.render.target import BACKGROUND
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import SourceLike, open_source
-from mcubes_gpu.viewer import controls
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.sources.resolve import SourceLike
+from mcubes_gpu.viewer.loading import Loaded
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import Start, State
 from mcubes_gpu.viewer.window import open_window
 
+_TICK = 1 / 60
+_LIVELY = 0.6  # seconds for which the panel is redrawn after an event, to finish what it began
+_TITLE_INTERVAL = 0.1
 
-def show(source: SourceLike, options: Options, mode: str, size: tuple[int, int]) -> None:
+
+def show(source: SourceLike, options: Options, start: Start) -> None:
     """Show a source in a window, until that is closed."""
-    open_source(source, options)  # a bad source is worth hearing of even with no display
-    with open_window(size) as window:
-        state = State(Device(window.ctx), source, options, mode)
-        _connect(window, state)
-        _loop(window, state)
+    with opened(source, options, start) as app:
+        while app.session.running:
+            begun = time.monotonic()
+            app.frame()
+            time.sleep(max(0, begun + _TICK - time.monotonic()))
 
 
-def _connect(window: Any, state: State) -> None:
-    from pyglet.window.key import symbol_string
-
-    def on_key(key: int, action: Any, modifiers: Any) -> None:
-        if key == window.keys.ESCAPE:
-            window.is_closing = True
-        elif action == window.keys.ACTION_PRESS:
-            controls.press(state, symbol_string(key))
-
-    def on_drag(x: int, y: int, right: int, down: int) -> None:
-        pan = not window.mouse_states.left or window.modifiers.shift
-        controls.drag(state, right / window.height, down / window.height, pan)
-
-    def on_scroll(sideways: float, steps: float) -> None:
-        state.camera = state.camera.zoomed(steps)
-
-    window.key_event_func = on_key
-    window.mouse_drag_event_func = on_drag
-    window.mouse_scroll_event_func = on_scroll
-    window.close_func = lambda: setattr(window, "is_closing", True)
+@contextlib.contextmanager
+def opened(source: SourceLike, options: Options, start: Start) -> Iterator["App"]:
+    loaded = Loaded.of(source, options)  # a bad source is worth hearing of even with no display
+    with (
+        open_window(start.size) as window,
+        contextlib.closing(State(Device(window.ctx), loaded, start)) as state,
+        contextlib.closing(App(window, state)) as app,
+    ):
+        yield app
 
 
-def _loop(window: Any, state: State) -> None:
-    last = titled = time.perf_counter()
-    frames = 0
-    while not window.is_closing:
-        window.use()
-        window.clear(*BACKGROUND, 1.0)
-        state.draw(window.buffer_width / window.buffer_height)
-        window.swap_buffers()
-        now = time.perf_counter()
-        state.advance(now - last)
-        last, frames = now, frames + 1
-        if now - titled > 0.25:
-            window.title = state.title(1000 * (now - titled) / frames)
-            titled, frames = now, 0
+class App:
+    def __init__(self, window: Any, state: State) -> None:
+        # These link X11, which a machine with no display may lack.
+        from mcubes_gpu.viewer.events import Events
+        from mcubes_gpu.viewer.gui import Gui
+        from mcubes_gpu.viewer.panel import Panel
+
+        self._window, self._native = window, window._window
+        self.session = Session(state, self._native.set_clipboard_text)
+        self._gui = Gui(state.device)
+        self._panel = Panel(self.session, self._gui)
+        self._events = Events(self._native, self.session)
+        self._last = self._lively_until = self._titled = time.monotonic()
+        self._message = state.message
+
+    def frame(self) -> None:
+        """Take in events, and draw if there is anything new."""
+        session, state, screen = self.session, self.session.state, self._window.ctx.screen
+        self._native.dispatch_events()
+        now = time.monotonic()
+        seconds, self._last = now - self._last, now
+        state.advance(seconds)
+        if self._events.happened or state.tasks or state.message is not self._message:
+            self._events.happened, self._message = False, state.message
+            self._lively_until = now + _LIVELY + seconds
+
+        size, scale = self._native.get_framebuffer_size(), self._native.scale
+        screen.viewport = screen.scissor = (0, 0, *size)
+        view = (
+            max(1, size[0] - round(scale * self._panel.width(size[0] / scale))),
+            max(1, size[1]),
+        )
+        if session.display.update(view, screen) or now < self._lively_until or self._panel.busy:
+            self._present(screen, size, view[0], seconds)
+        if now > self._titled + _TITLE_INTERVAL:
+            self._titled, title = now, session.title
+            if title != self._window.title:
+                self._window.title = title
+
+    def close(self) -> None:
+        self._native.remove_handlers(self._events)
+        self._gui.close()
+
+    def _present(self, screen: Any, size: tuple[int, int], view_width: int, seconds: float) -> None:
+        self._gui.lay_out(self._panel.build, size, self._native.scale, seconds)
+        screen.use()
+        screen.clear(
+            *self._panel.background, 1, viewport=(view_width, 0, size[0] - view_width, size[1])
+        )
+        self.session.display.copy_to(screen)
+        self._gui.draw(screen)
+        self._native.flip()

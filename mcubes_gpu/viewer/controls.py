@@ -1,35 +1,81 @@
-"""The keys, and what the mouse does to the camera."""
+"""The keys. The help overlay lists them from here."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.files import unused
+from mcubes_gpu.render.look import SHADINGS
+from mcubes_gpu.viewer import keepsakes
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import after
 
 
 class Binding(NamedTuple):
-    keys: tuple[str, ...]  # as pyglet names them
-    action: Callable[[State], object]
+    label: str
+    meaning: str
+    actions: dict[str, Callable[[Session], object]]  # by keys as pyglet names them
+
+
+def _step_level(session: Session, step: int) -> None:
+    state, histogram = session.state, session.display.readings.histogram
+    size = 0.02
+    if not state.has_resolution and histogram is not None and histogram.low < histogram.high:
+        size = float(f"{(histogram.high - histogram.low) / 100:.1g}")
+    state.adjust(level=float(f"{state.settings.level + size * step:.12g}"))
+
+
+def _export(session: Session) -> None:
+    keepsakes.export(session.state, unused(Path(keepsakes.suggested_name(session.state, ".stl"))))
+
+
+def _next_shading(session: Session) -> None:
+    session.state.restyle(shading=after(session.state.look.shading, SHADINGS))
 
 
 BINDINGS = (
-    Binding(("M",), State.next_mode),
-    Binding(("SPACE",), State.toggle_playing),
-    Binding(("RIGHT",), lambda state: state.step_scene(1)),
-    Binding(("LEFT",), lambda state: state.step_scene(-1)),
-    Binding(("UP",), lambda state: state.step_level(1)),
-    Binding(("DOWN",), lambda state: state.step_level(-1)),
-    Binding(("PLUS", "EQUAL", "NUM_ADD"), lambda state: state.step_resolution(1)),
-    Binding(("MINUS", "NUM_SUBTRACT"), lambda state: state.step_resolution(-1)),
-    Binding(("R",), State.reset_camera),
+    Binding("M", "next mode", {"M": lambda s: s.state.next_mode()}),
+    Binding("Space", "pause or play time", {"SPACE": lambda s: s.state.toggle_playing()}),
+    Binding(
+        "Left, Right",
+        "previous or next scene",
+        {"LEFT": lambda s: s.state.step_scene(-1), "RIGHT": lambda s: s.state.step_scene(1)},
+    ),
+    Binding(
+        "Up, Down",
+        "raise or lower the level",
+        {"UP": lambda s: _step_level(s, 1), "DOWN": lambda s: _step_level(s, -1)},
+    ),
+    Binding(
+        "+, -",
+        "raise or lower the resolution",
+        {
+            "PLUS EQUAL NUM_ADD": lambda s: s.state.step_resolution(1),
+            "MINUS NUM_SUBTRACT": lambda s: s.state.step_resolution(-1),
+        },
+    ),
+    Binding("W", "smooth, flat or wireframe", {"W": _next_shading}),
+    Binding("B", "box and axes", {"B": lambda s: s.state.restyle(box=not s.state.look.box)}),
+    Binding("R", "reset the camera", {"R": lambda s: s.state.reset_camera()}),
+    Binding("P", "inspect the pyramid", {"P": lambda s: s.display.inspector.toggle()}),
+    Binding("S", "save a screenshot", {"S F12": Session.save_screenshot}),
+    Binding("E", "export as STL, under a new name", {"E": _export}),
+    Binding("C", "copy the command for this view", {"C": Session.copy_command}),
+    Binding("Tab", "hide or show the panel", {"TAB": Session.toggle_panel}),
+    Binding("H", "this help", {"H F1 QUESTION": Session.toggle_help}),
+    Binding("Esc", "quit", {"ESCAPE": Session.quit}),
+)
+MOUSE = (
+    ("Drag", "orbit"),
+    ("Right or Shift drag", "pan"),
+    ("Wheel", "zoom"),
+    ("Drop a file or folder", "open it"),
 )
 
 
-def press(state: State, key: str) -> None:
+def press(session: Session, key: str) -> None:
     for binding in BINDINGS:
-        if key in binding.keys:
-            binding.action(state)
-
-
-def drag(state: State, right: float, down: float, pan: bool) -> None:
-    """Distances are in heights of the picture."""
-    state.camera = (state.camera.panned if pan else state.camera.orbited)(right, down)
+        for keys, action in binding.actions.items():
+            if key in keys.split():
+                with session.state.reporting():
+                    action(session)

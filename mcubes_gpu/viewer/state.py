@@ -2,89 +2,186 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
-from typing import Any
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from mcubes_gpu.errors import Error
+from mcubes_gpu.errors import Error, finite
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.render.camera import Camera
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import SourceLike, open_source
+from mcubes_gpu.render.look import Look
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.resolve import SourceLike
+from mcubes_gpu.sources.sampled import Sampled
 from mcubes_gpu.sources.scene import built_in_scenes
-from mcubes_gpu.surface.modes import MODES
+from mcubes_gpu.surface.modes import DEFAULT_MODE, MODES
 from mcubes_gpu.surface.pipeline import Pipeline
+from mcubes_gpu.viewer.loading import Loaded, Task
+from mcubes_gpu.viewer.watcher import Watcher
 
 _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
 
+@dataclass(frozen=True)
+class Start:
+    mode: str = DEFAULT_MODE
+    camera: Camera | None = None
+    look: Look = field(default_factory=lambda: Look(box=True))
+    size: tuple[int, int] = (1280, 720)
+    paused: bool = False
+
+
+class Message(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
 class State:
-    def __init__(self, device: Device, given: SourceLike, options: Options, mode: str) -> None:
-        self.device, self.given, self.options, self.mode = device, given, options, mode
-        self.pipeline = Pipeline(device, open_source(given, options), options)
-        self.camera = Camera()
-        self.playing = True
-        self.message = ""
+    def __init__(self, device: Device, loaded: Loaded, start: Start) -> None:
+        self.device, self.loaded = device, loaded
+        self.pipeline = self._pipeline(loaded, loaded.options)
+        self.mode, self.look, self.playing = start.mode, start.look, not start.paused
+        self.camera = start.camera or Camera.facing(self.source.space)
+        self.message: Message | None = None
+        self.loading: Task | None = None
+        self.saving: list[Task] = []
+        self._watcher = Watcher(loaded.files)
 
-    def title(self, frame_ms: float) -> str:
-        source, level = self.pipeline.source, self.pipeline.settings.level
-        parts = [
-            source.name,
-            self.mode,
-            f"{frame_ms:.1f} ms",
-            str(source.grid),
-            f"level {level:.4g}",
-        ]
-        parts += ["paused"] * (not self.playing) + self.message.splitlines()[:1]
-        return f"{' | '.join(parts)} - mcubes-gpu"
+    @property
+    def source(self) -> Source:
+        return self.pipeline.source
 
-    def draw(self, aspect: float) -> None:
-        self.pipeline.draw(*self.camera.matrices(self.pipeline.source.grid, aspect), self.mode)
+    @property
+    def settings(self) -> Settings:
+        return self.pipeline.settings
+
+    @property
+    def has_resolution(self) -> bool:
+        return not isinstance(self.source, Sampled)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [*filter(None, [self.loading]), *self.saving]
 
     def advance(self, seconds: float) -> None:
-        if self.playing:
-            self.adjust(time=self.pipeline.settings.time + seconds)
+        """Let time pass, and take in whatever has finished or been saved."""
+        if self.playing and self.source.animated:
+            self.adjust(time=round(self.settings.time + seconds, 4))
+        if self._watcher.saved() and self.loading is None:
+            self._reload()
+        for task in self.tasks:
+            if task.outcome.done():
+                self.loading = None if task is self.loading else self.loading
+                self.saving = [other for other in self.saving if other is not task]
+                with self.reporting():
+                    task.then(task.outcome.result())
 
     def adjust(self, **changes: Any) -> None:
-        self.pipeline.settings = dataclasses.replace(self.pipeline.settings, **changes)
+        """Change what needs no new samples from the source: level, inside, time or params."""
+        with self.reporting():
+            numbers = {name: changes[name] for name in ("level", "time") if name in changes}
+            for name, value in {**numbers, **changes.get("params", {})}.items():
+                finite(name, value)
+            if "level" not in changes or self.loaded.options.label is None:
+                self.pipeline.settings = dataclasses.replace(self.settings, **changes)
+
+    def open(self, given: SourceLike, keep_camera: bool = False) -> None:
+        """Load another source. What is on screen stays until that has worked."""
+
+        def show(loaded: Loaded) -> None:
+            self._install(loaded, loaded.options)
+            self.camera = self.camera if keep_camera else Camera.facing(self.source.space)
+
+        name = os.path.basename(str(given).rstrip("/")) if os.path.exists(str(given)) else given
+        self._load(f"Opening {name}", lambda: Loaded.of(given, Options()), show)
+
+    def rebuild(self, **changes: Any) -> None:
+        """Change the options that take a new pipeline, such as resolution and closed."""
+        before = self.loaded
+
+        def show(loaded: Loaded) -> None:
+            kept = dataclasses.asdict(self.settings)
+            if before.options.label is not None or loaded.options.label is not None:
+                del kept["level"]
+            self._install(loaded, dataclasses.replace(loaded.options, **kept))
+
+        self._load("Rebuilding", lambda: before.changed(**changes), show)
 
     def toggle_playing(self) -> None:
         self.playing = not self.playing
 
+    def restyle(self, **changes: Any) -> None:
+        self.look = dataclasses.replace(self.look, **changes)
+
     def reset_camera(self) -> None:
-        self.camera = Camera()
+        self.camera = Camera.facing(self.source.space)
 
     def next_mode(self) -> None:
-        self.mode = _after(self.mode, list(MODES), 1)
+        self.mode = after(self.mode, list(MODES))
 
     def step_scene(self, step: int) -> None:
-        self._open(_after(self.pipeline.source.name, list(built_in_scenes()), step), Options())
-
-    def step_level(self, step: int) -> None:
-        self.adjust(level=round(self.pipeline.settings.level + 0.02 * step, 9))
+        self.open(after(self.source.name, list(built_in_scenes()), step))
 
     def step_resolution(self, step: int) -> None:
-        now = max(self.pipeline.source.grid.shape)
+        now = max(self.source.grid.shape)
         beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
-        if beyond:
-            settings = vars(self.pipeline.settings)
-            self._open(
-                self.given, dataclasses.replace(self.options, resolution=beyond[0], **settings)
-            )
-
-    def _open(self, given: SourceLike, options: Options) -> None:
-        with self._reporting():
-            pipeline = Pipeline(self.device, open_source(given, options), options)
-            self.pipeline.release()
-            self.given, self.options, self.pipeline, self.message = given, options, pipeline, ""
+        if beyond and self.has_resolution:
+            self.rebuild(resolution=beyond[0])
 
     @contextlib.contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         """Turn a failure into a message, and keep what was there."""
         try:
             yield
         except Error as error:
-            self.message = str(error)
+            self.message = Message(str(error), is_error=True)
+        except Exception as error:  # running out of memory, say: no reason to lose the window
+            self.message = Message(f"{type(error).__name__}: {error}", is_error=True)
+
+    def close(self) -> None:
+        self._watcher.close()
+        if self.loading is not None:
+            self.loading.abandon()
+        for task in self.saving:
+            task.outcome.exception()  # waits
+        self.pipeline.release()
+
+    def _load(self, title: str, find: Callable[[], Loaded], then: Callable[[Loaded], None]) -> None:
+        if self.loading is not None:
+            self.loading.abandon()
+        self.loading = Task(title, lambda: find().prepared(self.device.capabilities), then)
+
+    def _reload(self) -> None:
+        typed, options = str(self.loaded.typed), self.loaded.options
+
+        def show(loaded: Loaded) -> None:
+            # A slider that was moved stays where it is. One that was not follows the file.
+            moved = {
+                name: value
+                for name, value in self.settings.params.items()
+                if name in loaded.source.parameters
+                and value != self.source.parameters[name].default
+            }
+            kept = dataclasses.asdict(dataclasses.replace(self.settings, params=moved))
+            self._install(loaded, dataclasses.replace(options, **kept))
+
+        self._load("Reloading", lambda: Loaded.of(typed, options), show)
+
+    def _install(self, loaded: Loaded, options: Options) -> None:
+        pipeline = self._pipeline(loaded, options)
+        self.pipeline.release()
+        if loaded.files != self.loaded.files:
+            self._watcher.close()
+            self._watcher = Watcher(loaded.files)
+        self.loaded, self.pipeline, self.message = loaded, pipeline, None
+
+    def _pipeline(self, loaded: Loaded, options: Options) -> Pipeline:
+        unset = (name for name, known in loaded.source.parameters.items() if known.default is None)
+        params = {**dict.fromkeys(unset, 1.0), **options.params}
+        return Pipeline(self.device, loaded.source, dataclasses.replace(options, params=params))
 
 
-def _after(name: str, names: list[str], step: int) -> str:
+def after(name: str, names: Sequence[str], step: int = 1) -> str:
     return names[(names.index(name) + step) % len(names)] if name in names else names[0]

@@ -16,7 +16,7 @@ from mcubes_gpu.gl.device import headless
 
 class NoDisplayError(Error):
     def __init__(self, reason: str) -> None:
-        super().__init__(f"There is no display for a window ({reason}). Try capture instead.")
+        super().__init__(f"There is no display for a window ({reason}). Try render or capture.")
 
 
 @contextlib.contextmanager
@@ -29,7 +29,6 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
     with default_context_kept():
         window = _create(size)
         try:
-            window.exit_key = None  # it would destroy the context in the middle of a frame
             window.on_resize(*window._window.get_size())
             yield window
         finally:

@@ -1,16 +1,12 @@
-// The least and the greatest key of a finite sample, one row an invocation.
+// Finds the least and the greatest finite sample.
 
-#include "gl/pass.glsl"
-#include "gl/unflatten.glsl"
-#include "sources/samples.glsl"
-
-layout(std430) buffer Result { uint least, greatest; };
+#include "sources/statistics.glsl"
 
 void run(uint index) {
-    ivec2 row = divide_exactly(index, sample_counts.y);
+    ivec2 row = chosen_row(index);
     uint low = ~0u, high = 0u;
     for (int x = sample_counts.x - 1; x >= 0; x--) {
-        uint key = key_at(ivec3(x, row.yx));
+        uint key = key_at(ivec3(x, row));
         low = is_finite(key) ? min(low, key) : low;
         high = is_finite(key) ? max(high, key) : high;
     }

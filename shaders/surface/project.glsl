@@ -1,13 +1,15 @@
-// The last step of every mode: a vertex goes to the rasteriser.
+// The last step of every mode: a vertex goes to the rasteriser. Outputs that go unread cost nothing.
 
-uniform mat4 to_clip;
+uniform mat4 to_clip, to_view;
 uniform mat3 normal_to_view;
 
 out vec3 world_position;  // what triangles() records
+out vec3 view_position;
 noperspective out vec3 view_normal;  // triangles are too small for the correction to show
 
 void project(vec3 position, vec3 normal) {
     world_position = position;
+    view_position = (to_view * vec4(position, 1.0)).xyz;
     view_normal = normal_to_view * normal;
     gl_Position = to_clip * vec4(position, 1.0);
 }

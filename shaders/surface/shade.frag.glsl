@@ -1,21 +1,34 @@
-// A studio that turns with the camera: a warm key light, a cool fill, a sky and a rim.
+// The surface's colour.
+//
+// Defines, all optional: FLAT, LINES, CLIPPED and BY_NODE.
+
+#include "surface/studio.glsl"
 
 noperspective in vec3 view_normal;
+in vec3 view_position;
 out vec4 colour;
 
-const vec3 OUTSIDE = vec3(0.80, 0.50, 0.22);
-const vec3 INSIDE = vec3(0.16, 0.40, 0.62);
-const vec3 KEY = normalize(vec3(-0.45, 0.60, 0.66));
-const vec3 FILL = normalize(vec3(0.80, -0.15, 0.45));
-const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));
+uniform vec4 clip_plane;  // in view space, positive on the side that is cut away
+
+#ifdef BY_NODE
+flat in vec3 node_colour;
+#endif
 
 void main() {
+#ifdef FLAT
+    vec3 normal = normalize(cross(dFdx(view_position), dFdy(view_position)));
+#else
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
-    vec3 light = vec3(0.85, 0.80, 0.72) * max(dot(normal, KEY), 0.0)
-               + vec3(0.13, 0.16, 0.22) * max(dot(normal, FILL), 0.0)
-               + vec3(0.10, 0.11, 0.13) * (0.75 + 0.5 * normal.y);
-    float gloss = pow(max(dot(normal, HALFWAY), 0.0), 48.0);
-    float edge_on = 1.0 - abs(normal.z);
-    vec3 shine = vec3(0.28) * gloss + vec3(0.10, 0.12, 0.16) * edge_on * edge_on * edge_on;
-    colour = vec4(sqrt((gl_FrontFacing ? OUTSIDE : INSIDE) * light + shine), 1.0);  // gamma 2
+#endif
+#ifdef BY_NODE
+    colour = lit(gl_FrontFacing ? node_colour : 0.45 * node_colour, normal);
+#else
+    colour = lit(gl_FrontFacing ? OUTSIDE : INSIDE, normal);
+#endif
+#ifdef LINES
+    colour = vec4(0.16, 0.12, 0.10, 1.0);
+#endif
+#ifdef CLIPPED
+    if (dot(clip_plane, vec4(view_position, 1.0)) > 0.0) discard;
+#endif
 }

@@ -10,6 +10,14 @@ uvec2 narrow(uvec2 at, uvec3 planes, uint width) {
     return at.y >= before ? uvec2(at.x + width, at.y - before) : at;
 }
 
+// The cell within its word, and the triangle's rank within that cell.
+uvec2 find_cell(uvec4 rows, uint rank) {
+    uvec3 planes = triangle_planes(rows);
+    uvec2 at = uvec2(0u, rank);
+    for (uint width = 16u; width > 0u; width >>= 1) at = narrow(at, planes, width);
+    return at;
+}
+
 uvec3 triangle_edges(uvec4 rows, uvec2 at) {
     return case_triangle(cell_case(rows, int(at.x)), at.y).xyz;
 }

@@ -14,7 +14,8 @@ STAGES = sorted({p.relative_to(SHADERS).as_posix() for p in SHADERS.rglob("*.*.g
 VARIANTS = [
     {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0},
     {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1},
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1},
+    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1}
+    | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
 ]
 
 

@@ -45,6 +45,13 @@ class Viewer:
         self.xdotool("mousemove", *start, *pause, "mousedown", button, *pause)
         self.xdotool("mousemove", *end, *pause, "mouseup", button)
 
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "click", 1)
+
+    def type(self, text):
+        self.xdotool("sleep", 0.4, "type", text)
+        self.xdotool("sleep", 0.2, "key", "Return")
+
     def title(self):
         return self.xdotool("getwindowname", self.id)
 
@@ -56,9 +63,9 @@ class Viewer:
         box = (0, 0, *map(int, geometry.split("x")))
         return np.asarray(ImageGrab.grab(box, xdisplay=self._environment["DISPLAY"])).astype(int)
 
-    def surface_box(self):
+    def surface_box(self, width=None):
         """(left, top, right, bottom) of the pixels in the surface's colour."""
-        red, _, blue = self.picture().transpose(2, 0, 1)
+        red, _, blue = self.picture()[:, :width].transpose(2, 0, 1)
         rows, columns = np.nonzero(red > blue)
         return np.array(
             [columns.min(), rows.min(), columns.max(), rows.max()] if len(rows) else [0] * 4

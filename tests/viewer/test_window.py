@@ -1,7 +1,12 @@
+import os
+import time
+
 import numpy as np
+import psutil
+import trimesh
 
 BALL = "x^2 + y^2 + z^2 = 0.6"
-VIEW = ["-m", "mcubes_gpu", "--resolution", 32]
+VIEW = ["-m", "mcubes_gpu", "--resolution", 32, "--no-box"]
 
 
 def test_the_keys_work_and_the_title_follows(launch):
@@ -24,7 +29,9 @@ def test_the_keys_work_and_the_title_follows(launch):
 
 def test_the_mouse_pans_zooms_and_orbits_and_the_window_resizes(launch):
     viewer = launch(*VIEW, BALL, "--size", "640x480")
-    viewer.eventually(lambda: viewer.surface_box().any())
+    viewer.press("Tab")
+    viewer.eventually(lambda: 0 < viewer.surface_box()[2] < 500)
+    time.sleep(1)  # for the multisampled picture
     home = viewer.surface_box()
     viewer.drag((500, 200), (540, 230), button=3)
     viewer.eventually(lambda: abs(viewer.surface_box() - home - (40, 30, 40, 30)).max() < 4)
@@ -48,3 +55,92 @@ def test_on_a_dense_screen_the_picture_fills_the_buffer_and_the_mouse_lines_up(l
     np.testing.assert_allclose((home[:2] + home[2:]) / 2, (100, 80), atol=3)
     viewer.drag((100, 80), (130, 100), button=3)
     viewer.eventually(lambda: abs(viewer.surface_box() - home - (30, 20, 30, 20)).max() < 4)
+
+
+SCENE = """uniform float radius = 0.3;  // range 0.2 0.9
+float field(vec3 p) { return length(p) - radius; }
+"""
+# Where the panel's controls are, in a window of the default size, for a scene with one parameter.
+FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
+VIEW_WIDTH = 960
+
+
+def width_of_surface(viewer):
+    left, _, right, _ = viewer.surface_box(VIEW_WIDTH)
+    return right - left
+
+
+def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
+    scene = tmp_path / "ball.glsl"
+    scene.write_text(SCENE)
+    viewer = launch(*VIEW, scene)
+    small = viewer.eventually(lambda: width_of_surface(viewer))
+    viewer.drag(SLIDER, (1190, SLIDER[1]))
+    viewer.eventually(lambda: width_of_surface(viewer) > 2.7 * small)
+
+    (tmp_path / "new").write_text(SCENE.replace("length(p)", "length(p) * 1.5"))
+    os.replace(tmp_path / "new", scene)
+    viewer.eventually(lambda: 1.8 * small < width_of_surface(viewer) < 2.2 * small)
+
+    scene.write_text(SCENE.replace("length", "lenght"))
+    viewer.shows("ball.glsl:2:")
+    red, _, blue = viewer.picture()[360, VIEW_WIDTH // 2]
+    assert red > blue
+    scene.write_text(SCENE)
+    viewer.eventually(
+        lambda: ":2:" not in viewer.title() and width_of_surface(viewer) > 2.7 * small
+    )
+
+
+def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
+    (tmp_path / "ball.glsl").write_text(SCENE)
+    viewer = launch(*VIEW, "ball.glsl")
+    time.sleep(1)  # for the histogram
+    viewer.click(*HISTOGRAM)
+    viewer.shows("level 0.59")  # midway from 0.056 - 0.3 to 1.732 - 0.3
+    viewer.click(*LEVEL_BOX)
+    viewer.type("1/4")
+    viewer.shows("level 0.25")
+    viewer.click(*FORMULA_BOX)
+    viewer.type("max(x, y) + m*")
+    viewer.shows("Bad formula")
+    assert "ball.glsl | histopyramid" in viewer.title()
+    viewer.click(*FORMULA_BOX)
+    viewer.xdotool("sleep", 0.4, "key", "ctrl+a")
+    viewer.type("max(x, y) = m*z")
+    viewer.shows("max(x, y) = m*z | histopyramid")
+
+
+def test_keys_take_things_away_and_a_still_scene_rests(launch, tmp_path):
+    (tmp_path / "sphere.stl").write_text("mine")
+    viewer = launch(*VIEW, "sphere", "--paused")
+    viewer.press("h", "p", "w", "w", "m", "m", "s", "e")
+    viewer.shows("watertight")
+    assert "indexed" in viewer.title()
+    assert (tmp_path / "sphere.png").stat().st_size > 5000
+    assert (tmp_path / "sphere.stl").read_text() == "mine"
+    assert trimesh.load_mesh(tmp_path / "sphere-2.stl").is_volume
+
+    def rests(process=psutil.Process(viewer.process.pid)):  # noqa: B008
+        return process.cpu_percent(interval=0.5) < 15
+
+    viewer.eventually(rests)
+
+
+def test_view_works_from_a_script_after_extract_and_twice(launch):
+    script = """if True:
+        import numpy, mcubes_gpu as mc
+        data = numpy.random.default_rng(0).random((9, 9, 9))
+        faces = len(mc.extract(data).faces)
+        mc.view(data, closed=True)
+        mc.view(lambda x, y, z: x * y - z, resolution=20, mode="indexed")
+        assert len(mc.extract(data).faces) == faces
+    """
+    viewer = launch("-c", script)
+    viewer.shows("volume | histopyramid")
+    viewer.press("Escape")
+    viewer.eventually(lambda: viewer.xdotool("search", "--name", "lambda . indexed . .* ms"))
+    viewer.find()
+    viewer.eventually(lambda: width_of_surface(viewer) > 100)
+    viewer.press("Escape")
+    assert viewer.process.wait(30) == 0

@@ -6,7 +6,7 @@ A reader says what is wrong in a `ValueError`, and `read_volume` adds the file's
 import importlib
 from pathlib import Path
 
-from mcubes_gpu.errors import Error, InputError
+from mcubes_gpu.errors import Error, InputError, printable
 from mcubes_gpu.formats.volumes.scan import Request, Scan
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
@@ -90,5 +90,4 @@ def _cause(error: Exception, path: Path) -> str:
     if type(error) is Error:  # a missing extra
         return str(error)
     text = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-    printable = "".join(char if char.isprintable() else "?" for char in text[:2000])
-    return (printable or "it is damaged").rstrip(".") + "."
+    return (printable(text[:2000]) or "it is damaged").rstrip(".") + "."

@@ -1,0 +1,102 @@
+"""The picture of a state, drawn again only when it would differ."""
+
+import time
+
+import moderngl
+from PIL import Image
+
+from mcubes_gpu.render.painter import paint
+from mcubes_gpu.render.target import Target
+from mcubes_gpu.surface.modes import DEFAULT_MODE
+from mcubes_gpu.viewer.inspector import Inspector
+from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.readings import Readings
+from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.stopwatch import Stopwatch
+
+_SETTLED = 0.25  # seconds without a change
+
+
+class Display:
+    """Multisampling is slow on a software renderer, so there it waits for a still picture."""
+
+    def __init__(self, state: State) -> None:
+        self._state, self._later = state, Later()
+        self.stopwatch = Stopwatch(state.device, self._later)
+        self.readings = Readings(state, self._later)
+        self.inspector = Inspector(state, self._later)
+        self.size = (0, 0)
+        self._targets: list[Target] = []  # the one for change, and the one for rest
+        self._shown: Target | None = None
+        self._subject: object = None
+        self._pipeline = state.pipeline
+        self._changed = 0.0
+
+    def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
+        """Bring the picture and its figures up to date. Says whether there is anything new."""
+        state = self._state
+        news = self._later.tick()
+        self.inspector.mark()
+        with state.reporting():
+            news |= self._draw(size, screen)
+            self.readings.refresh()
+            self.inspector.refresh()
+        return news
+
+    def copy_to(self, screen: moderngl.Framebuffer) -> None:
+        if self._shown is not None:
+            self._shown.copy_to(screen)
+
+    def picture(self) -> Image.Image:
+        """At its best, whatever is on screen."""
+        self._paint(self._targets[-1])
+        return self._targets[-1].picture()
+
+    def _draw(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
+        state = self._state
+        if size != self.size:
+            self._resize(size)
+        if state.pipeline is not self._pipeline:
+            self._pipeline = state.pipeline
+            self.stopwatch.by_mode.clear()
+        subject = (state.pipeline, state.settings, state.mode, state.camera, state.look, size)
+        if subject != self._subject:
+            self._subject = subject
+            if not self._draw_timed(screen):
+                self._subject = None
+            self._changed = time.monotonic()
+        elif self._shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
+            self._paint(self._targets[-1])
+        else:
+            return False
+        return True
+
+    def _draw_timed(self, screen: moderngl.Framebuffer) -> bool:
+        state = self._state
+
+        def draw() -> None:
+            self._paint(self._targets[0])
+            self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
+
+        stages = (
+            lambda: state.pipeline.cells.evaluate(state.settings),
+            lambda: state.pipeline.build(state.mode),
+            draw,
+        )
+        try:
+            return self.stopwatch.time(state.mode, stages)
+        except Exception:  # a mesh too large to keep, say
+            state.mode = DEFAULT_MODE
+            raise
+
+    def _paint(self, target: Target) -> None:
+        state, self._shown = self._state, target
+        paint(target, state.pipeline, state.mode, state.camera, state.look)
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        device = self._state.device
+        qualities = (False, True) if device.capabilities.software else (True,)
+        targets = [Target(device, size, multisampled) for multisampled in qualities]
+        for target in self._targets:
+            target.release()
+        self.size, self._targets, self._shown = size, targets, None

@@ -1,0 +1,91 @@
+"""The pyramid made visible: heat maps of its tiers, and one triangle's descent."""
+
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.parallel.pyramid import FAN_OUT, tier_start
+from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.readings import Probe, Reader
+from mcubes_gpu.viewer.state import State
+
+MAP_SIDE = 64
+MOST_TIERS = 16
+
+
+class Step(NamedTuple):
+    node: int  # within its tier
+    rank: int  # of the triangle among the node's
+    children: list[int]  # their totals
+    chosen: int
+
+
+class Descent(NamedTuple):
+    steps: list[Step]
+    word: int
+    rank_in_word: int
+    cell: tuple[int, int, int]
+    case: int
+    rank_in_cell: int
+    triangles_in_cell: int
+
+
+class Inspector:
+    def __init__(self, state: State, later: Later) -> None:
+        self._state = state
+        self.is_open = False
+        self.colouring = True
+        self.tier, self.triangle = 2, 0
+        self.descent: Descent | None = None
+        self.heat_maps = state.device.ctx.texture((MAP_SIDE * MOST_TIERS, MAP_SIDE), 4)
+        self.heat_maps.filter = (moderngl.NEAREST, moderngl.NEAREST)
+        self._probe = Probe(state, later, 32 * (1 + MOST_TIERS), interval=0.15)
+
+    @property
+    def tier_sizes(self) -> list[int]:
+        return self._state.pipeline.cells.pyramid.tier_sizes
+
+    def toggle(self) -> None:
+        self.is_open = not self.is_open
+
+    def mark(self) -> None:
+        """Put the chosen tier and the chosen triangle's cell into the look."""
+        self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
+        words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier)
+        self._state.restyle(
+            words_a_node=words if self.is_open and self.colouring else None,
+            marked_cell=self.descent.cell if self.is_open and self.descent else None,
+        )
+
+    def refresh(self) -> None:
+        """Call once the surface has been drawn."""
+        if self.is_open:
+            cells = self._state.pipeline.cells
+            self._probe.ask((cells, cells.revision, self.triangle), self._inspect)
+
+    def _inspect(self, buffer: moderngl.Buffer) -> Reader:
+        cells, device, tiers = self._state.pipeline.cells, self._state.device, len(self.tier_sizes)
+        cells.sum_triangles()
+        inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Descent": buffer}
+        inputs = {**cells.inputs, **inputs, "triangle": max(self.triangle, 0)}
+        device.run(device.program("viewer/tiers.comp.glsl"), tiers * MAP_SIDE**2, inputs)
+        device.run(device.program("viewer/descent.comp.glsl"), 1, inputs)
+
+        def read() -> None:
+            rows = np.frombuffer(buffer.read(32 * tiers), np.int32).reshape(tiers, 8).tolist()
+            self.descent = _descent(rows[0], rows[1:])
+
+        return read
+
+
+def _descent(end: list[int], rows: list[list[int]]) -> Descent | None:
+    """From the buffer of shaders/viewer/descent.comp.glsl."""
+    if rows[0][4] == 0:
+        return None
+    steps = [
+        Step(node - tier_start(tier), rank, np.diff([0, *sums]).tolist(), child)
+        for tier, (*sums, node, rank, child) in enumerate(rows)
+    ]
+    k, j, i, case, word, rank_in_word, rank_in_cell, count = end
+    return Descent(steps, word, rank_in_word, (i, j, k), case, rank_in_cell, count)

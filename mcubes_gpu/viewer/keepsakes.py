@@ -1,0 +1,109 @@
+"""Taking things away from the viewer: a screenshot, the mesh, and the command that repeats it."""
+
+import dataclasses
+import os
+import re
+import shlex
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mcubes_gpu.errors import InputError
+from mcubes_gpu.exporting import describe_file
+from mcubes_gpu.files import unused
+from mcubes_gpu.formats.meshes import check_destination
+from mcubes_gpu.formats.pictures import write_frames
+from mcubes_gpu.formats.volumes.scan import Request
+from mcubes_gpu.sources.scene import built_in_scenes
+from mcubes_gpu.viewer.loading import Task
+from mcubes_gpu.viewer.state import Message, State
+
+
+def suggested_name(state: State, suffix: str) -> str:
+    stem = state.source.name.split(".")[0]
+    is_file = os.path.exists(state.loaded.typed or "")
+    return (stem if stem and (is_file or re.fullmatch(r"[\w-]+", stem)) else "surface") + suffix
+
+
+def save_screenshot(state: State, picture: Image.Image) -> None:
+    path = unused(Path(suggested_name(state, ".png")))
+    write_frames(path, iter([picture]))
+    state.message = Message(f"Saved {path.absolute()}")
+
+
+def export(state: State, path: Path, overwrite: bool = False) -> None:
+    check_destination(path)
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(f"{path} exists already.")
+    mesh = state.pipeline.mesh()
+
+    def save() -> str:
+        with warnings.catch_warnings(record=True) as caught:
+            mesh.save(path)
+        return "\n".join([describe_file(path.absolute(), mesh), *(str(w.message) for w in caught)])
+
+    def announce(text: str) -> None:
+        state.message = Message(f"Saved {text}")
+
+    state.saving.append(Task(f"Saving {path.name}", save, announce))
+
+
+def command_line(state: State, verb: str = "view") -> str | None:
+    """None for an array or a function, which no command can name."""
+    typed = state.loaded.typed
+    if typed is None:
+        return None
+    if typed not in built_in_scenes() and os.path.exists(os.path.expanduser(typed)):
+        typed = os.path.abspath(os.path.expanduser(typed))
+    flags = _surface_flags(state)
+    if verb != "export":
+        flags += _picture_flags(state)
+    if verb == "view":
+        flags += [("--paused", state.source.animated and not state.playing)]
+    else:
+        flags += [("-o", suggested_name(state, ".png" if verb == "render" else ".stl"))]
+
+    words = ["mcubes-gpu", verb, " " + typed if typed.startswith("-") else typed]
+    for flag, value in flags:
+        if value is not None and value is not False:
+            words += [flag] if value is True else [flag, _spelt(value)]
+    return shlex.join(words)
+
+
+def _surface_flags(state: State) -> list[tuple[str, object]]:
+    settings, options, source = state.settings, state.loaded.options, state.source
+    changed = {n: v for n, v in settings.params.items() if v != source.parameters[n].default}
+    reading, usual = options.reading or Request(), Request()
+    return [
+        ("--level", settings.level if options.label is None else None),
+        ("--label", options.label),
+        ("--resolution", options.resolution),
+        ("--bounds", options.bounds and [np.broadcast_to(end, 3) for end in options.bounds]),
+        ("--time", settings.time if source.animated else None),
+        *(("--param", f"{name}={value!r}") for name, value in changed.items()),
+        ("--inside", settings.inside != source.default_inside and settings.inside),
+        ("--closed", bool(options.closed)),
+        *(
+            (f"--{field.name}", getattr(reading, field.name))
+            for field in dataclasses.fields(Request)
+            if getattr(reading, field.name) != getattr(usual, field.name)
+        ),
+    ]
+
+
+def _picture_flags(state: State) -> list[tuple[str, object]]:
+    camera, look = state.camera, state.look
+    place = [camera.azimuth, camera.elevation, camera.zoom, *camera.target * any(camera.target)]
+    return [
+        ("--mode", state.mode),
+        ("--camera", ",".join(f"{number:.6g}" for number in place)),
+        ("--shading", look.shading != "smooth" and look.shading),
+        ("--clip", look.clip and str(look.clip)),
+        ("--box" if look.box else "--no-box", True),
+    ]
+
+
+def _spelt(value: object) -> str:
+    return ",".join(map(str, np.ravel(np.array(value, dtype=object))))

@@ -1,0 +1,81 @@
+"""The panel beside the view, and what floats over the view. Each module draws one part."""
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.viewer.gui import Gui
+from mcubes_gpu.viewer.panel import look, modes, overlays, pyramid, surface, widgets
+from mcubes_gpu.viewer.panel.source import SourceSection
+from mcubes_gpu.viewer.panel.take_away import TakeAwaySection
+from mcubes_gpu.viewer.session import Session
+
+_WIDTHS = {"inspector": 384, "controls": 320}
+_NARROWEST_VIEW = 240
+_FIXED = (
+    imgui.WindowFlags_.no_title_bar
+    | imgui.WindowFlags_.no_resize
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_background
+)
+
+
+class Panel:
+    background = widgets.BACKGROUND
+
+    def __init__(self, session: Session, gui: Gui) -> None:
+        self._session, self._gui = session, gui
+        self._notices = overlays.Notices()
+        self._sections = {
+            "Source": SourceSection().draw,
+            "Surface": surface.draw,
+            "Mode": modes.draw,
+            "Look": look.draw,
+            "Take it away": TakeAwaySection().draw,
+        }
+        widgets.apply_theme()
+
+    @property
+    def busy(self) -> bool:
+        """Whether it moves of its own accord."""
+        return self._gui.io.want_text_input or self._notices.expiring
+
+    def width(self, window_width: float) -> float:
+        return sum(self._columns(window_width).values())
+
+    def build(self) -> None:
+        session, (across, down) = self._session, self._gui.io.display_size
+        view = imgui.ImVec2(across - self.width(across), down)
+        left = view.x
+        for name, width in self._columns(across).items():
+            imgui.set_next_window_pos((left, 0))
+            imgui.set_next_window_size((width, down))
+            imgui.begin(name, flags=_FIXED)
+            if name == "controls":
+                self._controls()
+            else:
+                pyramid.draw(session, self._gui.reference(session.display.inspector.heat_maps))
+            imgui.end()
+            left += width
+        if left > view.x:
+            overlays.hint(session, view)
+        self._notices.draw(session, view)
+        if session.help_shown:
+            overlays.key_help(session, view)
+
+    def _columns(self, window_width: float) -> dict[str, int]:
+        """Those that are wanted, as far as they leave room for the view."""
+        wanted = {
+            "inspector": self._session.display.inspector.is_open,
+            "controls": self._session.panel_shown,
+        }
+        columns: dict[str, int] = {}
+        for name, width in _WIDTHS.items():
+            if wanted[name] and sum(columns.values()) + width + _NARROWEST_VIEW <= window_width:
+                columns[name] = width
+        return columns
+
+    def _controls(self) -> None:
+        imgui.push_item_width(-widgets.LABEL_WIDTH)
+        for title, draw in self._sections.items():
+            if imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open):
+                draw(self._session)
+        imgui.pop_item_width()

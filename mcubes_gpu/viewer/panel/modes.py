@@ -1,0 +1,32 @@
+"""The modes side by side, and where a frame's time goes."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from mcubes_gpu.capture.timing import STAGES
+from mcubes_gpu.errors import byte_size
+from mcubes_gpu.surface.modes import MODES
+from mcubes_gpu.viewer.session import Session
+
+
+def draw(session: Session) -> None:
+    state, stopwatch = session.state, session.display.stopwatch
+    for mode in MODES:
+        if imgui.radio_button(mode, mode == state.mode):
+            state.mode = mode
+        last = stopwatch.by_mode.get(mode)
+        figure = "not timed yet" if last is None else f"{last:,.1f} ms"
+        room = imgui.get_content_region_avail().x - imgui.calc_text_size(figure).x
+        imgui.same_line(imgui.get_cursor_pos_x() + room)
+        (imgui.text if mode == state.mode else imgui.text_disabled)(figure)
+
+    frames = np.array(stopwatch.frames or [0], np.float32)
+    top = float(frames.max())
+    imgui.plot_lines(
+        "##frames", frames, 0, f"frame time, 0 to {top:.3g} ms", 0, 1.7 * top, (-1, 44)
+    )
+    stages = (f"{name} {ms:.1f}" for name, ms in zip(STAGES, stopwatch.stages, strict=True))
+    imgui.text_disabled(",  ".join(stages) + " ms")
+    triangles = session.display.readings.triangles
+    counted = "counting" if triangles is None else f"{triangles:,}"
+    imgui.text_disabled(f"{counted} triangles,  {byte_size(state.pipeline.memory)} on the GPU")

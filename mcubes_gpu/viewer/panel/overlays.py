@@ -1,0 +1,77 @@
+"""What floats over the view: the source's name, messages, progress and the list of keys."""
+
+import time
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.errors import printable
+from mcubes_gpu.viewer.controls import BINDINGS, MOUSE
+from mcubes_gpu.viewer.panel import widgets
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import Message
+
+_FLOATING = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.always_auto_resize
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
+_NEWS_SECONDS = 6
+
+
+def hint(session: Session, view: imgui.ImVec2) -> None:
+    source, pen = session.state.source, imgui.get_background_draw_list()
+    words = f"{printable(source.name[:70])}    {source.grid}"
+    if session.display.readings.triangles == 0:
+        words += "    There is no surface at this level."
+    pen.add_text((10, 8), imgui.get_color_u32(imgui.Col_.text), words)
+    pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")
+
+
+class Notices:
+    """An error stays until it is mended or clicked. Other news goes after a few seconds."""
+
+    def __init__(self) -> None:
+        self._message: Message | None = None
+        self._since = 0.0
+
+    @property
+    def expiring(self) -> bool:
+        news = self._message is not None and not self._message.is_error
+        return news and time.monotonic() > self._since + _NEWS_SECONDS
+
+    def draw(self, session: Session, view: imgui.ImVec2) -> None:
+        state = session.state
+        if state.message is not self._message:
+            self._message, self._since = state.message, time.monotonic()
+        if self.expiring:
+            state.message = self._message = None
+        if state.message is None and not state.tasks:
+            return
+        imgui.set_next_window_pos((8, view.y - 8), pivot=(0, 1))
+        imgui.begin("notices", flags=_FLOATING)
+        for task in state.tasks:
+            widgets.text(task.title[:80], width=view.x - 24)
+            unknown = -imgui.get_time()  # a negative share makes the bar sweep
+            imgui.progress_bar(unknown if task.progress is None else task.progress, (260, 6), "")
+        if state.message is not None:
+            text, is_error = state.message
+            if text.endswith("^"):  # a caret lines up only in a terminal
+                text = text.rpartition("\n")[0]
+            widgets.text(text, widgets.ALARM if is_error else None, view.x - 24)
+            if imgui.is_item_clicked():
+                state.message = None
+        imgui.end()
+
+
+def key_help(session: Session, view: imgui.ImVec2) -> None:
+    imgui.set_next_window_pos((view.x / 2, view.y / 2), pivot=(0.5, 0.5))
+    imgui.begin("help", flags=_FLOATING & ~imgui.WindowFlags_.no_focus_on_appearing)
+    rows = [*MOUSE, ("Ctrl click a slider", "type its value"), *(row[:2] for row in BINDINGS)]
+    for label, meaning in rows:
+        imgui.text_colored(widgets.ACCENT, label)
+        imgui.same_line(160)
+        imgui.text(meaning)
+    if imgui.is_window_hovered() and imgui.is_mouse_clicked(0):
+        session.toggle_help()
+    imgui.end()

@@ -1,0 +1,81 @@
+"""The inspector's column."""
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.viewer.inspector import MAP_SIDE, MOST_TIERS, Descent, Inspector
+from mcubes_gpu.viewer.panel import widgets
+from mcubes_gpu.viewer.session import Session
+
+_COLUMNS = 5
+
+
+def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
+    inspector = session.display.inspector
+    shown, still_open = imgui.collapsing_header(
+        "The HistoPyramid", True, imgui.TreeNodeFlags_.default_open
+    )
+    inspector.is_open = bool(still_open)
+    if shown:
+        widgets.text(
+            "Each node sums five below it. The lowest tier counts the triangles in each word of "
+            "31 cells. Here is each tier, seen along the rows of words. Click one:",
+            widgets.DIM,
+        )
+        _tiers(inspector, heat_maps)
+        words = (
+            f"colour by the {inspector.tier_sizes[inspector.tier]:,} nodes of tier {inspector.tier}"
+        )
+        inspector.colouring = imgui.checkbox(f"{words}###colour", inspector.colouring)[1]
+        if inspector.colouring and session.state.mode != "histopyramid":
+            widgets.text("Only the histopyramid mode knows a triangle's node.", widgets.ALARM)
+        last = min(max((session.display.readings.triangles or 1) - 1, 0), 2**30 - 1)
+        imgui.set_next_item_width(-1)
+        inspector.triangle = imgui.slider_int(
+            "##triangle", inspector.triangle, 0, last, "triangle %d"
+        )[1]
+        if inspector.descent is not None:
+            _descent(inspector.descent)
+
+
+def _tiers(inspector: Inspector, heat_maps: imgui.ImTextureRef) -> None:
+    for tier, nodes in enumerate(inspector.tier_sizes):
+        if tier % _COLUMNS:
+            imgui.same_line()
+        imgui.image(
+            heat_maps,
+            (MAP_SIDE + 4, MAP_SIDE + 4),
+            (tier / MOST_TIERS, 1),
+            ((tier + 1) / MOST_TIERS, 0),
+        )
+        imgui.set_item_tooltip(f"tier {tier}: {nodes:,} nodes")
+        if imgui.is_item_clicked():
+            inspector.tier = tier
+        pen, corner = imgui.get_window_draw_list(), imgui.get_item_rect_min()
+        pen.add_text((corner.x + 3, corner.y), imgui.get_color_u32(imgui.Col_.text), str(tier))
+        if tier == inspector.tier:
+            pen.add_rect(
+                corner, imgui.get_item_rect_max(), imgui.get_color_u32(imgui.Col_.text), thickness=2
+            )
+
+
+def _descent(descent: Descent) -> None:
+    if imgui.begin_table("descent", 4, imgui.TableFlags_.sizing_fixed_fit):
+        for heading in ("tier", "node", "rank", "its children's triangles"):
+            imgui.table_next_column()
+            imgui.text_disabled(heading)
+        for tier, step in enumerate(descent.steps):
+            for number in (tier, step.node, step.rank):
+                imgui.table_next_column()
+                imgui.text(str(number))
+            imgui.table_next_column()
+            for child, total in enumerate(step.children):
+                imgui.text_colored(
+                    widgets.ACCENT if child == step.chosen else widgets.DIM, str(total)
+                )
+                imgui.same_line()
+        imgui.end_table()
+    widgets.text(
+        f"Word {descent.word}, rank {descent.rank_in_word}. Cell {descent.cell}, marked in white, "
+        f"has case {descent.case}: this is triangle {descent.rank_in_cell + 1} of its "
+        f"{descent.triangles_in_cell}."
+    )

@@ -1,0 +1,70 @@
+"""The level, on the histogram or typed, and the other options of the surface."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from mcubes_gpu.sources.formula import constant
+from mcubes_gpu.sources.options import SIDES
+from mcubes_gpu.sources.statistics import Histogram
+from mcubes_gpu.viewer.panel import widgets
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import State
+
+_HEIGHT = 54
+_BARS = 64
+
+
+def draw(session: Session) -> None:
+    state, readings = session.state, session.display.readings
+    label = state.loaded.options.label
+    if label is None:
+        readings.hold_histogram = _histogram(state, readings.histogram)
+    name, value = ("level", state.settings.level) if label is None else ("label", label)
+    if (typed := widgets.typed_number(name, value)) is not None:
+        with state.reporting():
+            (state.adjust if label is None else state.rebuild)(**{name: constant(typed)})
+
+    imgui.align_text_to_frame_padding()
+    imgui.text_disabled("inside is")
+    imgui.same_line()
+    if (inside := widgets.choice("inside", state.settings.inside, SIDES)) != state.settings.inside:
+        state.adjust(inside=inside)
+    imgui.same_line(-0.0, 24)
+    changed, closed = imgui.checkbox("closed", bool(state.loaded.options.closed))
+    if changed:
+        state.rebuild(closed=closed)
+
+
+def _histogram(state: State, histogram: Histogram | None) -> bool:
+    """On a log scale, with the inside lit. Says whether its marker is being dragged."""
+    (left, top), width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    bottom, pen, colour = top + _HEIGHT, imgui.get_window_draw_list(), imgui.get_color_u32
+    imgui.invisible_button("histogram", (width, _HEIGHT))
+    pen.add_rect_filled((left, top), (left + width, bottom), colour(widgets.WELL))
+    if histogram is None or not histogram.low < histogram.high:
+        return False
+
+    low, high, counts = histogram
+    held = imgui.is_item_active()
+    if held:
+        share = min(max((imgui.get_mouse_pos().x - left) / width, 0), 1)
+        digits = 3 - int(np.log10(high - low))  # no finer than a pixel can mean
+        state.adjust(level=round(low + share * (high - low), digits))
+    marker = left + width * min(max((state.settings.level - low) / (high - low), 0), 1)
+
+    heights = np.log1p(counts.reshape(_BARS, -1).sum(axis=1))
+    heights *= (_HEIGHT - 16) / max(heights.max(), 1)
+    inside, outside = colour(imgui.Col_.slider_grab), colour(imgui.Col_.button_hovered)
+    for index, height in enumerate(heights.tolist()):
+        start, end = left + width * index / _BARS, left + width * (index + 1) / _BARS
+        is_inside = ((start + end) / 2 >= marker) == (state.settings.inside == "above")
+        pen.add_rect_filled(
+            (start, bottom - height), (end, bottom), inside if is_inside else outside
+        )
+    for end, side in ((low, 0), (high, 1)):
+        words = f"{end:.4g}"
+        room = width - 8 - imgui.calc_text_size(words).x
+        pen.add_text((left + 4 + side * room, top), colour(widgets.DIM), words)
+    pen.add_rect_filled((marker - 1, top), (marker + 1, bottom), colour(widgets.ACCENT))
+    pen.add_circle_filled((marker, top + _HEIGHT / 2), 4.5, colour(widgets.ACCENT))
+    return held

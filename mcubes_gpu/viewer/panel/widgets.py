@@ -1,0 +1,76 @@
+"""The panel's colours, and the controls that several parts use."""
+
+from collections.abc import Sequence
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.errors import printable
+
+LABEL_WIDTH = 76
+BACKGROUND = (0.14, 0.15, 0.18)
+ACCENT = imgui.ImVec4(0.93, 0.64, 0.30, 1)
+DIM = imgui.ImVec4(0.60, 0.63, 0.69, 1)
+ALARM = imgui.ImVec4(1, 0.52, 0.48, 1)
+WELL = imgui.ImVec4(0.085, 0.09, 0.11, 1)
+
+
+def apply_theme() -> None:
+    style = imgui.get_style()
+    style.frame_rounding = style.grab_rounding = style.window_rounding = 3
+    style.window_border_size, style.scrollbar_size = 0, 10
+    style.frame_padding, style.item_spacing = imgui.ImVec2(6, 2), imgui.ImVec2(6, 4)
+    colours = {
+        "window_bg popup_bg title_bg": imgui.ImVec4(*BACKGROUND, 0.95),
+        "frame_bg scrollbar_bg": WELL,
+        "header title_bg_active": imgui.ImVec4(0.21, 0.23, 0.28, 1),
+        "button frame_bg_hovered frame_bg_active": imgui.ImVec4(0.25, 0.28, 0.34, 1),
+        "button_hovered header_hovered header_active": imgui.ImVec4(0.33, 0.37, 0.45, 1),
+        "slider_grab button_active": imgui.ImVec4(0.62, 0.42, 0.20, 1),
+        "slider_grab_active check_mark plot_lines plot_histogram": ACCENT,
+        "text_disabled": DIM,
+    }
+    for names, colour in colours.items():
+        for name in names.split():
+            style.set_color_(getattr(imgui.Col_, name), colour)
+
+
+def text(words: str, colour: imgui.ImVec4 | None = None, width: float = 0) -> None:
+    """Wrapped, and never taken for a format or a label."""
+    imgui.push_style_color(imgui.Col_.text, colour or imgui.get_style_color_vec4(imgui.Col_.text))
+    imgui.push_text_wrap_pos(width)
+    imgui.text_unformatted("\n".join(map(printable, words.split("\n"))))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def choice(name: str, current: str, choices: Sequence[str]) -> str:
+    """Radio buttons in a row."""
+    imgui.push_id(name)
+    for index, option in enumerate(choices):
+        if index:
+            imgui.same_line()
+        if imgui.radio_button(option, option == current):
+            current = option
+    imgui.pop_id()
+    return current
+
+
+def settled_slider(label: str, value: float, low: float, high: float, whole: bool) -> float | None:
+    """A slider for what is too slow to follow a drag: it gives a value only when let go."""
+    storage, key = imgui.get_state_storage(), imgui.get_id(label + " while held")
+    shown = storage.get_float(key, -1)
+    shown = value if shown < 0 else shown
+    if whole:
+        flags = imgui.SliderFlags_.logarithmic if low > 0 else 0
+        shown = imgui.slider_int(label, int(shown), int(low), int(high), flags=flags)[1]
+    else:
+        shown = imgui.slider_float(label, shown, low, high, "%.1f")[1]
+    storage.set_float(key, shown if imgui.is_item_active() else -1)
+    return shown if imgui.is_item_deactivated_after_edit() else None
+
+
+def typed_number(label: str, value: float) -> str | None:
+    """A box that gives its text once the user has finished with it."""
+    flags = imgui.InputTextFlags_.auto_select_all
+    typed = imgui.input_text(label, f"{value:.8g}", flags)[1]
+    return typed if imgui.is_item_deactivated_after_edit() else None

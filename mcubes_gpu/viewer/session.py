@@ -1,0 +1,46 @@
+"""All that keys and the panel act on, still with no window."""
+
+import statistics
+from collections.abc import Callable
+
+from mcubes_gpu.errors import Error, printable
+from mcubes_gpu.viewer import keepsakes
+from mcubes_gpu.viewer.display import Display
+from mcubes_gpu.viewer.state import Message, State
+
+
+class Session:
+    def __init__(self, state: State, copy: Callable[[str], None]) -> None:
+        self.state, self.display, self._copy = state, Display(state), copy
+        self.panel_shown, self.help_shown, self.running = True, False, True
+        self.verb = "view"  # of the command to copy
+
+    @property
+    def title(self) -> str:
+        state, frames = self.state, list(self.display.stopwatch.frames)[-5:]
+        parts = [state.source.name[:80], state.mode]
+        parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
+        parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
+        parts += ["paused"] * (not state.playing)
+        parts += [state.message.text.splitlines()[0][:200]] if state.message else []
+        return printable(f"{' | '.join(parts)} - mcubes-gpu")
+
+    def toggle_panel(self) -> None:
+        self.panel_shown = not self.panel_shown
+
+    def toggle_help(self) -> None:
+        self.help_shown = not self.help_shown
+
+    def quit(self) -> None:
+        self.running = False
+
+    def save_screenshot(self) -> None:
+        keepsakes.save_screenshot(self.state, self.display.picture())
+
+    def copy_command(self) -> None:
+        command = keepsakes.command_line(self.state, self.verb)
+        if command is None:
+            raise Error("This source came from Python, so no command can open it.")
+        self._copy(command)
+        print(printable(command), flush=True)
+        self.state.message = Message("The command is on the clipboard, and in the terminal.")

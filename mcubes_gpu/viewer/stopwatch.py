@@ -1,0 +1,55 @@
+"""Timing a frame's stages without making it wait."""
+
+import collections
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.viewer.later import Later
+
+
+class Stopwatch:
+    """Hardware is timed by queries, read late. A software renderer answers those falsely, but has
+    finished each stage when the call returns, so there the clock serves."""
+
+    def __init__(self, device: Device, later: Later) -> None:
+        self._device, self._later = device, later
+        self._spare_queries: list[Any] = []
+        self.by_queries = not device.capabilities.software
+        self.frames: collections.deque[float] = collections.deque(maxlen=120)
+        self.stages: Sequence[float] = (0, 0, 0)
+        self.by_mode: dict[str, float] = {}
+
+    def time(self, mode: str, stages: Sequence[Callable[[], object]]) -> bool:
+        """Run the stages. A frame that had to compile is not a fair one, and is not counted."""
+        compiled = self._device.compiled
+        readers = [self._timed(stage) for stage in stages]
+        fair = self._device.compiled == compiled
+
+        def record() -> None:
+            times = [read() for read in readers]
+            if fair:
+                self.stages, self.by_mode[mode] = times, sum(times)
+                self.frames.append(sum(times))
+
+        self._later.do(record)
+        return fair
+
+    def _timed(self, stage: Callable[[], object]) -> Callable[[], float]:
+        if not self.by_queries:
+            begun = time.perf_counter()
+            stage()
+            taken = 1000 * (time.perf_counter() - begun)
+            return lambda: taken
+        query = (
+            self._spare_queries.pop() if self._spare_queries else self._device.ctx.query(time=True)
+        )
+        with query:
+            stage()
+
+        def read() -> float:
+            self._spare_queries.append(query)
+            return float(query.elapsed) / 1e6
+
+        return read

@@ -1,0 +1,40 @@
+"""Noticing that a scene's files have been saved."""
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+import watchfiles
+
+
+class Watcher:
+    def __init__(self, files: Iterable[os.PathLike[str]]) -> None:
+        self.files = {Path(file).resolve() for file in files}
+        self._saved, self._stop = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def saved(self) -> bool:
+        """Whether there was a save since the last call."""
+        saved = self._saved.is_set()
+        if saved:
+            self._saved.clear()
+        return saved
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        # The folders, since many editors save by putting a new file in the old one's place.
+        if folders := {file.parent for file in self.files if file.parent.is_dir()}:
+            for _ in watchfiles.watch(
+                *folders,
+                watch_filter=lambda _, path: Path(path) in self.files,
+                stop_event=self._stop,
+                recursive=False,
+                debounce=300,
+                raise_interrupt=False,
+            ):
+                self._saved.set()

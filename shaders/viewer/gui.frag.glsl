@@ -1,0 +1,9 @@
+uniform sampler2D picture;
+
+in vec2 texture_place;
+in vec4 tint;
+out vec4 colour;
+
+void main() {
+    colour = tint * textureLod(picture, texture_place, 0.0);
+}

@@ -1,0 +1,14 @@
+// Dear ImGui's triangles. Their y runs down.
+
+uniform vec2 display_size;
+
+in vec2 position, place;
+in vec4 paint;
+out vec2 texture_place;
+out vec4 tint;
+
+void main() {
+    texture_place = place;
+    tint = paint;
+    gl_Position = vec4((2.0 * position / display_size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+}

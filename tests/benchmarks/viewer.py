@@ -1,0 +1,67 @@
+"""The viewer at its defaults, in a real window (run it under xvfb-run where there is no display)"""
+
+import os
+import subprocess
+import sys
+import time
+
+from mcubes_gpu.sources.options import Options
+from tests.benchmarks.measure import in_turn, table
+
+FIRST_PICTURE = """
+import os, sys
+from mcubes_gpu import cli
+from mcubes_gpu.viewer.app import App
+frame = App.frame
+App.frame = lambda app: (frame(app), os._exit(0))
+cli.main([])
+"""
+
+
+def run():
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        print("\nSkipped: there is no display.")
+        return
+    from mcubes_gpu.viewer.app import opened
+    from mcubes_gpu.viewer.state import Start
+
+    def launch(**environment):
+        subprocess.run(
+            [sys.executable, "-c", FIRST_PICTURE], env=os.environ | environment, check=True
+        )
+
+    first = in_turn(
+        {
+            "First picture, ms": lambda _: launch(),
+            "with no shader cache": lambda _: launch(MESA_SHADER_CACHE_DISABLE="true"),
+        },
+        repeats=3,
+    )
+    with opened("cayley", Options(), Start()) as app:
+        rate = 1000 / in_turn({"frame": lambda _: app.frame()}, repeats=100)["frame"]
+        app.session.state.playing = False
+        screen, size = app.session.state.device.ctx.screen, Start().size
+
+        def present(panel):
+            app.session.panel_shown = panel
+            app._present(screen, size, app.session.display.size[0], 1 / 60)
+
+        ms = in_turn({panel: lambda _, p=panel: present(p) for panel in (False, True)}, repeats=200)
+        for _ in range(60):
+            app.frame()
+            time.sleep(1 / 60)
+        begun = time.process_time()
+        for _ in range(120):
+            app.frame()
+            time.sleep(1 / 60)
+        resting = 100 * (time.process_time() - begun) / 2
+    table(
+        [
+            {
+                **first,
+                "Frames a second": rate,
+                "Panel, ms": ms[True] - ms[False],
+                "% of a core at rest": resting,
+            }
+        ]
+    )

@@ -1,0 +1,249 @@
+"""All of the viewer but its window."""
+
+import shlex
+import threading
+import time
+from pathlib import Path
+
+import moderngl
+import nibabel
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+import mcubes_gpu as mc
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.progress import track
+from mcubes_gpu.render.look import Clip
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.viewer import controls, keepsakes, loading
+from mcubes_gpu.viewer.loading import Loaded
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import Start, State
+from tests.oracle import noise
+
+SIZE = (160, 120)
+
+
+class Driven(Session):
+    def __init__(self, device, source, **options):
+        super().__init__(State(device, Loaded.of(source, Options(**options)), Start()), print)
+        self.screen = device.ctx.simple_framebuffer(SIZE)
+
+    def frame(self, seconds=0.0):
+        self.state.advance(seconds)
+        return self.display.update(SIZE, self.screen)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while self.frame() or self.state.tasks or not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    def settle(self):
+        self.until(lambda: True)
+
+
+@pytest.fixture
+def start(device, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sessions = []
+    yield (
+        lambda *source, **options: (
+            sessions.append(Driven(device, *source, **options)) or sessions[-1]
+        )
+    )
+    for session in sessions:
+        session.state.close()
+
+
+@pytest.mark.parametrize(
+    ("act", "message"),
+    [
+        (lambda state: state.open("gone.nii"), "does not exist"),
+        (lambda state: state.open(Path("bad.nrrd")), "bad.nrrd"),
+        (lambda state: state.open("x +* y"), "Bad formula"),
+        (lambda state: state.open("bad.glsl"), "bad.glsl:2"),
+        (lambda state: state.rebuild(resolution=100_000), "beyond the limits"),
+        (lambda state: state.adjust(level=np.nan), "finite"),
+        (lambda state: state.open(lambda x, y, z: 1 / 0), "ZeroDivisionError"),
+    ],
+)
+def test_a_failure_is_a_message_and_keeps_what_was_there(start, act, message):
+    Path("bad.nrrd").write_text("no")
+    Path("bad.glsl").write_text("float field(vec3 p) {\n return oops; }")
+    session = start("sphere", resolution=12)
+    session.settle()
+    before = session.display.picture().tobytes()
+    act(session.state)
+    session.settle()
+    assert message in session.state.message.text
+    assert session.display.picture().tobytes() == before
+
+
+def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
+    session, gate, find = start("sphere", resolution=12), threading.Event(), loading.find_source
+
+    def slowly(*given):
+        for step in track(range(4), "Reading"):
+            assert step != 3 or gate.wait(30)
+        return find(*given)
+
+    monkeypatch.setattr(loading, "find_source", slowly)
+    session.state.open("x = a * y")
+    while session.state.loading.progress != 0.75:
+        session.frame(0.01)
+    assert session.frame(0.01)
+    assert session.state.source.name == "sphere"
+    gate.set()
+    session.settle()
+    assert session.state.settings.params == {"a": 1}
+
+
+def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start):
+    text = '#include "part.glsl"\nuniform float a = 1.0, b = 2.0;\n'
+    text += "float field(vec3 p) { return f(p); }"
+    Path("part.glsl").write_text("float f(vec3 p) { return p.x; }")
+    Path("scene.glsl").write_text(text)
+    session = start("scene.glsl", resolution=8)
+    state = session.state
+    state.camera = camera = state.camera.zoomed(3)
+    state.adjust(level=0.25, params={"a": 5, "b": 2})
+    time.sleep(0.3)  # for the watcher to start
+    Path("scene.glsl").write_text(text.replace("1.0", "3.0").replace("2.0", "4.0"))
+    session.until(lambda: state.settings.params == {"a": 5, "b": 4})
+    Path("part.glsl").write_text("float f(vec3 p) { return p.y; }")
+    session.until(lambda: np.allclose(state.pipeline.mesh().vertices[:, 1], 0.25))
+    assert (state.camera, state.source.grid.shape) == (camera, (8, 8, 8))
+
+
+@pytest.mark.parametrize("mode", ["histopyramid", "indexed"])
+def test_orbiting_a_still_surface_runs_no_pass_and_resting_draws_nothing(start, monkeypatch, mode):
+    session = start(noise((9, 9, 9)))
+    session.state.mode = mode
+    session.until(lambda: session.display.readings.histogram and session.display.readings.triangles)
+    monkeypatch.delattr(Device, "dispatch")
+    for _ in range(5):
+        session.state.camera = session.state.camera.orbited(0.1, 0)
+        assert session.frame()
+    time.sleep(0.3)
+    for _ in range(5):
+        session.frame()
+    assert not any(session.frame(0.1) for _ in range(20))
+    assert session.state.message is None
+
+
+@pytest.mark.parametrize("by_queries", [False, True])
+def test_figures_are_read_seldom_and_frames_after_they_were_asked_for(
+    start, monkeypatch, by_queries
+):
+    session, written, ages, frame = start("cayley", resolution=16), {}, [], 0
+    session.display.stopwatch.by_queries = by_queries
+    read, write, copy = moderngl.Buffer.read, moderngl.Buffer.write, moderngl.Context.copy_buffer
+    monkeypatch.setattr(
+        moderngl.Buffer, "write", lambda b, *a: (written.update({b.glo: frame}), write(b, *a))
+    )
+    monkeypatch.setattr(
+        moderngl.Context,
+        "copy_buffer",
+        lambda c, b, *a: (written.update({b.glo: frame}), copy(c, b, *a)),
+    )
+    monkeypatch.setattr(
+        moderngl.Buffer, "read", lambda b, *a: ages.append(frame - written[b.glo]) or read(b, *a)
+    )
+    monkeypatch.delattr(moderngl.Context, "finish")
+    begun = time.monotonic()
+    for frame in range(60):  # noqa: B007
+        session.frame(0.02)
+        time.sleep(0.005)
+    assert session.state.message is None
+    assert min(ages) >= 3
+    assert len(ages) <= 2 + 5 * (time.monotonic() - begun)
+    assert len(session.display.stopwatch.frames) > 30
+
+
+@pytest.mark.parametrize(("dtype", "scale"), [("i1", 1), ("u2", -0.5), ("f4", 1), ("f8", 1)])
+def test_the_histogram_and_the_count_are_numpys(start, dtype, scale):
+    data = (noise((7, 9, 50)) ** 3 * 120).astype(dtype)
+    if dtype[0] == "f":
+        data[0, 0, :2] = np.nan, np.inf
+    volume = mc.Volume(data, scale=scale)
+    session = start(volume, level=10.5 * scale)
+    readings = session.display.readings
+    session.until(lambda: readings.histogram and readings.triangles)
+    values = data[np.isfinite(data)].astype(float) * scale
+    low, high, counts = readings.histogram
+    assert (low, high) == pytest.approx((values.min(), values.max()), abs=1e-5)
+    assert counts.sum() == values.size
+    assert abs(np.cumsum(counts) - np.cumsum(np.histogram(values, 256)[0])).max() <= 10
+    assert readings.triangles == len(mc.extract(volume, 10.5 * scale).faces)
+
+
+@pytest.mark.parametrize("number", [0, 777, 5000])
+def test_a_descent_ends_in_the_cell_that_holds_the_triangle(start, number):
+    session = start(noise((8, 9, 40)), level=0.5)
+    inspector = session.display.inspector
+    controls.press(session, "P")
+    inspector.triangle = number
+    session.until(lambda: inspector.descent)
+    descent, triangles = inspector.descent, session.state.pipeline.build("histopyramid").triangles()
+    assert descent.cell == tuple(np.floor(triangles[number].min(axis=0)))
+    assert sum(descent.steps[0].children) == len(triangles)
+    skipped = sum(sum(step.children[: step.chosen]) for step in descent.steps)
+    assert skipped + descent.rank_in_word == number
+    heat = np.frombuffer(inspector.heat_maps.read(), np.uint8).reshape(64, -1, 64, 4)
+    assert (
+        heat[:, 0].std(axis=(0, 1)).max() == 0 < heat[:, len(descent.steps)].std(axis=(0, 1)).max()
+    )
+
+
+def test_the_surface_is_coloured_by_node(start):
+    session = start("sphere", resolution=40)
+    session.state.restyle(box=False)
+    controls.press(session, "P")
+
+    def hues(tier):
+        session.display.inspector.tier = tier
+        session.settle()
+        hue, saturation, _ = np.asarray(session.display.picture().convert("HSV")).T
+        return (np.bincount(hue[saturation > 90] // 16) > 30).sum()
+
+    assert hues(0) <= 2
+    assert hues(3) >= 8
+
+
+@pytest.mark.parametrize("source", ["gyroid", "-x*x + y = a*z", "it's a scan.nii"])
+def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, command, source):
+    nibabel.Nifti1Image(noise((6, 7, 8)), np.diag([1, 2, 3, 1])).to_filename("it's a scan.nii")
+    session = start(
+        source, **({} if "nii" in source else {"resolution": 14, "bounds": (-1, (1, 2, 1))})
+    )
+    state = session.state
+    state.adjust(
+        level=0.41, inside="above", time=0.7, params=dict.fromkeys(state.settings.params, 0.6)
+    )
+    state.rebuild(closed=True)
+    state.camera = state.camera.orbited(0.125, 0.0625)
+    state.restyle(shading="flat", clip=Clip(1, 0.4, keep_high=True))
+    session.settle()
+
+    picture, shown = session.display.picture(), state.pipeline.build("histopyramid").triangles()
+    words = shlex.split(keepsakes.command_line(state, "render"))
+    assert command(*words[1:], "--size", "160x120")[0] == 0
+    np.testing.assert_array_equal(Image.open(words[-1]), picture)
+    words = shlex.split(keepsakes.command_line(state, "export"))
+    assert command(*words[1:])[0] == 0
+    state.device.ctx.__enter__()  # the commands had contexts of their own
+    np.testing.assert_array_equal(trimesh.load_mesh(words[-1], process=False).triangles, shown)
+
+
+def test_export_overwrites_only_when_asked(start):
+    session = start("sphere", resolution=12)
+    Path("a.ply").write_text("mine")
+    with pytest.raises(mc.Error, match="exists"):
+        keepsakes.export(session.state, Path("a.ply"))
+    assert Path("a.ply").read_text() == "mine"
+    keepsakes.export(session.state, Path("a.ply"), overwrite=True)
+    session.settle()
+    assert trimesh.load_mesh("a.ply").is_volume
