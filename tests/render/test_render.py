@@ -68,7 +68,9 @@ def test_shadings_differ_as_their_names_say_in_every_mode(render):
 def test_the_box_comes_with_three_coloured_axes(render):
     picture = render("sphere", "--resolution", 8, "--box", "--level", -5).reshape(-1, 3)
     for channel in range(3):
-        assert (picture[:, channel] > np.delete(picture, channel, axis=1).max(axis=1) + 30).sum() > 20
+        assert (
+            picture[:, channel] > np.delete(picture, channel, axis=1).max(axis=1) + 30
+        ).sum() > 20
 
 
 def test_a_turntable_gif_goes_once_round(command, render):

@@ -55,11 +55,11 @@ def _histogram(state: State, histogram: Histogram | None) -> bool:
     heights = np.log1p(counts.reshape(_BARS, -1).sum(axis=1))
     heights *= (_HEIGHT - 16) / max(heights.max(), 1)
     inside, outside = colour(imgui.Col_.slider_grab), colour(imgui.Col_.button_hovered)
-    for index, height in enumerate(heights.tolist()):
-        start, end = left + width * index / _BARS, left + width * (index + 1) / _BARS
-        is_inside = ((start + end) / 2 >= marker) == (state.settings.inside == "above")
+    below, above = (outside, inside) if state.settings.inside == "above" else (inside, outside)
+    ends, point = np.linspace(left, left + width, _BARS + 1).tolist(), imgui.ImVec2
+    for start, end, peak in zip(ends, ends[1:], (bottom - heights).tolist(), strict=False):
         pen.add_rect_filled(
-            (start, bottom - height), (end, bottom), inside if is_inside else outside
+            point(start, peak), point(end, bottom), below if end < marker else above
         )
     for end, side in ((low, 0), (high, 1)):
         words = f"{end:.4g}"

@@ -16,7 +16,8 @@ WELL = imgui.ImVec4(0.085, 0.09, 0.11, 1)
 
 def apply_theme() -> None:
     style = imgui.get_style()
-    style.frame_rounding = style.grab_rounding = style.window_rounding = 3
+    # Square corners: round ones triple the triangles, which a software renderer feels.
+    style.frame_rounding = style.grab_rounding = style.window_rounding = 0
     style.window_border_size, style.scrollbar_size = 0, 10
     style.frame_padding, style.item_spacing = imgui.ImVec2(6, 2), imgui.ImVec2(6, 4)
     colours = {
