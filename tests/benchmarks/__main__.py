@@ -6,7 +6,7 @@ import os
 
 from mcubes_gpu.gl.device import headless
 
-NAMES = ("frames", "export", "viewer")
+NAMES = ("peers", "stages", "small", "frames", "export", "viewer")
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}")

@@ -4,7 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+import mcubes_gpu as mc
+
 VOLUMES = Path(__file__).parents[3] / "shared" / "volumes"
+SCANS = {"bonsai.nrrd": 40.5, "aneurism.vti": 40.5, "engine.vti": 80.5, "spm152.nii.gz": 80.5}
+SCENES = ("cayley", "gyroid")
 
 
 def sampled(scene, side):
@@ -15,3 +19,17 @@ def sampled(scene, side):
         return 16 * x * y * z + 4 * (x * x + y * y + z * z) - 1
     x, y, z = (4 * np.pi * part for part in (x, y, z))
     return np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x)
+
+
+def cases(sides, scans=True):
+    """A name, an array as its reader gives it, and a function from repeat number to level.
+
+    Levels are exact in float32, so that every mesher is asked the same.
+    """
+    for name, level in SCANS.items():
+        if scans and (VOLUMES / name).exists():
+            array = mc.Volume.load(VOLUMES / name).data
+            yield name.split(".")[0], array, lambda repeat, level=level: level + repeat
+    for side in sides:
+        for scene in SCENES:
+            yield f"{scene} {side}³", sampled(scene, side), lambda repeat: (repeat + 1.3125) / 1024

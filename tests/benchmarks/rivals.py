@@ -28,8 +28,28 @@ def flying_edges(data):
     return vertices
 
 
+def scikit_image(data):
+    from skimage.measure import marching_cubes
+
+    # Lewiner's method, the default, adds vertices inside cells, so its count could not be checked.
+    in_memory_order = data.T if data.flags.f_contiguous else data
+    return lambda level: len(marching_cubes(in_memory_order, level, method="lorensen")[0])
+
+
+def pymcubes(data):
+    """It makes no normals."""
+    import mcubes
+
+    in_memory_order = data.T if data.flags.f_contiguous else data
+    return lambda level: len(mcubes.marching_cubes(in_memory_order, level)[0])
+
+
 def installed():
-    known = {"Flying Edges": ("vtkmodules", flying_edges)}
+    known = {
+        "Flying Edges": ("vtkmodules", flying_edges),
+        "scikit-image": ("skimage", scikit_image),
+        "PyMCubes": ("mcubes", pymcubes),
+    }
     return {
         name: rival for name, (module, rival) in known.items() if importlib.util.find_spec(module)
     }

@@ -1,0 +1,79 @@
+"""Where a new level's time goes, in ms"""
+
+import dataclasses
+import math
+from pathlib import Path
+
+from mcubes_gpu.gl.device import headless
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from mcubes_gpu.surface.indexed import RANGE, ROW_BYTES, Emitter, ranges
+from mcubes_gpu.surface.pipeline import Pipeline
+from tests.benchmarks import data
+from tests.benchmarks.measure import in_turn, table
+
+
+def run():
+    with headless() as device:
+        rows = []
+        for name, array, level_at in data.cases([256]):
+            options = Options(level_at(0))
+            with Pipeline(device, open_source(array, options), options) as pipeline:
+                rows.append({"Data": name, **_stages(pipeline, level_at)})
+    table(rows)
+
+
+def finished(device, stages):
+    """The same stages, each waiting for the device."""
+    return {name: lambda n, s=stage: (s(n), device.ctx.finish()) for name, stage in stages.items()}
+
+
+def floor(pipeline, mesh_bytes):
+    """A function that reads the volume once, and writes that many bytes once."""
+    device, samples = pipeline.device, pipeline.cells.samples
+    shader = str(Path(__file__).with_name("floor.comp.glsl"))
+    x, y, z = samples.texture.size
+    piece = min(mesh_bytes, 1 << 26)
+    inputs = {**samples.inputs, "runs": (-(-x // 8), y, z), "Mesh": pipeline.cells.arena.buffer(piece)}
+
+    def work(_):
+        read, write = (device.program(shader, defines={**samples.defines, "READING": n}) for n in (1, 0))
+        device.run(read, math.prod(inputs["runs"]), inputs)
+        for start in range(0, mesh_bytes, piece):
+            device.run(write, min(piece, mesh_bytes - start) // 16, inputs)
+
+    return work
+
+
+def _stages(pipeline, level_at):
+    cells, device, made = pipeline.cells, pipeline.device, []
+    mesh = pipeline.mesh()
+    one, other = (cells.arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
+
+    def signs(repeat):
+        pipeline.settings = dataclasses.replace(pipeline.settings, level=level_at(repeat))
+        cells.classify(pipeline.settings)
+
+    def pyramids(_):
+        arena.release()
+        made[:] = [Emitter(cells, arena)]
+
+    def vertices(_):
+        for part in ranges(made[0].vertices):
+            made[0].emit_vertices(*part, {"Positions": one, "Normals": other})
+
+    def faces(_):
+        for part in ranges(made[0].faces):
+            made[0].emit_faces(*part, {"Faces": one})
+
+    stages = {
+        "Upload": lambda _: cells.source.fill(device, cells.samples, pipeline.settings),
+        "Signs": signs,
+        "Pyramids": pyramids,
+        "Vertices": vertices,
+        "Faces": faces,
+        "Signs to NumPy": lambda repeat: (signs(repeat + 1), pipeline.mesh()),
+        "Floor": floor(pipeline, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
+    }
+    with device.arena() as arena:
+        return in_turn(finished(device, stages))
