@@ -140,7 +140,7 @@ def _invertible(affine: Any) -> Floats:
         matrix = np.empty(0)
     if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
         raise InputError("An affine must be a 4x4 matrix of finite numbers.")
-    if not np.allclose(matrix[3], (0, 0, 0, 1)):
+    if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
         raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
     lengths = np.linalg.norm(matrix[:3, :3], axis=0)
     if not lengths.all() or abs(np.linalg.det(matrix[:3, :3] / lengths)) < 1e-6:

@@ -16,6 +16,7 @@ from mcubes_gpu.gl.program import Inputs, Program
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
 MOST_VERTICES = 2**31 - 1  # gl_VertexID is signed
+_SUMMIT = 4  # the tiers that shaders/parallel/summit.comp.glsl builds
 
 
 def tier_start(tier: int) -> int:
@@ -51,8 +52,11 @@ class Pyramid:
             "hp_first_base": tier_start(depth - 1),
             "hp_first_leaf": tier_start(depth),
         }
-        self._commanding = {
+        highest_built = min(_SUMMIT, depth - 1)
+        self._summit_inputs = {
             **self.inputs,
+            "first_node": tier_start(highest_built),
+            "node_count": self.tier_sizes[highest_built],
             "Command": self.command,
             "vertices_per_output": vertices_per_output,
             "most_outputs": MOST_VERTICES // vertices_per_output,
@@ -66,13 +70,14 @@ class Pyramid:
     def reduce(self) -> None:
         """Sum the lowest nodes, tier by tier, up to the root, and write the command."""
         reduce = self._device.program("parallel/reduce.comp.glsl")
-        for tier in reversed(range(self.depth - 1)):
+        for tier in reversed(range(_SUMMIT, self.depth - 1)):
             extent = {
                 "first_node": tier_start(tier),
                 "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],
             }
             self._device.run(reduce, self.tier_sizes[tier], {**self.inputs, **extent})
-        self._device.run(self._device.program("parallel/command.comp.glsl"), 1, self._commanding)
+        summit = self._device.program("parallel/summit.comp.glsl")
+        self._device.dispatch(summit, (1, 1, 1), self._summit_inputs)
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""

@@ -8,21 +8,28 @@ the total, so that any surface fits.
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.parallel.pyramid import Pyramid
+from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
+
+_SHORTEST_BLOCK = 96
 
 
 class Signposts:
-    def __init__(self, device: Device, arena: Arena, pyramid: Pyramid) -> None:
+    """At most about one for each of the pyramid's lowest nodes, and fewer if `total` allows."""
+
+    def __init__(
+        self, device: Device, arena: Arena, pyramid: Pyramid, total: int = SATURATED
+    ) -> None:
         self._device = device
-        bits = max(1, pyramid.tier_sizes[-2].bit_length())  # about one for each lowest node
+        bits = max(1, min(pyramid.tier_sizes[-2], total // _SHORTEST_BLOCK).bit_length())
         self._count = 1 << bits
-        self.inputs: Inputs = {
+        self._inputs: Inputs = {
             **pyramid.inputs,
             "signposts": arena.array(self._count, components=4),
             "signpost_bits": bits,
         }
 
-    def build(self) -> None:
-        """Call after each build of the pyramid, before shaders/parallel/follow.glsl is used."""
+    def build(self) -> Inputs:
+        """Call after each build of the pyramid. Gives what shaders/parallel/follow.glsl needs."""
         program = self._device.program("parallel/signposts.comp.glsl")
-        self._device.run(program, self._count, self.inputs)
+        self._device.run(program, self._count, self._inputs)
+        return self._inputs

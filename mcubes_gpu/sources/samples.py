@@ -16,6 +16,7 @@ from mcubes_gpu.gl.program import Inputs
 Convert = Callable[[NDArray[Any], NDArray[Any]], None]
 
 _TEXEL_BYTES = 16
+_CACHE_LINE = 64
 _SLAB = 1 << 17  # samples at a time, so that converting and transposing stay in the cache
 
 
@@ -46,13 +47,29 @@ class Samples:
         count, other = (height, depth) if transposing else (depth, height)
         thickness = min(count, max(1, _SLAB // (other * row)))
         staging = np.zeros(thickness * other * row, self.dtype)
+        nearby = _room_for_planes(data, thickness) if transposing else data
         for start in range(0, count, thickness):
             part = slice(start, start + thickness)
-            slab = np.array(data[:, part], order="K") if transposing else data[part]
+            if transposing:
+                slab = nearby[:, : count - start]
+                slab[...] = data[:, part]
+            else:
+                slab = data[part]
             out = staging[: slab.shape[0] * slab.shape[1] * row].reshape(*slab.shape[:2], row)
             (convert or _cast)(out[:, :, : slab.shape[2]], slab)
             corner = (0, start, 0) if transposing else (0, 0, start)
             self.texture.write(out, viewport=(*corner, width, out.shape[1], out.shape[0]))
+
+
+def _room_for_planes(data: NDArray[Any], count: int) -> NDArray[Any]:
+    """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
+
+    Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
+    """
+    first, _, last = data.shape
+    lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
+    rows = np.empty((last, lines * _CACHE_LINE // data.itemsize), data.dtype)
+    return rows[:, : first * count].reshape(last, count, first).T
 
 
 def _cast(out: NDArray[Any], slab: NDArray[Any]) -> None:

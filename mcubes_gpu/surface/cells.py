@@ -122,7 +122,9 @@ def check_limits(device: Capabilities, source: Source, closed: bool) -> None:
         side = device.texture_3d_side
         largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
         raise InputError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
-    most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH
+    most_words = (
+        min(device.texture_side, 1 << 16) * ARRAY_WIDTH // 3
+    )  # the directory has three entries each
     if math.prod(_layout(source, closed)[1]) > most_words:
         cells = f"{most_words * WORD_CELLS / 1e9:.1f} billion cells"
         raise InputError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

@@ -9,6 +9,7 @@ from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.pyramid import Pyramid, run_range
+from mcubes_gpu.parallel.signposts import Signposts
 from mcubes_gpu.progress import track
 from mcubes_gpu.surface.cells import Cells
 
@@ -25,10 +26,13 @@ class Emitter:
     def __init__(self, cells: Cells, arena: Arena) -> None:
         self._cells, self._device = cells, cells.device
         pyramid = Pyramid(self._device, arena, cells.words)
-        self._face_inputs = {**cells.inputs, "directory": arena.array(cells.words, components=4)}
-        self._vertex_inputs = {**self._face_inputs, **pyramid.inputs}
         cells.sum_vertices(pyramid)
         self.faces, self.vertices = cells.triangle_count(), pyramid.total()
+        shared = {**cells.inputs, "directory": arena.array(3 * cells.words, components=2)}
+        self._vertex_inputs, self._face_inputs = (
+            {**shared, **Signposts(self._device, arena, summed, total).build()}
+            for summed, total in ((pyramid, self.vertices), (cells.pyramid, self.faces))
+        )
 
     def emit_vertices(self, first: int, count: int, targets: Inputs) -> None:
         """`targets` names the buffers Positions and Normals."""

@@ -78,8 +78,7 @@ class HistoPyramid(Mode):
 
     def _rebuild(self) -> None:
         self._cells.sum_triangles()
-        self._signposts.build()
-        self._inputs = self._signposts.inputs
+        self._inputs = self._signposts.build()
 
     @functools.cached_property
     def _signposts(self) -> Signposts:

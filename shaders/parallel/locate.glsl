@@ -23,14 +23,3 @@ uvec2 hp_locate(uint number) {
     for (int tier = hp_depth; tier > 0; tier--) at = hp_descend(at);
     return uvec2(at.x - hp_first_leaf, at.y);
 }
-
-// The same for four outputs. A walk mostly waits for its fetches, and four can wait together.
-uvec2[4] hp_locate(uvec4 numbers) {
-    uvec2 at[4];
-    for (int i = 0; i < 4; i++) at[i] = uvec2(0u, numbers[i]);
-    for (int tier = hp_depth; tier > 0; tier--) {
-        for (int i = 0; i < 4; i++) at[i] = hp_descend(at[i]);
-    }
-    for (int i = 0; i < 4; i++) at[i].x -= hp_first_leaf;
-    return at;
-}

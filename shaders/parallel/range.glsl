@@ -2,7 +2,7 @@
 // for a multiple of four, and the spare places get copies of the last output.
 
 #include "gl/pass.glsl"
-#include "parallel/locate.glsl"
+#include "parallel/follow.glsl"
 
 uniform uint first_output, last_output;
 

@@ -1,6 +1,6 @@
 // The volume: a 3D texture whose 128-bit texels each hold a run of samples along x.
 //
-// A sample is read as a key, an unsigned integer that sorts as its value does. Being inside is
+// A sample is compared as a key, an unsigned integer that sorts as its value does. Being inside is
 // then one range of keys, whichever side is inside, and NaN, denormals and rounding cannot blur it.
 //
 // Defines: SAMPLE_BITS is 8 or 16 for integers, 32 for floats.
@@ -18,37 +18,45 @@ uniform uvec2 inside_keys;  // the first, and how many
 
 #if SAMPLE_BITS == 32
 
-uint key_in(uint bits, int slot) {
-    return bits ^ (uint(int(bits) >> 31) | 0x80000000u);
+uint sample_in(uint bits, int slot) {
+    return bits;
+}
+
+uint key_of(uint stored) {
+    return stored ^ (uint(int(stored) >> 31) | 0x80000000u);
 }
 
 // Scaled down, so that differences cannot overflow.
-float value_of(uint key) {
-    return uintBitsToFloat(key ^ (uint(int(~key) >> 31) | 0x80000000u)) * 0.0625;
+float value_of(uint stored) {
+    return uintBitsToFloat(stored) * 0.0625;
 }
 
 #else
 
-uint key_in(uint bits, int slot) {
+uint sample_in(uint bits, int slot) {
     return ((bits ^ sign_bits) >> (slot * SAMPLE_BITS)) & ((1u << SAMPLE_BITS) - 1u);
 }
 
-float value_of(uint key) {
-    return float(int(key));
+uint key_of(uint stored) {
+    return stored;
+}
+
+float value_of(uint stored) {
+    return float(int(stored));
 }
 
 #endif
 
-bool is_finite(uint key) {
-    return SAMPLE_BITS < 32 || key - 0x00800000u < 0xff000000u;
+bool is_finite(uint stored) {
+    return SAMPLE_BITS < 32 || (stored & 0x7f800000u) != 0x7f800000u;
 }
 
-bool is_inside(uint key) {
-    return key - inside_keys.x < inside_keys.y;
+bool is_inside(uint stored) {
+    return key_of(stored) - inside_keys.x < inside_keys.y;
 }
 
-uint key_at(ivec3 at) {
+uint sample_at(ivec3 at) {
     uvec4 texel = fetch_texel(samples, ivec3(at.x >> TEXEL_SHIFT, at.yz));
     uvec2 pair = (at.x & 2 * SAMPLES_PER_UINT) == 0 ? texel.xy : texel.zw;
-    return key_in((at.x & SAMPLES_PER_UINT) == 0 ? pair.x : pair.y, at.x & SAMPLES_PER_UINT - 1);
+    return sample_in((at.x & SAMPLES_PER_UINT) == 0 ? pair.x : pair.y, at.x & SAMPLES_PER_UINT - 1);
 }

@@ -1,35 +1,28 @@
 // The indexed mesh's faces. Sharing vertices takes no hashing: a vertex's number is its word's
-// first, plus the crossed edges that come before it there.
+// first along that axis, plus the crossed edges that come before it there.
 
 #include "parallel/range.glsl"
 #include "surface/triangle.glsl"
 
-ARRAY(rgba32ui) directory;
+ARRAY(rg32ui) directory;
 
 layout(std430) writeonly buffer Faces { uvec4 faces[]; };
 
 uint vertex_number(uint word, uint cell, uint edge) {
     ivec3 start = edge_start(edge);
-    int axis = edge_axis(edge), bit = int(cell) + start.x;
+    int bit = int(cell) + start.x;
     bool in_next_word = bit == WORD_CELLS;
-    uvec4 entry = fetch(directory, word_beyond(word, start.yz) + uint(in_next_word));
-
-    uint lower = in_next_word ? 0u : (1u << bit) - 1u;
-    uvec3 earlier = axis == 0 ? uvec3(lower, 0u, 0u)
-                  : axis == 1 ? uvec3(~0u, lower, 0u) : uvec3(~0u, ~0u, lower);
-    ivec3 counts = bitCount(entry.xyz & earlier);
-    return entry.w + uint(counts.x + counts.y + counts.z);
+    uint owner = word_beyond(word, start.yz) + uint(in_next_word);
+    uvec2 entry = fetch(directory, 3u * owner + uint(edge_axis(edge))).xy;
+    return entry.y + uint(bitCount(entry.x & (in_next_word ? 0u : (1u << bit) - 1u)));
 }
 
 void run(uint index) {
-    uvec2 found[4] = hp_locate(output_numbers(index)), at[4];
+    uvec2 found[4] = hp_follow(output_numbers(index)), at[4];
     uvec4 rows[4];
-    uvec3 planes[4], edges[4], face[4];
+    uvec3 edges[4], face[4];
     for (int i = 0; i < 4; i++) rows[i] = gather_rows(found[i].x);
-    for (int i = 0; i < 4; i++) planes[i] = triangle_planes(rows[i]), at[i] = uvec2(0u, found[i].y);
-    for (uint width = 16u; width > 0u; width >>= 1) {
-        for (int i = 0; i < 4; i++) at[i] = narrow(at[i], planes[i], width);
-    }
+    for (int i = 0; i < 4; i++) at[i] = find_cell(rows[i], found[i].y);
     for (int i = 0; i < 4; i++) edges[i] = triangle_edges(rows[i], at[i]);
     for (int i = 0; i < 4; i++) {
         face[i] = uvec3(

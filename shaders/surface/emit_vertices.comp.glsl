@@ -2,40 +2,32 @@
 
 #include "parallel/range.glsl"
 #include "surface/rows.glsl"
+#include "surface/search.glsl"
 #include "surface/vertex.glsl"
 
 layout(std430) writeonly buffer Positions { vec4 positions[]; };
 layout(std430) writeonly buffer Normals { vec4 normals[]; };
 
-// For each word with vertices: its crossed edges by axis, and its first vertex's number.
-layout(rgba32ui) writeonly uniform uimage2D directory;
-
-int nth_set_bit(uint bits, int rank) {
-    int bit = 0;
-    for (int width = 16; width > 0; width >>= 1) {
-        int before = bitCount(bits & (1u << width) - 1u << bit);
-        bit += rank >= before ? width : 0;
-        rank -= rank >= before ? before : 0;
-    }
-    return bit;
-}
+// For each word and axis with vertices: the crossed edges, and the first one's number.
+layout(rg32ui) writeonly uniform uimage2D directory;
 
 // Where the vertex's edge starts, and in w its axis.
 ivec4 find_edge(uint number, uvec2 found) {
     ivec3 origin = word_origin(found.x);
     uvec3 crossed = crossed_edges(gather_rows(found.x, origin), origin);
-    if (found.y == 0u) imageStore(directory, array_texel(found.x), uvec4(crossed, number));
-
     int rank = int(found.y), along_x = bitCount(crossed.x), in_plane = along_x + bitCount(crossed.y);
     int axis = int(rank >= along_x) + int(rank >= in_plane);
     uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;
     rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
-    return ivec4(origin + ivec3(nth_set_bit(edges, rank), 0, 0), axis);
+
+    ivec2 entry = array_texel(3u * found.x + uint(axis));
+    if (rank == 0) imageStore(directory, entry, uvec4(edges, number, 0u, 0u));
+    return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 
 void run(uint index) {
     uvec4 numbers = output_numbers(index);
-    uvec2 found[4] = hp_locate(numbers);
+    uvec2 found[4] = hp_follow(numbers);
     // Spelt out, as a compiler may find a loop too long to unroll.
     ivec4 p = find_edge(numbers.x, found[0]), q = find_edge(numbers.y, found[1]);
     ivec4 r = find_edge(numbers.z, found[2]), s = find_edge(numbers.w, found[3]);

@@ -6,16 +6,35 @@
 
 layout(r32ui) writeonly uniform uimage2D signs;
 
+#if SAMPLE_BITS == 8
+
+// Four samples are compared at once, each leaving the answer in its top bit.
+uint part_signs(uint part) {
+    const uint TOPS = 0x80808080u;
+    uint keys = part ^ sign_bits, boundary = (inside_keys.x == 0u ? inside_keys.y : inside_keys.x) & 255u;
+    uint bounds = boundary * 0x01010101u;
+    uint at_least = keys & ~bounds | ~(keys ^ bounds) & (keys | TOPS) - (bounds & ~TOPS);
+    uint inside = at_least ^ (is_inside(255u) ? 0u : TOPS);
+    return (inside & TOPS) * 0x00204081u >> 28;  // gathers the four
+}
+
+#else
+
+uint part_signs(uint part) {
+    uint bits = 0u;
+    for (int slot = 0; slot < SAMPLES_PER_UINT; slot++) {
+        bits |= is_inside(sample_in(part, slot)) ? 1u << slot : 0u;
+    }
+    return bits;
+}
+
+#endif
+
 uint texel_signs(ivec3 at) {
     ivec3 last = ivec3(sample_counts.x - 1 >> TEXEL_SHIFT, sample_counts.yz - 1);
     uvec4 texel = fetch_texel(samples, clamp(at, ivec3(0), last));
     uint bits = 0u;
-    for (int part = 0; part < 4; part++) {
-        for (int slot = 0; slot < SAMPLES_PER_UINT; slot++) {
-            uint bit = 1u << (part * SAMPLES_PER_UINT + slot);
-            bits |= is_inside(key_in(texel[part], slot)) ? bit : 0u;
-        }
-    }
+    for (int part = 0; part < 4; part++) bits |= part_signs(texel[part]) << part * SAMPLES_PER_UINT;
     return bits;
 }
 

@@ -10,7 +10,9 @@ vec4 lit(vec3 paint, vec3 normal) {
     vec3 light = vec3(0.85, 0.80, 0.72) * max(dot(normal, KEY), 0.0)
                + vec3(0.13, 0.16, 0.22) * max(dot(normal, FILL), 0.0)
                + vec3(0.10, 0.11, 0.13) * (0.75 + 0.5 * normal.y);
-    float gloss = pow(max(dot(normal, HALFWAY), 0.0), 48.0);
+    float gloss = max(12.0 * dot(normal, HALFWAY) - 11.0, 0.0);
+    gloss *= gloss;
+    gloss *= gloss;  // close to a cosine's 48th power, with no pow()
     float edge_on = 1.0 - abs(normal.z);
     vec3 shine = vec3(0.28) * gloss + vec3(0.10, 0.12, 0.16) * edge_on * edge_on * edge_on;
     return vec4(sqrt(paint * light + shine), 1.0);  // gamma 2

@@ -22,24 +22,30 @@ float finite_or(float value, float otherwise) {
     return (floatBitsToUint(value) & 0x7f800000u) == 0x7f800000u ? otherwise : value;
 }
 
-float along(vec3 vector, ivec3 axis) {
-    return axis.x == 1 ? vector.x : axis.y == 1 ? vector.y : vector.z;
-}
+#define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
 
-ivec3 clamped(ivec3 at) {
-    return clamp(at, ivec3(0), sample_counts - 1);
-}
+// A sample's neighbours along each axis. At the border it stands in for the missing one.
+struct Around {
+    uvec3 before, after;
+    vec3 gradient;
+};
 
-// One over the distance between two samples on an axis, which are 1 or 2 apart.
-float per_step(ivec3 from, ivec3 to) {
-    ivec3 apart = to - from;
-    return apart.x + apart.y + apart.z == 2 ? 0.5 : 1.0;
-}
-
-// A central difference, or a one-sided one at the border.
-float slope(ivec3 at, ivec3 axis) {
-    ivec3 from = clamped(at - axis), to = clamped(at + axis);
-    return finite_or((value_of(key_at(to)) - value_of(key_at(from))) * per_step(from, to), 0.0);
+Around around(ivec3 at) {
+    ivec3 from = max(at - 1, 0), to = min(at + 1, sample_counts - 1);
+    uvec3 before = uvec3(
+        sample_at(ivec3(from.x, at.yz)), sample_at(ivec3(at.x, from.y, at.z)),
+        sample_at(ivec3(at.xy, from.z))
+    );
+    uvec3 after = uvec3(
+        sample_at(ivec3(to.x, at.yz)), sample_at(ivec3(at.x, to.y, at.z)),
+        sample_at(ivec3(at.xy, to.z))
+    );
+    vec3 rise = vec3(
+        finite_or(value_of(after.x) - value_of(before.x), 0.0),
+        finite_or(value_of(after.y) - value_of(before.y), 0.0),
+        finite_or(value_of(after.z) - value_of(before.z), 0.0)
+    );
+    return Around(before, after, rise * (1.5 - 0.5 * vec3(to - from)));
 }
 
 // The same direction, at a length whose square can neither overflow nor vanish.
@@ -52,7 +58,7 @@ vec3 slice_shift(int slice) {
     return texelFetch(slice_shifts, array_texel(uint(slice)), 0).xyz;
 }
 
-// How fast the shift changes, over the same slices that slope() spans.
+// How fast the shift changes, over the same slices that a gradient spans.
 vec3 slice_drift(int slice) {
     int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
     return (slice_shift(to) - slice_shift(from)) / float(to - from);
@@ -72,41 +78,33 @@ Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
 
 // `start` is in the padded grid.
 Vertex edge_vertex(ivec3 start, int axis_number) {
-    ivec3 axis = ivec3(equal(ivec3(axis_number), ivec3(0, 1, 2)));
-    ivec3 a = clamped(start - padding), b = clamped(start - padding + axis);
-    uint key_a = key_at(a);
-    float value_a = value_of(key_a), value_b = value_of(key_at(b));
-    float rise = value_b - value_a;
+    bvec3 axis = equal(ivec3(axis_number), ivec3(0, 1, 2));
+    ivec3 last = sample_counts - 1, first = start - padding;
+    ivec3 a = clamp(first, ivec3(0), last), b = clamp(first + ivec3(axis), ivec3(0), last);
+    Around at_a = around(a), at_b = around(b);
+    uint sample_a = along(at_b.before, axis), sample_b = along(at_a.after, axis);
+    float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
 
-    precise float t = ((level.x - value_a) + level.y) / rise;
-    t = finite_or(rise, 0.0) == 0.0 ? 0.5 : finite_or(t, 0.5);
+    precise float t = finite_or(((level.x - value_of(sample_a)) + level.y) / rise, 0.5);
     // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
     float margin = along(edge_margin, axis);
-    t = clamp(t, margin, 1.0 - margin);
+    t = clamp(rise == 0.0 ? 0.5 : t, margin, 1.0 - margin);
+    vec3 offset = vec3(axis) * t;
 
     // The normal must lead from the inside end to the outside end. Where central differences
     // disagree, as in thin layers, the edge itself decides.
-    ivec3 before = clamped(a - axis), after = clamped(b + axis);
-    float slope_a = (value_b - value_of(key_at(before))) * per_step(before, b);
-    float slope_b = (value_of(key_at(after)) - value_a) * per_step(a, after);
-    float leaving = is_inside(key_a) ? 1.0 : -1.0;
-    float steepness = finite_or(mix(slope_a, slope_b, t), 0.0) * outward * leaving;
-    if (steepness < 0.1 * abs(finite_or(rise, 0.0))) steepness = abs(finite_or(rise, 0.0));
-    if (steepness < 1e-37) steepness = 1.0;
-
-    vec3 gradient = tamed(
-        vec3(axis) * steepness * leaving
-        + vec3(axis.yzx) * outward * mix(slope(a, axis.yzx), slope(b, axis.yzx), t)
-        + vec3(axis.zxy) * outward * mix(slope(a, axis.zxy), slope(b, axis.zxy), t)
-    );
-    vec3 offset = vec3(axis) * t;
+    vec3 gradient = outward * mix(at_a.gradient, at_b.gradient, t);
+    float leaving = is_inside(sample_a) ? 1.0 : -1.0;
+    float steepness = along(gradient, axis) * leaving;
+    steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;
+    steepness = steepness < 1e-37 ? 1.0 : steepness;
+    gradient = tamed(mix(gradient, vec3(steepness * leaving), axis));
 
     // An edge into the padding has its vertex on the real sample, which makes a flat cap. Where
     // caps meet, each draws back a little within its plane, so that they share no position.
-    if (a == b) {
-        vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, sample_counts - 1));
-        offset = 0.25 * edge_margin * inward * vec3(1 - axis);
-        gradient = -inward * vec3(axis);
-    }
+    bvec3 cap = bvec3(a == b);
+    vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, last));
+    offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
+    gradient = mix(gradient, -inward * vec3(axis), cap);
     return placed(a, offset, gradient);
 }

@@ -7,7 +7,7 @@ import numpy as np
 import mcubes_gpu as mc
 
 VOLUMES = Path(__file__).parents[3] / "shared" / "volumes"
-SCANS = {"bonsai.nrrd": 40.5, "aneurism.vti": 40.5, "engine.vti": 80.5, "spm152.nii.gz": 80.5}
+SCANS = {"bonsai.nrrd": 40.5, "aneurism.vti": 30.5, "engine.vti": 80.5, "spm152.nii.gz": 50.5}
 SCENES = ("cayley", "gyroid")
 
 

@@ -34,10 +34,16 @@ def floor(pipeline, mesh_bytes):
     shader = str(Path(__file__).with_name("floor.comp.glsl"))
     x, y, z = samples.texture.size
     piece = min(mesh_bytes, 1 << 26)
-    inputs = {**samples.inputs, "runs": (-(-x // 8), y, z), "Mesh": pipeline.cells.arena.buffer(piece)}
+    inputs = {
+        **samples.inputs,
+        "runs": (-(-x // 8), y, z),
+        "Mesh": pipeline.cells.arena.buffer(piece),
+    }
 
     def work(_):
-        read, write = (device.program(shader, defines={**samples.defines, "READING": n}) for n in (1, 0))
+        read, write = (
+            device.program(shader, defines={**samples.defines, "READING": n}) for n in (1, 0)
+        )
         device.run(read, math.prod(inputs["runs"]), inputs)
         for start in range(0, mesh_bytes, piece):
             device.run(write, min(piece, mesh_bytes - start) // 16, inputs)
@@ -72,7 +78,7 @@ def _stages(pipeline, level_at):
         "Pyramids": pyramids,
         "Vertices": vertices,
         "Faces": faces,
-        "Signs to NumPy": lambda repeat: (signs(repeat + 1), pipeline.mesh()),
+        "Signs to NumPy": lambda repeat: (signs(repeat + 0.25), pipeline.mesh()),
         "Floor": floor(pipeline, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
     }
     with device.arena() as arena:
