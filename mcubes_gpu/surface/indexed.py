@@ -45,9 +45,9 @@ class Emitter:
         run_range(self._device, emit, first, count, {**self._face_inputs, **targets})
 
 
-def ranges(total: int) -> list[tuple[int, int]]:
+def ranges(total: int, most: int = RANGE) -> list[tuple[int, int]]:
     """(first, count) for each pass over `total` outputs."""
-    return [(first, min(RANGE, total - first)) for first in range(0, total, RANGE)]
+    return [(first, min(most, total - first)) for first in range(0, total, most)]
 
 
 def read_mesh(cells: Cells) -> Mesh:

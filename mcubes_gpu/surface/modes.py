@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.gl.program import Inputs, Program, Span
 from mcubes_gpu.parallel.signposts import Signposts
 from mcubes_gpu.surface.cells import Cells
-from mcubes_gpu.surface.indexed import ROW_BYTES, Emitter, ranges
+from mcubes_gpu.surface.indexed import RANGE, ROW_BYTES, Emitter, ranges
 
 
 class Mode(ABC):
@@ -136,10 +136,11 @@ class Indexed(Mode):
             def span(buffer: moderngl.Buffer, first: int, count: int) -> Span:
                 return Span(buffer, ROW_BYTES * first, ROW_BYTES * (count + -count % 4))
 
-            for part in ranges(emitter.vertices):
+            most = self._device.capabilities.storage_bytes // ROW_BYTES // RANGE * RANGE
+            for part in ranges(emitter.vertices, most):
                 targets = {"Positions": span(positions, *part), "Normals": span(normals, *part)}
                 emitter.emit_vertices(*part, targets)
-            for part in ranges(emitter.faces):
+            for part in ranges(emitter.faces, most):
                 emitter.emit_faces(*part, {"Faces": span(faces, *part)})
         self._count = emitter.faces
 

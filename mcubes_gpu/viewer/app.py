@@ -16,6 +16,7 @@ from mcubes_gpu.viewer.window import open_window
 _TICK = 1 / 60
 _LIVELY = 0.6  # seconds for which the panel is redrawn after an event, to finish what it began
 _TITLE_INTERVAL = 0.1
+_FIGURES_INTERVAL = 0.15  # between the panel's updates while nobody touches it
 
 
 def show(source: SourceLike, options: Options, start: Start) -> None:
@@ -50,7 +51,8 @@ class App:
         self._gui = Gui(state.device)
         self._panel = Panel(self.session, self._gui)
         self._events = Events(self._native, self.session)
-        self._last = self._lively_until = self._titled = time.monotonic()
+        self._last = self._lively_until = self._titled = self._laid_out = time.monotonic()
+        self._size, self._figures_stale = (0, 0), True  # of the panel as last laid out
         self._message = state.message
 
     def frame(self) -> None:
@@ -70,8 +72,14 @@ class App:
             max(1, size[0] - round(scale * self._panel.width(size[0] / scale))),
             max(1, size[1]),
         )
-        if session.display.update(view, screen) or now < self._lively_until or self._panel.busy:
-            self._present(screen, size, view[0], seconds)
+        news, lively = session.display.update(view, screen), now < self._lively_until
+        lively = lively or self._panel.busy or size != self._size
+        self._figures_stale |= news
+        if lively or (self._figures_stale and now > self._laid_out + _FIGURES_INTERVAL):
+            self._gui.lay_out(self._panel.build, size, scale, now - self._laid_out)
+            self._laid_out, self._size, self._figures_stale, news = now, size, False, True
+        if news:
+            self._present(screen, size, view[0])
         if now > self._titled + _TITLE_INTERVAL:
             self._titled, title = now, session.title
             if title != self._window.title:
@@ -81,8 +89,7 @@ class App:
         self._native.remove_handlers(self._events)
         self._gui.close()
 
-    def _present(self, screen: Any, size: tuple[int, int], view_width: int, seconds: float) -> None:
-        self._gui.lay_out(self._panel.build, size, self._native.scale, seconds)
+    def _present(self, screen: Any, size: tuple[int, int], view_width: int) -> None:
         screen.use()
         screen.clear(
             *self._panel.background, 1, viewport=(view_width, 0, size[0] - view_width, size[1])

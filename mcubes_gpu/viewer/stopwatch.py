@@ -17,7 +17,7 @@ class Stopwatch:
         self._device, self._later = device, later
         self._spare_queries: list[Any] = []
         self.by_queries = not device.capabilities.software
-        self.frames: collections.deque[float] = collections.deque(maxlen=120)
+        self.frames: collections.deque[float] = collections.deque(maxlen=60)
         self.stages: Sequence[float] = (0, 0, 0)
         self.by_mode: dict[str, float] = {}
 

@@ -1,7 +1,7 @@
 uniform sampler2D picture;
 
-in vec2 texture_place;
-in vec4 tint;
+noperspective in vec2 texture_place;
+noperspective in vec4 tint;
 out vec4 colour;
 
 void main() {

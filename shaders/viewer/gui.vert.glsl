@@ -4,8 +4,8 @@ uniform vec2 display_size;
 
 in vec2 position, place;
 in vec4 paint;
-out vec2 texture_place;
-out vec4 tint;
+noperspective out vec2 texture_place;
+noperspective out vec4 tint;
 
 void main() {
     texture_place = place;

@@ -6,12 +6,12 @@ import os
 
 from mcubes_gpu.gl.device import headless
 
-NAMES = ("peers", "stages", "small", "frames", "export", "viewer")
+NAMES = ("peers", "stages", "memory", "small", "frames", "export", "viewer")
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
-parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(NAMES)}")
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}, hardware")
 names = parser.parse_args().names or NAMES
-if unknown := set(names) - set(NAMES):
+if unknown := set(names) - {*NAMES, "hardware"}:
     parser.error(f"no such benchmark: {', '.join(unknown)}")
 
 with headless() as device:

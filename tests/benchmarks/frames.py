@@ -18,7 +18,7 @@ SIDE = 256
 
 def run():
     with headless() as device, Target(device, (1280, 720)) as target:
-        table([_race(device, target, scene) for scene in ("cayley", "gyroid")])
+        table([race(device, target, scene, SIDE) for scene in ("cayley", "gyroid")])
         table([_memory(device, target)])
 
 
@@ -32,14 +32,14 @@ def _frame(pipeline, target, mode, number):
     return time_frame(pipeline, target, mode)
 
 
-def _race(device, target, scene):
-    with _pipeline(device, scene, SIDE) as pipeline:
+def race(device, target, scene, side):
+    with _pipeline(device, scene, side) as pipeline:
         contenders = {
             mode: lambda number, mode=mode: _frame(pipeline, target, mode, number)
             for mode in ("histopyramid", "geometry-shader")
         }
         if rival := rivals.installed().get("Flying Edges"):
-            vertices = rival(data.sampled(scene, SIDE))
+            vertices = rival(data.sampled(scene, side))
             contenders["Flying Edges"] = lambda number: vertices(number / 1000)
         ms = in_turn(contenders, repeats=11)
         triangles = _frame(pipeline, target, "histopyramid", 0).triangles

@@ -69,6 +69,8 @@ def _chart(rows):
         bars = axes.bar(at, [row[mesher] for row in rows], 0.16, color=colour, label=label)
         axes.bar_label(bars, fmt="%.0f", fontsize=6.5)
     axes.set_xticks(range(len(rows)), [row["Data"] for row in rows])
+    axes.set_ylim(bottom=10)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper center", ncols=len(meshers), frameon=False, fontsize=8.5)
     figure.savefig(CHART)

@@ -40,13 +40,7 @@ def run():
     with opened("cayley", Options(), Start()) as app:
         rate = 1000 / in_turn({"frame": lambda _: app.frame()}, repeats=100)["frame"]
         app.session.state.playing = False
-        screen, size = app.session.state.device.ctx.screen, Start().size
-
-        def present(panel):
-            app.session.panel_shown = panel
-            app._present(screen, size, app.session.display.size[0], 1 / 60)
-
-        ms = in_turn({panel: lambda _, p=panel: present(p) for panel in (False, True)}, repeats=200)
+        ms = in_turn(_presenters(app), repeats=200)
         for _ in range(60):
             app.frame()
             time.sleep(1 / 60)
@@ -60,8 +54,26 @@ def run():
             {
                 **first,
                 "Frames a second": rate,
-                "Panel, ms": ms[True] - ms[False],
+                "Panel, ms": ms["left alone"] - ms["no panel"],
+                "while it is used": ms["used"] - ms["no panel"],
                 "% of a core at rest": resting,
             }
         ]
     )
+
+
+def _presenters(app):
+    """The part of a frame that follows the surface's picture."""
+    session, size = app.session, (1280, 720)
+
+    def present(shown, lay_out):
+        session.panel_shown = shown
+        if lay_out:
+            app._gui.lay_out(app._panel.build, size, 1, 1 / 60)
+        app._present(session.state.device.ctx.screen, size, session.display.size[0])
+
+    return {
+        "no panel": lambda _: present(False, True),
+        "used": lambda _: present(True, True),
+        "left alone": lambda _: present(True, False),
+    }

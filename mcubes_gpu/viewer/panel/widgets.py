@@ -18,6 +18,7 @@ def apply_theme() -> None:
     style = imgui.get_style()
     # Square corners: round ones triple the triangles, which a software renderer feels.
     style.frame_rounding = style.grab_rounding = style.window_rounding = 0
+    style.circle_tessellation_max_error = 0.5
     style.window_border_size, style.scrollbar_size = 0, 10
     style.frame_padding, style.item_spacing = imgui.ImVec2(6, 2), imgui.ImVec2(6, 4)
     colours = {

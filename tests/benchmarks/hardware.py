@@ -1,0 +1,60 @@
+"""For a hardware GPU: the tests, then its targets, the other benchmarks, and a capture"""
+
+import dataclasses
+import importlib.util
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from mcubes_gpu import cli
+from mcubes_gpu.gl.device import headless
+from mcubes_gpu.render.target import Target
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from mcubes_gpu.surface.pipeline import Pipeline
+from tests.benchmarks import frames, peers, stages
+from tests.benchmarks.measure import in_turn, table
+
+
+def run():
+    root = Path(__file__).parents[2]
+    subprocess.run([sys.executable, "-m", "pytest", "-q", *_needing_peers()], cwd=root, check=True)
+    with headless() as device:
+        side = 1024
+        if device.capabilities.software:
+            side = 256
+            print("\nThis is a software renderer, so the grids are smaller and no target applies.")
+        table([_extraction(device, side)])
+        with Target(device, (1280, 720)) as target:
+            table([{"Side": side // 2, **frames.race(device, target, "cayley", side // 2)}])
+    print("\nTargets: 3 times the floor at most, a frame under 4 ms, a speed-up of 5 at least.")
+    stages.run()
+    peers.run()
+    with tempfile.TemporaryDirectory() as folder:
+        assert cli.main(["capture", "--resolution", str(side // 2), "-o", folder]) == 0
+
+
+def _needing_peers():
+    """Flags that leave out the tests that compare with a peer, if it is not installed."""
+    absent = [peer for peer in ("skimage", "vtkmodules") if not importlib.util.find_spec(peer)]
+    return [
+        f"--ignore={path}"
+        for path in Path(__file__).parents[1].rglob("test_*.py")
+        if any(f"\nfrom {peer}" in path.read_text(encoding="utf-8") for peer in absent)
+    ]
+
+
+def _extraction(device, side):
+    """Counting and the indexed mesh, which stays on the device."""
+    options = Options(resolution=side)
+    with Pipeline(device, open_source("cayley", options), options) as pipeline:
+        mesh = pipeline.mesh()
+
+        def extract(repeat):
+            pipeline.settings = dataclasses.replace(pipeline.settings, level=(repeat + 2) / 1000)
+            pipeline.build("indexed")
+
+        floor = stages.floor(pipeline, 2 * mesh.vertices.nbytes + mesh.faces.nbytes)
+        ms = in_turn(stages.finished(device, {"Extraction, ms": extract, "Floor, ms": floor}), 15)
+    return {"Side": side, **ms, "Ratio": ms["Extraction, ms"] / ms["Floor, ms"]}
