@@ -18,6 +18,10 @@ class InputError(Error, ValueError):
     """A bad value, formula, scene or file."""
 
 
+class TooLargeError(InputError):
+    """More than the device can hold in one piece."""
+
+
 def missing_extra(what: str, extra: str) -> Error:
     return Error(f'This needs {what}. In the project\'s folder, run: pip install ".[{extra}]"')
 
@@ -29,6 +33,22 @@ def finite(name: str, value: object) -> float:
     if not isinstance(value, numbers.Real) or not -_LARGEST <= value <= _LARGEST:
         raise InputError(f"{name} must be a finite number, not {value!r}.")
     return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def whole(name: str, value: object, most: int, least: int = 0) -> int:
+    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def check_memory(size: int, what: str, advice: str = "") -> None:
+    """Refuse what would otherwise get the process killed."""
+    if size > 64 << 20:
+        import psutil
+
+        if size > (free := psutil.virtual_memory().available):
+            needs = f"needs {byte_size(size)} of memory, and {byte_size(free)} is free"
+            raise InputError(f"{what} {needs}. {advice}".strip())
 
 
 def one_of(name: str, value: str, choices: Iterable[str]) -> str:

@@ -1,52 +1,133 @@
 """From a source to a file, and a line that says what is in it."""
 
+import colorsys
+import contextlib
+import dataclasses
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from mcubes_gpu.errors import InputError, byte_size
-from mcubes_gpu.geometry.mesh import Mesh
-from mcubes_gpu.gl.device import Device
+import numpy as np
+
+from mcubes_gpu.bricks.meshing import SMALL_PIECE, Pieces, Wanted, pieces
+from mcubes_gpu.bricks.plan import Plan
+from mcubes_gpu.bricks.statistics import value_range
+from mcubes_gpu.bricks.welding import weld
+from mcubes_gpu.errors import InputError, check_memory
+from mcubes_gpu.extraction import finished
+from mcubes_gpu.files import replacing
+from mcubes_gpu.formats.meshes import write_model
+from mcubes_gpu.formats.meshes.model import Model, Part
+from mcubes_gpu.formats.meshes.streams import stream_ply, stream_stl
+from mcubes_gpu.geometry.tally import Tally
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.labels import label_meshes
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.surface.pipeline import Pipeline
+from mcubes_gpu.sources.resolve import Found
+
+_STREAMS = {".ply": stream_ply, ".stl": stream_stl}
+_NO_FACES = np.empty((0, 3), np.int32)
 
 
-def export(device: Device, source: Source, options: Options, path: Path, largest: bool) -> str:
-    with Pipeline(device, source, options) as pipeline:
-        mesh = device.call(pipeline.mesh)
-        if not len(mesh.faces):
-            raise InputError(_nothing_there(pipeline, options))
-    mesh = mesh.largest() if largest else mesh
-    mesh.save(path)
-    return describe_file(path, mesh)
+@dataclass(frozen=True)
+class Order:
+    """What to write, beyond the options of the surface."""
+
+    path: Path
+    largest: bool = False
+    points: bool = False
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.points and self.path.suffix.lower() != ".ply":
+            raise InputError(f"--points writes a .ply file, not {self.path.name}.")
 
 
-def describe_file(path: Path, mesh: Mesh) -> str:
-    def measure(value: float, power: int) -> str:
-        return f"{value:,.6g}" + (f" {mesh.unit}^{power}" if mesh.unit else "")
+def export(source: Source, options: Options, order: Order) -> str:
+    plan = Plan.of(source, options)
+    streamed = order.path.suffix.lower() in _STREAMS and not (order.largest or options.smooth)
+    wanted = Wanted(faces=not (order.points and streamed), most=SMALL_PIECE)
+    tally = Tally(source.unit, order.points)
+    with _pieces(plan, wanted, order.scheduler) as made:
+        if streamed:
+            with replacing(order.path) as file:
+                stream = _STREAMS[order.path.suffix.lower()]
+                parts = _parts(plan, made, tally, indexed=stream is stream_ply)
+                stream(file, Model([], source.unit, source.space), parts)
+                _check_not_empty(tally, plan, options)
+            return tally.describe(order.path)
+        mesh = finished(shared_device, plan, made)
+    if order.largest:
+        check_memory(100 * len(mesh.faces), "--largest, which takes the whole mesh,")
+        mesh = mesh.largest()
+    mesh = dataclasses.replace(mesh, faces=_NO_FACES) if order.points else mesh
+    tally.add_whole(mesh)
+    _check_not_empty(tally, plan, options)
+    part = Part(mesh.vertices, mesh.faces, mesh.normals)
+    write_model(order.path, Model([part], source.unit, source.space))
+    return tally.describe(order.path)
 
-    sides = " x ".join(f"{side:.4g}" for side in mesh.vertices.max(0) - mesh.vertices.min(0))
-    facts = [
-        f"{len(mesh.faces):,} triangles",
-        byte_size(path.stat().st_size),
-        f"{sides} {mesh.unit or ''}".strip(),
-        f"area {measure(mesh.area, 2)}",
-    ]
-    if mesh.is_watertight:
-        facts += [f"volume {measure(mesh.volume, 3)}", "watertight"]
-    else:
-        facts += [
-            "volume undefined",
-            "not watertight: it is open at the border, which --closed caps",
-        ]
-    return f"{path}: {', '.join(facts)}"
+
+def export_labels(found: Found, options: Options, order: Order) -> str:
+    """Each label as a named, coloured object."""
+    if order.path.suffix.lower() not in (".glb", ".3mf"):
+        raise InputError(f"--all-labels writes a .glb or .3mf file, not {order.path.name}.")
+    others = (options.level, options.label, options.inside, order.scheduler)
+    if any(other is not None for other in others):
+        raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
+    meshes = label_meshes(shared_device(), found, dataclasses.replace(options, closed=True))
+    if lost := [str(label) for label, mesh in meshes.items() if not len(mesh.faces)]:
+        warnings.warn(f"The blur leaves nothing of labels {', '.join(lost)}.", stacklevel=2)
+    kept = {n: m.largest() if order.largest else m for n, m in meshes.items() if len(m.faces)}
+    if not kept:
+        raise InputError("The volume has no label but 0 to mesh. Nothing was written.")
+    first = next(iter(kept.values()))
+    tally, parts = Tally(first.unit), []
+    for label, mesh in kept.items():
+        tally.add_whole(mesh)
+        colour = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
+        parts.append(Part(mesh.vertices, mesh.faces, mesh.normals, f"label {label}", colour))
+    write_model(order.path, Model(parts, first.unit, first.space))
+    return tally.describe(order.path, f"{len(parts):,} label{'s' * (len(parts) > 1)}")
 
 
-def _nothing_there(pipeline: Pipeline, options: Options) -> str:
-    low, high = pipeline.device.call(pipeline.value_range)
-    where = f"at level {pipeline.settings.level:.9g}"
+@contextlib.contextmanager
+def _pieces(plan: Plan, wanted: Wanted, scheduler: str | None) -> Iterator[Pieces]:
+    if scheduler is None:
+        with contextlib.closing(pieces(shared_device(), plan, wanted)) as made:
+            yield made
+        return
+    from mcubes_gpu import distributed
+
+    with (
+        distributed.connected(scheduler) as client,
+        contextlib.closing(distributed.pieces(client, plan, wanted.faces)) as made,
+    ):
+        yield made
+
+
+def _parts(plan: Plan, made: Pieces, tally: Tally, indexed: bool) -> Iterator[Part]:
+    for welded in weld(made, plan.box):
+        mesh = welded.piece.mesh
+        tally.add(mesh, welded.count, welded.is_open)
+        if indexed:
+            faces = welded.faces() if len(mesh.faces) else _NO_FACES
+            yield Part(welded.new(mesh.vertices), faces, welded.new(mesh.normals))
+        else:
+            yield Part(mesh.vertices, mesh.faces, mesh.normals)
+
+
+def _check_not_empty(tally: Tally, plan: Plan, options: Options) -> None:
+    if tally.vertices:
+        return
+    low, high = value_range(shared_device, plan)
+    where = f"at level {plan.settings.level:.9g}"
     if options.label is not None:
         where = f"around label {options.label:g}"
+    where += f" with blur {options.blur:g}" * bool(options.blur)
     values = f"range from {low:.9g} to {high:.9g}" if low <= high else "are all NaN or infinite"
-    return (
-        f"{pipeline.source.name} has no surface {where}: its values {values}. Nothing was written."
+    raise InputError(
+        f"{plan.source.name} has no surface {where}: its values {values}. Nothing was written."
     )

@@ -19,7 +19,7 @@ def track(steps: Sequence[T], description: str) -> Iterable[T]:
 
 
 @contextlib.contextmanager
-def reported_to(listener: Listener) -> Iterator[None]:
+def reported_to(listener: Listener | None) -> Iterator[None]:
     token = _listener.set(listener)
     try:
         yield

@@ -42,6 +42,19 @@ def assert_same_mesh(a, b):
         np.testing.assert_array_equal(getattr(a, name), getattr(b, name))
 
 
+def assert_same_surface(a, b, tolerance=0):
+    """The same vertices, normals and faces, in any order."""
+    from scipy.spatial import KDTree
+
+    assert (a.vertices.shape, a.faces.shape) == (b.vertices.shape, b.faces.shape)
+    if len(a.faces):
+        distances, in_b = KDTree(b.vertices).query(a.vertices)
+        assert distances.max() <= tolerance
+        np.testing.assert_allclose(a.normals, b.normals[in_b], atol=1e-6 + 10 * tolerance)
+        ours, theirs = in_b[a.faces], b.faces
+        np.testing.assert_array_equal(ours[np.lexsort(ours.T)], theirs[np.lexsort(theirs.T)])
+
+
 def face_normals(mesh):
     """Not unit: each is as long as twice its face's area."""
     a, b, c = mesh.vertices.astype(np.float64)[mesh.faces.T]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from mcubes_gpu.formats.volumes.scan import Request
+from mcubes_gpu.resources import built_in_scenes
 from mcubes_gpu.sources.options import SIDES, Bounds, Options, Resolution
-from mcubes_gpu.sources.scene import built_in_scenes
 
 DEFAULT_SOURCE = "cayley"
 
@@ -49,8 +49,8 @@ def add_source(parser: argparse.ArgumentParser, **settings: Any) -> None:
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help=f"a volume's file or folder, a .glsl scene, a formula such as 'x^2 + y^2 = z', "
-        f"or one of: {', '.join(built_in_scenes())}",
+        help=f"a volume's file or folder, a particle file, a .glsl scene, "
+        f"a formula such as 'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}",
         **settings,
     )
 
@@ -80,6 +80,9 @@ def add_surface(parser: argparse.ArgumentParser, many_resolutions: bool = False)
     add("--inside", choices=SIDES, help="default: below the level, or for a volume above it")
     add("--closed", action="store_true", help="cap the surface where it meets the border")
     add("--label", type=number, metavar="N", help="mesh the samples that equal N")
+    add("--blur", type=float, default=0.0, metavar="SIGMA", help="of the volume, in samples")
+    add("--smooth", type=whole, default=0, metavar="N", help="Taubin iterations on the mesh")
+    add("--radius", type=float, metavar="R", help="of particles (default: the file's, or a guess)")
     add_reading(parser)
 
 

@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments
-from mcubes_gpu.gl.device import headless
-from mcubes_gpu.surface.modes import MODES
+from mcubes_gpu.surface import MODE_NAMES, SMOOTHING_MODE
 
 _COMPARED = ("histopyramid", "geometry-shader")
 
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
     add(
         "--mode",
-        choices=MODES,
+        choices=MODE_NAMES,
         action="append",
         help=f"may be repeated (default: {' and '.join(_COMPARED)})",
     )
@@ -31,10 +30,11 @@ def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.capture.folder import Plan, capture
     from mcubes_gpu.capture.summary import read_summary, table
     from mcubes_gpu.capture.timing import check_agreement
+    from mcubes_gpu.gl.device import headless
 
     baseline = read_summary(args.baseline) if args.baseline else None
     grids = [arguments.surface_options(args, resolution=n) for n in args.resolution or [None]]
-    modes = list(dict.fromkeys(args.mode or _COMPARED))
+    modes = list(dict.fromkeys(args.mode or ([SMOOTHING_MODE] if args.smooth else _COMPARED)))
     plan = Plan(args.source, grids, modes, args.frames, args.size)
     with headless(args.gpu) as device:
         summary, runs = capture(device, plan, args.output)

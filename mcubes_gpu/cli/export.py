@@ -4,10 +4,7 @@ import argparse
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments
-from mcubes_gpu.exporting import export
 from mcubes_gpu.formats.meshes import WRITERS, check_destination
-from mcubes_gpu.gl.device import headless
-from mcubes_gpu.sources.resolve import open_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,13 +12,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=" ".join(WRITERS))
     add("--largest", action="store_true", help="keep only the connected piece of largest area")
+    add("--points", action="store_true", help="write only the vertices and normals, as a .ply")
+    add(
+        "--all-labels",
+        action="store_true",
+        help="write each value but 0 as a closed object of its own, in a .glb or .3mf",
+    )
+    add("--brick", type=arguments.whole, metavar="N", help="work in pieces of N samples a side")
+    add("--scheduler", metavar="ADDRESS", help="mesh the bricks on this Dask cluster")
     arguments.add_gpu(parser)
     arguments.add_surface(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from mcubes_gpu.exporting import Order, export, export_labels
+    from mcubes_gpu.gl.shared import shared_device
+    from mcubes_gpu.sources.resolve import find_source, source_from
+
+    order = Order(args.output, args.largest, args.points, args.scheduler)
     check_destination(args.output)
     options = arguments.surface_options(args)
-    source = open_source(args.source, options)
-    with headless(args.gpu) as device:
-        print(export(device, source, options, args.output, args.largest))
+    found = find_source(args.source, options)
+    if args.gpu is not None:
+        shared_device(args.gpu)
+    if args.all_labels:
+        print(export_labels(found, options, order))
+    else:
+        print(export(source_from(found, options), options, order))

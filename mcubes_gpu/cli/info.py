@@ -4,11 +4,7 @@ import argparse
 
 from mcubes_gpu.cli import arguments
 from mcubes_gpu.errors import byte_size
-from mcubes_gpu.gl.device import headless
-from mcubes_gpu.sources.describe import describe
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.cells import MOST_TRIANGLES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from mcubes_gpu.sources.describe import describe
+    from mcubes_gpu.sources.resolve import open_source
+
     if args.source is None:
         facts = _renderer(args.gpu)
     else:
@@ -27,6 +26,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _renderer(gpu: int | None) -> dict[str, str]:
+    from mcubes_gpu.gl.device import headless
+    from mcubes_gpu.surface.cells import MOST_TRIANGLES
+
     with headless(gpu) as device:
         found = device.capabilities
     software = "a software renderer: everything works, but on the CPU"
@@ -37,5 +39,5 @@ def _renderer(gpu: int | None) -> dict[str, str]:
         "3D textures": f"{found.texture_3d_side} a side",
         "pictures": f"{found.texture_side} a side",
         "storage blocks": byte_size(found.storage_bytes),
-        "triangles": f"{MOST_TRIANGLES:,} a surface",
+        "triangles": f"{MOST_TRIANGLES:,} in a drawn surface",
     }

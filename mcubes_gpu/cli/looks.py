@@ -7,12 +7,16 @@ import re
 from mcubes_gpu.cli import arguments
 from mcubes_gpu.render.camera import Camera
 from mcubes_gpu.render.look import SHADINGS, Clip, Look
-from mcubes_gpu.surface.modes import DEFAULT_MODE, MODES
+from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES, SMOOTHING_MODE
 
 
 def add_look(parser: argparse.ArgumentParser, box: bool) -> None:
     add = parser.add_argument_group("the picture").add_argument
-    add("--mode", choices=MODES, default=DEFAULT_MODE, help=f"default: {DEFAULT_MODE}")
+    add(
+        "--mode",
+        choices=MODE_NAMES,
+        help=f"default: {DEFAULT_MODE}, or {SMOOTHING_MODE} with --smooth",
+    )
     add("--size", type=arguments.size, default="1280x720", metavar="WxH", help="default: 1280x720")
     add(
         "--camera",
@@ -28,10 +32,16 @@ def add_look(parser: argparse.ArgumentParser, box: bool) -> None:
         help="z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest",
     )
     add("--box", action=argparse.BooleanOptionalAction, default=box, help="the box and the axes")
+    add("--spheres", action="store_true", help="draw particles one by one, not their surface")
 
 
 def look(args: argparse.Namespace) -> Look:
-    return Look(args.shading, args.box, args.clip)
+    return Look(args.shading, args.box, args.clip, args.spheres)
+
+
+def mode(args: argparse.Namespace) -> str:
+    chosen: str = args.mode or (SMOOTHING_MODE if args.smooth else DEFAULT_MODE)
+    return chosen
 
 
 def _camera(text: str) -> Camera:

@@ -6,10 +6,7 @@ from pathlib import Path
 
 from mcubes_gpu.cli import arguments, looks
 from mcubes_gpu.errors import finite
-from mcubes_gpu.gl.device import headless
 from mcubes_gpu.render.camera import Camera
-from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,13 +31,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.formats.pictures import check_destination
+    from mcubes_gpu.gl.device import headless
     from mcubes_gpu.render.film import Shot, render
+    from mcubes_gpu.sources.preview import drawable
+    from mcubes_gpu.sources.resolve import open_source
+    from mcubes_gpu.surface.pipeline import Pipeline
 
     check_destination(args.output)
     options = arguments.surface_options(args)
     source = open_source(args.source, options)
     shot = Shot(
-        args.mode,
+        looks.mode(args),
         args.camera or Camera.facing(source.space),
         looks.look(args),
         args.size,
@@ -50,5 +51,7 @@ def run(args: argparse.Namespace) -> None:
         args.animate,
         finite("duration", args.duration),
     )
-    with headless(args.gpu) as device, Pipeline(device, source, options) as pipeline:
-        print(render(pipeline, shot, args.output))
+    with headless(args.gpu) as device:
+        source = drawable(source, options, device.capabilities)
+        with Pipeline(device, source, options) as pipeline:
+            print(render(pipeline, shot, args.output))

@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.viewer.state import Start
     from mcubes_gpu.viewer.window import NoDisplayError
 
-    start = Start(args.mode, args.camera, looks.look(args), args.size, args.paused)
+    start = Start(looks.mode(args), args.camera, looks.look(args), args.size, args.paused)
     try:
         show(args.source, arguments.surface_options(args), start)
     except NoDisplayError:

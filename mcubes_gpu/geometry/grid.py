@@ -1,6 +1,7 @@
 """Where a source's samples are in the world."""
 
 import itertools
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,9 @@ from mcubes_gpu.errors import InputError, dimensions
 
 Floats = NDArray[np.float64]
 
+MOST_A_SIDE = 1 << 17  # beyond this, float32 cannot place a vertex well within its cell
+MOST_SAMPLES = 1 << 40
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -20,6 +24,13 @@ class Grid:
     affine: Floats
     slice_shifts: Floats | None = None
 
+    def __post_init__(self) -> None:
+        if max(self.shape) > MOST_A_SIDE or math.prod(self.shape) > MOST_SAMPLES:
+            raise InputError(
+                f"A {self} grid is beyond the limits, which are {MOST_A_SIDE:,} samples a side "
+                f"and {MOST_SAMPLES:.1e} in all. Use a smaller resolution, or part of the volume."
+            )
+
     @classmethod
     def spanning(cls, low: Floats, high: Floats, resolution: Any) -> "Grid":
         """Samples from `low` to `high`, ends included: three counts, or the longest side's."""
@@ -28,7 +39,7 @@ class Grid:
         if len(counts) not in (1, 3) or not whole or max(counts) >= 2**31:
             raise InputError(
                 f"resolution must be one or three whole numbers of samples, each at least 2 "
-                f"and within the device's limits, not {resolution!r}."
+                f"and at most {MOST_A_SIDE:,}, not {resolution!r}."
             )
         sides = high - low
         if len(counts) == 1:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.errors import InputError
 from mcubes_gpu.formats.meshes import write_model
 from mcubes_gpu.formats.meshes.model import Model, Part
+from mcubes_gpu.geometry.grid import Floats
 from mcubes_gpu.geometry.pieces import pieces_of, renumbered
 
 _PIECE = 1 << 15  # faces at a time, so that temporaries stay in the cache
@@ -33,12 +34,12 @@ class Mesh:
 
     @property
     def area(self) -> float:
-        return sum((float(np.sqrt(_dot(n, n)).sum()) for _, n in self._spans()), 0.0) / 2
+        return area_and_volume(self)[0]
 
     @property
     def volume(self) -> float:
         """The volume enclosed. It has a meaning only if the mesh is watertight."""
-        return sum((float(_dot(corner, n).sum()) for corner, n in self._spans()), 0.0) / 6
+        return area_and_volume(self)[1]
 
     @property
     def is_watertight(self) -> bool:
@@ -60,7 +61,7 @@ class Mesh:
         if not len(self.faces):
             return replace(self)
         pieces = pieces_of(len(self.vertices), self.faces)[self.faces[:, 0]]
-        areas = np.concatenate([np.sqrt(_dot(n, n)) for _, n in self._spans()])
+        areas = np.concatenate([np.sqrt(_dot(n, n)) for _, n in _spans(self)])
         kept = self.faces[pieces == np.bincount(pieces, areas).argmax()]
         used, faces = renumbered(len(self.vertices), kept)
         return replace(self, vertices=self.vertices[used], faces=faces, normals=self.normals[used])
@@ -75,17 +76,29 @@ class Mesh:
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
-    def _spans(self) -> Iterator[tuple[NDArray[np.float64], NDArray[np.float64]]]:
-        """Piece by piece, each face's first corner and the cross product of its sides.
 
-        Corners are taken from the middle of the mesh, so distance from the origin costs no digits.
-        """
-        if not len(self.faces):
-            return
-        middle = self.vertices[:: max(1, len(self.vertices) // 999)].mean(axis=0, dtype=np.float64)
-        for start in range(0, len(self.faces), _PIECE):
-            a, b, c = self.vertices.take(self.faces[start : start + _PIECE].T, axis=0) - middle
-            yield a, np.cross(b - a, c - a)
+def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
+    """The volume is that of the cones from `apex` to the faces."""
+    area = volume = 0.0
+    for corner, cross in _spans(mesh, apex):
+        area += float(np.sqrt(_dot(cross, cross)).sum()) / 2
+        volume += float(_dot(corner, cross).sum()) / 6
+    return area, volume
+
+
+def _spans(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:
+    """Piece by piece, each face's first corner and the cross product of its sides.
+
+    Corners are taken from the middle of the mesh, so distance from the origin costs no digits.
+    """
+    if not len(mesh.faces):
+        return
+    if apex is None:
+        some = mesh.vertices[:: max(1, len(mesh.vertices) // 999)]
+        apex = np.array(some.mean(axis=0, dtype=np.float64))
+    for start in range(0, len(mesh.faces), _PIECE):
+        a, b, c = mesh.vertices.take(mesh.faces[start : start + _PIECE].T, axis=0) - apex
+        yield a, np.cross(b - a, c - a)
 
 
 def _dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:

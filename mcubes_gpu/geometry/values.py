@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.geometry import store
 from mcubes_gpu.geometry.volume import Volume
 
 _PIECE = 1 << 18  # samples at a time, so that temporaries stay in the cache
@@ -18,27 +19,48 @@ def value_range(volume: Volume) -> tuple[float, float]:
     return low, high
 
 
+def real_values(volume: Volume, stored: NDArray[Any]) -> NDArray[Any]:
+    unscaled = (volume.scale, volume.offset) == (1, 0)
+    return stored if unscaled else stored * float(volume.scale) + volume.offset
+
+
 def default_level(volume: Volume) -> float:
     """Midway for two-valued data, else Otsu's threshold."""
-    low, high = _stored_range(volume.data)
-    if not low < high:
-        return _real(volume, low) if low == high else 0.0
-    if all(((piece == low) | (piece == high)).all() for piece in _finite_pieces(volume.data)):
-        far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
-        return _real(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
+    dtype = store.stored_type(volume.data)
+    if dtype.kind in "iu" and dtype.itemsize <= 2:  # one pass can count every value
+        low: float = int(np.iinfo(dtype).min)
+        counts = _counts(volume.data, low, 256**dtype.itemsize, None)
+        used = np.flatnonzero(counts).tolist()
+        counts, high, low = counts[used[0] : used[-1] + 1], low + used[-1], low + used[0]
+        if len(used) > 2:
+            return _real(volume, low + _otsu(counts) + 0.5)
+    else:
+        low, high = _stored_range(volume.data)
+        if any(((piece != low) & (piece != high)).any() for piece in _finite_pieces(volume.data)):
+            return _real(volume, _threshold(volume.data, low, high))
+    if not low < high:  # an empty mask has nothing inside
+        return _real(volume, (low or 0.5) if low == high else 0.0)
+    far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
+    return _real(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
 
+
+def _threshold(data: Any, low: float, high: float) -> float:
     # Integers get a bin for each value, so that the level falls between two of them.
-    exact = isinstance(low, int) and high - low < 1 << 16
-    bins = int(high - low) + 1 if exact else _BINS
-    width = 1 if exact else high / bins - low / bins
+    if isinstance(low, int) and high - low < 1 << 16:
+        return low + _otsu(_counts(data, low, int(high - low) + 1, None)) + 0.5
+    width = high / _BINS - low / _BINS
+    return low + (_otsu(_counts(data, low, _BINS, width)) + 1) * width
+
+
+def _counts(data: Any, low: float, bins: int, width: float | None) -> NDArray[np.int64]:
     counts = np.zeros(bins, np.int64)
-    for piece in _finite_pieces(volume.data):
-        if exact:  # the difference may wrap, but its low bits are right
+    for piece in _finite_pieces(data):
+        if width is None:  # the difference may wrap, but its low bits are right
             index = np.subtract(piece, piece.dtype.type(low)).view(f"u{piece.itemsize}")
         else:
             index = np.minimum(piece / np.float64(width) - low / width, bins - 1)
         counts += np.bincount(index.astype(np.intp), minlength=bins)
-    return _real(volume, low + (_otsu(counts) + (0.5 if exact else 1)) * width)
+    return counts
 
 
 def _otsu(counts: NDArray[np.int64]) -> int:
@@ -54,20 +76,20 @@ def _real(volume: Volume, stored: float) -> float:
     return stored if unscaled else stored * volume.scale + volume.offset
 
 
-def _stored_range(data: NDArray[Any]) -> tuple[float, float]:
-    number = float if data.dtype.kind == "f" else int
+def _stored_range(data: Any) -> tuple[float, float]:
+    number = float if store.stored_type(data).kind == "f" else int
     ends = [number(end) for piece in _finite_pieces(data) for end in (piece.min(), piece.max())]
     return (min(ends), max(ends)) if ends else (np.nan, np.nan)
 
 
-def _finite_pieces(data: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """The finite samples, in flat pieces in memory order."""
-    native = np.dtype(np.uint8) if data.dtype == bool else data.dtype.newbyteorder("=")
-    walk: Any = np.nditer(
-        data, ["external_loop", "buffered"], op_dtypes=[native], buffersize=_PIECE
-    )
-    for piece in walk:
-        if native.kind == "f" and not (finite := np.isfinite(piece)).all():
-            piece = piece[finite]
-        if piece.size:
-            yield piece
+def _finite_pieces(data: Any) -> Iterator[NDArray[Any]]:
+    """The finite samples, in flat pieces."""
+    for _, block in store.blocks(data, "Measuring"):
+        native = np.dtype(np.uint8) if block.dtype == bool else block.dtype.newbyteorder("=")
+        flags: Any = ["external_loop", "buffered"]
+        walk: Any = np.nditer(block, flags, op_dtypes=[native], buffersize=_PIECE)
+        for piece in walk:
+            if native.kind == "f" and not (finite := np.isfinite(piece)).all():
+                piece = piece[finite]
+            if piece.size:
+                yield piece

@@ -1,22 +1,25 @@
 """A sampled volume and its place in the world."""
 
+import copy
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.errors import InputError, dimensions, finite, one_of
 from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.scan import Request
 from mcubes_gpu.geometry.grid import Floats, Grid, placing, triple
+from mcubes_gpu.geometry.store import is_lazy
 
 
 class Volume:
     """A 3D array with a place in the world. The array is neither copied nor changed.
 
+    It may be lazy, as Zarr, HDF5 and Dask arrays are: anything with `shape`, `dtype` and slicing.
     Index (i, j, k) is at `origin + (i, j, k) * spacing`, or at `affine @ (i, j, k, 1)`.
     With `axes="zyx"` the array's first axis is z; `spacing` and `origin` are still x, y, z.
     A sample's real value is `data * scale + offset`.
@@ -24,7 +27,7 @@ class Volume:
 
     def __init__(
         self,
-        data: ArrayLike,
+        data: Any,
         spacing: ArrayLike | None = None,
         origin: ArrayLike | None = None,
         *,
@@ -86,7 +89,7 @@ class Volume:
         return self.affine[:3, 3]
 
     def __repr__(self) -> str:
-        return f"<Volume of {dimensions(self.data.shape)} {self.data.dtype.name}>"
+        return f"<Volume of {dimensions(self.data.shape)} {np.dtype(self.data.dtype).name}>"
 
 
 def load_volume(path: Path, request: Request) -> Volume:
@@ -113,22 +116,30 @@ def load_volume(path: Path, request: Request) -> Volume:
 
 
 def grid_of(volume: Volume) -> Grid:
-    i, j, k = volume.data.shape
+    i, j, k = map(int, volume.data.shape)
     return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts)
 
 
-def _samples(data: Any) -> NDArray[Any]:
+def with_data(volume: Volume, data: Any) -> Volume:
+    other = copy.copy(volume)
+    other.data = data
+    return other
+
+
+def _samples(data: Any) -> Any:
     try:
-        array = np.asarray(data)
+        array = data if is_lazy(data) else np.asarray(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"A volume must be a 3D array of numbers: {error}") from error
-    if array.dtype.kind not in "biuf":
+    if np.dtype(array.dtype).kind not in "biuf":
         raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
-    if array.ndim != 3 or min(array.shape) < 2:
+    if len(array.shape) != 3 or min(array.shape) < 2:
         raise InputError(
             f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."
         )
-    if np.ma.is_masked(data):  # what is masked is missing, as NaN is
+    if isinstance(data, np.ndarray) and np.ma.is_masked(
+        data
+    ):  # what is masked is missing, as NaN is
         return np.where(np.ma.getmaskarray(data), np.nan, array)
     return array
 

@@ -13,7 +13,7 @@ from mcubes_gpu.errors import Error, InputError
 
 REQUIRED_VERSION = 430
 GPU_VARIABLE = "MCUBES_GPU"
-_MOST_GPUS = 16
+MOST_GPUS = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
 _ADVICE = (
     "Install or update the GPU's driver. Without a GPU, Mesa's software renderer will do "
@@ -73,7 +73,7 @@ def open_headless(gpu: int | None = None) -> moderngl.Context:
             raise Error(f"GPU {gpu} cannot be used. {error}") from error
     # EGL also lists devices that it cannot drive, such as a server's management adapter.
     failures = []
-    for index in range(_MOST_GPUS):
+    for index in range(MOST_GPUS):
         try:
             return _open(backend="egl", device_index=index)
         except Error as error:

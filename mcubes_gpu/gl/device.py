@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import moderngl
 
 from mcubes_gpu.errors import Error
-from mcubes_gpu.gl.context import Capabilities, open_headless
+from mcubes_gpu.gl.context import MOST_GPUS, Capabilities, open_headless
 from mcubes_gpu.gl.glsl import Code, compose
 from mcubes_gpu.gl.memory import Arena, Pool
 from mcubes_gpu.gl.program import Inputs, Program
@@ -121,3 +121,12 @@ def headless(gpu: int | None = None) -> Iterator[Device]:
     finally:
         ctx.__exit__(None, None, None)  # a context that is still current is not freed
         ctx.release()
+
+
+def hardware_gpus() -> list[int]:
+    """The numbers of the GPUs that work. This leaves no context current on the thread."""
+    found = []
+    for gpu in range(MOST_GPUS):
+        with contextlib.suppress(Error), headless(gpu) as device:
+            found += [gpu] * (not device.capabilities.software)
+    return found

@@ -11,6 +11,7 @@ from mcubes_gpu.resources import SHADERS
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]\s*$')
+_VERSION = re.compile(r"\s*#\s*version\b")
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD and Intel "ERROR: 0:12:".
 _LOCATED = re.compile(r"(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)")
 
@@ -33,6 +34,14 @@ class Code:
     def read(cls, path: Path, search: Sequence[Path] = (SHADERS,)) -> "Code":
         """Read a file. Each include is looked for beside it, then in `search`, and taken once."""
         return cls(tuple(_expand(path, search, seen=set())))
+
+    @classmethod
+    def of(cls, text: str, name: str) -> "Code":
+        """From a user's string, which may have a #version of its own."""
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be GLSL in a string, not {type(text).__name__}.")
+        lines = _lines(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\0", "?"), name)
+        return cls(tuple(line for line in lines if not _VERSION.match(line.text)))
 
     @property
     def text(self) -> str:
@@ -68,17 +77,21 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def _lines(text: str, file: str) -> Iterator[Line]:
+    bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
+    return (Line(row, file, number) for number, row in enumerate(bare.split("\n"), start=1))
+
+
 def _expand(path: Path, search: Sequence[Path], seen: set[Path]) -> Iterator[Line]:
     seen.add(path.resolve())
-    bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), read_text(path))
-    for number, text in enumerate(bare.split("\n"), start=1):
-        include = _INCLUDE.match(text)
+    for line in _lines(read_text(path), str(path)):
+        include = _INCLUDE.match(line.text)
         if not include:
-            yield Line(text, str(path), number)
+            yield line
             continue
         places = [folder / include[1] for folder in (path.parent, *search)]
         target = next((place for place in places if place.is_file()), None)
         if target is None:
-            raise InputError(f"{path}:{number}: cannot find {include[1]!r} to include.")
+            raise InputError(f"{path}:{line.number}: cannot find {include[1]!r} to include.")
         if target.resolve() not in seen:
             yield from _expand(target, search, seen)

@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import InputError, byte_size
+from mcubes_gpu.errors import TooLargeError, byte_size
 
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.3 device allows it
 _SPARE_BYTES = 256 << 20
@@ -43,9 +43,7 @@ class Pool:
         resource = create()
         if self.ctx.error != "GL_NO_ERROR":  # the only sign that an allocation failed
             resource.release()
-            raise InputError(
-                f"The device cannot hold {byte_size(size)} in one piece. Use a smaller grid."
-            )
+            raise _too_large(size)
         return _Allocation(kind, size, resource)
 
     def give(self, allocation: _Allocation) -> None:
@@ -73,12 +71,12 @@ class Arena:
         """Bytes held."""
         return sum(allocation.size for allocation in self._held)
 
-    def volume(self, texels: tuple[int, int, int]) -> moderngl.Texture3D:
-        """A 3D texture of four uints a texel."""
+    def volume(self, texels: tuple[int, int, int], components: int = 4) -> moderngl.Texture3D:
+        """A 3D texture of uints."""
         return self._take(
-            texels,
-            16 * math.prod(texels),
-            lambda: _unfiltered(self._pool.ctx.texture3d(texels, 4, dtype="u4")),
+            (texels, components),
+            4 * components * math.prod(texels),
+            lambda: _unfiltered(self._pool.ctx.texture3d(texels, components, dtype="u4")),
         )
 
     def array(self, length: int, components: int = 1, dtype: str = "u4") -> moderngl.Texture:
@@ -95,16 +93,29 @@ class Arena:
 
     def array_of(self, rows: NDArray[Any]) -> moderngl.Texture:
         """An array that holds `rows`, which are (length, components) of uint32 or float32."""
-        texture = self.array(len(rows), rows.shape[1], dtype=f"{rows.dtype.kind}4")
-        padded = np.zeros((math.prod(texture.size), rows.shape[1]), rows.dtype)
-        padded[: len(rows)] = rows
-        texture.write(padded)
+        return self.array_of_bytes(rows, len(rows), rows.shape[1], dtype=f"{rows.dtype.kind}4")
+
+    def array_of_bytes(
+        self, data: NDArray[Any], length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
+    ) -> moderngl.Texture:
+        """An array that holds the bytes of `data`, and then `fill` to its end."""
+        texture = self.array(length, components, dtype)
+        width, flat = texture.width, np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+        whole_rows, rest = divmod(len(flat), 4 * components * width)
+        if whole_rows:
+            texture.write(flat[: len(flat) - rest], viewport=(width, whole_rows))
+        if whole_rows < texture.height:
+            last = np.full(4 * components * width, fill, np.uint8)
+            last[:rest] = flat[len(flat) - rest :]
+            texture.write(last, viewport=(0, whole_rows, width, 1))
         return texture
 
     def buffer(self, size: int) -> moderngl.Buffer:
         """A buffer of at least `size` bytes."""
         step = max(64, _power_of_two(size) // 8)
         size = max(1, -(-size // step)) * step
+        if size >= 2**31:  # moderngl keeps some sizes in an int
+            raise _too_large(size)
         return self._take(size, size, lambda: self._pool.ctx.buffer(reserve=size, dynamic=True))
 
     def release(self) -> None:
@@ -123,8 +134,19 @@ class Arena:
         return resource
 
 
+def read_array(texture: moderngl.Texture, length: int) -> NDArray[np.uint32]:
+    """(length, components) from what `Arena.array` gave."""
+    rows = np.empty((math.prod(texture.size), texture.components), np.uint32)
+    texture.read_into(rows)
+    return rows[:length]
+
+
 def _power_of_two(least: int) -> int:
     return 1 << max(least - 1, 0).bit_length()
+
+
+def _too_large(size: int) -> TooLargeError:
+    return TooLargeError(f"The device cannot hold {byte_size(size)} in one piece.")
 
 
 def _unfiltered(texture: Texture) -> Texture:

@@ -4,6 +4,7 @@ It is opened on first use, on a thread that does all its work. That makes calls 
 threads take turns, and leaves alone whatever context a caller has current.
 """
 
+import contextvars
 import os
 import threading
 from collections.abc import Callable
@@ -20,10 +21,10 @@ T = TypeVar("T")
 class SharedDevice(Device):
     """A device that any thread may use, through `call`."""
 
-    def __init__(self, worker: ThreadPoolExecutor) -> None:
-        super().__init__(open_headless())
+    def __init__(self, worker: ThreadPoolExecutor, gpu: int | None) -> None:
+        super().__init__(open_headless(gpu))
         self._worker = worker
-        self._process = os.getpid()
+        self._process, self._thread = os.getpid(), threading.get_ident()
         self._deferred: list[Callable[[], object]] = []
         self.ctx.simple_framebuffer((1, 1)).use()
 
@@ -33,7 +34,10 @@ class SharedDevice(Device):
                 "OpenGL does not survive a fork, and this process's parent had already used it. "
                 'Start processes with multiprocessing.get_context("spawn").'
             )
-        return self._worker.submit(self._catch_up_and, work).result()
+        if threading.get_ident() == self._thread:
+            return work()
+        context = contextvars.copy_context()  # so that progress is still reported
+        return self._worker.submit(context.run, self._catch_up_and, work).result()
 
     def defer(self, work: Callable[[], object]) -> None:
         """Do `work` before the next call. This takes no lock, so a finalizer may use it."""
@@ -49,10 +53,11 @@ _lock = threading.Lock()
 _device: SharedDevice | None = None
 
 
-def shared_device() -> SharedDevice:
+def shared_device(gpu: int | None = None) -> SharedDevice:
+    """`gpu` counts only on the first call."""
     global _device
     with _lock:
         if _device is None:
             worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mcubes-gpu")
-            _device = worker.submit(SharedDevice, worker).result()
+            _device = worker.submit(SharedDevice, worker, gpu).result()
         return _device

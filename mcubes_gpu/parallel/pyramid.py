@@ -7,27 +7,23 @@ the running sums of its first four children in one texel, so each tier costs one
 Nodes are numbered as in a heap: the root is 0, and the children of n are 5n + 1 to 5n + 5.
 """
 
+import moderngl
 import numpy as np
 
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.program import Inputs, Program, Span
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
 MOST_VERTICES = 2**31 - 1  # gl_VertexID is signed
+_NODES_A_BINDING = 1 << 19  # their counts fit the smallest storage block allowed
 _SUMMIT = 4  # the tiers that shaders/parallel/summit.comp.glsl builds
 
 
 def tier_start(tier: int) -> int:
     """The number of the first node in a tier. The root is tier 0."""
     return int((FAN_OUT**tier - 1) // (FAN_OUT - 1))
-
-
-def run_range(device: Device, program: Program, first: int, count: int, inputs: Inputs) -> None:
-    """Run a pass that is built on shaders/parallel/range.glsl."""
-    ends = {"first_output": first, "last_output": first + count - 1}
-    device.run(program, -(-count // 4), {**inputs, **ends})
 
 
 class Pyramid:
@@ -58,13 +54,21 @@ class Pyramid:
             "first_node": tier_start(highest_built),
             "node_count": self.tier_sizes[highest_built],
             "Command": self.command,
-            "vertices_per_output": vertices_per_output,
-            "most_outputs": MOST_VERTICES // vertices_per_output,
         }
+        self._vertices_per_output = vertices_per_output
 
     def build(self, base: Program, inputs: Inputs) -> None:
         """Run the pass that counts, and sum what it gives."""
         self._device.run(base, self.tier_sizes[-2], {**inputs, **self.inputs})
+        self.reduce()
+
+    def build_from(self, counts: moderngl.Buffer) -> None:
+        """Sum a buffer of uint32."""
+        base, nodes = self._device.program("parallel/counts.comp.glsl"), self.tier_sizes[-2]
+        for first in range(0, nodes, _NODES_A_BINDING):
+            size = min(4 * FAN_OUT * _NODES_A_BINDING, counts.size - 4 * FAN_OUT * first)
+            part = {"Counts": Span(counts, 4 * FAN_OUT * first, size), "first_index": first}
+            self._device.run(base, min(_NODES_A_BINDING, nodes - first), {**self.inputs, **part})
         self.reduce()
 
     def reduce(self) -> None:
@@ -76,9 +80,20 @@ class Pyramid:
                 "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],
             }
             self._device.run(reduce, self.tier_sizes[tier], {**self.inputs, **extent})
-        summit = self._device.program("parallel/summit.comp.glsl")
-        self._device.dispatch(summit, (1, 1, 1), self._summit_inputs)
+        self._build_summit()
+
+    def command_for(self, vertices_per_output: int) -> None:
+        """Write the command again, if it was for another number."""
+        if vertices_per_output != self._vertices_per_output:
+            self._vertices_per_output = vertices_per_output
+            self._build_summit()
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
         return int(np.frombuffer(self.command.read(20), np.uint32)[4])
+
+    def _build_summit(self) -> None:
+        each = self._vertices_per_output
+        command = {"vertices_per_output": each, "most_outputs": MOST_VERTICES // each}
+        summit = self._device.program("parallel/summit.comp.glsl")
+        self._device.dispatch(summit, (1, 1, 1), {**self._summit_inputs, **command})

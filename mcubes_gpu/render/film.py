@@ -13,8 +13,9 @@ from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.progress import track
 from mcubes_gpu.render.camera import Camera
 from mcubes_gpu.render.look import Look
-from mcubes_gpu.render.painter import paint
+from mcubes_gpu.render.painter import check_look, paint
 from mcubes_gpu.render.target import Target
+from mcubes_gpu.sources.preview import Preview
 from mcubes_gpu.surface.pipeline import Pipeline
 
 _MOVIE_FRAMES = 100
@@ -36,6 +37,7 @@ class Shot:
 
 def render(pipeline: Pipeline, shot: Shot, path: Path) -> str:
     """Write a .png, .gif or .mp4, and say what was written."""
+    check_look(shot.look, pipeline.source)
     suffix = path.suffix.lower()
     count = shot.frames or (1 if suffix == ".png" else _MOVIE_FRAMES)
     if suffix == ".png" and count > 1:
@@ -51,7 +53,9 @@ def render(pipeline: Pipeline, shot: Shot, path: Path) -> str:
     with Target(pipeline.device, (width, height), True, shot.transparent) as target:
         write_frames(path, _frames(target, pipeline, shot, count), shot.rate)
     facts = [dimensions((width, height)), *[f"{count} frames"] * (count > 1)]
-    return f"{path}: {', '.join(facts)}, {byte_size(path.stat().st_size)}"
+    facts += [byte_size(path.stat().st_size)]
+    facts += [pipeline.source.notice] if isinstance(pipeline.source, Preview) else []
+    return f"{path}: {', '.join(facts)}"
 
 
 def _frames(target: Target, pipeline: Pipeline, shot: Shot, count: int) -> Iterator[Image.Image]:

@@ -50,6 +50,12 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int]) -> Floats:
     return _painted(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
 
 
+def cuboids(grid: Grid, low: Floats, high: Floats, colour: tuple[float, float, float]) -> Floats:
+    """The outlines of boxes between these (N, 3) indices."""
+    ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
+    return _painted(grid.to_world(ends.reshape(-1, 3)), colour)
+
+
 def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) -> None:
     # Relative to their first point, so that float32 serves however far out they are.
     first = vertices[0, :3]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mcubes_gpu.geometry.grid import Floats
+
 SHADINGS = ("smooth", "flat", "wireframe")
 
 
@@ -17,10 +19,17 @@ class Clip(NamedTuple):
         return f"{'-' * self.keep_high}{'xyz'[self.axis]}:{self.position:.4g}"
 
 
+@dataclass(frozen=True, eq=False)
+class Lines:
+    vertices: Floats  # as render/lines.py makes them
+
+
 @dataclass(frozen=True)
 class Look:
     shading: str = "smooth"
     box: bool = False
     clip: Clip | None = None
+    spheres: bool = False  # particles one by one, in place of their surface
+    octree: Lines | None = None
     words_a_node: int | None = None  # colour by the pyramid's nodes of this size
     marked_cell: tuple[int, int, int] | None = None

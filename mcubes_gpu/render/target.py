@@ -47,8 +47,12 @@ class Target:
 
     def begin(self) -> None:
         """Bind and clear."""
-        self._drawn.use()
+        self.resume()
         self._drawn.clear(color=(0, 0, 0, 0) if self._transparent else (*BACKGROUND, 1))
+
+    def resume(self) -> None:
+        """Bind, to draw more."""
+        self._drawn.use()
         self._stale = self._multisampled
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:

@@ -13,7 +13,6 @@ from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.sources.options import Options, Settings
 from mcubes_gpu.sources.samples import Samples
-from mcubes_gpu.sources.statistics import stored_range
 from mcubes_gpu.sources.threshold import threshold
 
 DEFAULT_RESOLUTION = 128
@@ -36,6 +35,8 @@ class Source(ABC):
     dtype: np.dtype[Any] = np.dtype(np.float32)  # on the GPU
     parameters: Mapping[str, Parameter] = {}
     animated = False
+    has_resolution = True
+    blur: tuple[float, ...] = (0.0, 0.0, 0.0)  # sigma along each axis; `dtype` is then float32
     default_inside = "below"
     space: str | None = None
     unit: str | None = None
@@ -48,11 +49,7 @@ class Source(ABC):
 
     @abstractmethod
     def fill(self, device: Device, samples: Samples, settings: Settings) -> None:
-        """Write every sample."""
-
-    def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
-        """The least and the greatest finite value, once `samples` is filled."""
-        return stored_range(device, samples)
+        """Write the samples of `samples.box`, not yet blurred."""
 
     def real_value(self, stored: float, settings: Settings) -> float:
         """What a sample stands for, which `fill` wrote under these settings."""
@@ -73,6 +70,7 @@ class Source(ABC):
             inside=options.inside or self.default_inside,
             time=options.time,
             params=self.parameter_values(options.params),
+            smooth=options.smooth,
         )
 
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:

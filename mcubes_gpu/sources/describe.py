@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from mcubes_gpu.geometry.store import stored_type
 from mcubes_gpu.geometry.values import value_range
 from mcubes_gpu.geometry.volume import Volume, grid_of
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.sources.base import Parameter, Source
 from mcubes_gpu.sources.sampled import Sampled
 
@@ -13,7 +15,7 @@ def describe(source: Source) -> dict[str, str]:
     return {
         "source": source.name,
         "shape": str(source.grid),
-        **(_volume(source.given) if isinstance(source, Sampled) else _field(source)),
+        **(_volume(source.volume) if isinstance(source, Sampled) else _field(source)),
         "bounds": f"{_numbers(corners.min(axis=0))} to {_numbers(corners.max(axis=0))}",
         "default level": f"{source.default_level():.9g}",
         "inside": source.default_inside,
@@ -24,7 +26,7 @@ def _volume(volume: Volume) -> dict[str, str]:
     scaled = (volume.scale, volume.offset) != (1, 0)
     uneven = grid_of(volume).slice_shifts is not None
     return {
-        "type": volume.data.dtype.name
+        "type": stored_type(volume.data).name
         + f", times {volume.scale:g} plus {volume.offset:g}" * scaled,
         "spacing": _numbers(volume.spacing) + ", on average: the slices are uneven" * uneven,
         "space": volume.space or "not stated",
@@ -34,6 +36,8 @@ def _volume(volume: Volume) -> dict[str, str]:
 
 
 def _field(source: Source) -> dict[str, str]:
+    if isinstance(source, Balls):
+        return {"particles": f"{len(source.particles):,}"}
     return {
         "animated": "yes" if source.animated else "no",
         "parameters": ", ".join(map(_parameter, source.parameters.items())) or "none",

@@ -60,6 +60,7 @@ class Field(Source):
             **self._sampling,
             "time": clamp32(settings.time),
             "mc_samples": samples.texture,
+            "mc_start": samples.inputs["window_start"],
         }
         x, y, z = samples.texture.size
         device.dispatch(program, (-(-x // 64), -(-y // 4), z), inputs)

@@ -1,6 +1,6 @@
 """A Python function as a source. NumPy samples it, and the GPU does the rest."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,62 +8,57 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.errors import InputError
 from mcubes_gpu.geometry.grid import Grid, box
-from mcubes_gpu.geometry.values import value_range
 from mcubes_gpu.geometry.volume import Volume
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.sources.base import DEFAULT_BOUNDS, DEFAULT_RESOLUTION, Source
+from mcubes_gpu.sources.base import DEFAULT_BOUNDS, DEFAULT_RESOLUTION
 from mcubes_gpu.sources.options import Options, Settings
-from mcubes_gpu.sources.sampled import upload_differences
-from mcubes_gpu.sources.samples import Samples
-from mcubes_gpu.sources.threshold import threshold
+from mcubes_gpu.sources.sampled import Sampled
 
 _SLAB = 1 << 21  # samples a call, which bounds the function's own temporaries
 
 
-class Function(Source):
-    def __init__(self, function: Callable[..., Any], options: Options) -> None:
-        self.name = getattr(function, "__name__", "function").strip("<>")
-        self._function = function
-        self._box = box(DEFAULT_BOUNDS if options.bounds is None else options.bounds)
-        resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
-        self.grid = Grid.spanning(*self._box, resolution)
-        self._volume: Volume | None = None
-        self._is_mask = False
+class Function(Sampled):
+    has_resolution = True
 
-    def load(self) -> None:
-        if self._volume is not None:
-            return
-        shape = self.grid.shape
-        x, y, z = map(np.linspace, *self._box, shape)
-        values = np.empty(shape)
-        thickness = max(1, _SLAB // (shape[1] * shape[2]))
-        for start in range(0, shape[0], thickness):
-            part = slice(start, start + thickness)
-            values[part] = slab = self._call(*np.meshgrid(x[part], y, z, indexing="ij"))
-            self._is_mask = slab.dtype == bool
-        self._volume = Volume(values)
-        self.default_inside = "above" if self._is_mask else "below"
+    def __init__(self, function: Callable[..., Any], options: Options) -> None:
+        low, high = box(DEFAULT_BOUNDS if options.bounds is None else options.bounds)
+        resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
+        grid = Grid.spanning(low, high, resolution)
+        values = self._values = _Values(function, list(map(np.linspace, low, high, grid.shape)))
+        super().__init__(values.name, Volume(values, affine=grid.affine), options, values.dtype)
 
     def default_level(self) -> float:
-        return 0.5 if self._is_mask else 0.0
+        return 0.5 if self._values.is_mask() else 0.0
 
-    def value_range(self, device: Device, samples: Samples) -> tuple[float, float]:
-        assert self._volume is not None, "load() comes first"
-        return value_range(self._volume)
+    def settings(self, options: Options) -> Settings:
+        self.default_inside = "above" if self._values.is_mask() else "below"
+        return super().settings(options)
 
-    def real_value(self, stored: float, settings: Settings) -> float:
-        return stored + settings.level
 
-    def depends_on(self, settings: Settings) -> Hashable:
-        return settings.level
+class _Values:
+    """A function on a grid, as a lazy array."""
 
-    def fill(self, device: Device, samples: Samples, settings: Settings) -> None:
-        assert self._volume is not None, "load() comes first"
-        upload_differences(samples, self._volume, settings.level)
+    dtype = np.dtype(np.float64)
 
-    def threshold(self, settings: Settings) -> Inputs:
-        return threshold(self.dtype, 0.0, settings.inside)
+    def __init__(self, function: Callable[..., Any], axes: list[NDArray[np.float64]]) -> None:
+        self.name = getattr(function, "__name__", "function").strip("<>")
+        self.shape = tuple(map(len, axes))
+        self._function, self._axes = function, axes
+        self._kind = ""  # of what it last returned
+
+    def is_mask(self) -> bool:
+        if not self._kind:
+            self[:2, :2, :2]
+        return self._kind == "b"
+
+    def __getitem__(self, part: tuple[slice, ...]) -> NDArray[Any]:
+        x, y, z = (axis[cut] for axis, cut in zip(self._axes, part, strict=True))
+        values = np.empty((len(x), len(y), len(z)))
+        thickness = max(1, _SLAB // (len(y) * len(z)))
+        for start in range(0, len(x), thickness):
+            some = slice(start, start + thickness)
+            values[some] = slab = self._call(*np.meshgrid(x[some], y, z, indexing="ij"))
+            self._kind = slab.dtype.kind
+        return values
 
     def _call(self, x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:
         try:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mcubes_gpu.errors import InputError, finite, one_of
+from mcubes_gpu.errors import InputError, finite, one_of, whole
 from mcubes_gpu.formats.volumes.scan import Request
 
 Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
 SIDES = ("above", "below")
+MOST_BLUR = 1000
+MOST_SMOOTHING = 10_000
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,22 @@ class Options:
     inside: str | None = None
     closed: bool = False
     label: float | None = None
+    blur: float = 0.0
+    smooth: int = 0
+    brick: int | None = None
     reading: Request | None = None  # for a source that is a volume's file
+    radius: float | None = None  # for one that is a file of particles
 
     def __post_init__(self) -> None:
         for name in ("level", "label"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, finite(name, getattr(self, name)))
         finite("time", self.time)
+        if not 0 <= finite("blur", self.blur) <= MOST_BLUR:
+            raise InputError(f"blur must be from 0 to {MOST_BLUR} samples, not {self.blur}.")
+        whole("smooth", self.smooth, MOST_SMOOTHING)
+        if self.brick is not None:
+            whole("brick", self.brick, 2**31 - 1, 2)
         if self.inside is not None:
             one_of("inside", self.inside, SIDES)
         if not isinstance(self.params, Mapping):
@@ -48,3 +59,4 @@ class Settings:
     inside: str
     time: float
     params: Mapping[str, float]
+    smooth: int

@@ -10,17 +10,21 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.errors import InputError, suggestion
+from mcubes_gpu.formats.particles import holds_particles
 from mcubes_gpu.formats.volumes.scan import Request
+from mcubes_gpu.geometry.particles import Particles
 from mcubes_gpu.geometry.volume import Volume, load_volume
+from mcubes_gpu.resources import built_in_scenes
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.field import Definition, Field
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import Function
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.sampled import Sampled
-from mcubes_gpu.sources.scene import built_in_scenes, read_scene
+from mcubes_gpu.sources.scene import read_scene
 
-SourceLike = str | os.PathLike[str] | Volume | Callable[..., Any] | ArrayLike
+SourceLike = str | os.PathLike[str] | Volume | Particles | Callable[..., Any] | ArrayLike
 
 _SCENE_SUFFIXES = (".glsl", ".frag", ".comp")
 _EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|\\|/$")
@@ -29,10 +33,10 @@ _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 
 @dataclass(frozen=True)
 class Named:
-    """A volume that has been read already, with the name of its file."""
+    """What has been read already, with the name of its file."""
 
     name: str
-    volume: Volume
+    content: Volume | Particles
 
 
 Found = Definition | Named | Callable[..., Any]
@@ -48,21 +52,36 @@ def find_source(given: SourceLike, options: Options) -> Found:
         return _read(given, options)
     if callable(given):
         return given
+    if isinstance(given, Particles):
+        return Named("particles", given)
     return Named("volume", given if isinstance(given, Volume) else Volume(given))
 
 
 def source_from(found: Found, options: Options) -> Source:
-    if isinstance(found, Named):
+    source = _unblurred(found, options)
+    source.blur = (float(options.blur),) * 3
+    return source
+
+
+def _unblurred(found: Found, options: Options) -> Source:
+    name, content = (found.name, found.content) if isinstance(found, Named) else ("", found)
+    if options.radius is not None and not isinstance(content, Particles):
+        raise InputError("--radius is for particles.")
+    if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
-        return Sampled(found.name, found.volume, options.label)
+        return Sampled(name, content, options)
     if options.label is not None:
         raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
     if options.reading is not None:
         raise InputError(
             "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
         )
-    return Field(found, options) if isinstance(found, Definition) else Function(found, options)
+    if isinstance(content, Particles):
+        return Balls(name, content, options)
+    return (
+        Field(content, options) if isinstance(content, Definition) else Function(content, options)
+    )
 
 
 def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named:
@@ -73,6 +92,8 @@ def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
             return read_scene(path)
+        if holds_particles(path):
+            return Named(path.name, Particles(path, options.radius))
         return Named(path.resolve().name, load_volume(path, options.reading or Request()))
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.geometry.boxes import Box, shape_of
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
 
@@ -25,13 +26,18 @@ def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int
 
 
 class Samples:
-    """Room for a grid of 8- or 16-bit integers, or of float32."""
+    """Room for a box of a grid's samples, as 8- or 16-bit integers or as float32."""
 
-    def __init__(self, arena: Arena, shape: tuple[int, int, int], dtype: np.dtype[Any]) -> None:
-        self.shape, self.dtype = shape, dtype
+    def __init__(self, arena: Arena, box: Box, dtype: np.dtype[Any]) -> None:
+        shape = shape_of(box)
+        self.box, self.shape, self.dtype = box, shape, dtype
         self.texture = arena.volume(texel_counts(shape, dtype))
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
-        self.inputs: Inputs = {"samples": self.texture, "sample_counts": shape[::-1]}
+        self.inputs: Inputs = {
+            "samples": self.texture,
+            "sample_counts": shape[::-1],
+            "window_start": [r.start for r in box[::-1]],
+        }
 
     def upload(self, data: NDArray[Any], convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""

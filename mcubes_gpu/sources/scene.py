@@ -1,6 +1,5 @@
 """Reading a GLSL scene file."""
 
-import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,11 +24,6 @@ _BOUNDS = re.compile(r"\s*" + _NOTE.format("bounds"), re.IGNORECASE)
 _RANGE = re.compile(_NOTE.format("range"), re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 _LARGEST_FILE = 1 << 20
-
-
-@functools.cache
-def built_in_scenes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(SCENES.glob("*.glsl"))}
 
 
 def read_scene(path: Path) -> Definition:

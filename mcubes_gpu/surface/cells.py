@@ -1,15 +1,17 @@
-"""A source on the GPU, classified: samples, sign words and the pyramid over triangle counts."""
+"""A box of a source on the GPU, classified: samples, sign words and the triangles' pyramid."""
 
 import math
 from collections.abc import Hashable
 
-from mcubes_gpu.errors import InputError, dimensions
+from mcubes_gpu.errors import TooLargeError, dimensions
+from mcubes_gpu.geometry.boxes import Box, box_of, grown, overlap, shape_of, slices
 from mcubes_gpu.gl.context import Capabilities
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import ARRAY_WIDTH
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.pyramid import MOST_VERTICES, SATURATED, Pyramid
 from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.blur import blur, reach
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.samples import Samples, texel_counts
 from mcubes_gpu.surface.placement import Placement
@@ -23,15 +25,15 @@ _NEVER = object()
 class Cells:
     """The stages that come before any drawing. Each reruns only when what it reads has changed."""
 
-    def __init__(self, device: Device, source: Source, closed: bool) -> None:
-        self.device, self.source = device, source
-        check_limits(device.capabilities, source, closed)
-        self.size, word_counts = _layout(source, closed)
+    def __init__(self, device: Device, source: Source, box: Box) -> None:
+        self.device, self.source, self.box = device, source, box
+        check_limits(device.capabilities, source, box)
+        self.size, word_counts = shape_of(box)[::-1], _word_counts(box)
         self.words = math.prod(word_counts)
 
         self.arena = device.arena()
         try:
-            self.samples = Samples(self.arena, source.grid.shape, source.dtype)
+            self.samples = Samples(self.arena, window(source, box), source.dtype)
             self.placement = Placement(self.arena, source.grid)
             self.pyramid = Pyramid(device, self.arena, self.words, vertices_per_output=3)
             self.inputs = {
@@ -42,12 +44,12 @@ class Cells:
                 "case_table": self.arena.array_of(case_table().reshape(-1, 4)),
                 "word_counts": word_counts,
                 "grid_size": self.size,
-                "padding": int(closed),
+                "grid_start": [cut.start for cut in slices(box, self.samples.box)[::-1]],
             }
-        except InputError as error:
+        except TooLargeError as error:
             self.arena.release()
-            raise InputError(
-                f"A {source.grid} grid is beyond the device's limits. {error}"
+            raise TooLargeError(
+                f"A {source.grid} grid is beyond the device's limits. {error} Use a smaller grid."
             ) from None
         self.defines = self.samples.defines | self.placement.defines
         self.revision = 0  # counts the classifications
@@ -60,8 +62,17 @@ class Cells:
         wanted = self.source.depends_on(settings)
         if wanted != self._filled:
             self.forget()
-            self.source.fill(self.device, self.samples, settings)
+            self._fill(settings)
             self._filled = wanted
+
+    def _fill(self, settings: Settings) -> None:
+        if not any(self.source.blur):
+            self.source.fill(self.device, self.samples, settings)
+            return
+        with self.device.arena() as arena:
+            scratch = Samples(arena, self.samples.box, self.samples.dtype)
+            self.source.fill(self.device, scratch, settings)
+            blur(self.device, scratch, self.samples, self.source.blur)
 
     def classify(self, settings: Settings) -> None:
         """Bring the sign words up to date, and the samples before them."""
@@ -96,7 +107,7 @@ class Cells:
         self.sum_triangles()
         total = self.pyramid.total()
         if total > MOST_TRIANGLES:
-            raise InputError(
+            raise TooLargeError(
                 f"The surface has {'over ' * (total == SATURATED)}{total:,} triangles, and the "
                 f"limit is {MOST_TRIANGLES:,}. Use a smaller grid."
             )
@@ -110,21 +121,35 @@ class Cells:
         self.arena.release()
 
 
-def _layout(source: Source, closed: bool) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
-    """The padded grid in samples and in words, with the texture's order of axes."""
-    x, y, z = (count + 2 * bool(closed) for count in reversed(source.grid.shape))
-    return (x, y, z), (-(-x // WORD_CELLS), y, z)
+def whole_box(source: Source, closed: bool) -> Box:
+    """All the samples, and for a closed surface a layer of outside ones around them."""
+    return grown(box_of(source.grid.shape), [int(bool(closed))] * 3)
 
 
-def check_limits(device: Capabilities, source: Source, closed: bool) -> None:
-    beyond = f"A {source.grid} grid is beyond the limits of {device.renderer}"
-    if max(texel_counts(source.grid.shape, source.dtype)) > device.texture_3d_side:
+def margins(source: Source) -> list[int]:
+    """How far beyond a box its mesh looks: a step for the normals, and the blur's reach."""
+    return [1 + reach(sigma) for sigma in source.blur]
+
+
+def window(source: Source, box: Box) -> Box:
+    """The samples that `box` needs. Each keeps its place in a texel, and so its exact value."""
+    first, second, last = overlap(grown(box, margins(source)), box_of(source.grid.shape))
+    return first, second, range(last.start - last.start % 4, last.stop)
+
+
+def _word_counts(box: Box) -> tuple[int, int, int]:
+    z, y, x = shape_of(box)
+    return -(-x // WORD_CELLS), y, z
+
+
+def check_limits(device: Capabilities, source: Source, box: Box) -> None:
+    shape = shape_of(window(source, box))
+    beyond = f"A {dimensions(shape)} grid is beyond the limits of {device.renderer}"
+    if max(texel_counts(shape, source.dtype)) > device.texture_3d_side:
         side = device.texture_3d_side
         largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
-        raise InputError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
-    most_words = (
-        min(device.texture_side, 1 << 16) * ARRAY_WIDTH // 3
-    )  # the directory has three entries each
-    if math.prod(_layout(source, closed)[1]) > most_words:
+        raise TooLargeError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
+    most_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH // 3  # for the directory's sake
+    if math.prod(_word_counts(box)) > most_words:
         cells = f"{most_words * WORD_CELLS / 1e9:.1f} billion cells"
-        raise InputError(f"{beyond}, which can index about {cells}. Use a smaller grid.")
+        raise TooLargeError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

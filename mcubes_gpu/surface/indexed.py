@@ -1,20 +1,29 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.errors import TooLargeError, check_memory
+from mcubes_gpu.geometry.boxes import Box, shape_of, size_of
 from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.parallel.pyramid import Pyramid, run_range
+from mcubes_gpu.parallel.outputs import RANGE, ranges, run_range
+from mcubes_gpu.parallel.pyramid import Pyramid
 from mcubes_gpu.parallel.signposts import Signposts
 from mcubes_gpu.progress import track
-from mcubes_gpu.surface.cells import Cells
+from mcubes_gpu.surface.cells import MOST_TRIANGLES, Cells
 
 ROW_BYTES = 12  # of a position, a normal or a face
-RANGE = 1 << 18  # outputs a pass: any device's buffers hold them, and so does a CPU's cache
+STREAMING_ADVICE = (
+    "`mcubes-gpu export` writes a .ply or .stl of any size, unless --largest or --smooth needs the "
+    "whole mesh."
+)
+_NOT_ON_THE_RIM = 2**32 - 1
 
 
 class Emitter:
@@ -35,8 +44,9 @@ class Emitter:
         )
 
     def emit_vertices(self, first: int, count: int, targets: Inputs) -> None:
-        """`targets` names the buffers Positions and Normals."""
-        emit = self._device.program("surface/emit_vertices.comp.glsl", defines=self._cells.defines)
+        """`targets` names the buffers Positions and Normals, and perhaps Edges."""
+        defines = {**self._cells.defines, "RIM": int("Edges" in targets)}
+        emit = self._device.program("surface/emit_vertices.comp.glsl", defines=defines)
         run_range(self._device, emit, first, count, {**self._vertex_inputs, **targets})
 
     def emit_faces(self, first: int, count: int, targets: Inputs) -> None:
@@ -45,26 +55,49 @@ class Emitter:
         run_range(self._device, emit, first, count, {**self._face_inputs, **targets})
 
 
-def ranges(total: int, most: int = RANGE) -> list[tuple[int, int]]:
-    """(first, count) for each pass over `total` outputs."""
-    return [(first, min(most, total - first)) for first in range(0, total, most)]
+@dataclass(frozen=True)
+class Piece:
+    """The mesh of a box, and where asked for, which of its vertices are near the box's faces."""
+
+    box: Box
+    mesh: Mesh
+    rim: NDArray[np.intp]  # those vertices' numbers
+    edges: NDArray[np.int64]  # for each, the sample where its edge starts, and the edge's axis
 
 
-def read_mesh(cells: Cells) -> Mesh:
+def read_piece(cells: Cells, rim: bool, faces: bool = True, most: int = MOST_TRIANGLES) -> Piece:
     """Read a classified surface back, range by range, straight into its arrays."""
     with cells.device.arena() as arena:
         emitter = Emitter(cells, arena)
-        vertices: NDArray[Any] = np.empty((emitter.vertices, 3), np.float32)
-        normals = np.empty((emitter.vertices, 3), np.float32)
-        faces = np.empty((emitter.faces, 3), np.int32)
-        one, other = (arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
-        for first, count in track(ranges(emitter.vertices), "Placing vertices"):
-            emitter.emit_vertices(first, count, {"Positions": one, "Normals": other})
-            one.read_into(vertices[first:], count * ROW_BYTES)
-            other.read_into(normals[first:], count * ROW_BYTES)
-        for first, count in track(ranges(emitter.faces), "Joining them"):
-            emitter.emit_faces(first, count, {"Faces": one})
-            one.read_into(faces[first:], count * ROW_BYTES)
+        if emitter.faces > most or (rim and 3 * size_of(cells.box) >= _NOT_ON_THE_RIM):
+            raise TooLargeError("This surface is too large to take in one piece.")
+        counts = (emitter.vertices, emitter.vertices, emitter.faces * faces)
+        check_memory(ROW_BYTES * sum(counts), "The mesh", STREAMING_ADVICE)
+        vertices, normals, triangles = (
+            np.empty((count, 3), kind) for count, kind in zip(counts, "ffi", strict=True)
+        )
+        edges = np.empty(emitter.vertices * rim, np.uint32)
+        arrays = {"Positions": vertices, "Normals": normals} | ({"Edges": edges} if rim else {})
+        _read(arena, emitter.emit_vertices, arrays, "Placing vertices")
+        _read(arena, emitter.emit_faces, {"Faces": triangles}, "Joining them")
     if cells.placement.anchor is not None:
         vertices = vertices + cells.placement.anchor
-    return Mesh(vertices, faces, normals, cells.source.unit, cells.source.space)
+    mesh = Mesh(vertices, triangles, normals, cells.source.unit, cells.source.space)
+
+    numbers = np.flatnonzero(edges != _NOT_ON_THE_RIM)
+    *starts, axes = np.unravel_index(edges[numbers], (*shape_of(cells.box), 3))
+    columns = [along + r.start for along, r in zip(starts, cells.box, strict=True)]
+    return Piece(cells.box, mesh, numbers, np.column_stack([*columns, 2 - axes]))
+
+
+def _read(
+    arena: Arena,
+    emit: Callable[[int, int, Inputs], None],
+    arrays: Mapping[str, NDArray[Any]],
+    description: str,
+) -> None:
+    buffers = {name: arena.buffer(RANGE * ROW_BYTES) for name in arrays}
+    for first, count in track(ranges(len(next(iter(arrays.values())))), description):
+        emit(first, count, buffers)
+        for name, array in arrays.items():
+            buffers[name].read_into(array[first : first + count], array[:count].nbytes)

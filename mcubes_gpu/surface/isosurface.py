@@ -16,7 +16,7 @@ from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.sources.options import Bounds, Options, Resolution
 from mcubes_gpu.sources.resolve import SourceLike, open_source
-from mcubes_gpu.surface.modes import DEFAULT_MODE
+from mcubes_gpu.surface import DEFAULT_MODE
 from mcubes_gpu.surface.pipeline import Pipeline
 
 T = TypeVar("T")
@@ -42,10 +42,14 @@ class Isosurface:
         inside: str | None = None,
         closed: bool = False,
         label: float | None = None,
+        blur: float = 0.0,
+        smooth: int = 0,
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
-        options = Options(level, resolution, bounds, time, params or {}, inside, closed, label)
+        options = Options(
+            level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth
+        )
         opened = open_source(source, options)
         self._device = shared_device() if ctx is None else Device(ctx)
         try:

@@ -10,10 +10,14 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.parallel.outputs import RANGE, ranges
 from mcubes_gpu.parallel.signposts import Signposts
+from mcubes_gpu.surface import MODE_NAMES
 from mcubes_gpu.surface.cells import Cells
-from mcubes_gpu.surface.indexed import RANGE, ROW_BYTES, Emitter, ranges
+from mcubes_gpu.surface.indexed import ROW_BYTES, Emitter
+from mcubes_gpu.surface.smoothing import smoothed_piece
 
 
 class Mode(ABC):
@@ -22,16 +26,17 @@ class Mode(ABC):
     def __init__(self, cells: Cells) -> None:
         self._cells, self._device = cells, cells.device
         self.arena = self._device.arena()  # for what `build` makes
-        self._built = 0  # the revision of the cells
+        self._built = (0, 0)  # the revision of the cells, and the smoothing
         self._inputs: Inputs = {}
 
-    def build(self) -> None:
+    def build(self, smooth: int) -> None:
         """Do what this mode needs between the sign words and the draw call, if they changed."""
-        if self._built != self._cells.revision:
-            self._rebuild()
-            self._built = self._cells.revision
+        if self._built != (self._cells.revision, smooth):
+            self._built = (0, 0)
+            self._rebuild(smooth)
+            self._built = (self._cells.revision, smooth)
 
-    def _rebuild(self) -> None:  # noqa: B027
+    def _rebuild(self, smooth: int) -> None:  # noqa: B027
         pass
 
     def draw(self, defines: Mapping[str, int], inputs: Inputs) -> None:
@@ -76,7 +81,7 @@ class HistoPyramid(Mode):
 
     shaders = ("surface/histopyramid.vert.glsl",)
 
-    def _rebuild(self) -> None:
+    def _rebuild(self, smooth: int) -> None:
         self._cells.sum_triangles()
         self._inputs = self._signposts.build()
 
@@ -125,8 +130,23 @@ class Indexed(Mode):
     def count(self) -> int:
         return self._count
 
-    def _rebuild(self) -> None:
+    def _rebuild(self, smooth: int) -> None:
         self.arena.release()
+        if smooth:
+            self._upload(smoothed_piece(self._cells, smooth))
+        else:
+            self._emit()
+
+    def _upload(self, mesh: Mesh) -> None:
+        anchor = self._cells.placement.anchor
+        vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
+        arrays: list[NDArray[Any]] = [vertices, mesh.normals, mesh.faces]
+        self._buffers = [self.arena.buffer(array.nbytes) for array in arrays]
+        for buffer, array in zip(self._buffers, arrays, strict=True):
+            buffer.write(array.reshape(-1))
+        self._count = len(mesh.faces)
+
+    def _emit(self) -> None:
         with self._device.arena() as scratch:
             emitter = Emitter(self._cells, scratch)
             counts = (emitter.vertices, emitter.vertices, emitter.faces)
@@ -157,9 +177,5 @@ class Indexed(Mode):
         return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
 
 
-MODES: dict[str, type[Mode]] = {
-    "histopyramid": HistoPyramid,
-    "geometry-shader": GeometryShader,
-    "indexed": Indexed,
-}
-DEFAULT_MODE = "histopyramid"
+_CLASSES: tuple[type[Mode], ...] = (HistoPyramid, GeometryShader, Indexed)
+MODES = dict(zip(MODE_NAMES, _CLASSES, strict=True))

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from mcubes_gpu.errors import InputError, one_of
 from mcubes_gpu.geometry.mesh import Mesh
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Options, Settings
-from mcubes_gpu.surface.cells import Cells
-from mcubes_gpu.surface.indexed import read_mesh
+from mcubes_gpu.surface import SMOOTHING_MODE
+from mcubes_gpu.surface.cells import Cells, whole_box
 from mcubes_gpu.surface.modes import MODES, Mode
+from mcubes_gpu.surface.smoothing import smoothed_piece
 
 
 class Pipeline:
@@ -23,12 +25,13 @@ class Pipeline:
     def __init__(self, device: Device, source: Source, options: Options) -> None:
         source.parameter_values(options.params)  # a slip here should not wait for a long load
         self.device, self.source = device, source
-        self.cells = device.call(lambda: Cells(device, source, bool(options.closed)))
+        self.cells = device.call(lambda: Cells(device, source, whole_box(source, options.closed)))
         self._modes = {name: mode(self.cells) for name, mode in MODES.items()}
         try:
             source.load()
             self.settings: Settings = source.settings(options)
-            device.call(lambda: self.cells.evaluate(self.settings))
+            if not isinstance(source, Balls):  # which may only ever be drawn as spheres
+                device.call(lambda: self.cells.evaluate(self.settings))
         except BaseException:
             device.call(self.release)
             raise
@@ -41,8 +44,10 @@ class Pipeline:
     def build(self, mode: str) -> Mode:
         """Rerun the stages of `mode` whose inputs changed."""
         chosen = self._modes[one_of("mode", mode, MODES)]
+        if self.settings.smooth and mode != SMOOTHING_MODE:
+            raise InputError(f"Only the {SMOOTHING_MODE} mode can draw a smoothed surface.")
         self.cells.classify(self.settings)
-        chosen.build()
+        chosen.build(self.settings.smooth)
         return chosen
 
     def draw(
@@ -71,13 +76,9 @@ class Pipeline:
         with self.device.state(moderngl.DEPTH_TEST):
             chosen.draw(defines, inputs)
 
-    def value_range(self) -> tuple[float, float]:
-        self.cells.evaluate(self.settings)
-        return self.source.value_range(self.device, self.cells.samples)
-
     def mesh(self) -> Mesh:
         self.cells.classify(self.settings)
-        return read_mesh(self.cells)
+        return smoothed_piece(self.cells, self.settings.smooth)
 
     def release(self) -> None:
         for mode in self._modes.values():

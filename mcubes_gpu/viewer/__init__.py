@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from mcubes_gpu.errors import one_of
 from mcubes_gpu.sources.options import Bounds, Options, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.surface.modes import DEFAULT_MODE, MODES
+from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES
 
 __all__: list[str] = []
 
@@ -26,10 +26,23 @@ def view(
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
+    blur: float = 0.0,
+    smooth: int = 0,
+    spheres: bool = False,
 ) -> None:
-    """Show `source` in a window, and return when that closes. The options are `extract`'s."""
+    """Show `source` in a window, and return when that closes.
+
+    `spheres` draws `Particles` one by one. The other options are `extract`'s.
+    """
+    from mcubes_gpu.render.look import Look
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import Start
 
-    options = Options(level, resolution, bounds, time, params or {}, inside, closed, label)
-    show(source, options, Start(one_of("mode", mode, MODES)))
+    options = Options(
+        level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth
+    )
+    show(
+        source,
+        options,
+        Start(one_of("mode", mode, MODE_NAMES), look=Look(box=True, spheres=spheres)),
+    )

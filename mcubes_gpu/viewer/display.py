@@ -1,19 +1,22 @@
 """The picture of a state, drawn again only when it would differ."""
 
 import time
+from collections.abc import Iterator
 
 import moderngl
 from PIL import Image
 
-from mcubes_gpu.render.painter import paint
+from mcubes_gpu.render.painter import painting
 from mcubes_gpu.render.target import Target
-from mcubes_gpu.surface.modes import DEFAULT_MODE
+from mcubes_gpu.surface import DEFAULT_MODE
 from mcubes_gpu.viewer.inspector import Inspector
 from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.octree import Octree
 from mcubes_gpu.viewer.readings import Readings
 from mcubes_gpu.viewer.state import State
 from mcubes_gpu.viewer.stopwatch import Stopwatch
 
+_PAINTING = 0.03  # seconds a frame
 _SETTLED = 0.25  # seconds without a change
 
 
@@ -25,7 +28,9 @@ class Display:
         self.stopwatch = Stopwatch(state.device, self._later)
         self.readings = Readings(state, self._later)
         self.inspector = Inspector(state, self._later)
+        self.octree = Octree(state, self._later)
         self.size = (0, 0)
+        self._unfinished: Iterator[None] | None = None
         self._targets: list[Target] = []  # the one for change, and the one for rest
         self._shown: Target | None = None
         self._subject: object = None
@@ -37,10 +42,13 @@ class Display:
         state = self._state
         news = self._later.tick()
         self.inspector.mark()
+        self.octree.mark()
         with state.reporting():
             news |= self._draw(size, screen)
-            self.readings.refresh()
-            self.inspector.refresh()
+            if not state.shows_spheres and self._shown is not None:
+                self.readings.refresh()
+                self.inspector.refresh()
+                self.octree.refresh()
         return news
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
@@ -50,6 +58,8 @@ class Display:
     def picture(self) -> Image.Image:
         """At its best, whatever is on screen."""
         self._paint(self._targets[-1])
+        while self._unfinished is not None:
+            self._paint_more()
         return self._targets[-1].picture()
 
     def _draw(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
@@ -65,6 +75,8 @@ class Display:
             if not self._draw_timed(screen):
                 self._subject = None
             self._changed = time.monotonic()
+        elif self._unfinished is not None:
+            self._paint_more()
         elif self._shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
             self._paint(self._targets[-1])
         else:
@@ -79,19 +91,29 @@ class Display:
             self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
 
         stages = (
-            lambda: state.pipeline.cells.evaluate(state.settings),
-            lambda: state.pipeline.build(state.mode),
+            lambda: None if state.shows_spheres else state.pipeline.cells.evaluate(state.settings),
+            lambda: None if state.shows_spheres else state.pipeline.build(state.mode),
             draw,
         )
         try:
             return self.stopwatch.time(state.mode, stages)
         except Exception:  # a mesh too large to keep, say
-            state.mode = DEFAULT_MODE
+            state.set_mode(DEFAULT_MODE)
             raise
 
     def _paint(self, target: Target) -> None:
         state, self._shown = self._state, target
-        paint(target, state.pipeline, state.mode, state.camera, state.look)
+        self._unfinished = painting(target, state.pipeline, state.mode, state.camera, state.look)
+        self._paint_more()
+
+    def _paint_more(self) -> None:
+        """Many particles take many frames, so that the window stays alive."""
+        rest, self._unfinished = self._unfinished, None
+        deadline = time.monotonic() + _PAINTING
+        for _ in rest or ():
+            if time.monotonic() > deadline:
+                self._unfinished = rest
+                return
 
     def _resize(self, size: tuple[int, int]) -> None:
         device = self._state.device

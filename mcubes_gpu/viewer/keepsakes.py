@@ -1,22 +1,27 @@
 """Taking things away from the viewer: a screenshot, the mesh, and the command that repeats it."""
 
 import dataclasses
+import functools
 import os
 import re
 import shlex
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from mcubes_gpu import exporting
 from mcubes_gpu.errors import InputError
-from mcubes_gpu.exporting import describe_file
 from mcubes_gpu.files import unused
 from mcubes_gpu.formats.meshes import check_destination
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.formats.volumes.scan import Request
-from mcubes_gpu.sources.scene import built_in_scenes
+from mcubes_gpu.geometry.mesh import Mesh
+from mcubes_gpu.geometry.tally import Tally
+from mcubes_gpu.resources import built_in_scenes
+from mcubes_gpu.sources.preview import Preview
 from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.state import Message, State
 
@@ -37,17 +42,34 @@ def export(state: State, path: Path, overwrite: bool = False) -> None:
     check_destination(path)
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
-    mesh = state.pipeline.mesh()
+    source, path = state.source, path.absolute()
+    if isinstance(source, Preview):
+        now: dict[str, Any] = {**dataclasses.asdict(state.settings), "level": _level(state)}
+        options = dataclasses.replace(state.loaded.options, **now)
+        write = functools.partial(exporting.export, source.original, options, exporting.Order(path))
+    else:
+        write = functools.partial(_write, state.pipeline.mesh(), path)
 
     def save() -> str:
         with warnings.catch_warnings(record=True) as caught:
-            mesh.save(path)
-        return "\n".join([describe_file(path.absolute(), mesh), *(str(w.message) for w in caught)])
+            line = write()
+        return "\n".join([line, *(str(w.message) for w in caught)])
 
     def announce(text: str) -> None:
         state.message = Message(f"Saved {text}")
 
     state.saving.append(Task(f"Saving {path.name}", save, announce))
+
+
+def _write(mesh: Mesh, path: Path) -> str:
+    mesh.save(path)
+    tally = Tally(mesh.unit)
+    tally.add_whole(mesh)
+    return tally.describe(path)
+
+
+def _level(state: State) -> float | None:
+    return state.settings.level if state.loaded.options.label is None else None
 
 
 def command_line(state: State, verb: str = "view") -> str | None:
@@ -77,7 +99,7 @@ def _surface_flags(state: State) -> list[tuple[str, object]]:
     changed = {n: v for n, v in settings.params.items() if v != source.parameters[n].default}
     reading, usual = options.reading or Request(), Request()
     return [
-        ("--level", settings.level if options.label is None else None),
+        ("--level", _level(state)),
         ("--label", options.label),
         ("--resolution", options.resolution),
         ("--bounds", options.bounds and [np.broadcast_to(end, 3) for end in options.bounds]),
@@ -85,6 +107,9 @@ def _surface_flags(state: State) -> list[tuple[str, object]]:
         *(("--param", f"{name}={value!r}") for name, value in changed.items()),
         ("--inside", settings.inside != source.default_inside and settings.inside),
         ("--closed", bool(options.closed)),
+        ("--blur", options.blur or None),
+        ("--smooth", settings.smooth or None),
+        ("--radius", options.radius),
         *(
             (f"--{field.name}", getattr(reading, field.name))
             for field in dataclasses.fields(Request)
@@ -101,6 +126,7 @@ def _picture_flags(state: State) -> list[tuple[str, object]]:
         ("--camera", ",".join(f"{number:.6g}" for number in place)),
         ("--shading", look.shading != "smooth" and look.shading),
         ("--clip", look.clip and str(look.clip)),
+        ("--spheres", state.shows_spheres),
         ("--box" if look.box else "--no-box", True),
     ]
 

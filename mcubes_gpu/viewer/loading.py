@@ -13,8 +13,9 @@ from mcubes_gpu.progress import reported_to
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.field import Field
 from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.preview import drawable
 from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
-from mcubes_gpu.surface.cells import check_limits
+from mcubes_gpu.surface.cells import check_limits, whole_box
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class Loaded:
 
     def prepared(self, capabilities: Capabilities) -> "Loaded":
         """With all the slow work done that needs no context."""
-        check_limits(capabilities, self.source, self.options.closed)
-        self.source.load()
+        source = drawable(self.source, self.options, capabilities)
+        check_limits(capabilities, source, whole_box(source, self.options.closed))
+        source.load()
         if self.options.level is None:
-            self.source.default_level()
-        return self
+            source.default_level()
+        return dataclasses.replace(self, source=source)
 
     @property
     def files(self) -> tuple[os.PathLike[str], ...]:

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Callable
 
 from mcubes_gpu.errors import Error, printable
+from mcubes_gpu.sources.preview import Preview
 from mcubes_gpu.viewer import keepsakes
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, State
@@ -21,6 +22,7 @@ class Session:
         parts = [state.source.name[:80], state.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
         parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
+        parts += ["subsampled"] * isinstance(state.source, Preview)
         parts += ["paused"] * (not state.playing)
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")

@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mcubes_gpu.errors import Error, finite
+from mcubes_gpu.errors import Error, finite, whole
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.render.camera import Camera
 from mcubes_gpu.render.look import Look
+from mcubes_gpu.render.painter import check_look
+from mcubes_gpu.resources import built_in_scenes
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.options import MOST_SMOOTHING, Options, Settings
+from mcubes_gpu.sources.preview import Preview
 from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.sources.sampled import Sampled
-from mcubes_gpu.sources.scene import built_in_scenes
-from mcubes_gpu.surface.modes import DEFAULT_MODE, MODES
+from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES, SMOOTHING_MODE
 from mcubes_gpu.surface.pipeline import Pipeline
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.watcher import Watcher
@@ -40,9 +42,12 @@ class Message(NamedTuple):
 
 class State:
     def __init__(self, device: Device, loaded: Loaded, start: Start) -> None:
+        check_look(start.look, loaded.source)
+        loaded = loaded.prepared(device.capabilities)
         self.device, self.loaded = device, loaded
         self.pipeline = self._pipeline(loaded, loaded.options)
         self.mode, self.look, self.playing = start.mode, start.look, not start.paused
+        self.mode = SMOOTHING_MODE if self.settings.smooth else self.mode
         self.camera = start.camera or Camera.facing(self.source.space)
         self.message: Message | None = None
         self.loading: Task | None = None
@@ -59,7 +64,18 @@ class State:
 
     @property
     def has_resolution(self) -> bool:
-        return not isinstance(self.source, Sampled)
+        return self.source.has_resolution
+
+    @property
+    def shows_spheres(self) -> bool:
+        return self.look.spheres and isinstance(self.source, Balls)
+
+    @property
+    def caveat(self) -> str | None:
+        """How the picture differs from what would be exported."""
+        if isinstance(self.source, Preview):
+            return f"Preview: {self.source.notice}."
+        return "Spheres: exports are of their surface." if self.shows_spheres else None
 
     @property
     def tasks(self) -> list[Task]:
@@ -79,7 +95,7 @@ class State:
                     task.then(task.outcome.result())
 
     def adjust(self, **changes: Any) -> None:
-        """Change what needs no new samples from the source: level, inside, time or params."""
+        """Change what needs no new pipeline: level, inside, time, params or smooth."""
         with self.reporting():
             numbers = {name: changes[name] for name in ("level", "time") if name in changes}
             for name, value in {**numbers, **changes.get("params", {})}.items():
@@ -119,7 +135,20 @@ class State:
         self.camera = Camera.facing(self.source.space)
 
     def next_mode(self) -> None:
-        self.mode = after(self.mode, list(MODES))
+        self.set_mode(after(self.mode, MODE_NAMES))
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        if self.settings.smooth and mode != SMOOTHING_MODE:
+            self.adjust(smooth=0)
+            self.message = self.message or Message(
+                f"Smoothing is off: it needs the {SMOOTHING_MODE} mode."
+            )
+
+    def set_smoothing(self, iterations: int) -> None:
+        with self.reporting():
+            self.adjust(smooth=whole("smooth", iterations, MOST_SMOOTHING))
+            self.mode = SMOOTHING_MODE if iterations else self.mode
 
     def step_scene(self, step: int) -> None:
         self.open(after(self.source.name, list(built_in_scenes()), step))

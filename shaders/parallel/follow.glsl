@@ -4,7 +4,7 @@
 
 ARRAY(rgba32ui) signposts;  // a node, the number of its first output, and the tiers below it
 
-// As hp_locate().
+// The element that an output comes from, and the output's rank among that element's.
 uvec2 hp_follow(uint number) {
     uvec3 signpost = fetch(signposts, number >> block_bits(fetch(hp_totals, 0u).x)).xyz;
     uvec2 at = uvec2(signpost.x, number - signpost.y);

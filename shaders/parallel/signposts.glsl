@@ -1,6 +1,6 @@
 // What the makers and the readers of signposts agree on. See parallel/signposts.py.
 
-#include "parallel/locate.glsl"
+#include "parallel/walk.glsl"
 
 ARRAY(r32ui) hp_totals;
 uniform int signpost_bits;  // there are two to this power of them

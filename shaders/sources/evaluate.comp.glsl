@@ -7,13 +7,14 @@ layout(local_size_x = 64, local_size_y = 4) in;
 
 layout(rgba32ui) writeonly uniform uimage3D mc_samples;
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
+uniform ivec3 mc_start;  // of the texture, in the grid
 uniform float time;
 
 float field(vec3 p);
 
 // As numpy.linspace. Working from the middle keeps a symmetric grid symmetric, with a true zero.
 uint mc_sample(ivec3 texel, int slot) {
-    vec3 index = vec3(texel.zy, 4 * texel.x + slot);  // the texture's x is the array's last axis
+    vec3 index = vec3(mc_start.zyx + ivec3(texel.zy, 4 * texel.x + slot));  // x is the last axis
     precise vec3 p = 0.5 * (mc_low + mc_high) + (index - 0.5 * mc_last) * mc_step;
     p = mix(p, mc_low, equal(index, vec3(0.0)));
     p = mix(p, mc_high, greaterThanEqual(index, mc_last));

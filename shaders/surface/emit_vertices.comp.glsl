@@ -1,12 +1,15 @@
 // The indexed mesh's vertices. Within a word they are numbered by axis, and then by sample.
+//
+// Defines: RIM is 1 to name the edges of the vertices that lie within a step of the grid's faces.
 
 #include "parallel/range.glsl"
 #include "surface/rows.glsl"
-#include "surface/search.glsl"
+#include "parallel/search.glsl"
 #include "surface/vertex.glsl"
 
 layout(std430) writeonly buffer Positions { vec4 positions[]; };
 layout(std430) writeonly buffer Normals { vec4 normals[]; };
+layout(std430) writeonly buffer Edges { uvec4 rim_edges[]; };
 
 // For each word and axis with vertices: the crossed edges, and the first one's number.
 layout(rg32ui) writeonly uniform uimage2D directory;
@@ -25,6 +28,11 @@ ivec4 find_edge(uint number, uvec2 found) {
     return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 
+uint rim_edge(ivec4 edge) {
+    bool near = any(lessThan(min(edge.xyz, grid_size - 1 - edge.xyz), ivec3(2)));
+    return near ? 3u * uint(edge.x + grid_size.x * (edge.y + grid_size.y * edge.z)) + uint(edge.w) : ~0u;
+}
+
 void run(uint index) {
     uvec4 numbers = output_numbers(index);
     uvec2 found[4] = hp_follow(numbers);
@@ -40,4 +48,7 @@ void run(uint index) {
     normals[3u * index] = vec4(a.normal, b.normal.x);
     normals[3u * index + 1u] = vec4(b.normal.yz, c.normal.xy);
     normals[3u * index + 2u] = vec4(c.normal.z, d.normal);
+#if RIM
+    rim_edges[index] = uvec4(rim_edge(p), rim_edge(q), rim_edge(r), rim_edge(s));
+#endif
 }

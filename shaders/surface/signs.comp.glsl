@@ -39,7 +39,7 @@ uint texel_signs(ivec3 at) {
 }
 
 uint sign_word(uint word) {
-    ivec3 first = word_origin(word) - padding;
+    ivec3 first = word_origin(word) + grid_start;
     ivec3 texel = ivec3(first.x >> TEXEL_SHIFT, first.yz);
     int skipped = first.x & SAMPLES_PER_TEXEL - 1;
 

@@ -1,7 +1,7 @@
 // From a word's rows, and a rank among its triangles, to one triangle.
 
 #include "surface/rows.glsl"
-#include "surface/search.glsl"
+#include "parallel/search.glsl"
 #include "surface/table.glsl"
 
 // The cell within its word, and the triangle's rank within that cell.

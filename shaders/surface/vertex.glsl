@@ -8,6 +8,7 @@
 uniform vec2 level;        // as value_of() gives values, in two parts for precision
 uniform float outward;     // +1 if values rise towards the outside, else -1
 uniform vec3 edge_margin;  // by axis, in cells
+uniform ivec3 window_start;  // of the texture, among all the source's samples
 uniform vec3 world_origin;
 uniform mat3 to_world, normal_to_world;
 uniform sampler2D slice_shifts;
@@ -55,7 +56,7 @@ vec3 tamed(vec3 vector) {
 }
 
 vec3 slice_shift(int slice) {
-    return texelFetch(slice_shifts, array_texel(uint(slice)), 0).xyz;
+    return texelFetch(slice_shifts, array_texel(uint(window_start.x + slice)), 0).xyz;
 }
 
 // How fast the shift changes, over the same slices that a gradient spans.
@@ -72,14 +73,14 @@ Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
     offset += mix(slice_shift(at.x), slice_shift(next), abs(offset.x));
     gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
 #endif
-    precise vec3 position = (world_origin + to_world * vec3(at)) + to_world * offset;
+    precise vec3 position = (world_origin + to_world * vec3(window_start + at)) + to_world * offset;
     return Vertex(position, normalize(normal_to_world * gradient));
 }
 
-// `start` is in the padded grid.
+// `start` is in the grid.
 Vertex edge_vertex(ivec3 start, int axis_number) {
     bvec3 axis = equal(ivec3(axis_number), ivec3(0, 1, 2));
-    ivec3 last = sample_counts - 1, first = start - padding;
+    ivec3 last = sample_counts - 1, first = start + grid_start;
     ivec3 a = clamp(first, ivec3(0), last), b = clamp(first + ivec3(axis), ivec3(0), last);
     Around at_a = around(a), at_b = around(b);
     uint sample_a = along(at_b.before, axis), sample_b = along(at_a.after, axis);

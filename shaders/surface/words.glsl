@@ -1,7 +1,8 @@
 // The grid as words. A word holds the signs of 32 samples along x, and stands for the 31 cells
 // between them: its last sample is the next word's first.
 //
-// A closed surface pads the grid with one layer of outside samples, which exist only as sign bits.
+// The grid is the box that is being meshed. A brick's lies within its texture. A closed surface's
+// reaches one layer beyond, to outside samples that exist only as sign bits.
 
 #include "gl/array.glsl"
 #include "gl/unflatten.glsl"
@@ -9,10 +10,10 @@
 const int WORD_CELLS = 31;
 
 uniform ivec3 word_counts;  // words in a row, rows in a slice, slices
-uniform ivec3 grid_size;    // in samples, with the padding
-uniform int padding;
+uniform ivec3 grid_size;    // in samples
+uniform ivec3 grid_start;   // in the texture
 
-// Where a word's first sample is in the padded grid.
+// Where a word's first sample is in the grid.
 ivec3 word_origin(uint word) {
     return unflatten(word, word_counts) * ivec3(WORD_CELLS, 1, 1);
 }

@@ -1,7 +1,7 @@
 // Records one triangle's walk down the pyramid, with the steps that the surface itself takes.
 
 #include "gl/pass.glsl"
-#include "parallel/locate.glsl"
+#include "parallel/walk.glsl"
 #include "surface/triangle.glsl"
 
 ARRAY(r32ui) hp_totals;
@@ -31,7 +31,7 @@ void run(uint index) {
     uvec4 rows = gather_rows(found);
     uvec2 within = find_cell(rows, at.y);
 
-    cell = word_origin(found) + ivec3(within.x, 0, 0) - padding;
+    cell = word_origin(found) + ivec3(within.x, 0, 0) + grid_start;
     case_number = cell_case(rows, int(within.x));
     word = found;
     rank_in_word = at.y;

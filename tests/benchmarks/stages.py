@@ -5,9 +5,10 @@ import math
 from pathlib import Path
 
 from mcubes_gpu.gl.device import headless
+from mcubes_gpu.parallel.outputs import RANGE, ranges
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.indexed import RANGE, ROW_BYTES, Emitter, ranges
+from mcubes_gpu.surface.indexed import ROW_BYTES, Emitter
 from mcubes_gpu.surface.pipeline import Pipeline
 from tests.benchmarks import data
 from tests.benchmarks.measure import in_turn, table

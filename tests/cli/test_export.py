@@ -64,7 +64,13 @@ def test_long_steps_report_progress(command, head, monkeypatch):
     heard = []
     monkeypatch.setattr("mcubes_gpu.cli.bar", lambda steps, what: heard.append(what) or steps)
     command("export", head, "-o", "a.stl")
-    assert heard == ["Reading", "Placing vertices", "Joining them", "Writing"]
+    assert list(dict.fromkeys(heard)) == [
+        "Reading",
+        "Measuring",
+        "Placing vertices",
+        "Joining them",
+        "Writing",
+    ]
     assert progress.track(range(3), "unheard") == range(3)
 
 

@@ -4,17 +4,23 @@ import subprocess
 
 import pytest
 
-from mcubes_gpu.gl.glsl import compose
-from mcubes_gpu.resources import SHADERS
+from mcubes_gpu.gl.glsl import Code, compose
+from mcubes_gpu.resources import SHADERS, built_in_scenes
 from mcubes_gpu.sources.formula import read_formula
-from mcubes_gpu.sources.scene import built_in_scenes, read_scene
+from mcubes_gpu.sources.scene import read_scene
 
 EVALUATE = "sources/evaluate.comp.glsl"
-STAGES = sorted({p.relative_to(SHADERS).as_posix() for p in SHADERS.rglob("*.*.glsl")} - {EVALUATE})
+SCAN = "parallel/scan.comp.glsl"
+STAGES = sorted(
+    {p.relative_to(SHADERS).as_posix() for p in SHADERS.rglob("*.*.glsl")} - {EVALUATE, SCAN}
+)
 VARIANTS = [
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0},
-    {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1},
+    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0}
+    | {"RIM": 0, "BUCKETS": 1, "DIMENSIONS": 2, "FROM_MASK": 0, "WIDTH": 1},
+    {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1}
+    | {"RIM": 1, "BUCKETS": 16, "DIMENSIONS": 3, "FROM_MASK": 1, "WIDTH": 4},
     {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1}
+    | {"RIM": 1, "BUCKETS": 16, "DIMENSIONS": 1, "FROM_MASK": 1, "WIDTH": 4}
     | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
 ]
 
@@ -39,6 +45,13 @@ def test_every_stage_is_valid_glsl(validate, name):
 @pytest.mark.parametrize("name", built_in_scenes())
 def test_every_scene_is_valid_glsl(validate, name):
     validate(EVALUATE, VARIANTS[0], read_scene(built_in_scenes()[name]).code)
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("flag", [0, 1])
+def test_the_row_scan_is_valid_glsl(validate, axis, flag):
+    flags = dict.fromkeys(["MC_BACKWARDS", "MC_ADDING", "MC_HAS_BEGIN", "MC_CARRYING"], flag)
+    validate(SCAN, {"MC_AXIS": axis, **flags}, Code.read(SHADERS / "sources" / "gaussian.glsl"))
 
 
 def test_a_formula_is_valid_glsl(validate):

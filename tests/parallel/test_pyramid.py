@@ -8,11 +8,11 @@ def built(device, arena, counts):
     pyramid = Pyramid(device, arena, len(counts), vertices_per_output=3)
     buffer = arena.buffer(4 * len(counts))
     buffer.write(np.array(counts, np.uint32))
-    pyramid.build(device.program("parallel/counts.comp.glsl"), {"Counts": buffer})
+    pyramid.build_from(buffer)
     return pyramid
 
 
-@pytest.mark.parametrize("size", [1, 2, 5, 6, 25, 26, 124, 3126, 70_001])
+@pytest.mark.parametrize("size", [1, 2, 5, 6, 25, 26, 124, 3126, 70_001, 5_300_003])
 def test_the_root_is_the_sum_and_the_command_draws_it(device, size):
     counts = np.random.default_rng(size).integers(0, 156, size)
     with device.arena() as arena:

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.resources import built_in_scenes
 from mcubes_gpu.sources.base import Parameter
-from mcubes_gpu.sources.scene import built_in_scenes, read_scene
+from mcubes_gpu.sources.scene import read_scene
 from tests import oracle
 
 BALL = """// A ball, Ø as given.

@@ -1,4 +1,4 @@
-"""A real window on a virtual screen, worked with xdotool."""
+"""Two ways to drive the viewer: with no window, and in a real one on a virtual screen."""
 
 import os
 import subprocess
@@ -8,6 +8,45 @@ import time
 import numpy as np
 import pytest
 from PIL import ImageGrab
+
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.viewer.loading import Loaded
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import Start, State
+
+SIZE = (160, 120)
+
+
+class Driven(Session):
+    def __init__(self, device, source, **options):
+        super().__init__(State(device, Loaded.of(source, Options(**options)), Start()), print)
+        self.screen = device.ctx.simple_framebuffer(SIZE)
+
+    def frame(self, seconds=0.0):
+        self.state.advance(seconds)
+        return self.display.update(SIZE, self.screen)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while self.frame() or self.state.tasks or not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    def settle(self):
+        self.until(lambda: True)
+
+
+@pytest.fixture
+def start(device, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sessions = []
+    yield (
+        lambda *source, **options: (
+            sessions.append(Driven(device, *source, **options)) or sessions[-1]
+        )
+    )
+    for session in sessions:
+        session.state.close()
 
 
 def eventually(condition, seconds=30):

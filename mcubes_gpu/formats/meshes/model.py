@@ -39,8 +39,8 @@ class Model:
         return " ".join(["mcubes-gpu", *words])
 
 
-def pieces(count: int, description: str = "Writing") -> Iterable[slice]:
-    return track([slice(at, at + _PIECE) for at in range(0, count, _PIECE)], description)
+def pieces(count: int) -> Iterable[slice]:
+    return track([slice(at, at + _PIECE) for at in range(0, count, _PIECE)], "Writing")
 
 
 def as_text(row_format: str, rows: NDArray[Any]) -> bytes:

@@ -10,6 +10,7 @@ from mcubes_gpu.errors import Error, InputError, printable
 from mcubes_gpu.formats.volumes.scan import Request, Scan
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
+_ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 _READERS = {
     "nifti": ("NIfTI", ".nii .nii.gz .hdr .img .hdr.gz .img.gz"),
     "nrrd": ("NRRD", ".nrrd .nhdr"),
@@ -21,6 +22,8 @@ _READERS = {
     "arrays": ("NumPy data", ".npy .npz"),
     "raw": ("raw samples", ".raw"),
     "vtk": ("VTK data", ".vti .vtk"),
+    "hdf5": ("HDF5", ".h5 .hdf5 .hdf .he5"),
+    "zarr": ("Zarr", ".zarr"),
     "slices": ("a folder of slices", ""),
 }
 
@@ -42,6 +45,8 @@ def read_volume(path: Path, request: Request) -> Scan:
 
 def _reader_for(path: Path, request: Request) -> str:
     if path.is_dir():
+        if path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _ZARR_MARKS):
+            return "zarr"
         inside = [file for file in path.iterdir() if file.is_file()]
         pictures = any(file.suffix.lower() in SLICE_SUFFIXES for file in inside)
         return "slices" if pictures and not any(map(is_dicom, inside)) else "dicom"

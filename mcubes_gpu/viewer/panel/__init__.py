@@ -57,6 +57,7 @@ class Panel:
             left += width
         if left > view.x:
             overlays.hint(session, view)
+        overlays.caveat(session)
         self._notices.draw(session, view)
         if session.help_shown:
             overlays.key_help(session, view)

@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.render.look import SHADINGS, Clip
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 
@@ -31,6 +32,11 @@ def draw(session: Session) -> None:
         clip = Clip(clip.axis, position, clip.keep_high != imgui.button("Flip", (-1, 0)))
     state.restyle(shading=shading, box=box, clip=clip)
 
+    if imgui.checkbox("occupied and empty space", session.display.octree.is_shown)[0]:
+        session.display.octree.toggle()
+    if isinstance(state.source, Balls):
+        imgui.same_line()
+        state.restyle(spheres=imgui.checkbox("spheres", look.spheres)[1])
     if imgui.button("Reset camera"):
         state.reset_camera()
     imgui.same_line()

@@ -5,15 +5,15 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.capture.timing import STAGES
 from mcubes_gpu.errors import byte_size
-from mcubes_gpu.surface.modes import MODES
+from mcubes_gpu.surface import MODE_NAMES
 from mcubes_gpu.viewer.session import Session
 
 
 def draw(session: Session) -> None:
     state, stopwatch = session.state, session.display.stopwatch
-    for mode in MODES:
+    for mode in MODE_NAMES:
         if imgui.radio_button(mode, mode == state.mode):
-            state.mode = mode
+            state.set_mode(mode)
         last = stopwatch.by_mode.get(mode)
         figure = "not timed yet" if last is None else f"{last:,.1f} ms"
         room = imgui.get_content_region_avail().x - imgui.calc_text_size(figure).x

@@ -22,10 +22,17 @@ _NEWS_SECONDS = 6
 def hint(session: Session, view: imgui.ImVec2) -> None:
     source, pen = session.state.source, imgui.get_background_draw_list()
     words = f"{printable(source.name[:70])}    {source.grid}"
-    if session.display.readings.triangles == 0:
+    if session.display.readings.triangles == 0 and not session.state.shows_spheres:
         words += "    There is no surface at this level."
     pen.add_text((10, 8), imgui.get_color_u32(imgui.Col_.text), words)
     pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")
+
+
+def caveat(session: Session) -> None:
+    if words := session.state.caveat:
+        imgui.get_background_draw_list().add_text(
+            (10, 28), imgui.get_color_u32(widgets.ACCENT), words
+        )
 
 
 class Notices:

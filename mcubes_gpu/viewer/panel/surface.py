@@ -33,6 +33,12 @@ def draw(session: Session) -> None:
     changed, closed = imgui.checkbox("closed", bool(state.loaded.options.closed))
     if changed:
         state.rebuild(closed=closed)
+    if (
+        sigma := widgets.settled_slider("blur", state.loaded.options.blur, 0, 8, False)
+    ) is not None:
+        state.rebuild(blur=round(sigma, 2))
+    if (rounds := widgets.settled_slider("smooth", state.settings.smooth, 0, 50, True)) is not None:
+        state.set_smoothing(int(rounds))
 
 
 def _histogram(state: State, histogram: Histogram | None) -> bool:

@@ -1,0 +1,8 @@
+#version 430
+
+in float age;
+out vec4 colour;
+
+void main() {
+    colour = vec4(1.0, 0.9 - age, 0.5 - age, 1.0);
+}

@@ -1,0 +1,178 @@
+"""Bricks on a Dask cluster. Workers read their own bricks, and own their OpenGL contexts."""
+
+import collections
+import contextlib
+import functools
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.bricks.meshing import SMALL_PIECE, Pieces, Wanted, brick_pieces
+from mcubes_gpu.bricks.plan import Plan
+from mcubes_gpu.bricks.portable import portable
+from mcubes_gpu.errors import Error, InputError, missing_extra, printable
+from mcubes_gpu.extraction import finished
+from mcubes_gpu.geometry import store
+from mcubes_gpu.geometry.boxes import Box, describe_box, slices
+from mcubes_gpu.geometry.mesh import Mesh
+from mcubes_gpu.gl.context import GPU_VARIABLE
+from mcubes_gpu.gl.device import hardware_gpus
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.progress import track
+from mcubes_gpu.sources.balls import Balls
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Bounds, Options, Resolution, Settings
+from mcubes_gpu.sources.resolve import SourceLike, open_source
+from mcubes_gpu.sources.sampled import Sampled
+from mcubes_gpu.surface.cells import window
+from mcubes_gpu.surface.indexed import Piece
+
+__all__ = ["extract"]
+
+_PATIENCE = 30  # seconds, for a first worker
+_MOST_LOCAL_WORKERS = 4
+
+
+def extract(
+    array: SourceLike,
+    level: float | None = None,
+    *,
+    client: Any = None,
+    brick: int | None = None,
+    resolution: Resolution | None = None,
+    bounds: Bounds | None = None,
+    time: float = 0.0,
+    params: Mapping[str, float] | None = None,
+    inside: str | None = None,
+    closed: bool = False,
+    label: float | None = None,
+    blur: float = 0.0,
+    smooth: int = 0,
+) -> Mesh:
+    """What `mcubes_gpu.extract` gives, from the workers of a `dask.distributed.Client`.
+
+    With no client it starts processes on this machine, so a script must then call it under
+    `if __name__ == "__main__":`.
+    """
+    options = Options(
+        level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth, brick
+    )
+    plan = Plan.of(open_source(array, options), options)
+    with connected(client) as cluster, contextlib.closing(pieces(cluster, plan)) as made:
+        return finished(shared_device, plan, made)
+
+
+@contextlib.contextmanager
+def connected(given: Any) -> Iterator[Any]:
+    """A client: the one given, or one for a scheduler's address, or for a new local cluster."""
+    try:
+        import dask.distributed as dask
+    except ImportError:
+        raise missing_extra("Dask", "dask") from None
+    api: Any = dask
+    with contextlib.ExitStack() as stack:
+        if given is None:
+            given = stack.enter_context(
+                api.LocalCluster(
+                    host="127.0.0.1",
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
+                    n_workers=min(os.cpu_count() or 1, _MOST_LOCAL_WORKERS),
+                    threads_per_worker=1,
+                )
+            ).scheduler_address
+        if isinstance(given, str):
+            try:
+                given = stack.enter_context(api.Client(given, timeout=10, set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise Error(f"Cannot reach a Dask scheduler at {given}: {error}.") from error
+        if not isinstance(given, api.Client):
+            raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
+        try:
+            given.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
+            raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
+        yield given
+
+
+def pieces(client: Any, plan: Plan, faces: bool = True) -> Pieces:
+    """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
+    if isinstance(plan.source, Balls):
+        raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
+    threads, waiting = client.nthreads(), collections.deque[Any]()
+    ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
+    wanted = Wanted(faces=faces, most=SMALL_PIECE)
+    submitted = (_submit(client, plan, brick, wanted, ranks) for brick in plan.bricks)
+    try:
+        for brick in track(plan.bricks, "Meshing"):
+            while len(waiting) < ahead and (future := next(submitted, None)) is not None:
+                waiting.append(future)
+            yield from _result(waiting.popleft(), brick)
+    finally:
+        client.cancel(list(waiting))
+
+
+def _submit(client: Any, plan: Plan, brick: Box, wanted: Wanted, ranks: Mapping[str, int]) -> Any:
+    from dask.base import is_dask_collection
+    from dask.delayed import delayed
+
+    source, box, data = plan.source, window(plan.source, brick), None
+    if isinstance(source, Sampled):
+        whole = portable(source.volume.data)
+        source = source.holding(box, None)
+        if is_dask_collection(whole):
+            data = whole[slices(box)]  # the cluster works it out
+        elif store.is_lazy(whole):
+            data = delayed(functools.partial(store.read, whole, box))()
+        else:
+            data = np.ascontiguousarray(store.read(whole, box))
+    work = functools.partial(_mesh_brick, source, plan.settings, brick, wanted, ranks)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.compute(delayed(work)(data))
+
+
+def _result(future: Any, brick: Box) -> list[Piece]:
+    try:
+        return list(future.result())
+    except Error:
+        raise
+    except Exception as error:
+        cause = printable(f"{type(error).__name__}: {error}"[:400])
+        raise Error(f"The cluster failed on samples {describe_box(brick)}. {cause}") from error
+
+
+def _ranks(addresses: list[str]) -> dict[str, int]:
+    """Each worker's number among those on its machine."""
+    hosts = {address: address.rpartition(":")[0] for address in sorted(addresses)}
+    return {
+        address: list(hosts.values())[:place].count(host)
+        for place, (address, host) in enumerate(hosts.items())
+    }
+
+
+def _mesh_brick(
+    source: Source,
+    settings: Settings,
+    box: Box,
+    wanted: Wanted,
+    ranks: Mapping[str, int],
+    data: Any,
+) -> list[Piece]:
+    """On a worker."""
+    from dask.distributed import get_worker
+
+    _claim_gpu(ranks.get(get_worker().address, os.getpid()))
+    if isinstance(source, Sampled):
+        held = window(source, box)
+        source = source.holding(held, store.as_array(data, held))
+    return list(brick_pieces(shared_device(), source, settings, box, wanted))
+
+
+@functools.cache
+def _claim_gpu(rank: int) -> None:
+    if GPU_VARIABLE not in os.environ and len(gpus := hardware_gpus()) > 1:
+        os.environ[GPU_VARIABLE] = str(gpus[rank % len(gpus)])

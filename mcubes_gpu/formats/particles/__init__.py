@@ -1,0 +1,42 @@
+"""Reading particles. A reader gives batches of rows: x, y, z, and perhaps a radius."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.errors import InputError, printable
+from mcubes_gpu.formats.particles import ply, text
+
+_TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")
+
+
+def holds_particles(path: Path) -> bool:
+    if path.suffix.lower() != ".npy":
+        return path.suffix.lower() in (".ply", *_TEXT_SUFFIXES) and path.is_file()
+    try:
+        return np.load(path, mmap_mode="r").shape[1:] in ((3,), (4,))
+    except Exception:  # the volume reader will say what is wrong
+        return False
+
+
+def read_particles(path: Path) -> NDArray[Any] | Iterator[NDArray[Any]]:
+    if not path.is_file():
+        raise InputError(f"The file {path} does not exist.")
+    if not holds_particles(path):
+        kinds = ", ".join((".ply", *_TEXT_SUFFIXES))
+        raise InputError(f"{path} is not a particle file: {kinds}, or an .npy of shape (N, 3).")
+    if path.suffix.lower() == ".npy":
+        array: NDArray[Any] = np.load(path, mmap_mode="r")
+        return array
+    return _batches(path)
+
+
+def _batches(path: Path) -> Iterator[NDArray[Any]]:
+    try:
+        yield from (ply if path.suffix.lower() == ".ply" else text).read(path)
+    except (OSError, ValueError) as error:
+        cause = printable(getattr(error, "strerror", None) or str(error))
+        raise InputError(f"Cannot read {path} as particles: {cause}.") from error

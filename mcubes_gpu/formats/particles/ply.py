@@ -1,0 +1,86 @@
+"""The vertices of a PLY file, text or binary, a batch at a time."""
+
+import io
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.formats.particles.table import BATCH, named_columns, rows
+
+_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
+_OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
+_LONGEST_HEADER = 10_000  # lines
+
+
+def read(path: Path) -> Iterator[NDArray[Any]]:
+    with path.open("rb") as file:
+        header = _header(file)
+        order, count, record = _vertices(header)
+        names = record.names or ()
+        columns = named_columns(names)
+        if columns is None:
+            raise ValueError("its vertices have no x, y and z")
+        if order:
+            batches = _records(file, record.newbyteorder(order), count, [names[c] for c in columns])
+        else:
+            lines = enumerate(io.TextIOWrapper(file, "latin-1"), start=len(header) + 2)
+            filled = (line for line in lines if line[1].strip())
+            batches = rows(itertools.islice(filled, count), None, columns, len(names))
+        for batch in batches:
+            count -= len(batch)
+            yield batch
+    if count:
+        raise ValueError(f"it is cut short: it lacks {count:,} of its vertices")
+
+
+def _header(file: BinaryIO) -> list[list[str]]:
+    lines: list[list[str]] = []
+    while len(lines) < _LONGEST_HEADER and (line := file.readline(10_000)):
+        words = line.decode("utf-8-sig", "replace").split()
+        if not lines and words != ["ply"]:
+            break
+        if words == ["end_header"]:
+            return lines
+        lines.append(words)
+    raise ValueError("it does not start with a whole PLY header")
+
+
+def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
+    order, count, fields, reading = None, None, [], False
+    for words in header:
+        match words:
+            case ["format", name, *_]:
+                order = _ORDERS.get(name)
+            case ["element", name, number]:
+                reading = name == "vertex"
+                if count is None and not reading and number != "0":
+                    raise ValueError(f"its first element is {name}, not vertex")
+                count = int(number) if reading else count
+            case ["property", kind, name] if reading:
+                fields.append((name, _OLD_NAMES.get(kind, kind)))
+            case ["property", *_] if reading:
+                raise ValueError(f"its vertices cannot have a {' '.join(words)}")
+    if order is None or count is None or count < 0:
+        raise ValueError("its header lacks a known format or a count of vertices")
+    try:
+        record = np.dtype(fields)
+    except TypeError as error:
+        raise ValueError(f"its header has an unknown type ({error})") from None
+    if any(record[name].kind not in "iuf" for name, _ in fields):
+        raise ValueError("its header has a type that is not a number")
+    return order, count, record
+
+
+def _records(
+    file: BinaryIO, record: np.dtype[Any], count: int, names: list[str]
+) -> Iterator[NDArray[Any]]:
+    for first in range(0, count, BATCH):
+        data = file.read(record.itemsize * min(BATCH, count - first))
+        if not data:
+            return
+        table = np.frombuffer(data, record, len(data) // record.itemsize)
+        yield np.column_stack([table[name] for name in names])

@@ -1,0 +1,52 @@
+"""Rows of numbers as text, and which of their columns are wanted."""
+
+import itertools
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbered = tuple[int, str]  # a line, after its number
+
+BATCH = 1 << 16
+_NAME = re.compile(r"(?:pos(?:ition)?[ _.:]?)?([xyz]|radius)(?: *[(\[].*)?")
+
+
+def named_columns(names: Sequence[str]) -> list[int] | None:
+    """Where x, y, z and any radius are. "X", "pos_x" and "x (mm)" all count."""
+    found = (_NAME.fullmatch(name.strip().lower()) for name in names)
+    plain = [match[1] if match else name.strip() for match, name in zip(found, names, strict=True)]
+    if "radius" not in plain and "g" not in map(str.lower, plain):  # in r, g, b it is red
+        plain = ["radius" if name.lower() == "r" else name for name in plain]
+    if not {*"xyz"} <= {*plain}:
+        return None
+    return [plain.index(name) for name in (*"xyz", "radius") if name in plain]
+
+
+def rows(
+    lines: Iterable[Numbered], delimiter: str | None, columns: Sequence[int], width: int
+) -> Iterator[NDArray[np.float64]]:
+    """Batches of `columns`, from lines that each have `width` fields."""
+    kinds = [(str(at), "f8" if at in columns else "U1") for at in range(width)]
+
+    def parsed(some: Sequence[Numbered]) -> NDArray[np.float64] | None:
+        texts = [text for _, text in some]
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                table = np.loadtxt(texts, kinds, delimiter=delimiter, quotechar='"', ndmin=1)
+        except ValueError:
+            return None
+        numbers = np.column_stack([table[str(at)] for at in columns])
+        return numbers if len(numbers) == len(some) and np.isfinite(numbers).all() else None
+
+    lines = iter(lines)
+    while batch := list(itertools.islice(lines, BATCH)):
+        if (numbers := parsed(batch)) is None:
+            number, text = next((line for line in batch if parsed([line]) is None), batch[0])
+            raise ValueError(
+                f"line {number} should have {width} fields, with finite numbers and decimal "
+                f"points, but is {text.strip()[:80]!r}"
+            )
+        yield numbers

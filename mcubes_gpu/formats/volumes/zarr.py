@@ -1,0 +1,83 @@
+"""Zarr and OME-Zarr, which are read as they are needed."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.errors import missing_extra
+from mcubes_gpu.formats.units import METRES, unit_named
+from mcubes_gpu.formats.volumes.scan import Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.selection import Selection, bare
+
+
+def read(path: Path, request: Request) -> Scan:
+    try:
+        import zarr
+    except ImportError:
+        raise missing_extra("zarr", "zarr") from None
+    root: Any = zarr.open(path.resolve(), mode="r")
+    if isinstance(root, zarr.Array):
+        return bare(root, str(path), request)
+    if _multiscales(root):
+        return _image(root, str(path), request)
+
+    with warnings.catch_warnings(action="ignore"):  # of stray files
+        members = dict(sorted(root.members(max_depth=None)))
+    images = {name: member for name, member in members.items() if _multiscales(member)}
+    if len(images) == 1 and str(request.series) not in images:  # as bioformats2raw writes one
+        name, image = images.popitem()
+        return _image(image, str(path / name), request)
+    arrays = {name: member for name, member in members.items() if getattr(member, "ndim", 0) >= 3}
+    chosen = request.one_series(images or arrays, "images" if images else "3D arrays")
+    where, rest = str(path / chosen.path), Request(request.timepoint)
+    scan = _image(chosen, where, rest) if images else bare(chosen, where, rest)
+    scan.has_series = True
+    return scan
+
+
+def _multiscales(node: Any) -> Any:
+    return node.attrs.get("ome", node.attrs).get("multiscales")
+
+
+def _image(group: Any, where: str, request: Request) -> Scan:
+    """An OME image at its finest scale."""
+    described = _multiscales(group)[0]
+    finest = described["datasets"][0]
+    array = group[finest["path"]]
+    axes = described.get("axes") or list("tczyx"[-array.ndim :])
+    axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in axes]
+    names = [axis["name"].lower() for axis in axes]
+    if len(names) != array.ndim or not {*"xyz"} <= {*names}:
+        raise ValueError(f"its axes are {', '.join(names)}, and a volume has x, y and z")
+
+    fixed, timepoints = {}, 1
+    for at, (name, count) in enumerate(zip(names, array.shape, strict=True)):
+        if name == "t" or axes[at].get("type") == "time":
+            fixed[at], timepoints = request.time_index(count), count
+        elif name not in ("x", "y", "z"):
+            fixed[at] = request.one_series({str(n): n for n in range(count)}, "channels")
+
+    scale, shift = np.ones(array.ndim), np.zeros(array.ndim)
+    for holder in (finest, described):
+        for change in holder.get("coordinateTransformations", []):
+            if change["type"] == "scale":
+                scale, shift = scale * change["scale"], shift * change["scale"]
+            elif change["type"] == "translation":
+                shift = shift + change["translation"]
+            elif change["type"] != "identity":
+                raise ValueError(f"it has a {change['type']} transformation, which is not read")
+
+    spatial = [names.index(name) for name in "xyz"]
+    units = [unit_named(axes[at].get("unit")) for at in spatial]
+    metres = [METRES.get(unit or "") for unit in units]
+    to_x = np.ones(3) if None in metres else np.array(metres) / metres[0]
+    return Scan(
+        Selection(array, fixed, f"{where}/{finest['path']}"),
+        affine_of(scale[spatial] * to_x, shift[spatial] * to_x),
+        unit=units[0],
+        axes="".join(name for name in names if name in ("x", "y", "z")),
+        timepoints=timepoints,
+        has_series=len(fixed) > ("t" in names),
+    )

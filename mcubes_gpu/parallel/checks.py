@@ -1,0 +1,46 @@
+"""What the blocks ask of the arrays that they are given."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcubes_gpu.errors import InputError
+
+MOST_ELEMENTS = 2**31 - 1
+
+
+def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -> NDArray[Any]:
+    try:
+        array = np.asarray(given)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from error
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
+    if axes is not None and array.ndim not in axes:
+        wanted = " or ".join(f"{count}D" for count in axes)
+        raise InputError(f"{name} must be {wanted}, but its shape is {array.shape}.")
+    if array.size > MOST_ELEMENTS:
+        raise InputError(f"{name} has {array.size:,} elements, and the limit is {MOST_ELEMENTS:,}.")
+    return array
+
+
+def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) -> NDArray[Any]:
+    """An array of integers from 0 up to, but not including, `end`."""
+    array = real_array(name, given, axes)
+    if array.dtype.kind == "f" and not (array == np.floor(array)).all():
+        raise InputError(f"{name} must be whole numbers.")
+    low, high = (array.min().item(), array.max().item()) if array.size else (0, -1)
+    if low < 0:
+        raise InputError(f"{name} must not be negative, but one is {low}.")
+    if high >= end:
+        raise InputError(f"{name} must be in the range 0 to {end - 1:,}, but one is {high:,}.")
+    return array if array.dtype.kind in "iu" else array.astype(np.int64)
+
+
+def truths(mask: NDArray[Any]) -> NDArray[np.uint8]:
+    """A byte for each element, in C order: 1 where it is not zero."""
+    return np.not_equal(mask.view(np.uint8) if mask.dtype == bool else mask, 0, order="C").view(
+        "u1"
+    )

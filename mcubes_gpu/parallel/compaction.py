@@ -1,0 +1,87 @@
+"""Lists whose length depends on the data: compaction, expansion and bins."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcubes_gpu.errors import InputError, whole
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.parallel.checks import real_array, truths, whole_numbers
+from mcubes_gpu.parallel.outputs import read_rows
+from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
+
+Indices = NDArray[np.intp]
+
+_BUCKETS = 16  # built together; as in the digits of a radix sort, more take another round
+_MOST_BINS = 1 << 24
+_IN_NO_BUCKET = 255
+
+
+def compact(mask: ArrayLike) -> Indices:
+    """The (M, ndim) indices of the non-zero elements of a 1D, 2D or 3D array, as `argwhere`."""
+    return _listed(truths(real_array("mask", mask, (1, 2, 3))), first=1, buckets=1)
+
+
+def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
+    """`(source, rank)`: element i appears `counts[i]` times, ranked from 0."""
+    array = real_array("counts", counts, (1,))
+    if array.size and array.max() >= SATURATED:
+        raise InputError(f"A count of {array.max():,} takes the total beyond 32 bits.")
+    array = np.ascontiguousarray(whole_numbers("counts", array, (1,), SATURATED), np.uint32)
+    device = shared_device()
+
+    def work() -> Indices:
+        with device.arena() as arena:
+            pyramid, buffer = Pyramid(device, arena, len(array)), arena.buffer(array.nbytes)
+            buffer.write(array)
+            pyramid.build_from(buffer)
+            return read_rows(device, pyramid, device.program("parallel/expand.comp.glsl"), {}, 2)
+
+    source, rank = (device.call(work) if len(array) else np.empty((0, 2), np.intp)).T
+    return source, rank
+
+
+def bins(labels: ArrayLike, count: int) -> list[Indices]:
+    """For each n below `count`, what `compact(labels == n)` gives. Every label must be one."""
+    count = whole("count", count, _MOST_BINS)
+    array = whole_numbers("labels", labels, (1, 2, 3), count)
+    if count <= _BUCKETS:
+        listed = _listed(array.astype(np.uint8, order="C"), 0, _BUCKETS)
+    else:
+        listed = np.stack(np.unravel_index(_sorting(array.ravel(), count), array.shape), axis=1)
+    starts = np.searchsorted(array[tuple(listed.T)], np.arange(1, count))
+    return np.split(listed, starts)[:count]
+
+
+def _sorting(labels: NDArray[Any], count: int) -> Indices:
+    """A stable order, by a round for each digit from the least."""
+    order, labels = np.arange(len(labels)), labels.astype(np.uint32)
+    for shift in range(0, (count - 1).bit_length(), 4):
+        digits = (labels[order] >> shift & 15).astype(np.uint8)
+        order = order[_listed(digits, 0, _BUCKETS)[:, 0]]
+    return order
+
+
+def _listed(digits: NDArray[np.uint8], first: int, buckets: int) -> Indices:
+    """The indices where the digit is `first`, then those where it is the next, and so on."""
+    device, words = shared_device(), -(-digits.size // 32)
+
+    def work() -> Indices:
+        with device.arena() as arena:
+            inputs = {
+                "digits": arena.array_of_bytes(digits, 2 * words, 4, _IN_NO_BUCKET),
+                "word_count": words,
+                "first_digit": first,
+                "shape": (*digits.shape, 1, 1)[:3],
+            }
+            defines = {"BUCKETS": buckets}
+            pyramid = Pyramid(device, arena, buckets * words)
+            pyramid.build(
+                device.program("parallel/count_digits.comp.glsl", defines=defines), inputs
+            )
+            defines["DIMENSIONS"] = digits.ndim
+            listing = device.program("parallel/list_digits.comp.glsl", defines=defines)
+            return read_rows(device, pyramid, listing, inputs, digits.ndim)
+
+    return device.call(work) if words else np.empty((0, digits.ndim), np.intp)

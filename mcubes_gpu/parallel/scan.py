@@ -1,0 +1,143 @@
+"""A step with a state, run along every row of an array. Rows go in parallel."""
+
+import itertools
+import math
+import re
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcubes_gpu.errors import InputError, finite, suggestion, whole
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.glsl import Code
+from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.parallel.checks import real_array
+
+_SIDE = 2048  # of a 3D texture, on any device
+_TILE = 1 << 21  # samples
+_SHORT_RUN = 64  # llvmpipe ends an invocation's loops, the step's included, after 65,535 rounds
+_ADVANCE = re.compile(r"\bfloat\s+advance\s*\(")
+_BEGIN = re.compile(r"\bvec4\s+begin\s*\(")
+_LOOP = re.compile(r"\b(for|while)\b")
+_UNIFORM = re.compile(r"\buniform\b([^;]*);")
+
+
+def scan_texture(
+    device: Device,
+    step: Code,
+    source: moderngl.Texture3D,
+    target: moderngl.Texture3D,
+    axis: int,
+    inputs: Inputs,
+    *,
+    backwards: bool,
+    adding: bool = False,
+) -> None:
+    """One pass of shaders/parallel/scan.comp.glsl. `axis` is the texture's."""
+    defines = {
+        "MC_AXIS": axis,
+        "MC_BACKWARDS": int(backwards),
+        "MC_ADDING": int(adding),
+        "MC_HAS_BEGIN": int(bool(_BEGIN.search(step.text))),
+        "MC_CARRYING": int("McStates" in inputs),
+    }
+    program = device.program("parallel/scan.comp.glsl", defines=defines, appendix=step)
+    size = list(inputs["mc_size"])
+    runs = -(-(size.pop(axis) + inputs["mc_phase"]) // inputs["mc_run"])
+    groups = (-(-size[0] // 64), size[1], runs)
+    device.dispatch(program, groups, {**inputs, "mc_from": source, "mc_to": target})
+
+
+def scan_rows(
+    array: ArrayLike,
+    step: str,
+    axis: int = -1,
+    *,
+    reverse: bool = False,
+    params: Mapping[str, Any] | None = None,
+) -> NDArray[np.float32]:
+    """What `step` returns for each element, as it goes along every row of `axis`, in float32.
+
+    `step` is GLSL that defines `float advance(float value, inout vec4 state)`. A row's state starts
+    at zero, or at `vec4 begin(float first)` if `step` defines that. `params` set its uniforms.
+    """
+    data = real_array("array", array)
+    if not data.ndim:
+        raise InputError("array must have at least one axis.")
+    axis = whole("axis", axis, data.ndim - 1, -data.ndim) % data.ndim
+    code = Code.of(step, "step")
+    if not _ADVANCE.search(code.text):
+        raise InputError("step must define float advance(float value, inout vec4 state).")
+    uniforms = _uniforms(code, params or {})
+    # A program keeps what its uniforms were last set to, so each set of names gets its own.
+    code = Code(code.lines + Code.of("", " ".join(sorted(uniforms))).lines)
+
+    # As (z, y, x), with the rows along x if the axis is the last, and along y if not.
+    before, after = math.prod(data.shape[:axis]), math.prod(data.shape[axis + 1 :])
+    shape = (1, before, data.shape[axis]) if after == 1 else (before, data.shape[axis], after)
+    result = np.empty(data.shape, np.float32)
+    rows, out = data.reshape(shape), result.reshape(shape)
+    if result.size:
+        device = shared_device()
+        device.call(
+            lambda: _scan(device, rows, out, 2 if after == 1 else 1, code, uniforms, reverse)
+        )
+    return result
+
+
+def _uniforms(code: Code, params: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(params, Mapping):
+        raise InputError(f"params must map names to numbers, not {params!r}.")
+    declared = re.findall(r"\w+", " ".join(_UNIFORM.findall(code.text)))
+    for name, value in params.items():
+        if name not in declared:
+            raise InputError(f"step has no uniform {name!r}.{suggestion(str(name), declared)}")
+        for number in np.ravel(value):
+            finite(f"The parameter {name}", number)
+    return {name: np.asarray(value).tolist() for name, value in params.items()}
+
+
+def _scan(
+    device: Device,
+    rows: NDArray[Any],
+    out: NDArray[np.float32],
+    axis: int,
+    code: Code,
+    uniforms: Inputs,
+    reverse: bool,
+) -> None:
+    """Tile by tile. A row's state is carried from one of its tiles to the next."""
+    most = [_SIDE] * 3
+    most[axis] = _SHORT_RUN if _LOOP.search(code.text) else _SIDE
+    height, width = (min(pair) for pair in zip(rows.shape[1:], most[1:], strict=True))
+    width += -width % 4
+    depth = min(len(rows), _SIDE, max(1, _TILE // (max(height, 8) * max(width, 64))))
+    staging = np.zeros((depth, height, width), np.float32)
+    cuts = [
+        [slice(start, start + side) for start in range(0, count, side)]
+        for count, side in zip(rows.shape, staging.shape, strict=True)
+    ]
+    along = cuts.pop(axis)[:: -1 if reverse else 1]
+    with device.arena() as arena:
+        source, target = (arena.volume((width // 4, height, depth)) for _ in range(2))
+        states = arena.buffer(16 * depth * (height + 64 if axis == 2 else width + 256))
+        for across, (number, part) in itertools.product(itertools.product(*cuts), enumerate(along)):
+            place = (*across[:axis], part, *across[axis:])
+            z, y, x = (tile := rows[place]).shape
+            with np.errstate(over="ignore"):
+                staging[:z, :y, :x] = tile
+            source.write(staging)
+            extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_resuming": number > 0}
+            inputs = {**uniforms, **extent, "McStates": states}
+            inputs |= {"mc_run": _SIDE, "mc_phase": 0, "mc_lead": 0}
+            try:
+                scan_texture(device, code, source, target, 2 - axis, inputs, backwards=reverse)
+            except (struct.error, TypeError, moderngl.Error) as error:
+                raise InputError(f"params do not suit the uniforms' types: {error}.") from error
+            target.read_into(staging)
+            out[place] = staging[:z, :y, :x]

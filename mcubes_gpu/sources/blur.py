@@ -1,0 +1,63 @@
+"""A Gaussian blur whose cost does not grow with sigma, as a scan along the rows of each axis.
+
+Two damped waves come within a thousandth of a Gaussian's half (Deriche 1993), and a damped wave is
+a running average. Such a filter remembers its whole row, so no two bricks would agree on a sample.
+Here it starts afresh for each run of the row, a fixed lead before it, and the runs are laid out on
+the whole grid. That gives it a finite reach.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.glsl import Code
+from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.parallel.scan import scan_texture
+from mcubes_gpu.resources import SHADERS
+from mcubes_gpu.sources.samples import Samples
+
+_RATES = np.array([-1.783 + 0.6318j, -1.723 + 1.997j])  # for each sigma of distance
+_AMPLITUDES = np.array([1.68 - 3.735j, -0.6803 + 0.2598j])
+_LEAD = 5  # sigmas, after which the start is forgotten to 1 part in 5,000
+
+
+def reach(sigma: float) -> int:
+    """How far off a sample can be and still count."""
+    return 2 * _run(sigma) if sigma else 0
+
+
+def blur(device: Device, scratch: Samples, samples: Samples, sigmas: Sequence[float]) -> None:
+    """From `scratch`, which is spoilt, into `samples`. Both are float32, and hold the same box."""
+    source, target = scratch.texture, samples.texture
+    for axis, (sigma, extent) in enumerate(zip(sigmas[::-1], samples.box[::-1], strict=True)):
+        run, per_texel = _run(sigma), 4 if axis == 0 else 1
+        inputs = {
+            **_coefficients(sigma),
+            "mc_size": source.size,
+            "mc_length": len(extent),
+            "mc_run": run // per_texel,
+            "mc_lead": run // per_texel,
+            "mc_phase": extent.start % run // per_texel,
+        }
+        scan_texture(device, _step(), source, target, axis, inputs, backwards=False)
+        scan_texture(device, _step(), source, target, axis, inputs, backwards=True, adding=True)
+        source, target = target, source
+
+
+def _run(sigma: float) -> int:
+    return 4 * max(1, math.ceil(_LEAD * sigma / 4))
+
+
+def _coefficients(sigma: float) -> Inputs:
+    poles = np.exp(_RATES / max(sigma, 0.01))
+    sums = _AMPLITUDES / (1 - poles)
+    weights = sums / (2 * sums - _AMPLITUDES).real.sum()
+    return {"poles": poles.view(float), "weights": weights.conj().view(float)}
+
+
+@functools.cache
+def _step() -> Code:
+    return Code.read(SHADERS / "sources" / "gaussian.glsl")

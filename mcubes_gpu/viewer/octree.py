@@ -1,0 +1,76 @@
+"""The overlay of occupied and empty space: the octrees of the blocks with and without a surface."""
+
+import math
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.geometry.boxes import Box
+from mcubes_gpu.geometry.grid import Grid
+from mcubes_gpu.parallel import regions
+from mcubes_gpu.render.lines import cuboids
+from mcubes_gpu.render.look import Lines
+from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.loading import Task
+from mcubes_gpu.viewer.readings import Probe, Reader
+from mcubes_gpu.viewer.state import State
+
+_MOST_BLOCKS = 32  # a side
+_EMPTY, _OCCUPIED = (0.27, 0.36, 0.50), (0.98, 0.86, 0.55)
+
+
+class Octree:
+    """The blocks are read late, and the trees are made beside the window, so no frame waits."""
+
+    def __init__(self, state: State, later: Later) -> None:
+        self._state = state
+        self.is_shown = False
+        self._probe = Probe(state, later, 4 * _MOST_BLOCKS**3, interval=0.3)
+        self._making: Task | None = None
+        self._lines: Lines | None = None
+
+    def toggle(self) -> None:
+        self.is_shown = not self.is_shown
+
+    def mark(self) -> None:
+        """Put the latest trees into the look."""
+        if self._making is not None and self._making.outcome.done():
+            done, self._making = self._making, None
+            with self._state.reporting():
+                done.then(done.outcome.result())
+        self._state.restyle(octree=self._lines if self.is_shown else None)
+
+    def refresh(self) -> None:
+        """Call once the surface has been drawn."""
+        if self.is_shown and self._making is None:
+            cells = self._state.pipeline.cells
+            self._probe.ask((cells, cells.revision), self._occupancy)
+
+    def _keep(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def _occupancy(self, buffer: moderngl.Buffer) -> Reader:
+        cells, device = self._state.pipeline.cells, self._state.device
+        side = 1 << ((max(cells.size) - 2) // _MOST_BLOCKS).bit_length()
+        counts = [-(-(count - 1) // side) for count in cells.size]
+        inputs = {**cells.inputs, "block_counts": counts, "block_side": side, "Occupancy": buffer}
+        device.run(device.program("viewer/occupancy.comp.glsl"), math.prod(counts), inputs)
+
+        def read() -> None:
+            blocks = np.frombuffer(buffer.read(4 * math.prod(counts)), np.uint32)
+            occupied = blocks.reshape(counts[::-1]) != 0
+            grid = cells.source.grid
+            self._making = Task("", lambda: _outlines(occupied, side, grid, cells.box), self._keep)
+
+        return read
+
+
+def _outlines(occupied: NDArray[np.bool_], side: int, grid: Grid, box: Box) -> Lines:
+    parts = []
+    for mask, colour in ((occupied, _OCCUPIED), (~occupied, _EMPTY)):
+        origins, sizes = regions(mask)
+        low = origins * side + [extent.start for extent in box]
+        ends = np.clip([low, low + side * sizes[:, None]], 0, np.subtract(grid.shape, 1))
+        parts.append(cuboids(grid, ends[0], ends[1], colour))
+    return Lines(np.concatenate(parts))

@@ -1,0 +1,27 @@
+// Each sample keeps how deep it lies within any ball's reach. Positive floats sort as their bits do,
+// and a maximum is the same in any order.
+
+#include "gl/unflatten.glsl"
+#include "parallel/range.glsl"
+#include "sources/balls.glsl"
+
+layout(r32ui) uniform uimage3D depths;
+
+void splat(uvec2 found) {
+    Ball it = ball(found.x);
+    ivec3 at = it.first + ivec3(0, divide_exactly(found.y, it.counts.y).yx);
+    precise vec2 aside = vec2(at.yz) * cell.yz - it.centre.yz;
+    precise float aside_squared = dot(aside, aside), along = cell.x;
+    ivec3 start = window_start;
+    int count = aside_squared < it.reach * it.reach ? it.counts.x : 0;
+    for (; count > 0; count--, at.x++) {
+        precise float x = float(at.x) * along - it.centre.x;
+        precise float depth = it.reach - sqrt(x * x + aside_squared);
+        if (depth > 0.0) imageAtomicMax(depths, at - start, floatBitsToUint(depth));
+    }
+}
+
+void run(uint index) {
+    uvec2 found[4] = hp_follow(output_numbers(index));
+    splat(found[0]), splat(found[1]), splat(found[2]), splat(found[3]);
+}

@@ -1,0 +1,116 @@
+"""On a real cluster of processes, on loopback."""
+
+import os
+import signal
+
+import dask.array
+import h5py
+import numpy as np
+import psutil
+import pytest
+import trimesh
+import zarr
+from dask.distributed import Client, LocalCluster
+
+import mcubes_gpu as mc
+from mcubes_gpu import distributed
+from mcubes_gpu.bricks.portable import portable
+from mcubes_gpu.geometry import store
+from mcubes_gpu.progress import reported_to
+from tests.oracle import assert_same_mesh, assert_same_surface, noise
+
+DATA = (255 * noise((30, 34, 40))).astype(np.uint8)
+
+
+@pytest.fixture(scope="module")
+def client():
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+@pytest.mark.parametrize("options", [{}, {"closed": True, "blur": 1}, {"label": 7, "smooth": 2}])
+def test_an_array_gives_the_very_mesh_of_local_bricks(client, options):
+    found = distributed.extract(DATA, client=client, brick=16, **options)
+    assert_same_mesh(found, mc.extract(DATA, brick=16, **options))
+
+
+def test_scenes_functions_and_dask_arrays(client):
+    for source in ("gyroid", lambda x, y, z: x * y - z):
+        found = distributed.extract(source, client=client, brick=16, resolution=30)
+        assert_same_surface(found, mc.extract(source, resolution=30))
+    lazy = dask.array.from_array(DATA, 16) // 2
+    found = distributed.extract(lazy, 60, client=client, brick=16)
+    assert_same_surface(found, mc.extract(DATA // 2, 60))
+
+
+def test_workers_read_their_own_bricks(client, tmp_path, monkeypatch):
+    np.save(tmp_path / "a.npy", DATA[::-1].T)
+    zarr.create_array(tmp_path / "a.zarr", data=DATA, chunks=(8, 8, 8))
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["a"] = DATA
+    mapped = np.load(tmp_path / "a.npy", mmap_mode="r").T[::-1]
+    assert store.is_lazy(portable(mapped))
+    expected, read_here = mc.extract(DATA, 99), []
+    real = store._sliced
+    monkeypatch.setattr(store, "_sliced", lambda d, box: read_here.append(box) or real(d, box))
+    for source in (mapped, tmp_path / "a.zarr", tmp_path / "a.h5"):
+        assert_same_surface(distributed.extract(source, 99, client=client, brick=16), expected)
+    assert set(read_here) == {(range(2),) * 3}
+
+    (tmp_path / "a.zarr/c/2/1/3").write_bytes(b"damaged")
+    with pytest.raises(mc.Error, match=r"chunk \(2, 1, 3\)"):
+        distributed.extract(tmp_path / "a.zarr", 99, client=client, brick=16)
+
+
+def test_export_takes_a_schedulers_address(client, command):
+    words = ["export", "gyroid", "--resolution", 30, "--closed", "--brick", 16]
+    line = command(*words, "-o", "a.ply")[1]
+    assert command(*words, "--scheduler", client.scheduler.address, "-o", "a.ply")[1] == line
+    assert trimesh.load_mesh("a.ply").is_volume
+    assert "Cannot reach" in command(*words, "--scheduler", "nonsense://", "-o", "a.ply")[2]
+
+
+def test_a_worker_killed_midway_changes_nothing(client):
+    victim = next(iter(client.run(os.getpid).values()))
+
+    def killing(steps, _):
+        for number, step in enumerate(steps):
+            if number == 9:
+                os.kill(victim, signal.SIGKILL)
+            yield step
+
+    with reported_to(killing):
+        found = distributed.extract(DATA, 99, client=client, brick=10, closed=True)
+    assert victim not in client.run(os.getpid, on_error="ignore").values()
+    assert_same_mesh(found, mc.extract(DATA, 99, brick=10, closed=True))
+
+
+def test_with_no_client_a_cluster_comes_and_goes_on_loopback():
+    me, listening = psutil.Process(), set()
+    before = set(me.children())
+
+    def watching(steps, _):
+        for process in (me, *me.children()):
+            listening.update(c.laddr.ip for c in process.net_connections() if c.status == "LISTEN")
+        return steps
+
+    with reported_to(watching):
+        assert_same_surface(distributed.extract(DATA, 99, brick=20), mc.extract(DATA, 99))
+    assert listening == {"127.0.0.1"}
+    assert not [
+        child for child in set(me.children()) - before if "spawn_main" in str(child.cmdline())
+    ]
+
+
+def test_the_workers_of_a_machine_take_a_gpu_each(monkeypatch):
+    ranks = distributed._ranks(["tcp://b:1", "tcp://a:2", "tcp://a:1", "tcp://a:3"])
+    assert ranks == {"tcp://a:1": 0, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 0}
+    monkeypatch.setattr(distributed, "hardware_gpus", lambda: [0, 2])
+    for rank, expected in enumerate("020"):
+        monkeypatch.setattr(os, "environ", {})
+        distributed._claim_gpu.__wrapped__(rank)
+        assert os.environ == {"MCUBES_GPU": expected}
