@@ -58,7 +58,7 @@ BINDINGS = (
     Binding("B", "box and axes", {"B": lambda s: s.state.restyle(box=not s.state.look.box)}),
     Binding("R", "reset the camera", {"R": lambda s: s.state.reset_camera()}),
     Binding("P", "inspect the pyramid", {"P": lambda s: s.display.inspector.toggle()}),
-    Binding("O", "occupied and empty space", {"O": lambda s: s.display.octree.toggle()}),
+    Binding("O", "octree of occupied and empty space", {"O": lambda s: s.display.octree.toggle()}),
     Binding("S", "save a screenshot", {"S F12": Session.save_screenshot}),
     Binding("E", "export as STL, under a new name", {"E": _export}),
     Binding("C", "copy the command for this view", {"C": Session.copy_command}),

@@ -16,8 +16,8 @@ from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.readings import Probe, Reader
 from mcubes_gpu.viewer.state import State
 
-_MOST_BLOCKS = 32  # a side
-_EMPTY, _OCCUPIED = (0.27, 0.36, 0.50), (0.98, 0.86, 0.55)
+_MOST_BLOCKS = 16  # a side
+_EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 
 
 class Octree:

@@ -6,7 +6,7 @@ import os
 
 from mcubes_gpu.gl.device import headless
 
-NAMES = ("peers", "stages", "memory", "small", "frames", "export", "viewer")
+NAMES = ("peers", "stages", "memory", "small", "frames", "export", "viewer", "blocks", "large")
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}, hardware")

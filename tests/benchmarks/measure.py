@@ -23,13 +23,20 @@ def in_turn(contenders, repeats=7):
 def process(*words):
     """Run Python with these words. Gives its peak memory in MB."""
     child = subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL)
-    peak, watched = 0, psutil.Process(child.pid)
+    peak, watched, begun = 0, psutil.Process(child.pid), time.monotonic()
     while child.poll() is None:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, watched.memory_info().rss)
-        time.sleep(0.005)
+        time.sleep(0.002 if time.monotonic() < begun + 2 else 0.02)
     assert child.returncode == 0
     return peak / 1e6
+
+
+def timed_process(*words):
+    """(seconds, peak MB) of one run."""
+    begun = time.perf_counter()
+    peak = process(*words)
+    return time.perf_counter() - begun, peak
 
 
 def table(rows):

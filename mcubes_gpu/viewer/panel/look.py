@@ -32,13 +32,14 @@ def draw(session: Session) -> None:
         clip = Clip(clip.axis, position, clip.keep_high != imgui.button("Flip", (-1, 0)))
     state.restyle(shading=shading, box=box, clip=clip)
 
-    if imgui.checkbox("occupied and empty space", session.display.octree.is_shown)[0]:
-        session.display.octree.toggle()
-    if isinstance(state.source, Balls):
-        imgui.same_line()
-        state.restyle(spheres=imgui.checkbox("spheres", look.spheres)[1])
     if imgui.button("Reset camera"):
         state.reset_camera()
     imgui.same_line()
-    if imgui.button("Inspect the pyramid"):
+    if imgui.button("Pyramid"):
         session.display.inspector.toggle()
+    imgui.same_line()
+    if imgui.checkbox("octree", session.display.octree.is_shown)[0]:
+        session.display.octree.toggle()
+    imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
+    if isinstance(state.source, Balls):
+        state.restyle(spheres=imgui.checkbox("draw as spheres", look.spheres)[1])

@@ -29,4 +29,5 @@ def draw(session: Session) -> None:
     imgui.text_disabled(",  ".join(stages) + " ms")
     triangles = session.display.readings.triangles
     counted = "counting" if triangles is None else f"{triangles:,}"
+    counted = "no" if state.shows_spheres else counted
     imgui.text_disabled(f"{counted} triangles,  {byte_size(state.pipeline.memory)} on the GPU")

@@ -17,7 +17,7 @@ _BARS = 64
 def draw(session: Session) -> None:
     state, readings = session.state, session.display.readings
     label = state.loaded.options.label
-    if label is None:
+    if label is None and not state.shows_spheres:
         readings.hold_histogram = _histogram(state, readings.histogram)
     name, value = ("level", state.settings.level) if label is None else ("label", label)
     if (typed := widgets.typed_number(name, value)) is not None:
@@ -33,12 +33,19 @@ def draw(session: Session) -> None:
     changed, closed = imgui.checkbox("closed", bool(state.loaded.options.closed))
     if changed:
         state.rebuild(closed=closed)
-    if (
-        sigma := widgets.settled_slider("blur", state.loaded.options.blur, 0, 8, False)
-    ) is not None:
+    _filters(state)
+
+
+def _filters(state: State) -> None:
+    imgui.push_item_width(100)
+    sigma = widgets.settled_slider("blur", state.loaded.options.blur, 0, 8, False)
+    imgui.same_line()
+    iterations = widgets.settled_slider("smooth", state.settings.smooth, 0, 50, True)
+    imgui.pop_item_width()
+    if sigma is not None:
         state.rebuild(blur=round(sigma, 2))
-    if (rounds := widgets.settled_slider("smooth", state.settings.smooth, 0, 50, True)) is not None:
-        state.set_smoothing(int(rounds))
+    if iterations is not None:
+        state.set_smoothing(int(iterations))
 
 
 def _histogram(state: State, histogram: Histogram | None) -> bool:
