@@ -29,6 +29,8 @@ def reported_to(listener: Listener | None) -> Iterator[None]:
 
 def bar(steps: Sequence[T], description: str) -> Iterable[T]:
     """A bar on stderr, once work proves long. A log, which cannot be redrawn, gets it seldom."""
+    if len(steps) < 2:
+        return steps
     from tqdm import tqdm
 
     interval = 0.2 if sys.stderr is not None and sys.stderr.isatty() else 5
