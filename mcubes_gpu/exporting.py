@@ -23,6 +23,7 @@ from mcubes_gpu.formats.meshes.streams import stream_ply, stream_stl
 from mcubes_gpu.geometry.tally import Tally
 from mcubes_gpu.gl.shared import shared_device
 from mcubes_gpu.labels import label_meshes
+from mcubes_gpu.sources.balls import Balls
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import Found
@@ -79,7 +80,7 @@ def export_labels(found: Found, options: Options, order: Order) -> str:
         raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
     meshes = label_meshes(shared_device(), found, dataclasses.replace(options, closed=True))
     if lost := [str(label) for label, mesh in meshes.items() if not len(mesh.faces)]:
-        warnings.warn(f"The blur leaves nothing of labels {', '.join(lost)}.", stacklevel=2)
+        warnings.warn(f"These labels are blurred away: {', '.join(lost)}.", stacklevel=2)
     kept = {n: m.largest() if order.largest else m for n, m in meshes.items() if len(m.faces)}
     if not kept:
         raise InputError("The volume has no label but 0 to mesh. Nothing was written.")
@@ -122,6 +123,11 @@ def _parts(plan: Plan, made: Pieces, tally: Tally, indexed: bool) -> Iterator[Pa
 def _check_not_empty(tally: Tally, plan: Plan, options: Options) -> None:
     if tally.vertices:
         return
+    if isinstance(plan.source, Balls):
+        raise InputError(
+            f"No sample of the {plan.source.grid} grid is on each side of {plan.source.name}'s "
+            f"surface. Raise --resolution or --radius, or check --bounds. Nothing was written."
+        )
     low, high = value_range(shared_device, plan)
     where = f"at level {plan.settings.level:.9g}"
     if options.label is not None:

@@ -26,7 +26,7 @@ class Particles:
         positions: an (N, 3) array, which may be a memory map; an iterable of such batches, which
             is gone through once, now; or a particle file. A fourth column holds radii.
         radius: one for all, or one each. By default the fourth column's, or else one that suits
-            the mean distance between the particles.
+            as many particles spread evenly over their box.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class Particles:
         radius: ArrayLike | None = None,
     ) -> None:
         self._radius: Any = None
+        radius = None if radius is None else _array("radius", radius)
         if radius is not None and np.ndim(radius) == 0:
             self._radius = finite("radius", radius)
             if self._radius <= 0:
@@ -148,11 +149,17 @@ def _iterated(given: Any) -> Iterator[Any]:
         raise InputError(f"positions must be an array, batches or a file, not {given!r}.") from None
 
 
-def _cut(given: Any) -> list[NDArray[Any]]:
+def _array(name: str, given: Any) -> NDArray[Any]:
+    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        raise InputError(f"{name} has masked values. Leave those particles out.")
     try:
-        array = np.asarray(given)
+        return np.asarray(given)
     except ValueError as error:
-        raise InputError(f"positions must be an (N, 3) array: {error}") from error
+        raise InputError(f"{name} must be an array of numbers: {error}") from error
+
+
+def _cut(given: Any) -> list[NDArray[Any]]:
+    array = _array("positions", given)
     if array.size and (array.shape[1:] not in ((3,), (4,)) or array.dtype.kind not in "iuf"):
         raise InputError(
             f"positions must be (N, 3) numbers, or (N, 4) with radii, not {array.dtype} shaped "

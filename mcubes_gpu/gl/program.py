@@ -15,6 +15,7 @@ Inputs = Mapping[str, Any]
 
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
+_IMAGE_UNITS = 8  # on any device
 _GL_INT = 0x1404
 
 
@@ -52,7 +53,9 @@ class Program:
 
     def bind(self, inputs: Inputs) -> None:
         """Set uniforms, and attach textures and buffers, passing over those that go unused."""
-        samplers = images = blocks = 0
+        # From the top down, which leaves a caller's own bindings alone.
+        samplers, images = 0, _IMAGE_UNITS - 1
+        blocks = self._ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"] - 1
         for name, value in inputs.items():
             member = self.linked.get(name, None)
             if member is None:
@@ -60,10 +63,10 @@ class Program:
             if isinstance(member, moderngl.StorageBlock):
                 span = value if isinstance(value, Span) else Span(value, 0, value.size)
                 span.buffer.bind_to_storage_buffer(blocks, offset=span.offset, size=span.size)
-                member.binding, blocks = blocks, blocks + 1
+                member.binding, blocks = blocks, blocks - 1
             elif name in self._images:
                 value.bind_to_image(images)
-                member.value, images = images, images + 1
+                member.value, images = images, images - 1
             elif isinstance(value, moderngl.Texture | moderngl.Texture3D):
                 value.use(samplers)
                 member.value, samplers = samplers, samplers + 1

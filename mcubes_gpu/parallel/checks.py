@@ -13,7 +13,9 @@ MOST_ELEMENTS = 2**31 - 1
 
 def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -> NDArray[Any]:
     try:
-        array = np.asarray(given)
+        array = np.asarray(
+            np.ma.filled(given, 0) if isinstance(given, np.ma.MaskedArray) else given
+        )
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
     if array.dtype.kind not in "biuf":

@@ -26,7 +26,7 @@ def compact(mask: ArrayLike) -> Indices:
 def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
     """`(source, rank)`: element i appears `counts[i]` times, ranked from 0."""
     array = real_array("counts", counts, (1,))
-    if array.size and array.max() >= SATURATED:
+    if array.size and array.max().item() >= SATURATED:
         raise InputError(f"A count of {array.max():,} takes the total beyond 32 bits.")
     array = np.ascontiguousarray(whole_numbers("counts", array, (1,), SATURATED), np.uint32)
     device = shared_device()

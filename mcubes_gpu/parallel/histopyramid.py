@@ -38,11 +38,12 @@ class HistoPyramid:
         """Sum a buffer of `size` uint32. Nothing is read back."""
         if self._released:
             raise Error("This HistoPyramid has been released.")
-        if not isinstance(counts, moderngl.Buffer) or counts.size < 4 * self._size:
-            found = (
-                f"{counts.size:,} bytes" if isinstance(counts, moderngl.Buffer) else type(counts)
-            )
-            raise InputError(f"counts must be a buffer of {self._size:,} uint32, not {found}.")
+        if not isinstance(counts, moderngl.Buffer) or isinstance(
+            counts.mglo, moderngl.InvalidObject
+        ):
+            raise InputError(f"counts must be a moderngl buffer that is in use, not {counts!r}.")
+        if counts.size < 4 * self._size:
+            raise InputError(f"counts must hold {self._size:,} uint32, not {counts.size:,} bytes.")
         with self._device.arena() as arena:
             if not self._size:
                 counts = arena.buffer(4)
@@ -59,6 +60,10 @@ class HistoPyramid:
         vertices_per_output: int = 1,
     ) -> None:
         """Draw every output, or as many as have 2^31 - 1 vertices, with no readback."""
+        if not isinstance(vao, moderngl.VertexArray) or not isinstance(mode, int):
+            raise InputError(
+                "draw takes a moderngl vertex array, and a mode such as moderngl.POINTS."
+            )
         self._bind()
         self._pyramid.command_for(
             whole("vertices_per_output", vertices_per_output, MOST_VERTICES, 1)

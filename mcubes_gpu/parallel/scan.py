@@ -1,5 +1,6 @@
 """A step with a state, run along every row of an array. Rows go in parallel."""
 
+import functools
 import itertools
 import math
 import re
@@ -20,11 +21,10 @@ from mcubes_gpu.parallel.checks import real_array
 
 _SIDE = 2048  # of a 3D texture, on any device
 _TILE = 1 << 21  # samples
-_SHORT_RUN = 64  # llvmpipe ends an invocation's loops, the step's included, after 65,535 rounds
+_RUNS = (_SIDE, 64, 4)  # samples of a row a dispatch: fewer if the step loops too long for llvmpipe
 _ADVANCE = re.compile(r"\bfloat\s+advance\s*\(")
 _BEGIN = re.compile(r"\bvec4\s+begin\s*\(")
-_LOOP = re.compile(r"\b(for|while)\b")
-_UNIFORM = re.compile(r"\buniform\b([^;]*);")
+_UNIFORM = re.compile(r"\buniform\b([^;]*;)")
 
 
 def scan_texture(
@@ -73,31 +73,34 @@ def scan_rows(
     code = Code.of(step, "step")
     if not _ADVANCE.search(code.text):
         raise InputError("step must define float advance(float value, inout vec4 state).")
-    uniforms = _uniforms(code, params or {})
+    uniforms = _uniforms(code, {} if params is None else params)
     # A program keeps what its uniforms were last set to, so each set of names gets its own.
-    code = Code(code.lines + Code.of("", " ".join(sorted(uniforms))).lines)
+    code = Code((*code.lines, code.lines[-1]._replace(text=f"// {sorted(uniforms)}")))
 
     # As (z, y, x), with the rows along x if the axis is the last, and along y if not.
     before, after = math.prod(data.shape[:axis]), math.prod(data.shape[axis + 1 :])
     shape = (1, before, data.shape[axis]) if after == 1 else (before, data.shape[axis], after)
     result = np.empty(data.shape, np.float32)
     rows, out = data.reshape(shape), result.reshape(shape)
-    if result.size:
-        device = shared_device()
-        device.call(
-            lambda: _scan(device, rows, out, 2 if after == 1 else 1, code, uniforms, reverse)
-        )
-    return result
+    if not result.size:
+        return result
+    device, along = shared_device(), 2 if after == 1 else 1
+    for run in _RUNS:
+        if device.call(
+            functools.partial(_scan, device, rows, out, along, code, uniforms, reverse, run)
+        ):
+            return result
+    raise InputError("The step's loops take more rounds than this renderer allows: about 4,000.")
 
 
 def _uniforms(code: Code, params: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(params, Mapping):
         raise InputError(f"params must map names to numbers, not {params!r}.")
-    declared = re.findall(r"\w+", " ".join(_UNIFORM.findall(code.text)))
+    declared = re.findall(r"(\w+)\s*[=,;\[]", " ".join(_UNIFORM.findall(code.text)))
     for name, value in params.items():
         if name not in declared:
             raise InputError(f"step has no uniform {name!r}.{suggestion(str(name), declared)}")
-        for number in np.ravel(value):
+        for number in np.ravel(np.array(value, object)):
             finite(f"The parameter {name}", number)
     return {name: np.asarray(value).tolist() for name, value in params.items()}
 
@@ -110,10 +113,11 @@ def _scan(
     code: Code,
     uniforms: Inputs,
     reverse: bool,
-) -> None:
-    """Tile by tile. A row's state is carried from one of its tiles to the next."""
+    run: int,
+) -> bool:
+    """Tile by tile, carrying each row's state along. Says whether every loop ran to its end."""
     most = [_SIDE] * 3
-    most[axis] = _SHORT_RUN if _LOOP.search(code.text) else _SIDE
+    most[axis] = run
     height, width = (min(pair) for pair in zip(rows.shape[1:], most[1:], strict=True))
     width += -width % 4
     depth = min(len(rows), _SIDE, max(1, _TILE // (max(height, 8) * max(width, 64))))
@@ -125,7 +129,8 @@ def _scan(
     along = cuts.pop(axis)[:: -1 if reverse else 1]
     with device.arena() as arena:
         source, target = (arena.volume((width // 4, height, depth)) for _ in range(2))
-        states = arena.buffer(16 * depth * (height + 64 if axis == 2 else width + 256))
+        states = arena.buffer(16 + 16 * depth * (height + 64 if axis == 2 else width + 256))
+        states.clear(4)
         for across, (number, part) in itertools.product(itertools.product(*cuts), enumerate(along)):
             place = (*across[:axis], part, *across[axis:])
             z, y, x = (tile := rows[place]).shape
@@ -139,5 +144,8 @@ def _scan(
                 scan_texture(device, code, source, target, 2 - axis, inputs, backwards=reverse)
             except (struct.error, TypeError, moderngl.Error) as error:
                 raise InputError(f"params do not suit the uniforms' types: {error}.") from error
+            if any(states.read(4)):
+                return False
             target.read_into(staging)
             out[place] = staging[:z, :y, :x]
+    return True

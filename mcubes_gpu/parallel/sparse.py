@@ -66,7 +66,7 @@ class SparseMatrix:
     def __init__(
         self, values: ArrayLike, columns: ArrayLike, row_starts: ArrayLike, shape: Sequence[int]
     ) -> None:
-        if np.shape(shape) != (2,):
+        if np.array(shape, object).shape != (2,):
             raise InputError(f"shape must be (rows, columns), not {shape!r}.")
         height, width = (whole("A side of shape", side, MOST_ELEMENTS) for side in shape)
         self.shape = (height, width)

@@ -27,7 +27,8 @@ class Balls(Source):
         self.name, self.particles = name, particles
         resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
         if options.bounds is None:
-            self.grid = _around(*extent_of(particles), max(options.level or 0, 0), resolution)
+            level, steps = max(options.level or 0, 0), 2 * _BAND if options.blur else 1
+            self.grid = _around(*extent_of(particles), level, steps, resolution)
         else:
             self.grid = Grid.spanning(*box(options.bounds), resolution)
         self._step = float(self.grid.axes.max())
@@ -53,6 +54,7 @@ class Balls(Source):
                 "cell": self.grid.axes.diagonal()[::-1] / self._step,
                 "growth": clamp32(settings.level / self._step + _BAND),
                 "band": _BAND,
+                "deepest": -_BAND if any(self.blur) else -1e30,  # lopsided, a blur would swell them
                 "texel_counts": samples.texture.size,
             }
             for batch in batches_of(self.particles, self.grid.origin, self._step):
@@ -75,8 +77,8 @@ def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
             run_range(device, device.program("sources/splat.comp.glsl"), *part, inputs)
 
 
-def _around(low: Floats, high: Floats, level: float, resolution: object) -> Grid:
-    """A grid whose border lies a step beyond the surface, so that it is closed."""
+def _around(low: Floats, high: Floats, level: float, steps: float, resolution: object) -> Grid:
+    """A grid whose border lies some steps beyond the surface, so that it is closed."""
     low, high = box((low - level, high + level))
-    tight = Grid.spanning(low, high, resolution)
-    return Grid.spanning(low - tight.axes.diagonal(), high + tight.axes.diagonal(), resolution)
+    margin = steps * Grid.spanning(low, high, resolution).axes.diagonal()
+    return Grid.spanning(low - margin, high + margin, resolution)

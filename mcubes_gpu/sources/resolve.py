@@ -92,7 +92,7 @@ def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
             return read_scene(path)
-        if holds_particles(path):
+        if holds_particles(path) or options.radius is not None:
             return Named(path.name, Particles(path, options.radius))
         return Named(path.resolve().name, load_volume(path, options.reading or Request()))
 

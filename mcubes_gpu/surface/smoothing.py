@@ -15,7 +15,6 @@ from mcubes_gpu.progress import track
 from mcubes_gpu.surface.cells import Cells
 from mcubes_gpu.surface.indexed import Piece, read_piece
 
-_STEPS = (0.5, -0.53)  # towards the neighbours' mean, and then a little further away from it
 _BYTES_A_FACE = 250
 
 
@@ -57,6 +56,14 @@ def smoothed(device: Device, mesh: Mesh, border: Border, iterations: int) -> Mes
     return result
 
 
+def _steps(rounds: int) -> tuple[float, float]:
+    """Towards the neighbours' mean, and then a little further away from it.
+
+    Each round swells the longest waves by the square of that little, so many rounds get less.
+    """
+    return 0.5, -0.5 - min(0.03, (0.05 / rounds) ** 0.5)
+
+
 def _taubin(
     device: Device, start: NDArray[Any], faces: NDArray[Any], free: NDArray[np.bool_], rounds: int
 ) -> NDArray[Any]:
@@ -69,7 +76,7 @@ def _taubin(
     towards_mean = sparse.csr_array((shares, (tails, heads)), shape=(len(start),) * 2)
     with device.arena() as arena:
         products = []
-        for step in _STEPS:
+        for step in _steps(rounds):
             matrix = step * towards_mean + sparse.diags_array((1 - step * free).astype(np.float32))
             products.append(Product(device, arena, matrix.data, matrix.indices, matrix.indptr))
         here, there = arena.array_of(as_texels(start)), arena.array(len(start), 4)

@@ -10,7 +10,10 @@ layout(local_size_x = 64) in;
 
 layout(rgba32ui) readonly uniform uimage3D mc_from;
 layout(rgba32ui) uniform uimage3D mc_to;
-layout(std430) buffer McStates { vec4 mc_carried[]; };
+layout(std430) buffer McStates {
+    uint mc_cut_short;
+    vec4 mc_carried[];
+};
 
 uniform ivec3 mc_size;  // in texels
 uniform int mc_length;  // of a row, in samples
@@ -70,5 +73,9 @@ void main() {
     }
 #if MC_CARRYING
     for (int row = 0; row < MC_ROWS; row++) mc_carried[carried + row] = mc_states[row];
+    // llvmpipe silently ends an invocation's loops after 65,535 rounds in all. Then this one too.
+    int rounds = min(mc_run, 3);
+    while (rounds > 0) rounds--;
+    if (rounds > 0) mc_cut_short = 1u;
 #endif
 }

@@ -7,7 +7,7 @@
 VOLUME(r32ui) depths;
 layout(rgba32ui) writeonly uniform uimage3D samples;
 uniform ivec3 texel_counts, sample_counts;
-uniform float band;
+uniform float band, deepest;
 
 void run(uint index) {
     ivec3 texel = unflatten(index, texel_counts);
@@ -15,5 +15,5 @@ void run(uint index) {
     for (int slot = 0; slot < 4; slot++) {
         four[slot] = fetch_texel(depths, ivec3(min(4 * texel.x + slot, sample_counts.x - 1), texel.yz)).x;
     }
-    imageStore(samples, texel, floatBitsToUint(band - uintBitsToFloat(four)));
+    imageStore(samples, texel, floatBitsToUint(max(band - uintBitsToFloat(four), deepest)));
 }

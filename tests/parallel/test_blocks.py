@@ -11,6 +11,7 @@ from scipy import signal, sparse
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
+from mcubes_gpu.gl.shared import shared_device
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 densities = st.sampled_from([0, 0.01, 0.5, 0.97, 1])
@@ -27,7 +28,13 @@ def shapes(least, most, side=40):
 @given(shapes(1, 3), densities, seeds)
 def test_compact_is_argwhere(shape, density, rng):
     mask = rng.random(shape) < density
-    for array in (mask, mask.T, mask * 256, np.where(mask, np.nan, -0.0)):
+    for array in (
+        mask,
+        mask.T,
+        mask * 256,
+        np.where(mask, np.nan, -0.0),
+        np.ma.array(mask | True, mask=mask),
+    ):
         found = parallel.compact(array)
         assert_array_equal(found, np.argwhere(array), strict=True)
 
@@ -106,6 +113,11 @@ def test_a_step_may_loop_and_use_any_name():
     }"""
     found = parallel.scan_rows(np.ones(3000), step, params={"rounds": 100})
     assert_array_equal(found, 100 * np.arange(1, 3001))
+    found = parallel.scan_rows(np.ones((70, 9)), step, 0, params={"rounds": 1000})
+    assert_array_equal(found, 1000 * np.cumsum(np.ones((70, 9)), 0))
+    if "llvmpipe" in shared_device().capabilities.renderer:
+        with pytest.raises(mc.Error, match="more rounds"):
+            parallel.scan_rows([1], step, params={"rounds": 70_000})
 
 
 def test_a_uniform_left_out_has_its_default_and_not_its_last_value():
@@ -145,6 +157,7 @@ def test_rows_may_be_empty_or_very_long_and_keep_a_nan_to_themselves():
         (lambda: parallel.bins([0, -1], 4), "negative"),
         (lambda: parallel.regions([1, 1]), "2D or 3D"),
         (lambda: parallel.scan_rows([1], "\n" + SUM.replace("value;", "valeu;")), "step:2:.*valeu"),
+        (lambda: parallel.scan_rows([1], "\n" + SUM[:-1]), "step:2:"),
         (lambda: parallel.scan_rows([1], "void main() {}"), "must define float advance"),
         (lambda: parallel.scan_rows([1], SUM, 1), "axis"),
         (lambda: parallel.scan_rows([1], DECAY, params={"kep": 1}), "Did you mean keep"),

@@ -52,6 +52,20 @@ def test_it_draws_each_output_with_no_readback(ctx, monkeypatch):
             assert query.primitives == sum(counts)
 
 
+def test_a_callers_bindings_are_left_alone(ctx):
+    marking = LOCATING.replace("out uvec2", "layout(binding = 0) buffer B { uint seen[]; };\nuvec2")
+    marking = marking.replace("gl_Position", "seen[gl_VertexID] = found.x; gl_Position")
+    seen = ctx.buffer(np.zeros(12, np.uint32))
+    seen.bind_to_storage_buffer(0)
+    with HistoPyramid(ctx, 2) as pyramid:
+        pyramid.build(ctx.buffer(np.array([2, 4], np.uint32)))
+        vao = ctx.vertex_array(ctx.program(vertex_shader=marking % pyramid.glsl), [])
+        pyramid.draw(vao, moderngl.LINES, 2)
+        assert pyramid.total() == 6
+    ctx.memory_barrier()
+    assert np.frombuffer(seen.read(), np.uint32)[:6].tolist() == [0, 0, 1, 1, 1, 1]
+
+
 def test_misuse_is_named(ctx):
     with HistoPyramid(ctx, 3) as pyramid:
         with pytest.raises(mc.Error, match="not been built"):

@@ -38,6 +38,12 @@ def test_one_ball_is_whole_by_default_wherever_it_is(centre):
     assert mesh.volume == pytest.approx(32 / 3 * np.pi, rel=0.005)
 
 
+def test_a_wide_blur_shrinks_a_ball_and_leaves_it_closed():
+    sharp, soft = (mc.extract(mc.Particles([[0, 0, 0]], 1), resolution=48, blur=n) for n in (0, 5))
+    assert soft.is_watertight
+    assert 0.6 * sharp.volume < soft.volume < sharp.volume
+
+
 def test_batches_give_what_one_array_does(tmp_path, monkeypatch):
     monkeypatch.setattr(particles, "BATCH", 16)
     monkeypatch.setattr(particles, "_KEPT", 20)
@@ -91,6 +97,19 @@ XYZ = "".join(f"property double {axis}\n" for axis in "xyz")
         ("a.csv", text("{}, {}, {}", "\ufeffx, y, z\n", "\r\n") + ",,\r\n"),
         ("a.csv", text('"a, b",{2},{1},{0},', '"name","Z (mm)","Y (mm)","X (mm)",\n')),
         ("a.csv", text("{};{};{};255;0;0", "x;y;z;r;g;b\n")),
+        ("a.csv", text("{};{};{}", "sep=;\n").replace(".", ",").replace("-", "−")),
+        ("a.csv", text("{2},,{1},{0}", "Run 7,,,\n,,,\nz,,y,x\nmm,,mm,mm\n")),
+        ("a.tsv", text("7\t{}\t{}\t{}", "\tx\ty\tz\n")),
+        ("a.tsv", text("site A\t{}\t{}\t{}", "id\tx (mm)\ty (mm)\tz (mm)\n")),
+        ("a.txt", text('"1" {} {} {}', '"x" "y" "z"\n')),
+        ("a.txt", text("7 {} {} {} # one", "# columns: id x y z\n")),
+        ("a.txt", text("{} {} {} 1 2 3", "//X Y Z R G B\n3\n")),
+        ("a.csv", text("9,{},{},{}", '"density","Points:0","Points:1","Points:2"\n')),
+        ("a.csv", text("#00ff00,{},{},{}", "colour,x_mm,y_mm,z_mm\n")),
+        ("a.csv", text("7,{},{},{}", ",0,1,2\n")),
+        ("a.csv", text("{},{},{}", "0,1,2\n")),
+        ("a.xyz", text("1 2 {} {} {}", "3\nProperties=id:I:1:type:I:1:pos:R:3\n")),
+        ("a.xyz", text("1 O {} {} {}", "3\n\n")),
         ("a.tsv", text("{}\t{}\t{}", "east\tnorth\tup\n")),
         ("a.txt", text("7 {} {} {}", "# id x y z\n")),
         ("a.xyz", text("{} {} {} 0 0 1")),
@@ -119,10 +138,14 @@ def test_a_files_radii_count_unless_one_is_given(tmp_path, content):
         ("a.csv", "1,2,3\n4,5\n", "line 2"),
         ("a.csv", "1,2,x\n4,5,6\n", "line 1"),
         ("a.txt", "1,5 2,5 3,5\n", "line 1.*decimal points"),
-        ("a.csv", "1,5;2,5;3,5\n", "line 1.*decimal points"),
+        ("a.csv", "x,y,z\n#DIV/0!,2,3\n1,2,3\n", "line 2"),
+        ("a.csv", "1,2,3\n#N/A,2,3\n", "line 2"),
+        ("a.csv", "", "no rows"),
         ("a.txt", "1 2 3\n1 nan 3\n", "line 2.*finite"),
-        ("a.txt", "Dear all,\nhere are the points.\n", "line 2 holds no numbers"),
+        ("a.txt", "Dear all,\nhere are the points.\n", "no rows of numbers"),
         ("a.csv", "a,b,c,d\n1,2,3,4\n", "which columns"),
+        ("a.csv", "a,b,c,d,e\n1,2,3,4,5\n", "which columns"),
+        ("a.csv", "x,y,radius\n1,2,3\n", "which columns"),
         ("a.xyz", "3\n\nC 1 2 3\n", "lacks 2"),
         ("a.ply", PLY.format("binary_little_endian", XYZ) + "x" * 30, "lacks 2"),
         ("a.ply", "solid\n", "PLY header"),

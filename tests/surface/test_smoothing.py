@@ -60,6 +60,11 @@ def test_every_closed_piece_keeps_its_volume_however_small_or_thin(iterations):
     np.testing.assert_allclose(np.linalg.norm(smooth.normals, axis=1), 1, atol=1e-5)
 
 
+def test_the_most_iterations_do_not_blow_up():
+    half = ball()[:20]
+    assert mc.extract(half, smooth=10_000).area < mc.extract(half).area
+
+
 def test_caps_stay_flat_and_in_place():
     rough, smooth = (mc.extract(ball(8), closed=True, smooth=n) for n in (0, 20))
     on_border = (rough.vertices == 0).any(axis=1)

@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 Numbered = tuple[int, str]  # a line, after its number
 
 BATCH = 1 << 16
-_NAME = re.compile(r"(?:pos(?:ition)?[ _.:]?)?([xyz]|radius)(?: *[(\[].*)?")
+_NAME = re.compile(r"(?:(?:pos|position|points)[ _.:]?)?([xyz]|radius)(?: *[(\[].*|_[a-zµ]?m)?")
+_NUMBERED = re.compile(r"^(?:points:|centroid-)([012])$")
 
 
 def named_columns(names: Sequence[str]) -> list[int] | None:
-    """Where x, y, z and any radius are. "X", "pos_x" and "x (mm)" all count."""
-    found = (_NAME.fullmatch(name.strip().lower()) for name in names)
-    plain = [match[1] if match else name.strip() for match, name in zip(found, names, strict=True)]
-    if "radius" not in plain and "g" not in map(str.lower, plain):  # in r, g, b it is red
-        plain = ["radius" if name.lower() == "r" else name for name in plain]
+    """Where x, y, z and any radius are. "X", "pos_x", "x (mm)" and "Points:0" all count."""
+    names = [_NUMBERED.sub(lambda n: "xyz"[int(n[1])], name.strip().lower()) for name in names]
+    plain = [match[1] if (match := _NAME.fullmatch(name)) else name for name in names]
+    if "radius" not in plain and "g" not in plain:  # in r, g, b it is red
+        plain = ["radius" if name == "r" else name for name in plain]
     if not {*"xyz"} <= {*plain}:
         return None
     return [plain.index(name) for name in (*"xyz", "radius") if name in plain]
@@ -35,7 +36,9 @@ def rows(
         texts = [text for _, text in some]
         try:
             with warnings.catch_warnings(action="ignore"):
-                table = np.loadtxt(texts, kinds, delimiter=delimiter, quotechar='"', ndmin=1)
+                table = np.loadtxt(
+                    texts, kinds, delimiter=delimiter, quotechar='"', comments=None, ndmin=1
+                )
         except ValueError:
             return None
         numbers = np.column_stack([table[str(at)] for at in columns])
