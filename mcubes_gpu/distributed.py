@@ -3,7 +3,9 @@
 import collections
 import contextlib
 import functools
+import itertools
 import os
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,7 +15,7 @@ import numpy as np
 from mcubes_gpu.bricks.meshing import SMALL_PIECE, Pieces, Wanted, brick_pieces
 from mcubes_gpu.bricks.plan import Plan
 from mcubes_gpu.bricks.portable import portable
-from mcubes_gpu.errors import Error, InputError, missing_extra, printable
+from mcubes_gpu.errors import Error, InputError, cause_of, missing_extra
 from mcubes_gpu.extraction import finished
 from mcubes_gpu.geometry import store
 from mcubes_gpu.geometry.boxes import Box, describe_box, slices
@@ -32,7 +34,8 @@ from mcubes_gpu.surface.indexed import Piece
 
 __all__ = ["extract"]
 
-_PATIENCE = 30  # seconds, for a first worker
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
+_PATIENCE = 30  # seconds, for a worker when there is none
 _MOST_LOCAL_WORKERS = 4
 
 
@@ -60,9 +63,11 @@ def extract(
     options = Options(
         level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth, brick
     )
-    plan = Plan.of(open_source(array, options), options)
-    with connected(client) as cluster, contextlib.closing(pieces(cluster, plan)) as made:
-        return finished(shared_device, plan, made)
+    source = open_source(array, options)
+    with connected(client) as cluster:
+        plan = Plan.of(source, options)
+        with contextlib.closing(pieces(cluster, plan, Wanted(most=SMALL_PIECE))) as made:
+            return finished(shared_device, plan, made)
 
 
 @contextlib.contextmanager
@@ -85,34 +90,46 @@ def connected(given: Any) -> Iterator[Any]:
                 )
             ).scheduler_address
         if isinstance(given, str):
+            if not _ADDRESS.fullmatch(given):
+                raise InputError(f"A scheduler's address is like tcp://host:8786, not {given!r}.")
             try:
                 given = stack.enter_context(api.Client(given, timeout=10, set_as_default=False))
             except (OSError, ValueError) as error:
                 raise Error(f"Cannot reach a Dask scheduler at {given}: {error}.") from error
         if not isinstance(given, api.Client):
             raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
-        try:
-            given.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError as error:
-            raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
+        _await_a_worker(given)
         yield given
 
 
-def pieces(client: Any, plan: Plan, faces: bool = True) -> Pieces:
+def _await_a_worker(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE)
+    except TimeoutError as error:
+        raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
+
+
+def pieces(client: Any, plan: Plan, wanted: Wanted) -> Pieces:
     """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
     if isinstance(plan.source, Balls):
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
     threads, waiting = client.nthreads(), collections.deque[Any]()
     ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
-    wanted = Wanted(faces=faces, most=SMALL_PIECE)
     submitted = (_submit(client, plan, brick, wanted, ranks) for brick in plan.bricks)
     try:
         for brick in track(plan.bricks, "Meshing"):
-            while len(waiting) < ahead and (future := next(submitted, None)) is not None:
-                waiting.append(future)
-            yield from _result(waiting.popleft(), brick)
+            try:
+                waiting.extend(itertools.islice(submitted, ahead - len(waiting)))
+                made = _result(client, waiting.popleft())
+            except Error:
+                raise
+            except Exception as error:  # whatever Dask, or a worker, raised
+                where = f"samples {describe_box(brick)}"
+                raise Error(f"The cluster failed on {where}. {cause_of(error)}") from error
+            yield from made
     finally:
-        client.cancel(list(waiting))
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            client.cancel(list(waiting))
 
 
 def _submit(client: Any, plan: Plan, brick: Box, wanted: Wanted, ranks: Mapping[str, int]) -> Any:
@@ -135,14 +152,14 @@ def _submit(client: Any, plan: Plan, brick: Box, wanted: Wanted, ranks: Mapping[
         return client.compute(delayed(work)(data))
 
 
-def _result(future: Any, brick: Box) -> list[Piece]:
-    try:
-        return list(future.result())
-    except Error:
-        raise
-    except Exception as error:
-        cause = printable(f"{type(error).__name__}: {error}"[:400])
-        raise Error(f"The cluster failed on samples {describe_box(brick)}. {cause}") from error
+def _result(client: Any, future: Any) -> list[Piece]:
+    while True:
+        try:
+            return list(future.result(timeout=_PATIENCE))
+        except TimeoutError:
+            if future.status == "error":
+                raise
+            _await_a_worker(client)
 
 
 def _ranks(addresses: list[str]) -> dict[str, int]:

@@ -70,6 +70,11 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else "?" for char in text)
 
 
+def cause_of(error: BaseException) -> str:
+    """Another library's exception, as one line of a message."""
+    return printable(" ".join(f"{type(error).__name__}: {error}".split())[:400])
+
+
 def dimensions(shape: Iterable[int]) -> str:
     """A shape as people write it: 98x34x34."""
     return "x".join(map(str, shape))

@@ -3,13 +3,15 @@
 import colorsys
 import contextlib
 import dataclasses
+import functools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from mcubes_gpu import distributed
 from mcubes_gpu.bricks.meshing import SMALL_PIECE, Pieces, Wanted, pieces
 from mcubes_gpu.bricks.plan import Plan
 from mcubes_gpu.bricks.statistics import value_range
@@ -47,11 +49,20 @@ class Order:
 
 
 def export(source: Source, options: Options, order: Order) -> str:
+    if order.scheduler is None:
+        return _export(source, options, order, functools.partial(pieces, shared_device()))
+    with distributed.connected(order.scheduler) as client:
+        return _export(source, options, order, functools.partial(distributed.pieces, client))
+
+
+def _export(
+    source: Source, options: Options, order: Order, mesher: Callable[[Plan, Wanted], Pieces]
+) -> str:
     plan = Plan.of(source, options)
     streamed = order.path.suffix.lower() in _STREAMS and not (order.largest or options.smooth)
     wanted = Wanted(faces=not (order.points and streamed), most=SMALL_PIECE)
     tally = Tally(source.unit, order.points)
-    with _pieces(plan, wanted, order.scheduler) as made:
+    with contextlib.closing(mesher(plan, wanted)) as made:
         if streamed:
             with replacing(order.path) as file:
                 stream = _STREAMS[order.path.suffix.lower()]
@@ -92,21 +103,6 @@ def export_labels(found: Found, options: Options, order: Order) -> str:
         parts.append(Part(mesh.vertices, mesh.faces, mesh.normals, f"label {label}", colour))
     write_model(order.path, Model(parts, first.unit, first.space))
     return tally.describe(order.path, f"{len(parts):,} label{'s' * (len(parts) > 1)}")
-
-
-@contextlib.contextmanager
-def _pieces(plan: Plan, wanted: Wanted, scheduler: str | None) -> Iterator[Pieces]:
-    if scheduler is None:
-        with contextlib.closing(pieces(shared_device(), plan, wanted)) as made:
-            yield made
-        return
-    from mcubes_gpu import distributed
-
-    with (
-        distributed.connected(scheduler) as client,
-        contextlib.closing(distributed.pieces(client, plan, wanted.faces)) as made,
-    ):
-        yield made
 
 
 def _parts(plan: Plan, made: Pieces, tally: Tally, indexed: bool) -> Iterator[Part]:

@@ -1,7 +1,9 @@
 """On a real cluster of processes, on loopback."""
 
+import logging
 import os
 import signal
+import time
 
 import dask.array
 import h5py
@@ -71,7 +73,34 @@ def test_export_takes_a_schedulers_address(client, command):
     line = command(*words, "-o", "a.ply")[1]
     assert command(*words, "--scheduler", client.scheduler.address, "-o", "a.ply")[1] == line
     assert trimesh.load_mesh("a.ply").is_volume
-    assert "Cannot reach" in command(*words, "--scheduler", "nonsense://", "-o", "a.ply")[2]
+    assert "tcp://host:8786" in command(*words, "--scheduler", "127.0.0.1", "-o", "a.ply")[2]
+    logging.disable(logging.NOTSET)
+
+
+def test_a_store_is_found_whatever_the_workers_folder(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    array = zarr.create_array("a.zarr", data=DATA, chunks=(8, 8, 8))
+    assert_same_surface(
+        distributed.extract(array, 99, client=client, brick=16), mc.extract(DATA, 99)
+    )
+
+
+def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(distributed, "_PATIENCE", 1)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, **local) as cluster,
+        Client(cluster, set_as_default=False) as few,
+    ):
+
+        def leaving(steps, _):
+            cluster.scale(0)
+            while few.nthreads():
+                time.sleep(0.05)
+            return steps
+
+        with reported_to(leaving), pytest.raises(mc.Error, match="no workers"):
+            distributed.extract(DATA, 99, client=few, brick=16)
 
 
 def test_a_worker_killed_midway_changes_nothing(client):

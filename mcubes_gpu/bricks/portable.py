@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.formats.mapped import mapping_of
-from mcubes_gpu.formats.volumes.selection import Selection
+from mcubes_gpu.formats.volumes.selection import Selection, zarr_folder
 
 
 def portable(data: Any) -> Any:
@@ -23,6 +23,10 @@ def portable(data: Any) -> Any:
     elif type(data).__module__.startswith("h5py."):
         path = os.path.abspath(data.file.filename)
         return _Dataset(path, data.name, data.shape, data.dtype, data.chunks)
+    elif (folder := zarr_folder(data)) is not None:
+        import zarr
+
+        return zarr.open_array(folder.resolve(), mode="r") if folder.is_dir() else data
     return data
 
 

@@ -69,7 +69,7 @@ class _Reader:
         for box, rim in rims:
             if overlap(box, piece) == piece:
                 return rim[slices(piece, box)]
-        array = store.read(self._data, piece)
+        array = store.read(self._data, piece, self._dtype)
         for axis, thickness in enumerate(self._thicknesses):
             if piece[axis].stop < self._data.shape[axis]:
                 box = (*piece[:axis], piece[axis][-thickness:], *piece[axis + 1 :])

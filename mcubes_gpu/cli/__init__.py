@@ -4,10 +4,13 @@ A command's module declares its arguments in `add_arguments`, and imports what d
 in `run`, so that `--help` stays quick.
 """
 
+import contextlib
 import io
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mcubes_gpu import __version__
 from mcubes_gpu.cli import capture, export, info, render, view
@@ -30,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(words)
     args.bare = bare
     try:
-        with warnings.catch_warnings(), reported_to(bar):
+        with warnings.catch_warnings(), reported_to(bar), _ended_tidily():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             _COMMANDS[args.command].run(args)
     except Error as error:
@@ -43,6 +46,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("Interrupted.")
         return 130
     return 0
+
+
+@contextlib.contextmanager
+def _ended_tidily() -> Iterator[None]:
+    """Take `kill` and a closed terminal as Ctrl-C, so that no partial file stays behind."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    taken = [n for n in numbers if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _parser() -> Parser:

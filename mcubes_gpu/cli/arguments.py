@@ -58,7 +58,7 @@ def add_source(parser: argparse.ArgumentParser, **settings: Any) -> None:
 def add_surface(parser: argparse.ArgumentParser, many_resolutions: bool = False) -> None:
     """The options of `extract`."""
     add = parser.add_argument_group("the surface").add_argument
-    add("--level", type=number, help="default: 0, or for a volume Otsu's threshold")
+    add("--level", type=number, help="default: 0, or one chosen from a volume's values")
     add(
         "--resolution",
         type=resolution,

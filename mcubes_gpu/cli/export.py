@@ -1,6 +1,7 @@
 """Write a source's surface as a mesh file."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments
@@ -33,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
     check_destination(args.output)
     options = arguments.surface_options(args)
     found = find_source(args.source, options)
+    if args.scheduler is not None:  # Dask logs pages about what we report in a line
+        logging.disable()
     if args.gpu is not None:
         shared_device(args.gpu)
     if args.all_labels:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import Error, InputError, check_memory, printable
+from mcubes_gpu.errors import Error, InputError, cause_of, check_memory, printable
 from mcubes_gpu.formats.mapped import in_memory, mapping_of
+from mcubes_gpu.formats.volumes.selection import zarr_folder
 from mcubes_gpu.geometry.boxes import Box, box_of, describe_box, shape_of, size_of, slices, tiles
 from mcubes_gpu.progress import track
 
@@ -28,6 +29,8 @@ def is_lazy(data: object) -> bool:
         return hasattr(data, "shape") and bool(np.dtype(data.dtype).itemsize)  # type: ignore[attr-defined]
     except (AttributeError, TypeError):  # another library's tensor, which NumPy can convert
         return False
+    except Exception as error:  # a dataset whose file is closed, say
+        raise InputError(f"Cannot read this {type(data).__name__}. {cause_of(error)}") from error
 
 
 def stored_type(data: Any) -> np.dtype[Any]:
@@ -36,17 +39,20 @@ def stored_type(data: Any) -> np.dtype[Any]:
     return dtype
 
 
-def read(data: Any, box: Box) -> NDArray[Any]:
+def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
+    """`dtype` is what the result must fit."""
     if not is_lazy(data):
         return in_memory(data[slices(box)])
     check_memory(size_of(box) * np.dtype(data.dtype).itemsize, f"Reading {describe_box(box)}")
     try:
-        return _sliced(data, box)
+        array = _sliced(data, box)
+        if dtype is not None and not np.can_cast(array.dtype, dtype):
+            raise ValueError(f"these are masked or {array.dtype}, but the first were {dtype}")
+        return array
     except (Error, MemoryError):
         raise
     except Exception as error:  # a store can fail in any way
-        cause = printable(f"{type(error).__name__}: {error}"[:300])
-        raise InputError(f"Cannot read {_culprit(data, box)}. {cause}") from error
+        raise InputError(f"Cannot read {_culprit(data, box)}. {cause_of(error)}") from error
 
 
 def blocks(data: Any, description: str) -> Iterator[tuple[Box, NDArray[Any]]]:
@@ -97,12 +103,16 @@ def blocks_from(unit: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...
 
 
 def _sliced(data: Any, box: Box) -> NDArray[Any]:
-    return as_array(data[slices(box)], box)
+    given = data[slices(box)]
+    # Zarr takes a chunk that it cannot find for one full of its fill value.
+    if (folder := zarr_folder(data)) is not None and not folder.is_dir():
+        raise InputError(f"Cannot read {folder}: it is gone, or this machine does not have it.")
+    return as_array(given, box)
 
 
 def as_array(given: Any, box: Box) -> NDArray[Any]:
     """What slicing lazy data gave for `box`."""
-    array = np.asanyarray(given)
+    array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
     if array.shape != shape_of(box) or array.dtype.kind not in "biuf":
         raise ValueError(f"it gave {array.dtype} shaped {array.shape}")
     if isinstance(array, np.ma.MaskedArray):  # as netCDF gives; masked is missing, as NaN is

@@ -53,4 +53,8 @@ class Tally:
                 if self._is_open
                 else [f"volume {measure(self._volume, 3)}", "watertight"]
             )
+        if self._volume < 0 and not self._is_open:
+            facts += [
+                "but a cavity: --closed makes a solid around it, and --inside swaps the sides"
+            ]
         return f"{path}: {', '.join(facts)}"

@@ -127,12 +127,16 @@ def with_data(volume: Volume, data: Any) -> Volume:
 
 
 def _samples(data: Any) -> Any:
+    if hasattr(data, "keys") and not hasattr(data, "shape"):
+        raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
     try:
         array = data if is_lazy(data) else np.asarray(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"A volume must be a 3D array of numbers: {error}") from error
     if np.dtype(array.dtype).kind not in "biuf":
         raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
+    if not all(isinstance(count, int | np.integer) for count in array.shape):
+        raise InputError(f"A volume's shape must be known, but it is {array.shape}.")
     if len(array.shape) != 3 or min(array.shape) < 2:
         raise InputError(
             f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."

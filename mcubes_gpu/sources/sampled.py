@@ -46,7 +46,9 @@ class Sampled(Source):
 
     def load(self) -> None:
         if store.is_lazy(self.volume.data):
-            self.volume = with_data(self.volume, store.read(self.volume.data, self._held))
+            self.volume = with_data(
+                self.volume, store.read(self.volume.data, self._held, self.dtype_stored)
+            )
 
     def default_level(self) -> float:
         if self._default_level is None:

@@ -1,5 +1,7 @@
 """Sources that are read a brick at a time."""
 
+import shutil
+
 import dask.array
 import h5py
 import nibabel
@@ -134,6 +136,7 @@ def test_an_ome_image_has_its_scale_and_x_along_a_row(version):
     volume = mc.Volume.load("a.ome.zarr", timepoint=1, series=2)
     expected = mc.Volume(DATA, (0.5, 1, 4), (20, 40, 60), axes="zyx")
     assert volume.unit == "um"
+    np.testing.assert_array_equal(mc.Volume.load("a.ome.zarr/fine", series=0).affine, volume.affine)
     assert_same_surface(mc.extract(volume, 0), in_one_piece(expected, 0))
     with pytest.raises(mc.Error, match="channels with --series: 0, 1, 2"):
         mc.Volume.load("a.ome.zarr")
@@ -156,3 +159,49 @@ def test_an_unreadable_chunk_is_named_and_leaves_no_file(command, tmp_path):
         assert status == 1
         assert "chunk (1, 2, 0) of a.zarr, samples [16:32, 32:36, 0:16]" in errors
     assert [path.name for path in tmp_path.iterdir()] == ["a.zarr"]
+
+
+def test_missing_data_is_never_taken_for_the_fill_value(tmp_path):
+    volume = mc.Volume.load(as_zarr(3))
+    (chunk := tmp_path / "a.zarr/c/1/2/0").unlink()
+    chunk.symlink_to("unfetched")
+    with pytest.raises(mc.Error, match="c/1/2/0 is a link"):
+        mc.extract("a.zarr")
+    shutil.rmtree("a.zarr")
+    with pytest.raises(mc.Error, match="it is gone"):
+        mc.extract(volume, 0)
+
+    layout = h5py.VirtualLayout(DATA.shape, DATA.dtype)
+    layout[...] = h5py.VirtualSource(as_hdf5(), "scan/raw", DATA.shape)
+    with h5py.File("virtual.h5", "w") as file, h5py.File("linked.h5", "w") as linked:
+        file.create_virtual_dataset("v", layout)
+        linked["v"] = h5py.ExternalLink("a.h5", "scan/raw")
+    for name in ("virtual.h5", "linked.h5"):
+        assert_same_surface(mc.extract(name, 0), in_one_piece(DATA, 0))
+    (tmp_path / "a.h5").unlink()
+    with pytest.raises(mc.Error, match=r"a\.h5, which is missing"):
+        mc.extract("virtual.h5")
+
+
+def test_a_mask_counts_or_is_refused_but_is_never_lost():
+    masked = np.ma.masked_greater(DATA, 1900)
+    masked.mask[:2, :2, :2] = False
+    assert_same_surface(mc.extract(dask.array.from_array(masked, 16), 0), in_one_piece(masked, 0))
+
+    class Sometimes(Counted):
+        def __getitem__(self, box):
+            return masked[box] if masked.mask[box].any() else DATA[box]
+
+    with pytest.raises(mc.Error, match="masked"):
+        mc.extract(Sometimes(DATA), 0)
+
+
+def test_what_cannot_be_a_volume_is_told_why():
+    with h5py.File(as_hdf5()) as file:
+        closed = file["scan/raw"]
+        with pytest.raises(mc.Error, match="pick one"):
+            mc.extract(file)
+    lazy = dask.array.from_array(DATA)
+    for source, cause in [(closed, "Cannot read"), (lazy[lazy[:, 0, 0] > 0], "must be known")]:
+        with pytest.raises(mc.Error, match=cause):
+            mc.extract(source)

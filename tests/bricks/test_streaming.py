@@ -1,6 +1,11 @@
 """Files that are written as the bricks finish."""
 
 import errno
+import functools
+import signal
+import subprocess
+import sys
+import time
 import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
@@ -98,3 +103,17 @@ def test_no_surface_in_any_brick_gives_the_range(command):
     errors = command("export", "x + 5 + 0*y", "--resolution", 20, "--brick", 8, "-o", "a.ply")[2]
     assert "range from 4 to 6" in errors
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_leaves_no_partial_file(tmp_path, name):
+    words = ["export", "gyroid", "--resolution", "600", "--brick", "16", "-o", tmp_path / "a.ply"]
+    listening = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [sys.executable, "-m", "mcubes_gpu", *words], preexec_fn=listening
+    ) as child:
+        while child.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*.part")):
+            time.sleep(0.01)
+        child.send_signal(getattr(signal, name))
+    assert child.returncode == 130
+    assert not list(tmp_path.iterdir())

@@ -50,6 +50,8 @@ def _reader_for(path: Path, request: Request) -> str:
         inside = [file for file in path.iterdir() if file.is_file()]
         pictures = any(file.suffix.lower() in SLICE_SUFFIXES for file in inside)
         return "slices" if pictures and not any(map(is_dicom, inside)) else "dicom"
+    if path.name in _ZARR_MARKS:
+        return "zarr"
     if not path.is_file() or path.stat().st_size == 0:
         raise ValueError("it is empty")
     described = request.shape is not None and request.dtype is not None

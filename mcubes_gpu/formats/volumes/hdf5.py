@@ -13,16 +13,22 @@ def read(path: Path, request: Request) -> Scan:
         import h5py
     except ImportError:
         raise missing_extra("h5py", "hdf5") from None
-    volumes = {}
-
-    def note(name: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset) and item.ndim >= 3:
-            volumes[name] = item
-
-    h5py.File(path, "r").visititems(note)
-    if str(request.series).startswith("/"):
-        volumes = {f"/{name}": dataset for name, dataset in volumes.items()}
-    dataset = request.one_series(volumes, "3D datasets")
-    scan = bare(dataset, f"{dataset.name} in {path}", request)
+    file, names = h5py.File(path, "r"), list[str]()
+    file.visit_links(names.append)
+    root = "/" * str(request.series).startswith("/")
+    volumes = {root + name: name for name in names if getattr(file.get(name), "ndim", 0) >= 3}
+    name = request.one_series(volumes, "3D datasets")
+    _check_sources(file[name])
+    scan = bare(file[name], f"{name} in {path}", request)
     scan.has_series = True
     return scan
+
+
+def _check_sources(dataset: Any) -> None:
+    """HDF5 fills in, without a word, for a file that a virtual dataset lacks."""
+    beside = Path(dataset.file.filename).parent
+    for source in dataset.virtual_sources() if dataset.is_virtual else []:
+        name = source.file_name
+        places = (Path(name), beside / name, beside / Path(name).name)
+        if name != "." and "%" not in name and not any(place.exists() for place in places):
+            raise ValueError(f"part of it is in {name}, which is missing")

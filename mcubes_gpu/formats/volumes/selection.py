@@ -1,6 +1,7 @@
 """One 3D volume out of a lazy array that may have more axes."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan
@@ -25,6 +26,14 @@ class Selection:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self[:].astype(dtype or self.dtype, copy=False)
+
+
+def zarr_folder(data: Any) -> Path | None:
+    """Where a Zarr array, or a selection from one, is on disk."""
+    array = data.array if isinstance(data, Selection) else data
+    if not type(array).__module__.startswith("zarr.") or not hasattr(array.store, "root"):
+        return None
+    return Path(array.store.root, array.path)
 
 
 def bare(array: Any, name: str, request: Request) -> Scan:

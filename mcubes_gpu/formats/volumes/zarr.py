@@ -1,5 +1,6 @@
 """Zarr and OME-Zarr, which are read as they are needed."""
 
+import os
 import warnings
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,18 @@ def read(path: Path, request: Request) -> Scan:
         import zarr
     except ImportError:
         raise missing_extra("zarr", "zarr") from None
+    path = path.parent if path.is_file() and path.suffix.lower() != ".zarr" else path
+    _check_links(path)
     root: Any = zarr.open(path.resolve(), mode="r")
     if isinstance(root, zarr.Array):
+        above = path.resolve().parent
+        if any((above / mark).is_file() for mark in ("zarr.json", ".zgroup")):
+            image = zarr.open_group(above, mode="r")
+            scales = [
+                scale["path"] for scale in (_multiscales(image) or [{}])[0].get("datasets", [])
+            ]
+            if path.resolve().name in scales:
+                return _image(image, str(path.parent), request, scales.index(path.resolve().name))
         return bare(root, str(path), request)
     if _multiscales(root):
         return _image(root, str(path), request)
@@ -37,15 +48,24 @@ def read(path: Path, request: Request) -> Scan:
     return scan
 
 
+def _check_links(folder: Path | str) -> None:
+    """A chunk that was never fetched, as git-annex leaves it, would pass for an absent one."""
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink() and not os.path.exists(entry.path):
+            raise ValueError(f"{entry.path} is a link to a file that is missing")
+        if entry.is_dir(follow_symlinks=False):
+            _check_links(entry.path)
+
+
 def _multiscales(node: Any) -> Any:
     return node.attrs.get("ome", node.attrs).get("multiscales")
 
 
-def _image(group: Any, where: str, request: Request) -> Scan:
-    """An OME image at its finest scale."""
+def _image(group: Any, where: str, request: Request, coarseness: int = 0) -> Scan:
+    """An OME image at one of its scales."""
     described = _multiscales(group)[0]
-    finest = described["datasets"][0]
-    array = group[finest["path"]]
+    chosen = described["datasets"][coarseness]
+    array = group[chosen["path"]]
     axes = described.get("axes") or list("tczyx"[-array.ndim :])
     axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in axes]
     names = [axis["name"].lower() for axis in axes]
@@ -60,7 +80,7 @@ def _image(group: Any, where: str, request: Request) -> Scan:
             fixed[at] = request.one_series({str(n): n for n in range(count)}, "channels")
 
     scale, shift = np.ones(array.ndim), np.zeros(array.ndim)
-    for holder in (finest, described):
+    for holder in (chosen, described):
         for change in holder.get("coordinateTransformations", []):
             if change["type"] == "scale":
                 scale, shift = scale * change["scale"], shift * change["scale"]
@@ -74,7 +94,7 @@ def _image(group: Any, where: str, request: Request) -> Scan:
     metres = [METRES.get(unit or "") for unit in units]
     to_x = np.ones(3) if None in metres else np.array(metres) / metres[0]
     return Scan(
-        Selection(array, fixed, f"{where}/{finest['path']}"),
+        Selection(array, fixed, f"{where}/{chosen['path']}"),
         affine_of(scale[spatial] * to_x, shift[spatial] * to_x),
         unit=units[0],
         axes="".join(name for name in names if name in ("x", "y", "z")),
