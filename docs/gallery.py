@@ -13,7 +13,7 @@ PICTURES = Path(__file__).parent / "pictures"
 COMMAND = [sys.executable, "-m", "mcubes_gpu"]
 TILE = 400
 TILES = [
-    "gyroid --closed --resolution 192 --camera -60,25,1.05",
+    "gyroid --closed --resolution 192 --camera -60,25,0.98",
     "flange --resolution 256 --camera -60,35,1.45",
     "terrain --closed --resolution 256 --camera -60,25,1.05",
     "mandelbulb --resolution 384 --camera -60,25,1.75",
@@ -32,8 +32,13 @@ def gallery() -> None:
 
 
 def viewer() -> None:
-    with subprocess.Popen([*COMMAND, "view", "cayley"]) as window:
-        time.sleep(6)  # for the frame-time graph to fill
+    with subprocess.Popen([*COMMAND, "view", "metaballs", "--camera", "-60,25,1.15"]) as window:
+        time.sleep(4)
+        for _ in range(3):  # so that every mode has been timed
+            subprocess.run(
+                ["xdotool", "mousemove", "5", "700", "key", "m", "sleep", "3"], check=True
+            )
+        time.sleep(4)
         subprocess.run(
             ["xdotool", "mousemove", "5", "700", "key", "space", "sleep", "2"], check=True
         )

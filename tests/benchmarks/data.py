@@ -22,7 +22,7 @@ def sampled(scene, side):
 
 
 def cases(sides, scans=True):
-    """A name, an array as its reader gives it, and a function from repeat number to level.
+    """A name, an array as its file stores it, and a function from repeat number to level.
 
     Levels are exact in float32, so that every mesher is asked the same.
     """

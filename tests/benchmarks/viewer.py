@@ -1,9 +1,12 @@
 """The viewer at its defaults, in a real window (run it under xvfb-run where there is no display)"""
 
 import os
+import random
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from mcubes_gpu.sources.options import Options
 from tests.benchmarks.measure import in_turn, table
@@ -49,6 +52,7 @@ def run():
             app.frame()
             time.sleep(1 / 60)
         resting = 100 * (time.process_time() - begun) / 2
+        reloading = _reloading(app)
     table(
         [
             {
@@ -57,9 +61,33 @@ def run():
                 "Panel, ms": ms["left alone"] - ms["no panel"],
                 "while it is used": ms["used"] - ms["no panel"],
                 "% of a core at rest": resting,
+                "Save to picture, ms": reloading,
             }
         ]
     )
+
+
+def _reloading(app):
+    state = app.session.state
+
+    def until_replaced(change):
+        before = state.pipeline
+        change()
+        while state.pipeline is before:
+            app.frame()
+            time.sleep(1 / 60)
+
+    def save(_):  # never the same twice, so that no shader cache helps
+        scene.write_text(
+            f"float field(vec3 p) {{ return length(p) - {random.uniform(0.5, 0.9)}; }}"
+        )
+
+    with tempfile.TemporaryDirectory() as folder:
+        scene = Path(folder, "ball.glsl")
+        save(0)
+        until_replaced(lambda: state.open(scene))
+        time.sleep(1)
+        return in_turn({"save": lambda n: until_replaced(lambda: save(n))})["save"]
 
 
 def _presenters(app):

@@ -144,3 +144,20 @@ def test_view_works_from_a_script_after_extract_and_twice(launch):
     viewer.eventually(lambda: width_of_surface(viewer) > 100)
     viewer.press("Escape")
     assert viewer.process.wait(30) == 0
+
+
+def test_a_dropped_file_opens(launch, tmp_path):
+    np.save(tmp_path / "dropped.npy", np.indices((5, 6, 7)).sum(axis=0))
+    script = """if True:
+        from mcubes_gpu.sources.options import Options
+        from mcubes_gpu.viewer.app import opened
+        from mcubes_gpu.viewer.state import Start
+        with opened("sphere", Options(resolution=16), Start()) as app:
+            assert app._native._file_drops
+            app._native.dispatch_event("on_file_drop", 9, 9, ["dropped.npy"])
+            while True:
+                app.frame()
+    """
+    viewer = launch("-c", script)
+    viewer.shows("dropped.npy | histopyramid")
+    viewer.shows("5x6x7")
