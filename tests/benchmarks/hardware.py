@@ -30,7 +30,7 @@ def run():
             table([{"Side": side // 2, **frames.race(device, target, "cayley", side // 2)}])
     print("\nTargets: 3 times the floor at most, a frame under 4 ms, a speed-up of 5 at least.")
     stages.run()
-    peers.run()
+    peers.run(chart=False)
     with tempfile.TemporaryDirectory() as folder:
         assert cli.main(["capture", "--resolution", str(side // 2), "-o", folder]) == 0
 

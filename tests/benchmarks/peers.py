@@ -12,7 +12,7 @@ OURS = ("New level", "extract")
 RATIOS = (("New level", "Flying Edges"), ("extract", "Flying Edges"), ("extract", "scikit-image"))
 
 
-def run():
+def run(chart=True):
     rows = [_race(*case) for case in data.cases([64, 128, 256, 512])]
     table(rows)
     headline = [row for row in rows if "³" not in row["Data"] or "256³" in row["Data"]]
@@ -28,7 +28,8 @@ def run():
         for work in OURS
     }
     table([{"Ratio of times": name, "": ratio} for name, ratio in (means | growth).items()])
-    _chart(headline)
+    if chart:
+        _chart(headline)
 
 
 def _race(name, array, level_at):
