@@ -1,5 +1,6 @@
 """What the benchmarks mesh."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,8 @@ def cases(sides, scans=True):
     Levels are exact in float32, so that every mesher is asked the same.
     """
     for name, level in SCANS.items():
-        if scans and (VOLUMES / name).exists():
+        readable = not name.endswith(".vti") or find_spec("vtkmodules")
+        if scans and readable and (VOLUMES / name).exists():
             array = mc.Volume.load(VOLUMES / name).data
             yield name.split(".")[0], array, lambda repeat, level=level: level + repeat
     for side in sides:

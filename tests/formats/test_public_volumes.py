@@ -15,6 +15,8 @@ EXPECTED = json.loads(_ANSWERS.read_text()) if _ANSWERS.exists() else {"absent":
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_gives_its_expected_mesh(volumes, name):
+    if name.endswith((".vti", ".vtk")):
+        pytest.importorskip("vtkmodules")
     expected = EXPECTED[name]
     mesh = mc.extract(volumes / name, expected["level"])
     assert len(mesh.vertices) == expected["vertices"]
