@@ -22,14 +22,14 @@ def sampled(scene, side):
     return np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x)
 
 
-def cases(sides, scans=True):
+def cases(sides):
     """A name, an array as its file stores it, and a function from repeat number to level.
 
     Levels are exact in float32, so that every mesher is asked the same.
     """
     for name, level in SCANS.items():
         readable = not name.endswith(".vti") or find_spec("vtkmodules")
-        if scans and readable and (VOLUMES / name).exists():
+        if readable and (VOLUMES / name).exists():
             array = mc.Volume.load(VOLUMES / name).data
             yield name.split(".")[0], array, lambda repeat, level=level: level + repeat
     for side in sides:
