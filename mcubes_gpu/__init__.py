@@ -10,13 +10,13 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mcubes_gpu.errors import Error
-    from mcubes_gpu.extraction import extract
-    from mcubes_gpu.geometry.mesh import Mesh
-    from mcubes_gpu.geometry.particles import Particles
-    from mcubes_gpu.geometry.volume import Volume
-    from mcubes_gpu.labels import extract_labels
-    from mcubes_gpu.surface.isosurface import Isosurface
+    from mcubes_gpu.api import Isosurface
+    from mcubes_gpu.core.errors import Error
+    from mcubes_gpu.core.mesh import Mesh
+    from mcubes_gpu.core.volume import Volume
+    from mcubes_gpu.meshing.extraction import extract
+    from mcubes_gpu.meshing.labels import extract_labels
+    from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
 
 __version__ = "0.1.0"
@@ -33,13 +33,13 @@ __all__ = [
 
 # Each name is imported when first used, so that starting up costs next to nothing.
 _HOMES = {
-    "Error": "errors",
-    "Isosurface": "surface.isosurface",
-    "Mesh": "geometry.mesh",
-    "Particles": "geometry.particles",
-    "Volume": "geometry.volume",
-    "extract": "extraction",
-    "extract_labels": "labels",
+    "Error": "core.errors",
+    "Isosurface": "api",
+    "Mesh": "core.mesh",
+    "Particles": "sources.particles",
+    "Volume": "core.volume",
+    "extract": "meshing.extraction",
+    "extract_labels": "meshing.labels",
     "view": "viewer",
 }
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import Error, InputError, one_of
-from mcubes_gpu.extraction import extract
-from mcubes_gpu.geometry.pieces import components, renumbered
+from mcubes_gpu.core.errors import Error, InputError, one_of
+from mcubes_gpu.filters.pieces import components, renumbered
+from mcubes_gpu.meshing.extraction import extract
 
 __all__ = ["marching_cubes"]
 

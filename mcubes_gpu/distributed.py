@@ -12,31 +12,31 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.bricks.meshing import SMALL_PIECE, Pieces, Wanted, brick_pieces
-from mcubes_gpu.bricks.plan import Plan
-from mcubes_gpu.bricks.portable import portable
-from mcubes_gpu.errors import Error, InputError, cause_of, missing_extra
-from mcubes_gpu.extraction import finished
-from mcubes_gpu.geometry import store
-from mcubes_gpu.geometry.boxes import Box, describe_box, slices
-from mcubes_gpu.geometry.mesh import Mesh
+from mcubes_gpu.core import store
+from mcubes_gpu.core.box import Box, describe_box, slices
+from mcubes_gpu.core.errors import Error, InputError, cause_of, missing_extra
+from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core.progress import track
 from mcubes_gpu.gl.context import GPU_VARIABLE
 from mcubes_gpu.gl.device import hardware_gpus
 from mcubes_gpu.gl.shared import shared_device
-from mcubes_gpu.progress import track
-from mcubes_gpu.sources.balls import Balls
+from mcubes_gpu.marching_cubes.classifier import window
+from mcubes_gpu.marching_cubes.indexed import BrickMesh
+from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, BrickOptions, brick_pieces
+from mcubes_gpu.meshing.extraction import finished
+from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Bounds, Options, Resolution, Settings
+from mcubes_gpu.sources.portable import portable
 from mcubes_gpu.sources.resolve import SourceLike, open_source
-from mcubes_gpu.sources.sampled import Sampled
-from mcubes_gpu.surface.cells import window
-from mcubes_gpu.surface.indexed import Piece
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.volume import VolumeSource
 
 __all__ = ["extract"]
 
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
-_PATIENCE = 30  # seconds, for a worker when there is none
-_MOST_LOCAL_WORKERS = 4
+_WORKER_TIMEOUT = 30  # seconds, for a worker when there is none
+_MAX_LOCAL_WORKERS = 4
 
 
 def extract(
@@ -66,7 +66,9 @@ def extract(
     source = open_source(array, options)
     with connected(client) as cluster:
         plan = Plan.of(source, options)
-        with contextlib.closing(pieces(cluster, plan, Wanted(most=SMALL_PIECE))) as made:
+        with contextlib.closing(
+            pieces(cluster, plan, BrickOptions(most=MAX_BRICK_TRIANGLES))
+        ) as made:
             return finished(shared_device, plan, made)
 
 
@@ -85,7 +87,7 @@ def connected(given: Any) -> Iterator[Any]:
                     host="127.0.0.1",
                     dashboard_address="127.0.0.1:0",
                     scheduler_kwargs={"dashboard": False},
-                    n_workers=min(os.cpu_count() or 1, _MOST_LOCAL_WORKERS),
+                    n_workers=min(os.cpu_count() or 1, _MAX_LOCAL_WORKERS),
                     threads_per_worker=1,
                 )
             ).scheduler_address
@@ -104,14 +106,14 @@ def connected(given: Any) -> Iterator[Any]:
 
 def _await_a_worker(client: Any) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
+        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT)
     except TimeoutError as error:
         raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
 
 
-def pieces(client: Any, plan: Plan, wanted: Wanted) -> Pieces:
+def pieces(client: Any, plan: Plan, wanted: BrickOptions) -> BrickMeshes:
     """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
-    if isinstance(plan.source, Balls):
+    if isinstance(plan.source, ParticleSource):
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
     threads, waiting = client.nthreads(), collections.deque[Any]()
     ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
@@ -132,12 +134,14 @@ def pieces(client: Any, plan: Plan, wanted: Wanted) -> Pieces:
             client.cancel(list(waiting))
 
 
-def _submit(client: Any, plan: Plan, brick: Box, wanted: Wanted, ranks: Mapping[str, int]) -> Any:
+def _submit(
+    client: Any, plan: Plan, brick: Box, wanted: BrickOptions, ranks: Mapping[str, int]
+) -> Any:
     from dask.base import is_dask_collection
     from dask.delayed import delayed
 
     source, box, data = plan.source, window(plan.source, brick), None
-    if isinstance(source, Sampled):
+    if isinstance(source, VolumeSource):
         whole = portable(source.volume.data)
         source = source.holding(box, None)
         if is_dask_collection(whole):
@@ -152,10 +156,10 @@ def _submit(client: Any, plan: Plan, brick: Box, wanted: Wanted, ranks: Mapping[
         return client.compute(delayed(work)(data))
 
 
-def _result(client: Any, future: Any) -> list[Piece]:
+def _result(client: Any, future: Any) -> list[BrickMesh]:
     while True:
         try:
-            return list(future.result(timeout=_PATIENCE))
+            return list(future.result(timeout=_WORKER_TIMEOUT))
         except TimeoutError:
             if future.status == "error":
                 raise
@@ -175,15 +179,15 @@ def _mesh_brick(
     source: Source,
     settings: Settings,
     box: Box,
-    wanted: Wanted,
+    wanted: BrickOptions,
     ranks: Mapping[str, int],
     data: Any,
-) -> list[Piece]:
+) -> list[BrickMesh]:
     """On a worker."""
     from dask.distributed import get_worker
 
     _claim_gpu(ranks.get(get_worker().address, os.getpid()))
-    if isinstance(source, Sampled):
+    if isinstance(source, VolumeSource):
         held = window(source, box)
         source = source.holding(held, store.as_array(data, held))
     return list(brick_pieces(shared_device(), source, settings, box, wanted))

@@ -16,9 +16,9 @@ from dask.distributed import Client, LocalCluster
 
 import mcubes_gpu as mc
 from mcubes_gpu import distributed
-from mcubes_gpu.bricks.portable import portable
-from mcubes_gpu.geometry import store
-from mcubes_gpu.progress import reported_to
+from mcubes_gpu.core import store
+from mcubes_gpu.core.progress import reported_to
+from mcubes_gpu.sources.portable import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
 DATA = (255 * noise((30, 34, 40))).astype(np.uint8)
@@ -86,7 +86,7 @@ def test_a_store_is_found_whatever_the_workers_folder(client, tmp_path, monkeypa
 
 
 def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch):
-    monkeypatch.setattr(distributed, "_PATIENCE", 1)
+    monkeypatch.setattr(distributed, "_WORKER_TIMEOUT", 1)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=1, **local) as cluster,

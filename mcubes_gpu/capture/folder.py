@@ -11,13 +11,13 @@ from pathlib import Path
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import STAGES, Run, time_modes
-from mcubes_gpu.errors import dimensions
-from mcubes_gpu.files import check_writable, make_folder, replacing
+from mcubes_gpu.core.errors import dimensions
+from mcubes_gpu.core.files import check_writable, make_folder, replacing
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.render.target import Target
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,19 @@ def capture(device: Device, plan: Plan, folder: Path) -> tuple[Summary, list[Run
     """Run the plan and write its files. What can be refused is refused before the first frame."""
     with contextlib.ExitStack() as stack:
         target = stack.enter_context(Target(device, plan.size))
-        pipelines: dict[tuple[int, int, int], Pipeline] = {}
+        surfaces: dict[tuple[int, int, int], Surface] = {}
         for options in plan.grids:
             source = open_source(plan.source, options)
-            if source.grid.shape not in pipelines:
-                pipelines[source.grid.shape] = stack.enter_context(
-                    Pipeline(device, source, options)
-                )
+            if source.grid.shape not in surfaces:
+                surfaces[source.grid.shape] = stack.enter_context(Surface(device, source, options))
         make_folder(folder)
         for name in ("frames.csv", "frame-times.png", "summary.json"):
             check_writable(folder / name)
 
         runs = [
             run
-            for pipeline in pipelines.values()
-            for run in time_modes(pipeline, target, plan.modes, plan.frames)
+            for surface in surfaces.values()
+            for run in time_modes(surface, target, plan.modes, plan.frames)
         ]
     summary = summarise(device.capabilities, plan.size, runs)
     _write(folder, summary, runs)

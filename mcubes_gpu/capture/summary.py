@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.capture.timing import STAGES, Run
-from mcubes_gpu.errors import InputError, dimensions
+from mcubes_gpu.core.errors import InputError, dimensions
 from mcubes_gpu.gl.context import Capabilities
 
 FORMAT = 1

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from mcubes_gpu.errors import Error, dimensions
-from mcubes_gpu.progress import track
-from mcubes_gpu.render.camera import Camera
-from mcubes_gpu.render.target import Target
-from mcubes_gpu.surface.pipeline import Pipeline
+from mcubes_gpu.core.errors import Error, dimensions
+from mcubes_gpu.core.progress import track
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.target import Target
 
 STAGES = ("evaluate", "build", "draw")
 TIME_STEP = 1 / 60
@@ -44,32 +44,32 @@ class Run:
     picture: Image.Image | None = None  # of the first frame
 
 
-def time_modes(pipeline: Pipeline, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
+def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
     """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
-    runs = [Run(pipeline.source.name, mode, pipeline.source.grid.shape) for mode in modes]
-    start = pipeline.settings
-    for number in track(range(-WARM_UP, frames), f"Capturing {pipeline.source.grid}"):
+    runs = [Run(surface.source.name, mode, surface.source.grid.shape) for mode in modes]
+    start = surface.settings
+    for number in track(range(-WARM_UP, frames), f"Capturing {surface.source.grid}"):
         moment = start.time + max(number, 0) * TIME_STEP
-        pipeline.settings = dataclasses.replace(start, time=moment)
+        surface.settings = dataclasses.replace(start, time=moment)
         for run in reversed(runs) if number % 2 else runs:
-            frame = time_frame(pipeline, target, run.mode)
+            frame = time_frame(surface, target, run.mode)
             if number >= 0:
                 run.frames.append(frame)
             if number == 0:
                 run.picture = target.picture()
-    pipeline.settings = start
+    surface.settings = start
     return runs
 
 
-def time_frame(pipeline: Pipeline, target: Target, mode: str) -> Frame:
+def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
     """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
-    view, projection = Camera().matrices(pipeline.source.grid, target.aspect)
-    device = pipeline.device
+    view, projection = Camera().matrices(surface.source.grid, target.aspect)
+    device = surface.device
 
     def draw() -> None:
         target.begin()
         with device.primitives:
-            pipeline.draw(view, projection, mode)
+            surface.draw(view, projection, mode)
 
     def timed(stage: Callable[[], object]) -> float:
         begun = time.perf_counter()
@@ -77,15 +77,15 @@ def time_frame(pipeline: Pipeline, target: Target, mode: str) -> Frame:
         device.ctx.finish()
         return 1000 * (time.perf_counter() - begun)
 
-    pipeline.cells.forget()
+    surface.classifier.forget()
     device.ctx.finish()
     stages = (
-        lambda: pipeline.cells.evaluate(pipeline.settings),
-        lambda: pipeline.build(mode),
+        lambda: surface.classifier.evaluate(surface.settings),
+        lambda: surface.build(mode),
         draw,
     )
     stage_ms = tuple(map(timed, stages))
-    return Frame(pipeline.settings.time, device.primitives.primitives, stage_ms)
+    return Frame(surface.settings.time, device.primitives.primitives, stage_ms)
 
 
 def check_agreement(runs: Sequence[Run]) -> None:

@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 from mcubes_gpu import __version__
 from mcubes_gpu.cli import capture, export, info, render, view
 from mcubes_gpu.cli.arguments import Parser, join_numbers
-from mcubes_gpu.errors import Error
-from mcubes_gpu.progress import bar, reported_to
+from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core.progress import bar, reported_to
 
 __all__: list[str] = []
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from mcubes_gpu.formats.volumes.scan import Request
-from mcubes_gpu.resources import built_in_scenes
+from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.options import SIDES, Bounds, Options, Resolution
 
 DEFAULT_SOURCE = "cayley"
@@ -110,10 +110,10 @@ def surface_options(args: argparse.Namespace, **replacements: Any) -> Options:
     )
 
 
-def reading(args: argparse.Namespace) -> Request | None:
-    given = {field.name: getattr(args, field.name) for field in dataclasses.fields(Request)}
+def reading(args: argparse.Namespace) -> ReadOptions | None:
+    given = {field.name: getattr(args, field.name) for field in dataclasses.fields(ReadOptions)}
     given = {name: value for name, value in given.items() if value is not None}
-    return Request(**given) if given else None
+    return ReadOptions(**given) if given else None
 
 
 def number(text: str) -> float:

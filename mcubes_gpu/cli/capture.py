@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments
-from mcubes_gpu.surface import MODE_NAMES, SMOOTHING_MODE
+from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
 
 _COMPARED = ("histopyramid", "geometry-shader")
 
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
 
     baseline = read_summary(args.baseline) if args.baseline else None
     grids = [arguments.surface_options(args, resolution=n) for n in args.resolution or [None]]
-    modes = list(dict.fromkeys(args.mode or ([SMOOTHING_MODE] if args.smooth else _COMPARED)))
+    modes = list(dict.fromkeys(args.mode or ([INDEXED_MODE] if args.smooth else _COMPARED)))
     plan = Plan(args.source, grids, modes, args.frames, args.size)
     with headless(args.gpu) as device:
         summary, runs = capture(device, plan, args.output)

@@ -26,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mcubes_gpu.exporting import Order, export, export_labels
     from mcubes_gpu.gl.shared import shared_device
+    from mcubes_gpu.meshing.export import ExportOptions, export, export_labels
     from mcubes_gpu.sources.resolve import find_source, source_from
 
-    order = Order(args.output, args.largest, args.points, args.scheduler)
+    order = ExportOptions(args.output, args.largest, args.points, args.scheduler)
     check_destination(args.output)
     options = arguments.surface_options(args)
     found = find_source(args.source, options)

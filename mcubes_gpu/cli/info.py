@@ -3,7 +3,7 @@
 import argparse
 
 from mcubes_gpu.cli import arguments
-from mcubes_gpu.errors import byte_size
+from mcubes_gpu.core.errors import byte_size
 from mcubes_gpu.sources.options import Options
 
 
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _renderer(gpu: int | None) -> dict[str, str]:
     from mcubes_gpu.gl.device import headless
-    from mcubes_gpu.surface.cells import MOST_TRIANGLES
+    from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 
     with headless(gpu) as device:
         found = device.capabilities
@@ -39,5 +39,5 @@ def _renderer(gpu: int | None) -> dict[str, str]:
         "3D textures": f"{found.texture_3d_side} a side",
         "pictures": f"{found.texture_side} a side",
         "storage blocks": byte_size(found.storage_bytes),
-        "triangles": f"{MOST_TRIANGLES:,} in a drawn surface",
+        "triangles": f"{MAX_SURFACE_TRIANGLES:,} in a drawn surface",
     }

@@ -5,9 +5,9 @@ import math
 import re
 
 from mcubes_gpu.cli import arguments
-from mcubes_gpu.render.camera import Camera
-from mcubes_gpu.render.look import SHADINGS, Clip, Look
-from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES, SMOOTHING_MODE
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.style import SHADINGS, Clip, Style
 
 
 def add_look(parser: argparse.ArgumentParser, box: bool) -> None:
@@ -15,7 +15,7 @@ def add_look(parser: argparse.ArgumentParser, box: bool) -> None:
     add(
         "--mode",
         choices=MODE_NAMES,
-        help=f"default: {DEFAULT_MODE}, or {SMOOTHING_MODE} with --smooth",
+        help=f"default: {DEFAULT_MODE}, or {INDEXED_MODE} with --smooth",
     )
     add("--size", type=arguments.size, default="1280x720", metavar="WxH", help="default: 1280x720")
     add(
@@ -35,12 +35,12 @@ def add_look(parser: argparse.ArgumentParser, box: bool) -> None:
     add("--spheres", action="store_true", help="draw particles one by one, not their surface")
 
 
-def look(args: argparse.Namespace) -> Look:
-    return Look(args.shading, args.box, args.clip, args.spheres)
+def look(args: argparse.Namespace) -> Style:
+    return Style(args.shading, args.box, args.clip, args.spheres)
 
 
 def mode(args: argparse.Namespace) -> str:
-    chosen: str = args.mode or (SMOOTHING_MODE if args.smooth else DEFAULT_MODE)
+    chosen: str = args.mode or (INDEXED_MODE if args.smooth else DEFAULT_MODE)
     return chosen
 
 

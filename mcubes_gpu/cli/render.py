@@ -5,8 +5,8 @@ import math
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments, looks
-from mcubes_gpu.errors import finite
-from mcubes_gpu.render.camera import Camera
+from mcubes_gpu.core.errors import finite
+from mcubes_gpu.rendering.camera import Camera
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,15 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.formats.pictures import check_destination
     from mcubes_gpu.gl.device import headless
-    from mcubes_gpu.render.film import Shot, render
-    from mcubes_gpu.sources.preview import drawable
+    from mcubes_gpu.meshing.surface import Surface
+    from mcubes_gpu.rendering.animation import RenderOptions, render
     from mcubes_gpu.sources.resolve import open_source
-    from mcubes_gpu.surface.pipeline import Pipeline
+    from mcubes_gpu.sources.subsampling import drawable
 
     check_destination(args.output)
     options = arguments.surface_options(args)
     source = open_source(args.source, options)
-    shot = Shot(
+    shot = RenderOptions(
         looks.mode(args),
         args.camera or Camera.facing(source.space),
         looks.look(args),
@@ -53,5 +53,5 @@ def run(args: argparse.Namespace) -> None:
     )
     with headless(args.gpu) as device:
         source = drawable(source, options, device.capabilities)
-        with Pipeline(device, source, options) as pipeline:
-            print(render(pipeline, shot, args.output))
+        with Surface(device, source, options) as surface:
+            print(render(surface, shot, args.output))

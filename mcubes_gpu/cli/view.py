@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from mcubes_gpu.cli import arguments, capture, looks
-from mcubes_gpu.files import unused
+from mcubes_gpu.core.files import unused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mcubes_gpu.viewer.app import show
-    from mcubes_gpu.viewer.state import Start
+    from mcubes_gpu.viewer.state import ViewerOptions
     from mcubes_gpu.viewer.window import NoDisplayError
 
-    start = Start(looks.mode(args), args.camera, looks.look(args), args.size, args.paused)
+    start = ViewerOptions(looks.mode(args), args.camera, looks.look(args), args.size, args.paused)
     try:
         show(args.source, arguments.surface_options(args), start)
     except NoDisplayError:

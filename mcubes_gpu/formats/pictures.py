@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from mcubes_gpu.errors import InputError, missing_extra
-from mcubes_gpu.files import check_writable, replacing
+from mcubes_gpu.core.errors import InputError, missing_extra
+from mcubes_gpu.core.files import check_writable, replacing
 
 
 def check_destination(path: Path) -> None:

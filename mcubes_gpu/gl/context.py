@@ -9,11 +9,11 @@ from typing import Any
 
 import moderngl
 
-from mcubes_gpu.errors import Error, InputError
+from mcubes_gpu.core.errors import Error, InputError
 
 REQUIRED_VERSION = 430
 GPU_VARIABLE = "MCUBES_GPU"
-MOST_GPUS = 16
+MAX_GPUS = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
 _ADVICE = (
     "Install or update the GPU's driver. Without a GPU, Mesa's software renderer will do "
@@ -73,7 +73,7 @@ def open_headless(gpu: int | None = None) -> moderngl.Context:
             raise Error(f"GPU {gpu} cannot be used. {error}") from error
     # EGL also lists devices that it cannot drive, such as a server's management adapter.
     failures = []
-    for index in range(MOST_GPUS):
+    for index in range(MAX_GPUS):
         try:
             return _open(backend="egl", device_index=index)
         except Error as error:

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import moderngl
 
-from mcubes_gpu.errors import Error
-from mcubes_gpu.gl.context import MOST_GPUS, Capabilities, open_headless
+from mcubes_gpu.core.errors import Error
+from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, open_headless
 from mcubes_gpu.gl.glsl import Code, compose
 from mcubes_gpu.gl.memory import Arena, Pool
 from mcubes_gpu.gl.program import Inputs, Program
 
 GROUP_SIZE = 256  # as in shaders/gl/pass.glsl
-_MOST_GROUPS = 65535
-_MOST_PROGRAMS = 64
+_MAX_WORK_GROUPS = 65535
+_MAX_PROGRAMS = 64
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class Device:
             program = Program(self.ctx, stages, varyings)
             self.compiled += 1
         self._programs[key] = program
-        if len(self._programs) > _MOST_PROGRAMS:
+        if len(self._programs) > _MAX_PROGRAMS:
             self._programs.pop(next(iter(self._programs))).release()
         return program
 
@@ -66,7 +66,7 @@ class Device:
         if count == 0:
             return
         groups = -(-count // GROUP_SIZE)
-        rows = -(-groups // _MOST_GROUPS)
+        rows = -(-groups // _MAX_WORK_GROUPS)
         self.dispatch(program, (-(-groups // rows), rows, 1), {**inputs, "pass_size": count})
 
     def dispatch(self, program: Program, groups: tuple[int, int, int], inputs: Inputs) -> None:
@@ -126,7 +126,7 @@ def headless(gpu: int | None = None) -> Iterator[Device]:
 def hardware_gpus() -> list[int]:
     """The numbers of the GPUs that work. This leaves no context current on the thread."""
     found = []
-    for gpu in range(MOST_GPUS):
+    for gpu in range(MAX_GPUS):
         with contextlib.suppress(Error), headless(gpu) as device:
             found += [gpu] * (not device.capabilities.software)
     return found

@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import TooLargeError, byte_size
+from mcubes_gpu.core.errors import TooLargeError, byte_size
 
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.3 device allows it
 _SPARE_BYTES = 256 << 20

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from mcubes_gpu.errors import InputError
+from mcubes_gpu.core.errors import InputError
 from mcubes_gpu.gl.glsl import Code
 
 Inputs = Mapping[str, Any]

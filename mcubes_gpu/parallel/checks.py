@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.errors import InputError
+from mcubes_gpu.core.errors import InputError
 
-MOST_ELEMENTS = 2**31 - 1
+MAX_ELEMENTS = 2**31 - 1
 
 
 def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -> NDArray[Any]:
@@ -23,8 +23,8 @@ def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -
     if axes is not None and array.ndim not in axes:
         wanted = " or ".join(f"{count}D" for count in axes)
         raise InputError(f"{name} must be {wanted}, but its shape is {array.shape}.")
-    if array.size > MOST_ELEMENTS:
-        raise InputError(f"{name} has {array.size:,} elements, and the limit is {MOST_ELEMENTS:,}.")
+    if array.size > MAX_ELEMENTS:
+        raise InputError(f"{name} has {array.size:,} elements, and the limit is {MAX_ELEMENTS:,}.")
     return array
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.errors import InputError, whole
+from mcubes_gpu.core.errors import InputError, whole
 from mcubes_gpu.gl.shared import shared_device
 from mcubes_gpu.parallel.checks import real_array, truths, whole_numbers
 from mcubes_gpu.parallel.outputs import read_rows
@@ -14,7 +14,7 @@ from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 Indices = NDArray[np.intp]
 
 _BUCKETS = 16  # built together; as in the digits of a radix sort, more take another round
-_MOST_BINS = 1 << 24
+_MAX_BINS = 1 << 24
 _IN_NO_BUCKET = 255
 
 
@@ -44,7 +44,7 @@ def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
 
 def bins(labels: ArrayLike, count: int) -> list[Indices]:
     """For each n below `count`, what `compact(labels == n)` gives. Every label must be one."""
-    count = whole("count", count, _MOST_BINS)
+    count = whole("count", count, _MAX_BINS)
     array = whole_numbers("labels", labels, (1, 2, 3), count)
     if count <= _BUCKETS:
         listed = _listed(array.astype(np.uint8, order="C"), 0, _BUCKETS)

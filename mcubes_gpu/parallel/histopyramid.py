@@ -4,12 +4,12 @@ from typing import Self
 
 import moderngl
 
-from mcubes_gpu.errors import Error, InputError, whole
+from mcubes_gpu.core.errors import Error, InputError, whole
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import compose
-from mcubes_gpu.parallel.checks import MOST_ELEMENTS
+from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact_total
-from mcubes_gpu.parallel.pyramid import MOST_VERTICES, Pyramid, tier_start
+from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Pyramid, tier_start
 
 _UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use
 
@@ -25,7 +25,7 @@ class HistoPyramid:
     def __init__(self, ctx: moderngl.Context, size: int) -> None:
         if not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
-        self._size = whole("size", size, MOST_ELEMENTS)
+        self._size = whole("size", size, MAX_ELEMENTS)
         self._device = Device(ctx)
         self._arena = self._device.arena()
         self._pyramid = Pyramid(self._device, self._arena, max(self._size, 1))
@@ -66,7 +66,7 @@ class HistoPyramid:
             )
         self._bind()
         self._pyramid.command_for(
-            whole("vertices_per_output", vertices_per_output, MOST_VERTICES, 1)
+            whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
         )
         vao.render_indirect(self._pyramid.command, mode, count=1)
 

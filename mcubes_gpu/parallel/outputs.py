@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import InputError, check_memory
+from mcubes_gpu.core.errors import InputError, check_memory
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.parallel.entry_points import EntryPoints
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
-from mcubes_gpu.parallel.signposts import Signposts
 
 RANGE = 1 << 18  # outputs a pass: any device's buffers hold them, and so does a CPU's cache
 
@@ -40,7 +40,7 @@ def read_rows(
     staging = np.empty((min(total, RANGE), columns), np.uint32)
     with device.arena() as arena:
         buffer = arena.buffer(4 * columns * RANGE)
-        inputs = {**inputs, **Signposts(device, arena, pyramid, total).build(), "Rows": buffer}
+        inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build(), "Rows": buffer}
         for first, count in ranges(total):
             run_range(device, program, first, count, inputs)
             buffer.read_into(staging, 4 * columns * count)

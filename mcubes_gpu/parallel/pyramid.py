@@ -16,9 +16,9 @@ from mcubes_gpu.gl.program import Inputs, Program, Span
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
-MOST_VERTICES = 2**31 - 1  # gl_VertexID is signed
-_NODES_A_BINDING = 1 << 19  # their counts fit the smallest storage block allowed
-_SUMMIT = 4  # the tiers that shaders/parallel/summit.comp.glsl builds
+MAX_DRAWN_VERTICES = 2**31 - 1  # gl_VertexID is signed
+_NODES_PER_BINDING = 1 << 19  # their counts fit the smallest storage block allowed
+_TOP_TIERS = 4  # the tiers that shaders/parallel/top_tiers.comp.glsl builds
 
 
 def tier_start(tier: int) -> int:
@@ -48,8 +48,8 @@ class Pyramid:
             "hp_first_base": tier_start(depth - 1),
             "hp_first_leaf": tier_start(depth),
         }
-        highest_built = min(_SUMMIT, depth - 1)
-        self._summit_inputs = {
+        highest_built = min(_TOP_TIERS, depth - 1)
+        self._top_inputs = {
             **self.inputs,
             "first_node": tier_start(highest_built),
             "node_count": self.tier_sizes[highest_built],
@@ -65,35 +65,35 @@ class Pyramid:
     def build_from(self, counts: moderngl.Buffer) -> None:
         """Sum a buffer of uint32."""
         base, nodes = self._device.program("parallel/counts.comp.glsl"), self.tier_sizes[-2]
-        for first in range(0, nodes, _NODES_A_BINDING):
-            size = min(4 * FAN_OUT * _NODES_A_BINDING, counts.size - 4 * FAN_OUT * first)
+        for first in range(0, nodes, _NODES_PER_BINDING):
+            size = min(4 * FAN_OUT * _NODES_PER_BINDING, counts.size - 4 * FAN_OUT * first)
             part = {"Counts": Span(counts, 4 * FAN_OUT * first, size), "first_index": first}
-            self._device.run(base, min(_NODES_A_BINDING, nodes - first), {**self.inputs, **part})
+            self._device.run(base, min(_NODES_PER_BINDING, nodes - first), {**self.inputs, **part})
         self.reduce()
 
     def reduce(self) -> None:
         """Sum the lowest nodes, tier by tier, up to the root, and write the command."""
         reduce = self._device.program("parallel/reduce.comp.glsl")
-        for tier in reversed(range(_SUMMIT, self.depth - 1)):
+        for tier in reversed(range(_TOP_TIERS, self.depth - 1)):
             extent = {
                 "first_node": tier_start(tier),
                 "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],
             }
             self._device.run(reduce, self.tier_sizes[tier], {**self.inputs, **extent})
-        self._build_summit()
+        self._build_top_tiers()
 
     def command_for(self, vertices_per_output: int) -> None:
         """Write the command again, if it was for another number."""
         if vertices_per_output != self._vertices_per_output:
             self._vertices_per_output = vertices_per_output
-            self._build_summit()
+            self._build_top_tiers()
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
         return int(np.frombuffer(self.command.read(20), np.uint32)[4])
 
-    def _build_summit(self) -> None:
+    def _build_top_tiers(self) -> None:
         each = self._vertices_per_output
-        command = {"vertices_per_output": each, "most_outputs": MOST_VERTICES // each}
-        summit = self._device.program("parallel/summit.comp.glsl")
-        self._device.dispatch(summit, (1, 1, 1), {**self._summit_inputs, **command})
+        command = {"vertices_per_output": each, "max_outputs": MAX_DRAWN_VERTICES // each}
+        summit = self._device.program("parallel/top_tiers.comp.glsl")
+        self._device.dispatch(summit, (1, 1, 1), {**self._top_inputs, **command})

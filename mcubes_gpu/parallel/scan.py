@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.errors import InputError, finite, suggestion, whole
+from mcubes_gpu.core.errors import InputError, finite, suggestion, whole
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.program import Inputs

@@ -8,14 +8,14 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.errors import InputError, whole
+from mcubes_gpu.core.errors import InputError, whole
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena, read_array
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.gl.shared import shared_device
-from mcubes_gpu.parallel.checks import MOST_ELEMENTS, real_array, whole_numbers
+from mcubes_gpu.parallel.checks import MAX_ELEMENTS, real_array, whole_numbers
 
-_LONGEST_ROW = 256
+_MAX_ROW_LENGTH = 256
 
 
 class Product:
@@ -32,13 +32,13 @@ class Product:
     ) -> None:
         self._device, self._adder = device, None
         lengths = np.diff(row_starts := row_starts.astype(np.int64))
-        if lengths.max() > _LONGEST_ROW:
-            parts = np.maximum(1, -(-lengths // _LONGEST_ROW))
+        if lengths.max() > _MAX_ROW_LENGTH:
+            parts = np.maximum(1, -(-lengths // _MAX_ROW_LENGTH))
             first_parts = np.concatenate([[0], np.cumsum(parts)])
             numbers = np.arange(first_parts[-1])
             self._adder = Product(device, arena, np.ones(len(numbers)), numbers, first_parts)
-            starts = np.repeat(row_starts[:-1] - _LONGEST_ROW * first_parts[:-1], parts)
-            row_starts = np.append(starts + _LONGEST_ROW * numbers, len(values))
+            starts = np.repeat(row_starts[:-1] - _MAX_ROW_LENGTH * first_parts[:-1], parts)
+            row_starts = np.append(starts + _MAX_ROW_LENGTH * numbers, len(values))
         entries = np.zeros((len(values) // 2 * 2 + 4, 2), np.uint32)
         entries[: len(values), 0] = columns
         entries.view(np.float32)[: len(values), 1] = values
@@ -68,7 +68,7 @@ class SparseMatrix:
     ) -> None:
         if np.array(shape, object).shape != (2,):
             raise InputError(f"shape must be (rows, columns), not {shape!r}.")
-        height, width = (whole("A side of shape", side, MOST_ELEMENTS) for side in shape)
+        height, width = (whole("A side of shape", side, MAX_ELEMENTS) for side in shape)
         self.shape = (height, width)
         values = real_array("values", values, (1,))
         columns = whole_numbers("columns", columns, (1,), width)

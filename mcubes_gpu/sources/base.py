@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.errors import InputError, finite, suggestion
-from mcubes_gpu.geometry.grid import Grid
+from mcubes_gpu.core.errors import InputError, finite, suggestion
+from mcubes_gpu.core.grid import Grid
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.sources.options import Options, Settings
-from mcubes_gpu.sources.samples import Samples
+from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import threshold
 
 DEFAULT_RESOLUTION = 128
@@ -48,7 +48,7 @@ class Source(ABC):
         return 0.0
 
     @abstractmethod
-    def fill(self, device: Device, samples: Samples, settings: Settings) -> None:
+    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
         """Write the samples of `samples.box`, not yet blurred."""
 
     def real_value(self, stored: float, settings: Settings) -> float:

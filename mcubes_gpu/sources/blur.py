@@ -12,12 +12,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mcubes_gpu.core.resources import SHADERS
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.scan import scan_texture
-from mcubes_gpu.resources import SHADERS
-from mcubes_gpu.sources.samples import Samples
+from mcubes_gpu.sources.texture import VolumeTexture
 
 _RATES = np.array([-1.783 + 0.6318j, -1.723 + 1.997j])  # for each sigma of distance
 _AMPLITUDES = np.array([1.68 - 3.735j, -0.6803 + 0.2598j])
@@ -29,7 +29,9 @@ def reach(sigma: float) -> int:
     return 2 * _run(sigma) if sigma else 0
 
 
-def blur(device: Device, scratch: Samples, samples: Samples, sigmas: Sequence[float]) -> None:
+def blur(
+    device: Device, scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]
+) -> None:
     """From `scratch`, which is spoilt, into `samples`. Both are float32, and hold the same box."""
     source, target = scratch.texture, samples.texture
     for axis, (sigma, extent) in enumerate(zip(sigmas[::-1], samples.box[::-1], strict=True)):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from mcubes_gpu.geometry.store import stored_type
-from mcubes_gpu.geometry.values import value_range
-from mcubes_gpu.geometry.volume import Volume, grid_of
-from mcubes_gpu.sources.balls import Balls
+from mcubes_gpu.core.store import stored_type
+from mcubes_gpu.core.volume import Volume, grid_of
 from mcubes_gpu.sources.base import Parameter, Source
-from mcubes_gpu.sources.sampled import Sampled
+from mcubes_gpu.sources.levels import value_range
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.volume import VolumeSource
 
 
 def describe(source: Source) -> dict[str, str]:
@@ -15,7 +15,7 @@ def describe(source: Source) -> dict[str, str]:
     return {
         "source": source.name,
         "shape": str(source.grid),
-        **(_volume(source.volume) if isinstance(source, Sampled) else _field(source)),
+        **(_volume(source.volume) if isinstance(source, VolumeSource) else _field(source)),
         "bounds": f"{_numbers(corners.min(axis=0))} to {_numbers(corners.max(axis=0))}",
         "default level": f"{source.default_level():.9g}",
         "inside": source.default_inside,
@@ -36,7 +36,7 @@ def _volume(volume: Volume) -> dict[str, str]:
 
 
 def _field(source: Source) -> dict[str, str]:
-    if isinstance(source, Balls):
+    if isinstance(source, ParticleSource):
         return {"particles": f"{len(source.particles):,}"}
     return {
         "animated": "yes" if source.animated else "no",

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.geometry.volume import Volume
-from mcubes_gpu.sources.samples import Samples
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.sources.texture import VolumeTexture
 
 _FLOAT32 = np.finfo(np.float32)
 
 
-def upload_differences(samples: Samples, volume: Volume, level: float) -> None:
+def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> None:
     """Upload `value - level`, times a power of two if float32's range calls for one."""
     plain_float = volume.data.dtype.kind == "f" and (volume.scale, volume.offset) == (1, 0)
 

@@ -12,14 +12,14 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from mcubes_gpu.errors import InputError, printable, suggestion
+from mcubes_gpu.core.errors import InputError, printable, suggestion
+from mcubes_gpu.core.resources import SHADERS
 from mcubes_gpu.gl.glsl import Code, Line
-from mcubes_gpu.resources import SHADERS
 from mcubes_gpu.sources.base import Parameter
-from mcubes_gpu.sources.field import Definition
+from mcubes_gpu.sources.glsl import Definition
 from mcubes_gpu.sources.threshold import clamp32
 
-LONGEST = 10_000
+MAX_FORMULA_LENGTH = 10_000
 
 # A piece of a formula: a number while it is constant, so as to keep Python's precision, else GLSL.
 Term = float | str
@@ -91,8 +91,10 @@ def _glsl(term: Term) -> str:
 
 class _Translation:
     def __init__(self, text: str) -> None:
-        if len(text) > LONGEST:
-            raise InputError(f"A formula may be {LONGEST:,} characters long, not {len(text):,}.")
+        if len(text) > MAX_FORMULA_LENGTH:
+            raise InputError(
+                f"A formula may be {MAX_FORMULA_LENGTH:,} characters long, not {len(text):,}."
+            )
         self._text = "".join(" " if char.isspace() else char for char in text)
         self._columns: list[int] = []  # where each character given to the parser was typed
         self._python = ""

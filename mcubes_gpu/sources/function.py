@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import InputError
-from mcubes_gpu.geometry.grid import Grid, box
-from mcubes_gpu.geometry.volume import Volume
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.grid import Grid, box
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.sources.base import DEFAULT_BOUNDS, DEFAULT_RESOLUTION
 from mcubes_gpu.sources.options import Options, Settings
-from mcubes_gpu.sources.sampled import Sampled
+from mcubes_gpu.sources.volume import VolumeSource
 
 _SLAB = 1 << 21  # samples a call, which bounds the function's own temporaries
 
 
-class Function(Sampled):
+class FunctionSource(VolumeSource):
     has_resolution = True
 
     def __init__(self, function: Callable[..., Any], options: Options) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mcubes_gpu.errors import InputError, finite, one_of, whole
-from mcubes_gpu.formats.volumes.scan import Request
+from mcubes_gpu.core.errors import InputError, finite, one_of, whole
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
 SIDES = ("above", "below")
-MOST_BLUR = 1000
-MOST_SMOOTHING = 10_000
+MAX_BLUR_SIGMA = 1000
+MAX_ITERATIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Options:
     blur: float = 0.0
     smooth: int = 0
     brick: int | None = None
-    reading: Request | None = None  # for a source that is a volume's file
+    reading: ReadOptions | None = None  # for a source that is a volume's file
     radius: float | None = None  # for one that is a file of particles
 
     def __post_init__(self) -> None:
@@ -36,9 +36,9 @@ class Options:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, finite(name, getattr(self, name)))
         finite("time", self.time)
-        if not 0 <= finite("blur", self.blur) <= MOST_BLUR:
-            raise InputError(f"blur must be from 0 to {MOST_BLUR} samples, not {self.blur}.")
-        whole("smooth", self.smooth, MOST_SMOOTHING)
+        if not 0 <= finite("blur", self.blur) <= MAX_BLUR_SIGMA:
+            raise InputError(f"blur must be from 0 to {MAX_BLUR_SIGMA} samples, not {self.blur}.")
+        whole("smooth", self.smooth, MAX_ITERATIONS)
         if self.brick is not None:
             whole("brick", self.brick, 2**31 - 1, 2)
         if self.inside is not None:

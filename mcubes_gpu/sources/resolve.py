@@ -9,20 +9,20 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.errors import InputError, suggestion
+from mcubes_gpu.core.errors import InputError, suggestion
+from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.core.volume import Volume, load_volume
 from mcubes_gpu.formats.particles import holds_particles
-from mcubes_gpu.formats.volumes.scan import Request
-from mcubes_gpu.geometry.particles import Particles
-from mcubes_gpu.geometry.volume import Volume, load_volume
-from mcubes_gpu.resources import built_in_scenes
-from mcubes_gpu.sources.balls import Balls
+from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.field import Definition, Field
 from mcubes_gpu.sources.formula import read_formula
-from mcubes_gpu.sources.function import Function
+from mcubes_gpu.sources.function import FunctionSource
+from mcubes_gpu.sources.glsl import Definition, GlslSource
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.sampled import Sampled
+from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.scene import read_scene
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.volume import VolumeSource
 
 SourceLike = str | os.PathLike[str] | Volume | Particles | Callable[..., Any] | ArrayLike
 
@@ -70,7 +70,7 @@ def _unblurred(found: Found, options: Options) -> Source:
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
-        return Sampled(name, content, options)
+        return VolumeSource(name, content, options)
     if options.label is not None:
         raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
     if options.reading is not None:
@@ -78,9 +78,11 @@ def _unblurred(found: Found, options: Options) -> Source:
             "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
         )
     if isinstance(content, Particles):
-        return Balls(name, content, options)
+        return ParticleSource(name, content, options)
     return (
-        Field(content, options) if isinstance(content, Definition) else Function(content, options)
+        GlslSource(content, options)
+        if isinstance(content, Definition)
+        else FunctionSource(content, options)
     )
 
 
@@ -94,7 +96,7 @@ def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named
             return read_scene(path)
         if holds_particles(path) or options.radius is not None:
             return Named(path.name, Particles(path, options.radius))
-        return Named(path.resolve().name, load_volume(path, options.reading or Request()))
+        return Named(path.resolve().name, load_volume(path, options.reading or ReadOptions()))
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):

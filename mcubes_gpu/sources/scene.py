@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcubes_gpu.errors import InputError
-from mcubes_gpu.geometry.grid import box
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.grid import box
+from mcubes_gpu.core.resources import SCENES, SHADERS
 from mcubes_gpu.gl.glsl import Code, Line, read_text
-from mcubes_gpu.resources import SCENES, SHADERS
 from mcubes_gpu.sources.base import DEFAULT_BOUNDS, Parameter
-from mcubes_gpu.sources.field import Definition
 from mcubes_gpu.sources.formula import constant
+from mcubes_gpu.sources.glsl import Definition
 from mcubes_gpu.sources.options import Bounds
 
 _PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
@@ -23,11 +23,11 @@ _NOTE = r"//\s*{}\s*[:=]?\s*([-+−.\d(\[][^a-df-z]*).*"
 _BOUNDS = re.compile(r"\s*" + _NOTE.format("bounds"), re.IGNORECASE)
 _RANGE = re.compile(_NOTE.format("range"), re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
-_LARGEST_FILE = 1 << 20
+_MAX_FILE_BYTES = 1 << 20
 
 
 def read_scene(path: Path) -> Definition:
-    if path.stat().st_size > _LARGEST_FILE:
+    if path.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than 1 MB, the most that a scene may be.")
     written = Code.read(path, search=[SHADERS / "include"])
     code = Code(tuple(line._replace(text=_SUPPLIED.sub("", line.text)) for line in written.lines))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.sources.samples import Samples
+from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import sign_bits, value_of_key
 
 _EMPTY = np.array([2**32 - 1, 0, *[0] * 256], np.uint32)  # as in shaders/sources/statistics.glsl
@@ -32,7 +32,7 @@ class Histogram(NamedTuple):
         return cls(value_of_key(dtype, least), value_of_key(dtype, greatest), words[2:])
 
 
-def measure(device: Device, samples: Samples, buffer: moderngl.Buffer, **most: int) -> None:
+def measure(device: Device, samples: VolumeTexture, buffer: moderngl.Buffer, **most: int) -> None:
     """Run the passes named, `range` and then `histogram`, each over about that many samples."""
     buffer.write(_EMPTY)
     known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype), "Statistics": buffer}
@@ -45,7 +45,7 @@ def measure(device: Device, samples: Samples, buffer: moderngl.Buffer, **most: i
         device.run(program, rows, {**known, "row_stride": min(stride, 2**31)})
 
 
-def stored_range(device: Device, samples: Samples) -> tuple[float, float]:
+def stored_range(device: Device, samples: VolumeTexture) -> tuple[float, float]:
     """The least and the greatest finite sample. This waits for the GPU."""
     with device.arena() as arena:
         buffer = arena.buffer(STATISTICS_BYTES)

@@ -6,10 +6,10 @@ and the panel is a view of both that keeps next to nothing of its own.
 
 from collections.abc import Mapping
 
-from mcubes_gpu.errors import one_of
+from mcubes_gpu.core.errors import one_of
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, MODE_NAMES
 from mcubes_gpu.sources.options import Bounds, Options, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES
 
 __all__: list[str] = []
 
@@ -34,9 +34,9 @@ def view(
 
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
-    from mcubes_gpu.render.look import Look
+    from mcubes_gpu.rendering.style import Style
     from mcubes_gpu.viewer.app import show
-    from mcubes_gpu.viewer.state import Start
+    from mcubes_gpu.viewer.state import ViewerOptions
 
     options = Options(
         level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth
@@ -44,5 +44,5 @@ def view(
     show(
         source,
         options,
-        Start(one_of("mode", mode, MODE_NAMES), look=Look(box=True, spheres=spheres)),
+        ViewerOptions(one_of("mode", mode, MODE_NAMES), look=Style(box=True, spheres=spheres)),
     )

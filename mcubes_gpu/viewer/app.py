@@ -10,7 +10,7 @@ from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import Start, State
+from mcubes_gpu.viewer.state import State, ViewerOptions
 from mcubes_gpu.viewer.window import open_window
 
 _TICK = 1 / 60
@@ -19,7 +19,7 @@ _TITLE_INTERVAL = 0.1
 _FIGURES_INTERVAL = 0.15  # between the panel's updates while nobody touches it
 
 
-def show(source: SourceLike, options: Options, start: Start) -> None:
+def show(source: SourceLike, options: Options, start: ViewerOptions) -> None:
     """Show a source in a window, until that is closed."""
     with opened(source, options, start) as app:
         while app.session.running:
@@ -29,7 +29,7 @@ def show(source: SourceLike, options: Options, start: Start) -> None:
 
 
 @contextlib.contextmanager
-def opened(source: SourceLike, options: Options, start: Start) -> Iterator["App"]:
+def opened(source: SourceLike, options: Options, start: ViewerOptions) -> Iterator["App"]:
     loaded = Loaded.of(source, options)  # a bad source is worth hearing of even with no display
     with (
         open_window(start.size) as window,

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from mcubes_gpu.files import unused
-from mcubes_gpu.render.look import SHADINGS
-from mcubes_gpu.viewer import keepsakes
+from mcubes_gpu.core.files import unused
+from mcubes_gpu.rendering.style import SHADINGS
+from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import after
 
@@ -26,7 +26,7 @@ def _step_level(session: Session, step: int) -> None:
 
 
 def _export(session: Session) -> None:
-    keepsakes.export(session.state, unused(Path(keepsakes.suggested_name(session.state, ".stl"))))
+    export.export(session.state, unused(Path(export.suggested_name(session.state, ".stl"))))
 
 
 def _next_shading(session: Session) -> None:

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 import moderngl
 from PIL import Image
 
-from mcubes_gpu.render.painter import painting
-from mcubes_gpu.render.target import Target
-from mcubes_gpu.surface import DEFAULT_MODE
+from mcubes_gpu.marching_cubes import DEFAULT_MODE
+from mcubes_gpu.rendering.renderer import painting
+from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.viewer.inspector import Inspector
-from mcubes_gpu.viewer.later import Later
 from mcubes_gpu.viewer.octree import Octree
+from mcubes_gpu.viewer.readback import AsyncReadback
 from mcubes_gpu.viewer.readings import Readings
 from mcubes_gpu.viewer.state import State
 from mcubes_gpu.viewer.stopwatch import Stopwatch
 
-_PAINTING = 0.03  # seconds a frame
+_DRAWING_TIME = 0.03  # seconds a frame
 _SETTLED = 0.25  # seconds without a change
 
 
@@ -24,7 +24,7 @@ class Display:
     """Multisampling is slow on a software renderer, so there it waits for a still picture."""
 
     def __init__(self, state: State) -> None:
-        self._state, self._later = state, Later()
+        self._state, self._later = state, AsyncReadback()
         self.stopwatch = Stopwatch(state.device, self._later)
         self.readings = Readings(state, self._later)
         self.inspector = Inspector(state, self._later)
@@ -34,7 +34,7 @@ class Display:
         self._targets: list[Target] = []  # the one for change, and the one for rest
         self._shown: Target | None = None
         self._subject: object = None
-        self._pipeline = state.pipeline
+        self._surface = state.surface
         self._changed = 0.0
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
@@ -66,10 +66,10 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        if state.pipeline is not self._pipeline:
-            self._pipeline = state.pipeline
+        if state.surface is not self._surface:
+            self._surface = state.surface
             self.stopwatch.by_mode.clear()
-        subject = (state.pipeline, state.settings, state.mode, state.camera, state.look, size)
+        subject = (state.surface, state.settings, state.mode, state.camera, state.look, size)
         if subject != self._subject:
             self._subject = subject
             if not self._draw_timed(screen):
@@ -91,8 +91,10 @@ class Display:
             self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
 
         stages = (
-            lambda: None if state.shows_spheres else state.pipeline.cells.evaluate(state.settings),
-            lambda: None if state.shows_spheres else state.pipeline.build(state.mode),
+            lambda: (
+                None if state.shows_spheres else state.surface.classifier.evaluate(state.settings)
+            ),
+            lambda: None if state.shows_spheres else state.surface.build(state.mode),
             draw,
         )
         try:
@@ -103,13 +105,13 @@ class Display:
 
     def _paint(self, target: Target) -> None:
         state, self._shown = self._state, target
-        self._unfinished = painting(target, state.pipeline, state.mode, state.camera, state.look)
+        self._unfinished = painting(target, state.surface, state.mode, state.camera, state.look)
         self._paint_more()
 
     def _paint_more(self) -> None:
         """Many particles take many frames, so that the window stays alive."""
         rest, self._unfinished = self._unfinished, None
-        deadline = time.monotonic() + _PAINTING
+        deadline = time.monotonic() + _DRAWING_TIME
         for _ in rest or ():
             if time.monotonic() > deadline:
                 self._unfinished = rest

@@ -1,4 +1,4 @@
-"""The pyramid made visible: heat maps of its tiers, and one triangle's descent."""
+"""The pyramid made visible: heat maps of its tiers, and one triangle's traversal."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,12 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.parallel.pyramid import FAN_OUT, tier_start
-from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.readback import AsyncReadback
 from mcubes_gpu.viewer.readings import Probe, Reader
 from mcubes_gpu.viewer.state import State
 
 MAP_SIDE = 64
-MOST_TIERS = 16
+MAX_TIERS = 16
 
 
 class Step(NamedTuple):
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     chosen: int
 
 
-class Descent(NamedTuple):
+class Traversal(NamedTuple):
     steps: list[Step]
     word: int
     rank_in_word: int
@@ -32,19 +32,19 @@ class Descent(NamedTuple):
 
 
 class Inspector:
-    def __init__(self, state: State, later: Later) -> None:
+    def __init__(self, state: State, later: AsyncReadback) -> None:
         self._state = state
         self.is_open = False
         self.colouring = True
         self.tier, self.triangle = 2, 0
-        self.descent: Descent | None = None
-        self.heat_maps = state.device.ctx.texture((MAP_SIDE * MOST_TIERS, MAP_SIDE), 4)
+        self.traversal: Traversal | None = None
+        self.heat_maps = state.device.ctx.texture((MAP_SIDE * MAX_TIERS, MAP_SIDE), 4)
         self.heat_maps.filter = (moderngl.NEAREST, moderngl.NEAREST)
-        self._probe = Probe(state, later, 32 * (1 + MOST_TIERS), interval=0.15)
+        self._probe = Probe(state, later, 32 * (1 + MAX_TIERS), interval=0.15)
 
     @property
     def tier_sizes(self) -> list[int]:
-        return self._state.pipeline.cells.pyramid.tier_sizes
+        return self._state.surface.classifier.pyramid.tier_sizes
 
     def toggle(self) -> None:
         self.is_open = not self.is_open
@@ -54,33 +54,37 @@ class Inspector:
         self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
         words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier)
         self._state.restyle(
-            words_a_node=words if self.is_open and self.colouring else None,
-            marked_cell=self.descent.cell if self.is_open and self.descent else None,
+            words_per_node=words if self.is_open and self.colouring else None,
+            marked_cell=self.traversal.cell if self.is_open and self.traversal else None,
         )
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
         if self.is_open:
-            cells = self._state.pipeline.cells
+            cells = self._state.surface.classifier
             self._probe.ask((cells, cells.revision, self.triangle), self._inspect)
 
     def _inspect(self, buffer: moderngl.Buffer) -> Reader:
-        cells, device, tiers = self._state.pipeline.cells, self._state.device, len(self.tier_sizes)
+        cells, device, tiers = (
+            self._state.surface.classifier,
+            self._state.device,
+            len(self.tier_sizes),
+        )
         cells.sum_triangles()
-        inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Descent": buffer}
+        inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Traversal": buffer}
         inputs = {**cells.inputs, **inputs, "triangle": max(self.triangle, 0)}
         device.run(device.program("viewer/tiers.comp.glsl"), tiers * MAP_SIDE**2, inputs)
-        device.run(device.program("viewer/descent.comp.glsl"), 1, inputs)
+        device.run(device.program("viewer/traversal.comp.glsl"), 1, inputs)
 
         def read() -> None:
             rows = np.frombuffer(buffer.read(32 * tiers), np.int32).reshape(tiers, 8).tolist()
-            self.descent = _descent(rows[0], rows[1:])
+            self.traversal = _traversal(rows[0], rows[1:])
 
         return read
 
 
-def _descent(end: list[int], rows: list[list[int]]) -> Descent | None:
-    """From the buffer of shaders/viewer/descent.comp.glsl."""
+def _traversal(end: list[int], rows: list[list[int]]) -> Traversal | None:
+    """From the buffer of shaders/viewer/traversal.comp.glsl."""
     if rows[0][4] == 0:
         return None
     steps = [
@@ -88,4 +92,4 @@ def _descent(end: list[int], rows: list[list[int]]) -> Descent | None:
         for tier, (*sums, node, rank, child) in enumerate(rows)
     ]
     k, j, i, case, word, rank_in_word, rank_in_cell, count = end
-    return Descent(steps, word, rank_in_word, (i, j, k), case, rank_in_cell, count)
+    return Traversal(steps, word, rank_in_word, (i, j, k), case, rank_in_cell, count)

@@ -8,14 +8,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
+from mcubes_gpu.core.progress import reported_to
 from mcubes_gpu.gl.context import Capabilities
-from mcubes_gpu.progress import reported_to
+from mcubes_gpu.marching_cubes.classifier import check_limits, whole_box
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.field import Field
+from mcubes_gpu.sources.glsl import GlslSource
 from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.preview import drawable
 from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
-from mcubes_gpu.surface.cells import check_limits, whole_box
+from mcubes_gpu.sources.subsampling import drawable
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Loaded:
     @property
     def files(self) -> tuple[os.PathLike[str], ...]:
         """Those of a scene."""
-        return self.source.definition.files if isinstance(self.source, Field) else ()
+        return self.source.definition.files if isinstance(self.source, GlslSource) else ()
 
 
 class _AbandonedError(BaseException):

@@ -6,27 +6,27 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.geometry.boxes import Box
-from mcubes_gpu.geometry.grid import Grid
+from mcubes_gpu.core.box import Box
+from mcubes_gpu.core.grid import Grid
 from mcubes_gpu.parallel import regions
-from mcubes_gpu.render.lines import cuboids
-from mcubes_gpu.render.look import Lines
-from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.rendering.lines import cuboids
+from mcubes_gpu.rendering.style import Lines
 from mcubes_gpu.viewer.loading import Task
+from mcubes_gpu.viewer.readback import AsyncReadback
 from mcubes_gpu.viewer.readings import Probe, Reader
 from mcubes_gpu.viewer.state import State
 
-_MOST_BLOCKS = 16  # a side
+_MAX_BLOCKS = 16  # a side
 _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 
 
 class Octree:
     """The blocks are read late, and the trees are made beside the window, so no frame waits."""
 
-    def __init__(self, state: State, later: Later) -> None:
+    def __init__(self, state: State, later: AsyncReadback) -> None:
         self._state = state
         self.is_shown = False
-        self._probe = Probe(state, later, 4 * _MOST_BLOCKS**3, interval=0.3)
+        self._probe = Probe(state, later, 4 * _MAX_BLOCKS**3, interval=0.3)
         self._making: Task | None = None
         self._lines: Lines | None = None
 
@@ -44,15 +44,15 @@ class Octree:
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
         if self.is_shown and self._making is None:
-            cells = self._state.pipeline.cells
+            cells = self._state.surface.classifier
             self._probe.ask((cells, cells.revision), self._occupancy)
 
     def _keep(self, lines: Lines) -> None:
         self._lines = lines
 
     def _occupancy(self, buffer: moderngl.Buffer) -> Reader:
-        cells, device = self._state.pipeline.cells, self._state.device
-        side = 1 << ((max(cells.size) - 2) // _MOST_BLOCKS).bit_length()
+        cells, device = self._state.surface.classifier, self._state.device
+        side = 1 << ((max(cells.size) - 2) // _MAX_BLOCKS).bit_length()
         counts = [-(-(count - 1) // side) for count in cells.size]
         inputs = {**cells.inputs, "block_counts": counts, "block_side": side, "Occupancy": buffer}
         device.run(device.program("viewer/occupancy.comp.glsl"), math.prod(counts), inputs)

@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.sources.statistics import STATISTICS_BYTES, Histogram, measure
-from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.readback import AsyncReadback
 from mcubes_gpu.viewer.state import State
 
 Reader = Callable[[], None]
@@ -17,7 +17,7 @@ Reader = Callable[[], None]
 class Probe:
     """Asks the GPU a question when its subject has changed, but only every so many seconds."""
 
-    def __init__(self, state: State, later: Later, size: int, interval: float) -> None:
+    def __init__(self, state: State, later: AsyncReadback, size: int, interval: float) -> None:
         self._later, self._interval = later, interval
         self._buffer = state.device.ctx.buffer(reserve=size, dynamic=True)
         self._subject: Hashable = None
@@ -38,7 +38,7 @@ class Probe:
 
 
 class Readings:
-    def __init__(self, state: State, later: Later) -> None:
+    def __init__(self, state: State, later: AsyncReadback) -> None:
         self._state = state
         self.triangles: int | None = None
         self.histogram: Histogram | None = None
@@ -48,14 +48,14 @@ class Readings:
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
-        state, cells = self._state, self._state.pipeline.cells
+        state, cells = self._state, self._state.surface.classifier
         self._counting.ask((cells, cells.revision), self._count)
         if not self.hold_histogram:
             moment = state.settings.time if state.source.animated else None
             self._binning.ask((state.source, moment, *state.settings.params.values()), self._bin)
 
     def _count(self, buffer: moderngl.Buffer) -> Reader:
-        cells = self._state.pipeline.cells
+        cells = self._state.surface.classifier
         cells.sum_triangles()
         cells.device.ctx.copy_buffer(buffer, cells.pyramid.command, 20)
 
@@ -66,7 +66,7 @@ class Readings:
 
     def _bin(self, buffer: moderngl.Buffer) -> Reader:
         state = self._state
-        source, settings, samples = state.source, state.settings, state.pipeline.cells.samples
+        source, settings, samples = state.source, state.settings, state.surface.classifier.samples
         if source.animated and state.playing:
             measure(state.device, samples, buffer, range=1 << 17, histogram=1 << 17)
         else:

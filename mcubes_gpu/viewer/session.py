@@ -3,9 +3,9 @@
 import statistics
 from collections.abc import Callable
 
-from mcubes_gpu.errors import Error, printable
-from mcubes_gpu.sources.preview import Preview
-from mcubes_gpu.viewer import keepsakes
+from mcubes_gpu.core.errors import Error, printable
+from mcubes_gpu.sources.subsampling import Subsampled
+from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, State
 
@@ -22,7 +22,7 @@ class Session:
         parts = [state.source.name[:80], state.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
         parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
-        parts += ["subsampled"] * isinstance(state.source, Preview)
+        parts += ["subsampled"] * isinstance(state.source, Subsampled)
         parts += ["paused"] * (not state.playing)
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")
@@ -37,10 +37,10 @@ class Session:
         self.running = False
 
     def save_screenshot(self) -> None:
-        keepsakes.save_screenshot(self.state, self.display.picture())
+        export.save_screenshot(self.state, self.display.picture())
 
     def copy_command(self) -> None:
-        command = keepsakes.command_line(self.state, self.verb)
+        command = export.command_line(self.state, self.verb)
         if command is None:
             raise Error("This source came from Python, so no command can open it.")
         self._copy(command)

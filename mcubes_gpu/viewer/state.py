@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mcubes_gpu.errors import Error, finite, whole
+from mcubes_gpu.core.errors import Error, finite, whole
+from mcubes_gpu.core.resources import built_in_scenes
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.render.camera import Camera
-from mcubes_gpu.render.look import Look
-from mcubes_gpu.render.painter import check_look
-from mcubes_gpu.resources import built_in_scenes
-from mcubes_gpu.sources.balls import Balls
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.renderer import check_look
+from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import MOST_SMOOTHING, Options, Settings
-from mcubes_gpu.sources.preview import Preview
+from mcubes_gpu.sources.options import MAX_ITERATIONS, Options, Settings
 from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.surface import DEFAULT_MODE, MODE_NAMES, SMOOTHING_MODE
-from mcubes_gpu.surface.pipeline import Pipeline
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.subsampling import Subsampled
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.watcher import Watcher
 
@@ -27,10 +27,10 @@ _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1
 
 
 @dataclass(frozen=True)
-class Start:
+class ViewerOptions:
     mode: str = DEFAULT_MODE
     camera: Camera | None = None
-    look: Look = field(default_factory=lambda: Look(box=True))
+    look: Style = field(default_factory=lambda: Style(box=True))
     size: tuple[int, int] = (1280, 720)
     paused: bool = False
 
@@ -41,13 +41,13 @@ class Message(NamedTuple):
 
 
 class State:
-    def __init__(self, device: Device, loaded: Loaded, start: Start) -> None:
+    def __init__(self, device: Device, loaded: Loaded, start: ViewerOptions) -> None:
         check_look(start.look, loaded.source)
         loaded = loaded.prepared(device.capabilities)
         self.device, self.loaded = device, loaded
-        self.pipeline = self._pipeline(loaded, loaded.options)
+        self.surface = self._surface(loaded, loaded.options)
         self.mode, self.look, self.playing = start.mode, start.look, not start.paused
-        self.mode = SMOOTHING_MODE if self.settings.smooth else self.mode
+        self.mode = INDEXED_MODE if self.settings.smooth else self.mode
         self.camera = start.camera or Camera.facing(self.source.space)
         self.message: Message | None = None
         self.loading: Task | None = None
@@ -56,11 +56,11 @@ class State:
 
     @property
     def source(self) -> Source:
-        return self.pipeline.source
+        return self.surface.source
 
     @property
     def settings(self) -> Settings:
-        return self.pipeline.settings
+        return self.surface.settings
 
     @property
     def has_resolution(self) -> bool:
@@ -68,12 +68,12 @@ class State:
 
     @property
     def shows_spheres(self) -> bool:
-        return self.look.spheres and isinstance(self.source, Balls)
+        return self.look.spheres and isinstance(self.source, ParticleSource)
 
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if isinstance(self.source, Preview):
+        if isinstance(self.source, Subsampled):
             return f"Preview: {self.source.notice}."
         return "Spheres: exports are of their surface." if self.shows_spheres else None
 
@@ -95,13 +95,13 @@ class State:
                     task.then(task.outcome.result())
 
     def adjust(self, **changes: Any) -> None:
-        """Change what needs no new pipeline: level, inside, time, params or smooth."""
+        """Change what needs no new surface: level, inside, time, params or smooth."""
         with self.reporting():
             numbers = {name: changes[name] for name in ("level", "time") if name in changes}
             for name, value in {**numbers, **changes.get("params", {})}.items():
                 finite(name, value)
             if "level" not in changes or self.loaded.options.label is None:
-                self.pipeline.settings = dataclasses.replace(self.settings, **changes)
+                self.surface.settings = dataclasses.replace(self.settings, **changes)
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
@@ -114,7 +114,7 @@ class State:
         self._load(f"Opening {name}", lambda: Loaded.of(given, Options()), show)
 
     def rebuild(self, **changes: Any) -> None:
-        """Change the options that take a new pipeline, such as resolution and closed."""
+        """Change the options that take a new surface, such as resolution and closed."""
         before = self.loaded
 
         def show(loaded: Loaded) -> None:
@@ -139,16 +139,16 @@ class State:
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
-        if self.settings.smooth and mode != SMOOTHING_MODE:
+        if self.settings.smooth and mode != INDEXED_MODE:
             self.adjust(smooth=0)
             self.message = self.message or Message(
-                f"Smoothing is off: it needs the {SMOOTHING_MODE} mode."
+                f"Smoothing is off: it needs the {INDEXED_MODE} mode."
             )
 
     def set_smoothing(self, iterations: int) -> None:
         with self.reporting():
-            self.adjust(smooth=whole("smooth", iterations, MOST_SMOOTHING))
-            self.mode = SMOOTHING_MODE if iterations else self.mode
+            self.adjust(smooth=whole("smooth", iterations, MAX_ITERATIONS))
+            self.mode = INDEXED_MODE if iterations else self.mode
 
     def step_scene(self, step: int) -> None:
         self.open(after(self.source.name, list(built_in_scenes()), step))
@@ -175,7 +175,7 @@ class State:
             self.loading.abandon()
         for task in self.saving:
             task.outcome.exception()  # waits
-        self.pipeline.release()
+        self.surface.release()
 
     def _load(self, title: str, find: Callable[[], Loaded], then: Callable[[Loaded], None]) -> None:
         if self.loading is not None:
@@ -199,17 +199,17 @@ class State:
         self._load("Reloading", lambda: Loaded.of(typed, options), show)
 
     def _install(self, loaded: Loaded, options: Options) -> None:
-        pipeline = self._pipeline(loaded, options)
-        self.pipeline.release()
+        surface = self._surface(loaded, options)
+        self.surface.release()
         if loaded.files != self.loaded.files:
             self._watcher.close()
             self._watcher = Watcher(loaded.files)
-        self.loaded, self.pipeline, self.message = loaded, pipeline, None
+        self.loaded, self.surface, self.message = loaded, surface, None
 
-    def _pipeline(self, loaded: Loaded, options: Options) -> Pipeline:
+    def _surface(self, loaded: Loaded, options: Options) -> Surface:
         unset = (name for name, known in loaded.source.parameters.items() if known.default is None)
         params = {**dict.fromkeys(unset, 1.0), **options.params}
-        return Pipeline(self.device, loaded.source, dataclasses.replace(options, params=params))
+        return Surface(self.device, loaded.source, dataclasses.replace(options, params=params))
 
 
 def after(name: str, names: Sequence[str], step: int = 1) -> str:

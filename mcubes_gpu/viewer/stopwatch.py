@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.viewer.later import Later
+from mcubes_gpu.viewer.readback import AsyncReadback
 
 
 class Stopwatch:
     """Hardware is timed by queries, read late. A software renderer answers those falsely, but has
     finished each stage when the call returns, so there the clock serves."""
 
-    def __init__(self, device: Device, later: Later) -> None:
+    def __init__(self, device: Device, later: AsyncReadback) -> None:
         self._device, self._later = device, later
         self._spare_queries: list[Any] = []
         self.by_queries = not device.capabilities.software

@@ -9,7 +9,7 @@ from typing import Any
 import moderngl
 import pyglet
 
-from mcubes_gpu.errors import Error
+from mcubes_gpu.core.errors import Error
 from mcubes_gpu.gl.context import default_context_kept
 from mcubes_gpu.gl.device import headless
 

@@ -10,7 +10,7 @@ layout(std430) writeonly buffer Rows { uint rows[]; };
 uniform uvec3 shape;
 
 void run(uint index) {
-    uvec2 found[4] = hp_follow(output_numbers(index));
+    uvec2 found[4] = hp_traverse(output_numbers(index));
     for (uint i = 0u; i < 4u; i++) {
         uvec2 word = members(found[i].x);
         uint element = 32u * word.x + search_word(uvec3(word.y, 0u, 0u), found[i].y).x;

@@ -19,6 +19,6 @@ uvec4 region(uvec2 found) {
 }
 
 void run(uint index) {
-    uvec2 found[4] = hp_follow(output_numbers(index));
+    uvec2 found[4] = hp_traverse(output_numbers(index));
     for (uint i = 0u; i < 4u; i++) rows[4u * index + i] = region(found[i]);
 }

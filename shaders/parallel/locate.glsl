@@ -2,7 +2,7 @@
 //
 // Defines: HP_UNIT, HP_DEPTH and HP_FIRST_LEAF.
 
-#include "parallel/descend.glsl"
+#include "parallel/step.glsl"
 
 layout(binding = HP_UNIT) uniform usampler2D hp_nodes;
 

@@ -2,7 +2,7 @@
 // for a multiple of four, and the spare places get copies of the last output.
 
 #include "gl/pass.glsl"
-#include "parallel/follow.glsl"
+#include "parallel/traverse.glsl"
 
 uniform uint first_output, last_output;
 

@@ -3,7 +3,7 @@
 
 #include "gl/unflatten.glsl"
 #include "parallel/range.glsl"
-#include "sources/balls.glsl"
+#include "sources/particles.glsl"
 
 layout(r32ui) uniform uimage3D depths;
 
@@ -12,7 +12,7 @@ void splat(uvec2 found) {
     ivec3 at = it.first + ivec3(0, divide_exactly(found.y, it.counts.y).yx);
     precise vec2 aside = vec2(at.yz) * cell.yz - it.centre.yz;
     precise float aside_squared = dot(aside, aside), along = cell.x;
-    ivec3 start = window_start;
+    ivec3 start = texture_start;
     int count = aside_squared < it.reach * it.reach ? it.counts.x : 0;
     for (; count > 0; count--, at.x++) {
         precise float x = float(at.x) * along - it.centre.x;
@@ -22,6 +22,6 @@ void splat(uvec2 found) {
 }
 
 void run(uint index) {
-    uvec2 found[4] = hp_follow(output_numbers(index));
+    uvec2 found[4] = hp_traverse(output_numbers(index));
     splat(found[0]), splat(found[1]), splat(found[2]), splat(found[3]);
 }

@@ -1,7 +1,7 @@
 // For each cubic block of cells, whether the surface passes through it: whether its signs differ.
 
 #include "gl/pass.glsl"
-#include "surface/rows.glsl"
+#include "marching_cubes/cases.glsl"
 
 uniform ivec3 block_counts;
 uniform int block_side;

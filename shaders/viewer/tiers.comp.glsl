@@ -2,7 +2,7 @@
 // shows the fullest of the nodes that hold that row's words.
 
 #include "gl/pass.glsl"
-#include "surface/words.glsl"
+#include "marching_cubes/words.glsl"
 
 ARRAY(rgba32ui) hp_nodes;
 ARRAY(r32ui) hp_totals;

@@ -5,9 +5,9 @@ from scipy import ndimage, sparse
 
 from mcubes_gpu import parallel
 from mcubes_gpu.gl.device import headless
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 from tests.benchmarks import compactors
 from tests.benchmarks.measure import in_turn, table
 
@@ -38,11 +38,11 @@ def _compaction(side, share):
 
 def _blur(device, sigma):
     array, options = rng.random((256,) * 3, np.float32), Options(0.5, blur=sigma)
-    with Pipeline(device, open_source(array, options), options) as pipeline:
+    with Surface(device, open_source(array, options), options) as surface:
 
         def ours(_):
-            pipeline.cells.forget()
-            pipeline.cells.evaluate(pipeline.settings)
+            surface.classifier.forget()
+            surface.classifier.evaluate(surface.settings)
             device.ctx.finish()
 
         def theirs(_):

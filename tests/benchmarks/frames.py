@@ -6,10 +6,10 @@ import psutil
 
 from mcubes_gpu.capture.timing import TIME_STEP, time_frame
 from mcubes_gpu.gl.device import headless
-from mcubes_gpu.render.target import Target
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 from tests.benchmarks import data, rivals
 from tests.benchmarks.measure import in_turn, table
 
@@ -22,27 +22,27 @@ def run():
         table([_memory(device, target)])
 
 
-def _pipeline(device, scene, side):
+def _surface(device, scene, side):
     options = Options(resolution=side)
-    return Pipeline(device, open_source(scene, options), options)
+    return Surface(device, open_source(scene, options), options)
 
 
-def _frame(pipeline, target, mode, number):
-    pipeline.settings = dataclasses.replace(pipeline.settings, time=number * TIME_STEP)
-    return time_frame(pipeline, target, mode)
+def _frame(surface, target, mode, number):
+    surface.settings = dataclasses.replace(surface.settings, time=number * TIME_STEP)
+    return time_frame(surface, target, mode)
 
 
 def race(device, target, scene, side):
-    with _pipeline(device, scene, side) as pipeline:
+    with _surface(device, scene, side) as surface:
         contenders = {
-            mode: lambda number, mode=mode: _frame(pipeline, target, mode, number)
+            mode: lambda number, mode=mode: _frame(surface, target, mode, number)
             for mode in ("histopyramid", "geometry-shader")
         }
         if rival := rivals.installed().get("Flying Edges"):
             vertices = rival(data.sampled(scene, side))
             contenders["Flying Edges"] = lambda number: vertices(number / 1000)
         ms = in_turn(contenders, repeats=11)
-        triangles = _frame(pipeline, target, "histopyramid", 0).triangles
+        triangles = _frame(surface, target, "histopyramid", 0).triangles
     return {
         "Scene": scene,
         "Triangles": triangles,
@@ -53,13 +53,13 @@ def race(device, target, scene, side):
 
 
 def _memory(device, target):
-    with _pipeline(device, "cayley", SIDE) as pipeline:
-        pipeline.build("histopyramid")
-        per_cell = (pipeline.cells.arena.size - 4 * SIDE**3) / (SIDE - 1) ** 3
+    with _surface(device, "cayley", SIDE) as surface:
+        surface.build("histopyramid")
+        per_cell = (surface.classifier.arena.size - 4 * SIDE**3) / (SIDE - 1) ** 3
     resident = {}
-    with _pipeline(device, "cayley", 64) as pipeline:
+    with _surface(device, "cayley", 64) as surface:
         for number in range(1, 1001):
-            _frame(pipeline, target, "histopyramid", number)
+            _frame(surface, target, "histopyramid", number)
             if number in (100, 500, 1000):
                 resident[f"MB after {number} frames at 64³"] = (
                     psutil.Process().memory_info().rss / 1e6

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from mcubes_gpu import cli
 from mcubes_gpu.gl.device import headless
-from mcubes_gpu.render.target import Target
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 from tests.benchmarks import frames, peers, stages
 from tests.benchmarks.measure import in_turn, table
 
@@ -48,13 +48,13 @@ def _needing_peers():
 def _extraction(device, side):
     """Counting and the indexed mesh, which stays on the device."""
     options = Options(resolution=side)
-    with Pipeline(device, open_source("cayley", options), options) as pipeline:
-        mesh = pipeline.mesh()
+    with Surface(device, open_source("cayley", options), options) as surface:
+        mesh = surface.mesh()
 
         def extract(repeat):
-            pipeline.settings = dataclasses.replace(pipeline.settings, level=(repeat + 2) / 1000)
-            pipeline.build("indexed")
+            surface.settings = dataclasses.replace(surface.settings, level=(repeat + 2) / 1000)
+            surface.build("indexed")
 
-        floor = stages.floor(pipeline, 2 * mesh.vertices.nbytes + mesh.faces.nbytes)
+        floor = stages.floor(surface, 2 * mesh.vertices.nbytes + mesh.faces.nbytes)
         ms = in_turn(stages.finished(device, {"Extraction, ms": extract, "Floor, ms": floor}), 15)
     return {"Side": side, **ms, "Ratio": ms["Extraction, ms"] / ms["Floor, ms"]}

@@ -5,11 +5,11 @@ import math
 from pathlib import Path
 
 from mcubes_gpu.gl.device import headless
+from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.parallel.outputs import RANGE, ranges
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.indexed import ROW_BYTES, Emitter
-from mcubes_gpu.surface.pipeline import Pipeline
 from tests.benchmarks import data
 from tests.benchmarks.measure import in_turn, table
 
@@ -19,8 +19,8 @@ def run():
         rows = []
         for name, array, level_at in data.cases([256]):
             options = Options(level_at(0))
-            with Pipeline(device, open_source(array, options), options) as pipeline:
-                rows.append({"Data": name, **_stages(pipeline, level_at)})
+            with Surface(device, open_source(array, options), options) as surface:
+                rows.append({"Data": name, **_stages(surface, level_at)})
     table(rows)
 
 
@@ -29,16 +29,16 @@ def finished(device, stages):
     return {name: lambda n, s=stage: (s(n), device.ctx.finish()) for name, stage in stages.items()}
 
 
-def floor(pipeline, mesh_bytes):
+def floor(surface, mesh_bytes):
     """A function that reads the volume once, and writes that many bytes once."""
-    device, samples = pipeline.device, pipeline.cells.samples
+    device, samples = surface.device, surface.classifier.samples
     shader = str(Path(__file__).with_name("floor.comp.glsl"))
     x, y, z = samples.texture.size
     piece = min(mesh_bytes, 1 << 26)
     inputs = {
         **samples.inputs,
         "runs": (-(-x // 8), y, z),
-        "Mesh": pipeline.cells.arena.buffer(piece),
+        "Mesh": surface.classifier.arena.buffer(piece),
     }
 
     def work(_):
@@ -52,14 +52,14 @@ def floor(pipeline, mesh_bytes):
     return work
 
 
-def _stages(pipeline, level_at):
-    cells, device, made = pipeline.cells, pipeline.device, []
-    mesh = pipeline.mesh()
+def _stages(surface, level_at):
+    cells, device, made = surface.classifier, surface.device, []
+    mesh = surface.mesh()
     one, other = (cells.arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
 
     def signs(repeat):
-        pipeline.settings = dataclasses.replace(pipeline.settings, level=level_at(repeat))
-        cells.classify(pipeline.settings)
+        surface.settings = dataclasses.replace(surface.settings, level=level_at(repeat))
+        cells.classify(surface.settings)
 
     def pyramids(_):
         arena.release()
@@ -74,13 +74,13 @@ def _stages(pipeline, level_at):
             made[0].emit_faces(*part, {"Faces": one})
 
     stages = {
-        "Upload": lambda _: cells.source.fill(device, cells.samples, pipeline.settings),
+        "Upload": lambda _: cells.source.fill(device, cells.samples, surface.settings),
         "Signs": signs,
         "Pyramids": pyramids,
         "Vertices": vertices,
         "Faces": faces,
-        "Signs to NumPy": lambda repeat: (signs(repeat + 0.25), pipeline.mesh()),
-        "Floor": floor(pipeline, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
+        "Signs to NumPy": lambda repeat: (signs(repeat + 0.25), surface.mesh()),
+        "Floor": floor(surface, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
     }
     with device.arena() as arena:
         return in_turn(finished(device, stages))

@@ -26,7 +26,7 @@ def run():
         print("\nSkipped: there is no display.")
         return
     from mcubes_gpu.viewer.app import opened
-    from mcubes_gpu.viewer.state import Start
+    from mcubes_gpu.viewer.state import ViewerOptions
 
     def launch(**environment):
         subprocess.run(
@@ -40,7 +40,7 @@ def run():
         },
         repeats=3,
     )
-    with opened("cayley", Options(), Start()) as app:
+    with opened("cayley", Options(), ViewerOptions()) as app:
         rate = 1000 / in_turn({"frame": lambda _: app.frame()}, repeats=100)["frame"]
         app.session.state.playing = False
         ms = in_turn(_presenters(app), repeats=200)
@@ -71,9 +71,9 @@ def _reloading(app):
     state = app.session.state
 
     def until_replaced(change):
-        before = state.pipeline
+        before = state.surface
         change()
-        while state.pipeline is before:
+        while state.surface is before:
             app.frame()
             time.sleep(1 / 60)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from mcubes_gpu import progress
+from mcubes_gpu.core import progress
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from mcubes_gpu.core.resources import SHADERS, built_in_scenes
 from mcubes_gpu.gl.glsl import Code, compose
-from mcubes_gpu.resources import SHADERS, built_in_scenes
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.scene import read_scene
 
@@ -16,11 +16,11 @@ STAGES = sorted(
 )
 VARIANTS = [
     {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0}
-    | {"RIM": 0, "BUCKETS": 1, "DIMENSIONS": 2, "FROM_MASK": 0, "WIDTH": 1},
+    | {"SEAM": 0, "BUCKETS": 1, "DIMENSIONS": 2, "FROM_MASK": 0, "WIDTH": 1},
     {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1}
-    | {"RIM": 1, "BUCKETS": 16, "DIMENSIONS": 3, "FROM_MASK": 1, "WIDTH": 4},
+    | {"SEAM": 1, "BUCKETS": 16, "DIMENSIONS": 3, "FROM_MASK": 1, "WIDTH": 4},
     {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1}
-    | {"RIM": 1, "BUCKETS": 16, "DIMENSIONS": 1, "FROM_MASK": 1, "WIDTH": 4}
+    | {"SEAM": 1, "BUCKETS": 16, "DIMENSIONS": 1, "FROM_MASK": 1, "WIDTH": 4}
     | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
 ]
 

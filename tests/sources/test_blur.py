@@ -3,16 +3,16 @@ import pytest
 from scipy import ndimage
 
 import mcubes_gpu as mc
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import open_source
-from mcubes_gpu.surface.pipeline import Pipeline
 from tests.oracle import assert_same_mesh, face_normals, noise
 
 
 def blurred(device, data, sigma):
     options = Options(0, blur=sigma)
-    with Pipeline(device, open_source(data, options), options) as pipeline:
-        samples = np.frombuffer(pipeline.cells.samples.texture.read(), np.float32)
+    with Surface(device, open_source(data, options), options) as surface:
+        samples = np.frombuffer(surface.classifier.samples.texture.read(), np.float32)
     return samples.reshape(*data.shape[:2], -1)[:, :, : data.shape[2]]
 
 

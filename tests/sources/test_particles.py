@@ -7,7 +7,7 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.geometry import particles
+from mcubes_gpu.sources import particles
 from tests.oracle import assert_same_mesh, assert_same_surface
 
 POINTS = np.array([[0, 0, 0], [1.5, 0.25, -0.5], [-1, 2, 0.125]])
@@ -46,7 +46,7 @@ def test_a_wide_blur_shrinks_a_ball_and_leaves_it_closed():
 
 def test_batches_give_what_one_array_does(tmp_path, monkeypatch):
     monkeypatch.setattr(particles, "BATCH", 16)
-    monkeypatch.setattr(particles, "_KEPT", 20)
+    monkeypatch.setattr(particles, "_MAX_IN_MEMORY", 20)
     points = np.random.default_rng(0).normal(size=(100, 3))
     radii = np.linspace(0.2, 0.6, 100)
     np.save(tmp_path / "a.npy", np.column_stack([points, radii]))
@@ -66,7 +66,7 @@ def test_batches_give_what_one_array_does(tmp_path, monkeypatch):
 
 
 def test_a_long_stream_is_not_held_in_memory(monkeypatch):
-    monkeypatch.setattr(particles, "_KEPT", 0)
+    monkeypatch.setattr(particles, "_MAX_IN_MEMORY", 0)
     tracemalloc.start()
     cloud = mc.Particles((np.full((50_000, 3), n, float) for n in range(60)), 1)
     peak = tracemalloc.get_traced_memory()[1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.resources import built_in_scenes
+from mcubes_gpu.core.resources import built_in_scenes
 from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.scene import read_scene
 from tests import oracle

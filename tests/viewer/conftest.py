@@ -12,14 +12,16 @@ from PIL import ImageGrab
 from mcubes_gpu.sources.options import Options
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import Start, State
+from mcubes_gpu.viewer.state import State, ViewerOptions
 
 SIZE = (160, 120)
 
 
 class Driven(Session):
     def __init__(self, device, source, **options):
-        super().__init__(State(device, Loaded.of(source, Options(**options)), Start()), print)
+        super().__init__(
+            State(device, Loaded.of(source, Options(**options)), ViewerOptions()), print
+        )
         self.screen = device.ctx.simple_framebuffer(SIZE)
 
     def frame(self, seconds=0.0):

@@ -9,9 +9,8 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.geometry import particles
-from mcubes_gpu.sources import preview
-from mcubes_gpu.viewer import controls, display, keepsakes
+from mcubes_gpu.sources import particles, subsampling
+from mcubes_gpu.viewer import controls, display, export
 
 
 def ball():
@@ -28,9 +27,9 @@ def test_smoothing_switches_to_the_indexed_mode_and_ends_with_it(start):
     session.settle()
     expected = mc.extract(ball(), blur=0.5, smooth=4)
     assert state.mode == "indexed"
-    drawn = state.pipeline.build(state.mode).triangles()
+    drawn = state.surface.build(state.mode).triangles()
     np.testing.assert_array_equal(drawn, expected.vertices[expected.faces])
-    assert "--blur 0.5 --smooth 4" in keepsakes.command_line(state)
+    assert "--blur 0.5 --smooth 4" in export.command_line(state)
     controls.press(session, "M")
     session.settle()
     assert (state.mode, state.settings.smooth) == ("histopyramid", 0)
@@ -58,14 +57,14 @@ def test_spheres_are_drawn_over_many_frames_into_one_picture(start, monkeypatch)
     pictures = []
     for batch in (1000, 4):
         monkeypatch.setattr(particles, "BATCH", batch)
-        monkeypatch.setattr(display, "_PAINTING", 0)
+        monkeypatch.setattr(display, "_DRAWING_TIME", 0)
         session = start(mc.Particles(points, 0.3))
         session.state.restyle(spheres=True)
         frames = 0
         while session.frame():
             frames += 1
         assert frames >= 40 // batch
-        assert session.state.pipeline.cells.revision == 0  # no surface was made
+        assert session.state.surface.classifier.revision == 0  # no surface was made
         pictures.append(np.asarray(session.display.picture()))
     np.testing.assert_array_equal(*pictures)
     assert "Spheres" in session.state.caveat
@@ -73,7 +72,7 @@ def test_spheres_are_drawn_over_many_frames_into_one_picture(start, monkeypatch)
 
 @pytest.fixture
 def too_large(monkeypatch):
-    monkeypatch.setattr(preview, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(subsampling, "MAX_DRAWN_BYTES", 20_000)
 
 
 def test_a_volume_too_large_opens_subsampled_says_so_and_exports_whole(start, too_large):
@@ -82,13 +81,13 @@ def test_a_volume_too_large_opens_subsampled_says_so_and_exports_whole(start, to
     session.settle()
     assert "subsampled to 21x23x25 from 41x45x50" in session.state.caveat
     assert "subsampled" in session.title
-    shown = session.state.pipeline.mesh()
+    shown = session.state.surface.mesh()
     expected = mc.extract(mc.Volume(ball()[::2, ::2, ::2], spacing=2))
     np.testing.assert_array_equal(shown.vertices, expected.vertices)
-    keepsakes.export(session.state, Path("a.ply"))
+    export.export(session.state, Path("a.ply"))
     session.settle()
     assert len(trimesh.load_mesh("a.ply").faces) == len(mc.extract(ball()).faces)
-    assert shlex.split(keepsakes.command_line(session.state, "export"))[2].endswith("a.npy")
+    assert shlex.split(export.command_line(session.state, "export"))[2].endswith("a.npy")
 
 
 def test_render_subsamples_too_and_says_so(command):

@@ -13,10 +13,10 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
+from mcubes_gpu.core.progress import track
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.progress import track
-from mcubes_gpu.render.look import Clip
-from mcubes_gpu.viewer import controls, keepsakes, loading
+from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.viewer import controls, export, loading
 from tests.oracle import noise
 
 
@@ -76,7 +76,7 @@ def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start)
     Path("scene.glsl").write_text(text.replace("1.0", "3.0").replace("2.0", "4.0"))
     session.until(lambda: state.settings.params == {"a": 5, "b": 4})
     Path("part.glsl").write_text("float f(vec3 p) { return p.y; }")
-    session.until(lambda: np.allclose(state.pipeline.mesh().vertices[:, 1], 0.25))
+    session.until(lambda: np.allclose(state.surface.mesh().vertices[:, 1], 0.25))
     assert (state.camera, state.source.grid.shape) == (camera, (8, 8, 8))
 
 
@@ -148,15 +148,20 @@ def test_a_descent_ends_in_the_cell_that_holds_the_triangle(start, number):
     inspector = session.display.inspector
     controls.press(session, "P")
     inspector.triangle = number
-    session.until(lambda: inspector.descent)
-    descent, triangles = inspector.descent, session.state.pipeline.build("histopyramid").triangles()
-    assert descent.cell == tuple(np.floor(triangles[number].min(axis=0)))
-    assert sum(descent.steps[0].children) == len(triangles)
-    skipped = sum(sum(step.children[: step.chosen]) for step in descent.steps)
-    assert skipped + descent.rank_in_word == number
+    session.until(lambda: inspector.traversal)
+    traversal, triangles = (
+        inspector.traversal,
+        session.state.surface.build("histopyramid").triangles(),
+    )
+    assert traversal.cell == tuple(np.floor(triangles[number].min(axis=0)))
+    assert sum(traversal.steps[0].children) == len(triangles)
+    skipped = sum(sum(step.children[: step.chosen]) for step in traversal.steps)
+    assert skipped + traversal.rank_in_word == number
     heat = np.frombuffer(inspector.heat_maps.read(), np.uint8).reshape(64, -1, 64, 4)
     assert (
-        heat[:, 0].std(axis=(0, 1)).max() == 0 < heat[:, len(descent.steps)].std(axis=(0, 1)).max()
+        heat[:, 0].std(axis=(0, 1)).max()
+        == 0
+        < heat[:, len(traversal.steps)].std(axis=(0, 1)).max()
     )
 
 
@@ -190,11 +195,11 @@ def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, comman
     state.restyle(shading="flat", clip=Clip(1, 0.4, keep_high=True))
     session.settle()
 
-    picture, shown = session.display.picture(), state.pipeline.build("histopyramid").triangles()
-    words = shlex.split(keepsakes.command_line(state, "render"))
+    picture, shown = session.display.picture(), state.surface.build("histopyramid").triangles()
+    words = shlex.split(export.command_line(state, "render"))
     assert command(*words[1:], "--size", "160x120")[0] == 0
     np.testing.assert_array_equal(Image.open(words[-1]), picture)
-    words = shlex.split(keepsakes.command_line(state, "export"))
+    words = shlex.split(export.command_line(state, "export"))
     assert command(*words[1:])[0] == 0
     state.device.ctx.__enter__()  # the commands had contexts of their own
     np.testing.assert_array_equal(trimesh.load_mesh(words[-1], process=False).triangles, shown)
@@ -204,8 +209,8 @@ def test_export_overwrites_only_when_asked(start):
     session = start("sphere", resolution=12)
     Path("a.ply").write_text("mine")
     with pytest.raises(mc.Error, match="exists"):
-        keepsakes.export(session.state, Path("a.ply"))
+        export.export(session.state, Path("a.ply"))
     assert Path("a.ply").read_text() == "mine"
-    keepsakes.export(session.state, Path("a.ply"), overwrite=True)
+    export.export(session.state, Path("a.ply"), overwrite=True)
     session.settle()
     assert trimesh.load_mesh("a.ply").is_volume

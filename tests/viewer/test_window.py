@@ -151,8 +151,8 @@ def test_a_dropped_file_opens(launch, tmp_path):
     script = """if True:
         from mcubes_gpu.sources.options import Options
         from mcubes_gpu.viewer.app import opened
-        from mcubes_gpu.viewer.state import Start
-        with opened("sphere", Options(resolution=16), Start()) as app:
+        from mcubes_gpu.viewer.state import ViewerOptions
+        with opened("sphere", Options(resolution=16), ViewerOptions()) as app:
             assert app._native._file_drops
             app._native.dispatch_event("on_file_drop", 9, 9, ["dropped.npy"])
             while True:

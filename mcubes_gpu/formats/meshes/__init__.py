@@ -3,9 +3,9 @@
 import importlib
 from pathlib import Path
 
-from mcubes_gpu.errors import InputError
-from mcubes_gpu.files import check_writable, replacing
-from mcubes_gpu.formats.meshes.model import Model
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.files import check_writable, replacing
+from mcubes_gpu.formats.meshes.common import Model
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 

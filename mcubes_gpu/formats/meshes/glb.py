@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import InputError, byte_size
-from mcubes_gpu.formats.meshes.model import Model, Part, warn_if_narrowed
+from mcubes_gpu.core.errors import InputError, byte_size
+from mcubes_gpu.formats.meshes.common import Model, Part, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from mcubes_gpu.formats.meshes.model import Model, as_text, pieces, vertex_lines
+from mcubes_gpu.formats.meshes.common import Model, as_text, pieces, vertex_lines
 
 
 def write(file: BinaryIO, model: Model) -> None:

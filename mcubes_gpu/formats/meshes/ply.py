@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.formats.meshes.model import Model, pieces
+from mcubes_gpu.formats.meshes.common import Model, pieces
 
 _FACE = np.dtype([("count", "u1"), ("vertices", "<i4", 3)])
 

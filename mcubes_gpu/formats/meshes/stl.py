@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.formats.meshes.model import Model, pieces, warn_if_narrowed
+from mcubes_gpu.formats.meshes.common import Model, pieces, warn_if_narrowed
 
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 

@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.errors import InputError
+from mcubes_gpu.core.errors import InputError
 from mcubes_gpu.formats.meshes import ply, stl
-from mcubes_gpu.formats.meshes.model import Model, Part, pieces, warn_if_narrowed
+from mcubes_gpu.formats.meshes.common import Model, Part, pieces, warn_if_narrowed
 
-_MOST_STL_TRIANGLES = 2**32 - 1
+_MAX_TRIANGLES = 2**32 - 1
 _PLY_HEADER_BYTES = 384
 
 
@@ -23,8 +23,8 @@ def stream_stl(file: BinaryIO, model: Model, parts: Iterable[Part]) -> None:
     for number, part in enumerate(parts):
         if number == 0:
             warn_if_narrowed(part.vertices, "STL")
-        if (count := count + len(part.faces)) > _MOST_STL_TRIANGLES:
-            raise InputError(f"An STL file holds up to {_MOST_STL_TRIANGLES:,} triangles.")
+        if (count := count + len(part.faces)) > _MAX_TRIANGLES:
+            raise InputError(f"An STL file holds up to {_MAX_TRIANGLES:,} triangles.")
         for cut in pieces(len(part.faces)):
             file.write(stl.triangles(part.vertices.take(part.faces[cut], axis=0)))
     file.seek(0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.formats.meshes.model import Model, Part, as_text, pieces, vertex_lines
+from mcubes_gpu.formats.meshes.common import Model, Part, as_text, pieces, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 
 _UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}

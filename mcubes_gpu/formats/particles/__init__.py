@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import InputError, printable
+from mcubes_gpu.core.errors import InputError, printable
 from mcubes_gpu.formats.particles import ply, text
 
 _TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")

@@ -13,7 +13,7 @@ from mcubes_gpu.formats.particles.table import BATCH, named_columns, rows
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
-_LONGEST_HEADER = 10_000  # lines
+_MAX_HEADER_LINES = 10_000  # lines
 
 
 def read(path: Path) -> Iterator[NDArray[Any]]:
@@ -39,7 +39,7 @@ def read(path: Path) -> Iterator[NDArray[Any]]:
 
 def _header(file: BinaryIO) -> list[list[str]]:
     lines: list[list[str]] = []
-    while len(lines) < _LONGEST_HEADER and (line := file.readline(10_000)):
+    while len(lines) < _MAX_HEADER_LINES and (line := file.readline(10_000)):
         words = line.decode("utf-8-sig", "replace").split()
         if not lines and words != ["ply"]:
             break

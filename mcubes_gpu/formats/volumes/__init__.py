@@ -6,8 +6,8 @@ A reader says what is wrong in a `ValueError`, and `read_volume` adds the file's
 import importlib
 from pathlib import Path
 
-from mcubes_gpu.errors import Error, InputError, printable
-from mcubes_gpu.formats.volumes.scan import Request, Scan
+from mcubes_gpu.core.errors import Error, InputError, printable
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
@@ -28,7 +28,7 @@ _READERS = {
 }
 
 
-def read_volume(path: Path, request: Request) -> Scan:
+def read_volume(path: Path, request: ReadOptions) -> Scan:
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     where = f"Cannot read {path}"
@@ -43,7 +43,7 @@ def read_volume(path: Path, request: Request) -> Scan:
         raise InputError(f"{where}: {_cause(error, path)}") from error
 
 
-def _reader_for(path: Path, request: Request) -> str:
+def _reader_for(path: Path, request: ReadOptions) -> str:
     if path.is_dir():
         if path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _ZARR_MARKS):
             return "zarr"

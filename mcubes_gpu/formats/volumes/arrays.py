@@ -8,10 +8,10 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mcubes_gpu.formats.volumes.blocks import Block, check_memory, read_block
-from mcubes_gpu.formats.volumes.scan import Request, Scan
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     if path.suffix.lower() == ".npy":
         with path.open("rb") as file:
             shape, first_fastest, dtype = _header(file)

@@ -16,11 +16,11 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import byte_size, dimensions
-from mcubes_gpu.progress import track
+from mcubes_gpu.core.errors import byte_size, dimensions
+from mcubes_gpu.core.progress import track
 
 _MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
-_PIECE = 1 << 22
+_CHUNK = 1 << 22
 
 
 class Block(NamedTuple):
@@ -146,14 +146,14 @@ def _plain(path: Path, block: Block, start: int) -> NDArray[Any]:
 def _streamed(stream: IO[bytes], block: Block) -> NDArray[Any]:
     stream.seek(max(block.skip, 0))
     flat = np.empty(block.size, np.uint8)
-    for start in track(range(0, block.size, _PIECE), "Reading"):
-        wanted = flat[start : start + _PIECE]
+    for start in track(range(0, block.size, _CHUNK), "Reading"):
+        wanted = flat[start : start + _CHUNK]
         piece = stream.read(len(wanted))
         if len(piece) < len(wanted):
             raise _cut_short("it", start + len(piece), block)
         wanted[:] = np.frombuffer(piece, np.uint8)
     try:
-        while stream.read(_PIECE):  # the checksum is at the end
+        while stream.read(_CHUNK):  # the checksum is at the end
             pass
     except gzip.BadGzipFile as error:
         if not str(error).startswith("Not a gzipped"):  # that is only something after the end

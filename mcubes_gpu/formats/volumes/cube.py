@@ -7,13 +7,13 @@ from typing import IO
 import numpy as np
 
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, from_text
-from mcubes_gpu.formats.volumes.scan import Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
 
 _FUSED = re.compile(rb"(?<=\d)(?=-\d*\.)")  # a minus that fills its column
 _BARE_EXPONENT = re.compile(rb"(?<=\d)(?=[-+]\d{3}\b)")  # Fortran drops the E before three digits
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     with decompressed(path, encoding_of(path)) as file:
         file.readline(), file.readline()  # comments
         atoms, *origin = _numbers(file, 4, "the number of atoms and the origin")

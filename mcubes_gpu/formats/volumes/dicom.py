@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import dimensions
+from mcubes_gpu.core.errors import dimensions
+from mcubes_gpu.core.progress import track
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.dicom_frames import Frame, frames_in, pixels_of
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
-from mcubes_gpu.progress import track
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
 
-_DEEPEST = 4  # folders: patient, study and series, as on a disc
+_MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
 _SAME_PLACE = 1e-3  # of a pixel, or of the gap between slices
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     with warnings.catch_warnings(action="ignore"):  # about values that bend the standard
         found = [frame for file in track(_files(path), "Sorting") for frame in frames_in(file)]
         frames = _choose_series(found, request)
@@ -55,11 +55,11 @@ def read(path: Path, request: Request) -> Scan:
 def _files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
-    inside = (file for depth in range(_DEEPEST) for file in path.glob("*/" * depth + "*"))
+    inside = (file for depth in range(_MAX_FOLDER_DEPTH) for file in path.glob("*/" * depth + "*"))
     return sorted(file for file in inside if file.is_file() and is_dicom(file))
 
 
-def _choose_series(frames: list[Frame], request: Request) -> list[Frame]:
+def _choose_series(frames: list[Frame], request: ReadOptions) -> list[Frame]:
     if not frames:
         raise ValueError("it holds no DICOM images, and no other slice images")
     series: dict[str, list[Frame]] = collections.defaultdict(list)

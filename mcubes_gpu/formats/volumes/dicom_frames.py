@@ -10,13 +10,13 @@ import numpy as np
 import pydicom
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import missing_extra
+from mcubes_gpu.core.errors import missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_memory
 
 Floats = NDArray[np.float64]
 
 _PIXELS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
-_MOST_FRAMES = 100_000
+_MAX_FRAMES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,8 @@ def frames_in(file: Path) -> list[Frame]:
                 raise ValueError("it is cut short or damaged: it has no pixels")
             return []
         count = int(header.get("NumberOfFrames") or 1)
-        if count > _MOST_FRAMES:
-            raise ValueError(f"it claims {count:,} frames, and the limit is {_MOST_FRAMES:,}")
+        if count > _MAX_FRAMES:
+            raise ValueError(f"it claims {count:,} frames, and the limit is {_MAX_FRAMES:,}")
         return [_frame(file, header, index) for index in range(count)]
 
 

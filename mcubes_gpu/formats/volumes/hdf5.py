@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.errors import missing_extra
-from mcubes_gpu.formats.volumes.scan import Request, Scan
-from mcubes_gpu.formats.volumes.selection import bare
+from mcubes_gpu.core.errors import missing_extra
+from mcubes_gpu.core.selection import bare
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     try:
         import h5py
     except ImportError:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
 _TYPES = {
@@ -54,7 +54,7 @@ class _Header:
             raise ValueError(f"{synonyms[0]} must be {default.size} numbers, not {text}") from None
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     header = _Header(path)
     shape = tuple(map(int, header.text("DimSize").split()))
     count = int(header.text("NDims", default=str(len(shape))))

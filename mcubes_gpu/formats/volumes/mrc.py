@@ -10,12 +10,12 @@ from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 from numpy.typing import NDArray
 
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
-from mcubes_gpu.formats.volumes.scan import Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
 
 _HEADER_BYTES = 1024
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     # Permissive, since old files lack the signature and the machine stamp.
     with decompressed(path, encoding_of(path)) as stream, warnings.catch_warnings(action="ignore"):
         header = MrcInterpreter(stream, permissive=True, header_only=True).header

@@ -11,7 +11,7 @@ import nibabel
 
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
@@ -19,7 +19,7 @@ _UNITS = {1: "m", 2: "mm", 3: "um"}
 _QUIET = logging.Logger("nifti", logging.CRITICAL + 1)  # what cannot be mended is raised
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     header, samples = _header(_partner(path, "hdr")), _partner(path, "img")
     shape = (*map(int, header.get_data_shape()), 1, 1, 1)
     if math.prod(shape[4:]) > 1:

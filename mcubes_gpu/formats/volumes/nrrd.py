@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
 
 Header = dict[str, Any]
 
@@ -24,7 +24,7 @@ _ALIASES = {
 }
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     header, listed, end = _header(path)
     sizes = tuple(map(int, header["sizes"]))
     if len(sizes) != header["dimension"]:

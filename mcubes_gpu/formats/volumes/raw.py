@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.formats.volumes.blocks import Block, read_block
-from mcubes_gpu.formats.volumes.scan import Request, Scan
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
 
 _SHAPE = re.compile(r"(\d+)[x×](\d+)[x×](\d+)")
 _TYPE = re.compile(r"(?:u?int(?:8|16|32|64)|float(?:16|32|64))(?!\d)")
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     shapes, types = _SHAPE.findall(path.stem.lower()), _TYPE.findall(path.stem.lower())
     if (request.shape is None and not shapes) or (request.dtype is None and not types):
         raise ValueError(

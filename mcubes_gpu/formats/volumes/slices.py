@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mcubes_gpu.errors import dimensions
+from mcubes_gpu.core.errors import dimensions
+from mcubes_gpu.core.progress import track
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan
-from mcubes_gpu.progress import track
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan
 
 
-def read(folder: Path, request: Request) -> Scan:
+def read(folder: Path, request: ReadOptions) -> Scan:
     files = _slice_files(folder)
     first = _read_slice(files[0])
     data = allocate((*first.shape, len(files)), first.dtype)

@@ -12,15 +12,15 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from mcubes_gpu.errors import missing_extra
+from mcubes_gpu.core.errors import missing_extra
 from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.formats.volumes.blocks import check_memory
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     with opened(path) as tiff:
         data, axes = _stack(tiff, request)
         scan = Scan(data, *placement(tiff), has_series=True)
@@ -89,7 +89,7 @@ def placement(tiff: tifffile.TiffFile) -> tuple[NDArray[np.float64], None, str |
     return affine_of(spacing, first * spacing), None, names[0]
 
 
-def _stack(tiff: tifffile.TiffFile, request: Request) -> tuple[Any, str]:
+def _stack(tiff: tifffile.TiffFile, request: ReadOptions) -> tuple[Any, str]:
     every = tiff.series
     alike = {(series.shape, series.dtype) for series in every}
     if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time

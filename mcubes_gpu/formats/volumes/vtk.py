@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.errors import missing_extra
+from mcubes_gpu.core.errors import missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_memory
-from mcubes_gpu.formats.volumes.scan import COLOUR, Request, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
 
 _one_at_a_time = threading.Lock()  # VTK has one log for the whole process
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     try:
         from vtkmodules.util.numpy_support import vtk_to_numpy
     except ImportError:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.errors import missing_extra
+from mcubes_gpu.core.errors import missing_extra
+from mcubes_gpu.core.selection import Selection, bare
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.formats.volumes.scan import Request, Scan, affine_of
-from mcubes_gpu.formats.volumes.selection import Selection, bare
+from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
 
 
-def read(path: Path, request: Request) -> Scan:
+def read(path: Path, request: ReadOptions) -> Scan:
     try:
         import zarr
     except ImportError:
@@ -42,7 +42,7 @@ def read(path: Path, request: Request) -> Scan:
         return _image(image, str(path / name), request)
     arrays = {name: member for name, member in members.items() if getattr(member, "ndim", 0) >= 3}
     chosen = request.one_series(images or arrays, "images" if images else "3D arrays")
-    where, rest = str(path / chosen.path), Request(request.timepoint)
+    where, rest = str(path / chosen.path), ReadOptions(request.timepoint)
     scan = _image(chosen, where, rest) if images else bare(chosen, where, rest)
     scan.has_series = True
     return scan
@@ -61,7 +61,7 @@ def _multiscales(node: Any) -> Any:
     return node.attrs.get("ome", node.attrs).get("multiscales")
 
 
-def _image(group: Any, where: str, request: Request, coarseness: int = 0) -> Scan:
+def _image(group: Any, where: str, request: ReadOptions, coarseness: int = 0) -> Scan:
     """An OME image at one of its scales."""
     described = _multiscales(group)[0]
     chosen = described["datasets"][coarseness]

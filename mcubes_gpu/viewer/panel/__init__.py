@@ -3,13 +3,13 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
-from mcubes_gpu.viewer.panel import look, modes, overlays, pyramid, surface, widgets
+from mcubes_gpu.viewer.panel import modes, overlays, pyramid, style, surface, widgets
+from mcubes_gpu.viewer.panel.export import ExportSection
 from mcubes_gpu.viewer.panel.source import SourceSection
-from mcubes_gpu.viewer.panel.take_away import TakeAwaySection
 from mcubes_gpu.viewer.session import Session
 
 _WIDTHS = {"inspector": 384, "controls": 320}
-_NARROWEST_VIEW = 240
+_MIN_VIEW_WIDTH = 240
 _FIXED = (
     imgui.WindowFlags_.no_title_bar
     | imgui.WindowFlags_.no_resize
@@ -28,8 +28,8 @@ class Panel:
             "Source": SourceSection().draw,
             "Surface": surface.draw,
             "Mode": modes.draw,
-            "Look": look.draw,
-            "Take it away": TakeAwaySection().draw,
+            "Style": style.draw,
+            "Export": ExportSection().draw,
         }
         widgets.apply_theme()
 
@@ -70,7 +70,7 @@ class Panel:
         }
         columns: dict[str, int] = {}
         for name, width in _WIDTHS.items():
-            if wanted[name] and sum(columns.values()) + width + _NARROWEST_VIEW <= window_width:
+            if wanted[name] and sum(columns.values()) + width + _MIN_VIEW_WIDTH <= window_width:
                 columns[name] = width
         return columns
 

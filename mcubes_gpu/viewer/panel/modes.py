@@ -4,8 +4,8 @@ import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.capture.timing import STAGES
-from mcubes_gpu.errors import byte_size
-from mcubes_gpu.surface import MODE_NAMES
+from mcubes_gpu.core.errors import byte_size
+from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.viewer.session import Session
 
 
@@ -30,4 +30,4 @@ def draw(session: Session) -> None:
     triangles = session.display.readings.triangles
     counted = "counting" if triangles is None else f"{triangles:,}"
     counted = "no" if state.shows_spheres else counted
-    imgui.text_disabled(f"{counted} triangles,  {byte_size(state.pipeline.memory)} on the GPU")
+    imgui.text_disabled(f"{counted} triangles,  {byte_size(state.surface.memory)} on the GPU")

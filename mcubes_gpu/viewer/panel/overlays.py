@@ -4,7 +4,7 @@ import time
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.errors import printable
+from mcubes_gpu.core.errors import printable
 from mcubes_gpu.viewer.controls import BINDINGS, MOUSE
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session

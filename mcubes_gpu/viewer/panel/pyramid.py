@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.viewer.inspector import MAP_SIDE, MOST_TIERS, Descent, Inspector
+from mcubes_gpu.viewer.inspector import MAP_SIDE, MAX_TIERS, Inspector, Traversal
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 
@@ -33,8 +33,8 @@ def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
         inspector.triangle = imgui.slider_int(
             "##triangle", inspector.triangle, 0, last, "triangle %d"
         )[1]
-        if inspector.descent is not None:
-            _descent(inspector.descent)
+        if inspector.traversal is not None:
+            _traversal(inspector.traversal)
 
 
 def _tiers(inspector: Inspector, heat_maps: imgui.ImTextureRef) -> None:
@@ -44,8 +44,8 @@ def _tiers(inspector: Inspector, heat_maps: imgui.ImTextureRef) -> None:
         imgui.image(
             heat_maps,
             (MAP_SIDE + 4, MAP_SIDE + 4),
-            (tier / MOST_TIERS, 1),
-            ((tier + 1) / MOST_TIERS, 0),
+            (tier / MAX_TIERS, 1),
+            ((tier + 1) / MAX_TIERS, 0),
         )
         imgui.set_item_tooltip(f"tier {tier}: {nodes:,} nodes")
         if imgui.is_item_clicked():
@@ -58,12 +58,12 @@ def _tiers(inspector: Inspector, heat_maps: imgui.ImTextureRef) -> None:
             )
 
 
-def _descent(descent: Descent) -> None:
-    if imgui.begin_table("descent", 4, imgui.TableFlags_.sizing_fixed_fit):
+def _traversal(traversal: Traversal) -> None:
+    if imgui.begin_table("traversal", 4, imgui.TableFlags_.sizing_fixed_fit):
         for heading in ("tier", "node", "rank", "its children's triangles"):
             imgui.table_next_column()
             imgui.text_disabled(heading)
-        for tier, step in enumerate(descent.steps):
+        for tier, step in enumerate(traversal.steps):
             for number in (tier, step.node, step.rank):
                 imgui.table_next_column()
                 imgui.text(str(number))
@@ -75,7 +75,7 @@ def _descent(descent: Descent) -> None:
                 imgui.same_line()
         imgui.end_table()
     widgets.text(
-        f"Word {descent.word}, rank {descent.rank_in_word}. Cell {descent.cell}, marked in white, "
-        f"has case {descent.case}: this is triangle {descent.rank_in_cell + 1} of its "
-        f"{descent.triangles_in_cell}."
+        f"Word {traversal.word}, rank {traversal.rank_in_word}. Cell {traversal.cell}, marked in white, "
+        f"has case {traversal.case}: this is triangle {traversal.rank_in_cell + 1} of its "
+        f"{traversal.triangles_in_cell}."
     )

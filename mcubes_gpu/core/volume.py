@@ -1,0 +1,166 @@
+"""A sampled volume and its place in the world."""
+
+import copy
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from mcubes_gpu.core.errors import InputError, dimensions, finite, one_of
+from mcubes_gpu.core.grid import Floats, Grid, placing, triple
+from mcubes_gpu.core.store import is_lazy
+from mcubes_gpu.formats.volumes import read_volume
+from mcubes_gpu.formats.volumes.options import ReadOptions
+
+
+class Volume:
+    """A 3D array with a place in the world. The array is neither copied nor changed.
+
+    It may be lazy, as Zarr, HDF5 and Dask arrays are: anything with `shape`, `dtype` and slicing.
+    Index (i, j, k) is at `origin + (i, j, k) * spacing`, or at `affine @ (i, j, k, 1)`.
+    With `axes="zyx"` the array's first axis is z; `spacing` and `origin` are still x, y, z.
+    A sample's real value is `data * scale + offset`.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        spacing: ArrayLike | None = None,
+        origin: ArrayLike | None = None,
+        *,
+        affine: ArrayLike | None = None,
+        axes: str = "xyz",
+        space: str | None = None,
+        unit: str | None = None,
+        scale: float = 1.0,
+        offset: float = 0.0,
+    ) -> None:
+        self.data = _samples(data)
+        one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
+        if affine is None:
+            affine = placing(
+                triple("spacing", 1.0 if spacing is None else spacing),
+                triple("origin", 0.0 if origin is None else origin),
+            )
+        elif spacing is not None or origin is not None:
+            raise InputError("Give either an affine, or a spacing and an origin, not both.")
+        self.affine = _invertible(affine)[:, [*map("xyz".index, axes), 3]]
+        self.space, self.unit = space, unit
+        self.scale, self.offset = finite("scale", scale), finite("offset", offset)
+        if self.scale == 0:
+            raise InputError("scale must not be 0.")
+        self._slice_shifts: Floats | None = None
+
+    @staticmethod
+    def load(
+        path: str | os.PathLike[str],
+        *,
+        timepoint: int = 0,
+        series: str | int | None = None,
+        spacing: ArrayLike | None = None,
+        shape: Sequence[int] | None = None,
+        dtype: DTypeLike | None = None,
+        axes: str | None = None,
+    ) -> "Volume":
+        """Read a volume file, or a folder of DICOM or image slices, into its own world frame.
+
+        Args:
+            timepoint: which volume of a 4D file, from 0.
+            series: which DICOM series, named array or channel, where there are several.
+            spacing: x, y and z, in place of the file's. Its directions and origin stay.
+            shape, dtype: of a raw file, x first.
+            axes: the order of a bare array's axes, such as "zyx".
+        """
+        request = ReadOptions(timepoint, series, spacing, shape, dtype, axes)
+        return load_volume(Path(os.path.expanduser(path)), request)
+
+    @property
+    def spacing(self) -> Floats:
+        """The distance between neighbouring samples along each of the array's axes."""
+        lengths: Floats = np.linalg.norm(self.affine[:3, :3], axis=0)
+        return lengths
+
+    @property
+    def origin(self) -> Floats:
+        """Where the first sample is."""
+        return self.affine[:3, 3]
+
+    def __repr__(self) -> str:
+        return f"<Volume of {dimensions(self.data.shape)} {np.dtype(self.data.dtype).name}>"
+
+
+def load_volume(path: Path, request: ReadOptions) -> Volume:
+    spacing = None if request.spacing is None else triple("spacing", request.spacing)
+    scan = read_volume(path, request)
+    if spacing is not None:
+        steps = np.nan_to_num(scan.affine[:3, :3])
+        steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
+        scan.affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * spacing
+    try:
+        volume = Volume(
+            scan.data,
+            affine=scan.affine,
+            axes=scan.axes or request.axes or "xyz",
+            space=scan.space,
+            unit=scan.unit,
+            scale=scan.scale,
+            offset=scan.offset,
+        )
+    except InputError as error:
+        raise InputError(f"Cannot use {path}. {error}") from error
+    volume._slice_shifts = scan.slice_shifts if spacing is None else None
+    return volume
+
+
+def grid_of(volume: Volume) -> Grid:
+    i, j, k = map(int, volume.data.shape)
+    return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts)
+
+
+def with_data(volume: Volume, data: Any) -> Volume:
+    other = copy.copy(volume)
+    other.data = data
+    return other
+
+
+def _samples(data: Any) -> Any:
+    if hasattr(data, "keys") and not hasattr(data, "shape"):
+        raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
+    try:
+        array = data if is_lazy(data) else np.asarray(data)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A volume must be a 3D array of numbers: {error}") from error
+    if np.dtype(array.dtype).kind not in "biuf":
+        raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
+    if not all(isinstance(count, int | np.integer) for count in array.shape):
+        raise InputError(f"A volume's shape must be known, but it is {array.shape}.")
+    if len(array.shape) != 3 or min(array.shape) < 2:
+        raise InputError(
+            f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."
+        )
+    if isinstance(data, np.ndarray) and np.ma.is_masked(
+        data
+    ):  # what is masked is missing, as NaN is
+        return np.where(np.ma.getmaskarray(data), np.nan, array)
+    return array
+
+
+def _invertible(affine: Any) -> Floats:
+    try:
+        matrix = np.array(affine, dtype=np.float64)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
+        raise InputError("An affine must be a 4x4 matrix of finite numbers.")
+    if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+        raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
+    lengths = np.linalg.norm(matrix[:3, :3], axis=0)
+    if not lengths.all() or abs(np.linalg.det(matrix[:3, :3] / lengths)) < 1e-6:
+        raise InputError(
+            f"The affine is singular: a spacing is zero, or the axes lie in a plane "
+            f"({matrix[:3, :3].T.tolist()})."
+        )
+    return matrix

@@ -1,0 +1,1 @@
+"""Mesh to mesh."""

@@ -1,0 +1,66 @@
+"""What a writer is given, and what the writers share."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.progress import track
+
+_CHUNK = 1 << 15  # rows at a time, so that no writer needs a second copy of the mesh
+
+
+@dataclass(frozen=True)
+class Part:
+    vertices: NDArray[np.floating[Any]]
+    faces: NDArray[np.int32]
+    normals: NDArray[np.float32]
+    name: str = "surface"
+    colour: tuple[float, float, float] | None = None  # sRGB
+
+
+@dataclass(frozen=True)
+class Model:
+    """Only GLB and 3MF are given more than one part."""
+
+    parts: Sequence[Part]
+    unit: str | None = None
+    space: str | None = None
+
+    @property
+    def remark(self) -> str:
+        """A line for a header. 3D Slicer looks there for SPACE=."""
+        facts = {"SPACE": self.space, "UNIT": self.unit}
+        words = [f"{name}={_one_word(str(fact))}" for name, fact in facts.items() if fact]
+        return " ".join(["mcubes-gpu", *words])
+
+
+def pieces(count: int) -> Iterable[slice]:
+    return track([slice(at, at + _CHUNK) for at in range(0, count, _CHUNK)], "Writing")
+
+
+def as_text(row_format: str, rows: NDArray[Any]) -> bytes:
+    return (row_format * len(rows) % tuple(rows.ravel().tolist())).encode()
+
+
+def vertex_lines(layout: str, vertices: NDArray[Any]) -> Iterator[bytes]:
+    """`layout` has a {0} for each coordinate, which gets the digits that bring it back exactly."""
+    row_format = layout.format("%.17g" if vertices.dtype == np.float64 else "%.9g")
+    return (as_text(row_format, vertices[piece]) for piece in pieces(len(vertices)))
+
+
+def warn_if_narrowed(vertices: NDArray[Any], format_name: str) -> None:
+    if vertices.dtype == np.float64:
+        warnings.warn(
+            f"{format_name} holds float32, which is too coarse this far from the origin: vertices "
+            f"may merge. PLY, OBJ and 3MF keep them exact.",
+            stacklevel=5,
+        )
+
+
+def _one_word(text: str) -> str:
+    return re.sub(r"[^-\w.]", "_", text, flags=re.ASCII)[:24]

@@ -1,0 +1,183 @@
+"""The ways of getting a classified surface to the rasteriser."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, ClassVar
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.filters.smoothing import smoothed_piece
+from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.marching_cubes import MODE_NAMES
+from mcubes_gpu.marching_cubes.classifier import Classifier
+from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
+from mcubes_gpu.parallel.entry_points import EntryPoints
+from mcubes_gpu.parallel.outputs import RANGE, ranges
+
+
+class Mode(ABC):
+    shaders: ClassVar[tuple[str, ...]]  # the stages before the fragment shader
+
+    def __init__(self, cells: Classifier) -> None:
+        self._cells, self._device = cells, cells.device
+        self.arena = self._device.arena()  # for what `build` makes
+        self._built = (0, 0)  # the revision of the cells, and the smoothing
+        self._inputs: Inputs = {}
+
+    def build(self, smooth: int) -> None:
+        """Do what this mode needs between the sign words and the draw call, if they changed."""
+        if self._built != (self._cells.revision, smooth):
+            self._built = (0, 0)
+            self._rebuild(smooth)
+            self._built = (self._cells.revision, smooth)
+
+    def _rebuild(self, smooth: int) -> None:  # noqa: B027
+        pass
+
+    def draw(self, defines: Mapping[str, int], inputs: Inputs) -> None:
+        """Draw into the bound framebuffer."""
+        program = self._device.program(
+            *self.shaders,
+            "marching_cubes/shade.frag.glsl",
+            defines={**self._cells.defines, **defines},
+        )
+        program.bind({**self._cells.inputs, **self._inputs, **inputs})
+        self._render(program)
+
+    @abstractmethod
+    def count(self) -> int:
+        """Read back how many triangles this mode draws."""
+
+    def triangles(self) -> NDArray[np.floating[Any]]:
+        """Read back what this mode's shaders emit, by transform feedback."""
+        corners = np.empty((self.count(), 3, 3), np.float32)
+        if len(corners):
+            with self._device.arena() as arena, self._device.without_rasterising():
+                buffer = arena.buffer(corners.nbytes)
+                self._record(self._recorder(), buffer, len(corners))
+                buffer.read_into(corners, corners.nbytes)
+        anchor = self._cells.placement.anchor
+        return corners if anchor is None else corners + anchor
+
+    def _recorder(self) -> Program:
+        program = self._device.program(
+            *self.shaders, defines=self._cells.defines, varyings=("world_position",)
+        )
+        program.bind({**self._cells.inputs, **self._inputs})
+        return program
+
+    @abstractmethod
+    def _render(self, program: Program) -> None: ...
+
+    @abstractmethod
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None: ...
+
+
+class VertexShaderMode(Mode):
+    """A vertex shader traverses the pyramid, under a draw command that the GPU wrote."""
+
+    shaders = ("marching_cubes/histopyramid.vert.glsl",)
+
+    def _rebuild(self, smooth: int) -> None:
+        self._cells.sum_triangles()
+        self._inputs = self._entry_points.build()
+
+    @functools.cached_property
+    def _entry_points(self) -> EntryPoints:
+        return EntryPoints(self._device, self.arena, self._cells.pyramid)
+
+    def count(self) -> int:
+        return self._cells.triangle_count()
+
+    def _render(self, program: Program) -> None:
+        command = self._cells.pyramid.command
+        program.no_attributes.render_indirect(command, moderngl.TRIANGLES, count=1)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        program.no_attributes.transform(buffer, moderngl.TRIANGLES, vertices=3 * count)
+
+
+class GeometryShaderMode(Mode):
+    """Every cell is a point, which a geometry shader turns into up to five triangles."""
+
+    shaders = ("marching_cubes/cells.vert.glsl", "marching_cubes/cells.geom.glsl")
+
+    def count(self) -> int:
+        # Counted as they are emitted, so this owes nothing to the pyramid and can check it.
+        with self._device.without_rasterising(), self._device.primitives as query:
+            self._render(self._recorder())
+        return int(query.primitives)
+
+    def _render(self, program: Program) -> None:
+        program.no_attributes.render(moderngl.POINTS, **self._points())
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        program.no_attributes.transform(buffer, moderngl.POINTS, **self._points())
+
+    def _points(self) -> dict[str, int]:
+        x, y, z = (count - 1 for count in self._cells.size)
+        return {"vertices": x * y, "instances": z}
+
+
+class IndexedMode(Mode):
+    """The mesh is extracted once for each change, which reads its counts back, and then drawn."""
+
+    shaders = ("marching_cubes/indexed.vert.glsl",)
+
+    def count(self) -> int:
+        return self._count
+
+    def _rebuild(self, smooth: int) -> None:
+        self.arena.release()
+        if smooth:
+            self._upload(smoothed_piece(self._cells, smooth))
+        else:
+            self._emit()
+
+    def _upload(self, mesh: Mesh) -> None:
+        anchor = self._cells.placement.anchor
+        vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
+        arrays: list[NDArray[Any]] = [vertices, mesh.normals, mesh.faces]
+        self._buffers = [self.arena.buffer(array.nbytes) for array in arrays]
+        for buffer, array in zip(self._buffers, arrays, strict=True):
+            buffer.write(array.reshape(-1))
+        self._count = len(mesh.faces)
+
+    def _emit(self) -> None:
+        with self._device.arena() as scratch:
+            emitter = Emitter(self._cells, scratch)
+            counts = (emitter.vertices, emitter.vertices, emitter.faces)
+            self._buffers = [self.arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
+            positions, normals, faces = self._buffers
+
+            def span(buffer: moderngl.Buffer, first: int, count: int) -> Span:
+                return Span(buffer, ROW_BYTES * first, ROW_BYTES * (count + -count % 4))
+
+            most = self._device.capabilities.storage_bytes // ROW_BYTES // RANGE * RANGE
+            for part in ranges(emitter.vertices, most):
+                targets = {"Positions": span(positions, *part), "Normals": span(normals, *part)}
+                emitter.emit_vertices(*part, targets)
+            for part in ranges(emitter.faces, most):
+                emitter.emit_faces(*part, {"Faces": span(faces, *part)})
+        self._count = emitter.faces
+
+    def _render(self, program: Program) -> None:
+        with self._vertex_array(program) as array:
+            array.render(moderngl.TRIANGLES, 3 * self._count)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
+        with self._vertex_array(program) as array:
+            array.transform(buffer, moderngl.TRIANGLES, 3 * count)
+
+    def _vertex_array(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
+        positions, normals, faces = self._buffers
+        return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
+
+
+_CLASSES: tuple[type[Mode], ...] = (VertexShaderMode, GeometryShaderMode, IndexedMode)
+MODES = dict(zip(MODE_NAMES, _CLASSES, strict=True))

@@ -1,0 +1,91 @@
+"""The case table, generated from the faces of a cube.
+
+Corner x + 2y + 4z is inside where that bit of the case is set. On each face, the surface cuts off
+every run of inside corners by itself. Two cells decide a shared face alike, since the rule looks at
+nothing else, so there can be no cracks. The cuts chain into loops, which are then triangulated.
+
+shaders/marching_cubes/cases.glsl counts triangles by a formula that holds for this rule alone.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_CELL_TRIANGLES = 5
+
+Edge = frozenset[int]  # two corners
+Triangle = tuple[Edge, Edge, Edge]
+
+
+@functools.cache
+def case_table() -> NDArray[np.uint32]:
+    """(256, 5, 4): each triangle's edges as shaders/marching_cubes/table.glsl reads them, and a count."""
+    table = np.zeros((256, MAX_CELL_TRIANGLES, 4), np.uint32)
+    for case in range(256):
+        triangles = [triangle for loop in _loops(case) for triangle in _triangulate(loop)[1]]
+        for rank, triangle in enumerate(triangles):
+            table[case, rank] = [*map(_code, triangle), len(triangles)]
+    return table
+
+
+def _faces() -> Iterator[list[int]]:
+    """Each face's corners, counter-clockwise as seen from outside the cube."""
+    for axis in range(3):
+        u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
+        yield [0, v, u | v, u]
+        yield [corner | 1 << axis for corner in (0, u, u | v, v)]
+
+
+def _loops(case: int) -> Iterator[tuple[Edge, ...]]:
+    following = {}
+    for face in _faces():
+        sides = list(itertools.pairwise([*face, face[0]]))
+        crossed = [(a, b) for a, b in sides if (case >> a ^ case >> b) & 1]
+        for (a, b), leaving in itertools.pairwise(crossed + crossed[:1]):
+            if case >> b & 1:
+                following[Edge((a, b))] = Edge(leaving)
+    while following:
+        loop = [next(iter(following))]
+        while (edge := following.pop(loop[-1])) != loop[0]:
+            loop.append(edge)
+        yield tuple(loop)
+
+
+@functools.cache
+def _triangulate(loop: tuple[Edge, ...]) -> tuple[float, list[Triangle]]:
+    """The triangulation whose diagonals are shortest, and their length."""
+    if len(loop) < 3:
+        return 0.0, []
+    choices = []
+    for apex in range(1, len(loop) - 1):
+        parts = (loop[: apex + 1], loop[apex:])
+        length = sum(_triangulate(part)[0] + _diagonal(part) for part in parts)
+        rest = [triangle for part in parts for triangle in _triangulate(part)[1]]
+        choices.append((round(length, 6), [(loop[0], loop[apex], loop[-1]), *rest]))
+    return min(choices, key=lambda choice: choice[0])
+
+
+def _diagonal(part: tuple[Edge, ...]) -> float:
+    """The length of the diagonal that cuts `part` off a loop.
+
+    One that lies in a face is ruled out: the cell beyond might have it too.
+    """
+    if len(part) == 2:
+        return 0.0
+    a, b = _midpoint(part[0]), _midpoint(part[-1])
+    in_a_face = any(p == q != 0.5 for p, q in zip(a, b, strict=True))
+    return math.inf if in_a_face else math.dist(a, b)
+
+
+@functools.cache
+def _midpoint(edge: Edge) -> list[float]:
+    return [sum(corner >> axis & 1 for corner in edge) / 2 for axis in range(3)]
+
+
+def _code(edge: Edge) -> int:
+    start, end = sorted(edge)
+    return start + 8 * ((end - start).bit_length() - 1)

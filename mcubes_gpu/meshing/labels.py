@@ -1,0 +1,83 @@
+"""Every label of a segmentation, each meshed within its own box."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core import store
+from mcubes_gpu.core.box import Box
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core.progress import reported_to, track
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.meshing.extraction import mesh_of
+from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.parallel import bins, compact
+from mcubes_gpu.sources.levels import real_values
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import Found, Named, SourceLike, find_source, source_from
+
+_SLAB = 1 << 22  # samples at a time, which bounds their lists
+
+
+def extract_labels(
+    source: SourceLike,
+    *,
+    closed: bool = True,
+    blur: float = 0.0,
+    smooth: int = 0,
+    brick: int | None = None,
+) -> dict[int, Mesh]:
+    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives."""
+    options = Options(closed=closed, blur=blur, smooth=smooth, brick=brick)
+    return label_meshes(shared_device(), find_source(source, options), options)
+
+
+def label_meshes(device: Device, found: Found, options: Options) -> dict[int, Mesh]:
+    if not isinstance(found, Named) or not isinstance(found.content, Volume):
+        raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
+    meshes = {}
+    for label, box in track(sorted(_boxes(found.content).items()), "Meshing labels"):
+        one = dataclasses.replace(options, label=label)
+        with reported_to(None):
+            meshes[label] = mesh_of(device, Plan.of(source_from(found, one), one, box))
+    return meshes
+
+
+def _boxes(volume: Volume) -> dict[int, Box]:
+    """Around each label, with a layer of other samples."""
+    ends: dict[int, NDArray[np.intp]] = {}
+    for box, block in store.blocks(volume.data, "Finding labels"):
+        thickness = max(1, _SLAB // block[0].size)
+        for start in range(0, len(block), thickness):
+            corner = np.array([r.start for r in box]) + np.array([start, 0, 0])
+            slab = real_values(volume, block[start : start + thickness])
+            for label, places in _places(slab).items():
+                known = [*ends.get(label, []), *(corner + _corners(places))]
+                ends[label] = _corners(np.array(known))
+    return {label: tuple(map(range, low - 1, high + 2)) for label, (low, high) in ends.items()}
+
+
+def _places(slab: NDArray[Any]) -> dict[int, NDArray[np.intp]]:
+    places = compact(np.nan_to_num(slab, posinf=0.5, neginf=0.5))
+    values = slab[tuple(places.T)]
+    labels = np.unique(values)
+    if (
+        labels.dtype.kind == "f"
+        and not (whole := np.isfinite(labels) & (labels == labels.round())).all()
+    ):
+        raise InputError(
+            f"Labels are whole numbers, but this volume holds {labels[~whole][0]:g}. "
+            f"If it is no segmentation, mesh it at a level."
+        )
+    lists = bins(np.searchsorted(labels, values), len(labels))
+    return {int(label): places[found[:, 0]] for label, found in zip(labels, lists, strict=True)}
+
+
+def _corners(points: NDArray[np.intp]) -> NDArray[np.intp]:
+    columns = np.ascontiguousarray(points.T)
+    return np.array([columns.min(axis=1), columns.max(axis=1)])

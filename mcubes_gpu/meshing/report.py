@@ -1,0 +1,60 @@
+"""The measures of a mesh that is seen a piece at a time, and the line that reports them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mcubes_gpu.core.errors import byte_size
+from mcubes_gpu.core.grid import Floats
+from mcubes_gpu.core.mesh import Mesh, area_and_volume
+
+
+class Report:
+    def __init__(self, unit: str | None, points: bool = False) -> None:
+        self.vertices = self._faces = 0
+        self._unit, self._points, self._is_open = unit, points, False
+        self._area = self._volume = 0.0
+        self._low, self._high = np.full(3, np.inf), np.full(3, -np.inf)
+        self._apex: Floats | None = None
+
+    def add_whole(self, mesh: Mesh) -> None:
+        self.add(mesh, len(mesh.vertices), not mesh.is_watertight)
+
+    def add(self, piece: Mesh, new_vertices: int, is_open: bool) -> None:
+        if not len(piece.vertices):
+            return
+        self._apex = piece.vertices[0].astype(np.float64) if self._apex is None else self._apex
+        area, volume = area_and_volume(piece, self._apex)
+        self._area, self._volume = self._area + area, self._volume + volume
+        self.vertices, self._faces = self.vertices + new_vertices, self._faces + len(piece.faces)
+        self._is_open |= is_open
+        self._low = np.minimum(self._low, [column.min() for column in piece.vertices.T])
+        self._high = np.maximum(self._high, [column.max() for column in piece.vertices.T])
+
+    def describe(self, path: Path, *first: str) -> str:
+        def measure(value: float, power: int) -> str:
+            return f"{value:,.6g}" + (f" {self._unit}^{power}" if self._unit else "")
+
+        sides = " x ".join(f"{side:.4g}" for side in self._high - self._low)
+        count = f"{self.vertices:,} points" if self._points else f"{self._faces:,} triangles"
+        facts = [
+            *first,
+            count,
+            byte_size(path.stat().st_size),
+            f"{sides} {self._unit or ''}".strip(),
+        ]
+        if not self._points:
+            facts += [f"area {measure(self._area, 2)}"]
+            facts += (
+                [
+                    "volume undefined",
+                    "not watertight: it is open at the border, which --closed caps",
+                ]
+                if self._is_open
+                else [f"volume {measure(self._volume, 3)}", "watertight"]
+            )
+        if self._volume < 0 and not self._is_open:
+            facts += [
+                "but a cavity: --closed makes a solid around it, and --inside swaps the sides"
+            ]
+        return f"{path}: {', '.join(facts)}"

@@ -1,0 +1,76 @@
+"""Line drawings around a surface: its box, the world's axes, and a marker on a cell."""
+
+import itertools
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mcubes_gpu.core.grid import Floats, Grid
+from mcubes_gpu.gl.device import Device
+
+_BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
+_UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
+_GREY, _WHITE = (0.36, 0.39, 0.45), (1.0, 1.0, 1.0)
+_AXIS_COLOURS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
+_LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, up) to (right, up)
+    [(-1, -1, 1, 1), (-1, 1, 1, -1)],
+    [(-1, 1, 0, -0.6), (1, 1, -0.7, -1.9)],
+    [(-1, 1, 1, 1), (1, 1, -1, -1), (-1, -1, 1, -1)],
+)
+
+
+def box(grid: Grid) -> Floats:
+    """Vertices in pairs, each a position and a colour."""
+    return _painted(grid.corners()[_BOX_EDGES], _GREY)
+
+
+def axes(grid: Grid, view: Floats) -> Floats:
+    """The world's axes, lettered, from the box's lowest corner."""
+    corners = grid.corners()
+    start = corners[(corners @ (1, 1, 1)).argmin()]
+    length = 0.16 * np.linalg.norm(np.ptp(corners, axis=0))
+    right_and_up = view[:3, :2].T / np.linalg.norm(view[:3, 0])
+    parts = []
+    for step, colour, letter in zip(np.eye(3) * length, _AXIS_COLOURS, _LETTERS, strict=True):
+        strokes = np.reshape(letter, (-1, 2)) @ right_and_up * 0.035 * length
+        parts += [
+            _painted([start, start + step], colour),
+            _painted(start + 1.15 * step + strokes, colour),
+        ]
+    return np.concatenate(parts)
+
+
+def cell_marker(grid: Grid, cell: tuple[int, int, int]) -> Floats:
+    """A cell's outline, with lines out to the box, since the cell alone may be under a pixel."""
+    rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
+    for axis in range(3):
+        rays[axis, :, axis] = 0, grid.shape[axis] - 1
+    outline = np.add(cell, _UNIT_CUBE[_BOX_EDGES])
+    return _painted(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
+
+
+def cuboids(grid: Grid, low: Floats, high: Floats, colour: tuple[float, float, float]) -> Floats:
+    """The outlines of boxes between these (N, 3) indices."""
+    ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
+    return _painted(grid.to_world(ends.reshape(-1, 3)), colour)
+
+
+def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) -> None:
+    # Relative to their first point, so that float32 serves however far out they are.
+    first = vertices[0, :3]
+    to_clip = np.vstack([to_clip[:3], to_clip[3] + first @ to_clip[:3]])
+    relative = (vertices - (*first, 0, 0, 0)).astype(np.float32)
+    program = device.program("rendering/lines.vert.glsl", "rendering/lines.frag.glsl")
+    program.bind({"to_clip": to_clip})
+    with device.arena() as arena, device.state(flags):
+        buffer = arena.buffer(relative.nbytes)
+        buffer.orphan()  # the last frame may still be reading it
+        buffer.write(relative)
+        with program.reading([(buffer, "3f 3f", "position", "paint")]) as array:
+            array.render(moderngl.LINES, len(relative))
+
+
+def _painted(points: ArrayLike, colour: tuple[float, float, float]) -> Floats:
+    rows = np.reshape(points, (-1, 3))
+    return np.hstack([rows, np.broadcast_to(colour, rows.shape)], dtype=np.float64)

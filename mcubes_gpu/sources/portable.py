@@ -1,0 +1,58 @@
+"""A volume's data in a form that another process can read for itself."""
+
+import copy
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.mapped import mapping_of
+from mcubes_gpu.core.selection import Selection, zarr_folder
+
+
+def portable(data: Any) -> Any:
+    """Pickling would copy a memory map whole, and refuse an HDF5 dataset. These go by name."""
+    if isinstance(data, Selection):
+        data = copy.copy(data)
+        data.array = portable(data.array)
+    elif (mapping := mapping_of(data)) is not None and mapping.filename:
+        start = mapping.offset + data.ctypes.data - mapping.ctypes.data
+        return _Mapped(str(mapping.filename), data.shape, data.dtype, start, data.strides)
+    elif type(data).__module__.startswith("h5py."):
+        path = os.path.abspath(data.file.filename)
+        return _Dataset(path, data.name, data.shape, data.dtype, data.chunks)
+    elif (folder := zarr_folder(data)) is not None:
+        import zarr
+
+        return zarr.open_array(folder.resolve(), mode="r") if folder.is_dir() else data
+    return data
+
+
+@dataclass(frozen=True)
+class _Mapped:
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    start: int
+    strides: tuple[int, ...]
+
+    def __getitem__(self, box: Any) -> NDArray[Any]:
+        file = np.memmap(self.name, mode="r")
+        return np.array(np.ndarray(self.shape, self.dtype, file, self.start, self.strides)[box])
+
+
+@dataclass(frozen=True)
+class _Dataset:
+    path: str
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    chunks: tuple[int, ...] | None
+
+    def __getitem__(self, box: Any) -> Any:
+        import h5py
+
+        with h5py.File(self.path, "r", locking=False) as file:
+            return file[self.name][box]

@@ -1,0 +1,82 @@
+"""The 3D texture that holds a source's samples.
+
+The texture's x is the array's last axis, so an array in C order goes up as it lies. Each texel
+packs 16 bytes of samples, which makes the sign pass four to sixteen times cheaper in fetches.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.box import Box, shape_of
+from mcubes_gpu.gl.memory import Arena
+from mcubes_gpu.gl.program import Inputs
+
+Convert = Callable[[NDArray[Any], NDArray[Any]], None]
+
+_TEXEL_BYTES = 16
+_CACHE_LINE = 64
+_SLAB = 1 << 17  # samples at a time, so that converting and transposing stay in the cache
+
+
+def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int, int, int]:
+    return -(-shape[2] * dtype.itemsize // _TEXEL_BYTES), shape[1], shape[0]
+
+
+class VolumeTexture:
+    """Room for a box of a grid's samples, as 8- or 16-bit integers or as float32."""
+
+    def __init__(self, arena: Arena, box: Box, dtype: np.dtype[Any]) -> None:
+        shape = shape_of(box)
+        self.box, self.shape, self.dtype = box, shape, dtype
+        self.texture = arena.volume(texel_counts(shape, dtype))
+        self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
+        self.inputs: Inputs = {
+            "samples": self.texture,
+            "sample_counts": shape[::-1],
+            "texture_start": [r.start for r in box[::-1]],
+        }
+
+    def upload(self, data: NDArray[Any], convert: Convert | None = None) -> None:
+        """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
+        width, height, depth = self.texture.size
+        row = width * _TEXEL_BYTES // self.dtype.itemsize
+        as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self.dtype, row)
+        if as_it_lies and convert is None:
+            self.texture.write(data)
+            return
+
+        # Cut across the middle axis if the first is the fast one: whole runs of it stay together.
+        transposing = abs(data.strides[0]) < abs(data.strides[2])
+        count, other = (height, depth) if transposing else (depth, height)
+        thickness = min(count, max(1, _SLAB // (other * row)))
+        staging = np.zeros(thickness * other * row, self.dtype)
+        nearby = _room_for_planes(data, thickness) if transposing else data
+        for start in range(0, count, thickness):
+            part = slice(start, start + thickness)
+            if transposing:
+                slab = nearby[:, : count - start]
+                slab[...] = data[:, part]
+            else:
+                slab = data[part]
+            out = staging[: slab.shape[0] * slab.shape[1] * row].reshape(*slab.shape[:2], row)
+            (convert or _cast)(out[:, :, : slab.shape[2]], slab)
+            corner = (0, start, 0) if transposing else (0, 0, start)
+            self.texture.write(out, viewport=(*corner, width, out.shape[1], out.shape[0]))
+
+
+def _room_for_planes(data: NDArray[Any], count: int) -> NDArray[Any]:
+    """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
+
+    Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
+    """
+    first, _, last = data.shape
+    lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
+    rows = np.empty((last, lines * _CACHE_LINE // data.itemsize), data.dtype)
+    return rows[:, : first * count].reshape(last, count, first).T
+
+
+def _cast(out: NDArray[Any], slab: NDArray[Any]) -> None:
+    out[...] = slab

@@ -1,0 +1,45 @@
+"""Shading, the box and the clip plane."""
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.rendering.style import SHADINGS, Clip
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.viewer.panel import widgets
+from mcubes_gpu.viewer.session import Session
+
+_AXES = ("off", "x", "y", "z")
+
+
+def draw(session: Session) -> None:
+    state, look = session.state, session.state.look
+    shading = widgets.choice("shading", look.shading, SHADINGS)
+    imgui.same_line()
+    box = imgui.checkbox("box", look.box)[1]
+
+    clip = look.clip
+    imgui.align_text_to_frame_padding()
+    imgui.text_disabled("clip")
+    imgui.same_line()
+    before = _AXES[0 if clip is None else clip.axis + 1]
+    if (chosen := widgets.choice("clip", before, _AXES)) != before:
+        axis = _AXES.index(chosen) - 1  # the half that is cut away is the one nearer the eye
+        clip = (
+            None if axis < 0 else Clip(axis, 0.5, keep_high=bool(state.camera.axes()[2][axis] < 0))
+        )
+    if clip is not None:
+        position = imgui.slider_float("##clip", clip.position, 0, 1, "%.3f")[1]
+        imgui.same_line()
+        clip = Clip(clip.axis, position, clip.keep_high != imgui.button("Flip", (-1, 0)))
+    state.restyle(shading=shading, box=box, clip=clip)
+
+    if imgui.button("Reset camera"):
+        state.reset_camera()
+    imgui.same_line()
+    if imgui.button("Pyramid"):
+        session.display.inspector.toggle()
+    imgui.same_line()
+    if imgui.checkbox("octree", session.display.octree.is_shown)[0]:
+        session.display.octree.toggle()
+    imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
+    if isinstance(state.source, ParticleSource):
+        state.restyle(spheres=imgui.checkbox("draw as spheres", look.spheres)[1])

@@ -1,0 +1,14 @@
+// The geometry-shader mode, first half: one point for each cell, one instance for each slice.
+// It reads the same sign words as the pyramid does, which beats eight fetches from the volume.
+
+#include "marching_cubes/cases.glsl"
+
+flat out ivec4 cell_and_case;
+
+void main() {
+    ivec2 row = divide_exactly(uint(gl_VertexID), grid_size.x - 1);
+    ivec3 cell = ivec3(row.y, row.x, gl_InstanceID);
+    ivec2 in_row = divide_exactly(uint(cell.x), WORD_CELLS);
+    uvec4 rows = gather_rows(word_beyond(uint(in_row.x), cell.yz));
+    cell_and_case = ivec4(cell, cell_case(rows, in_row.y));
+}

@@ -1,0 +1,111 @@
+// The vertex on a crossed edge. Every mode, and the indexed mesh, gets its vertices here.
+//
+// Defines: UNEVEN is 1 where the slices across x are not where an even grid would put them.
+
+#include "sources/samples.glsl"
+#include "marching_cubes/words.glsl"
+
+uniform vec2 level;        // as value_of() gives values, in two parts for precision
+uniform float outward;     // +1 if values rise towards the outside, else -1
+uniform vec3 edge_margin;  // by axis, in cells
+uniform ivec3 texture_start;  // of the texture, among all the source's samples
+uniform vec3 world_origin;
+uniform mat3 to_world, normal_to_world;
+uniform sampler2D slice_shifts;
+
+struct Vertex {
+    vec3 position;
+    vec3 normal;
+};
+
+// By its bits: drivers may assume that arithmetic never meets a NaN.
+float finite_or(float value, float otherwise) {
+    return (floatBitsToUint(value) & 0x7f800000u) == 0x7f800000u ? otherwise : value;
+}
+
+#define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
+
+// A sample's neighbours along each axis. At the border it stands in for the missing one.
+struct Around {
+    uvec3 before, after;
+    vec3 gradient;
+};
+
+Around around(ivec3 at) {
+    ivec3 from = max(at - 1, 0), to = min(at + 1, sample_counts - 1);
+    uvec3 before = uvec3(
+        sample_at(ivec3(from.x, at.yz)), sample_at(ivec3(at.x, from.y, at.z)),
+        sample_at(ivec3(at.xy, from.z))
+    );
+    uvec3 after = uvec3(
+        sample_at(ivec3(to.x, at.yz)), sample_at(ivec3(at.x, to.y, at.z)),
+        sample_at(ivec3(at.xy, to.z))
+    );
+    vec3 rise = vec3(
+        finite_or(value_of(after.x) - value_of(before.x), 0.0),
+        finite_or(value_of(after.y) - value_of(before.y), 0.0),
+        finite_or(value_of(after.z) - value_of(before.z), 0.0)
+    );
+    return Around(before, after, rise * (1.5 - 0.5 * vec3(to - from)));
+}
+
+// The same direction, at a length whose square can neither overflow nor vanish.
+vec3 rescaled(vec3 vector) {
+    vec3 size = abs(vector);
+    return vector / max(size.x, max(size.y, size.z));
+}
+
+vec3 slice_shift(int slice) {
+    return texelFetch(slice_shifts, array_texel(uint(texture_start.x + slice)), 0).xyz;
+}
+
+// How fast the shift changes, over the same slices that a gradient spans.
+vec3 slice_drift(int slice) {
+    int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
+    return (slice_shift(to) - slice_shift(from)) / float(to - from);
+}
+
+// From a point `offset` away from a sample, and a gradient there, to world space.
+Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
+#if UNEVEN
+    int next = at.x + int(sign(offset.x));
+    vec3 drift = mix(slice_drift(at.x), slice_drift(next), abs(offset.x));
+    offset += mix(slice_shift(at.x), slice_shift(next), abs(offset.x));
+    gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
+#endif
+    precise vec3 position = (world_origin + to_world * vec3(texture_start + at)) + to_world * offset;
+    return Vertex(position, normalize(normal_to_world * gradient));
+}
+
+// `start` is in the grid.
+Vertex edge_vertex(ivec3 start, int axis_number) {
+    bvec3 axis = equal(ivec3(axis_number), ivec3(0, 1, 2));
+    ivec3 last = sample_counts - 1, first = start + grid_start;
+    ivec3 a = clamp(first, ivec3(0), last), b = clamp(first + ivec3(axis), ivec3(0), last);
+    Around at_a = around(a), at_b = around(b);
+    uint sample_a = along(at_b.before, axis), sample_b = along(at_a.after, axis);
+    float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
+
+    precise float t = finite_or(((level.x - value_of(sample_a)) + level.y) / rise, 0.5);
+    // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
+    float margin = along(edge_margin, axis);
+    t = clamp(rise == 0.0 ? 0.5 : t, margin, 1.0 - margin);
+    vec3 offset = vec3(axis) * t;
+
+    // The normal must lead from the inside end to the outside end. Where central differences
+    // disagree, as in thin layers, the edge itself decides.
+    vec3 gradient = outward * mix(at_a.gradient, at_b.gradient, t);
+    float leaving = is_inside(sample_a) ? 1.0 : -1.0;
+    float steepness = along(gradient, axis) * leaving;
+    steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;
+    steepness = steepness < 1e-37 ? 1.0 : steepness;
+    gradient = rescaled(mix(gradient, vec3(steepness * leaving), axis));
+
+    // An edge into the padding has its vertex on the real sample, which makes a flat cap. Where
+    // caps meet, each draws back a little within its plane, so that they share no position.
+    bvec3 cap = bvec3(a == b);
+    vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, last));
+    offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
+    gradient = mix(gradient, -inward * vec3(axis), cap);
+    return placed(a, offset, gradient);
+}

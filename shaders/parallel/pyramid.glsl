@@ -1,0 +1,12 @@
+// A HistoPyramid, as the package's own shaders read it.
+
+#include "gl/array.glsl"
+#include "parallel/step.glsl"
+
+ARRAY(rgba32ui) hp_nodes;
+uniform uint hp_first_leaf;
+uniform int hp_depth;
+
+uvec2 hp_child(uvec2 at) {
+    return hp_step(at, fetch(hp_nodes, at.x));
+}

@@ -1,0 +1,28 @@
+// A ball as one triangle, which faces the eye and just holds its outline. All is in view space.
+
+#include "gl/array.glsl"
+
+ARRAY(rgba32ui) balls;
+uniform mat4 to_view, projection;
+uniform vec4 clip_plane;  // positive on the side whose balls are left out
+uniform float growth;
+uniform float min_angle;  // so that no ball falls between the pixels
+
+flat out vec4 ball;
+out vec3 offset;  // from its centre, in radii
+
+void main() {
+    uint number = uint(gl_VertexID) / 3u, corner = uint(gl_VertexID) - 3u * number;
+    vec4 given = uintBitsToFloat(fetch(balls, number));
+    vec4 centre = to_view * vec4(given.xyz, 1.0);
+    float distance = length(centre.xyz), radius = given.w + growth;
+    bool shown = radius > 0.0 && radius < distance && dot(clip_plane, centre) <= 0.0;
+    radius = max(radius, min_angle * distance);
+
+    vec3 right = normalize(vec3(-centre.z, 0.0, centre.x)), up = cross(right, centre.xyz / distance);
+    vec2 place = corner == 0u ? vec2(0.0, 2.0) : vec2(corner == 1u ? -1.7321 : 1.7321, -1.0);
+    float widening = distance * inversesqrt(distance * distance - radius * radius);
+    offset = widening * (place.x * right + place.y * up);
+    ball = vec4(centre.xyz, radius);
+    gl_Position = shown ? projection * vec4(centre.xyz + radius * offset, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
+}

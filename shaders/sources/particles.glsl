@@ -1,0 +1,24 @@
+// A batch of balls, and the rows of samples that each can reach. Lengths are in the grid's longest
+// step, from its first sample. x is the array's last axis.
+
+#include "gl/array.glsl"
+
+ARRAY(rgba32ui) balls;
+uniform vec3 cell;
+uniform float growth;  // added to every radius: the level, and the band outside the surface
+uniform ivec3 texture_start, sample_counts;
+
+struct Ball {
+    vec3 centre;
+    float reach;
+    ivec3 first, counts;  // the samples in its box
+};
+
+Ball ball(uint number) {
+    vec4 given = uintBitsToFloat(fetch(balls, number));
+    float reach = given.w + growth;
+    vec3 low = vec3(texture_start), high = vec3(texture_start + sample_counts);
+    ivec3 first = ivec3(clamp(ceil((given.zyx - reach) / cell), low, high));
+    ivec3 end = ivec3(clamp(floor((given.zyx + reach) / cell) + 1.0, low, high));
+    return Ball(given.zyx, reach, first, max(end - first, 0));
+}

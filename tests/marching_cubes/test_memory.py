@@ -1,0 +1,73 @@
+import moderngl
+import numpy as np
+import pytest
+
+import mcubes_gpu as mc
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from tests.oracle import assert_same_mesh, dot, noise
+
+
+@pytest.fixture
+def allocations(monkeypatch):
+    """The names of the moderngl objects made from here on."""
+    made = []
+    for name in ("buffer", "texture", "texture3d", "compute_shader", "program", "vertex_array"):
+
+        def counted(*args, name=name, create=getattr(moderngl.Context, name), **kwargs):  # noqa: B008
+            made.append(name)
+            return create(*args, **kwargs)
+
+        monkeypatch.setattr(moderngl.Context, name, counted)
+    return made
+
+
+@pytest.mark.parametrize("side", [128, 200, 256])
+def test_the_pyramid_takes_at_most_two_bytes_a_cell(device, side):
+    options = Options(resolution=side)
+    with Surface(device, open_source("cayley", options), options) as surface:
+        surface.build("histopyramid")
+        assert 0 < surface.classifier.arena.size - 4 * side**3 <= 2 * (side - 1) ** 3
+
+
+def test_a_thousand_frames_allocate_nothing(device, allocations):
+    with (
+        Target(device, (16, 16)) as target,
+        mc.Isosurface("cayley", None, device.ctx, resolution=8) as surface,
+    ):
+        target.begin()
+        surface.draw(np.eye(4), np.eye(4))
+        allocations.clear()
+        for frame in range(1000):
+            surface.time, surface.level = frame / 60, frame / 5000
+            surface.draw(np.eye(4), np.eye(4))
+    assert not allocations
+
+
+def test_reused_memory_leaves_no_trace(allocations):
+    volumes = [noise((20, 21, 22)), dot(), noise((20, 21, 22), seed=1)]
+    first = [mc.extract(data, 0.5) for data in volumes]
+    allocations.clear()
+    for _ in range(100):
+        for data, expected in zip(volumes, first, strict=True):
+            assert_same_mesh(mc.extract(data, 0.5), expected)
+    assert not allocations
+
+
+def test_new_shapes_compile_nothing(allocations):
+    mc.extract(noise((4, 4, 4)), 0.5)
+    allocations.clear()
+    for shape in [(32, 32, 32), (20, 40, 70), (3, 90, 5)]:
+        mc.extract(noise(shape), 0.5)
+    assert not {"compute_shader", "program"} & set(allocations)
+
+
+def test_a_grid_beyond_the_device_is_refused_before_allocating(allocations):
+    mc.extract(dot())
+    allocations.clear()
+    for source in ("cayley", lambda x, y, z: x):
+        with pytest.raises(mc.Error, match=r"1000000x1000000x1000000 grid is beyond"):
+            mc.extract(source, resolution=1_000_000)
+    assert not allocations

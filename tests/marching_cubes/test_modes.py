@@ -1,0 +1,170 @@
+"""The modes, and an Isosurface inside a caller's context."""
+
+import moderngl
+import numpy as np
+import pytest
+from pyrr import matrix44
+
+import mcubes_gpu as mc
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.marching_cubes.modes import MODES
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.resolve import open_source
+from tests.oracle import assert_same_mesh, dot, in_order, noise
+
+VIEW = matrix44.create_look_at(np.array([0.0, 0, 3]), np.zeros(3), np.array([0.0, 1, 0]))
+PROJECTION = matrix44.create_orthogonal_projection(-1, 1, -1, 1, 1, 5)
+NEVER_WAIT = {"memory_barrier", "scope", "fbo", "_write_uniform"}
+
+
+@pytest.fixture
+def framebuffer(device):
+    made = device.ctx.simple_framebuffer((128, 128))
+    made.use()
+    made.clear()
+    return made
+
+
+def picture(framebuffer):
+    return np.frombuffer(framebuffer.read(), np.uint8).reshape(128, 128, 3).astype(int)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("cayley", {"resolution": (20, 33, 65), "time": 0.4}),
+        (noise((9, 8, 64)), {"level": 0.5, "closed": True}),
+        (mc.Volume((noise((5, 6, 7)) * 9).astype("u1"), spacing=(-1, 2, 3)), {"level": 4}),
+        (mc.Volume(dot(), origin=1e8), {}),
+        (dot(), {"level": 9}),
+    ],
+)
+def test_each_mode_emits_the_triangles_of_the_mesh(mode, source, options):
+    with mc.Isosurface(source, **options) as surface:
+        mesh = surface.mesh()
+        expected = in_order(mesh.vertices[mesh.faces])
+        np.testing.assert_array_equal(in_order(surface.triangles(mode)), expected)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_drawn_sphere_has_the_depth_of_a_sphere(device, framebuffer, mode):
+    with mc.Isosurface("x^2 + y^2 + z^2 = 0.64", ctx=device.ctx, resolution=48) as surface:
+        surface.draw(VIEW, PROJECTION, mode)
+    depth = np.frombuffer(framebuffer.read(attachment=-1, components=1, dtype="f4"), np.float32)
+    squared = (((np.indices((128, 128)) + 0.5) / 64 - 1) ** 2).sum(axis=0).ravel()
+    within = squared < 0.55
+    np.testing.assert_allclose(2 - 4 * depth[within], np.sqrt(0.64 - squared[within]), atol=5e-3)
+    assert (depth[squared > 0.65] == 1).all()
+
+
+def test_the_modes_draw_one_picture(device, framebuffer):
+    pictures = []
+    with mc.Isosurface("gyroid", ctx=device.ctx, resolution=32) as surface:
+        for mode in MODES:
+            framebuffer.clear()
+            surface.draw(VIEW, PROJECTION, mode)
+            pictures.append(picture(framebuffer))
+    assert pictures[0].std() > 20
+    assert all((abs(other - pictures[0]) > 1).mean() < 1e-3 for other in pictures[1:])
+
+
+class Recorder:
+    """Stands between moderngl's Python objects and its C ones, so no call to OpenGL escapes it."""
+
+    def __init__(self, wrapped, calls):
+        vars(self).update(wrapped=wrapped, calls=calls)
+
+    def __getattr__(self, name):
+        self.calls.add(name)
+        return getattr(self.wrapped, name)
+
+    def __setattr__(self, name, value):
+        setattr(self.wrapped, name, value)
+
+
+def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffer, monkeypatch):
+    def refuse(*_, **__):
+        raise AssertionError("a frame read from the GPU")
+
+    with mc.Isosurface("cayley", ctx=device.ctx, resolution=40) as surface:
+        surface.draw(VIEW, PROJECTION)
+        before, calls = picture(framebuffer), set()
+        with monkeypatch.context() as patch:
+            for kind in vars(moderngl).values():
+                for name in ("read", "read_into", "read_chunks", "read_chunks_into"):
+                    if isinstance(kind, type) and hasattr(kind, name):
+                        patch.setattr(kind, name, refuse)
+            patch.setattr(moderngl.Query, "__enter__", refuse)
+            patch.setattr(device.ctx, "mglo", Recorder(device.ctx.mglo, calls))
+            for step in range(1, 5):
+                surface.time, surface.level, surface.params["twist"] = step, 0.1 * step, 9 + step
+                framebuffer.clear()
+                surface.draw(VIEW, PROJECTION)
+        assert {name for name in calls if not name.startswith("_set_")} <= NEVER_WAIT
+        assert "memory_barrier" in calls
+        assert abs(picture(framebuffer) - before).mean() > 1
+
+
+def test_changes_give_the_mesh_of_a_fresh_extraction():
+    with mc.Isosurface("gyroid", resolution=24) as surface:
+        surface.mesh()
+        surface.level = 0.2
+        assert_same_mesh(surface.mesh(), mc.extract("gyroid", 0.2, resolution=24))
+        surface.time, surface.params["thickness"] = 1.5, 0.3
+        fresh = mc.extract("gyroid", 0.2, resolution=24, time=1.5, params={"thickness": 0.3})
+        assert_same_mesh(surface.mesh(), fresh)
+
+
+def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeypatch):
+    passes = []
+    run = Device.dispatch
+    monkeypatch.setattr(Device, "dispatch", lambda *a: (passes.append(a[3]), run(*a)))
+    with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
+        surface.draw(VIEW, PROJECTION)
+        passes.clear()
+        surface.draw(VIEW * 2, PROJECTION)
+        assert not passes
+        surface.level = 0.1
+        surface.draw(VIEW, PROJECTION)
+        assert passes
+        assert not any("time" in inputs for inputs in passes)
+
+
+def test_drawing_leaves_the_callers_state_alone(device, framebuffer):
+    device.ctx.enable_only(moderngl.BLEND)
+    with mc.Isosurface(dot(), ctx=device.ctx) as surface:
+        surface.triangles("geometry-shader")
+        surface.draw(VIEW, PROJECTION)
+    assert device.ctx.fbo is framebuffer
+    assert device.ctx.error == "GL_NO_ERROR"
+
+
+def test_samplers_and_images_read_alike(device):
+    """Hardware reads through samplers and software through images, so try both on either."""
+    results = []
+    for through_images in (0, 1):
+        other = Device(device.ctx)
+        other.defines["READ_THROUGH_IMAGES"] = through_images
+        options = Options(level=0.5, closed=True)
+        with Surface(other, open_source(noise((7, 9, 40)), options), options) as surface:
+            results.append((surface.mesh(), [surface.build(m).triangles() for m in MODES]))
+        other.release()
+    assert_same_mesh(results[0][0], results[1][0])
+    np.testing.assert_array_equal(results[0][1], results[1][1])
+
+
+def test_misuse_is_named(device, framebuffer):
+    surface = mc.Isosurface(dot(), ctx=device.ctx)
+    with pytest.raises(ValueError, match="histopyramid, geometry-shader"):
+        surface.triangles("fast")
+    with pytest.raises(mc.Error, match="view must be a 4x4"):
+        surface.draw(np.eye(3), PROJECTION)
+    surface.level = np.nan
+    with pytest.raises(mc.Error, match="level must be a finite"):
+        surface.mesh()
+    surface.release()
+    surface.release()
+    with pytest.raises(mc.Error, match="released"):
+        surface.mesh()
