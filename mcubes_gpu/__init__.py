@@ -1,7 +1,7 @@
 """Marching cubes on any OpenGL 4.3 device.
 
-    source -> 3D texture -> sign bits -> triangle counts -> HistoPyramid -+-> picture
-                                                                          +-> Mesh
+    source -> 3D texture -> sign words -> triangle counts -> HistoPyramid -+-> picture
+                                                                           +-> filters -> Mesh
 
 The names in `__all__` are the public interface. Everything else may change.
 """
@@ -10,12 +10,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mcubes_gpu.api import Isosurface
+    from mcubes_gpu.api import Isosurface, extract, extract_labels
     from mcubes_gpu.core.errors import Error
     from mcubes_gpu.core.mesh import Mesh
     from mcubes_gpu.core.volume import Volume
-    from mcubes_gpu.meshing.extraction import extract
-    from mcubes_gpu.meshing.labels import extract_labels
     from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
 
@@ -38,8 +36,8 @@ _HOMES = {
     "Mesh": "core.mesh",
     "Particles": "sources.particles",
     "Volume": "core.volume",
-    "extract": "meshing.extraction",
-    "extract_labels": "meshing.labels",
+    "extract": "api",
+    "extract_labels": "api",
     "view": "viewer",
 }
 

@@ -1,28 +1,82 @@
-"""The public face of a surface that stays on the GPU."""
+"""The public functions, and the public face of a surface that stays on the GPU."""
 
 import dataclasses
 import warnings
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import Error, InputError, finite
+from mcubes_gpu.core.errors import Error, InputError
 from mcubes_gpu.core.mesh import Mesh
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import Releasable
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
+from mcubes_gpu.meshing.extraction import extract_mesh, open_source
+from mcubes_gpu.meshing.labels import label_meshes
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import Bounds, Options, Resolution
-from mcubes_gpu.sources.resolve import SourceLike, open_source
+from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.resolve import SourceLike, find_source
 
 T = TypeVar("T")
 
 
-class Isosurface:
+def extract(
+    source: SourceLike,
+    level: float | None = None,
+    *,
+    resolution: Resolution | None = None,
+    bounds: Bounds | None = None,
+    time: float = 0.0,
+    params: Mapping[str, float] | None = None,
+    inside: str | None = None,
+    closed: bool = False,
+    label: float | None = None,
+    blur: float = 0.0,
+    smooth: int = 0,
+    brick: int | None = None,
+) -> Mesh:
+    """The surface of `source` at `level`, as an indexed mesh with normals.
+
+    Args:
+        source: a built-in scene's name, a file, a formula, a function of x, y and z,
+            a 3D array, a `Volume` or `Particles`.
+        level: by default 0; for a volume, midway between its two values or Otsu's threshold.
+        resolution: samples along the longest side, or along each. Not for volumes.
+        bounds: `(low, high)`, each a number or a triple. Not for volumes.
+        time: a scene's `time`, a formula's `t`.
+        params: values for a scene's or a formula's parameters.
+        inside: "above" (value >= level; the default for volumes) or "below" (value < level).
+        closed: cap the surface flat where it meets the grid's outermost samples.
+        label: mesh `data == label`, in place of a level.
+        blur: the sigma, in samples, of a Gaussian that is applied to the volume.
+        smooth: the number of Taubin iterations that are applied to the mesh.
+        brick: the side, in samples, of the bricks that the source is cut into. Chosen if needed.
+    """
+    options = Options.of(locals())
+    return extract_mesh(Plan.of(open_source(source, options), options))
+
+
+def extract_labels(
+    source: SourceLike,
+    *,
+    closed: bool = True,
+    blur: float = 0.0,
+    smooth: int = 0,
+    brick: int | None = None,
+) -> dict[int, Mesh]:
+    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives."""
+    options = Options.of(locals())
+    return label_meshes(find_source(source, options.source), options)
+
+
+class Isosurface(Releasable):
     """A source kept on the GPU, whose `level`, `time` and `params` can be changed cheaply.
 
     To draw it, give it your moderngl context as `ctx`, and use it only while that is current.
@@ -47,13 +101,11 @@ class Isosurface:
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
-        options = Options(
-            level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth
-        )
+        options = Options.of(locals())
         opened = open_source(source, options)
         self._device = shared_device() if ctx is None else Device(ctx)
         try:
-            surface = Surface(self._device, opened, options)
+            surface = Surface.open(self._device, opened, options)
         except BaseException:
             self._release_device()
             raise
@@ -87,12 +139,6 @@ class Isosurface:
             self._surface = None
             self._release_device()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
     def _release_device(self) -> None:
         if not isinstance(self._device, SharedDevice):
             self._device.release()
@@ -101,11 +147,9 @@ class Isosurface:
         surface = self._surface
         if surface is None:
             raise Error("This Isosurface has been released.")
+        params = surface.source.parameter_values(self.params)
         settings = dataclasses.replace(
-            surface.settings,
-            level=finite("level", self.level),
-            time=finite("time", self.time),
-            params=surface.source.parameter_values(self.params),
+            surface.settings, level=self.level, time=self.time, params=params
         )
 
         def with_settings() -> T:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.api import extract
 from mcubes_gpu.core.errors import Error, InputError, one_of
 from mcubes_gpu.filters.pieces import components, renumbered
-from mcubes_gpu.meshing.extraction import extract
 
 __all__ = ["marching_cubes"]
 
@@ -126,7 +126,7 @@ def _local_ranges(data: Array, starts: Array, axes: Array, cells: Array | None) 
             if cells is not None:
                 corner = at.copy()
                 corner[:, u], corner[:, v] = near[u][i], near[v][j]
-                span *= cells[tuple(np.minimum(corner, np.subtract(cells.shape, 1)).T)]
+                span[~cells[tuple(np.minimum(corner, np.subtract(cells.shape, 1)).T)]] = 0
             ranges[mine] = np.fmax(ranges[mine], span)
     return ranges
 

@@ -1,42 +1,18 @@
-"""Bricks on a Dask cluster. Workers read their own bricks, and own their OpenGL contexts."""
+"""`extract` on a Dask cluster."""
 
-import collections
-import contextlib
-import functools
-import itertools
-import os
-import re
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from mcubes_gpu.core import store
-from mcubes_gpu.core.box import Box, describe_box, slices
-from mcubes_gpu.core.errors import Error, InputError, cause_of, missing_extra
 from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl.context import GPU_VARIABLE
-from mcubes_gpu.gl.device import hardware_gpus
-from mcubes_gpu.gl.shared import shared_device
-from mcubes_gpu.marching_cubes.classifier import window
-from mcubes_gpu.marching_cubes.indexed import BrickMesh
-from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, BrickOptions, brick_pieces
-from mcubes_gpu.meshing.extraction import finished
+from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES
+from mcubes_gpu.meshing.cluster import connected
+from mcubes_gpu.meshing.extraction import extract_mesh, open_source
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Bounds, Options, Resolution, Settings
-from mcubes_gpu.sources.portable import portable
-from mcubes_gpu.sources.resolve import SourceLike, open_source
-from mcubes_gpu.sources.splatting import ParticleSource
-from mcubes_gpu.sources.volume import VolumeSource
+from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.resolve import SourceLike
 
 __all__ = ["extract"]
-
-_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
-_WORKER_TIMEOUT = 30  # seconds, for a worker when there is none
-_MAX_LOCAL_WORKERS = 4
 
 
 def extract(
@@ -60,140 +36,7 @@ def extract(
     With no client it starts processes on this machine, so a script must then call it under
     `if __name__ == "__main__":`.
     """
-    options = Options(
-        level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth, brick
-    )
+    options = Options.of(locals())
     source = open_source(array, options)
-    with connected(client) as cluster:
-        plan = Plan.of(source, options)
-        with contextlib.closing(
-            pieces(cluster, plan, BrickOptions(most=MAX_BRICK_TRIANGLES))
-        ) as made:
-            return finished(shared_device, plan, made)
-
-
-@contextlib.contextmanager
-def connected(given: Any) -> Iterator[Any]:
-    """A client: the one given, or one for a scheduler's address, or for a new local cluster."""
-    try:
-        import dask.distributed as dask
-    except ImportError:
-        raise missing_extra("Dask", "dask") from None
-    api: Any = dask
-    with contextlib.ExitStack() as stack:
-        if given is None:
-            given = stack.enter_context(
-                api.LocalCluster(
-                    host="127.0.0.1",
-                    dashboard_address="127.0.0.1:0",
-                    scheduler_kwargs={"dashboard": False},
-                    n_workers=min(os.cpu_count() or 1, _MAX_LOCAL_WORKERS),
-                    threads_per_worker=1,
-                )
-            ).scheduler_address
-        if isinstance(given, str):
-            if not _ADDRESS.fullmatch(given):
-                raise InputError(f"A scheduler's address is like tcp://host:8786, not {given!r}.")
-            try:
-                given = stack.enter_context(api.Client(given, timeout=10, set_as_default=False))
-            except (OSError, ValueError) as error:
-                raise Error(f"Cannot reach a Dask scheduler at {given}: {error}.") from error
-        if not isinstance(given, api.Client):
-            raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
-        _await_a_worker(given)
-        yield given
-
-
-def _await_a_worker(client: Any) -> None:
-    try:
-        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT)
-    except TimeoutError as error:
-        raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
-
-
-def pieces(client: Any, plan: Plan, wanted: BrickOptions) -> BrickMeshes:
-    """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
-    if isinstance(plan.source, ParticleSource):
-        raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
-    threads, waiting = client.nthreads(), collections.deque[Any]()
-    ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
-    submitted = (_submit(client, plan, brick, wanted, ranks) for brick in plan.bricks)
-    try:
-        for brick in track(plan.bricks, "Meshing"):
-            try:
-                waiting.extend(itertools.islice(submitted, ahead - len(waiting)))
-                made = _result(client, waiting.popleft())
-            except Error:
-                raise
-            except Exception as error:  # whatever Dask, or a worker, raised
-                where = f"samples {describe_box(brick)}"
-                raise Error(f"The cluster failed on {where}. {cause_of(error)}") from error
-            yield from made
-    finally:
-        with contextlib.suppress(Exception):  # the scheduler may be gone
-            client.cancel(list(waiting))
-
-
-def _submit(
-    client: Any, plan: Plan, brick: Box, wanted: BrickOptions, ranks: Mapping[str, int]
-) -> Any:
-    from dask.base import is_dask_collection
-    from dask.delayed import delayed
-
-    source, box, data = plan.source, window(plan.source, brick), None
-    if isinstance(source, VolumeSource):
-        whole = portable(source.volume.data)
-        source = source.holding(box, None)
-        if is_dask_collection(whole):
-            data = whole[slices(box)]  # the cluster works it out
-        elif store.is_lazy(whole):
-            data = delayed(functools.partial(store.read, whole, box))()
-        else:
-            data = np.ascontiguousarray(store.read(whole, box))
-    work = functools.partial(_mesh_brick, source, plan.settings, brick, wanted, ranks)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return client.compute(delayed(work)(data))
-
-
-def _result(client: Any, future: Any) -> list[BrickMesh]:
-    while True:
-        try:
-            return list(future.result(timeout=_WORKER_TIMEOUT))
-        except TimeoutError:
-            if future.status == "error":
-                raise
-            _await_a_worker(client)
-
-
-def _ranks(addresses: list[str]) -> dict[str, int]:
-    """Each worker's number among those on its machine."""
-    hosts = {address: address.rpartition(":")[0] for address in sorted(addresses)}
-    return {
-        address: list(hosts.values())[:place].count(host)
-        for place, (address, host) in enumerate(hosts.items())
-    }
-
-
-def _mesh_brick(
-    source: Source,
-    settings: Settings,
-    box: Box,
-    wanted: BrickOptions,
-    ranks: Mapping[str, int],
-    data: Any,
-) -> list[BrickMesh]:
-    """On a worker."""
-    from dask.distributed import get_worker
-
-    _claim_gpu(ranks.get(get_worker().address, os.getpid()))
-    if isinstance(source, VolumeSource):
-        held = window(source, box)
-        source = source.holding(held, store.as_array(data, held))
-    return list(brick_pieces(shared_device(), source, settings, box, wanted))
-
-
-@functools.cache
-def _claim_gpu(rank: int) -> None:
-    if GPU_VARIABLE not in os.environ and len(gpus := hardware_gpus()) > 1:
-        os.environ[GPU_VARIABLE] = str(gpus[rank % len(gpus)])
+    with connected(client) as mesher:
+        return extract_mesh(Plan.of(source, options), mesher, MAX_BRICK_TRIANGLES)

@@ -18,6 +18,7 @@ import mcubes_gpu as mc
 from mcubes_gpu import distributed
 from mcubes_gpu.core import store
 from mcubes_gpu.core.progress import reported_to
+from mcubes_gpu.meshing import cluster as workers
 from mcubes_gpu.sources.portable import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
@@ -86,7 +87,7 @@ def test_a_store_is_found_whatever_the_workers_folder(client, tmp_path, monkeypa
 
 
 def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch):
-    monkeypatch.setattr(distributed, "_WORKER_TIMEOUT", 1)
+    monkeypatch.setattr(workers, "_WORKER_TIMEOUT", 1)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=1, **local) as cluster,
@@ -136,10 +137,10 @@ def test_with_no_client_a_cluster_comes_and_goes_on_loopback():
 
 
 def test_the_workers_of_a_machine_take_a_gpu_each(monkeypatch):
-    ranks = distributed._ranks(["tcp://b:1", "tcp://a:2", "tcp://a:1", "tcp://a:3"])
+    ranks = workers._ranks(["tcp://b:1", "tcp://a:2", "tcp://a:1", "tcp://a:3"])
     assert ranks == {"tcp://a:1": 0, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 0}
-    monkeypatch.setattr(distributed, "hardware_gpus", lambda: [0, 2])
+    monkeypatch.setattr(workers, "hardware_gpus", lambda: [0, 2])
     for rank, expected in enumerate("020"):
         monkeypatch.setattr(os, "environ", {})
-        distributed._claim_gpu.__wrapped__(rank)
+        workers._claim_gpu.__wrapped__(rank)
         assert os.environ == {"MCUBES_GPU": expected}

@@ -12,42 +12,44 @@ from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import STAGES, Run, time_modes
 from mcubes_gpu.core.errors import dimensions
-from mcubes_gpu.core.files import check_writable, make_folder, replacing
+from mcubes_gpu.core.files import check_destination, make_folder, replacing
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.meshing.extraction import open_source
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 
 
 @dataclass(frozen=True)
-class Plan:
-    source: str
-    grids: Sequence[Options]
+class CaptureOptions:
+    output: Path
     modes: Sequence[str]
     frames: int
     size: tuple[int, int]
 
 
-def capture(device: Device, plan: Plan, folder: Path) -> tuple[Summary, list[Run]]:
-    """Run the plan and write its files. What can be refused is refused before the first frame."""
+def capture(
+    device: Device, given: str, grids: Sequence[Options], options: CaptureOptions
+) -> tuple[Summary, list[Run]]:
+    """Run it and write its files. What can be refused is refused before the first frame."""
+    folder = options.output
     with contextlib.ExitStack() as stack:
-        target = stack.enter_context(Target(device, plan.size))
+        target = stack.enter_context(Target(device, options.size))
         surfaces: dict[tuple[int, int, int], Surface] = {}
-        for options in plan.grids:
-            source = open_source(plan.source, options)
-            if source.grid.shape not in surfaces:
-                surfaces[source.grid.shape] = stack.enter_context(Surface(device, source, options))
+        for grid in grids:
+            source = open_source(given, grid)
+            if (shape := source.grid.shape) not in surfaces:
+                surfaces[shape] = stack.enter_context(Surface.open(device, source, grid))
         make_folder(folder)
         for name in ("frames.csv", "frame-times.png", "summary.json"):
-            check_writable(folder / name)
+            check_destination(folder / name)
 
         runs = [
             run
             for surface in surfaces.values()
-            for run in time_modes(surface, target, plan.modes, plan.frames)
+            for run in time_modes(surface, target, options.modes, options.frames)
         ]
-    summary = summarise(device.capabilities, plan.size, runs)
+    summary = summarise(device.capabilities, options.size, runs)
     _write(folder, summary, runs)
     return summary, runs
 
@@ -63,9 +65,9 @@ def _write(folder: Path, summary: Summary, runs: Sequence[Run]) -> None:
         csv_file.write(_frames_csv(runs).encode(errors="replace"))
         save_chart(chart_file, summary, runs)
         for run in runs:
-            assert run.picture is not None
+            assert run.image is not None
             name = f"{run.mode}-{dimensions(run.shape)}.png"
-            run.picture.save(stack.enter_context(replacing(folder / name)), "PNG")
+            run.image.save(stack.enter_context(replacing(folder / name)), "PNG")
 
 
 def _frames_csv(runs: Sequence[Run]) -> str:
@@ -75,7 +77,7 @@ def _frames_csv(runs: Sequence[Run]) -> str:
     rows.writerow(["source", "mode", "shape", "frame", "time", "triangles", *stages, "frame_ms"])
     for run in runs:
         # A spreadsheet would take "-x + y" for a formula of its own.
-        source = "'" * run.source.startswith(tuple("=+-@\t\r")) + run.source
+        source = f"'{run.source}" if run.source.startswith(tuple("=+-@\t\r")) else run.source
         for number, frame in enumerate(run.frames):
             times = [f"{ms:.4f}" for ms in (*frame.stage_ms, frame.total_ms)]
             moment = [number, f"{frame.time:.6f}", frame.triangles]

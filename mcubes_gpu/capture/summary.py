@@ -74,7 +74,7 @@ def speed_up(summary: Summary, run: Summary) -> float | None:
 
 def table(summary: Summary, baseline: Summary | None = None) -> str:
     header = ["mode", "grid", "triangles", "median ms", "p95", *STAGES, "speed-up"]
-    rows = [header + ["vs baseline"] * (baseline is not None)]
+    rows = [header if baseline is None else [*header, "vs baseline"]]
     for run in summary["runs"]:
         median = run["frame_ms"]["median"]
         times = [median, run["frame_ms"]["p95"], *run["stage_ms"].values()]

@@ -41,7 +41,7 @@ class Run:
     mode: str
     shape: tuple[int, int, int]
     frames: list[Frame] = field(default_factory=list)
-    picture: Image.Image | None = None  # of the first frame
+    image: Image.Image | None = None  # of the first frame
 
 
 def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
@@ -56,14 +56,14 @@ def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: i
             if number >= 0:
                 run.frames.append(frame)
             if number == 0:
-                run.picture = target.picture()
+                run.image = target.image()
     surface.settings = start
     return runs
 
 
 def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
     """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
-    view, projection = Camera().matrices(surface.source.grid, target.aspect)
+    view, projection = Camera().matrices(surface.source.grid.corners(), target.aspect)
     device = surface.device
 
     def draw() -> None:
@@ -77,14 +77,9 @@ def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
         device.ctx.finish()
         return 1000 * (time.perf_counter() - begun)
 
-    surface.classifier.forget()
+    surface.samples.invalidate()
     device.ctx.finish()
-    stages = (
-        lambda: surface.classifier.evaluate(surface.settings),
-        lambda: surface.build(mode),
-        draw,
-    )
-    stage_ms = tuple(map(timed, stages))
+    stage_ms = tuple(map(timed, (surface.evaluate, lambda: surface.build(mode), draw)))
     return Frame(surface.settings.time, device.primitives.primitives, stage_ms)
 
 

@@ -1,26 +1,43 @@
 """The command line: one small module for each command, with no logic of its own.
 
-A command's module declares its arguments in `add_arguments`, and imports what does the work only
-in `run`, so that `--help` stays quick.
+The flags are in flags/table.py. A command's module imports what does the work only in `run`, so
+that `--help` stays quick.
 """
 
+import argparse
 import contextlib
 import io
+import re
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
 
 from mcubes_gpu import __version__
 from mcubes_gpu.cli import capture, export, info, render, view
-from mcubes_gpu.cli.arguments import Parser, join_numbers
-from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core.errors import Error, NoDisplayError
+from mcubes_gpu.core.files import unused
 from mcubes_gpu.core.progress import bar, reported_to
+from mcubes_gpu.flags import add_flags, join_numbers
+from mcubes_gpu.flags.table import SOURCE_HELP
 
 __all__: list[str] = []
 
 _COMMANDS = {"view": view, "capture": capture, "render": render, "export": export, "info": info}
+_DEFAULT_SOURCES = {"view": "cayley", "capture": "cayley", "info": None}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+        # "-1e-3", "-1,1" and "-x^2+y" are values, not flags.
+        self._negative_number_matcher = re.compile(r"-[^-oh]")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,12 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     if bare or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "view")
-    args = _parser().parse_args(words)
-    args.bare = bare
     try:
         with warnings.catch_warnings(), reported_to(bar), _ended_tidily():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            _COMMANDS[args.command].run(args)
+            _run(words, bare)
     except Error as error:
         _say(str(error))
         return 1
@@ -46,6 +61,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("Interrupted.")
         return 130
     return 0
+
+
+def _run(words: Sequence[str], bare: bool = False) -> None:
+    flags = vars(_parser().parse_args(words))
+    try:
+        _COMMANDS[flags["command"]].run(flags)
+    except NoDisplayError:
+        if not bare:
+            raise
+        print("There is no display for a window, so here is a short capture.", file=sys.stderr)
+        folder = str(unused(Path("capture")))
+        _run(["capture", "--frames", "10", "--resolution", "96", "-o", folder])
 
 
 @contextlib.contextmanager
@@ -63,8 +90,8 @@ def _ended_tidily() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _parser() -> Parser:
-    parser = Parser(
+def _parser() -> _Parser:
+    parser = _Parser(
         prog="mcubes-gpu",
         description="Marching cubes on any OpenGL GPU. With no command, it opens the viewer.",
         epilog="Each command has its own --help.",
@@ -72,9 +99,11 @@ def _parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"mcubes-gpu {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
-        module.add_arguments(
-            commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        )
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        source = command.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+        if name in _DEFAULT_SOURCES:
+            source.nargs, source.required, source.default = "?", False, _DEFAULT_SOURCES[name]
+        add_flags(command, name)
     return parser
 
 

@@ -1,43 +1,23 @@
 """Time the modes side by side, with no display."""
 
-import argparse
-from pathlib import Path
-
-from mcubes_gpu.cli import arguments
-from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
-
-_COMPARED = ("histopyramid", "geometry-shader")
+from mcubes_gpu.flags import surface_options
+from mcubes_gpu.flags.table import COMPARED_MODES
+from mcubes_gpu.marching_cubes import INDEXED_MODE
+from mcubes_gpu.meshing.options import Arguments, pick
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    arguments.add_source(parser, nargs="?", default=arguments.DEFAULT_SOURCE)
-    add = parser.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write")
-    add(
-        "--mode",
-        choices=MODE_NAMES,
-        action="append",
-        help=f"may be repeated (default: {' and '.join(_COMPARED)})",
-    )
-    add("--frames", type=arguments.positive, default=60, metavar="N", help="a run (default: 60)")
-    add("--size", type=arguments.size, default="1280x720", metavar="WxH", help="default: 1280x720")
-    add("--baseline", type=Path, metavar="SUMMARY", help="an earlier summary.json to compare with")
-    arguments.add_gpu(parser)
-    arguments.add_surface(parser, many_resolutions=True)
-
-
-def run(args: argparse.Namespace) -> None:
-    from mcubes_gpu.capture.folder import Plan, capture
+def run(flags: Arguments) -> None:
+    from mcubes_gpu.capture.folder import CaptureOptions, capture
     from mcubes_gpu.capture.summary import read_summary, table
     from mcubes_gpu.capture.timing import check_agreement
     from mcubes_gpu.gl.device import headless
 
-    baseline = read_summary(args.baseline) if args.baseline else None
-    grids = [arguments.surface_options(args, resolution=n) for n in args.resolution or [None]]
-    modes = list(dict.fromkeys(args.mode or ([INDEXED_MODE] if args.smooth else _COMPARED)))
-    plan = Plan(args.source, grids, modes, args.frames, args.size)
-    with headless(args.gpu) as device:
-        summary, runs = capture(device, plan, args.output)
+    baseline = read_summary(flags["baseline"]) if flags["baseline"] else None
+    grids = [surface_options({**flags, "resolution": n}) for n in flags["resolution"] or [None]]
+    modes = flags["mode"] or ([INDEXED_MODE] if grids[0].filters else COMPARED_MODES)
+    options = pick(CaptureOptions, flags, modes=list(dict.fromkeys(modes)))
+    with headless(flags["gpu"]) as device:
+        summary, runs = capture(device, flags["source"], grids, options)
     print(table(summary, baseline))
-    print(f"The summary, every frame's times, a chart and pictures are in {args.output}")
+    print(f"The summary, every frame's times, a chart and pictures are in {options.output}")
     check_agreement(runs)

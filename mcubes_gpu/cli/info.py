@@ -1,28 +1,29 @@
 """Describe the renderer and its limits, or a source."""
 
-import argparse
-
-from mcubes_gpu.cli import arguments
-from mcubes_gpu.core.errors import byte_size
-from mcubes_gpu.sources.options import Options
+from mcubes_gpu.core.errors import byte_size, coordinates
+from mcubes_gpu.flags import surface_options
+from mcubes_gpu.meshing.options import Arguments
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    arguments.add_source(parser, nargs="?")
-    arguments.add_gpu(parser)
-    arguments.add_reading(parser)
-
-
-def run(args: argparse.Namespace) -> None:
-    from mcubes_gpu.sources.describe import describe
-    from mcubes_gpu.sources.resolve import open_source
-
-    if args.source is None:
-        facts = _renderer(args.gpu)
-    else:
-        facts = describe(open_source(args.source, Options(reading=arguments.reading(args))))
+def run(flags: Arguments) -> None:
+    facts = _renderer(flags["gpu"]) if flags["source"] is None else _source(flags)
     for name, fact in facts.items():
         print(f"{name + ':':16}{fact}")
+
+
+def _source(flags: Arguments) -> dict[str, str]:
+    from mcubes_gpu.meshing.extraction import open_source
+
+    source = open_source(flags["source"], surface_options(flags))
+    corners = source.grid.corners()
+    return {
+        "source": source.name,
+        "shape": str(source.grid),
+        **source.facts(),
+        "bounds": f"{coordinates(corners.min(axis=0))} to {coordinates(corners.max(axis=0))}",
+        "default level": f"{source.default_level():.9g}",
+        "inside": source.default_inside(),
+    }
 
 
 def _renderer(gpu: int | None) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Volumes, grids and meshes as plain NumPy values. Nothing here touches OpenGL."""
+"""Plain values, and what every layer needs: errors, progress and files. No OpenGL here."""

@@ -20,8 +20,8 @@ def size_of(box: Box) -> int:
     return math.prod(shape_of(box))
 
 
-def grown(box: Box, margins: Iterable[int]) -> Box:
-    return tuple(range(r.start - by, r.stop + by) for r, by in zip(box, margins, strict=True))
+def grown(box: Box, widths: Iterable[int]) -> Box:
+    return tuple(range(r.start - by, r.stop + by) for r, by in zip(box, widths, strict=True))
 
 
 def overlap(one: Box, other: Box) -> Box:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-_LARGEST: Any = sys.float_info.max
+_MAX_FLOAT: Any = sys.float_info.max
 
 
 class Error(Exception):
@@ -19,7 +19,12 @@ class InputError(Error, ValueError):
 
 
 class TooLargeError(InputError):
-    """More than the device can hold in one piece."""
+    """More than the device can hold at once."""
+
+
+class NoDisplayError(Error):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"There is no display for a window ({reason}). Try render or capture.")
 
 
 def missing_extra(what: str, extra: str) -> Error:
@@ -30,14 +35,15 @@ def finite(name: str, value: object) -> float:
     """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
     if getattr(value, "shape", None) == ():
         value = value.item()  # type: ignore[attr-defined]
-    if not isinstance(value, numbers.Real) or not -_LARGEST <= value <= _LARGEST:
+    if not isinstance(value, numbers.Real) or not -_MAX_FLOAT <= value <= _MAX_FLOAT:
         raise InputError(f"{name} must be a finite number, not {value!r}.")
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
-def whole(name: str, value: object, most: int, least: int = 0) -> int:
-    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+def whole(name: str, value: object, maximum: int, minimum: int = 0) -> int:
+    if not isinstance(value, numbers.Integral) or not minimum <= int(value) <= maximum:
+        allowed = f"a whole number from {minimum} to {maximum:,}"
+        raise InputError(f"{name} must be {allowed}, not {value!r}.")
     return int(value)
 
 
@@ -78,6 +84,10 @@ def cause_of(error: BaseException) -> str:
 def dimensions(shape: Iterable[int]) -> str:
     """A shape as people write it: 98x34x34."""
     return "x".join(map(str, shape))
+
+
+def coordinates(values: Iterable[float]) -> str:
+    return f"({', '.join(f'{value:.6g}' for value in values)})"
 
 
 def byte_size(count: float) -> str:

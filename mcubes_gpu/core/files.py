@@ -6,11 +6,11 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core.errors import Error, InputError
 
 
 @contextlib.contextmanager
@@ -29,8 +29,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
-def check_writable(path: Path) -> None:
-    """Fail now, not after long work, if the file `path` could not be written."""
+def check_destination(path: Path, what: str = "", suffixes: Collection[str] = ()) -> None:
+    """Fail now, not after long work, if `what` could not be written as the file `path`."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: {what}'s name ends in {', '.join(suffixes)}.")
     with _writing(path):
         if path.is_dir():
             raise Error(f"Cannot write {path}: it is a folder.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core.errors import InputError, dimensions
 
@@ -28,7 +28,7 @@ class Grid:
         if max(self.shape) > MAX_GRID_SIDE or math.prod(self.shape) > MAX_GRID_SAMPLES:
             raise InputError(
                 f"A {self} grid is beyond the limits, which are {MAX_GRID_SIDE:,} samples a side "
-                f"and {MAX_GRID_SAMPLES:.1e} in all. Use a smaller resolution, or part of the volume."
+                f"and {MAX_GRID_SAMPLES:.1e} in all. Lower the resolution, or use part of a volume."
             )
 
     @classmethod
@@ -45,7 +45,7 @@ class Grid:
         if len(counts) == 1:
             counts = np.maximum(2, np.floor(counts[0] * sides / sides.max() + 0.5))
         i, j, k = map(int, counts)
-        return cls((i, j, k), placing(sides / (np.array([i, j, k]) - 1), low))
+        return cls((i, j, k), affine_of(sides / (np.array([i, j, k]) - 1), low))
 
     def __str__(self) -> str:
         return dimensions(self.shape)
@@ -73,9 +73,11 @@ class Grid:
         return points
 
 
-def placing(spacing: Floats, origin: Floats) -> Floats:
-    """The affine of a grid along the world's axes."""
-    affine = np.diag([*spacing, 1.0])
+def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
+    """`steps` holds a spacing for each axis, or a row with the world's step along each."""
+    rows = np.asarray(steps, np.float64)
+    affine = np.eye(4)
+    affine[:3, :3] = np.diag(rows) if rows.ndim == 1 else rows.T
     affine[:3, 3] = origin
     return affine
 
@@ -91,7 +93,7 @@ def triple(name: str, value: Any) -> Floats:
     return numbers
 
 
-def box(bounds: Any) -> tuple[Floats, Floats]:
+def bounding_corners(bounds: Any) -> tuple[Floats, Floats]:
     """The low and the high corner of `(low, high)`."""
     try:
         low, high = bounds

@@ -1,21 +1,21 @@
-"""An indexed triangle mesh and its measures."""
+"""An indexed triangle mesh: its measures, taking part of one, and making one of several."""
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import InputError
 from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.filters.pieces import pieces_of, renumbered
-from mcubes_gpu.formats.meshes import write_model
-from mcubes_gpu.formats.meshes.common import Model, Part
 
-_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
+MAX_MESH_VERTICES = 2**31 - 1
+FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
+ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there that caps a surface
+_PER_VERTEX = ("vertices", "normals", "_border")
 
 
 @dataclass(eq=False, repr=False)
@@ -31,6 +31,10 @@ class Mesh:
     normals: NDArray[np.float32]
     unit: str | None = None
     space: str | None = None
+    _: KW_ONLY  # the rest is for the package's own filters and writers
+    _name: str = "surface"
+    _colour: tuple[float, float, float] | None = None  # sRGB
+    _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
 
     @property
     def area(self) -> float:
@@ -58,35 +62,90 @@ class Mesh:
 
     def largest(self) -> "Mesh":
         """The connected piece of largest area."""
-        if not len(self.faces):
-            return replace(self)
-        pieces = pieces_of(len(self.vertices), self.faces)[self.faces[:, 0]]
-        areas = np.concatenate([np.sqrt(_dot(n, n)) for _, n in _spans(self)])
-        kept = self.faces[pieces == np.bincount(pieces, areas).argmax()]
-        used, faces = renumbered(len(self.vertices), kept)
-        return replace(self, vertices=self.vertices[used], faces=faces, normals=self.normals[used])
+        from mcubes_gpu.filters.pieces import largest_piece
+
+        return largest_piece(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole."""
+        from mcubes_gpu.formats.meshes import write_meshes
+
         if not len(self.faces):
             raise InputError(f"The mesh is empty, so {path} was not written.")
-        model = Model([Part(self.vertices, self.faces, self.normals)], self.unit, self.space)
-        write_model(Path(os.path.expanduser(path)), model)
+        write_meshes(Path(os.path.expanduser(path)), [self])
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
 
+class Numbering(NamedTuple):
+    """A mesh's place in a whole. Its vertices count from `first`, but for those met before."""
+
+    first: int
+    size: int  # its vertices
+    repeated: NDArray[np.intp]  # those that were met before
+    earlier: NDArray[np.int64]  # the numbers that they have already
+
+    @property
+    def stop(self) -> int:
+        return self.first + self.size - len(self.repeated)
+
+    def is_new(self) -> NDArray[np.bool_]:
+        is_new = np.ones(self.size, bool)
+        is_new[self.repeated] = False
+        return is_new
+
+    def renumber(self, faces: NDArray[np.int32], out: NDArray[np.int32]) -> NDArray[np.int32]:
+        if not len(faces):  # a point cloud may be of any size
+            return out
+        if self.stop > MAX_MESH_VERTICES:
+            raise InputError(
+                f"The mesh has over {MAX_MESH_VERTICES:,} vertices, more than its indices can "
+                f"number. STL has none."
+            )
+        numbers = np.cumsum(self.is_new(), dtype=np.int32) + (self.first - 1)
+        numbers[self.repeated] = self.earlier
+        for at in range(0, len(faces), FACE_CHUNK):
+            numbers.take(faces[at : at + FACE_CHUNK], out=out[at : at + FACE_CHUNK], mode="clip")
+        return out
+
+
+def take(mesh: Mesh, kept: NDArray[np.bool_], faces: NDArray[np.int32]) -> Mesh:
+    """The kept vertices, with all that they carry, under new faces."""
+    indices = np.flatnonzero(kept)
+    arrays: Any = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
+    return replace(mesh, faces=faces, **arrays)
+
+
+def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
+    """One mesh of several. The list is emptied on the way, so that each is freed once copied."""
+    mesh, numbering = parts[-1]
+    arrays: Any = {
+        name: np.empty((numbering.stop, *rows.shape[1:]), rows.dtype)
+        for name, rows in _per_vertex(mesh)
+    }
+    end = sum(len(mesh.faces) for mesh, _ in parts)
+    whole = replace(mesh, faces=np.empty((end, 3), np.int32), **arrays)
+    while parts:
+        mesh, numbering = parts.pop()
+        new = np.flatnonzero(numbering.is_new())
+        for name, rows in _per_vertex(mesh):
+            rows.take(new, axis=0, out=arrays[name][numbering.first : numbering.stop], mode="clip")
+        numbering.renumber(mesh.faces, whole.faces[end - len(mesh.faces) : end])
+        end -= len(mesh.faces)
+    return whole
+
+
 def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
     """The volume is that of the cones from `apex` to the faces."""
     area = volume = 0.0
-    for corner, cross in _spans(mesh, apex):
-        area += float(np.sqrt(_dot(cross, cross)).sum()) / 2
-        volume += float(_dot(corner, cross).sum()) / 6
+    for corners, crosses in face_crosses(mesh, apex):
+        area += float(lengths(crosses).sum()) / 2
+        volume += float(np.einsum("ij,ij->i", corners, crosses).sum()) / 6
     return area, volume
 
 
-def _spans(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:
+def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:
     """Chunk by chunk, each face's first corner and the cross product of its sides.
 
     Corners are taken from the middle of the mesh, so distance from the origin costs no digits.
@@ -96,11 +155,14 @@ def _spans(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Flo
     if apex is None:
         some = mesh.vertices[:: max(1, len(mesh.vertices) // 999)]
         apex = np.array(some.mean(axis=0, dtype=np.float64))
-    for start in range(0, len(mesh.faces), _CHUNK):
-        a, b, c = mesh.vertices.take(mesh.faces[start : start + _CHUNK].T, axis=0) - apex
+    for start in range(0, len(mesh.faces), FACE_CHUNK):
+        a, b, c = mesh.vertices.take(mesh.faces[start : start + FACE_CHUNK].T, axis=0) - apex
         yield a, np.cross(b - a, c - a)
 
 
-def _dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
-    products: NDArray[np.float64] = np.einsum("ij,ij->i", a, b)
-    return products
+def lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
+
+
+def _per_vertex(mesh: Mesh) -> list[tuple[str, NDArray[Any]]]:
+    return [(name, rows) for name in _PER_VERTEX if (rows := getattr(mesh, name)) is not None]

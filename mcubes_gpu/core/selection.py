@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan
-
 
 class Selection:
     """`fixed` gives the index along each axis that is not one of the three."""
@@ -34,17 +32,3 @@ def zarr_folder(data: Any) -> Path | None:
     if not type(array).__module__.startswith("zarr.") or not hasattr(array.store, "root"):
         return None
     return Path(array.store.root, array.path)
-
-
-def bare(array: Any, name: str, request: ReadOptions) -> Scan:
-    """An array that says nothing of its axes. Of more than three, the first is time."""
-    shape, fixed, timepoints = array.shape, {}, 1
-    for axis in [axis for axis, count in enumerate(shape) if count == 1][: max(len(shape) - 3, 0)]:
-        fixed[axis] = 0
-    free = [axis for axis in range(len(shape)) if axis not in fixed]
-    if len(free) == 4:
-        if shape[free[-1]] <= 4 < shape[free[0]]:
-            raise ValueError(COLOUR.format(shape[free[-1]]))
-        timepoints = shape[free[0]]
-        fixed[free[0]] = request.time_index(timepoints)
-    return Scan(Selection(array, fixed, name), axes=None, timepoints=timepoints)

@@ -56,7 +56,7 @@ def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> NDArray[Any
 
 
 def blocks(data: Any, description: str) -> Iterator[tuple[Box, NDArray[Any]]]:
-    """All the data, in pieces that suit their store."""
+    """All the data, in blocks that suit their store."""
     for box in track(tiles(box_of(data.shape), block_shape(data)), description):
         yield box, read(data, box)
 

@@ -4,16 +4,16 @@ import copy
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from mcubes_gpu.core.errors import InputError, dimensions, finite, one_of
-from mcubes_gpu.core.grid import Floats, Grid, placing, triple
+from mcubes_gpu.core.grid import Floats, Grid, affine_of, triple
 from mcubes_gpu.core.store import is_lazy
-from mcubes_gpu.formats.volumes import read_volume
-from mcubes_gpu.formats.volumes.options import ReadOptions
+
+Values = TypeVar("Values", float, NDArray[Any])
 
 
 class Volume:
@@ -41,7 +41,7 @@ class Volume:
         self.data = _samples(data)
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
         if affine is None:
-            affine = placing(
+            affine = affine_of(
                 triple("spacing", 1.0 if spacing is None else spacing),
                 triple("origin", 0.0 if origin is None else origin),
             )
@@ -74,8 +74,11 @@ class Volume:
             shape, dtype: of a raw file, x first.
             axes: the order of a bare array's axes, such as "zyx".
         """
-        request = ReadOptions(timepoint, series, spacing, shape, dtype, axes)
-        return load_volume(Path(os.path.expanduser(path)), request)
+        from mcubes_gpu.formats.volumes import read_volume
+        from mcubes_gpu.formats.volumes.options import ReadOptions
+
+        options = ReadOptions(timepoint, series, spacing, shape, dtype, axes)
+        return read_volume(Path(os.path.expanduser(path)), options)
 
     @property
     def spacing(self) -> Floats:
@@ -92,27 +95,13 @@ class Volume:
         return f"<Volume of {dimensions(self.data.shape)} {np.dtype(self.data.dtype).name}>"
 
 
-def load_volume(path: Path, request: ReadOptions) -> Volume:
-    spacing = None if request.spacing is None else triple("spacing", request.spacing)
-    scan = read_volume(path, request)
-    if spacing is not None:
-        steps = np.nan_to_num(scan.affine[:3, :3])
-        steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
-        scan.affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * spacing
-    try:
-        volume = Volume(
-            scan.data,
-            affine=scan.affine,
-            axes=scan.axes or request.axes or "xyz",
-            space=scan.space,
-            unit=scan.unit,
-            scale=scan.scale,
-            offset=scan.offset,
-        )
-    except InputError as error:
-        raise InputError(f"Cannot use {path}. {error}") from error
-    volume._slice_shifts = scan.slice_shifts if spacing is None else None
-    return volume
+def is_scaled(volume: Volume) -> bool:
+    return (volume.scale, volume.offset) != (1, 0)
+
+
+def real_values(volume: Volume, stored: Values) -> Values:
+    """Integers that are not scaled stay exact."""
+    return stored * float(volume.scale) + volume.offset if is_scaled(volume) else stored
 
 
 def grid_of(volume: Volume) -> Grid:
@@ -141,10 +130,8 @@ def _samples(data: Any) -> Any:
         raise InputError(
             f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."
         )
-    if isinstance(data, np.ndarray) and np.ma.is_masked(
-        data
-    ):  # what is masked is missing, as NaN is
-        return np.where(np.ma.getmaskarray(data), np.nan, array)
+    if isinstance(data, np.ndarray) and np.ma.is_masked(data):
+        return np.where(np.ma.getmaskarray(data), np.nan, array)  # masked is missing, as NaN is
     return array
 
 

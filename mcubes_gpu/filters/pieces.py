@@ -1,9 +1,31 @@
-"""Connected pieces of a mesh, and keeping some of its faces."""
+"""The connected pieces of a mesh."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mcubes_gpu.core.mesh import Mesh, face_crosses, lengths, take
+from mcubes_gpu.filters import Filter, OpenDevice
+
+
+@dataclass(frozen=True)
+class Largest(Filter):
+    largest: bool = True
+    title, bytes_per_face = "--largest", 100
+
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        return largest_piece(mesh)
+
+
+def largest_piece(mesh: Mesh) -> Mesh:
+    if not len(mesh.faces):
+        return replace(mesh)
+    pieces = pieces_of(len(mesh.vertices), mesh.faces)[mesh.faces[:, 0]]
+    areas = np.concatenate([lengths(crosses) for _, crosses in face_crosses(mesh)])
+    kept = mesh.faces[pieces == np.bincount(pieces, areas).argmax()]
+    return take(mesh, *renumbered(len(mesh.vertices), kept))
 
 
 def components(count: int, starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int32]:

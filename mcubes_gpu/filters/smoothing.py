@@ -1,59 +1,47 @@
-"""Taubin smoothing, as sparse products on the GPU."""
+"""Smoothing that does not shrink, as sparse products on the GPU.
 
-from typing import Any, NamedTuple
+It follows Taubin, "A signal processing approach to fair surface design" (1995).
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import check_memory
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core.errors import whole
+from mcubes_gpu.core.mesh import ON_CAP, Mesh
 from mcubes_gpu.core.progress import track
+from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.volume_preservation import preserve_volumes
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import read_array
-from mcubes_gpu.marching_cubes.classifier import Classifier
-from mcubes_gpu.marching_cubes.indexed import BrickMesh, read_piece
-from mcubes_gpu.parallel.sparse import Product, as_texels
 
-_BYTES_A_FACE = 250
+if TYPE_CHECKING:
+    from mcubes_gpu.gl.device import Device
+
+MAX_ITERATIONS = 10_000
 
 
-class Border(NamedTuple):
-    """The vertices on the volume's outermost samples, and those of them that belong to caps."""
+@dataclass(frozen=True)
+class Smooth(Filter):
+    """Moves all but the vertices on the grid's border. Caps keep their normals too."""
 
-    pinned: NDArray[np.intp]
-    caps: NDArray[np.intp]
+    smooth: int  # iterations
+    title, bytes_per_face = "Smoothing", 250
 
+    def __post_init__(self) -> None:
+        whole("smooth", self.smooth, MAX_ITERATIONS)
 
-def smoothed_piece(cells: Classifier, iterations: int) -> Mesh:
-    """The mesh of a classified surface."""
-    piece = read_piece(cells, rim=iterations > 0)
-    if not iterations:
-        return piece.mesh
-    return smoothed(cells.device, piece.mesh, on_border(piece, cells.source.grid.shape), iterations)
-
-
-def on_border(piece: BrickMesh, shape: tuple[int, int, int]) -> Border:
-    starts, along = piece.edges[:, :3], piece.edges[:, 3:] == np.arange(3)
-    last = np.subtract(shape, 1)
-    caps = (along & ((starts < 0) | (starts == last))).any(axis=1)
-    in_a_face = (~along & ((starts == 0) | (starts == last))).any(axis=1)
-    return Border(piece.rim[caps | in_a_face], piece.rim[caps])
-
-
-def smoothed(device: Device, mesh: Mesh, border: Border, iterations: int) -> Mesh:
-    """Move all but the pinned vertices. Caps keep their normals too."""
-    if not len(mesh.faces):
-        return mesh
-    check_memory(_BYTES_A_FACE * len(mesh.faces), "Smoothing, which takes the whole mesh,")
-    pinned, caps = border
-    free = np.ones(len(mesh.vertices), bool)
-    free[pinned] = False
-    start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
-    moves = (_taubin(device, start, mesh.faces, free, iterations) - start) * free[:, None]
-    result = preserve_volumes(mesh, moves, free, closed=len(caps) > 0)
-    result.normals[caps] = mesh.normals[caps]
-    return result
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        if not len(mesh.faces):
+            return mesh
+        assert mesh._border is not None
+        device, free, caps = open_device(), mesh._border == 0, mesh._border == ON_CAP
+        start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
+        end = device.call(lambda: _taubin(device, start, mesh.faces, free, self.smooth))
+        moves = np.where(free[:, None], end - start, 0)
+        result = preserve_volumes(mesh, moves, free, closed=bool(caps.any()))
+        result.normals[caps] = mesh.normals[caps]
+        return result
 
 
 def _steps(rounds: int) -> tuple[float, float]:
@@ -65,9 +53,12 @@ def _steps(rounds: int) -> tuple[float, float]:
 
 
 def _taubin(
-    device: Device, start: NDArray[Any], faces: NDArray[Any], free: NDArray[np.bool_], rounds: int
+    device: "Device", start: NDArray[Any], faces: NDArray[Any], free: NDArray[np.bool_], rounds: int
 ) -> NDArray[Any]:
     from scipy import sparse
+
+    from mcubes_gpu.gl.memory import read_array
+    from mcubes_gpu.parallel.sparse import Product, as_texels
 
     # Around a vertex that is off the border, the faces' sides lead once to each neighbour.
     tails, heads = faces.ravel(), faces[:, [1, 2, 0]].ravel()
@@ -77,7 +68,8 @@ def _taubin(
     with device.arena() as arena:
         products = []
         for step in _steps(rounds):
-            matrix = step * towards_mean + sparse.diags_array((1 - step * free).astype(np.float32))
+            own_share = np.where(free, 1 - step, 1).astype(np.float32)
+            matrix = step * towards_mean + sparse.diags_array(own_share)
             products.append(Product(device, arena, matrix.data, matrix.indices, matrix.indptr))
         here, there = arena.array_of(as_texels(start)), arena.array(len(start), 4)
         for _ in track(range(rounds), "Smoothing"):

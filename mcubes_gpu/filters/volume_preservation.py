@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core.mesh import FACE_CHUNK, Mesh
 from mcubes_gpu.filters.pieces import pieces_of
 
 _MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
 _TOLERANCE = 0.002
 _ROUNDS = 6
-_FACES = 1 << 15  # at a time, so that temporaries stay in the cache
 
 
 def preserve_volumes(
@@ -42,7 +41,7 @@ def preserve_volumes(
         crushed = abs(errors(points, crushed)) > _MAX_VOLUME_CHANGE
         shares[crushed] /= 2
 
-    gradients = vertex_areas(points, mesh.faces) * free[:, None]  # of the volume
+    gradients = np.where(free[:, None], vertex_areas(points, mesh.faces), 0)  # of the volume
     areas = np.linalg.norm(gradients, axis=1)
     outward, rates = gradients / np.maximum(areas, 1e-300)[:, None], pieces.sums(areas)
     vertices, off = mesh.vertices + (points - start), kept
@@ -51,7 +50,7 @@ def preserve_volumes(
         error = errors(pieces.centred(vertices), off)
         if not (off := abs(error) > _TOLERANCE).any():
             break
-        steps = np.clip(error, -1, 1) * off * wanted / np.maximum(rates, 1e-300)
+        steps = np.where(off, np.clip(error, -1, 1), 0) * wanted / np.maximum(rates, 1e-300)
         vertices = vertices - outward * steps[pieces.of_vertex, None]
     # What is too small for the vertices' precision stays as it was.
     vertices = np.where(off[pieces.of_vertex, None], mesh.vertices, vertices)
@@ -66,9 +65,9 @@ def preserve_volumes(
 def vertex_areas(points: Floats, faces: NDArray[Any]) -> Floats:
     """For each vertex, a third of the area around it, as an outward vector."""
     crosses = np.empty((3, len(faces)))
-    for first in range(0, len(faces), _FACES):
-        a, b, c = points.take(faces[first : first + _FACES].T, axis=0)
-        crosses[:, first : first + _FACES] = np.cross(b - a, c - a).T / 6
+    for first in range(0, len(faces), FACE_CHUNK):
+        a, b, c = points.take(faces[first : first + FACE_CHUNK].T, axis=0)
+        crosses[:, first : first + FACE_CHUNK] = np.cross(b - a, c - a).T / 6
     corners = faces.T.astype(np.intp, order="C")
     sums = [sum(np.bincount(corner, part, len(points)) for corner in corners) for part in crosses]
     return np.column_stack(sums)
@@ -95,7 +94,7 @@ class _Pieces:
     def volumes(self, points: Floats, chosen: NDArray[np.bool_]) -> NDArray[Any]:
         wanted = np.flatnonzero(chosen[self._of_face])
         cones = np.empty(len(wanted))
-        for first in range(0, len(wanted), _FACES):
-            a, b, c = points.take(self._faces[wanted[first : first + _FACES]].T, axis=0)
-            cones[first : first + _FACES] = np.einsum("ij,ij->i", a, np.cross(b, c))
+        for first in range(0, len(wanted), FACE_CHUNK):
+            a, b, c = points.take(self._faces[wanted[first : first + FACE_CHUNK]].T, axis=0)
+            cones[first : first + FACE_CHUNK] = np.einsum("ij,ij->i", a, np.cross(b, c))
         return np.bincount(self._of_face[wanted], cones, self.count) / 6

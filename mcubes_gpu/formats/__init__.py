@@ -1,4 +1,4 @@
-"""Files: one reader or writer to a module, found by extension. Plain arrays go in and out.
+"""Files: one reader or writer to a module, found by extension.
 
 A module is imported only when its format is met, and its library with it.
 """

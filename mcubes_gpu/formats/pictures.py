@@ -7,17 +7,14 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from mcubes_gpu.core.errors import InputError, missing_extra
-from mcubes_gpu.core.files import check_writable, replacing
+from mcubes_gpu.core.errors import missing_extra
+from mcubes_gpu.core.files import check_destination, replacing
 
 
-def check_destination(path: Path) -> None:
-    """Fail now, not after long work, if `path` could not be written."""
-    if path.suffix.lower() not in (".png", ".gif", ".mp4"):
-        raise InputError(f"Cannot write {path}: a picture's name ends in .png, .gif or .mp4.")
+def check_picture_path(path: Path) -> None:
+    check_destination(path, "a picture", (".png", ".gif", ".mp4"))
     if path.suffix.lower() == ".mp4" and importlib.util.find_spec("av") is None:
         raise missing_extra("PyAV, to write MP4", "movies")
-    check_writable(path)
 
 
 def write_frames(path: Path, frames: Iterator[Image.Image], rate: int = 25) -> None:

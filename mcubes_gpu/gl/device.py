@@ -128,5 +128,6 @@ def hardware_gpus() -> list[int]:
     found = []
     for gpu in range(MAX_GPUS):
         with contextlib.suppress(Error), headless(gpu) as device:
-            found += [gpu] * (not device.capabilities.software)
+            if not device.capabilities.software:
+                found.append(gpu)
     return found

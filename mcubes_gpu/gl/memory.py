@@ -5,6 +5,7 @@ Fresh memory costs more than a pass over it, so what an `Arena` gives up goes to
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -59,7 +60,20 @@ class Pool:
             self._spare.pop().resource.release()
 
 
-class Arena:
+class Releasable(ABC):
+    """Holds GPU memory until `release`, or the end of a `with` block."""
+
+    @abstractmethod
+    def release(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+class Arena(Releasable):
     """Allocations that are given up together."""
 
     def __init__(self, pool: Pool) -> None:
@@ -122,12 +136,6 @@ class Arena:
         while self._held:
             self._pool.give(self._held.pop())
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
     def _take(self, kind: Hashable, size: int, create: Callable[[], T]) -> T:
         self._held.append(self._pool.take(kind, size, create))
         resource: T = self._held[-1].resource
@@ -146,7 +154,7 @@ def _power_of_two(least: int) -> int:
 
 
 def _too_large(size: int) -> TooLargeError:
-    return TooLargeError(f"The device cannot hold {byte_size(size)} in one piece.")
+    return TooLargeError(f"The device cannot hold {byte_size(size)} at once. Use a smaller grid.")
 
 
 def _unfiltered(texture: Texture) -> Texture:

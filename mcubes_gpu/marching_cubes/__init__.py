@@ -1,10 +1,10 @@
-"""Marching cubes proper: from a texture of samples to triangles.
+"""Marching cubes proper (Lorensen and Cline 1987): from a texture of samples to triangles.
 
 Signs are packed 32 to a word, and triangles are counted and summed by the word, not by the cell.
-One case table and one piece of vertex code serve every mode and the indexed mesh, so all of them
-give the same triangles.
+One case table and one vertex function serve every mode and the indexed mesh, so all of them give
+the same triangles.
 """
 
 MODE_NAMES = ("histopyramid", "geometry-shader", "indexed")
 DEFAULT_MODE = "histopyramid"
-INDEXED_MODE = "indexed"  # the only one with a mesh to smooth
+INDEXED_MODE = "indexed"  # the only one with a mesh to filter

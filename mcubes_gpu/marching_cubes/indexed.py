@@ -1,7 +1,7 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core.box import Box, shape_of, size_of
 from mcubes_gpu.core.errors import TooLargeError, check_memory
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP, Mesh
 from mcubes_gpu.core.progress import track
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.program import Inputs
@@ -20,8 +20,8 @@ from mcubes_gpu.parallel.pyramid import Pyramid
 
 ROW_BYTES = 12  # of a position, a normal or a face
 STREAMING_ADVICE = (
-    "`mcubes-gpu export` writes a .ply or .stl of any size, unless --largest or --smooth needs the "
-    "whole mesh."
+    "`mcubes-gpu export` writes a .ply or .stl of any size, unless a filter such as --largest "
+    "or --smooth needs the whole mesh."
 )
 _OFF_THE_SEAMS = 2**32 - 1
 
@@ -32,20 +32,23 @@ class Emitter:
     Faces look up what the vertex pass leaves behind, so all the vertices must come first.
     """
 
-    def __init__(self, cells: Classifier, arena: Arena) -> None:
-        self._cells, self._device = cells, cells.device
-        pyramid = Pyramid(self._device, arena, cells.words)
-        cells.sum_vertices(pyramid)
-        self.faces, self.vertices = cells.triangle_count(), pyramid.total()
-        shared = {**cells.inputs, "directory": arena.array(3 * cells.words, components=2)}
+    def __init__(self, classifier: Classifier, arena: Arena) -> None:
+        self._classifier, self._device = classifier, classifier.device
+        pyramid = Pyramid(self._device, arena, classifier.words)
+        classifier.sum_vertices(pyramid)
+        self.faces, self.vertices = classifier.triangle_count(), pyramid.total()
+        shared = {
+            **classifier.inputs,
+            "vertex_offsets": arena.array(3 * classifier.words, components=2),
+        }
         self._vertex_inputs, self._face_inputs = (
             {**shared, **EntryPoints(self._device, arena, summed, total).build()}
-            for summed, total in ((pyramid, self.vertices), (cells.pyramid, self.faces))
+            for summed, total in ((pyramid, self.vertices), (classifier.pyramid, self.faces))
         )
 
     def emit_vertices(self, first: int, count: int, targets: Inputs) -> None:
         """`targets` names the buffers Positions and Normals, and perhaps Edges."""
-        defines = {**self._cells.defines, "SEAM": int("Edges" in targets)}
+        defines = {**self._classifier.defines, "SEAM": int("Edges" in targets)}
         emit = self._device.program("marching_cubes/emit_vertices.comp.glsl", defines=defines)
         run_range(self._device, emit, first, count, {**self._vertex_inputs, **targets})
 
@@ -61,35 +64,53 @@ class BrickMesh:
 
     box: Box
     mesh: Mesh
-    rim: NDArray[np.intp]  # those vertices' numbers
+    seam: NDArray[np.intp]  # those vertices' numbers
     edges: NDArray[np.int64]  # for each, the sample where its edge starts, and the edge's axis
 
+    def with_border(self, shape: tuple[int, int, int]) -> "BrickMesh":
+        """With the vertices marked that lie on the outermost samples of a grid of this shape."""
+        starts, along = self.edges[:, :3], self.edges[:, 3:] == np.arange(3)
+        last = np.subtract(shape, 1)
+        border = np.zeros(len(self.mesh.vertices), np.uint8)
+        border[self.seam[(~along & ((starts == 0) | (starts == last))).any(axis=1)]] = ON_BORDER
+        border[self.seam[(along & ((starts < 0) | (starts == last))).any(axis=1)]] = ON_CAP
+        return replace(self, mesh=replace(self.mesh, _border=border))
 
-def read_piece(
-    cells: Classifier, rim: bool, faces: bool = True, most: int = MAX_SURFACE_TRIANGLES
-) -> BrickMesh:
+
+@dataclass(frozen=True)
+class BrickOptions:
+    seam: bool = True
+    faces: bool = True
+    max_triangles: int = MAX_SURFACE_TRIANGLES
+
+
+def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     """Read a classified surface back, range by range, straight into its arrays."""
-    with cells.device.arena() as arena:
-        emitter = Emitter(cells, arena)
-        if emitter.faces > most or (rim and 3 * size_of(cells.box) >= _OFF_THE_SEAMS):
-            raise TooLargeError("This surface is too large to take in one piece.")
-        counts = (emitter.vertices, emitter.vertices, emitter.faces * faces)
+    box, source = classifier.box, classifier.source
+    with classifier.device.arena() as arena:
+        emitter = Emitter(classifier, arena)
+        too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
+        if emitter.faces > options.max_triangles or too_many_edges:
+            raise TooLargeError("This surface is too large to take in one brick.")
+        counts = (emitter.vertices, emitter.vertices, emitter.faces if options.faces else 0)
         check_memory(ROW_BYTES * sum(counts), "The mesh", STREAMING_ADVICE)
-        vertices, normals, triangles = (
+        vertices, normals, faces = (
             np.empty((count, 3), kind) for count, kind in zip(counts, "ffi", strict=True)
         )
-        edges = np.empty(emitter.vertices * rim, np.uint32)
-        arrays = {"Positions": vertices, "Normals": normals} | ({"Edges": edges} if rim else {})
+        arrays: dict[str, NDArray[Any]] = {"Positions": vertices, "Normals": normals}
+        edges = np.empty(0, np.uint32)
+        if options.seam:
+            edges = arrays["Edges"] = np.empty(emitter.vertices, np.uint32)
         _read(arena, emitter.emit_vertices, arrays, "Placing vertices")
-        _read(arena, emitter.emit_faces, {"Faces": triangles}, "Joining them")
-    if cells.placement.anchor is not None:
-        vertices = vertices + cells.placement.anchor
-    mesh = Mesh(vertices, triangles, normals, cells.source.unit, cells.source.space)
+        _read(arena, emitter.emit_faces, {"Faces": faces}, "Joining them")
+    if classifier.placement.anchor is not None:
+        vertices = vertices + classifier.placement.anchor
+    mesh = Mesh(vertices, faces, normals, source.unit, source.space)
 
-    numbers = np.flatnonzero(edges != _OFF_THE_SEAMS)
-    *starts, axes = np.unravel_index(edges[numbers], (*shape_of(cells.box), 3))
-    columns = [along + r.start for along, r in zip(starts, cells.box, strict=True)]
-    return BrickMesh(cells.box, mesh, numbers, np.column_stack([*columns, 2 - axes]))
+    seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
+    *starts, axes = np.unravel_index(edges[seam], (*shape_of(box), 3))
+    columns = [along + r.start for along, r in zip(starts, box, strict=True)]
+    return BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
 
 
 def _read(

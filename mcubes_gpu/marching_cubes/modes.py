@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.filters.smoothing import smoothed_piece
 from mcubes_gpu.gl.program import Inputs, Program, Span
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import Classifier
@@ -23,30 +22,22 @@ from mcubes_gpu.parallel.outputs import RANGE, ranges
 class Mode(ABC):
     shaders: ClassVar[tuple[str, ...]]  # the stages before the fragment shader
 
-    def __init__(self, cells: Classifier) -> None:
-        self._cells, self._device = cells, cells.device
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier, self._device = classifier, classifier.device
         self.arena = self._device.arena()  # for what `build` makes
-        self._built = (0, 0)  # the revision of the cells, and the smoothing
         self._inputs: Inputs = {}
 
-    def build(self, smooth: int) -> None:
-        """Do what this mode needs between the sign words and the draw call, if they changed."""
-        if self._built != (self._cells.revision, smooth):
-            self._built = (0, 0)
-            self._rebuild(smooth)
-            self._built = (self._cells.revision, smooth)
-
-    def _rebuild(self, smooth: int) -> None:  # noqa: B027
-        pass
+    def build(self) -> None:  # noqa: B027
+        """Do what this mode needs between the sign words and the draw call."""
 
     def draw(self, defines: Mapping[str, int], inputs: Inputs) -> None:
         """Draw into the bound framebuffer."""
         program = self._device.program(
             *self.shaders,
             "marching_cubes/shade.frag.glsl",
-            defines={**self._cells.defines, **defines},
+            defines={**self._classifier.defines, **defines},
         )
-        program.bind({**self._cells.inputs, **self._inputs, **inputs})
+        program.bind({**self._classifier.inputs, **self._inputs, **inputs})
         self._render(program)
 
     @abstractmethod
@@ -61,14 +52,14 @@ class Mode(ABC):
                 buffer = arena.buffer(corners.nbytes)
                 self._record(self._recorder(), buffer, len(corners))
                 buffer.read_into(corners, corners.nbytes)
-        anchor = self._cells.placement.anchor
+        anchor = self._classifier.placement.anchor
         return corners if anchor is None else corners + anchor
 
     def _recorder(self) -> Program:
         program = self._device.program(
-            *self.shaders, defines=self._cells.defines, varyings=("world_position",)
+            *self.shaders, defines=self._classifier.defines, varyings=("world_position",)
         )
-        program.bind({**self._cells.inputs, **self._inputs})
+        program.bind({**self._classifier.inputs, **self._inputs})
         return program
 
     @abstractmethod
@@ -83,19 +74,19 @@ class VertexShaderMode(Mode):
 
     shaders = ("marching_cubes/histopyramid.vert.glsl",)
 
-    def _rebuild(self, smooth: int) -> None:
-        self._cells.sum_triangles()
+    def build(self) -> None:
+        self._classifier.sum_triangles()
         self._inputs = self._entry_points.build()
 
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:
-        return EntryPoints(self._device, self.arena, self._cells.pyramid)
+        return EntryPoints(self._device, self.arena, self._classifier.pyramid)
 
     def count(self) -> int:
-        return self._cells.triangle_count()
+        return self._classifier.triangle_count()
 
     def _render(self, program: Program) -> None:
-        command = self._cells.pyramid.command
+        command = self._classifier.pyramid.command
         program.no_attributes.render_indirect(command, moderngl.TRIANGLES, count=1)
 
     def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
@@ -120,7 +111,7 @@ class GeometryShaderMode(Mode):
         program.no_attributes.transform(buffer, moderngl.POINTS, **self._points())
 
     def _points(self) -> dict[str, int]:
-        x, y, z = (count - 1 for count in self._cells.size)
+        x, y, z = (count - 1 for count in self._classifier.size)
         return {"vertices": x * y, "instances": z}
 
 
@@ -132,15 +123,10 @@ class IndexedMode(Mode):
     def count(self) -> int:
         return self._count
 
-    def _rebuild(self, smooth: int) -> None:
+    def upload(self, mesh: Mesh) -> None:
+        """In place of `build`: draw this mesh, such as a filtered one."""
         self.arena.release()
-        if smooth:
-            self._upload(smoothed_piece(self._cells, smooth))
-        else:
-            self._emit()
-
-    def _upload(self, mesh: Mesh) -> None:
-        anchor = self._cells.placement.anchor
+        anchor = self._classifier.placement.anchor
         vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
         arrays: list[NDArray[Any]] = [vertices, mesh.normals, mesh.faces]
         self._buffers = [self.arena.buffer(array.nbytes) for array in arrays]
@@ -148,9 +134,10 @@ class IndexedMode(Mode):
             buffer.write(array.reshape(-1))
         self._count = len(mesh.faces)
 
-    def _emit(self) -> None:
+    def build(self) -> None:
+        self.arena.release()
         with self._device.arena() as scratch:
-            emitter = Emitter(self._cells, scratch)
+            emitter = Emitter(self._classifier, scratch)
             counts = (emitter.vertices, emitter.vertices, emitter.faces)
             self._buffers = [self.arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
             positions, normals, faces = self._buffers
@@ -158,11 +145,11 @@ class IndexedMode(Mode):
             def span(buffer: moderngl.Buffer, first: int, count: int) -> Span:
                 return Span(buffer, ROW_BYTES * first, ROW_BYTES * (count + -count % 4))
 
-            most = self._device.capabilities.storage_bytes // ROW_BYTES // RANGE * RANGE
-            for part in ranges(emitter.vertices, most):
+            limit = self._device.capabilities.storage_bytes // ROW_BYTES // RANGE * RANGE
+            for part in ranges(emitter.vertices, limit):
                 targets = {"Positions": span(positions, *part), "Normals": span(normals, *part)}
                 emitter.emit_vertices(*part, targets)
-            for part in ranges(emitter.faces, most):
+            for part in ranges(emitter.faces, limit):
                 emitter.emit_faces(*part, {"Faces": span(faces, *part)})
         self._count = emitter.faces
 

@@ -1,4 +1,4 @@
-"""The case table, generated from the faces of a cube.
+"""The case table of Lorensen and Cline (1987), but generated from the faces of a cube.
 
 Corner x + 2y + 4z is inside where that bit of the case is set. On each face, the surface cuts off
 every run of inside corners by itself. Two cells decide a shared face alike, since the rule looks at
@@ -23,7 +23,7 @@ Triangle = tuple[Edge, Edge, Edge]
 
 @functools.cache
 def case_table() -> NDArray[np.uint32]:
-    """(256, 5, 4): each triangle's edges as shaders/marching_cubes/table.glsl reads them, and a count."""
+    """(256, 5, 4): each triangle's edges, as table.glsl reads them, and the case's count."""
     table = np.zeros((256, MAX_CELL_TRIANGLES, 4), np.uint32)
     for case in range(256):
         triangles = [triangle for loop in _loops(case) for triangle in _triangulate(loop)[1]]

@@ -1,5 +1,7 @@
-"""Sources of any size, as bricks that share their faces.
+"""From a source to meshes and files.
 
-Each brick is meshed by the shaders that mesh a whole source, from a window of samples a little
-larger than itself. The pieces are then welded by the grid edges that their vertices lie on.
+    Plan -> bricks, meshed here or on a cluster -> welded -> filters -> Mesh -> file
+
+A brick is meshed by the shaders that mesh a whole source, from its own samples and a halo around
+them. A source that fits is one brick. `Surface` is such a brick that stays on the GPU.
 """

@@ -1,61 +1,54 @@
-"""From bricks to pieces of mesh."""
+"""Meshing bricks on this machine."""
 
 import contextlib
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 
 from mcubes_gpu.core.box import Box, shape_of
 from mcubes_gpu.core.errors import TooLargeError
 from mcubes_gpu.core.progress import reported_to, track
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
-from mcubes_gpu.marching_cubes.indexed import BrickMesh, read_piece
+from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
+from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
 from mcubes_gpu.meshing.plan import Plan, halves
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.reading import parts
+from mcubes_gpu.sources.resident import SourceTexture
 
 BrickMeshes = Generator[BrickMesh, None, None]
+Mesher = Callable[[Plan, BrickOptions], BrickMeshes]
 
-MAX_BRICK_TRIANGLES = 1 << 22  # triangles, which take 100 MB
-
-
-@dataclass(frozen=True)
-class BrickOptions:
-    rim: bool = True
-    faces: bool = True
-    most: int = MAX_SURFACE_TRIANGLES
+MAX_BRICK_TRIANGLES = 1 << 22  # where bricks are written or sent one by one; these take 100 MB
 
 
-def pieces(device: Device, plan: Plan, wanted: BrickOptions) -> BrickMeshes:
-    ready = parts(plan)
+def mesh_bricks(plan: Plan, options: BrickOptions) -> BrickMeshes:
+    ready = plan.source.parts(plan.with_halos(), plan.steps, plan.source.halo)
     if len(plan.bricks) == 1:
-        yield from brick_pieces(device, next(ready), plan.settings, plan.box, wanted)
+        yield from mesh_brick(next(ready), plan.settings, plan.box, options)
         return
     with contextlib.closing(ready):
         for brick in track(plan.bricks, "Meshing"):
             with reported_to(None):  # one bar, for the whole
-                made = brick_pieces(device, next(ready), plan.settings, brick, wanted)
+                made = mesh_brick(next(ready), plan.settings, brick, options)
             yield from made
 
 
-def brick_pieces(
-    device: Device, source: Source, settings: Settings, box: Box, wanted: BrickOptions
+def mesh_brick(
+    source: Source, settings: Settings, box: Box, options: BrickOptions
 ) -> Iterator[BrickMesh]:
-    """One piece, or several if the brick or its mesh proves too large."""
+    """One mesh, or several if the brick or its mesh proves too large."""
+    device = shared_device()
 
     def work() -> BrickMesh:
-        cells = Classifier(device, source, box)
-        try:
-            cells.classify(settings)
-            return read_piece(cells, wanted.rim, wanted.faces, wanted.most)
-        finally:
-            cells.release()
+        check_limits(device.capabilities, source, box)
+        with SourceTexture(device, source, box) as samples, Classifier(samples, box) as classifier:
+            classifier.classify(settings)
+            return read_mesh(classifier, options)
 
     try:
         return iter([device.call(work)])
     except TooLargeError:
-        if max(shape_of(box)) < 16:  # it is the margins, then
+        if max(shape_of(box)) < 16:  # it is the halo, then
             raise
-    welded = BrickOptions(True, wanted.faces, wanted.most)
-    return (p for half in halves(box) for p in brick_pieces(device, source, settings, half, welded))
+    seamed = replace(options, seam=True)
+    return (mesh for half in halves(box) for mesh in mesh_brick(source, settings, half, seamed))

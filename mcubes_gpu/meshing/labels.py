@@ -1,6 +1,6 @@
 """Every label of a segmentation, each meshed within its own box."""
 
-import dataclasses
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,40 +11,22 @@ from mcubes_gpu.core.box import Box
 from mcubes_gpu.core.errors import InputError
 from mcubes_gpu.core.mesh import Mesh
 from mcubes_gpu.core.progress import reported_to, track
-from mcubes_gpu.core.volume import Volume
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.shared import shared_device
-from mcubes_gpu.meshing.extraction import mesh_of
+from mcubes_gpu.core.volume import Volume, real_values
+from mcubes_gpu.meshing.extraction import extract_mesh
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.parallel import bins, compact
-from mcubes_gpu.sources.levels import real_values
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import Found, Named, SourceLike, find_source, source_from
+from mcubes_gpu.sources.resolve import Found, segmentation, source_from
 
 _SLAB = 1 << 22  # samples at a time, which bounds their lists
 
 
-def extract_labels(
-    source: SourceLike,
-    *,
-    closed: bool = True,
-    blur: float = 0.0,
-    smooth: int = 0,
-    brick: int | None = None,
-) -> dict[int, Mesh]:
-    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives."""
-    options = Options(closed=closed, blur=blur, smooth=smooth, brick=brick)
-    return label_meshes(shared_device(), find_source(source, options), options)
-
-
-def label_meshes(device: Device, found: Found, options: Options) -> dict[int, Mesh]:
-    if not isinstance(found, Named) or not isinstance(found.content, Volume):
-        raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
+def label_meshes(found: Found, options: Options) -> dict[int, Mesh]:
     meshes = {}
-    for label, box in track(sorted(_boxes(found.content).items()), "Meshing labels"):
-        one = dataclasses.replace(options, label=label)
+    for label, box in track(sorted(_boxes(segmentation(found)).items()), "Meshing labels"):
+        source = source_from(found, replace(options.source, label=label))
         with reported_to(None):
-            meshes[label] = mesh_of(device, Plan.of(source_from(found, one), one, box))
+            meshes[label] = extract_mesh(Plan.of(source, options, box))
     return meshes
 
 

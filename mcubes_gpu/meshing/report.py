@@ -1,4 +1,4 @@
-"""The measures of a mesh that is seen a piece at a time, and the line that reports them."""
+"""The measures of a mesh that is seen a brick at a time, and the line that reports them."""
 
 from pathlib import Path
 
@@ -17,21 +17,18 @@ class Report:
         self._low, self._high = np.full(3, np.inf), np.full(3, -np.inf)
         self._apex: Floats | None = None
 
-    def add_whole(self, mesh: Mesh) -> None:
-        self.add(mesh, len(mesh.vertices), not mesh.is_watertight)
-
-    def add(self, piece: Mesh, new_vertices: int, is_open: bool) -> None:
-        if not len(piece.vertices):
+    def add(self, mesh: Mesh, new_vertices: int, is_open: bool) -> None:
+        if not len(mesh.vertices):
             return
-        self._apex = piece.vertices[0].astype(np.float64) if self._apex is None else self._apex
-        area, volume = area_and_volume(piece, self._apex)
+        self._apex = mesh.vertices[0].astype(np.float64) if self._apex is None else self._apex
+        area, volume = area_and_volume(mesh, self._apex)
         self._area, self._volume = self._area + area, self._volume + volume
-        self.vertices, self._faces = self.vertices + new_vertices, self._faces + len(piece.faces)
+        self.vertices, self._faces = self.vertices + new_vertices, self._faces + len(mesh.faces)
         self._is_open |= is_open
-        self._low = np.minimum(self._low, [column.min() for column in piece.vertices.T])
-        self._high = np.maximum(self._high, [column.max() for column in piece.vertices.T])
+        self._low = np.minimum(self._low, [column.min() for column in mesh.vertices.T])
+        self._high = np.maximum(self._high, [column.max() for column in mesh.vertices.T])
 
-    def describe(self, path: Path, *first: str) -> str:
+    def line(self, path: Path, *first: str) -> str:
         def measure(value: float, power: int) -> str:
             return f"{value:,.6g}" + (f" {self._unit}^{power}" if self._unit else "")
 
@@ -44,17 +41,14 @@ class Report:
             f"{sides} {self._unit or ''}".strip(),
         ]
         if not self._points:
-            facts += [f"area {measure(self._area, 2)}"]
-            facts += (
-                [
-                    "volume undefined",
-                    "not watertight: it is open at the border, which --closed caps",
-                ]
-                if self._is_open
-                else [f"volume {measure(self._volume, 3)}", "watertight"]
-            )
+            facts.append(f"area {measure(self._area, 2)}")
+            if self._is_open:
+                facts.append("volume undefined")
+                facts.append("not watertight: it is open at the border, which --closed caps")
+            else:
+                facts += [f"volume {measure(self._volume, 3)}", "watertight"]
         if self._volume < 0 and not self._is_open:
-            facts += [
+            facts.append(
                 "but a cavity: --closed makes a solid around it, and --inside swaps the sides"
-            ]
+            )
         return f"{path}: {', '.join(facts)}"

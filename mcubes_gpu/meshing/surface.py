@@ -1,7 +1,6 @@
-"""A source with its settings, from evaluation to the draw call."""
+"""One level of a source that stays on the GPU, from evaluation to the draw call."""
 
-from collections.abc import Mapping
-from typing import Self
+from collections.abc import Hashable, Mapping
 
 import moderngl
 import numpy as np
@@ -9,48 +8,78 @@ from numpy.typing import ArrayLike
 
 from mcubes_gpu.core.errors import InputError, one_of
 from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.filters.smoothing import smoothed_piece
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
-from mcubes_gpu.marching_cubes.classifier import Classifier, whole_box
-from mcubes_gpu.marching_cubes.modes import MODES, Mode
+from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
+from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
+from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode
+from mcubes_gpu.meshing.extraction import finish
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Options, Settings
-from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.resident import SourceTexture
 
 
-class Surface:
-    """Make and release one on any thread. Use it only where its device's context is current."""
+class Surface(Releasable):
+    """Set `settings` and `filters` freely. Use it only where its device's context is current.
 
-    def __init__(self, device: Device, source: Source, options: Options) -> None:
-        source.parameter_values(options.params)  # a slip here should not wait for a long load
-        self.device, self.source = device, source
-        self.classifier = device.call(
-            lambda: Classifier(device, source, whole_box(source, options.closed))
-        )
+    For another level on the same texture, make `Surface(surface.samples, other_settings)`.
+    """
+
+    def __init__(
+        self, samples: SourceTexture, settings: Settings, filters: tuple[Filter, ...] = ()
+    ) -> None:
+        self.samples, self.settings, self.filters = samples, settings, filters
+        self.device, self.source = samples.device, samples.source
+        self.classifier = Classifier(samples, self.source.box)
         self._modes = {name: mode(self.classifier) for name, mode in MODES.items()}
+        self._built: dict[str, Hashable] = {}
+        self._arenas = [self.classifier.arena, *(mode.arena for mode in self._modes.values())]
+
+    @classmethod
+    def open(
+        cls, device: Device, source: Source, options: Options, evaluate: bool = True
+    ) -> "Surface":
+        """From any thread, with a texture of its own, which goes when it is released."""
+        source.parameter_values(options.live.params)  # a slip here should not wait for a long load
+        check_limits(device.capabilities, source, source.box)
+        samples = device.call(lambda: SourceTexture(device, source, source.box))
         try:
             source.load()
-            self.settings: Settings = source.settings(options)
-            if not isinstance(source, ParticleSource):  # which may only ever be drawn as spheres
-                device.call(lambda: self.classifier.evaluate(self.settings))
+            settings = source.settings(options.live)
+            if evaluate:
+                device.call(lambda: samples.refresh(settings))
+            surface = device.call(lambda: cls(samples, settings, options.filters))
         except BaseException:
-            device.call(self.release)
+            device.call(samples.release)
             raise
+        surface._arenas.append(samples.arena)
+        return surface
 
     @property
     def memory(self) -> int:
         """Bytes held on the GPU."""
-        return self.classifier.arena.size + sum(mode.arena.size for mode in self._modes.values())
+        return sum(arena.size for arena in self._arenas)
 
-    def build(self, mode: str) -> Mode:
-        """Rerun the stages of `mode` whose inputs changed."""
-        chosen = self._modes[one_of("mode", mode, MODES)]
-        if self.settings.smooth and mode != INDEXED_MODE:
-            raise InputError(f"Only the {INDEXED_MODE} mode can draw a smoothed surface.")
+    def evaluate(self) -> None:
+        self.samples.refresh(self.settings)
+
+    def build(self, name: str) -> Mode:
+        """Rerun the stages of a mode whose inputs changed."""
+        mode = self._modes[one_of("mode", name, MODES)]
+        if self.filters and name != INDEXED_MODE:
+            raise InputError(f"{self.filters[0].title} needs the {INDEXED_MODE} mode.")
         self.classifier.classify(self.settings)
-        chosen.build(self.settings.smooth)
-        return chosen
+        wanted = (self.classifier.revision, *self.filters)
+        if self._built.pop(name, None) != wanted:
+            if self.filters and isinstance(mode, IndexedMode):
+                mode.upload(self.mesh())
+            else:
+                mode.build()
+        self._built[name] = wanted
+        return mode
 
     def draw(
         self,
@@ -80,18 +109,13 @@ class Surface:
 
     def mesh(self) -> Mesh:
         self.classifier.classify(self.settings)
-        return smoothed_piece(self.classifier, self.settings.smooth)
+        brick = read_mesh(self.classifier, BrickOptions(seam=bool(self.filters)))
+        shape = self.source.grid.shape
+        return finish(iter([brick]), brick.box, shape, self.filters, lambda: self.device)
 
     def release(self) -> None:
-        for mode in self._modes.values():
-            mode.arena.release()
-        self.classifier.release()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.device.call(self.release)
+        for arena in self._arenas:
+            arena.release()
 
 
 def _matrix(name: str, given: ArrayLike) -> np.ndarray:

@@ -1,12 +1,11 @@
 """The HistoPyramid, for a caller's own context, buffers and shaders."""
 
-from typing import Self
-
 import moderngl
 
 from mcubes_gpu.core.errors import Error, InputError, whole
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import compose
+from mcubes_gpu.gl.memory import Releasable
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact_total
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Pyramid, tier_start
@@ -14,7 +13,7 @@ from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Pyramid, tier_start
 _UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use
 
 
-class HistoPyramid:
+class HistoPyramid(Releasable):
     """A pyramid over `size` counts. Use it only while `ctx` is current.
 
     `glsl` goes into a shader after its #version, and defines `uvec2 hp_locate(uint number)`: the
@@ -80,12 +79,6 @@ class HistoPyramid:
         self._released = True
         self._arena.release()
         self._device.release()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
 
     def _bind(self) -> None:
         if self._released or not self._built:

@@ -12,9 +12,9 @@ from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 RANGE = 1 << 18  # outputs a pass: any device's buffers hold them, and so does a CPU's cache
 
 
-def ranges(total: int, most: int = RANGE) -> list[tuple[int, int]]:
+def ranges(total: int, limit: int = RANGE) -> list[tuple[int, int]]:
     """(first, count) for each pass over `total` outputs."""
-    return [(first, min(most, total - first)) for first in range(0, total, most)]
+    return [(first, min(limit, total - first)) for first in range(0, total, limit)]
 
 
 def run_range(device: Device, program: Program, first: int, count: int, inputs: Inputs) -> None:

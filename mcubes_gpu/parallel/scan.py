@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core.errors import InputError, finite, suggestion, whole
+from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.gl.shared import shared_device
 from mcubes_gpu.parallel.checks import real_array
 
-_SIDE = 2048  # of a 3D texture, on any device
 _TILE = 1 << 21  # samples
-_RUNS = (_SIDE, 64, 4)  # samples of a row a dispatch: fewer if the step loops too long for llvmpipe
+# Samples of a row a dispatch: fewer if the step loops too long for llvmpipe.
+_RUNS = (MAX_TEXTURE_SIDE, 64, 4)
 _ADVANCE = re.compile(r"\bfloat\s+advance\s*\(")
 _BEGIN = re.compile(r"\bvec4\s+begin\s*\(")
 _UNIFORM = re.compile(r"\buniform\b([^;]*;)")
@@ -116,11 +117,11 @@ def _scan(
     run: int,
 ) -> bool:
     """Tile by tile, carrying each row's state along. Says whether every loop ran to its end."""
-    most = [_SIDE] * 3
-    most[axis] = run
-    height, width = (min(pair) for pair in zip(rows.shape[1:], most[1:], strict=True))
+    limits = [MAX_TEXTURE_SIDE] * 3
+    limits[axis] = run
+    height, width = (min(pair) for pair in zip(rows.shape[1:], limits[1:], strict=True))
     width += -width % 4
-    depth = min(len(rows), _SIDE, max(1, _TILE // (max(height, 8) * max(width, 64))))
+    depth = min(len(rows), MAX_TEXTURE_SIDE, max(1, _TILE // (max(height, 8) * max(width, 64))))
     staging = np.zeros((depth, height, width), np.float32)
     cuts = [
         [slice(start, start + side) for start in range(0, count, side)]
@@ -139,7 +140,7 @@ def _scan(
             source.write(staging)
             extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_resuming": number > 0}
             inputs = {**uniforms, **extent, "McStates": states}
-            inputs |= {"mc_run": _SIDE, "mc_phase": 0, "mc_lead": 0}
+            inputs |= {"mc_run": MAX_TEXTURE_SIDE, "mc_phase": 0, "mc_lead": 0}
             try:
                 scan_texture(device, code, source, target, 2 - axis, inputs, backwards=reverse)
             except (struct.error, TypeError, moderngl.Error) as error:

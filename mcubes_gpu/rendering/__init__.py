@@ -1,1 +1,1 @@
-"""Pictures of a surface: the camera, and what it draws into."""
+"""From a list of surfaces with their styles to a picture."""

@@ -1,22 +1,18 @@
 """Pictures and movies with no window."""
 
-import dataclasses
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
 
-from mcubes_gpu.core.errors import InputError, byte_size, dimensions
+from mcubes_gpu.core.errors import InputError, byte_size, dimensions, finite
 from mcubes_gpu.core.progress import track
-from mcubes_gpu.formats.pictures import write_frames
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import check_look, paint
-from mcubes_gpu.rendering.style import Style
+from mcubes_gpu.formats.pictures import check_picture_path, write_frames
+from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.subsampling import Subsampled
+from mcubes_gpu.sources.subsampling import notice
 
 _MOVIE_FRAMES = 100
 _MAX_GIF_PIXELS = 2e9  # a GIF is put together in memory
@@ -24,49 +20,63 @@ _MAX_GIF_PIXELS = 2e9  # a GIF is put together in memory
 
 @dataclass(frozen=True)
 class RenderOptions:
-    mode: str
-    camera: Camera
-    look: Style
+    output: Path
     size: tuple[int, int]
     transparent: bool = False
     frames: int | None = None
-    rate: int = 25
+    fps: int = 25
     animate: str = "turntable"  # or "time", or "both"
     duration: float = math.tau
 
+    def __post_init__(self) -> None:
+        check_picture_path(self.output)
+        finite("duration", self.duration)
+        if self.suffix == ".png" and self.count > 1:
+            raise InputError("A PNG holds one frame. For a movie, write a .gif or an .mp4.")
+        if self.suffix != ".png" and self.transparent:
+            raise InputError("Only a PNG can be transparent.")
+        too_much = self.count * math.prod(self.size) > _MAX_GIF_PIXELS or self.fps > 50
+        if self.suffix == ".gif" and too_much:
+            raise InputError(
+                "A GIF may have 2 billion pixels in all, at 50 frames a second. Use .mp4."
+            )
 
-def render(surface: Surface, shot: RenderOptions, path: Path) -> str:
+    @property
+    def suffix(self) -> str:
+        return self.output.suffix.lower()
+
+    @property
+    def count(self) -> int:
+        return self.frames or (1 if self.suffix == ".png" else _MOVIE_FRAMES)
+
+
+def render(picture: Picture, options: RenderOptions) -> str:
     """Write a .png, .gif or .mp4, and say what was written."""
-    check_look(shot.look, surface.source)
-    suffix = path.suffix.lower()
-    count = shot.frames or (1 if suffix == ".png" else _MOVIE_FRAMES)
-    if suffix == ".png" and count > 1:
-        raise InputError("A PNG holds one frame. For a movie, write a .gif or an .mp4.")
-    if suffix != ".png" and shot.transparent:
-        raise InputError("Only a PNG can be transparent.")
-    if suffix == ".gif" and (count * math.prod(shot.size) > _MAX_GIF_PIXELS or shot.rate > 50):
-        raise InputError("A GIF may have 2 billion pixels in all, at 50 frames a second. Use .mp4.")
-    if shot.animate != "turntable" and not surface.source.animated:
-        raise InputError(f"{surface.source.name} does not change with time. Use a turntable.")
-    width, height = (side + side % 2 * (suffix == ".mp4") for side in shot.size)  # H.264 needs even
+    sources = list(dict.fromkeys(surface.source for surface, _ in picture.surfaces))
+    if options.animate != "turntable" and not any(source.animated for source in sources):
+        raise InputError(f"{sources[0].name} does not change with time. Use a turntable.")
+    width, height = options.size
+    if options.suffix == ".mp4":  # H.264 needs even sides
+        width, height = width + width % 2, height + height % 2
 
-    with Target(surface.device, (width, height), True, shot.transparent) as target:
-        write_frames(path, _frames(target, surface, shot, count), shot.rate)
-    facts = [dimensions((width, height)), *[f"{count} frames"] * (count > 1)]
-    facts += [byte_size(path.stat().st_size)]
-    facts += [surface.source.notice] if isinstance(surface.source, Subsampled) else []
-    return f"{path}: {', '.join(facts)}"
+    device = picture.surfaces[0][0].device
+    with Target(device, (width, height), True, options.transparent) as target:
+        write_frames(options.output, _frames(target, picture, options), options.fps)
+    facts = [dimensions((width, height))]
+    if options.count > 1:
+        facts.append(f"{options.count} frames")
+    facts += [byte_size(options.output.stat().st_size), *filter(None, map(notice, sources))]
+    return f"{options.output}: {', '.join(facts)}"
 
 
-def _frames(
-    target: Target, surface: Surface, shot: RenderOptions, count: int
-) -> Iterator[Image.Image]:
-    start, camera = surface.settings, shot.camera
-    for number in track(range(count), "Rendering"):
-        share = number / count  # never 1, so that a loop does not repeat a frame
-        if shot.animate != "time":
-            camera = dataclasses.replace(camera, azimuth=shot.camera.azimuth + 360 * share)
-        if shot.animate != "turntable":
-            surface.settings = dataclasses.replace(start, time=start.time + shot.duration * share)
-        paint(target, surface, shot.mode, camera, shot.look)
-        yield target.picture()
+def _frames(target: Target, picture: Picture, options: RenderOptions) -> Iterator[Image.Image]:
+    starts, camera = {surface: surface.settings for surface, _ in picture.surfaces}, picture.camera
+    for number in track(range(options.count), "Rendering"):
+        share = number / options.count  # never 1, so that a loop does not repeat a frame
+        if options.animate != "time":
+            picture = replace(picture, camera=replace(camera, azimuth=camera.azimuth + 360 * share))
+        if options.animate != "turntable":
+            for surface, start in starts.items():
+                surface.settings = replace(start, time=start.time + options.duration * share)
+        picture.draw(target)
+        yield target.image()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core.grid import Floats, Grid
+from mcubes_gpu.core.grid import Floats
 
 _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 _FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
@@ -25,6 +25,10 @@ class Camera:
         """The starting view: of a patient, from the front."""
         return cls(azimuth=120.0) if "A" in (space or "")[1:2] else cls()
 
+    def __str__(self) -> str:
+        target = self.target if any(self.target) else ()
+        return ",".join(f"{n:.6g}" for n in (self.azimuth, self.elevation, self.zoom, *target))
+
     def orbited(self, right: float, down: float) -> "Camera":
         """After a drag, in lengths of the picture's shorter side."""
         azimuth = (self.azimuth - 240 * right + 180) % 360 - 180
@@ -42,11 +46,10 @@ class Camera:
         zoom = min(max(self.zoom * 1.12**steps, 0.05), 500)
         return Camera(self.azimuth, self.elevation, zoom, self.target)
 
-    def matrices(self, grid: Grid, aspect: float) -> tuple[Floats, Floats]:
-        """The view and the projection, for row vectors in the grid's world."""
+    def matrices(self, corners: Floats, aspect: float) -> tuple[Floats, Floats]:
+        """The view and the projection, for row vectors in the world of these grids' corners."""
         from pyrr import matrix44  # slow to import, and the command line's --help needs this class
 
-        corners = grid.corners()
         centre = corners.mean(axis=0)
         radius = np.linalg.norm(corners - centre, axis=1).max()
         to_unit = np.diag([1 / radius] * 3 + [1])

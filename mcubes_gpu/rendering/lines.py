@@ -25,9 +25,8 @@ def box(grid: Grid) -> Floats:
     return _painted(grid.corners()[_BOX_EDGES], _GREY)
 
 
-def axes(grid: Grid, view: Floats) -> Floats:
+def axes(corners: Floats, view: Floats) -> Floats:
     """The world's axes, lettered, from the box's lowest corner."""
-    corners = grid.corners()
     start = corners[(corners @ (1, 1, 1)).argmin()]
     length = 0.16 * np.linalg.norm(np.ptp(corners, axis=0))
     right_and_up = view[:3, :2].T / np.linalg.norm(view[:3, 0])

@@ -1,69 +1,91 @@
-"""One whole picture: the surface in a look, with what goes around it."""
+"""One whole picture: surfaces in their styles, with what goes around them."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import moderngl
 import numpy as np
 
 from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import Floats, Grid
+from mcubes_gpu.core.grid import Floats
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.lines import axes, box, cell_marker, draw_lines
 from mcubes_gpu.rendering.spheres import draw_spheres
-from mcubes_gpu.rendering.style import Clip, Style
+from mcubes_gpu.rendering.style import Clip, Overlays, Style
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.splatting import ParticleSource
 
 
-def paint(target: Target, surface: Surface, mode: str, camera: Camera, look: Style) -> None:
-    for _ in painting(target, surface, mode, camera, look):
-        pass
+@dataclass(frozen=True)
+class Picture:
+    """The surfaces share a device and a world. The camera frames all their grids."""
+
+    surfaces: Sequence[tuple[Surface, Style]]
+    camera: Camera
+    overlays: Overlays
+
+    def draw(self, target: Target) -> None:
+        for _ in self.drawing(target):
+            pass
+
+    def drawing(self, target: Target) -> Iterator[None]:
+        """`draw`, with pauses where a picture takes many batches."""
+        device, overlays = self.surfaces[0][0].device, self.overlays
+        grids = list(dict.fromkeys(surface.source.grid for surface, _ in self.surfaces))
+        corners = np.concatenate([grid.corners() for grid in grids])
+        view, projection = self.camera.matrices(corners, target.aspect)
+        target.begin()
+        for surface, style in self.surfaces:
+            yield from _draw_surface(target, surface, style, corners, view, projection)
+
+        to_clip = view @ projection
+        if overlays.octree is not None:
+            draw_lines(device, overlays.octree.vertices, to_clip, moderngl.DEPTH_TEST)
+        if overlays.box:
+            draw_lines(device, np.concatenate(list(map(box, grids))), to_clip, moderngl.DEPTH_TEST)
+            draw_lines(device, axes(corners, view), to_clip, moderngl.NOTHING)
+        if overlays.marked_cell is not None:
+            draw_lines(
+                device, cell_marker(grids[0], overlays.marked_cell), to_clip, moderngl.NOTHING
+            )
 
 
-def painting(
-    target: Target, surface: Surface, mode: str, camera: Camera, look: Style
-) -> Iterator[None]:
-    """`paint`, with pauses where a picture takes many batches."""
-    device, grid = surface.device, surface.source.grid
-    view, projection = camera.matrices(grid, target.aspect)
-    defines, inputs = {}, {}
-    if look.shading != "smooth":
-        defines["FLAT"] = 1
-    if look.clip is not None:
-        defines["CLIPPED"], inputs["clip_plane"] = 1, _plane(look.clip, grid, view)
-    if look.words_per_node is not None and mode == "histopyramid":
-        defines["BY_NODE"], inputs["words_per_node"] = 1, look.words_per_node
-
-    target.begin()
-    if look.spheres and isinstance(source := surface.source, ParticleSource):
-        level = surface.settings.level
-        yield from draw_spheres(device, target, source, level, (view, projection), inputs)
-    elif look.shading == "wireframe":
-        with _set(device.ctx, "polygon_offset", (1.0, 1.0), (0.0, 0.0)):
-            surface.draw(view, projection, mode, defines, inputs)
-        with _set(device.ctx, "wireframe", True, False):
-            surface.draw(view, projection, mode, {**defines, "LINES": 1}, inputs)
-    else:
-        surface.draw(view, projection, mode, defines, inputs)
-    if look.octree is not None:
-        draw_lines(device, look.octree.vertices, view @ projection, moderngl.DEPTH_TEST)
-    if look.box:
-        draw_lines(device, box(grid), view @ projection, moderngl.DEPTH_TEST)
-        draw_lines(device, axes(grid, view), view @ projection, moderngl.NOTHING)
-    if look.marked_cell is not None:
-        draw_lines(device, cell_marker(grid, look.marked_cell), view @ projection, moderngl.NOTHING)
-
-
-def check_look(look: Style, source: Source) -> None:
-    if look.spheres and not isinstance(source, ParticleSource):
+def check_style(style: Style, source: Source) -> None:
+    if style.spheres and source.particles is None:
         raise InputError(f"Only particles can be drawn as spheres, and {source.name} is not.")
 
 
-def _plane(clip: Clip, grid: Grid, view: Floats) -> object:
-    along = grid.corners()[:, clip.axis]
+def _draw_surface(
+    target: Target,
+    surface: Surface,
+    style: Style,
+    corners: Floats,
+    view: Floats,
+    projection: Floats,
+) -> Iterator[None]:
+    defines, inputs = {}, {}
+    if style.shading != "smooth":
+        defines["FLAT"] = 1
+    if style.clip is not None:
+        defines["CLIPPED"], inputs["clip_plane"] = 1, _plane(style.clip, corners, view)
+    if style.words_per_node is not None and style.mode == "histopyramid":
+        defines["BY_NODE"], inputs["words_per_node"] = 1, style.words_per_node
+
+    if style.spheres and (particles := surface.source.particles) is not None:
+        yield from draw_spheres(target, surface, particles, view, projection, inputs)
+    elif style.shading == "wireframe":
+        with _set(surface.device.ctx, "polygon_offset", (1.0, 1.0), (0.0, 0.0)):
+            surface.draw(view, projection, style.mode, defines, inputs)
+        with _set(surface.device.ctx, "wireframe", True, False):
+            surface.draw(view, projection, style.mode, {**defines, "LINES": 1}, inputs)
+    else:
+        surface.draw(view, projection, style.mode, defines, inputs)
+
+
+def _plane(clip: Clip, corners: Floats, view: Floats) -> object:
+    along = corners[:, clip.axis]
     in_world = np.append(np.eye(3)[clip.axis], -along.min() - clip.position * np.ptp(along))
     in_view = np.linalg.solve(view, -in_world if clip.keep_high else in_world)
     return in_view / np.linalg.norm(in_view[:3])

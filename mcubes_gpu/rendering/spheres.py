@@ -6,27 +6,26 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.particles import batches_of
-from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.particles import Particles, batches_of
 from mcubes_gpu.sources.threshold import clamp32
 
 _MIN_RADIUS = 0.6  # pixels
 
 
 def draw_spheres(
-    device: Device,
     target: Target,
-    source: ParticleSource,
-    level: float,
-    matrices: tuple[Floats, Floats],
+    surface: Surface,
+    particles: Particles,
+    view: Floats,
+    projection: Floats,
     inputs: Inputs,
 ) -> Iterator[None]:
     """Pauses between batches."""
-    view, projection = matrices
-    origin, unit = source.grid.origin, float(1 / np.linalg.norm(view[0, :3]))
+    device, level = surface.device, surface.settings.level
+    origin, unit = surface.source.grid.origin, float(1 / np.linalg.norm(view[0, :3]))
     inputs = {
         "clip_plane": (0, 0, 0, 0),
         **inputs,
@@ -35,12 +34,12 @@ def draw_spheres(
         "growth": clamp32(level / unit),
         "min_angle": _MIN_RADIUS * 2 / (target.size[1] * projection[1, 1]),
     }
-    for number, batch in enumerate(batches_of(source.particles, origin, unit)):
+    for number, batch in enumerate(batches_of(particles, origin, unit)):
         if number:
             yield
         target.resume()
         program = device.program("rendering/spheres.vert.glsl", "rendering/spheres.frag.glsl")
         with device.arena() as arena, device.state(moderngl.DEPTH_TEST):
-            program.bind({**inputs, "balls": arena.array_of(batch.view(np.uint32))})
+            program.bind({**inputs, "particles": arena.array_of(batch.view(np.uint32))})
             program.no_attributes.render(moderngl.TRIANGLES, 3 * len(batch))
         device.ctx.finish()  # a driver would else queue up every batch

@@ -1,9 +1,10 @@
-"""How a surface is shown, apart from where the camera is."""
+"""How each surface is drawn, and what is drawn around them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mcubes_gpu.core.grid import Floats
+from mcubes_gpu.marching_cubes import DEFAULT_MODE
 
 SHADINGS = ("smooth", "flat", "wireframe")
 
@@ -12,11 +13,20 @@ class Clip(NamedTuple):
     """A plane across one of the world's axes."""
 
     axis: int
-    position: float  # from 0 at the low side of the grid's box to 1 at the high side
+    position: float  # from 0 at the low side of the picture's box to 1 at the high side
     keep_high: bool = False
 
     def __str__(self) -> str:
-        return f"{'-' * self.keep_high}{'xyz'[self.axis]}:{self.position:.4g}"
+        return f"{'-' if self.keep_high else ''}{'xyz'[self.axis]}:{self.position:.4g}"
+
+
+@dataclass(frozen=True)
+class Style:
+    mode: str = DEFAULT_MODE
+    shading: str = "smooth"
+    clip: Clip | None = None
+    spheres: bool = False  # particles one by one, in place of their surface
+    words_per_node: int | None = None  # colour by the pyramid's nodes of this size
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +35,7 @@ class Lines:
 
 
 @dataclass(frozen=True)
-class Style:
-    shading: str = "smooth"
+class Overlays:
     box: bool = False
-    clip: Clip | None = None
-    spheres: bool = False  # particles one by one, in place of their surface
     octree: Lines | None = None
-    words_per_node: int | None = None  # colour by the pyramid's nodes of this size
-    marked_cell: tuple[int, int, int] | None = None
+    marked_cell: tuple[int, int, int] | None = None  # of the first surface

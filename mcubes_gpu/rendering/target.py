@@ -1,18 +1,17 @@
 """An offscreen framebuffer that can be read as a picture, or copied to the screen."""
 
-from typing import Self
-
 import moderngl
 from PIL import Image
 
 from mcubes_gpu.core.errors import InputError, dimensions
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import Releasable
 
 BACKGROUND = (0.10, 0.11, 0.135)
 _MULTISAMPLES = 4
 
 
-class Target:
+class Target(Releasable):
     def __init__(
         self,
         device: Device,
@@ -59,7 +58,7 @@ class Target:
         """Into its lower left corner."""
         self._ctx.copy_framebuffer(screen, self._finished())
 
-    def picture(self) -> Image.Image:
+    def image(self) -> Image.Image:
         if not self._transparent:
             return Image.frombytes("RGB", self.size, self._finished().read(), "raw", "RGB", 0, -1)
         # Averaging samples over a clear background premultiplies them, which "RGBa" undoes.
@@ -69,12 +68,6 @@ class Target:
     def release(self) -> None:
         while self._parts:
             self._parts.pop().release()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
 
     def _finished(self) -> moderngl.Framebuffer:
         if self._stale:

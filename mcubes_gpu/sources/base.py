@@ -1,22 +1,29 @@
 """What every source can do."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mcubes_gpu.core import store
+from mcubes_gpu.core.box import Box, box_of, grown, overlap
 from mcubes_gpu.core.errors import InputError, finite, suggestion
 from mcubes_gpu.core.grid import Grid
+from mcubes_gpu.core.progress import track
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.options import LiveOptions, Settings
+from mcubes_gpu.sources.particles import Particles
+from mcubes_gpu.sources.statistics import stored_range
 from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import threshold
+from mcubes_gpu.sources.threshold import Encoding
 
-DEFAULT_RESOLUTION = 128
-DEFAULT_BOUNDS = (-1.0, 1.0)
+Parts = Generator["Source", None, None]
+Range = tuple[float, float]
+Sides = tuple[int, ...]  # a number of samples for each axis
 
 
 @dataclass(frozen=True)
@@ -24,54 +31,104 @@ class Parameter:
     """A number that the user may set. With no default, the user must."""
 
     default: float | None = None
-    range: tuple[float, float] | None = None
+    range: Range | None = None
+
+
+class Storage(NamedTuple):
+    """How the samples are kept before they reach the GPU, which bricks should follow."""
+
+    blocks: Sides  # what is quickest to work with
+    chunks: Sides = (1, 1, 1)  # what is read as a whole
+    sample_bytes: int = 0
+    is_lazy: bool = False
 
 
 class Source(ABC):
-    """Fills a 3D texture with samples."""
+    """Fills a 3D texture with samples. The defaults suit one that the GPU works out."""
 
-    name: str
-    grid: Grid
-    dtype: np.dtype[Any] = np.dtype(np.float32)  # on the GPU
-    parameters: Mapping[str, Parameter] = {}
-    animated = False
-    has_resolution = True
-    blur: tuple[float, ...] = (0.0, 0.0, 0.0)  # sigma along each axis; `dtype` is then float32
-    default_inside = "below"
-    space: str | None = None
-    unit: str | None = None
+    def __init__(self, name: str, grid: Grid) -> None:
+        self.name, self.grid = name, grid
+        self.box = box_of(grid.shape)  # what is meshed
+        self.halo: Sides = (1, 1, 1)  # how far beyond a box its mesh looks: a step, for normals
+        self.dtype: np.dtype[Any] = np.dtype(np.float32)  # on the GPU
+        self.textures = 1  # how many `fill` needs at once
+        self.storage = Storage(store.blocks_from((1, 1, 1), grid.shape))
+        self.parameters: Mapping[str, Parameter] = {}
+        self.animated, self.has_resolution = False, True
+        self.space: str | None = None
+        self.unit: str | None = None
+        self.files: tuple[Path, ...] = ()  # whose saving changes it
+        self.particles: Particles | None = None  # that can be drawn in place of its surface
+        self.original: Source | None = None  # that it is a subsample of
 
-    def load(self) -> None:  # noqa: B027
-        """Do the slow work that needs no GPU. Called once the grid is known to fit."""
+    @abstractmethod
+    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+        """Write the samples of `samples.box`."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, str]:
+        """What `info` says of this kind of source."""
+
+    def encoding(self, settings: Settings) -> Encoding:
+        """What the samples stand for that `fill` writes under these settings."""
+        return Encoding()
 
     def default_level(self) -> float:
         return 0.0
 
-    @abstractmethod
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
-        """Write the samples of `samples.box`, not yet blurred."""
+    def default_inside(self) -> str:
+        return "below"
 
-    def real_value(self, stored: float, settings: Settings) -> float:
-        """What a sample stands for, which `fill` wrote under these settings."""
-        return stored
+    def load(self) -> None:  # noqa: B027
+        """Do the slow work that needs no GPU. Called once the grid is known to fit."""
 
-    def depends_on(self, settings: Settings) -> Hashable:
-        """The part of `settings` that `fill` reads."""
-        return settings.time if self.animated else None, tuple(settings.params.items())
+    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
+        """For each box in turn, a source that can fill it with no more reading."""
+        return (self for _ in boxes)
 
-    def threshold(self, settings: Settings) -> Inputs:
-        """How shaders tell inside from outside in what `fill` wrote."""
-        return threshold(self.dtype, settings.level, settings.inside)
+    def detached(self, box: Box) -> tuple["Source", Any]:
+        """For a Dask worker: this source less its data, and what Dask turns into those of `box`."""
+        return self, None
 
-    def settings(self, options: Options) -> Settings:
-        """Fill in what `options` leaves open."""
-        return Settings(
-            level=self.default_level() if options.level is None else options.level,
-            inside=options.inside or self.default_inside,
-            time=options.time,
-            params=self.parameter_values(options.params),
-            smooth=options.smooth,
-        )
+    def holding(self, box: Box, data: Any) -> "Source":
+        """This source, able to fill `box` from `data`."""
+        return self
+
+    def thinned(self, steps: Sides) -> "Source":
+        """Every so many samples. Only a source with no resolution to lower is asked."""
+        raise NotImplementedError
+
+    def value_range(
+        self, open_device: Callable[[], Device], boxes: Sequence[Box], settings: Settings
+    ) -> Range:
+        """The least and the greatest finite value, or NaN. `boxes` cover the grid."""
+        device = open_device()
+
+        def measure(box: Box) -> Range:
+            with device.arena() as arena:
+                samples = VolumeTexture(arena, box, self.dtype)
+                self.fill(device, samples, settings)
+                return stored_range(device, samples)
+
+        ends = [device.call(functools.partial(measure, box)) for box in track(boxes, "Measuring")]
+        low, high = (float(pick.reduce(ends, axis=None)) for pick in (np.fmin, np.fmax))
+        return self.encoding(settings).real(low), self.encoding(settings).real(high)
+
+    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
+        low, high = value_range()
+        values = f"range from {low:.9g} to {high:.9g}" if low <= high else "are all NaN or infinite"
+        return f"{self.name} has no surface {where}: its values {values}."
+
+    def with_halo(self, box: Box) -> Box:
+        """The samples that `box` needs. Each keeps its place in a texel, and so its exact value."""
+        first, second, last = overlap(grown(box, self.halo), box_of(self.grid.shape))
+        return first, second, range(last.start - last.start % 4, last.stop)
+
+    def settings(self, live: LiveOptions) -> Settings:
+        """Fill in what `live` leaves open."""
+        level = self.default_level() if live.level is None else live.level
+        inside = live.inside or self.default_inside()
+        return Settings(level, inside, live.time, self.parameter_values(live.params))
 
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
         """A value for every parameter, from `given` or by default."""

@@ -1,14 +1,17 @@
 """A Gaussian blur whose cost does not grow with sigma, as a scan along the rows of each axis.
 
-Two damped waves come within a thousandth of a Gaussian's half (Deriche 1993), and a damped wave is
-a running average. Such a filter remembers its whole row, so no two bricks would agree on a sample.
-Here it starts afresh for each run of the row, a fixed lead before it, and the runs are laid out on
-the whole grid. That gives it a finite reach.
+It follows Deriche, "Recursively implementing the Gaussian and its derivatives" (1993): two damped
+waves come within a thousandth of a Gaussian's half, and a damped wave is a running average.
+
+Such a filter remembers its whole row, so no two bricks would agree on a sample. Here it starts
+afresh for each run of the row, a fixed lead before it, and the runs are laid out on the whole grid.
+That gives it a finite reach, of two runs.
 """
 
 import functools
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,19 +20,37 @@ from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.scan import scan_texture
+from mcubes_gpu.sources.base import Sides, Source
+from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.texture import VolumeTexture
+from mcubes_gpu.sources.wrapper import Wrapper
 
 _RATES = np.array([-1.783 + 0.6318j, -1.723 + 1.997j])  # for each sigma of distance
 _AMPLITUDES = np.array([1.68 - 3.735j, -0.6803 + 0.2598j])
 _LEAD = 5  # sigmas, after which the start is forgotten to 1 part in 5,000
 
 
-def reach(sigma: float) -> int:
-    """How far off a sample can be and still count."""
-    return 2 * _run(sigma) if sigma else 0
+@dataclass(eq=False)
+class Blurred(Wrapper):
+    sigmas: Sequence[float]  # in samples, along each axis
+    dtype = np.dtype(np.float32)
+
+    def __post_init__(self) -> None:
+        pairs = zip(self.inner.halo, self.sigmas, strict=True)
+        self.halo = tuple(halo + 2 * _run(sigma) for halo, sigma in pairs)
+        self.textures = self.inner.textures + 1
+
+    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+        with device.arena() as arena:
+            scratch = VolumeTexture(arena, samples.box, self.dtype)
+            self.inner.fill(device, scratch, settings)
+            _blur(device, scratch, samples, self.sigmas)
+
+    def thinned(self, steps: Sides) -> Source:
+        return Blurred(self.inner.thinned(steps), np.divide(self.sigmas, steps).tolist())
 
 
-def blur(
+def _blur(
     device: Device, scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]
 ) -> None:
     """From `scratch`, which is spoilt, into `samples`. Both are float32, and hold the same box."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core.volume import Volume, is_scaled, real_values
 from mcubes_gpu.sources.texture import VolumeTexture
 
 _FLOAT32 = np.finfo(np.float32)
@@ -18,7 +18,7 @@ _FLOAT32 = np.finfo(np.float32)
 
 def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> None:
     """Upload `value - level`, times a power of two if float32's range calls for one."""
-    plain_float = volume.data.dtype.kind == "f" and (volume.scale, volume.offset) == (1, 0)
+    plain_float = volume.data.dtype.kind == "f" and not is_scaled(volume)
 
     def subtract(out: NDArray[Any], slab: NDArray[Any]) -> None:
         if plain_float:
@@ -59,8 +59,8 @@ def _exponent_at_surface(volume: Volume, level: float) -> int:
 
 
 def _difference(volume: Volume, stored: NDArray[Any], level: float) -> NDArray[Any]:
-    if (volume.scale, volume.offset) != (1, 0):
-        result = stored * float(volume.scale) + volume.offset - level
+    if is_scaled(volume):
+        result = real_values(volume, stored) - level
     elif stored.dtype.kind == "f" or stored.itemsize < 8:
         result = stored - float(level)
     else:  # float64 has too few digits for 64-bit integers, but enough for each half

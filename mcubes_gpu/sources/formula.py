@@ -21,7 +21,7 @@ from mcubes_gpu.sources.threshold import clamp32
 
 MAX_FORMULA_LENGTH = 10_000
 
-# A piece of a formula: a number while it is constant, so as to keep Python's precision, else GLSL.
+# A part of a formula: a number while it is constant, so as to keep Python's precision, else GLSL.
 Term = float | str
 Operation = tuple[str, Callable[..., float]]
 

@@ -7,31 +7,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import Grid, box
 from mcubes_gpu.core.volume import Volume
-from mcubes_gpu.sources.base import DEFAULT_BOUNDS, DEFAULT_RESOLUTION
-from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.volume import VolumeSource
 
 _SLAB = 1 << 21  # samples a call, which bounds the function's own temporaries
 
 
 class FunctionSource(VolumeSource):
-    has_resolution = True
-
-    def __init__(self, function: Callable[..., Any], options: Options) -> None:
-        low, high = box(DEFAULT_BOUNDS if options.bounds is None else options.bounds)
-        resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
-        grid = Grid.spanning(low, high, resolution)
+    def __init__(self, function: Callable[..., Any], options: SourceOptions) -> None:
+        low, high = options.corners()
+        grid = options.grid(low, high)
         values = self._values = _Values(function, list(map(np.linspace, low, high, grid.shape)))
-        super().__init__(values.name, Volume(values, affine=grid.affine), options, values.dtype)
+        super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
+        self.has_resolution = True
 
     def default_level(self) -> float:
         return 0.5 if self._values.is_mask() else 0.0
 
-    def settings(self, options: Options) -> Settings:
-        self.default_inside = "above" if self._values.is_mask() else "below"
-        return super().settings(options)
+    def default_inside(self) -> str:
+        return "above" if self._values.is_mask() else "below"
 
 
 class _Values:

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import Grid, box
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.glsl import Code
-from mcubes_gpu.sources.base import DEFAULT_BOUNDS, DEFAULT_RESOLUTION, Parameter, Source
-from mcubes_gpu.sources.options import Bounds, Options, Settings
+from mcubes_gpu.sources.base import Parameter, Source
+from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Settings, SourceOptions
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import clamp32
 
@@ -30,13 +29,11 @@ class Definition:
 
 
 class GlslSource(Source):
-    def __init__(self, definition: Definition, options: Options) -> None:
-        self.definition = definition
-        self.name, self.parameters = definition.name, definition.parameters
-        self.animated = definition.animated
-        low, high = box(definition.bounds if options.bounds is None else options.bounds)
-        resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
-        self.grid = Grid.spanning(low, high, resolution)
+    def __init__(self, definition: Definition, options: SourceOptions) -> None:
+        low, high = options.corners(definition.bounds)
+        super().__init__(definition.name, options.grid(low, high))
+        self._definition, self.parameters = definition, definition.parameters
+        self.animated, self.files = definition.animated, definition.files
         step = self.grid.axes.diagonal()
         reach = np.maximum(abs(low), abs(high))
         if (reach > 1e37).any() or (step < np.maximum(reach * 2.0**-23, 1e-37)).any():
@@ -53,8 +50,8 @@ class GlslSource(Source):
         }
 
     def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
-        program = device.program("sources/evaluate.comp.glsl", appendix=self.definition.code)
-        uniforms = self.definition.uniforms
+        program = device.program("sources/evaluate.comp.glsl", appendix=self._definition.code)
+        uniforms = self._definition.uniforms
         inputs = {
             **{uniforms[name]: clamp32(value) for name, value in settings.params.items()},
             **self._sampling,
@@ -64,3 +61,12 @@ class GlslSource(Source):
         }
         x, y, z = samples.texture.size
         device.dispatch(program, (-(-x // 64), -(-y // 4), z), inputs)
+
+    def facts(self) -> dict[str, str]:
+        listed = ", ".join(_described(*item) for item in self.parameters.items())
+        return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+
+
+def _described(name: str, parameter: Parameter) -> str:
+    default = "" if parameter.default is None else f" = {parameter.default:g}"
+    return name + default + (" ({:g} to {:g})".format(*parameter.range) if parameter.range else "")

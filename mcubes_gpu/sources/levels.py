@@ -1,4 +1,7 @@
-"""What a volume's values say as a whole: their range, and the level to use when none is given."""
+"""What a volume's values say as a whole: their range, and the level to use when none is given.
+
+That follows Otsu, "A threshold selection method from gray-level histograms" (1979).
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import store
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core.volume import Volume, real_values
 
 _CHUNK = 1 << 18  # samples at a time, so that temporaries stay in the cache
 _BINS = 256
@@ -15,13 +18,8 @@ _BINS = 256
 
 def value_range(volume: Volume) -> tuple[float, float]:
     """The least and greatest finite values, or NaN if there are none."""
-    low, high = sorted(_real(volume, end) for end in _stored_range(volume.data))
+    low, high = sorted(real_values(volume, end) for end in _stored_range(volume.data))
     return low, high
-
-
-def real_values(volume: Volume, stored: NDArray[Any]) -> NDArray[Any]:
-    unscaled = (volume.scale, volume.offset) == (1, 0)
-    return stored if unscaled else stored * float(volume.scale) + volume.offset
 
 
 def default_level(volume: Volume) -> float:
@@ -33,15 +31,15 @@ def default_level(volume: Volume) -> float:
         used = np.flatnonzero(counts).tolist()
         counts, high, low = counts[used[0] : used[-1] + 1], low + used[-1], low + used[0]
         if len(used) > 2:
-            return _real(volume, low + _otsu(counts) + 0.5)
+            return real_values(volume, low + _otsu(counts) + 0.5)
     else:
         low, high = _stored_range(volume.data)
-        if any(((piece != low) & (piece != high)).any() for piece in _finite_chunks(volume.data)):
-            return _real(volume, _threshold(volume.data, low, high))
+        if any(((chunk != low) & (chunk != high)).any() for chunk in _finite_chunks(volume.data)):
+            return real_values(volume, _threshold(volume.data, low, high))
     if not low < high:  # an empty mask has nothing inside
-        return _real(volume, (low or 0.5) if low == high else 0.0)
+        return real_values(volume, (low or 0.5) if low == high else 0.0)
     far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
-    return _real(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
+    return real_values(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
 
 
 def _threshold(data: Any, low: float, high: float) -> float:
@@ -54,11 +52,11 @@ def _threshold(data: Any, low: float, high: float) -> float:
 
 def _counts(data: Any, low: float, bins: int, width: float | None) -> NDArray[np.int64]:
     counts = np.zeros(bins, np.int64)
-    for piece in _finite_chunks(data):
+    for chunk in _finite_chunks(data):
         if width is None:  # the difference may wrap, but its low bits are right
-            index = np.subtract(piece, piece.dtype.type(low)).view(f"u{piece.itemsize}")
+            index = np.subtract(chunk, chunk.dtype.type(low)).view(f"u{chunk.itemsize}")
         else:
-            index = np.minimum(piece / np.float64(width) - low / width, bins - 1)
+            index = np.minimum(chunk / np.float64(width) - low / width, bins - 1)
         counts += np.bincount(index.astype(np.intp), minlength=bins)
     return counts
 
@@ -71,25 +69,20 @@ def _otsu(counts: NDArray[np.int64]) -> int:
     return int(np.argmax(spread / np.maximum(weight[:-1] * (weight[-1] - weight[:-1]), 1)))
 
 
-def _real(volume: Volume, stored: float) -> float:
-    unscaled = (volume.scale, volume.offset) == (1, 0)
-    return stored if unscaled else stored * volume.scale + volume.offset
-
-
 def _stored_range(data: Any) -> tuple[float, float]:
     number = float if store.stored_type(data).kind == "f" else int
-    ends = [number(end) for piece in _finite_chunks(data) for end in (piece.min(), piece.max())]
+    ends = [number(end) for chunk in _finite_chunks(data) for end in (chunk.min(), chunk.max())]
     return (min(ends), max(ends)) if ends else (np.nan, np.nan)
 
 
 def _finite_chunks(data: Any) -> Iterator[NDArray[Any]]:
-    """The finite samples, in flat pieces."""
+    """The finite samples, in flat chunks."""
     for _, block in store.blocks(data, "Measuring"):
         native = np.dtype(np.uint8) if block.dtype == bool else block.dtype.newbyteorder("=")
         flags: Any = ["external_loop", "buffered"]
-        walk: Any = np.nditer(block, flags, op_dtypes=[native], buffersize=_CHUNK)
-        for piece in walk:
-            if native.kind == "f" and not (finite := np.isfinite(piece)).all():
-                piece = piece[finite]
-            if piece.size:
-                yield piece
+        chunks: Any = np.nditer(block, flags, op_dtypes=[native], buffersize=_CHUNK)
+        for chunk in chunks:
+            if native.kind == "f" and not (finite := np.isfinite(chunk)).all():
+                chunk = chunk[finite]
+            if chunk.size:
+                yield chunk

@@ -1,62 +1,70 @@
-"""What a user can say about a surface, as one value."""
+"""What a user can say about a source: what it is opened with, and what can change after that."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mcubes_gpu.core.errors import InputError, finite, one_of, whole
+from mcubes_gpu.core.errors import InputError, finite, one_of
+from mcubes_gpu.core.grid import Floats, Grid, bounding_corners
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
+
 SIDES = ("above", "below")
+DEFAULT_RESOLUTION = 128
+DEFAULT_BOUNDS = (-1.0, 1.0)
 MAX_BLUR_SIGMA = 1000
-MAX_ITERATIONS = 10_000
 
 
 @dataclass(frozen=True)
-class Options:
-    """The arguments of `extract`. None stands for the source's own default."""
+class SourceOptions:
+    """Changing one of these takes a new source. None stands for the source's own default."""
 
-    level: float | None = None
     resolution: Resolution | None = None
     bounds: Bounds | None = None
-    time: float = 0.0
-    params: Mapping[str, float] = field(default_factory=dict)
-    inside: str | None = None
     closed: bool = False
     label: float | None = None
     blur: float = 0.0
-    smooth: int = 0
-    brick: int | None = None
-    reading: ReadOptions | None = None  # for a source that is a volume's file
-    radius: float | None = None  # for one that is a file of particles
+    radius: float | None = None  # for a file of particles
+    reading: ReadOptions | None = None  # for a volume's file
 
     def __post_init__(self) -> None:
-        for name in ("level", "label"):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, finite(name, getattr(self, name)))
-        finite("time", self.time)
+        if self.label is not None:
+            object.__setattr__(self, "label", finite("label", self.label))
         if not 0 <= finite("blur", self.blur) <= MAX_BLUR_SIGMA:
             raise InputError(f"blur must be from 0 to {MAX_BLUR_SIGMA} samples, not {self.blur}.")
-        whole("smooth", self.smooth, MAX_ITERATIONS)
-        if self.brick is not None:
-            whole("brick", self.brick, 2**31 - 1, 2)
-        if self.inside is not None:
-            one_of("inside", self.inside, SIDES)
-        if not isinstance(self.params, Mapping):
-            raise InputError(f"params must map names to numbers, not {self.params!r}.")
-        if self.label is not None and self.level is not None:
-            raise InputError(
-                "Give a level or a label, not both: a label is meshed as data == label."
-            )
+
+    def corners(self, default: Bounds = DEFAULT_BOUNDS) -> tuple[Floats, Floats]:
+        return bounding_corners(default if self.bounds is None else self.bounds)
+
+    def grid(self, low: Floats, high: Floats) -> Grid:
+        resolution = DEFAULT_RESOLUTION if self.resolution is None else self.resolution
+        return Grid.spanning(low, high, resolution)
 
 
 @dataclass(frozen=True)
-class Settings:
-    """The options that can change while a source stays on the GPU, with defaults filled in."""
+class LiveOptions:
+    """These can change while a source stays on the GPU."""
 
-    level: float
-    inside: str
-    time: float
-    params: Mapping[str, float]
-    smooth: int
+    level: float | None = None
+    inside: str | None = None
+    time: float = 0.0
+    params: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.level is not None or isinstance(self, Settings):
+            object.__setattr__(self, "level", finite("level", self.level))
+        if self.inside is not None:
+            one_of("inside", self.inside, SIDES)
+        object.__setattr__(self, "time", finite("time", self.time))
+        object.__setattr__(self, "params", self.params or {})
+        if not isinstance(self.params, Mapping):
+            raise InputError(f"params must map names to numbers, not {self.params!r}.")
+
+
+@dataclass(frozen=True)
+class Settings(LiveOptions):
+    """The live options, once a source has filled in its defaults."""
+
+    level: float = 0.0
+    inside: str = "below"

@@ -80,11 +80,10 @@ class Particles:
         low, high = rows.min(axis=1), rows.max(axis=1)
         if not np.isfinite([low, high]).all() or low[3] < 0:
             at = int((~np.isfinite(rows).all(axis=0) | (rows[3] < 0)).argmax())
+            sized = f" with radius {rows[3, at]}" if rows[3, at] else ""
             raise InputError(
                 f"Positions and radii must be finite, and radii not negative, but particle "
-                f"{self._count + at:,} is at {rows[:3, at].tolist()}"
-                + f" with radius {rows[3, at]}" * bool(rows[3, at])
-                + "."
+                f"{self._count + at:,} is at {rows[:3, at].tolist()}{sized}."
             )
         self._low, self._high = np.minimum(self._low, low[:3]), np.maximum(self._high, high[:3])
         self._largest = max(self._largest, high[3])

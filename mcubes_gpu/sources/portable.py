@@ -1,6 +1,7 @@
 """A volume's data in a form that another process can read for itself."""
 
 import copy
+import functools
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.core import store
+from mcubes_gpu.core.box import Box, slices
 from mcubes_gpu.core.mapped import mapping_of
 from mcubes_gpu.core.selection import Selection, zarr_folder
+
+
+def for_worker(data: Any, box: Box) -> Any:
+    """The samples of `box`, or a Dask collection that the cluster works them out from."""
+    from dask.base import is_dask_collection
+    from dask.delayed import delayed
+
+    data = portable(data)
+    if is_dask_collection(data):
+        return delayed(functools.partial(store.as_array, box=box))(data[slices(box)])
+    if store.is_lazy(data):
+        return delayed(functools.partial(store.read, data, box))()
+    return np.ascontiguousarray(store.read(data, box))
 
 
 def portable(data: Any) -> Any:

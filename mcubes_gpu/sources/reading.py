@@ -1,6 +1,6 @@
 """Getting each brick's samples, while the one before it is meshed."""
 
-from collections.abc import Generator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -9,72 +9,59 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import store
 from mcubes_gpu.core.box import Box, overlap, shape_of, slices, tiles
-from mcubes_gpu.marching_cubes.classifier import margins, window
-from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.volume import VolumeSource
+from mcubes_gpu.sources.base import Sides
 
-_MAX_HALO_BYTES = 200 << 20  # bytes
+_MAX_HALO_BYTES = 200 << 20
 
 
-def parts(plan: Plan) -> Generator[Source, None, None]:
-    """For each brick in turn, a source that can fill its window with no more reading."""
-    source = plan.source
-    if not isinstance(source, VolumeSource):
-        yield from (source for _ in plan.bricks)
-        return
-    reader = _Reader(source, plan)
-
-    def part(brick: Box) -> Source:
-        box = window(source, brick)
-        return source.holding(box, reader.read(box))
-
-    ready = part(plan.bricks[0])
+def read_ahead(
+    data: Any, dtype: np.dtype[Any], boxes: Sequence[Box], steps: Sides, halo: Sides
+) -> Iterator[NDArray[Any]]:
+    reader = _Reader(data, dtype, steps, halo)
+    ready = reader.read(boxes[0])
     with ThreadPoolExecutor(1, "mcubes-gpu-reader") as ahead:
-        for brick in plan.bricks[1:]:
-            coming = ahead.submit(part, brick)
+        for box in boxes[1:]:
+            coming = ahead.submit(reader.read, box)
             yield ready
             ready = coming.result()
     yield ready
 
 
 class _Reader:
-    """A window is one block, and the far rims of the blocks before it. Those are kept from when
-    their blocks were read, so that no chunk is decoded, and no sample worked out, twice."""
+    """A box is one block, and a halo in the blocks before it. Halos are kept from when their
+    blocks were read, so that no chunk is decoded, and no sample worked out, twice."""
 
-    def __init__(self, source: VolumeSource, plan: Plan) -> None:
-        self._data, self._dtype, self._steps = source.volume.data, source.dtype_stored, plan.steps
-        self._thicknesses = [2 * margin + 1 for margin in margins(source)]
-        self._thicknesses[2] += 3  # a window starts on a whole texel
-        self._rims: dict[tuple[int, ...], list[tuple[Box, NDArray[Any]]]] = {}
+    def __init__(self, data: Any, dtype: np.dtype[Any], steps: Sides, halo: Sides) -> None:
+        self._data, self._dtype, self._steps = data, dtype, steps
+        self._thicknesses = [2 * width + 1 for width in halo]
+        self._thicknesses[2] += 3  # a box starts on a whole texel
+        self._halos: dict[Sides, list[tuple[Box, NDArray[Any]]]] = {}
         self._kept = 0
 
     def read(self, box: Box) -> NDArray[Any]:
         if not store.is_lazy(self._data):
             return store.read(self._data, box)
-        array = np.empty(shape_of(box), self._dtype)
-        pieces = tiles(box, self._steps)
-        first_needed = self._block(pieces[0])
-        for piece in pieces:
-            array[slices(piece, box)] = self._piece(piece)
-        while self._rims and (
-            self._kept > _MAX_HALO_BYTES or next(iter(self._rims)) < first_needed[:1]
-        ):
-            self._kept -= sum(rim.nbytes for _, rim in self._rims.pop(next(iter(self._rims))))
+        array, halos = np.empty(shape_of(box), self._dtype), self._halos
+        parts = tiles(box, self._steps)
+        first_needed = self._block(parts[0])[:1]
+        for part in parts:
+            array[slices(part, box)] = self._read_tile(part)
+        while halos and (self._kept > _MAX_HALO_BYTES or next(iter(halos)) < first_needed):
+            self._kept -= sum(halo.nbytes for _, halo in halos.pop(next(iter(halos))))
         return array
 
-    def _block(self, piece: Box) -> tuple[int, ...]:
-        return tuple(r.start // step for r, step in zip(piece, self._steps, strict=True))
+    def _block(self, tile: Box) -> Sides:
+        return tuple(r.start // step for r, step in zip(tile, self._steps, strict=True))
 
-    def _piece(self, piece: Box) -> NDArray[Any]:
-        rims = self._rims.setdefault(self._block(piece), [])
-        for box, rim in rims:
-            if overlap(box, piece) == piece:
-                return rim[slices(piece, box)]
-        array = store.read(self._data, piece, self._dtype)
+    def _read_tile(self, tile: Box) -> NDArray[Any]:
+        halos = self._halos.setdefault(self._block(tile), [])
+        for box, halo in halos:
+            if overlap(box, tile) == tile:
+                return halo[slices(tile, box)]
+        array = store.read(self._data, tile, self._dtype)
         for axis, thickness in enumerate(self._thicknesses):
-            if piece[axis].stop < self._data.shape[axis]:
-                box = (*piece[:axis], piece[axis][-thickness:], *piece[axis + 1 :])
-                rims.append((box, array[slices(box, piece)].copy()))
-                self._kept += rims[-1][1].nbytes
+            if tile[axis].stop < self._data.shape[axis]:
+                box = (*tile[:axis], tile[axis][-thickness:], *tile[axis + 1 :])
+                halos.append((box, array[slices(box, tile)].copy()))
+                self._kept += halos[-1][1].nbytes
         return array

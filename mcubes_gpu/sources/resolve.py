@@ -11,18 +11,22 @@ from numpy.typing import ArrayLike
 
 from mcubes_gpu.core.errors import InputError, suggestion
 from mcubes_gpu.core.resources import built_in_scenes
-from mcubes_gpu.core.volume import Volume, load_volume
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.particles import holds_particles
+from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.blur import Blurred
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import FunctionSource
 from mcubes_gpu.sources.glsl import Definition, GlslSource
-from mcubes_gpu.sources.options import Options
+from mcubes_gpu.sources.label import Labelled
+from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.scene import read_scene
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.volume import VolumeSource
+from mcubes_gpu.sources.wrapper import Closed
 
 SourceLike = str | os.PathLike[str] | Volume | Particles | Callable[..., Any] | ArrayLike
 
@@ -42,11 +46,7 @@ class Named:
 Found = Definition | Named | Callable[..., Any]
 
 
-def open_source(given: SourceLike, options: Options) -> Source:
-    return source_from(find_source(given, options), options)
-
-
-def find_source(given: SourceLike, options: Options) -> Found:
+def find_source(given: SourceLike, options: SourceOptions) -> Found:
     """Read or parse what the user gave."""
     if isinstance(given, str | os.PathLike):
         return _read(given, options)
@@ -57,36 +57,44 @@ def find_source(given: SourceLike, options: Options) -> Found:
     return Named("volume", given if isinstance(given, Volume) else Volume(given))
 
 
-def source_from(found: Found, options: Options) -> Source:
-    source = _unblurred(found, options)
-    source.blur = (float(options.blur),) * 3
-    return source
+def source_from(found: Found, options: SourceOptions, level: float | None = None) -> Source:
+    """This reads no file. The default bounds of particles make room for `level`."""
+    source = _innermost(found, options, level or 0)
+    if options.label is not None:
+        if not isinstance(source, VolumeSource) or source.has_resolution:
+            raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
+        source = Labelled(source, options.label)
+    if options.blur:
+        source = Blurred(source, (float(options.blur),) * 3)
+    return Closed(source) if options.closed else source
 
 
-def _unblurred(found: Found, options: Options) -> Source:
+def segmentation(found: Found) -> Volume:
+    if not isinstance(found, Named) or not isinstance(found.content, Volume):
+        raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
+    return found.content
+
+
+def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     name, content = (found.name, found.content) if isinstance(found, Named) else ("", found)
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
-        return VolumeSource(name, content, options)
-    if options.label is not None:
-        raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
+        return VolumeSource(name, content, narrowed=options.label is None)
     if options.reading is not None:
         raise InputError(
             "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
         )
     if isinstance(content, Particles):
-        return ParticleSource(name, content, options)
-    return (
-        GlslSource(content, options)
-        if isinstance(content, Definition)
-        else FunctionSource(content, options)
-    )
+        return ParticleSource(name, content, options, level)
+    if isinstance(content, Definition):
+        return GlslSource(content, options)
+    return FunctionSource(content, options)
 
 
-def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named:
+def _read(given: str | os.PathLike[str], options: SourceOptions) -> Definition | Named:
     if isinstance(given, str) and given in built_in_scenes():
         return read_scene(built_in_scenes()[given])
     text = os.fspath(given)
@@ -96,7 +104,7 @@ def _read(given: str | os.PathLike[str], options: Options) -> Definition | Named
             return read_scene(path)
         if holds_particles(path) or options.radius is not None:
             return Named(path.name, Particles(path, options.radius))
-        return Named(path.resolve().name, load_volume(path, options.reading or ReadOptions()))
+        return Named(path.resolve().name, read_volume(path, options.reading or ReadOptions()))
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):

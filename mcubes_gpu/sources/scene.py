@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import box
+from mcubes_gpu.core.grid import bounding_corners
 from mcubes_gpu.core.resources import SCENES, SHADERS
 from mcubes_gpu.gl.glsl import Code, Line, read_text
-from mcubes_gpu.sources.base import DEFAULT_BOUNDS, Parameter
+from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.formula import constant
 from mcubes_gpu.sources.glsl import Definition
-from mcubes_gpu.sources.options import Bounds
+from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds
 
 _PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
 _UNIFORM = re.compile(rf"\buniform\s+{_PRECISION}float\s+([^;]*);")
@@ -93,7 +93,7 @@ def _bounds(path: Path) -> Bounds:
             ends = _numbers(note[1])
             bounds: Bounds = (ends[:3], ends[3:]) if len(ends) == 6 else ends
             try:
-                box(bounds)
+                bounding_corners(bounds)
             except InputError:
                 raise InputError(
                     f"{path}:{number}: write bounds as // bounds LOW HIGH, or as the low corner's "

@@ -1,46 +1,63 @@
 """Particles as a source: the distance to the nearest ball, near the surface."""
 
-from collections.abc import Hashable
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.grid import Floats, Grid, box
+from mcubes_gpu.core.box import Box
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.grid import bounding_corners
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.program import Inputs
 from mcubes_gpu.parallel.entry_points import EntryPoints
 from mcubes_gpu.parallel.outputs import ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
-from mcubes_gpu.sources.base import DEFAULT_RESOLUTION, Source
-from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.base import Range, Source
+from mcubes_gpu.sources.options import Settings, SourceOptions
 from mcubes_gpu.sources.particles import Particles, batches_of, extent_of
 from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import clamp32, threshold
+from mcubes_gpu.sources.threshold import Encoding, clamp32
 
 _BAND = 2.0  # cells: as far from the surface as a normal looks
 
 
 class ParticleSource(Source):
-    """The samples hold the distance less the level, in steps of the grid."""
+    """The samples hold the distance less the level, in steps of the grid.
 
-    def __init__(self, name: str, particles: Particles, options: Options) -> None:
-        self.name, self.particles = name, particles
-        resolution = DEFAULT_RESOLUTION if options.resolution is None else options.resolution
-        if options.bounds is None:
-            level, steps = max(options.level or 0, 0), 2 * _BAND if options.blur else 1
-            self.grid = _around(*extent_of(particles), level, steps, resolution)
+    The default bounds hold the surface at `level`.
+    """
+
+    particles: Particles
+
+    def __init__(
+        self, name: str, particles: Particles, options: SourceOptions, level: float
+    ) -> None:
+        if options.bounds is None:  # some steps beyond the surface, so that it is closed
+            (low, high), reach = extent_of(particles), max(level, 0)
+            low, high = bounding_corners((low - reach, high + reach))
+            room = (2 * _BAND if options.blur else 1) * options.grid(low, high).axes.diagonal()
+            super().__init__(name, options.grid(low - room, high + room))
         else:
-            self.grid = Grid.spanning(*box(options.bounds), resolution)
-        self._step = float(self.grid.axes.max())
+            super().__init__(name, options.grid(*options.corners()))
+        self.particles, self._step = particles, float(self.grid.axes.max())
+        self._deepest = -_BAND if options.blur else -1e30  # lopsided, a blur would swell them
 
-    def depends_on(self, settings: Settings) -> Hashable:
-        return settings.level
+    def facts(self) -> dict[str, str]:
+        return {"particles": f"{len(self.particles):,}"}
 
-    def real_value(self, stored: float, settings: Settings) -> float:
-        return stored * self._step + settings.level
+    def encoding(self, settings: Settings) -> Encoding:
+        return Encoding(self._step, origin=settings.level)
 
-    def threshold(self, settings: Settings) -> Inputs:
-        return threshold(self.dtype, 0.0, settings.inside)
+    def detached(self, box: Box) -> tuple[Source, Any]:
+        raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
+
+    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
+        return (
+            f"No sample of the {self.grid} grid is on each side of {self.name}'s surface. "
+            f"Raise --resolution or --radius, or check --bounds."
+        )
 
     def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
         with device.arena() as arena:
@@ -54,7 +71,7 @@ class ParticleSource(Source):
                 "cell": self.grid.axes.diagonal()[::-1] / self._step,
                 "growth": clamp32(settings.level / self._step + _BAND),
                 "band": _BAND,
-                "deepest": -_BAND if any(self.blur) else -1e30,  # lopsided, a blur would swell them
+                "deepest": self._deepest,
                 "texel_counts": samples.texture.size,
             }
             for batch in batches_of(self.particles, self.grid.origin, self._step):
@@ -65,7 +82,7 @@ class ParticleSource(Source):
 
 def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
     with device.arena() as arena:
-        inputs = {**inputs, "balls": arena.array_of(batch.view(np.uint32))}
+        inputs = {**inputs, "particles": arena.array_of(batch.view(np.uint32))}
         pyramid = Pyramid(device, arena, len(batch))
         pyramid.build(device.program("sources/count_particles.comp.glsl"), inputs)
         if (total := pyramid.total()) == SATURATED:
@@ -75,10 +92,3 @@ def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
         inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build()}
         for part in ranges(total, 1 << 20):
             run_range(device, device.program("sources/splat.comp.glsl"), *part, inputs)
-
-
-def _around(low: Floats, high: Floats, level: float, steps: float, resolution: object) -> Grid:
-    """A grid whose border lies some steps beyond the surface, so that it is closed."""
-    low, high = box((low - level, high + level))
-    margin = steps * Grid.spanning(low, high, resolution).axes.diagonal()
-    return Grid.spanning(low - margin, high + margin, resolution)

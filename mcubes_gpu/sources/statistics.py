@@ -32,11 +32,11 @@ class Histogram(NamedTuple):
         return cls(value_of_key(dtype, least), value_of_key(dtype, greatest), words[2:])
 
 
-def measure(device: Device, samples: VolumeTexture, buffer: moderngl.Buffer, **most: int) -> None:
+def measure(device: Device, samples: VolumeTexture, buffer: moderngl.Buffer, **limits: int) -> None:
     """Run the passes named, `range` and then `histogram`, each over about that many samples."""
     buffer.write(_EMPTY)
     known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype), "Statistics": buffer}
-    for name, count in most.items():
+    for name, count in limits.items():
         stride = max(1, math.prod(samples.shape) // count)
         while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
             stride += 1

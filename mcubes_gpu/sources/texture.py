@@ -1,7 +1,7 @@
 """The 3D texture that holds a source's samples.
 
 The texture's x is the array's last axis, so an array in C order goes up as it lies. Each texel
-packs 16 bytes of samples, which makes the sign pass four to sixteen times cheaper in fetches.
+packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 import bisect
 import math
 import struct
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,26 @@ from mcubes_gpu.gl.program import Inputs
 
 FLOAT_SCALE = 0.0625  # as in value_of()
 _FLOAT_KEYS = range(0x007FFFFF, 0xFF800001)  # from -inf to inf; NaNs lie beyond both ends
-_LARGEST = float(np.finfo(np.float32).max)
+_MAX_FLOAT32 = float(np.finfo(np.float32).max)
 
 
-def threshold(
-    dtype: np.dtype[Any], level: float, inside: str, scale: float = 1.0, offset: float = 0.0
-) -> Inputs:
-    """Uniforms for samples stored as `dtype`, whose real values are `stored * scale + offset`.
+class Encoding(NamedTuple):
+    """A stored sample stands for `stored * scale + offset`, counted from `origin`."""
+
+    scale: float = 1.0
+    offset: float = 0.0
+    origin: float = 0  # kept apart, as it is the level where adding it would cost digits
+
+    def real(self, stored: float) -> float:
+        return stored * self.scale + self.offset + self.origin
+
+
+def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: str) -> Inputs:
+    """How shaders tell inside from outside, in samples that are stored as `dtype`.
 
     The boundary is searched for among the stored values, so no rounding can move it.
     """
+    scale, offset, level = encoding.scale, encoding.offset, level - encoding.origin
     is_float = dtype.kind == "f"
     keys = _FLOAT_KEYS if is_float else range(256**dtype.itemsize)
     rising = scale > 0
@@ -45,7 +55,7 @@ def threshold(
 
 def clamp32(value: float) -> float:
     """The nearest number that a float uniform can hold."""
-    return math.copysign(min(abs(value), _LARGEST), value)
+    return math.copysign(min(abs(value), _MAX_FLOAT32), value)
 
 
 def lowest_value(dtype: np.dtype[Any]) -> int:

@@ -1,91 +1,110 @@
 """A volume as a source. 8- and 16-bit integers and float32 go to the GPU as they are."""
 
 import copy
-import functools
-from collections.abc import Hashable
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcubes_gpu.core import store
-from mcubes_gpu.core.box import Box, box_of, slices
-from mcubes_gpu.core.volume import Volume, grid_of, with_data
+from mcubes_gpu.core.box import Box, slices
+from mcubes_gpu.core.errors import coordinates
+from mcubes_gpu.core.mapped import mapping_of
+from mcubes_gpu.core.volume import Volume, grid_of, is_scaled, with_data
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources import levels
+from mcubes_gpu.sources.base import Parts, Range, Sides, Source, Storage
 from mcubes_gpu.sources.differences import upload_differences
-from mcubes_gpu.sources.levels import default_level, real_values
-from mcubes_gpu.sources.options import Options, Settings
+from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.portable import for_worker
+from mcubes_gpu.sources.reading import read_ahead
+from mcubes_gpu.sources.subsampling import every
 from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import threshold
+from mcubes_gpu.sources.threshold import Encoding
 
 
 class VolumeSource(Source):
-    default_inside = "above"
-    has_resolution = False
+    """`narrowed` allows a pass over wide integers, to see whether float32 holds them all."""
 
     def __init__(
-        self, name: str, volume: Volume, options: Options, dtype: np.dtype[Any] | None = None
+        self, name: str, volume: Volume, narrowed: bool = True, stored: np.dtype[Any] | None = None
     ) -> None:
-        self.name, self.volume, self.grid = name, volume, grid_of(volume)
-        self.space, self.unit = volume.space, volume.unit
-        self.dtype_stored = store.stored_type(volume.data) if dtype is None else dtype
-        self._held = box_of(self.grid.shape)  # where the volume's data lie in the grid
-        self._label = options.label
-        self._default_level = None if options.label is None else 0.5
-        exact = _exact_type(volume.data, self.dtype_stored) if self._label is None else np.uint8
-        self._wide = exact is None
-        self.dtype = np.dtype(np.float32 if exact is None or options.blur else exact)
+        super().__init__(name, grid_of(volume))
+        self.volume, self.space, self.unit = volume, volume.space, volume.unit
+        self.has_resolution, data = False, volume.data
+        self._stored = store.stored_type(data) if stored is None else stored
+        self._exact = _exact_type(self._stored, data if narrowed else None)
+        self.dtype = np.dtype(np.float32 if self._exact is None else self._exact)
+        self.storage = Storage(
+            store.block_shape(data),
+            store.chunk_shape(data) or (1, 1, 1),
+            self._stored.itemsize,
+            store.is_lazy(data) or mapping_of(data) is not None,
+        )
+        self._held = self.box  # where the volume's data lie in the grid
+        self._default_level: float | None = None
 
-    def holding(self, box: Box, data: Any) -> Self:
-        """A copy that can fill only what lies within `box`, from `data`, which are that box's."""
-        part = copy.copy(self)
-        part.volume, part._held = with_data(self.volume, data), box
-        return part
-
-    def load(self) -> None:
-        if store.is_lazy(self.volume.data):
-            self.volume = with_data(
-                self.volume, store.read(self.volume.data, self._held, self.dtype_stored)
-            )
-
-    def default_level(self) -> float:
-        if self._default_level is None:
-            self._default_level = default_level(self.volume)
-        return self._default_level
-
-    def real_value(self, stored: float, settings: Settings) -> float:
-        scale, offset = self._scaling
-        return stored + settings.level if self._wide else stored * scale + offset
-
-    def depends_on(self, settings: Settings) -> Hashable:
-        return settings.level if self._wide else None
+    def data_in(self, box: Box) -> Any:
+        return self.volume.data[slices(box, self._held)]
 
     def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
-        data = self.volume.data[slices(samples.box, self._held)]
-        if self._label is not None:
-            samples.upload(data, self._mask)
-        elif self._wide:
+        data = self.data_in(samples.box)
+        if self._exact is None:
             upload_differences(samples, with_data(self.volume, data), settings.level)
         else:
             samples.upload(data)
 
-    def threshold(self, settings: Settings) -> Inputs:
-        if self._wide:
-            return threshold(self.dtype, 0.0, settings.inside)
-        return threshold(self.dtype, settings.level, settings.inside, *self._scaling)
+    def facts(self) -> dict[str, str]:
+        volume = self.volume
+        scaling = f", times {volume.scale:g} plus {volume.offset:g}" if is_scaled(volume) else ""
+        uneven = "" if self.grid.slice_shifts is None else ", on average: the slices are uneven"
+        return {
+            "type": self._stored.name + scaling,
+            "spacing": coordinates(volume.spacing) + uneven,
+            "space": volume.space or "not stated",
+            "unit": volume.unit or "not stated",
+            "range": "{:.9g} to {:.9g}".format(*levels.value_range(volume)),
+        }
 
-    @functools.cached_property
-    def _scaling(self) -> tuple[float, float]:
-        return (self.volume.scale, self.volume.offset) if self._label is None else (1, 0)
+    def encoding(self, settings: Settings) -> Encoding:
+        if self._exact is None:
+            return Encoding(origin=settings.level)
+        return Encoding(self.volume.scale, self.volume.offset)
 
-    def _mask(self, out: NDArray[Any], slab: NDArray[Any]) -> None:
-        with np.errstate(over="ignore"):
-            out[...] = real_values(self.volume, slab) == self._label
+    def default_level(self) -> float:
+        if self._default_level is None:
+            self._default_level = levels.default_level(self.volume)
+        return self._default_level
+
+    def default_inside(self) -> str:
+        return "above"
+
+    def load(self) -> None:
+        if store.is_lazy(data := self.volume.data):
+            self.volume = with_data(self.volume, store.read(data, self._held, self._stored))
+
+    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
+        ready = read_ahead(self.volume.data, self._stored, boxes, steps, halo)
+        return (self.holding(box, data) for box, data in zip(boxes, ready, strict=True))
+
+    def detached(self, box: Box) -> tuple[Source, Any]:
+        return self.holding(box, None), for_worker(self.volume.data, box)
+
+    def holding(self, box: Box, data: Any) -> Source:
+        part = copy.copy(self)
+        part.volume, part._held = with_data(self.volume, data), box
+        return part
+
+    def thinned(self, steps: Sides) -> Source:
+        return VolumeSource(self.name, every(self.volume, steps, self._stored))
+
+    def value_range(
+        self, open_device: Callable[[], Device], boxes: Sequence[Box], settings: Settings
+    ) -> Range:
+        return levels.value_range(self.volume)
 
 
-def _exact_type(data: Any, dtype: np.dtype[Any]) -> Any:
+def _exact_type(dtype: np.dtype[Any], data: Any) -> Any:
     """A type that the GPU reads and that holds every value of `data`, if one is known to."""
     if dtype.kind == "b":
         return np.uint8
@@ -93,6 +112,6 @@ def _exact_type(data: Any, dtype: np.dtype[Any]) -> Any:
         return np.float32 if dtype.itemsize <= 4 else None
     if dtype.itemsize <= 2:
         return dtype.newbyteorder("=")
-    if store.is_lazy(data) or data.nbytes > 1 << 30:  # not worth a pass to find out
+    if data is None or store.is_lazy(data) or data.nbytes > 1 << 30:  # not worth a pass to find out
         return None
     return np.float32 if max(-int(data.min()), int(data.max())) <= 2**24 else None

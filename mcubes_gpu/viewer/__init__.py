@@ -8,7 +8,9 @@ from collections.abc import Mapping
 
 from mcubes_gpu.core.errors import one_of
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, MODE_NAMES
-from mcubes_gpu.sources.options import Bounds, Options, Resolution
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.rendering.style import Style
+from mcubes_gpu.sources.options import Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__: list[str] = []
@@ -34,15 +36,8 @@ def view(
 
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
-    from mcubes_gpu.rendering.style import Style
+    options = Options.of(locals())
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 
-    options = Options(
-        level, resolution, bounds, time, params or {}, inside, closed, label, blur, smooth
-    )
-    show(
-        source,
-        options,
-        ViewerOptions(one_of("mode", mode, MODE_NAMES), look=Style(box=True, spheres=spheres)),
-    )
+    show(source, options, ViewerOptions(Style(one_of("mode", mode, MODE_NAMES), spheres=spheres)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.sources.options import Options
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session

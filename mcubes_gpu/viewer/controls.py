@@ -20,17 +20,17 @@ class Binding(NamedTuple):
 def _step_level(session: Session, step: int) -> None:
     state, histogram = session.state, session.display.readings.histogram
     size = 0.02
-    if not state.has_resolution and histogram is not None and histogram.low < histogram.high:
+    if not state.source.has_resolution and histogram is not None and histogram.low < histogram.high:
         size = float(f"{(histogram.high - histogram.low) / 100:.1g}")
     state.adjust(level=float(f"{state.settings.level + size * step:.12g}"))
 
 
 def _export(session: Session) -> None:
-    export.export(session.state, unused(Path(export.suggested_name(session.state, ".stl"))))
+    export.save_mesh(session.state, unused(Path(export.suggested_name(session.state, ".stl"))))
 
 
 def _next_shading(session: Session) -> None:
-    session.state.restyle(shading=after(session.state.look.shading, SHADINGS))
+    session.state.restyle(shading=after(session.state.style.shading, SHADINGS))
 
 
 BINDINGS = (
@@ -55,7 +55,7 @@ BINDINGS = (
         },
     ),
     Binding("W", "smooth, flat or wireframe", {"W": _next_shading}),
-    Binding("B", "box and axes", {"B": lambda s: s.state.restyle(box=not s.state.look.box)}),
+    Binding("B", "box and axes", {"B": lambda s: s.state.overlay(box=not s.state.overlays.box)}),
     Binding("R", "reset the camera", {"R": lambda s: s.state.reset_camera()}),
     Binding("P", "inspect the pyramid", {"P": lambda s: s.display.inspector.toggle()}),
     Binding("O", "octree of occupied and empty space", {"O": lambda s: s.display.octree.toggle()}),

@@ -7,7 +7,6 @@ import moderngl
 from PIL import Image
 
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
-from mcubes_gpu.rendering.renderer import painting
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.viewer.inspector import Inspector
 from mcubes_gpu.viewer.octree import Octree
@@ -24,11 +23,11 @@ class Display:
     """Multisampling is slow on a software renderer, so there it waits for a still picture."""
 
     def __init__(self, state: State) -> None:
-        self._state, self._later = state, AsyncReadback()
-        self.stopwatch = Stopwatch(state.device, self._later)
-        self.readings = Readings(state, self._later)
-        self.inspector = Inspector(state, self._later)
-        self.octree = Octree(state, self._later)
+        self._state, self._readback = state, AsyncReadback()
+        self.stopwatch = Stopwatch(state.device, self._readback)
+        self.readings = Readings(state, self._readback)
+        self.inspector = Inspector(state, self._readback)
+        self.octree = Octree(state, self._readback)
         self.size = (0, 0)
         self._unfinished: Iterator[None] | None = None
         self._targets: list[Target] = []  # the one for change, and the one for rest
@@ -40,7 +39,7 @@ class Display:
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
         """Bring the picture and its figures up to date. Says whether there is anything new."""
         state = self._state
-        news = self._later.tick()
+        news = self._readback.tick()
         self.inspector.mark()
         self.octree.mark()
         with state.reporting():
@@ -55,12 +54,12 @@ class Display:
         if self._shown is not None:
             self._shown.copy_to(screen)
 
-    def picture(self) -> Image.Image:
+    def image(self) -> Image.Image:
         """At its best, whatever is on screen."""
-        self._paint(self._targets[-1])
+        self._start_drawing(self._targets[-1])
         while self._unfinished is not None:
-            self._paint_more()
-        return self._targets[-1].picture()
+            self._draw_more()
+        return self._targets[-1].image()
 
     def _draw(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
         state = self._state
@@ -69,16 +68,16 @@ class Display:
         if state.surface is not self._surface:
             self._surface = state.surface
             self.stopwatch.by_mode.clear()
-        subject = (state.surface, state.settings, state.mode, state.camera, state.look, size)
+        subject = (state.picture, state.settings, state.surface.filters, size)
         if subject != self._subject:
             self._subject = subject
             if not self._draw_timed(screen):
                 self._subject = None
             self._changed = time.monotonic()
         elif self._unfinished is not None:
-            self._paint_more()
+            self._draw_more()
         elif self._shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
-            self._paint(self._targets[-1])
+            self._start_drawing(self._targets[-1])
         else:
             return False
         return True
@@ -87,28 +86,26 @@ class Display:
         state = self._state
 
         def draw() -> None:
-            self._paint(self._targets[0])
+            self._start_drawing(self._targets[0])
             self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
 
         stages = (
-            lambda: (
-                None if state.shows_spheres else state.surface.classifier.evaluate(state.settings)
-            ),
-            lambda: None if state.shows_spheres else state.surface.build(state.mode),
+            lambda: None if state.shows_spheres else state.surface.evaluate(),
+            lambda: None if state.shows_spheres else state.surface.build(state.style.mode),
             draw,
         )
         try:
-            return self.stopwatch.time(state.mode, stages)
+            return self.stopwatch.time(state.style.mode, stages)
         except Exception:  # a mesh too large to keep, say
             state.set_mode(DEFAULT_MODE)
             raise
 
-    def _paint(self, target: Target) -> None:
-        state, self._shown = self._state, target
-        self._unfinished = painting(target, state.surface, state.mode, state.camera, state.look)
-        self._paint_more()
+    def _start_drawing(self, target: Target) -> None:
+        self._shown = target
+        self._unfinished = self._state.picture.drawing(target)
+        self._draw_more()
 
-    def _paint_more(self) -> None:
+    def _draw_more(self) -> None:
         """Many particles take many frames, so that the window stays alive."""
         rest, self._unfinished = self._unfinished, None
         deadline = time.monotonic() + _DRAWING_TIME

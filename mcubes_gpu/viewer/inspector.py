@@ -32,7 +32,7 @@ class Traversal(NamedTuple):
 
 
 class Inspector:
-    def __init__(self, state: State, later: AsyncReadback) -> None:
+    def __init__(self, state: State, readback: AsyncReadback) -> None:
         self._state = state
         self.is_open = False
         self.colouring = True
@@ -40,7 +40,7 @@ class Inspector:
         self.traversal: Traversal | None = None
         self.heat_maps = state.device.ctx.texture((MAP_SIDE * MAX_TIERS, MAP_SIDE), 4)
         self.heat_maps.filter = (moderngl.NEAREST, moderngl.NEAREST)
-        self._probe = Probe(state, later, 32 * (1 + MAX_TIERS), interval=0.15)
+        self._probe = Probe(state, readback, 32 * (1 + MAX_TIERS), interval=0.15)
 
     @property
     def tier_sizes(self) -> list[int]:
@@ -50,29 +50,28 @@ class Inspector:
         self.is_open = not self.is_open
 
     def mark(self) -> None:
-        """Put the chosen tier and the chosen triangle's cell into the look."""
+        """Put the chosen tier and the chosen triangle's cell into the picture."""
         self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
         words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier)
-        self._state.restyle(
-            words_per_node=words if self.is_open and self.colouring else None,
-            marked_cell=self.traversal.cell if self.is_open and self.traversal else None,
-        )
+        self._state.restyle(words_per_node=words if self.is_open and self.colouring else None)
+        marked = self.traversal.cell if self.is_open and self.traversal else None
+        self._state.overlay(marked_cell=marked)
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
         if self.is_open:
-            cells = self._state.surface.classifier
-            self._probe.ask((cells, cells.revision, self.triangle), self._inspect)
+            classifier = self._state.surface.classifier
+            self._probe.ask((classifier, classifier.revision, self.triangle), self._inspect)
 
     def _inspect(self, buffer: moderngl.Buffer) -> Reader:
-        cells, device, tiers = (
+        classifier, device, tiers = (
             self._state.surface.classifier,
             self._state.device,
             len(self.tier_sizes),
         )
-        cells.sum_triangles()
+        classifier.sum_triangles()
         inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Traversal": buffer}
-        inputs = {**cells.inputs, **inputs, "triangle": max(self.triangle, 0)}
+        inputs = {**classifier.inputs, **inputs, "triangle": max(self.triangle, 0)}
         device.run(device.program("viewer/tiers.comp.glsl"), tiers * MAP_SIDE**2, inputs)
         device.run(device.program("viewer/traversal.comp.glsl"), 1, inputs)
 

@@ -1,19 +1,17 @@
 """Getting a source ready for the GPU, and doing such work beside the window."""
 
-import dataclasses
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcubes_gpu.core.progress import reported_to
 from mcubes_gpu.gl.context import Capabilities
-from mcubes_gpu.marching_cubes.classifier import check_limits, whole_box
+from mcubes_gpu.marching_cubes.classifier import check_limits
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.glsl import GlslSource
-from mcubes_gpu.sources.options import Options
 from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
 from mcubes_gpu.sources.subsampling import drawable
 
@@ -22,32 +20,28 @@ from mcubes_gpu.sources.subsampling import drawable
 class Loaded:
     typed: str | None  # what would open it from a command line
     found: Found  # what opens it again without reading a file
-    options: Options
+    options: Options  # as it was opened: the live ones and the filters may have changed since
     source: Source
 
     @classmethod
     def of(cls, given: SourceLike, options: Options) -> "Loaded":
         typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
-        found = find_source(given, options)
-        return cls(typed, found, options, source_from(found, options))
+        found = find_source(given, options.source)
+        return cls(typed, found, options, source_from(found, options.source, options.live.level))
 
     def changed(self, **changes: Any) -> "Loaded":
-        options = dataclasses.replace(self.options, **changes)
-        return Loaded(self.typed, self.found, options, source_from(self.found, options))
+        options = replace(self.options, source=replace(self.options.source, **changes))
+        source = source_from(self.found, options.source, options.live.level)
+        return replace(self, options=options, source=source)
 
     def prepared(self, capabilities: Capabilities) -> "Loaded":
         """With all the slow work done that needs no context."""
-        source = drawable(self.source, self.options, capabilities)
-        check_limits(capabilities, source, whole_box(source, self.options.closed))
+        source = drawable(self.source, capabilities)
+        check_limits(capabilities, source, source.box)
         source.load()
-        if self.options.level is None:
+        if self.options.live.level is None:
             source.default_level()
-        return dataclasses.replace(self, source=source)
-
-    @property
-    def files(self) -> tuple[os.PathLike[str], ...]:
-        """Those of a scene."""
-        return self.source.definition.files if isinstance(self.source, GlslSource) else ()
+        return replace(self, source=source)
 
 
 class _AbandonedError(BaseException):

@@ -23,10 +23,10 @@ _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 class Octree:
     """The blocks are read late, and the trees are made beside the window, so no frame waits."""
 
-    def __init__(self, state: State, later: AsyncReadback) -> None:
+    def __init__(self, state: State, readback: AsyncReadback) -> None:
         self._state = state
         self.is_shown = False
-        self._probe = Probe(state, later, 4 * _MAX_BLOCKS**3, interval=0.3)
+        self._probe = Probe(state, readback, 4 * _MAX_BLOCKS**3, interval=0.3)
         self._making: Task | None = None
         self._lines: Lines | None = None
 
@@ -34,34 +34,41 @@ class Octree:
         self.is_shown = not self.is_shown
 
     def mark(self) -> None:
-        """Put the latest trees into the look."""
+        """Put the latest trees into the picture."""
         if self._making is not None and self._making.outcome.done():
             done, self._making = self._making, None
             with self._state.reporting():
                 done.then(done.outcome.result())
-        self._state.restyle(octree=self._lines if self.is_shown else None)
+        self._state.overlay(octree=self._lines if self.is_shown else None)
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
         if self.is_shown and self._making is None:
-            cells = self._state.surface.classifier
-            self._probe.ask((cells, cells.revision), self._occupancy)
+            classifier = self._state.surface.classifier
+            self._probe.ask((classifier, classifier.revision), self._occupancy)
 
     def _keep(self, lines: Lines) -> None:
         self._lines = lines
 
     def _occupancy(self, buffer: moderngl.Buffer) -> Reader:
-        cells, device = self._state.surface.classifier, self._state.device
-        side = 1 << ((max(cells.size) - 2) // _MAX_BLOCKS).bit_length()
-        counts = [-(-(count - 1) // side) for count in cells.size]
-        inputs = {**cells.inputs, "block_counts": counts, "block_side": side, "Occupancy": buffer}
+        classifier, device = self._state.surface.classifier, self._state.device
+        side = 1 << ((max(classifier.size) - 2) // _MAX_BLOCKS).bit_length()
+        counts = [-(-(count - 1) // side) for count in classifier.size]
+        inputs = {
+            **classifier.inputs,
+            "block_counts": counts,
+            "block_side": side,
+            "Occupancy": buffer,
+        }
         device.run(device.program("viewer/occupancy.comp.glsl"), math.prod(counts), inputs)
 
         def read() -> None:
             blocks = np.frombuffer(buffer.read(4 * math.prod(counts)), np.uint32)
             occupied = blocks.reshape(counts[::-1]) != 0
-            grid = cells.source.grid
-            self._making = Task("", lambda: _outlines(occupied, side, grid, cells.box), self._keep)
+            grid = classifier.source.grid
+            self._making = Task(
+                "", lambda: _outlines(occupied, side, grid, classifier.box), self._keep
+            )
 
         return read
 

@@ -14,7 +14,7 @@ class AsyncReadback:
             collections.deque()
         )
 
-    def do(self, read: Callable[[], None]) -> None:
+    def later(self, read: Callable[[], None]) -> None:
         self._waiting.append((self._frame + _FRAMES, time.monotonic() + _SECONDS, read))
 
     def tick(self) -> bool:

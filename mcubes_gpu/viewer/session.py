@@ -4,7 +4,6 @@ import statistics
 from collections.abc import Callable
 
 from mcubes_gpu.core.errors import Error, printable
-from mcubes_gpu.sources.subsampling import Subsampled
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, State
@@ -19,11 +18,11 @@ class Session:
     @property
     def title(self) -> str:
         state, frames = self.state, list(self.display.stopwatch.frames)[-5:]
-        parts = [state.source.name[:80], state.mode]
+        parts = [state.source.name[:80], state.style.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
         parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
-        parts += ["subsampled"] * isinstance(state.source, Subsampled)
-        parts += ["paused"] * (not state.playing)
+        parts += ["subsampled"] if state.source.original else []
+        parts += [] if state.playing else ["paused"]
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")
 
@@ -37,7 +36,7 @@ class Session:
         self.running = False
 
     def save_screenshot(self) -> None:
-        export.save_screenshot(self.state, self.display.picture())
+        export.save_screenshot(self.state, self.display.image())
 
     def copy_command(self) -> None:
         command = export.command_line(self.state, self.verb)

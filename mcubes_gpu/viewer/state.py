@@ -1,25 +1,25 @@
 """What the viewer is showing, and the ways of changing it."""
 
 import contextlib
-import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from mcubes_gpu.core.errors import Error, finite, whole
+from mcubes_gpu.core.errors import Error
 from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.flags.table import FILTERS
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.meshing.options import Options, pick_filters
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import check_look
-from mcubes_gpu.rendering.style import Style
+from mcubes_gpu.rendering.renderer import Picture, check_style
+from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import MAX_ITERATIONS, Options, Settings
+from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.sources.splatting import ParticleSource
-from mcubes_gpu.sources.subsampling import Subsampled
+from mcubes_gpu.sources.subsampling import notice
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.watcher import Watcher
 
@@ -28,9 +28,9 @@ _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1
 
 @dataclass(frozen=True)
 class ViewerOptions:
-    mode: str = DEFAULT_MODE
+    style: Style = field(default_factory=Style)
+    overlays: Overlays = field(default_factory=lambda: Overlays(box=True))
     camera: Camera | None = None
-    look: Style = field(default_factory=lambda: Style(box=True))
     size: tuple[int, int] = (1280, 720)
     paused: bool = False
 
@@ -42,17 +42,18 @@ class Message(NamedTuple):
 
 class State:
     def __init__(self, device: Device, loaded: Loaded, start: ViewerOptions) -> None:
-        check_look(start.look, loaded.source)
+        check_style(start.style, loaded.source)
         loaded = loaded.prepared(device.capabilities)
         self.device, self.loaded = device, loaded
-        self.surface = self._surface(loaded, loaded.options)
-        self.mode, self.look, self.playing = start.mode, start.look, not start.paused
-        self.mode = INDEXED_MODE if self.settings.smooth else self.mode
+        self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
+        self.surface = self._open_surface(loaded.source, loaded.options)
+        if self.surface.filters:
+            self.restyle(mode=INDEXED_MODE)
         self.camera = start.camera or Camera.facing(self.source.space)
         self.message: Message | None = None
         self.loading: Task | None = None
         self.saving: list[Task] = []
-        self._watcher = Watcher(loaded.files)
+        self._watcher = Watcher(loaded.source.files)
 
     @property
     def source(self) -> Source:
@@ -63,18 +64,23 @@ class State:
         return self.surface.settings
 
     @property
-    def has_resolution(self) -> bool:
-        return self.source.has_resolution
+    def options(self) -> Options:
+        """As they are now."""
+        return replace(self.loaded.options, live=self.settings, filters=self.surface.filters)
+
+    @property
+    def picture(self) -> Picture:
+        return Picture([(self.surface, self.style)], self.camera, self.overlays)
 
     @property
     def shows_spheres(self) -> bool:
-        return self.look.spheres and isinstance(self.source, ParticleSource)
+        return self.style.spheres and self.source.particles is not None
 
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if isinstance(self.source, Subsampled):
-            return f"Preview: {self.source.notice}."
+        if subsampled := notice(self.source):
+            return f"Preview: {subsampled}."
         return "Spheres: exports are of their surface." if self.shows_spheres else None
 
     @property
@@ -95,13 +101,10 @@ class State:
                     task.then(task.outcome.result())
 
     def adjust(self, **changes: Any) -> None:
-        """Change what needs no new surface: level, inside, time, params or smooth."""
+        """Change live options."""
         with self.reporting():
-            numbers = {name: changes[name] for name in ("level", "time") if name in changes}
-            for name, value in {**numbers, **changes.get("params", {})}.items():
-                finite(name, value)
-            if "level" not in changes or self.loaded.options.label is None:
-                self.surface.settings = dataclasses.replace(self.settings, **changes)
+            if "level" not in changes or self.options.source.label is None:
+                self.surface.settings = self.source.settings(replace(self.settings, **changes))
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
@@ -114,14 +117,11 @@ class State:
         self._load(f"Opening {name}", lambda: Loaded.of(given, Options()), show)
 
     def rebuild(self, **changes: Any) -> None:
-        """Change the options that take a new surface, such as resolution and closed."""
+        """Change source options, such as resolution and closed."""
         before = self.loaded
 
         def show(loaded: Loaded) -> None:
-            kept = dataclasses.asdict(self.settings)
-            if before.options.label is not None or loaded.options.label is not None:
-                del kept["level"]
-            self._install(loaded, dataclasses.replace(loaded.options, **kept))
+            self._install(loaded, self.options)
 
         self._load("Rebuilding", lambda: before.changed(**changes), show)
 
@@ -129,26 +129,30 @@ class State:
         self.playing = not self.playing
 
     def restyle(self, **changes: Any) -> None:
-        self.look = dataclasses.replace(self.look, **changes)
+        self.style = replace(self.style, **changes)
+
+    def overlay(self, **changes: Any) -> None:
+        self.overlays = replace(self.overlays, **changes)
 
     def reset_camera(self) -> None:
         self.camera = Camera.facing(self.source.space)
 
     def next_mode(self) -> None:
-        self.set_mode(after(self.mode, MODE_NAMES))
+        self.set_mode(after(self.style.mode, MODE_NAMES))
 
     def set_mode(self, mode: str) -> None:
-        self.mode = mode
-        if self.settings.smooth and mode != INDEXED_MODE:
-            self.adjust(smooth=0)
-            self.message = self.message or Message(
-                f"Smoothing is off: it needs the {INDEXED_MODE} mode."
-            )
+        self.restyle(mode=mode)
+        if (filters := self.surface.filters) and mode != INDEXED_MODE:
+            self.surface.filters = ()
+            off = f"{filters[0].title} is off: it needs the {INDEXED_MODE} mode."
+            self.message = self.message or Message(off)
 
-    def set_smoothing(self, iterations: int) -> None:
+    def refilter(self, **changes: Any) -> None:
+        """Change the filters, by the names of their flags."""
         with self.reporting():
-            self.adjust(smooth=whole("smooth", iterations, MAX_ITERATIONS))
-            self.mode = INDEXED_MODE if iterations else self.mode
+            self.surface.filters = pick_filters(FILTERS, {**self.options.arguments(), **changes})
+        if self.surface.filters:
+            self.restyle(mode=INDEXED_MODE)
 
     def step_scene(self, step: int) -> None:
         self.open(after(self.source.name, list(built_in_scenes()), step))
@@ -156,7 +160,7 @@ class State:
     def step_resolution(self, step: int) -> None:
         now = max(self.source.grid.shape)
         beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
-        if beyond and self.has_resolution:
+        if beyond and self.source.has_resolution:
             self.rebuild(resolution=beyond[0])
 
     @contextlib.contextmanager
@@ -193,23 +197,23 @@ class State:
                 if name in loaded.source.parameters
                 and value != self.source.parameters[name].default
             }
-            kept = dataclasses.asdict(dataclasses.replace(self.settings, params=moved))
-            self._install(loaded, dataclasses.replace(options, **kept))
+            self._install(loaded, replace(self.options, live=replace(self.settings, params=moved)))
 
         self._load("Reloading", lambda: Loaded.of(typed, options), show)
 
     def _install(self, loaded: Loaded, options: Options) -> None:
-        surface = self._surface(loaded, options)
+        surface = self._open_surface(loaded.source, options)
         self.surface.release()
-        if loaded.files != self.loaded.files:
+        if loaded.source.files != self.source.files:
             self._watcher.close()
-            self._watcher = Watcher(loaded.files)
+            self._watcher = Watcher(loaded.source.files)
         self.loaded, self.surface, self.message = loaded, surface, None
 
-    def _surface(self, loaded: Loaded, options: Options) -> Surface:
-        unset = (name for name, known in loaded.source.parameters.items() if known.default is None)
-        params = {**dict.fromkeys(unset, 1.0), **options.params}
-        return Surface(self.device, loaded.source, dataclasses.replace(options, params=params))
+    def _open_surface(self, source: Source, options: Options) -> Surface:
+        unset = (name for name, known in source.parameters.items() if known.default is None)
+        live = replace(options.live, params={**dict.fromkeys(unset, 1.0), **options.live.params})
+        evaluate = source.particles is None or not self.style.spheres
+        return Surface.open(self.device, source, replace(options, live=live), evaluate)
 
 
 def after(name: str, names: Sequence[str], step: int = 1) -> str:

@@ -13,8 +13,8 @@ class Stopwatch:
     """Hardware is timed by queries, read late. A software renderer answers those falsely, but has
     finished each stage when the call returns, so there the clock serves."""
 
-    def __init__(self, device: Device, later: AsyncReadback) -> None:
-        self._device, self._later = device, later
+    def __init__(self, device: Device, readback: AsyncReadback) -> None:
+        self._device, self._readback = device, readback
         self._spare_queries: list[Any] = []
         self.by_queries = not device.capabilities.software
         self.frames: collections.deque[float] = collections.deque(maxlen=60)
@@ -33,7 +33,7 @@ class Stopwatch:
                 self.stages, self.by_mode[mode] = times, sum(times)
                 self.frames.append(sum(times))
 
-        self._later.do(record)
+        self._readback.later(record)
         return fair
 
     def _timed(self, stage: Callable[[], object]) -> Callable[[], float]:

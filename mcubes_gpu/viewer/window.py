@@ -9,14 +9,9 @@ from typing import Any
 import moderngl
 import pyglet
 
-from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core.errors import Error, NoDisplayError
 from mcubes_gpu.gl.context import default_context_kept
 from mcubes_gpu.gl.device import headless
-
-
-class NoDisplayError(Error):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"There is no display for a window ({reason}). Try render or capture.")
 
 
 @contextlib.contextmanager

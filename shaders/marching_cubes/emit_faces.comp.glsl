@@ -4,7 +4,7 @@
 #include "parallel/range.glsl"
 #include "marching_cubes/triangle.glsl"
 
-ARRAY(rg32ui) directory;
+ARRAY(rg32ui) vertex_offsets;
 
 layout(std430) writeonly buffer Faces { uvec4 faces[]; };
 
@@ -13,7 +13,7 @@ uint vertex_number(uint word, uint cell, uint edge) {
     int bit = int(cell) + start.x;
     bool in_next_word = bit == WORD_CELLS;
     uint owner = word_beyond(word, start.yz) + uint(in_next_word);
-    uvec2 entry = fetch(directory, 3u * owner + uint(edge_axis(edge))).xy;
+    uvec2 entry = fetch(vertex_offsets, 3u * owner + uint(edge_axis(edge))).xy;
     return entry.y + uint(bitCount(entry.x & (in_next_word ? 0u : (1u << bit) - 1u)));
 }
 

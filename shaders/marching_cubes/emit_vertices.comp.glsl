@@ -12,7 +12,7 @@ layout(std430) writeonly buffer Normals { vec4 normals[]; };
 layout(std430) writeonly buffer Edges { uvec4 seam_edges[]; };
 
 // For each word and axis with vertices: the crossed edges, and the first one's number.
-layout(rg32ui) writeonly uniform uimage2D directory;
+layout(rg32ui) writeonly uniform uimage2D vertex_offsets;
 
 // Where the vertex's edge starts, and in w its axis.
 ivec4 find_edge(uint number, uvec2 found) {
@@ -24,7 +24,7 @@ ivec4 find_edge(uint number, uvec2 found) {
     rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
 
     ivec2 entry = array_texel(3u * found.x + uint(axis));
-    if (rank == 0) imageStore(directory, entry, uvec4(edges, number, 0u, 0u));
+    if (rank == 0) imageStore(vertex_offsets, entry, uvec4(edges, number, 0u, 0u));
     return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 

@@ -2,7 +2,7 @@
 
 #include "gl/array.glsl"
 
-ARRAY(rgba32ui) balls;
+ARRAY(rgba32ui) particles;
 uniform mat4 to_view, projection;
 uniform vec4 clip_plane;  // positive on the side whose balls are left out
 uniform float growth;
@@ -13,7 +13,7 @@ out vec3 offset;  // from its centre, in radii
 
 void main() {
     uint number = uint(gl_VertexID) / 3u, corner = uint(gl_VertexID) - 3u * number;
-    vec4 given = uintBitsToFloat(fetch(balls, number));
+    vec4 given = uintBitsToFloat(fetch(particles, number));
     vec4 centre = to_view * vec4(given.xyz, 1.0);
     float distance = length(centre.xyz), radius = given.w + growth;
     bool shown = radius > 0.0 && radius < distance && dot(clip_plane, centre) <= 0.0;

@@ -3,7 +3,7 @@
 
 #include "gl/array.glsl"
 
-ARRAY(rgba32ui) balls;
+ARRAY(rgba32ui) particles;
 uniform vec3 cell;
 uniform float growth;  // added to every radius: the level, and the band outside the surface
 uniform ivec3 texture_start, sample_counts;
@@ -15,7 +15,7 @@ struct Ball {
 };
 
 Ball ball(uint number) {
-    vec4 given = uintBitsToFloat(fetch(balls, number));
+    vec4 given = uintBitsToFloat(fetch(particles, number));
     float reach = given.w + growth;
     vec3 low = vec3(texture_start), high = vec3(texture_start + sample_counts);
     ivec3 first = ivec3(clamp(ceil((given.zyx - reach) / cell), low, high));

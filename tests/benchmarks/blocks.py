@@ -5,11 +5,9 @@ from scipy import ndimage, sparse
 
 from mcubes_gpu import parallel
 from mcubes_gpu.gl.device import headless
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.benchmarks import compactors
 from tests.benchmarks.measure import in_turn, table
+from tests.surfaces import open_surface
 
 rng = np.random.default_rng(0)
 
@@ -37,12 +35,12 @@ def _compaction(side, share):
 
 
 def _blur(device, sigma):
-    array, options = rng.random((256,) * 3, np.float32), Options(0.5, blur=sigma)
-    with Surface(device, open_source(array, options), options) as surface:
+    array = rng.random((256,) * 3, np.float32)
+    with open_surface(device, array, level=0.5, blur=sigma) as surface:
 
         def ours(_):
-            surface.classifier.forget()
-            surface.classifier.evaluate(surface.settings)
+            surface.samples.invalidate()
+            surface.evaluate()
             device.ctx.finish()
 
         def theirs(_):

@@ -6,12 +6,10 @@ import psutil
 
 from mcubes_gpu.capture.timing import TIME_STEP, time_frame
 from mcubes_gpu.gl.device import headless
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.benchmarks import data, rivals
 from tests.benchmarks.measure import in_turn, table
+from tests.surfaces import open_surface
 
 SIDE = 256
 
@@ -22,18 +20,13 @@ def run():
         table([_memory(device, target)])
 
 
-def _surface(device, scene, side):
-    options = Options(resolution=side)
-    return Surface(device, open_source(scene, options), options)
-
-
 def _frame(surface, target, mode, number):
     surface.settings = dataclasses.replace(surface.settings, time=number * TIME_STEP)
     return time_frame(surface, target, mode)
 
 
 def race(device, target, scene, side):
-    with _surface(device, scene, side) as surface:
+    with open_surface(device, scene, resolution=side) as surface:
         contenders = {
             mode: lambda number, mode=mode: _frame(surface, target, mode, number)
             for mode in ("histopyramid", "geometry-shader")
@@ -53,11 +46,11 @@ def race(device, target, scene, side):
 
 
 def _memory(device, target):
-    with _surface(device, "cayley", SIDE) as surface:
+    with open_surface(device, "cayley", resolution=SIDE) as surface:
         surface.build("histopyramid")
-        per_cell = (surface.classifier.arena.size - 4 * SIDE**3) / (SIDE - 1) ** 3
+        per_cell = (surface.memory - 4 * SIDE**3) / (SIDE - 1) ** 3
     resident = {}
-    with _surface(device, "cayley", 64) as surface:
+    with open_surface(device, "cayley", resolution=64) as surface:
         for number in range(1, 1001):
             _frame(surface, target, "histopyramid", number)
             if number in (100, 500, 1000):

@@ -9,12 +9,10 @@ from pathlib import Path
 
 from mcubes_gpu import cli
 from mcubes_gpu.gl.device import headless
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.benchmarks import frames, peers, stages
 from tests.benchmarks.measure import in_turn, table
+from tests.surfaces import open_surface
 
 
 def run():
@@ -47,8 +45,7 @@ def _needing_peers():
 
 def _extraction(device, side):
     """Counting and the indexed mesh, which stays on the device."""
-    options = Options(resolution=side)
-    with Surface(device, open_source("cayley", options), options) as surface:
+    with open_surface(device, "cayley", resolution=side) as surface:
         mesh = surface.mesh()
 
         def extract(repeat):

@@ -6,20 +6,17 @@ from pathlib import Path
 
 from mcubes_gpu.gl.device import headless
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.parallel.outputs import RANGE, ranges
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.benchmarks import data
 from tests.benchmarks.measure import in_turn, table
+from tests.surfaces import open_surface
 
 
 def run():
     with headless() as device:
         rows = []
         for name, array, level_at in data.cases([256]):
-            options = Options(level_at(0))
-            with Surface(device, open_source(array, options), options) as surface:
+            with open_surface(device, array, level=level_at(0)) as surface:
                 rows.append({"Data": name, **_stages(surface, level_at)})
     table(rows)
 
@@ -31,7 +28,7 @@ def finished(device, stages):
 
 def floor(surface, mesh_bytes):
     """A function that reads the volume once, and writes that many bytes once."""
-    device, samples = surface.device, surface.classifier.samples
+    device, samples = surface.device, surface.samples
     shader = str(Path(__file__).with_name("floor.comp.glsl"))
     x, y, z = samples.texture.size
     piece = min(mesh_bytes, 1 << 26)
@@ -53,17 +50,17 @@ def floor(surface, mesh_bytes):
 
 
 def _stages(surface, level_at):
-    cells, device, made = surface.classifier, surface.device, []
+    classifier, device, made = surface.classifier, surface.device, []
     mesh = surface.mesh()
-    one, other = (cells.arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
+    one, other = (classifier.arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
 
-    def signs(repeat):
+    def classify(repeat):
         surface.settings = dataclasses.replace(surface.settings, level=level_at(repeat))
-        cells.classify(surface.settings)
+        classifier.classify(surface.settings)
 
     def pyramids(_):
         arena.release()
-        made[:] = [Emitter(cells, arena)]
+        made[:] = [Emitter(classifier, arena)]
 
     def vertices(_):
         for part in ranges(made[0].vertices):
@@ -74,12 +71,12 @@ def _stages(surface, level_at):
             made[0].emit_faces(*part, {"Faces": one})
 
     stages = {
-        "Upload": lambda _: cells.source.fill(device, cells.samples, surface.settings),
-        "Signs": signs,
+        "Upload": lambda _: classifier.source.fill(device, classifier.samples, surface.settings),
+        "Classify": classify,
         "Pyramids": pyramids,
         "Vertices": vertices,
         "Faces": faces,
-        "Signs to NumPy": lambda repeat: (signs(repeat + 0.25), surface.mesh()),
+        "Classify to NumPy": lambda repeat: (classify(repeat + 0.25), surface.mesh()),
         "Floor": floor(surface, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
     }
     with device.arena() as arena:

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mcubes_gpu.sources.options import Options
+from mcubes_gpu.meshing.options import Options
 from tests.benchmarks.measure import in_turn, table
 
 FIRST_PICTURE = """

@@ -3,11 +3,9 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.oracle import assert_same_mesh, dot, noise
+from tests.surfaces import open_surface
 
 
 @pytest.fixture
@@ -26,10 +24,9 @@ def allocations(monkeypatch):
 
 @pytest.mark.parametrize("side", [128, 200, 256])
 def test_the_pyramid_takes_at_most_two_bytes_a_cell(device, side):
-    options = Options(resolution=side)
-    with Surface(device, open_source("cayley", options), options) as surface:
+    with open_surface(device, "cayley", resolution=side) as surface:
         surface.build("histopyramid")
-        assert 0 < surface.classifier.arena.size - 4 * side**3 <= 2 * (side - 1) ** 3
+        assert 0 < surface.memory - 4 * side**3 <= 2 * (side - 1) ** 3
 
 
 def test_a_thousand_frames_allocate_nothing(device, allocations):

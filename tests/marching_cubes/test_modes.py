@@ -8,10 +8,8 @@ from pyrr import matrix44
 import mcubes_gpu as mc
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.marching_cubes.modes import MODES
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.oracle import assert_same_mesh, dot, in_order, noise
+from tests.surfaces import open_surface
 
 VIEW = matrix44.create_look_at(np.array([0.0, 0, 3]), np.zeros(3), np.array([0.0, 1, 0]))
 PROJECTION = matrix44.create_orthogonal_projection(-1, 1, -1, 1, 1, 5)
@@ -147,8 +145,7 @@ def test_samplers_and_images_read_alike(device):
     for through_images in (0, 1):
         other = Device(device.ctx)
         other.defines["READ_THROUGH_IMAGES"] = through_images
-        options = Options(level=0.5, closed=True)
-        with Surface(other, open_source(noise((7, 9, 40)), options), options) as surface:
+        with open_surface(other, noise((7, 9, 40)), level=0.5, closed=True) as surface:
             results.append((surface.mesh(), [surface.build(m).triangles() for m in MODES]))
         other.release()
     assert_same_mesh(results[0][0], results[1][0])

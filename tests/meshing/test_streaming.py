@@ -17,8 +17,7 @@ import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.formats.meshes import ply, stl
-from mcubes_gpu.meshing import export as exporting
-from mcubes_gpu.meshing import welding
+from mcubes_gpu.meshing import export
 from tests.oracle import assert_same_surface, in_order
 
 GYROID = ["export", "gyroid", "--resolution", 40, "--closed"]
@@ -36,7 +35,7 @@ def test_bricks_and_dense_surfaces_give_the_same_file(command, monkeypatch, flag
     whole = mc.extract("gyroid", resolution=40, closed=True)
     line = command(*GYROID, "-o", "a.ply")[1]
     assert f"area {whole.area:.6g}, volume {whole.volume:.6g}, watertight" in line
-    monkeypatch.setattr(exporting, "MAX_BRICK_TRIANGLES", most)
+    monkeypatch.setattr(export, "MAX_BRICK_TRIANGLES", most)
     assert command(*GYROID, *flags, "-o", "a.ply")[1] == line
     assert_same_surface(read_ply("a.ply"), whole)
     assert not np.array_equal(read_ply("a.ply").faces, whole.faces)  # it did come in pieces
@@ -85,7 +84,7 @@ def test_a_failure_midway_harms_nothing(command, monkeypatch, failure, said, nam
 
 
 def test_too_many_vertices_are_refused_except_by_stl(command, monkeypatch):
-    monkeypatch.setattr(welding, "MAX_MESH_VERTICES", 10_000)
+    monkeypatch.setattr("mcubes_gpu.core.mesh.MAX_MESH_VERTICES", 10_000)
     assert "over 10,000 vertices" in command(*GYROID, "--brick", 15, "-o", "a.ply")[2]
     assert command(*GYROID, "--brick", 15, "-o", "a.stl")[0] == 0
 

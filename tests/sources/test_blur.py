@@ -3,16 +3,13 @@ import pytest
 from scipy import ndimage
 
 import mcubes_gpu as mc
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import Options
-from mcubes_gpu.sources.resolve import open_source
 from tests.oracle import assert_same_mesh, face_normals, noise
+from tests.surfaces import open_surface
 
 
 def blurred(device, data, sigma):
-    options = Options(0, blur=sigma)
-    with Surface(device, open_source(data, options), options) as surface:
-        samples = np.frombuffer(surface.classifier.samples.texture.read(), np.float32)
+    with open_surface(device, data, level=0, blur=sigma) as surface:
+        samples = np.frombuffer(surface.samples.texture.read(), np.float32)
     return samples.reshape(*data.shape[:2], -1)[:, :, : data.shape[2]]
 
 

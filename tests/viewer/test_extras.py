@@ -23,24 +23,24 @@ def test_smoothing_switches_to_the_indexed_mode_and_ends_with_it(start):
     state = session.state
     state.rebuild(blur=0.5)
     session.settle()
-    state.set_smoothing(4)
+    state.refilter(smooth=4)
     session.settle()
     expected = mc.extract(ball(), blur=0.5, smooth=4)
-    assert state.mode == "indexed"
-    drawn = state.surface.build(state.mode).triangles()
+    assert state.style.mode == "indexed"
+    drawn = state.surface.build(state.style.mode).triangles()
     np.testing.assert_array_equal(drawn, expected.vertices[expected.faces])
     assert "--blur 0.5 --smooth 4" in export.command_line(state)
     controls.press(session, "M")
     session.settle()
-    assert (state.mode, state.settings.smooth) == ("histopyramid", 0)
+    assert (state.style.mode, state.surface.filters) == ("histopyramid", ())
     assert "Smoothing is off" in state.message.text
 
 
 def test_the_octree_tiles_the_grid_and_its_occupied_part_holds_the_surface(start):
     session = start(ball())
     controls.press(session, "O")
-    session.until(lambda: session.state.look.octree is not None)
-    boxes = session.state.look.octree.vertices.reshape(-1, 24, 6)
+    session.until(lambda: session.state.overlays.octree is not None)
+    boxes = session.state.overlays.octree.vertices.reshape(-1, 24, 6)
     low, high = boxes[:, :, :3].min(axis=1), boxes[:, :, :3].max(axis=1)
     assert (high - low).prod(axis=1).sum() == 40 * 44 * 49
     centres = (mesh := mc.extract(ball())).vertices[mesh.faces].mean(axis=1)[:, None]
@@ -49,7 +49,7 @@ def test_the_octree_tiles_the_grid_and_its_occupied_part_holds_the_surface(start
     assert (high - low).max() >= 8
     controls.press(session, "O")
     session.settle()
-    assert session.state.look.octree is None
+    assert session.state.overlays.octree is None
 
 
 def test_spheres_are_drawn_over_many_frames_into_one_picture(start, monkeypatch):
@@ -65,7 +65,7 @@ def test_spheres_are_drawn_over_many_frames_into_one_picture(start, monkeypatch)
             frames += 1
         assert frames >= 40 // batch
         assert session.state.surface.classifier.revision == 0  # no surface was made
-        pictures.append(np.asarray(session.display.picture()))
+        pictures.append(np.asarray(session.display.image()))
     np.testing.assert_array_equal(*pictures)
     assert "Spheres" in session.state.caveat
 
@@ -84,7 +84,7 @@ def test_a_volume_too_large_opens_subsampled_says_so_and_exports_whole(start, to
     shown = session.state.surface.mesh()
     expected = mc.extract(mc.Volume(ball()[::2, ::2, ::2], spacing=2))
     np.testing.assert_array_equal(shown.vertices, expected.vertices)
-    export.export(session.state, Path("a.ply"))
+    export.save_mesh(session.state, Path("a.ply"))
     session.settle()
     assert len(trimesh.load_mesh("a.ply").faces) == len(mc.extract(ball()).faces)
     assert shlex.split(export.command_line(session.state, "export"))[2].endswith("a.npy")

@@ -37,11 +37,11 @@ def test_a_failure_is_a_message_and_keeps_what_was_there(start, act, message):
     Path("bad.glsl").write_text("float field(vec3 p) {\n return oops; }")
     session = start("sphere", resolution=12)
     session.settle()
-    before = session.display.picture().tobytes()
+    before = session.display.image().tobytes()
     act(session.state)
     session.settle()
     assert message in session.state.message.text
-    assert session.display.picture().tobytes() == before
+    assert session.display.image().tobytes() == before
 
 
 def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
@@ -83,7 +83,7 @@ def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start)
 @pytest.mark.parametrize("mode", ["histopyramid", "indexed"])
 def test_orbiting_a_still_surface_runs_no_pass_and_resting_draws_nothing(start, monkeypatch, mode):
     session = start(noise((9, 9, 9)))
-    session.state.mode = mode
+    session.state.set_mode(mode)
     session.until(lambda: session.display.readings.histogram and session.display.readings.triangles)
     monkeypatch.delattr(Device, "dispatch")
     for _ in range(5):
@@ -167,13 +167,13 @@ def test_a_descent_ends_in_the_cell_that_holds_the_triangle(start, number):
 
 def test_the_surface_is_coloured_by_node(start):
     session = start("sphere", resolution=40)
-    session.state.restyle(box=False)
+    session.state.overlay(box=False)
     controls.press(session, "P")
 
     def hues(tier):
         session.display.inspector.tier = tier
         session.settle()
-        hue, saturation, _ = np.asarray(session.display.picture().convert("HSV")).T
+        hue, saturation, _ = np.asarray(session.display.image().convert("HSV")).T
         return (np.bincount(hue[saturation > 90] // 16) > 30).sum()
 
     assert hues(0) <= 2
@@ -195,7 +195,7 @@ def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, comman
     state.restyle(shading="flat", clip=Clip(1, 0.4, keep_high=True))
     session.settle()
 
-    picture, shown = session.display.picture(), state.surface.build("histopyramid").triangles()
+    picture, shown = session.display.image(), state.surface.build("histopyramid").triangles()
     words = shlex.split(export.command_line(state, "render"))
     assert command(*words[1:], "--size", "160x120")[0] == 0
     np.testing.assert_array_equal(Image.open(words[-1]), picture)
@@ -209,8 +209,8 @@ def test_export_overwrites_only_when_asked(start):
     session = start("sphere", resolution=12)
     Path("a.ply").write_text("mine")
     with pytest.raises(mc.Error, match="exists"):
-        export.export(session.state, Path("a.ply"))
+        export.save_mesh(session.state, Path("a.ply"))
     assert Path("a.ply").read_text() == "mine"
-    export.export(session.state, Path("a.ply"), overwrite=True)
+    export.save_mesh(session.state, Path("a.ply"), overwrite=True)
     session.settle()
     assert trimesh.load_mesh("a.ply").is_volume

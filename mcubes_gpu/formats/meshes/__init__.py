@@ -1,24 +1,21 @@
-"""Writing meshes. Each module has `write(file, model)`."""
+"""Writing meshes. Each module has `write(file, meshes)`, and some have `stream` too.
+
+The meshes share one unit and frame. Only GLB and 3MF keep them apart, under their names.
+"""
 
 import importlib
+from collections.abc import Iterable
 from pathlib import Path
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.files import check_writable, replacing
-from mcubes_gpu.formats.meshes.common import Model
+from mcubes_gpu.core.files import check_destination, replacing
+from mcubes_gpu.core.mesh import Mesh
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
+STREAMED = (".ply", ".stl")
 
 
-def check_destination(path: Path) -> None:
-    """Fail now, not after long work, if a mesh could not be saved as `path`."""
-    if path.suffix.lower() not in WRITERS:
-        raise InputError(f"Cannot write {path}: a mesh's name ends in {', '.join(WRITERS)}.")
-    check_writable(path)
-
-
-def write_model(path: Path, model: Model) -> None:
-    check_destination(path)
-    writer = importlib.import_module(f"{__name__}.{WRITERS[path.suffix.lower()]}")
+def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:
+    check_destination(path, "a mesh", WRITERS)
+    module = importlib.import_module(f"{__name__}.{WRITERS[path.suffix.lower()]}")
     with replacing(path) as file:
-        writer.write(file, model)
+        (module.stream if streamed else module.write)(file, meshes)

@@ -1,46 +1,27 @@
-"""What a writer is given, and what the writers share."""
+"""What the writers share."""
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.core.mesh import FACE_CHUNK, Mesh
 from mcubes_gpu.core.progress import track
 
-_CHUNK = 1 << 15  # rows at a time, so that no writer needs a second copy of the mesh
+
+def remark(mesh: Mesh) -> str:
+    """A line for a header. 3D Slicer looks there for SPACE=."""
+    facts = {"SPACE": mesh.space, "UNIT": mesh.unit}
+    words = [f"{name}={_one_word(str(fact))}" for name, fact in facts.items() if fact]
+    return " ".join(["mcubes-gpu", *words])
 
 
-@dataclass(frozen=True)
-class Part:
-    vertices: NDArray[np.floating[Any]]
-    faces: NDArray[np.int32]
-    normals: NDArray[np.float32]
-    name: str = "surface"
-    colour: tuple[float, float, float] | None = None  # sRGB
-
-
-@dataclass(frozen=True)
-class Model:
-    """Only GLB and 3MF are given more than one part."""
-
-    parts: Sequence[Part]
-    unit: str | None = None
-    space: str | None = None
-
-    @property
-    def remark(self) -> str:
-        """A line for a header. 3D Slicer looks there for SPACE=."""
-        facts = {"SPACE": self.space, "UNIT": self.unit}
-        words = [f"{name}={_one_word(str(fact))}" for name, fact in facts.items() if fact]
-        return " ".join(["mcubes-gpu", *words])
-
-
-def pieces(count: int) -> Iterable[slice]:
-    return track([slice(at, at + _CHUNK) for at in range(0, count, _CHUNK)], "Writing")
+def chunks(count: int) -> Iterable[slice]:
+    """Rows a few at a time, so that no writer needs a second copy of the mesh."""
+    return track([slice(at, at + FACE_CHUNK) for at in range(0, count, FACE_CHUNK)], "Writing")
 
 
 def as_text(row_format: str, rows: NDArray[Any]) -> bytes:
@@ -50,7 +31,7 @@ def as_text(row_format: str, rows: NDArray[Any]) -> bytes:
 def vertex_lines(layout: str, vertices: NDArray[Any]) -> Iterator[bytes]:
     """`layout` has a {0} for each coordinate, which gets the digits that bring it back exactly."""
     row_format = layout.format("%.17g" if vertices.dtype == np.float64 else "%.9g")
-    return (as_text(row_format, vertices[piece]) for piece in pieces(len(vertices)))
+    return (as_text(row_format, vertices[chunk]) for chunk in chunks(len(vertices)))
 
 
 def warn_if_narrowed(vertices: NDArray[Any], format_name: str) -> None:

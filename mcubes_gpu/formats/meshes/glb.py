@@ -2,51 +2,53 @@
 
 import json
 import struct
+from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import InputError, byte_size
-from mcubes_gpu.formats.meshes.common import Model, Part, warn_if_narrowed
+from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.formats.meshes.common import remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
-_LARGEST = 2**32 - 1
+_MAX_FILE_BYTES = 2**32 - 1
 _GREY = (0.85, 0.82, 0.76)
 # In glTF a figure's left is +x, up is +y and forward is +z.
 _ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
 
 
-def write(file: BinaryIO, model: Model) -> None:
-    arrays = [array for part in model.parts for array in _arrays(part)]
-    text = json.dumps(_document(model, arrays), separators=(",", ":")).encode()
+def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
+    arrays = [array for mesh in meshes for array in _arrays(mesh)]
+    text = json.dumps(_document(meshes, arrays), separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     binary = sum(array.nbytes for array in arrays)
     size = 12 + 8 + len(text) + 8 + binary
-    if size > _LARGEST:
+    if size > _MAX_FILE_BYTES:
         raise InputError(f"GLB holds up to 4.3 GB, and this needs {byte_size(size)}. Use PLY.")
     file.write(struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON") + text)
     file.write(struct.pack("<I4s", binary, b"BIN"))
     file.writelines(array.data for array in arrays)
 
 
-def _arrays(part: Part) -> list[NDArray[Any]]:
-    warn_if_narrowed(part.vertices, "GLB")
-    floats = [np.ascontiguousarray(array, "<f4") for array in (part.vertices, part.normals)]
-    return [*floats, np.ascontiguousarray(part.faces, "<i4").ravel()]
+def _arrays(mesh: Mesh) -> list[NDArray[Any]]:
+    warn_if_narrowed(mesh.vertices, "GLB")
+    floats = [np.ascontiguousarray(array, "<f4") for array in (mesh.vertices, mesh.normals)]
+    return [*floats, np.ascontiguousarray(mesh.faces, "<i4").ravel()]
 
 
-def _document(model: Model, arrays: list[NDArray[Any]]) -> dict[str, Any]:
+def _document(meshes: Sequence[Mesh], arrays: list[NDArray[Any]]) -> dict[str, Any]:
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
-    parts = list(enumerate(model.parts))
+    numbered = list(enumerate(meshes))
     return {
-        "asset": {"version": "2.0", "generator": model.remark},
+        "asset": {"version": "2.0", "generator": remark(meshes[0])},
         "scene": 0,
-        "scenes": [{"nodes": list(range(len(parts)))}],
-        "nodes": [{"name": part.name, "mesh": at, **_transform(model)} for at, part in parts],
-        "meshes": [{"name": part.name, "primitives": [_primitive(at)]} for at, part in parts],
-        "materials": [_material(part) for part in model.parts],
+        "scenes": [{"nodes": list(range(len(meshes)))}],
+        "nodes": [{"name": mesh._name, "mesh": at, **_transform(mesh)} for at, mesh in numbered],
+        "meshes": [{"name": mesh._name, "primitives": [_primitive(at)]} for at, mesh in numbered],
+        "materials": [_material(mesh) for mesh in meshes],
         "accessors": [_accessor(at, array) for at, array in enumerate(arrays)],
         "bufferViews": [
             {
@@ -61,9 +63,9 @@ def _document(model: Model, arrays: list[NDArray[Any]]) -> dict[str, Any]:
     }
 
 
-def _primitive(part: int) -> dict[str, Any]:
-    attributes = {"POSITION": 3 * part, "NORMAL": 3 * part + 1}
-    return {"attributes": attributes, "indices": 3 * part + 2, "material": part}
+def _primitive(at: int) -> dict[str, Any]:
+    attributes = {"POSITION": 3 * at, "NORMAL": 3 * at + 1}
+    return {"attributes": attributes, "indices": 3 * at + 2, "material": at}
 
 
 def _accessor(view: int, array: NDArray[Any]) -> dict[str, Any]:
@@ -74,16 +76,16 @@ def _accessor(view: int, array: NDArray[Any]) -> dict[str, Any]:
     return {**accessor, "componentType": _FLOAT, "type": "VEC3", **ends}
 
 
-def _material(part: Part) -> dict[str, Any]:
-    linear = [channel**2.2 for channel in part.colour or _GREY]
+def _material(mesh: Mesh) -> dict[str, Any]:
+    linear = [channel**2.2 for channel in mesh._colour or _GREY]
     surface = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
-    return {"name": part.name, "pbrMetallicRoughness": surface, "doubleSided": True}
+    return {"name": mesh._name, "pbrMetallicRoughness": surface, "doubleSided": True}
 
 
-def _transform(model: Model) -> dict[str, list[float]]:
+def _transform(mesh: Mesh) -> dict[str, list[float]]:
     columns = np.eye(4)
-    axes = np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(model.space).upper()])
+    axes = np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(mesh.space).upper()])
     if axes.shape == (3, 3) and np.linalg.det(axes):
         columns[:3, :3] = axes
-    columns[:3] *= METRES.get(unit_named(model.unit) or "m", 1)
+    columns[:3] *= METRES.get(unit_named(mesh.unit) or "m", 1)
     return {} if (columns == np.eye(4)).all() else {"matrix": (columns.ravel() + 0.0).tolist()}

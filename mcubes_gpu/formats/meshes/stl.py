@@ -1,26 +1,36 @@
 """Binary STL: loose triangles, each with its normal."""
 
 import struct
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.formats.meshes.common import Model, pieces, warn_if_narrowed
+from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.mesh import Mesh, lengths
+from mcubes_gpu.formats.meshes.common import chunks, remark, warn_if_narrowed
 
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+_HEADER = struct.Struct("<80sI")
+_MAX_TRIANGLES = 2**32 - 1
 
 
-def write(file: BinaryIO, model: Model) -> None:
-    (part,) = model.parts
-    warn_if_narrowed(part.vertices, "STL")
-    file.write(header(model, len(part.faces)))
-    for piece in pieces(len(part.faces)):
-        file.write(triangles(part.vertices.take(part.faces[piece], axis=0)))
+def write(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
+    file.seek(_HEADER.size)
+    count = 0
+    for number, mesh in enumerate(meshes):
+        if number == 0:
+            warn_if_narrowed(mesh.vertices, "STL")
+        if (count := count + len(mesh.faces)) > _MAX_TRIANGLES:
+            raise InputError(f"An STL file holds up to {_MAX_TRIANGLES:,} triangles.")
+        for chunk in chunks(len(mesh.faces)):
+            file.write(triangles(mesh.vertices.take(mesh.faces[chunk], axis=0)))
+    file.seek(0)
+    file.write(_HEADER.pack(remark(mesh).ljust(80).encode(), count))
 
 
-def header(model: Model, count: int) -> bytes:
-    return struct.pack("<80sI", model.remark.ljust(80).encode(), count)
+stream = write
 
 
 def triangles(corners: NDArray[Any]) -> memoryview:
@@ -28,6 +38,6 @@ def triangles(corners: NDArray[Any]) -> memoryview:
     records["corners"] = corners
     first = corners[:, 0].astype(np.float64)
     normals = np.cross(corners[:, 1] - first, corners[:, 2] - first)
-    lengths = np.sqrt(np.einsum("ij,ij->i", normals, normals))
-    records["normal"] = normals / np.where(lengths > 0, lengths, 1)[:, None]
+    sizes = lengths(normals)
+    records["normal"] = normals / np.where(sizes > 0, sizes, 1)[:, None]
     return records.data

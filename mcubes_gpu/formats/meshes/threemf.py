@@ -1,11 +1,12 @@
 """3MF, the slicers' format: XML in a zip, with a unit and no normals."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.formats.meshes.common import Model, Part, as_text, pieces, vertex_lines
+from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 
 _UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
@@ -22,41 +23,41 @@ _RELATIONSHIPS = f"""{_XML}<Relationships xmlns="{_PACKAGE}/relationships">
 </Relationships>"""
 
 
-def write(file: BinaryIO, model: Model) -> None:
+def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     # Some slicers cannot read Zip64, so it is used only where the text may pass 2 GB.
-    large = sum(100 * len(part.vertices) + 70 * len(part.faces) for part in model.parts) > 2e9
+    large = sum(100 * len(mesh.vertices) + 70 * len(mesh.faces) for mesh in meshes) > 2e9
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("[Content_Types].xml", _CONTENT_TYPES)
         archive.writestr("_rels/.rels", _RELATIONSHIPS)
         with archive.open(_MODEL, "w", force_zip64=large) as document:
-            document.writelines(_document(model))
+            document.writelines(_document(meshes))
 
 
-def _document(model: Model) -> Iterator[bytes]:
+def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
     # A unit that 3MF lacks, such as the angstrom, is named only in the description.
-    unit = _UNITS.get(unit_named(model.unit) or "")
+    unit = _UNITS.get(unit_named(meshes[0].unit) or "")
     stated = f' unit="{unit}"' if unit else ""
     yield (
         f'{_XML}<model{stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
-        f'<metadata name="Description">{model.remark}</metadata>\n<resources>\n'
+        f'<metadata name="Description">{remark(meshes[0])}</metadata>\n<resources>\n'
     ).encode()
-    numbers = range(1, len(model.parts) + 1)
-    for number, part in zip(numbers, model.parts, strict=True):
-        yield from _object(number, part, material=len(numbers) + number)
+    numbers = range(1, len(meshes) + 1)
+    for number, mesh in zip(numbers, meshes, strict=True):
+        yield from _object(number, mesh, material=len(numbers) + number)
     items = "".join(f'<item objectid="{number}"/>' for number in numbers)
     yield f"</resources>\n<build>{items}</build>\n</model>\n".encode()
 
 
-def _object(number: int, part: Part, material: int) -> Iterator[bytes]:
-    attributes = f'id="{number}" type="model" name={quoteattr(part.name)}'
-    if part.colour is not None:
-        colour = bytes(round(255 * channel) for channel in part.colour).hex().upper()
-        base = f'<base name={quoteattr(part.name)} displaycolor="#{colour}"/>'
+def _object(number: int, mesh: Mesh, material: int) -> Iterator[bytes]:
+    attributes = f'id="{number}" type="model" name={quoteattr(mesh._name)}'
+    if mesh._colour is not None:
+        colour = bytes(round(255 * channel) for channel in mesh._colour).hex().upper()
+        base = f'<base name={quoteattr(mesh._name)} displaycolor="#{colour}"/>'
         yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
         attributes += f' pid="{material}" pindex="0"'
     yield f"<object {attributes}><mesh><vertices>\n".encode()
-    yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', part.vertices)
+    yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', mesh.vertices)
     yield b"</vertices><triangles>\n"
-    for piece in pieces(len(part.faces)):
-        yield as_text('<triangle v1="%d" v2="%d" v3="%d"/>\n', part.faces[piece])
+    for chunk in chunks(len(mesh.faces)):
+        yield as_text('<triangle v1="%d" v2="%d" v3="%d"/>\n', mesh.faces[chunk])
     yield b"</triangles></mesh></object>\n"

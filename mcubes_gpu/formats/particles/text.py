@@ -40,7 +40,8 @@ def _counted(count: int, comment: str, lines: Iterator[Numbered]) -> Batches:
         fields = _fields(first[1], delimiter := "," if "," in first[1] else None)
         # The element comes first, as a symbol or a number, where there is one.
         at = int(not _is_number(fields[0]) or (len(fields) > 3 and fields[0].isdecimal()))
-        at += len(fields) > at + 3 and fields[at].isalpha()
+        if len(fields) > at + 3 and fields[at].isalpha():
+            at += 1
         columns = named_columns(_properties(comment)) or [at, at + 1, at + 2]
         atoms = itertools.islice(itertools.chain([first], rest), count)
         for batch in rows(atoms, delimiter, columns, max(len(fields), max(columns) + 1)):
@@ -89,7 +90,8 @@ def _numbered_header(first: str, second: str) -> str | None:
     found = re.fullmatch(r"([,\t]?)0[,\t]1[,\t]2([,\t]3)?\s*", first)
     if not found or not (found[1] or "." in second):
         return None
-    return "," * bool(found[1]) + "x,y,z" + ",radius" * bool(found[2])
+    names = "x,y,z,radius" if found[2] else "x,y,z"
+    return f",{names}" if found[1] else names
 
 
 def _wanted(fields: list[str], above: list[str]) -> list[int]:

@@ -1,13 +1,15 @@
-"""Reading volumes. Each module has `read(path, request) -> Scan`.
+"""Reading volumes. Each module has `read(path, options) -> Volume`.
 
 A reader says what is wrong in a `ValueError`, and `read_volume` adds the file's name.
 """
 
+import dataclasses
 import importlib
 from pathlib import Path
 
 from mcubes_gpu.core.errors import Error, InputError, printable
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
@@ -28,22 +30,23 @@ _READERS = {
 }
 
 
-def read_volume(path: Path, request: ReadOptions) -> Scan:
+def read_volume(path: Path, options: ReadOptions) -> Volume:
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     where = f"Cannot read {path}"
     try:
-        reader = _reader_for(path, request)
+        reader = _reader_for(path, options)
         where += f" as {_READERS[reader][0]}"
-        if reader != "raw" and (request.shape is not None or request.dtype is not None):
+        if reader != "raw" and (options.shape is not None or options.dtype is not None):
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
-        scan: Scan = importlib.import_module(f"{__name__}.{reader}").read(path, request)
-        return scan.checked(request)
+        module = importlib.import_module(f"{__name__}.{reader}")
+        volume: Volume = module.read(path, dataclasses.replace(options, asked=set()))
+        return volume
     except Exception as error:  # on a damaged file, the libraries raise all kinds
         raise InputError(f"{where}: {_cause(error, path)}") from error
 
 
-def _reader_for(path: Path, request: ReadOptions) -> str:
+def _reader_for(path: Path, options: ReadOptions) -> str:
     if path.is_dir():
         if path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _ZARR_MARKS):
             return "zarr"
@@ -54,7 +57,7 @@ def _reader_for(path: Path, request: ReadOptions) -> str:
         return "zarr"
     if not path.is_file() or path.stat().st_size == 0:
         raise ValueError("it is empty")
-    described = request.shape is not None and request.dtype is not None
+    described = options.shape is not None and options.dtype is not None
     for reader, (_, suffixes) in _READERS.items():
         if path.name.lower().endswith(tuple(suffixes.split())):
             return "raw" if described and path.suffix.lower() == ".img" else reader

@@ -7,11 +7,12 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from mcubes_gpu.formats.volumes.blocks import Block, check_memory, read_block
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.formats.volumes.blocks import Block, check_claim, read_block
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     if path.suffix.lower() == ".npy":
         with path.open("rb") as file:
             shape, first_fastest, dtype = _header(file)
@@ -19,7 +20,7 @@ def read(path: Path, request: ReadOptions) -> Scan:
         if dtype.hasobject:
             raise ValueError("it holds pickled Python objects, which are never loaded")
         data = read_block(path, Block(shape if first_fastest else shape[::-1], dtype), start)
-        return _bare(data if first_fastest else data.T)
+        return _bare(data if first_fastest else data.T, options)
 
     with zipfile.ZipFile(path) as archive:
         headers = {}
@@ -27,12 +28,10 @@ def read(path: Path, request: ReadOptions) -> Scan:
             with archive.open(name) as member:
                 headers[name] = _header(member)
         volumes = {name[:-4]: name for name, header in headers.items() if len(header[0]) >= 3}
-        chosen = request.one_series(volumes, "3D arrays")
-        check_memory(headers[chosen][0], headers[chosen][2])
+        chosen = options.one_series(volumes, "3D arrays")
+        check_claim(headers[chosen][0], headers[chosen][2])
         with archive.open(chosen) as member:
-            scan = _bare(npy.read_array(member, allow_pickle=False))
-    scan.has_series = True
-    return scan
+            return _bare(npy.read_array(member, allow_pickle=False), options)
 
 
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
@@ -43,5 +42,5 @@ def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     return (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(file)
 
 
-def _bare(data: Any) -> Scan:
-    return Scan(data.squeeze() if data.ndim > 3 else data, axes=None)
+def _bare(data: Any, options: ReadOptions) -> Volume:
+    return options.volume(data.squeeze() if data.ndim > 3 else data, axes=None)

@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import byte_size, dimensions
+from mcubes_gpu.core.errors import check_memory, dimensions
 from mcubes_gpu.core.progress import track
 
 _MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
@@ -41,17 +40,13 @@ class Block(NamedTuple):
 
 def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
     """An empty array whose first axis runs fastest, if memory can hold it."""
-    check_memory(shape, dtype)
+    check_claim(shape, dtype)
     return np.empty(shape, dtype, order="F")
 
 
-def check_memory(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
-    size, free = math.prod(map(int, shape)) * dtype.itemsize, psutil.virtual_memory().available
-    if size > free:
-        raise ValueError(
-            f"it claims {dimensions(shape)} {dtype.name} samples, which take {byte_size(size)}, "
-            f"and {byte_size(free)} of memory is free"
-        )
+def check_claim(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
+    size = math.prod(map(int, shape)) * dtype.itemsize
+    check_memory(size, f"it claims {dimensions(shape)} {dtype.name} samples, and that")
 
 
 def encoding_of(path: Path) -> str:
@@ -76,7 +71,7 @@ def read_block(path: Path, block: Block, start: int = 0) -> NDArray[Any]:
         raise ValueError(f"its header gives an impossible shape or offset ({block})")
     if block.encoding == "raw":
         return _plain(path, block, start)
-    check_memory(block.shape, block.dtype)
+    check_claim(block.shape, block.dtype)
     with decompressed(path, block.encoding, start) as stream:
         if block.encoding == "text":
             stream.seek(max(block.skip, 0), io.SEEK_CUR)
@@ -148,10 +143,10 @@ def _streamed(stream: IO[bytes], block: Block) -> NDArray[Any]:
     flat = np.empty(block.size, np.uint8)
     for start in track(range(0, block.size, _CHUNK), "Reading"):
         wanted = flat[start : start + _CHUNK]
-        piece = stream.read(len(wanted))
-        if len(piece) < len(wanted):
-            raise _cut_short("it", start + len(piece), block)
-        wanted[:] = np.frombuffer(piece, np.uint8)
+        chunk = stream.read(len(wanted))
+        if len(chunk) < len(wanted):
+            raise _cut_short("it", start + len(chunk), block)
+        wanted[:] = np.frombuffer(chunk, np.uint8)
     try:
         while stream.read(_CHUNK):  # the checksum is at the end
             pass

@@ -6,14 +6,16 @@ from typing import IO
 
 import numpy as np
 
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, from_text
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _FUSED = re.compile(rb"(?<=\d)(?=-\d*\.)")  # a minus that fills its column
 _BARE_EXPONENT = re.compile(rb"(?<=\d)(?=[-+]\d{3}\b)")  # Fortran drops the E before three digits
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     with decompressed(path, encoding_of(path)) as file:
         file.readline(), file.readline()  # comments
         atoms, *origin = _numbers(file, 4, "the number of atoms and the origin")
@@ -35,11 +37,10 @@ def read(path: Path, request: ReadOptions) -> Scan:
         data = from_text(text, block)
     except ValueError:  # mending takes longer than reading, and few files need it
         data = from_text(_mended(text), block)
-    return Scan(
-        data[request.time_index(values)].T,
+    return options.volume(
+        data[options.time_index(values)].T,
         affine_of(axes[:, 1:], origin[:3]),
         unit="angstrom" if axes[0, 0] < 0 else "bohr",
-        timepoints=values,
     )
 
 

@@ -10,25 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import dimensions
+from mcubes_gpu.core.grid import affine_of
 from mcubes_gpu.core.progress import track
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.dicom_frames import Frame, frames_in, pixels_of
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 _MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
 _SAME_PLACE = 1e-3  # of a pixel, or of the gap between slices
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     with warnings.catch_warnings(action="ignore"):  # about values that bend the standard
         found = [frame for file in track(_files(path), "Sorting") for frame in frames_in(file)]
-        frames = _choose_series(found, request)
+        frames = _choose_series(found, options)
         if frames[0].components > 1:
             raise ValueError(COLOUR.format(frames[0].components))
         places = _places(frames)
-        timepoints = len(places[0])
-        frames = [place[request.time_index(timepoints)] for place in places]
+        frames = [place[options.time_index(len(place))] for place in places]
         data, (scale, offset) = _stack(frames)
 
     first, count = frames[0], len(frames)
@@ -39,17 +40,17 @@ def read(path: Path, request: ReadOptions) -> Scan:
         positions = np.array([frame.position for frame in frames])
     affine = affine_of([*first.steps, (positions[-1] - positions[0]) / (count - 1)], positions[0])
     shifts = (positions - positions[0]) @ np.linalg.pinv(affine[:3, :3]).T - numbered
-    return Scan(
+    volume = options.volume(
         data,
         affine,
         space=None if first.position is None else "LPS",
         unit="mm",
         scale=scale,
         offset=offset,
-        slice_shifts=shifts if abs(shifts).max() > _SAME_PLACE / 10 else None,
-        timepoints=timepoints,
-        has_series=True,
     )
+    if abs(shifts).max() > _SAME_PLACE / 10 and options.spacing is None:
+        volume._slice_shifts = shifts
+    return volume
 
 
 def _files(path: Path) -> list[Path]:
@@ -59,7 +60,7 @@ def _files(path: Path) -> list[Path]:
     return sorted(file for file in inside if file.is_file() and is_dicom(file))
 
 
-def _choose_series(frames: list[Frame], request: ReadOptions) -> list[Frame]:
+def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
     if not frames:
         raise ValueError("it holds no DICOM images, and no other slice images")
     series: dict[str, list[Frame]] = collections.defaultdict(list)
@@ -71,13 +72,14 @@ def _choose_series(frames: list[Frame], request: ReadOptions) -> list[Frame]:
         raise ValueError("it holds only single 2D images. Give the folder with a whole series")
 
     # Each goes by its number if that tells it apart, else by its UID, else by its place here.
-    options = [(s[0].series_number, s[0].series_uid, f"#{at}") for at, s in enumerate(stacks, 1)]
-    uses = collections.Counter(itertools.chain(*options))
-    names = [[name for name in option if name and uses[name] == 1] for option in options]
+    aliases = [(s[0].series_number, s[0].series_uid, f"#{at}") for at, s in enumerate(stacks, 1)]
+    uses = collections.Counter(itertools.chain(*aliases))
+    names = [[name for name in own if name and uses[name] == 1] for own in aliases]
+    options.asked.add("series")
     chosen = [
         stack
         for stack, own in zip(stacks, names, strict=True)
-        if request.series is None or str(request.series) in (*own, stack[0].description)
+        if options.series is None or str(options.series) in (*own, stack[0].description)
     ]
     if len(chosen) == 1:
         return chosen[0]

@@ -11,7 +11,7 @@ import pydicom
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.formats.volumes.blocks import check_memory
+from mcubes_gpu.formats.volumes.blocks import check_claim
 
 Floats = NDArray[np.float64]
 
@@ -72,7 +72,7 @@ def pixels_of(frame: Frame) -> NDArray[Any]:
         syntax = dataset.file_meta.get("TransferSyntaxUID") or pydicom.uid.ImplicitVRLittleEndian
         dataset.file_meta.TransferSyntaxUID = syntax
         shape = (int(dataset.get("NumberOfFrames") or 1), dataset.Rows, dataset.Columns)
-        check_memory(shape, np.dtype(f"u{max(dataset.BitsAllocated // 8, 1)}"))
+        check_claim(shape, np.dtype(f"u{max(dataset.BitsAllocated // 8, 1)}"))
         try:
             return dataset.pixel_array.reshape(shape)
         except RuntimeError as error:

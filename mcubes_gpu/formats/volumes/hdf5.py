@@ -4,24 +4,23 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.selection import bare
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.formats.volumes.lazy import bare
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     try:
         import h5py
     except ImportError:
         raise missing_extra("h5py", "hdf5") from None
     file, names = h5py.File(path, "r"), list[str]()
     file.visit_links(names.append)
-    root = "/" * str(request.series).startswith("/")
+    root = "/" * str(options.series).startswith("/")
     volumes = {root + name: name for name in names if getattr(file.get(name), "ndim", 0) >= 3}
-    name = request.one_series(volumes, "3D datasets")
+    name = options.one_series(volumes, "3D datasets")
     _check_sources(file[name])
-    scan = bare(file[name], f"{name} in {path}", request)
-    scan.has_series = True
-    return scan
+    return bare(file[name], f"{name} in {path}", options)
 
 
 def _check_sources(dataset: Any) -> None:

@@ -5,8 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
 _TYPES = {
@@ -54,7 +56,7 @@ class _Header:
             raise ValueError(f"{synonyms[0]} must be {default.size} numbers, not {text}") from None
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     header = _Header(path)
     shape = tuple(map(int, header.text("DimSize").split()))
     count = int(header.text("NDims", default=str(len(shape))))
@@ -77,17 +79,15 @@ def read(path: Path, request: ReadOptions) -> Scan:
         files = [(file, max(skip, 0)) for file in data_files(path, where, header.listed)]
     data = read_blocks(files, block)
     if count < 3:
-        return Scan(data)
+        return options.volume(data)
 
     spacing = header.numbers("ElementSpacing", "ElementSize", default=np.ones(count))
     axes = header.numbers("TransformMatrix", "Rotation", "Orientation", default=np.eye(count))
     origin = header.numbers("Offset", "Origin", "Position", default=np.zeros(count))
-    timepoints = shape[3] if count == 4 else 1
-    return Scan(
-        data[..., request.time_index(timepoints)] if count == 4 else data,
+    return options.volume(
+        data[..., options.time_index(shape[3])] if count == 4 else data,
         affine_of((axes * spacing[:, None])[:3, :3], origin[:3]),
         space="LPS" if header.text("AnatomicalOrientation", default="").isalpha() else None,
         scale=float(header.text("ElementToIntensityFunctionSlope", default="1")),
         offset=float(header.text("ElementToIntensityFunctionOffset", default="0")),
-        timepoints=timepoints,
     )

@@ -9,13 +9,15 @@ from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 from numpy.typing import NDArray
 
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _HEADER_BYTES = 1024
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     # Permissive, since old files lack the signature and the machine stamp.
     with decompressed(path, encoding_of(path)) as stream, warnings.catch_warnings(action="ignore"):
         header = MrcInterpreter(stream, permissive=True, header_only=True).header
@@ -28,7 +30,7 @@ def read(path: Path, request: ReadOptions) -> Scan:
     sections = int(header.mz if stacked else header.nz)
     timepoints = int(header.nz) // sections if stacked else 1
     block = Block((int(header.nx), int(header.ny), sections), _dtype(header), encoding_of(path))
-    skip = _HEADER_BYTES + int(header.nsymbt) + request.time_index(timepoints) * block.size
+    skip = _HEADER_BYTES + int(header.nsymbt) + options.time_index(timepoints) * block.size
     data = read_block(path, block._replace(skip=skip))
 
     lengths = np.array(header.cella.item())
@@ -39,12 +41,11 @@ def read(path: Path, request: ReadOptions) -> Scan:
     origin = np.array(header.origin.item())
     if not origin.any() or not np.isfinite(origin).all():
         origin = np.array([header.nxstart, header.nystart, header.nzstart]) @ steps[order]
-    return Scan(
+    return options.volume(
         data,
         affine_of(steps, origin),
         unit="angstrom" if measured else None,
         axes="".join("xyz"[axis] for axis in order),
-        timepoints=timepoints,
     )
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import nibabel
 
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
@@ -19,7 +20,7 @@ _UNITS = {1: "m", 2: "mm", 3: "um"}
 _QUIET = logging.Logger("nifti", logging.CRITICAL + 1)  # what cannot be mended is raised
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     header, samples = _header(_partner(path, "hdr")), _partner(path, "img")
     shape = (*map(int, header.get_data_shape()), 1, 1, 1)
     if math.prod(shape[4:]) > 1:
@@ -33,17 +34,16 @@ def read(path: Path, request: ReadOptions) -> Scan:
         if samples.stat().st_size <= last:
             raise ValueError(f"it is cut short: it does not hold {shape[3]} timepoints of {block}")
     data = read_block(
-        samples, block._replace(skip=offset + request.time_index(shape[3]) * block.size)
+        samples, block._replace(skip=offset + options.time_index(shape[3]) * block.size)
     )
     scale, intercept = header.get_slope_inter()
-    return Scan(
+    return options.volume(
         data,
         header.get_best_affine(),
         space="RAS",
         unit=unit_named(_UNITS.get(int(header["xyzt_units"]) & 7)),
         scale=1.0 if scale is None else scale,
         offset=intercept or 0.0,
-        timepoints=shape[3],
     )
 
 

@@ -9,9 +9,11 @@ import nrrd
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 Header = dict[str, Any]
 
@@ -24,7 +26,7 @@ _ALIASES = {
 }
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     header, listed, end = _header(path)
     sizes = tuple(map(int, header["sizes"]))
     if len(sizes) != header["dimension"]:
@@ -43,15 +45,14 @@ def read(path: Path, request: ReadOptions) -> Scan:
     data = read_blocks(files, block)
 
     timepoints = max((sizes[axis] for axis in others), default=1)
-    moment = request.time_index(timepoints)
+    moment = options.time_index(timepoints)
     chosen = [slice(None) if a in spatial else min(moment, n - 1) for a, n in enumerate(sizes)]
     units = header.get("space units") or [header.get("units", [None] * 16)[spatial[0]]]
-    return Scan(
+    return options.volume(
         data[tuple(chosen)],
         _affine(header, spatial) if len(spatial) == 3 else np.eye(4),
-        _space(header.get("space", "")),
-        unit_named(units[0]),
-        timepoints=timepoints,
+        space=_space(header.get("space", "")),
+        unit=unit_named(units[0]),
     )
 
 

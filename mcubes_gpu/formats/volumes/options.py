@@ -1,4 +1,4 @@
-"""What a reader is asked for, and what it gives."""
+"""What a reader is asked for, and how what it finds becomes a `Volume`."""
 
 import numbers
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core.errors import InputError, dimensions
+from mcubes_gpu.core.grid import Floats, triple
+from mcubes_gpu.core.volume import Volume
 
 T = TypeVar("T")
 
@@ -17,7 +19,7 @@ COLOUR = "it has {} values a sample, as colours or vectors do, and a volume has 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The arguments of `Volume.load`."""
+    """The arguments of `Volume.load`. One that no reader asks for does not apply to the file."""
 
     timepoint: int = 0
     series: str | int | None = None
@@ -25,12 +27,16 @@ class ReadOptions:
     shape: Sequence[int] | None = None
     dtype: DTypeLike | None = None
     axes: str | None = None
+    asked: set[str] = field(default_factory=set, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.timepoint, numbers.Integral) or self.timepoint < 0:
             raise InputError(f"timepoint must be a whole number from 0, not {self.timepoint!r}.")
+        if self.spacing is not None:
+            triple("spacing", self.spacing)
 
     def time_index(self, timepoints: int) -> int:
+        self.asked.add("timepoint")
         if self.timepoint >= timepoints:
             held = f"timepoints 0 to {timepoints - 1}" if timepoints > 1 else "only timepoint 0"
             raise ValueError(f"it has {held}, not {self.timepoint}")
@@ -38,6 +44,7 @@ class ReadOptions:
 
     def one_series(self, choices: Mapping[str, T], noun: str) -> T:
         """The choice that `series` names, or the only one."""
+        self.asked.add("series")
         if self.series is None and len(choices) == 1:
             return next(iter(choices.values()))
         if str(self.series) in choices:
@@ -46,43 +53,26 @@ class ReadOptions:
             raise ValueError(f"it holds no {noun}")
         raise ValueError(f"choose one of its {noun} with --series: {', '.join(choices)}")
 
-
-@dataclass
-class Scan:
-    """Samples and their place. The affine's columns are for x, y and z, in whatever order `axes`
-    says that the array has them."""
-
-    data: Any
-    affine: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
-    space: str | None = None
-    unit: str | None = None
-    scale: float = 1.0
-    offset: float = 0.0
-    axes: str | None = "xyz"  # None for a bare array, whose axes the user may name
-    slice_shifts: NDArray[np.float64] | None = None  # as in core/grid.py
-    timepoints: int = 1
-    has_series: bool = False
-
-    def checked(self, request: ReadOptions) -> "Scan":
-        shape = self.data.shape
-        if self.data.dtype.names:
-            raise ValueError(COLOUR.format(len(self.data.dtype.names)))
-        if len(shape) != 3 or min(shape) < 2:
-            flat = sum(count > 1 for count in shape) == 2
+    def volume(
+        self, data: Any, affine: Floats | None = None, axes: str | None = "xyz", **facts: Any
+    ) -> Volume:
+        """A reader's last step. `axes` is None for a bare array, and `facts` are `Volume`'s."""
+        if data.dtype.names:
+            raise ValueError(COLOUR.format(len(data.dtype.names)))
+        if len(data.shape) != 3 or min(data.shape) < 2:
+            flat = sum(count > 1 for count in data.shape) == 2
             kind = "a 2D image" if flat else "not a 3D volume with at least 2 samples a side"
-            raise ValueError(f"its shape is {dimensions(shape) or 'empty'}, which is {kind}")
-        request.time_index(self.timepoints)
-        if request.series is not None and not self.has_series:
+            raise ValueError(f"its shape is {dimensions(data.shape) or 'empty'}, which is {kind}")
+        if "timepoint" not in self.asked:
+            self.time_index(1)
+        if self.series is not None and "series" not in self.asked:
             raise ValueError("it holds one volume, so leave out --series")
-        if request.axes is not None and self.axes is not None:
+        if self.axes is not None and axes is not None:
             raise ValueError("it says which axis is which, so leave out --axes")
-        return self
 
-
-def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> NDArray[np.float64]:
-    """`steps` holds a spacing for each axis, or a row with the world's step along each."""
-    rows = np.asarray(steps, np.float64)
-    affine = np.eye(4)
-    affine[:3, :3] = np.diag(rows) if rows.ndim == 1 else rows.T
-    affine[:3, 3] = origin
-    return affine
+        affine = np.eye(4) if affine is None else affine
+        if self.spacing is not None:
+            steps = np.nan_to_num(affine[:3, :3])
+            steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
+            affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * triple("spacing", self.spacing)
+        return Volume(data, affine=affine, axes=axes or self.axes or "xyz", **facts)

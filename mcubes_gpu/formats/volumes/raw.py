@@ -5,22 +5,23 @@ from pathlib import Path
 
 import numpy as np
 
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, read_block
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _SHAPE = re.compile(r"(\d+)[x×](\d+)[x×](\d+)")
 _TYPE = re.compile(r"(?:u?int(?:8|16|32|64)|float(?:16|32|64))(?!\d)")
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     shapes, types = _SHAPE.findall(path.stem.lower()), _TYPE.findall(path.stem.lower())
-    if (request.shape is None and not shapes) or (request.dtype is None and not types):
+    if (options.shape is None and not shapes) or (options.dtype is None and not types):
         raise ValueError(
             "its shape and type are unknown. Name it as in scan_98x34x34_uint8.raw, give --shape "
             "and --dtype, or open the header that goes with it"
         )
-    shape = tuple(map(int, shapes[-1] if request.shape is None else request.shape))
-    dtype = np.dtype(types[-1]).newbyteorder("<") if request.dtype is None else request.dtype
+    shape = tuple(map(int, shapes[-1] if options.shape is None else options.shape))
+    dtype = np.dtype(types[-1]).newbyteorder("<") if options.dtype is None else options.dtype
     block = Block(shape, np.dtype(dtype))
     if block.dtype.kind not in "biuf":
         raise ValueError(f"its samples must be real numbers, not {block.dtype}")
@@ -28,4 +29,4 @@ def read(path: Path, request: ReadOptions) -> Scan:
         raise ValueError(
             f"it holds {held:,} bytes, but {block} needs {block.size:,}. Check --shape and --dtype"
         )
-    return Scan(read_block(path, block))
+    return options.volume(read_block(path, block))

@@ -11,12 +11,13 @@ from PIL import Image
 
 from mcubes_gpu.core.errors import dimensions
 from mcubes_gpu.core.progress import track
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 
-def read(folder: Path, request: ReadOptions) -> Scan:
+def read(folder: Path, options: ReadOptions) -> Volume:
     files = _slice_files(folder)
     first = _read_slice(files[0])
     data = allocate((*first.shape, len(files)), first.dtype)
@@ -29,9 +30,9 @@ def read(folder: Path, request: ReadOptions) -> Scan:
             )
         data[:, :, index] = image
     if _kind(files[0]) != ".tif":
-        return Scan(data)
+        return options.volume(data)
     with tiff.opened(files[0]) as opened:
-        return Scan(data, *tiff.placement(opened))
+        return options.volume(data, **tiff.placement(opened))
 
 
 def _kind(file: Path) -> str:

@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import missing_extra
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.formats.volumes.blocks import check_memory
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.blocks import check_claim
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     with opened(path) as tiff:
-        data, axes = _stack(tiff, request)
-        scan = Scan(data, *placement(tiff), has_series=True)
+        data, axes = _stack(tiff, options)
+        placed = placement(tiff)
 
     lengths = dict(zip(axes, data.shape, strict=True))
     if lengths.get("S", 1) > 1:
@@ -33,15 +34,16 @@ def read(path: Path, request: ReadOptions) -> Scan:
     # A lone axis beside Y and X is the slices', whatever the writer called it.
     if len(across) > 1 and "C" in across:
         channels = {str(channel): channel for channel in range(lengths["C"])}
-        chosen["C"] = request.one_series(channels, "colour channels")
+        chosen["C"] = options.one_series(channels, "colour channels")
         across.remove("C")
     if len(across) > 2 or len(set(axes)) < len(axes):
         raise ValueError(f"its shape is {data.shape}, and it does not say which axes are space")
     if len(across) == 2:
         time = across.pop(across.index("T") if "T" in across else 0)
-        scan.timepoints, chosen[time] = lengths[time], request.time_index(lengths[time])
-    scan.data = data[tuple(slice(None) if a in (*across, *"YX") else chosen[a] for a in axes)].T
-    return scan
+        chosen[time] = options.time_index(lengths[time])
+    data = data[tuple(slice(None) if a in (*across, *"YX") else chosen[a] for a in axes)].T
+    options.asked.add("series")
+    return options.volume(data, **placed)
 
 
 @contextlib.contextmanager
@@ -69,8 +71,8 @@ def opened(path: Path) -> Iterator[tifffile.TiffFile]:
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
 
 
-def placement(tiff: tifffile.TiffFile) -> tuple[NDArray[np.float64], None, str | None]:
-    """The affine, the space and the unit. A plain TIFF's dots per inch are for printers."""
+def placement(tiff: tifffile.TiffFile) -> dict[str, Any]:
+    """The affine and the unit. A plain TIFF's dots per inch are for printers."""
     if imagej := tiff.imagej_metadata:
         across, down = tiff.pages.first.resolution
         spacing = np.array([1 / (across or 1), 1 / (down or 1), imagej.get("spacing") or 1], float)
@@ -81,22 +83,22 @@ def placement(tiff: tifffile.TiffFile) -> tuple[NDArray[np.float64], None, str |
         spacing = np.array([given.get(axis, 1) for axis in "XYZ"], float)
         units, first = [given.get(f"{axis}Unit", given and "um") for axis in "XYZ"], [0, 0, 0]
     else:
-        return np.eye(4), None, None
+        return {}
     names = [unit_named(unit) for unit in units]
     if all(name in METRES for name in names):
         metres = np.array([METRES[str(name)] for name in names])
         spacing *= metres / metres[0]
-    return affine_of(spacing, first * spacing), None, names[0]
+    return {"affine": affine_of(spacing, first * spacing), "unit": names[0]}
 
 
-def _stack(tiff: tifffile.TiffFile, request: ReadOptions) -> tuple[Any, str]:
+def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[Any, str]:
     every = tiff.series
     alike = {(series.shape, series.dtype) for series in every}
     if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time
-        check_memory((len(every), *every[0].shape), every[0].dtype)
+        check_claim((len(every), *every[0].shape), every[0].dtype)
         return np.stack([series.asarray() for series in every]), "ZYX"
     stacks = [series for series in every if len(series.axes.strip("S")) > 2] or every[:1]
     numbered = {str(number): series for number, series in enumerate(stacks)}
-    series = stacks[0] if len(stacks) == 1 else request.one_series(numbered, "stacks")
-    check_memory(series.shape, series.dtype)
+    series = stacks[0] if len(stacks) == 1 else options.one_series(numbered, "stacks")
+    check_claim(series.shape, series.dtype)
     return series.asarray(), series.axes

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.formats.volumes.blocks import check_memory
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions, Scan, affine_of
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.formats.volumes.blocks import check_claim
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
 _one_at_a_time = threading.Lock()  # VTK has one log for the whole process
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     try:
         from vtkmodules.util.numpy_support import vtk_to_numpy
     except ImportError:
@@ -31,14 +33,14 @@ def read(path: Path, request: ReadOptions) -> Scan:
     if not arrays.GetNumberOfArrays():  # then the samples are the cells' centres
         arrays, first, shape = image.GetCellData(), first + 0.5, shape - 1
     array = arrays.GetScalars()
-    if array is None or request.series is not None:
+    if array is None or options.series is not None:
         every = filter(None, map(arrays.GetArray, range(arrays.GetNumberOfArrays())))
-        array = request.one_series({one.GetName(): one for one in every}, "arrays")
+        array = options.one_series({one.GetName(): one for one in every}, "arrays")
     if array.GetNumberOfComponents() > 1:
         raise ValueError(COLOUR.format(array.GetNumberOfComponents()))
     convert: Any = vtk_to_numpy
     data = convert(array).reshape(shape, order="F")
-    return Scan(data, affine_of(steps, image.GetOrigin() + first @ steps), has_series=True)
+    return options.volume(data, affine_of(steps, image.GetOrigin() + first @ steps))
 
 
 def _image(path: Path) -> Any:
@@ -54,7 +56,7 @@ def _image(path: Path) -> Any:
     with _complaints_raised():
         reader.UpdateInformation()
     extent = np.array(reader.GetOutputInformation(0).Get(Pipeline.WHOLE_EXTENT()))
-    check_memory((extent[1::2] - extent[::2] + 1).tolist(), np.dtype(np.uint8))
+    check_claim((extent[1::2] - extent[::2] + 1).tolist(), np.dtype(np.uint8))
     with _complaints_raised():
         reader.Update()
     return reader.GetOutput()

@@ -1,5 +1,6 @@
 """Zarr and OME-Zarr, which are read as they are needed."""
 
+import dataclasses
 import os
 import warnings
 from pathlib import Path
@@ -8,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.selection import Selection, bare
+from mcubes_gpu.core.grid import affine_of
+from mcubes_gpu.core.selection import Selection
+from mcubes_gpu.core.volume import Volume
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.formats.volumes.options import ReadOptions, Scan, affine_of
+from mcubes_gpu.formats.volumes.lazy import bare
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
-def read(path: Path, request: ReadOptions) -> Scan:
+def read(path: Path, options: ReadOptions) -> Volume:
     try:
         import zarr
     except ImportError:
@@ -29,23 +33,21 @@ def read(path: Path, request: ReadOptions) -> Scan:
                 scale["path"] for scale in (_multiscales(image) or [{}])[0].get("datasets", [])
             ]
             if path.resolve().name in scales:
-                return _image(image, str(path.parent), request, scales.index(path.resolve().name))
-        return bare(root, str(path), request)
+                return _image(image, str(path.parent), options, scales.index(path.resolve().name))
+        return bare(root, str(path), options)
     if _multiscales(root):
-        return _image(root, str(path), request)
+        return _image(root, str(path), options)
 
     with warnings.catch_warnings(action="ignore"):  # of stray files
         members = dict(sorted(root.members(max_depth=None)))
     images = {name: member for name, member in members.items() if _multiscales(member)}
-    if len(images) == 1 and str(request.series) not in images:  # as bioformats2raw writes one
+    if len(images) == 1 and str(options.series) not in images:  # as bioformats2raw writes one
         name, image = images.popitem()
-        return _image(image, str(path / name), request)
+        return _image(image, str(path / name), options)
     arrays = {name: member for name, member in members.items() if getattr(member, "ndim", 0) >= 3}
-    chosen = request.one_series(images or arrays, "images" if images else "3D arrays")
-    where, rest = str(path / chosen.path), ReadOptions(request.timepoint)
-    scan = _image(chosen, where, rest) if images else bare(chosen, where, rest)
-    scan.has_series = True
-    return scan
+    chosen = options.one_series(images or arrays, "images" if images else "3D arrays")
+    where, rest = str(path / chosen.path), dataclasses.replace(options, series=None)
+    return _image(chosen, where, rest) if images else bare(chosen, where, rest)
 
 
 def _check_links(folder: Path | str) -> None:
@@ -61,7 +63,7 @@ def _multiscales(node: Any) -> Any:
     return node.attrs.get("ome", node.attrs).get("multiscales")
 
 
-def _image(group: Any, where: str, request: ReadOptions, coarseness: int = 0) -> Scan:
+def _image(group: Any, where: str, options: ReadOptions, coarseness: int = 0) -> Volume:
     """An OME image at one of its scales."""
     described = _multiscales(group)[0]
     chosen = described["datasets"][coarseness]
@@ -72,12 +74,12 @@ def _image(group: Any, where: str, request: ReadOptions, coarseness: int = 0) ->
     if len(names) != array.ndim or not {*"xyz"} <= {*names}:
         raise ValueError(f"its axes are {', '.join(names)}, and a volume has x, y and z")
 
-    fixed, timepoints = {}, 1
+    fixed = {}
     for at, (name, count) in enumerate(zip(names, array.shape, strict=True)):
         if name == "t" or axes[at].get("type") == "time":
-            fixed[at], timepoints = request.time_index(count), count
+            fixed[at] = options.time_index(count)
         elif name not in ("x", "y", "z"):
-            fixed[at] = request.one_series({str(n): n for n in range(count)}, "channels")
+            fixed[at] = options.one_series({str(n): n for n in range(count)}, "channels")
 
     scale, shift = np.ones(array.ndim), np.zeros(array.ndim)
     for holder in (chosen, described):
@@ -93,11 +95,9 @@ def _image(group: Any, where: str, request: ReadOptions, coarseness: int = 0) ->
     units = [unit_named(axes[at].get("unit")) for at in spatial]
     metres = [METRES.get(unit or "") for unit in units]
     to_x = np.ones(3) if None in metres else np.array(metres) / metres[0]
-    return Scan(
+    return options.volume(
         Selection(array, fixed, f"{where}/{chosen['path']}"),
         affine_of(scale[spatial] * to_x, shift[spatial] * to_x),
         unit=units[0],
         axes="".join(name for name in names if name in ("x", "y", "z")),
-        timepoints=timepoints,
-        has_series=len(fixed) > ("t" in names),
     )

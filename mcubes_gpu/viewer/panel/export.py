@@ -21,7 +21,7 @@ class ExportSection:
     def draw(self, session: Session) -> None:
         state = session.state
         self._export(state)
-        if state.look.clip is not None:
+        if state.style.clip is not None:
             widgets.text("The clip plane cuts only the picture, not the export.", widgets.DIM)
         for name, action in (
             ("Screenshot", session.save_screenshot),
@@ -53,4 +53,4 @@ class ExportSection:
             self._asking = not imgui.button("Keep it") and not overwrite
         if wanted:
             with state.reporting():
-                export.export(state, path, overwrite)
+                export.save_mesh(state, path, overwrite)

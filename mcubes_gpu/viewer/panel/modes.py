@@ -12,13 +12,13 @@ from mcubes_gpu.viewer.session import Session
 def draw(session: Session) -> None:
     state, stopwatch = session.state, session.display.stopwatch
     for mode in MODE_NAMES:
-        if imgui.radio_button(mode, mode == state.mode):
+        if imgui.radio_button(mode, mode == state.style.mode):
             state.set_mode(mode)
         last = stopwatch.by_mode.get(mode)
         figure = "not timed yet" if last is None else f"{last:,.1f} ms"
         room = imgui.get_content_region_avail().x - imgui.calc_text_size(figure).x
         imgui.same_line(imgui.get_cursor_pos_x() + room)
-        (imgui.text if mode == state.mode else imgui.text_disabled)(figure)
+        (imgui.text if mode == state.style.mode else imgui.text_disabled)(figure)
 
     frames = np.array(stopwatch.frames or [0], np.float32)
     top = float(frames.max())

@@ -26,7 +26,7 @@ def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
             f"colour by the {inspector.tier_sizes[inspector.tier]:,} nodes of tier {inspector.tier}"
         )
         inspector.colouring = imgui.checkbox(f"{words}###colour", inspector.colouring)[1]
-        if inspector.colouring and session.state.mode != "histopyramid":
+        if inspector.colouring and session.state.style.mode != "histopyramid":
             widgets.text("Only the histopyramid mode knows a triangle's node.", widgets.ALARM)
         last = min(max((session.display.readings.triangles or 1) - 1, 0), 2**30 - 1)
         imgui.set_next_item_width(-1)
@@ -75,7 +75,7 @@ def _traversal(traversal: Traversal) -> None:
                 imgui.same_line()
         imgui.end_table()
     widgets.text(
-        f"Word {traversal.word}, rank {traversal.rank_in_word}. Cell {traversal.cell}, marked in white, "
-        f"has case {traversal.case}: this is triangle {traversal.rank_in_cell + 1} of its "
+        f"Word {traversal.word}, rank {traversal.rank_in_word}. Cell {traversal.cell}, marked in "
+        f"white, has case {traversal.case}: this is triangle {traversal.rank_in_cell + 1} of its "
         f"{traversal.triangles_in_cell}."
     )

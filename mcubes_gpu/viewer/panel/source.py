@@ -32,7 +32,7 @@ class SourceSection:
         )
         if entered and (typed := self._typed.strip().strip("\"'")):
             state.open(typed, keep_camera=not os.path.exists(typed))
-        if state.has_resolution:
+        if state.source.has_resolution:
             count = widgets.settled_slider("resolution", max(state.source.grid.shape), 8, 512, True)
             if count is not None:
                 state.rebuild(resolution=int(count))

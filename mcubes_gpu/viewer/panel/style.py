@@ -3,7 +3,6 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.rendering.style import SHADINGS, Clip
-from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 
@@ -11,12 +10,12 @@ _AXES = ("off", "x", "y", "z")
 
 
 def draw(session: Session) -> None:
-    state, look = session.state, session.state.look
-    shading = widgets.choice("shading", look.shading, SHADINGS)
+    state, style = session.state, session.state.style
+    shading = widgets.choice("shading", style.shading, SHADINGS)
     imgui.same_line()
-    box = imgui.checkbox("box", look.box)[1]
+    state.overlay(box=imgui.checkbox("box", state.overlays.box)[1])
 
-    clip = look.clip
+    clip = style.clip
     imgui.align_text_to_frame_padding()
     imgui.text_disabled("clip")
     imgui.same_line()
@@ -30,7 +29,7 @@ def draw(session: Session) -> None:
         position = imgui.slider_float("##clip", clip.position, 0, 1, "%.3f")[1]
         imgui.same_line()
         clip = Clip(clip.axis, position, clip.keep_high != imgui.button("Flip", (-1, 0)))
-    state.restyle(shading=shading, box=box, clip=clip)
+    state.restyle(shading=shading, clip=clip)
 
     if imgui.button("Reset camera"):
         state.reset_camera()
@@ -41,5 +40,5 @@ def draw(session: Session) -> None:
     if imgui.checkbox("octree", session.display.octree.is_shown)[0]:
         session.display.octree.toggle()
     imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
-    if isinstance(state.source, ParticleSource):
-        state.restyle(spheres=imgui.checkbox("draw as spheres", look.spheres)[1])
+    if state.source.particles is not None:
+        state.restyle(spheres=imgui.checkbox("draw as spheres", style.spheres)[1])

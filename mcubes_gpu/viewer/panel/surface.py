@@ -16,7 +16,7 @@ _BARS = 64
 
 def draw(session: Session) -> None:
     state, readings = session.state, session.display.readings
-    label = state.loaded.options.label
+    label = state.loaded.options.source.label
     if label is None and not state.shows_spheres:
         readings.hold_histogram = _histogram(state, readings.histogram)
     name, value = ("level", state.settings.level) if label is None else ("label", label)
@@ -30,7 +30,7 @@ def draw(session: Session) -> None:
     if (inside := widgets.choice("inside", state.settings.inside, SIDES)) != state.settings.inside:
         state.adjust(inside=inside)
     imgui.same_line(-0.0, 24)
-    changed, closed = imgui.checkbox("closed", bool(state.loaded.options.closed))
+    changed, closed = imgui.checkbox("closed", bool(state.loaded.options.source.closed))
     if changed:
         state.rebuild(closed=closed)
     _filters(state)
@@ -38,14 +38,16 @@ def draw(session: Session) -> None:
 
 def _filters(state: State) -> None:
     imgui.push_item_width(100)
-    sigma = widgets.settled_slider("blur", state.loaded.options.blur, 0, 8, False)
+    sigma = widgets.settled_slider("blur", state.loaded.options.source.blur, 0, 8, False)
     imgui.same_line()
-    iterations = widgets.settled_slider("smooth", state.settings.smooth, 0, 50, True)
+    iterations = widgets.settled_slider(
+        "smooth", state.options.arguments().get("smooth", 0), 0, 50, True
+    )
     imgui.pop_item_width()
     if sigma is not None:
         state.rebuild(blur=round(sigma, 2))
     if iterations is not None:
-        state.set_smoothing(int(iterations))
+        state.refilter(smooth=int(iterations))
 
 
 def _histogram(state: State, histogram: Histogram | None) -> bool:

@@ -1,0 +1,134 @@
+"""Every flag, once. A flag sets the field of its own name, in whichever options have one."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.filters import Filter
+from mcubes_gpu.filters.pieces import Largest
+from mcubes_gpu.filters.smoothing import Smooth
+from mcubes_gpu.flags import values
+from mcubes_gpu.formats.meshes import WRITERS
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.rendering.style import SHADINGS
+from mcubes_gpu.sources.options import SIDES
+
+COMPARED_MODES = ("histopyramid", "geometry-shader")
+
+
+class Flag:
+    """`usage` is as --help shows it. One with no value is a switch. `settings` are argparse's."""
+
+    def __init__(
+        self,
+        usage: str,
+        commands: str,
+        help: str,
+        numbers: int = 0,  # how many may follow it as words of their own
+        filter: type[Filter] | None = None,
+        **settings: Any,
+    ) -> None:
+        self.names = [word for word in usage.split() if word.startswith("-")]
+        self.commands, self.numbers, self.filter = commands.split(), numbers, filter
+        self.dest = settings.get("dest", self.names[-1][2:].replace("-", "_"))
+        if metavar := usage.partition(self.names[-1])[2].strip():
+            settings["metavar"] = metavar
+        elif "choices" not in settings:
+            settings = {"action": "store_true", "default": False, **settings}
+        self.settings = {"help": help, **settings}
+
+
+SOURCE_HELP = (
+    "a volume's file or folder, a particle file, a .glsl scene, a formula such as "
+    f"'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
+)
+_MESHING, _DRAWING = "view capture render export", "view render"
+_READING = f"{_MESHING} info"
+_RESOLUTION = "samples along the longest side, or NxNxN (default: 128)"
+_OUTPUT: Any = {"type": Path, "required": True}
+_NEGATABLE = argparse.BooleanOptionalAction
+
+# Under the headings of --help. Filters are applied in the order of their rows.
+# fmt: off
+FLAGS = {
+    "the command": [
+        Flag("-o --output DIR", "capture", "the folder to write", **_OUTPUT),
+        Flag("-o --output FILE", "render", ".png .gif .mp4", **_OUTPUT),
+        Flag("-o --output FILE", "export", " ".join(WRITERS), **_OUTPUT),
+        Flag("--paused", "view", "start with time standing still"),
+        Flag("--points", "export", "write only the vertices and normals, as a .ply"),
+        Flag("--all-labels", "export",
+             "write each value but 0 as a closed object of its own, in a .glb or .3mf"),
+        Flag("--brick N", "export", "work in bricks of N samples a side", type=values.whole),
+        Flag("--scheduler ADDRESS", "export", "mesh the bricks on this Dask cluster"),
+        Flag("--mode", "capture", f"may be repeated (default: {' and '.join(COMPARED_MODES)})",
+             choices=MODE_NAMES, action="append"),
+        Flag("--frames N", "capture", "a run (default: 60)", type=values.positive, default=60),
+        Flag("--baseline SUMMARY", "capture", "an earlier summary.json to compare with", type=Path),
+        Flag("--gpu N", "capture render export info",
+             "the GPU to use, numbered from 0 (Linux only)", type=values.whole),
+    ],
+    "the surface": [
+        Flag("--level LEVEL", _MESHING, "default: 0, or one chosen from a volume's values",
+             type=values.number),
+        Flag("--resolution N", "view render export", _RESOLUTION, 3, type=values.resolution),
+        Flag("--resolution N", "capture", f"{_RESOLUTION}; may be repeated", 3,
+             type=values.resolution, action="append"),
+        Flag("--bounds LOW HIGH", _MESHING, "two numbers, or two corners' six", 6,
+             type=values.bounds),
+        Flag("--time TIME", _MESHING, "a scene's time, a formula's t (default: 0)",
+             type=float, default=0.0),
+        Flag("--param NAME=VALUE", _MESHING,
+             "set a scene's or a formula's parameter; may be repeated",
+             type=values.parameter, action="append", default=[], dest="params"),
+        Flag("--inside", _MESHING, "default: below the level, or for a volume above it",
+             choices=SIDES),
+        Flag("--closed", _MESHING, "cap the surface where it meets the border"),
+        Flag("--label N", _MESHING, "mesh the samples that equal N", type=values.number),
+        Flag("--radius R", _MESHING, "of particles (default: the file's, or a guess)", type=float),
+        Flag("--blur SIGMA", _MESHING, "of the volume, in samples", type=float, default=0.0),
+    ],
+    "filters, in this order": [
+        Flag("--smooth N", _MESHING, "Taubin iterations on the mesh",
+             filter=Smooth, type=values.whole, default=0),
+        Flag("--largest", "export", "keep only the connected piece of largest area",
+             filter=Largest),
+    ],
+    "volume files": [
+        Flag("--timepoint N", _READING, "which volume of a 4D file, from 0", type=values.whole),
+        Flag("--series NAME", _READING, "which DICOM series, array or channel"),
+        Flag("--spacing X Y Z", _READING, "in place of the file's", 3, type=values.spacing),
+        Flag("--shape NxNxN", _READING, "of a raw file, x first", 3, type=values.shape),
+        Flag("--dtype TYPE", _READING, "of a raw file, such as uint16, or '>u2' for big-endian"),
+        Flag("--axes ORDER", _READING, "of a bare array, such as zyx (default: xyz)"),
+    ],
+    "the picture": [
+        Flag("--mode", _DRAWING, f"default: {DEFAULT_MODE}, or {INDEXED_MODE} with a filter",
+             choices=MODE_NAMES),
+        Flag("--size WxH", "view render capture", "default: 1280x720", 2,
+             type=values.size, default="1280x720"),
+        Flag("--camera AZIMUTH,ELEVATION[,ZOOM[,X,Y,Z]]", _DRAWING,
+             "in degrees; X,Y,Z moves the target, in radii of the grid (default: -60,25,1)", 6,
+             type=values.camera),
+        Flag("--shading", _DRAWING, "default: smooth", choices=SHADINGS, default="smooth"),
+        Flag("--clip AXIS:PART", _DRAWING,
+             "z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest", type=values.clip),
+        Flag("--box", "view", "the box and the axes", action=_NEGATABLE, default=True),
+        Flag("--box", "render", "the box and the axes", action=_NEGATABLE),
+        Flag("--spheres", _DRAWING, "draw particles one by one, not their surface"),
+        Flag("--transparent", "render", "leave a PNG's background clear"),
+    ],
+    "movies": [
+        Flag("--animate", "render", "default: turntable",
+             choices=("turntable", "time", "both"), default="turntable"),
+        Flag("--frames N", "render", "default: 100", type=values.positive),
+        Flag("--fps N", "render", "default: 25", type=values.positive, default=25),
+        Flag("--duration DURATION", "render", "of the source's time (default: 2 pi)",
+             type=float, default=math.tau),
+    ],
+}
+# fmt: on
+ROWS = [flag for rows in FLAGS.values() for flag in rows]
+FILTERS = list(dict.fromkeys(flag.filter for flag in ROWS if flag.filter))

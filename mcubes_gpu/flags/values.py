@@ -1,0 +1,84 @@
+"""Reading the values of flags."""
+
+import argparse
+import math
+import re
+
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.sources.options import Bounds, Resolution
+
+
+def number(text: str) -> float:
+    """Whole numbers stay integers, which 64-bit volumes need."""
+    return int(text) if re.fullmatch(r"[-+]?\d+", text) else float(text)
+
+
+def whole(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**31:
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
+    return int(text)
+
+
+def positive(text: str) -> int:
+    if whole(text) == 0:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def size(text: str) -> tuple[int, int]:
+    width, height = map(positive, _fields(text, (2,), "WIDTHxHEIGHT, such as 1280x720"))
+    return width, height
+
+
+def resolution(text: str) -> Resolution:
+    counts = tuple(map(whole, _fields(text, (1, 3), "N or NxNxN")))
+    return counts[0] if len(counts) == 1 else counts
+
+
+def shape(text: str) -> tuple[int, ...]:
+    return tuple(map(positive, _fields(text, (3,), "NxNxN")))
+
+
+def spacing(text: str) -> list[float]:
+    return [float(step) for step in _fields(text, (1, 3), "one number or three")]
+
+
+def bounds(text: str) -> Bounds:
+    ends = [float(end) for end in _fields(text, (2, 6), "LOW HIGH, or two corners' six numbers")]
+    return ends if len(ends) == 2 else (ends[:3], ends[3:])
+
+
+def parameter(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected NAME=NUMBER, not {text!r}") from None
+
+
+def split(text: str) -> list[str]:
+    return re.split(r"[\s,xX×]+", text.strip(" ,"))
+
+
+def camera(text: str) -> Camera:
+    expected = "AZIMUTH,ELEVATION, then perhaps a ZOOM of 0.05 to 500, then perhaps X,Y,Z"
+    given = [float(field) for field in _fields(text, (2, 3, 6), expected)]
+    azimuth, elevation, zoom, x, y, z = given + [0, 0, 1, 0, 0, 0][len(given) :]
+    if not (all(map(math.isfinite, given)) and 0.05 <= zoom <= 500):
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+    return Camera(azimuth, elevation, zoom, (x, y, z))
+
+
+def clip(text: str) -> Clip:
+    found = re.fullmatch(r"(-?)([xyz])(?::(\d*\.?\d+(?:e-\d+)?))?", text.strip().lower())
+    if not found or float(found[3] or 0) > 1:
+        raise argparse.ArgumentTypeError(f"expected an axis and 0 to 1, as in z:0.5, not {text!r}")
+    return Clip("xyz".index(found[2]), float(found[3] or 0.5), bool(found[1]))
+
+
+def _fields(text: str, counts: tuple[int, ...], expected: str) -> list[str]:
+    fields = split(text)
+    if len(fields) not in counts:
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+    return fields

@@ -1,0 +1,137 @@
+"""Bricks on a Dask cluster. Workers read their own bricks, and own their OpenGL contexts."""
+
+import collections
+import contextlib
+import functools
+import itertools
+import os
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mcubes_gpu.core.box import Box, describe_box
+from mcubes_gpu.core.errors import Error, InputError, cause_of, missing_extra
+from mcubes_gpu.core.progress import track
+from mcubes_gpu.gl.context import GPU_VARIABLE
+from mcubes_gpu.gl.device import hardware_gpus
+from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
+from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
+from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Settings
+
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
+_WORKER_TIMEOUT = 30  # seconds, for a worker when there is none
+_MAX_LOCAL_WORKERS = 4
+
+
+@contextlib.contextmanager
+def connected(given: Any) -> Iterator[Mesher]:
+    """A mesher on the client given, or at a scheduler's address, or on a new local cluster."""
+    try:
+        import dask.distributed as dask
+    except ImportError:
+        raise missing_extra("Dask", "dask") from None
+    api: Any = dask
+    with contextlib.ExitStack() as stack:
+        if given is None:
+            given = stack.enter_context(
+                api.LocalCluster(
+                    host="127.0.0.1",
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
+                    n_workers=min(os.cpu_count() or 1, _MAX_LOCAL_WORKERS),
+                    threads_per_worker=1,
+                )
+            ).scheduler_address
+        if isinstance(given, str):
+            if not _ADDRESS.fullmatch(given):
+                raise InputError(f"A scheduler's address is like tcp://host:8786, not {given!r}.")
+            try:
+                given = stack.enter_context(api.Client(given, timeout=10, set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise Error(f"Cannot reach a Dask scheduler at {given}: {error}.") from error
+        if not isinstance(given, api.Client):
+            raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
+        _await_a_worker(given)
+        yield functools.partial(_mesh_bricks, given)
+
+
+def _await_a_worker(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT)
+    except TimeoutError as error:
+        raise Error("The Dask cluster has no workers. Start one with `dask worker`.") from error
+
+
+def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
+    """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
+    threads, waiting = client.nthreads(), collections.deque[Any]()
+    ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
+    submitted = (_submit(client, plan, brick, options, ranks) for brick in plan.bricks)
+    try:
+        for brick in track(plan.bricks, "Meshing"):
+            try:
+                waiting.extend(itertools.islice(submitted, ahead - len(waiting)))
+                made = _result(client, waiting.popleft())
+            except Error:
+                raise
+            except Exception as error:  # whatever Dask, or a worker, raised
+                where = f"samples {describe_box(brick)}"
+                raise Error(f"The cluster failed on {where}. {cause_of(error)}") from error
+            yield from made
+    finally:
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            client.cancel(list(waiting))
+
+
+def _submit(
+    client: Any, plan: Plan, brick: Box, options: BrickOptions, ranks: Mapping[str, int]
+) -> Any:
+    from dask.delayed import delayed
+
+    source, data = plan.source.detached(plan.source.with_halo(brick))
+    work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.compute(delayed(work)(data))
+
+
+def _result(client: Any, future: Any) -> list[BrickMesh]:
+    while True:
+        try:
+            return list(future.result(timeout=_WORKER_TIMEOUT))
+        except TimeoutError:
+            if future.status == "error":
+                raise
+            _await_a_worker(client)
+
+
+def _ranks(addresses: list[str]) -> dict[str, int]:
+    """Each worker's number among those on its machine."""
+    hosts = {address: address.rpartition(":")[0] for address in sorted(addresses)}
+    return {
+        address: list(hosts.values())[:place].count(host)
+        for place, (address, host) in enumerate(hosts.items())
+    }
+
+
+def _on_worker(
+    source: Source,
+    settings: Settings,
+    box: Box,
+    options: BrickOptions,
+    ranks: Mapping[str, int],
+    data: Any,
+) -> list[BrickMesh]:
+    from dask.distributed import get_worker
+
+    _claim_gpu(ranks.get(get_worker().address, os.getpid()))
+    return list(mesh_brick(source.holding(source.with_halo(box), data), settings, box, options))
+
+
+@functools.cache
+def _claim_gpu(rank: int) -> None:
+    if GPU_VARIABLE not in os.environ and len(gpus := hardware_gpus()) > 1:
+        os.environ[GPU_VARIABLE] = str(gpus[rank % len(gpus)])

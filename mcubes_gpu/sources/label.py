@@ -1,0 +1,35 @@
+"""One label of a segmentation, as its mask."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.volume import real_values
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.texture import VolumeTexture
+from mcubes_gpu.sources.threshold import Encoding
+from mcubes_gpu.sources.volume import VolumeSource
+from mcubes_gpu.sources.wrapper import Wrapper
+
+
+@dataclass(eq=False)
+class Labelled(Wrapper):
+    inner: VolumeSource
+    label: float
+    dtype = np.dtype(np.uint8)
+
+    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+        samples.upload(self.inner.data_in(samples.box), self._mask)
+
+    def encoding(self, settings: Settings) -> Encoding:
+        return Encoding()
+
+    def default_level(self) -> float:
+        return 0.5
+
+    def _mask(self, out: NDArray[Any], slab: NDArray[Any]) -> None:
+        with np.errstate(over="ignore"):
+            out[...] = real_values(self.inner.volume, slab) == self.label
