@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mcubes_gpu.api import Isosurface, extract, extract_labels
-    from mcubes_gpu.core.errors import Error
-    from mcubes_gpu.core.mesh import Mesh
-    from mcubes_gpu.core.volume import Volume
+    from mcubes_gpu.core import Error, Mesh, Volume
     from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
 
@@ -30,16 +28,8 @@ __all__ = [
 ]
 
 # Each name is imported when first used, so that starting up costs next to nothing.
-_HOMES = {
-    "Error": "core.errors",
-    "Isosurface": "api",
-    "Mesh": "core.mesh",
-    "Particles": "sources.particles",
-    "Volume": "core.volume",
-    "extract": "api",
-    "extract_labels": "api",
-    "view": "viewer",
-}
+_HOMES = dict.fromkeys(__all__, "api") | dict.fromkeys(("Error", "Mesh", "Volume"), "core")
+_HOMES |= {"Particles": "sources.particles", "view": "viewer"}
 
 if not TYPE_CHECKING:
 

@@ -1,20 +1,17 @@
 """The public functions, and the public face of a surface that stays on the GPU."""
 
-import dataclasses
 import warnings
 import weakref
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import Error, InputError
-from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import Releasable
-from mcubes_gpu.gl.shared import SharedDevice, shared_device
+from mcubes_gpu.core import Error, InputError, Mesh
+from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source
 from mcubes_gpu.meshing.labels import label_meshes
@@ -148,9 +145,7 @@ class Isosurface(Releasable):
         if surface is None:
             raise Error("This Isosurface has been released.")
         params = surface.source.parameter_values(self.params)
-        settings = dataclasses.replace(
-            surface.settings, level=self.level, time=self.time, params=params
-        )
+        settings = replace(surface.settings, level=self.level, time=self.time, params=params)
 
         def with_settings() -> T:
             surface.settings = settings

@@ -3,18 +3,14 @@
 import itertools
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcubes_gpu.api import extract
-from mcubes_gpu.core.errors import Error, InputError, one_of
+from mcubes_gpu.core import Array, Error, InputError, one_of
 from mcubes_gpu.filters.pieces import components, renumbered
 
 __all__ = ["marching_cubes"]
-
-Array = NDArray[Any]
 
 
 class _NoSurfaceError(Error, RuntimeError):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Mesh
 from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES
 from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source

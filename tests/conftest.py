@@ -1,20 +1,19 @@
 import os
 import shutil
-from pathlib import Path
 
 import hypothesis
 import pytest
 
 from mcubes_gpu.cli import main
 from mcubes_gpu.gl.device import headless
+from tests.scans import VOLUMES
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None
 )
 hypothesis.settings.load_profile("seeded")
 
-VOLUMES = Path(__file__).parents[2] / "shared" / "volumes"
-_NO_VOLUMES = "the public volumes are not in ../shared/volumes"
+_NO_VOLUMES = "the public volumes and their expected.json are absent"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -47,7 +46,7 @@ def program():
 
 @pytest.fixture
 def volumes():
-    return VOLUMES if VOLUMES.is_dir() else pytest.skip(_NO_VOLUMES)
+    return VOLUMES if (VOLUMES / "expected.json").exists() else pytest.skip(_NO_VOLUMES)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from mcubes_gpu.capture.summary import RIVAL, Summary, speed_up
 from mcubes_gpu.capture.timing import STAGES, Run
-from mcubes_gpu.core.errors import dimensions
+from mcubes_gpu.core import dimensions
 
 _MODE_COLOURS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
 _STAGE_COLOURS = ("#c5cdd4", "#86939e", "#3f4b55")

@@ -11,9 +11,8 @@ from pathlib import Path
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import STAGES, Run, time_modes
-from mcubes_gpu.core.errors import dimensions
-from mcubes_gpu.core.files import check_destination, make_folder, replacing
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.core import check_destination, dimensions, make_folder, replacing
+from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
@@ -23,13 +22,14 @@ from mcubes_gpu.rendering.target import Target
 @dataclass(frozen=True)
 class CaptureOptions:
     output: Path
-    modes: Sequence[str]
+    source: str
+    mode: Sequence[str]
     frames: int
     size: tuple[int, int]
 
 
-def capture(
-    device: Device, given: str, grids: Sequence[Options], options: CaptureOptions
+def run_capture(
+    device: Device, grids: Sequence[Options], options: CaptureOptions
 ) -> tuple[Summary, list[Run]]:
     """Run it and write its files. What can be refused is refused before the first frame."""
     folder = options.output
@@ -37,7 +37,7 @@ def capture(
         target = stack.enter_context(Target(device, options.size))
         surfaces: dict[tuple[int, int, int], Surface] = {}
         for grid in grids:
-            source = open_source(given, grid)
+            source = open_source(options.source, grid)
             if (shape := source.grid.shape) not in surfaces:
                 surfaces[shape] = stack.enter_context(Surface.open(device, source, grid))
         make_folder(folder)
@@ -47,7 +47,7 @@ def capture(
         runs = [
             run
             for surface in surfaces.values()
-            for run in time_modes(surface, target, options.modes, options.frames)
+            for run in time_modes(surface, target, options.mode, options.frames)
         ]
     summary = summarise(device.capabilities, options.size, runs)
     _write(folder, summary, runs)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.capture.timing import STAGES, Run
-from mcubes_gpu.core.errors import InputError, dimensions
-from mcubes_gpu.gl.context import Capabilities
+from mcubes_gpu.core import InputError, dimensions
+from mcubes_gpu.gl import Capabilities
 
 FORMAT = 1
 RIVAL = "geometry-shader"

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from mcubes_gpu.core.errors import Error, dimensions
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import Error, dimensions, track
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import Target

@@ -1,8 +1,4 @@
-"""The command line: one small module for each command, with no logic of its own.
-
-The flags are in flags/table.py. A command's module imports what does the work only in `run`, so
-that `--help` stays quick.
-"""
+"""The command line: parsing it, and reporting how the command ended."""
 
 import argparse
 import contextlib
@@ -17,16 +13,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mcubes_gpu import __version__
-from mcubes_gpu.cli import capture, export, info, render, view
-from mcubes_gpu.core.errors import Error, NoDisplayError
-from mcubes_gpu.core.files import unused
-from mcubes_gpu.core.progress import bar, reported_to
+from mcubes_gpu.cli.commands import capture, export, info, render, view
+from mcubes_gpu.core import Error, NoDisplayError, bar, reported_to, unused
 from mcubes_gpu.flags import add_flags, join_numbers
 from mcubes_gpu.flags.table import SOURCE_HELP
 
 __all__: list[str] = []
 
-_COMMANDS = {"view": view, "capture": capture, "render": render, "export": export, "info": info}
+_COMMANDS = {run.__name__: run for run in (view, capture, render, export, info)}
 _DEFAULT_SOURCES = {"view": "cayley", "capture": "cayley", "info": None}
 
 
@@ -66,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: Sequence[str], bare: bool = False) -> None:
     flags = vars(_parser().parse_args(words))
     try:
-        _COMMANDS[flags["command"]].run(flags)
+        _COMMANDS[flags["command"]](flags)
     except NoDisplayError:
         if not bare:
             raise
@@ -98,8 +92,8 @@ def _parser() -> _Parser:
     )
     parser.add_argument("--version", action="version", version=f"mcubes-gpu {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    for name, run in _COMMANDS.items():
+        command = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
         source = command.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
         if name in _DEFAULT_SOURCES:
             source.nargs, source.required, source.default = "?", False, _DEFAULT_SOURCES[name]

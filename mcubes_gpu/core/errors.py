@@ -53,7 +53,7 @@ def check_memory(size: int, what: str, advice: str = "") -> None:
         import psutil
 
         if size > (free := psutil.virtual_memory().available):
-            needs = f"needs {byte_size(size)} of memory, and {byte_size(free)} is free"
+            needs = f"needs {byte_size(size)}, and {byte_size(free)} of memory is free"
             raise InputError(f"{what} {needs}. {advice}".strip())
 
 

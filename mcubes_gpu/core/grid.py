@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from mcubes_gpu.core.arrays import Array, Floats, finite_array
 from mcubes_gpu.core.errors import InputError, dimensions
-
-Floats = NDArray[np.float64]
 
 MAX_GRID_SIDE = 1 << 17  # beyond this, float32 cannot place a vertex well within its cell
 MAX_GRID_SAMPLES = 1 << 40
@@ -63,7 +62,7 @@ class Grid:
         """The eight outermost samples in the world, the last axis running fastest."""
         return self.to_world(np.array(list(itertools.product(*((0, n - 1) for n in self.shape)))))
 
-    def to_world(self, indices: NDArray[Any]) -> Floats:
+    def to_world(self, indices: Array) -> Floats:
         """Where these (N, 3) indices are. They need not be whole."""
         if self.slice_shifts is not None:
             slices = np.arange(self.shape[2])
@@ -84,13 +83,8 @@ def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
 
 def triple(name: str, value: Any) -> Floats:
     """Three finite numbers, from three or from one."""
-    try:
-        numbers = np.broadcast_to(np.asarray(value, dtype=np.float64), 3)
-    except (TypeError, ValueError):
-        numbers = np.full(3, np.nan)
-    if not np.isfinite(numbers).all():
-        raise InputError(f"{name} must be one finite number or three, not {value!r}.")
-    return numbers
+    complaint = f"{name} must be one finite number or three, not {value!r}."
+    return np.broadcast_to(finite_array(value, [(), (1,), (3,)], complaint), 3)
 
 
 def bounding_corners(bounds: Any) -> tuple[Floats, Floats]:

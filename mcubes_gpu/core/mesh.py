@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.core.arrays import Array, Faces, Floats, Indices, Mask
 from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import Floats
 
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
@@ -27,7 +27,7 @@ class Mesh:
     """
 
     vertices: NDArray[np.floating[Any]]
-    faces: NDArray[np.int32]
+    faces: Faces
     normals: NDArray[np.float32]
     unit: str | None = None
     space: str | None = None
@@ -83,19 +83,19 @@ class Numbering(NamedTuple):
 
     first: int
     size: int  # its vertices
-    repeated: NDArray[np.intp]  # those that were met before
+    repeated: Indices  # those that were met before
     earlier: NDArray[np.int64]  # the numbers that they have already
 
     @property
     def stop(self) -> int:
         return self.first + self.size - len(self.repeated)
 
-    def is_new(self) -> NDArray[np.bool_]:
+    def is_new(self) -> Mask:
         is_new = np.ones(self.size, bool)
         is_new[self.repeated] = False
         return is_new
 
-    def renumber(self, faces: NDArray[np.int32], out: NDArray[np.int32]) -> NDArray[np.int32]:
+    def renumber(self, faces: Faces, out: Faces) -> Faces:
         if not len(faces):  # a point cloud may be of any size
             return out
         if self.stop > MAX_MESH_VERTICES:
@@ -110,7 +110,7 @@ class Numbering(NamedTuple):
         return out
 
 
-def take(mesh: Mesh, kept: NDArray[np.bool_], faces: NDArray[np.int32]) -> Mesh:
+def take(mesh: Mesh, kept: Mask, faces: Faces) -> Mesh:
     """The kept vertices, with all that they carry, under new faces."""
     indices = np.flatnonzero(kept)
     arrays: Any = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
@@ -155,14 +155,21 @@ def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Float
     if apex is None:
         some = mesh.vertices[:: max(1, len(mesh.vertices) // 999)]
         apex = np.array(some.mean(axis=0, dtype=np.float64))
-    for start in range(0, len(mesh.faces), FACE_CHUNK):
-        a, b, c = mesh.vertices.take(mesh.faces[start : start + FACE_CHUNK].T, axis=0) - apex
+    for _, corners in face_corners(mesh.vertices, mesh.faces):
+        a, b, c = corners - apex
         yield a, np.cross(b - a, c - a)
+
+
+def face_corners(points: Array, faces: Faces) -> Iterator[tuple[slice, Array]]:
+    """Each chunk of faces, and their (3, n, 3) corners."""
+    for start in range(0, len(faces), FACE_CHUNK):
+        chunk = slice(start, start + FACE_CHUNK)
+        yield chunk, points.take(faces[chunk].T, axis=0)
 
 
 def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
-def _per_vertex(mesh: Mesh) -> list[tuple[str, NDArray[Any]]]:
+def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
     return [(name, rows) for name in _PER_VERTEX if (rows := getattr(mesh, name)) is not None]

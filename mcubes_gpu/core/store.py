@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mcubes_gpu.core.arrays import Array
 from mcubes_gpu.core.box import Box, box_of, describe_box, shape_of, size_of, slices, tiles
 from mcubes_gpu.core.errors import Error, InputError, cause_of, check_memory, printable
-from mcubes_gpu.core.mapped import in_memory, mapping_of
+from mcubes_gpu.core.lazy import in_memory, mapping_of, zarr_folder
 from mcubes_gpu.core.progress import track
-from mcubes_gpu.core.selection import zarr_folder
 
 _BLOCK = 1 << 24  # samples
 _MAX_BLOCK_SAMPLES = 1 << 27
@@ -39,7 +38,7 @@ def stored_type(data: Any) -> np.dtype[Any]:
     return dtype
 
 
-def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
+def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> Array:
     """`dtype` is what the result must fit."""
     if not is_lazy(data):
         return in_memory(data[slices(box)])
@@ -55,7 +54,7 @@ def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> NDArray[Any
         raise InputError(f"Cannot read {_culprit(data, box)}. {cause_of(error)}") from error
 
 
-def blocks(data: Any, description: str) -> Iterator[tuple[Box, NDArray[Any]]]:
+def blocks(data: Any, description: str) -> Iterator[tuple[Box, Array]]:
     """All the data, in blocks that suit their store."""
     for box in track(tiles(box_of(data.shape), block_shape(data)), description):
         yield box, read(data, box)
@@ -102,15 +101,15 @@ def blocks_from(unit: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...
     return tuple(sides)
 
 
-def _sliced(data: Any, box: Box) -> NDArray[Any]:
+def _sliced(data: Any, box: Box) -> Array:
     given = data[slices(box)]
     # Zarr takes a chunk that it cannot find for one full of its fill value.
     if (folder := zarr_folder(data)) is not None and not folder.is_dir():
         raise InputError(f"Cannot read {folder}: it is gone, or this machine does not have it.")
-    return as_array(given, box)
+    return checked_slice(given, box)
 
 
-def as_array(given: Any, box: Box) -> NDArray[Any]:
+def checked_slice(given: Any, box: Box) -> Array:
     """What slicing lazy data gave for `box`."""
     array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
     if array.shape != shape_of(box) or array.dtype.kind not in "biuf":

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
+from mcubes_gpu.core.arrays import Array, Floats, as_array, finite_array
 from mcubes_gpu.core.errors import InputError, dimensions, finite, one_of
-from mcubes_gpu.core.grid import Floats, Grid, affine_of, triple
+from mcubes_gpu.core.grid import Grid, affine_of, triple
 from mcubes_gpu.core.store import is_lazy
 
-Values = TypeVar("Values", float, NDArray[Any])
+Values = TypeVar("Values", float, Array)
 
 
 class Volume:
@@ -118,10 +119,7 @@ def with_data(volume: Volume, data: Any) -> Volume:
 def _samples(data: Any) -> Any:
     if hasattr(data, "keys") and not hasattr(data, "shape"):
         raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
-    try:
-        array = data if is_lazy(data) else np.asarray(data)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"A volume must be a 3D array of numbers: {error}") from error
+    array = data if is_lazy(data) else as_array("A volume", data)
     if np.dtype(array.dtype).kind not in "biuf":
         raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
     if not all(isinstance(count, int | np.integer) for count in array.shape):
@@ -136,12 +134,7 @@ def _samples(data: Any) -> Any:
 
 
 def _invertible(affine: Any) -> Floats:
-    try:
-        matrix = np.array(affine, dtype=np.float64)
-    except (TypeError, ValueError):
-        matrix = np.empty(0)
-    if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
-        raise InputError("An affine must be a 4x4 matrix of finite numbers.")
+    matrix = finite_array(affine, [(4, 4)], "An affine must be a 4x4 matrix of finite numbers.")
     if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
         raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
     lengths = np.linalg.norm(matrix[:3, :3], axis=0)

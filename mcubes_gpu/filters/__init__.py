@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Mesh
 
 if TYPE_CHECKING:
-    from mcubes_gpu.gl.device import Device
+    from mcubes_gpu.gl import Device
 
 OpenDevice = Callable[[], "Device"]  # a filter that needs no GPU must not open one
 

@@ -1,12 +1,12 @@
 """The connected pieces of a mesh."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.mesh import Mesh, face_crosses, lengths, take
+from mcubes_gpu.core import Array, Mask, Mesh
+from mcubes_gpu.core.mesh import face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
 
 
@@ -28,7 +28,7 @@ def largest_piece(mesh: Mesh) -> Mesh:
     return take(mesh, *renumbered(len(mesh.vertices), kept))
 
 
-def components(count: int, starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int32]:
+def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
     """For each of `count` vertices, the number of the piece that these edges join it to."""
     from scipy.sparse import coo_array, csgraph
 
@@ -37,11 +37,11 @@ def components(count: int, starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[
     return labels
 
 
-def pieces_of(count: int, faces: NDArray[Any]) -> NDArray[np.int32]:
+def pieces_of(count: int, faces: Array) -> NDArray[np.int32]:
     return components(count, faces[:, :2].ravel(), faces[:, 1:].ravel())
 
 
-def renumbered(count: int, faces: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+def renumbered(count: int, faces: Array) -> tuple[Mask, NDArray[np.int32]]:
     """Which of `count` vertices the faces use, and the faces once the others are gone."""
     used = np.zeros(count, bool)
     used[faces] = True

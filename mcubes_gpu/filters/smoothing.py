@@ -4,19 +4,17 @@ It follows Taubin, "A signal processing approach to fair surface design" (1995).
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import whole
-from mcubes_gpu.core.mesh import ON_CAP, Mesh
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import Array, Mask, Mesh, track, whole
+from mcubes_gpu.core.mesh import ON_CAP
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.volume_preservation import preserve_volumes
 
 if TYPE_CHECKING:
-    from mcubes_gpu.gl.device import Device
+    from mcubes_gpu.gl import Device
 
 MAX_ITERATIONS = 10_000
 
@@ -52,12 +50,10 @@ def _steps(rounds: int) -> tuple[float, float]:
     return 0.5, -0.5 - min(0.03, (0.05 / rounds) ** 0.5)
 
 
-def _taubin(
-    device: "Device", start: NDArray[Any], faces: NDArray[Any], free: NDArray[np.bool_], rounds: int
-) -> NDArray[Any]:
+def _taubin(device: "Device", start: Array, faces: Array, free: Mask, rounds: int) -> Array:
     from scipy import sparse
 
-    from mcubes_gpu.gl.memory import read_array
+    from mcubes_gpu.gl import read_array
     from mcubes_gpu.parallel.sparse import Product, as_texels
 
     # Around a vertex that is off the border, the faces' sides lead once to each neighbour.

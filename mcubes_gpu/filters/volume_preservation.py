@@ -1,13 +1,11 @@
 """Moving a mesh's vertices without changing the volume of any closed piece."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.core.mesh import FACE_CHUNK, Mesh
+from mcubes_gpu.core import Array, Floats, Mask, Mesh
+from mcubes_gpu.core.mesh import face_corners
 from mcubes_gpu.filters.pieces import pieces_of
 
 _MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
@@ -15,9 +13,7 @@ _TOLERANCE = 0.002
 _ROUNDS = 6
 
 
-def preserve_volumes(
-    mesh: Mesh, moves: NDArray[Any], free: NDArray[np.bool_], closed: bool
-) -> Mesh:
+def preserve_volumes(mesh: Mesh, moves: Array, free: Mask, closed: bool) -> Mesh:
     """The mesh after `moves`, with new normals.
 
     A small or thin piece that the moves would crush gets only part of them. Then each piece's free
@@ -29,11 +25,10 @@ def preserve_volumes(
     kept = np.full(pieces.count, True) if closed else pieces.sums(~free) == 0
     wanted = pieces.volumes(start, kept)
 
-    def errors(points: Floats, chosen: NDArray[np.bool_]) -> Floats:
+    def errors(points: Floats, chosen: Mask) -> Floats:
         with np.errstate(all="ignore"):
-            return np.where(
-                chosen, np.nan_to_num(pieces.volumes(points, chosen) / wanted - 1, nan=1), 0
-            )
+            ratios = pieces.volumes(points, chosen) / wanted
+            return np.where(chosen, np.nan_to_num(ratios - 1, nan=1), 0)
 
     shares, crushed = np.ones(pieces.count), kept
     for _ in range(_ROUNDS):
@@ -62,12 +57,11 @@ def preserve_volumes(
     return replace(mesh, vertices=vertices, normals=normals.astype(np.float32))
 
 
-def vertex_areas(points: Floats, faces: NDArray[Any]) -> Floats:
+def vertex_areas(points: Floats, faces: Array) -> Floats:
     """For each vertex, a third of the area around it, as an outward vector."""
     crosses = np.empty((3, len(faces)))
-    for first in range(0, len(faces), FACE_CHUNK):
-        a, b, c = points.take(faces[first : first + FACE_CHUNK].T, axis=0)
-        crosses[:, first : first + FACE_CHUNK] = np.cross(b - a, c - a).T / 6
+    for chunk, (a, b, c) in face_corners(points, faces):
+        crosses[:, chunk] = np.cross(b - a, c - a).T / 6
     corners = faces.T.astype(np.intp, order="C")
     sums = [sum(np.bincount(corner, part, len(points)) for corner in corners) for part in crosses]
     return np.column_stack(sums)
@@ -83,18 +77,17 @@ class _Pieces:
         member[self.of_vertex] = np.arange(len(mesh.vertices))
         self._origins = mesh.vertices[member].astype(np.float64)[self.of_vertex]
 
-    def centred(self, vertices: NDArray[Any]) -> Floats:
+    def centred(self, vertices: Array) -> Floats:
         """Each piece from a vertex of its own, so that a speck far out keeps its digits."""
         points: Floats = vertices - self._origins
         return points
 
-    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+    def sums(self, values: Array) -> Array:
         return np.bincount(self.of_vertex, values, self.count)
 
-    def volumes(self, points: Floats, chosen: NDArray[np.bool_]) -> NDArray[Any]:
+    def volumes(self, points: Floats, chosen: Mask) -> Array:
         wanted = np.flatnonzero(chosen[self._of_face])
         cones = np.empty(len(wanted))
-        for first in range(0, len(wanted), FACE_CHUNK):
-            a, b, c = points.take(self._faces[wanted[first : first + FACE_CHUNK]].T, axis=0)
-            cones[first : first + FACE_CHUNK] = np.einsum("ij,ij->i", a, np.cross(b, c))
+        for chunk, (a, b, c) in face_corners(points, self._faces[wanted]):
+            cones[chunk] = np.einsum("ij,ij->i", a, np.cross(b, c))
         return np.bincount(self._of_face[wanted], cones, self.count) / 6

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.core import built_in_scenes
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.pieces import Largest
 from mcubes_gpu.filters.smoothing import Smooth

@@ -7,8 +7,7 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.files import check_destination, replacing
+from mcubes_gpu.core import check_destination, missing_extra, replacing
 
 
 def check_picture_path(path: Path) -> None:

@@ -29,6 +29,11 @@ def unit_named(text: object) -> str | None:
     word = str(text or "").strip().casefold()
     if word in ("", "unknown", "none", "pixel", "pixels", "px", "voxel", "voxels"):
         return None
-    return (
-        word if word in METRES else _NAMES.get(word.removesuffix("s"), _NAMES.get(word, str(text)))
-    )
+    known = _NAMES.get(word.removesuffix("s"), _NAMES.get(word))
+    return word if word in METRES else known or str(text)
+
+
+def in_first_unit(names: list[str | None]) -> list[float]:
+    """The factors that take lengths in each unit to the first. All 1, unless all are known."""
+    metres = [METRES[name] for name in names if name in METRES]
+    return [length / metres[0] for length in metres] if len(metres) == len(names) else [1.0] * 3

@@ -9,7 +9,7 @@ from typing import Any
 
 import moderngl
 
-from mcubes_gpu.core.errors import Error, InputError
+from mcubes_gpu.core import Error, InputError
 
 REQUIRED_VERSION = 430
 GPU_VARIABLE = "MCUBES_GPU"

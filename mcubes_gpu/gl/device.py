@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import moderngl
 
-from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core import Error
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, open_headless
 from mcubes_gpu.gl.glsl import Code, compose
 from mcubes_gpu.gl.memory import Arena, Pool

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.resources import SHADERS
+from mcubes_gpu.core import SHADERS, InputError
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]\s*$')

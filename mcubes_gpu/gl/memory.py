@@ -5,7 +5,6 @@ Fresh memory costs more than a pass over it, so what an `Arena` gives up goes to
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -13,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import TooLargeError, byte_size
+from mcubes_gpu.core import Array, TooLargeError, byte_size
 
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.3 device allows it
 _SPARE_BYTES = 256 << 20
@@ -60,11 +59,11 @@ class Pool:
             self._spare.pop().resource.release()
 
 
-class Releasable(ABC):
+class Releasable:
     """Holds GPU memory until `release`, or the end of a `with` block."""
 
-    @abstractmethod
-    def release(self) -> None: ...
+    def release(self) -> None:
+        raise NotImplementedError
 
     def __enter__(self) -> Self:
         return self
@@ -105,12 +104,12 @@ class Arena(Releasable):
             lambda: _unfiltered(self._pool.ctx.texture(size, components, dtype=dtype)),
         )
 
-    def array_of(self, rows: NDArray[Any]) -> moderngl.Texture:
+    def array_of(self, rows: Array) -> moderngl.Texture:
         """An array that holds `rows`, which are (length, components) of uint32 or float32."""
         return self.array_of_bytes(rows, len(rows), rows.shape[1], dtype=f"{rows.dtype.kind}4")
 
     def array_of_bytes(
-        self, data: NDArray[Any], length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
+        self, data: Array, length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
     ) -> moderngl.Texture:
         """An array that holds the bytes of `data`, and then `fill` to its end."""
         texture = self.array(length, components, dtype)

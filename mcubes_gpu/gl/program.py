@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core import InputError
 from mcubes_gpu.gl.glsl import Code
 
 Inputs = Mapping[str, Any]
@@ -45,9 +45,8 @@ class Program:
             log = str(error)
             failed = (code for stage, code in stages.items() if _STAGES.get(stage, "") in log)
             raise InputError(next(failed, next(iter(stages.values()))).explain(log)) from None
-        self._images = {
-            name for name in self.linked if getattr(self.linked[name], "gl_type", 0) in _IMAGE_TYPES
-        }
+        kinds = {name: getattr(self.linked[name], "gl_type", 0) for name in self.linked}
+        self._images = {name for name, kind in kinds.items() if kind in _IMAGE_TYPES}
         for name in self._images:  # moderngl sets an image's unit only if it takes it for an int
             self.linked[name].gl_type = _GL_INT
 

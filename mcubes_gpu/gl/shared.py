@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from mcubes_gpu.core.errors import Error
+from mcubes_gpu.core import Error
 from mcubes_gpu.gl.context import open_headless
 from mcubes_gpu.gl.device import Device
 

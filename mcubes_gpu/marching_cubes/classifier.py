@@ -1,55 +1,46 @@
 """Classification: from samples to sign words, and from those to a pyramid of triangle counts.
 
-It follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using HistoPyramids"
-(2008), but a leaf of the pyramid is a word of 31 cells, not one cell.
+As in Dyken et al. (2008), but a leaf of the pyramid is a word of 31 cells, not one cell.
 """
 
 import math
 from collections.abc import Hashable
 
-from mcubes_gpu.core.box import Box, shape_of, slices
-from mcubes_gpu.core.errors import TooLargeError, dimensions
-from mcubes_gpu.gl.context import Capabilities
-from mcubes_gpu.gl.memory import ARRAY_WIDTH, Releasable
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import Box, TooLargeError, dimensions
+from mcubes_gpu.core.box import shape_of, slices
+from mcubes_gpu.gl import ARRAY_WIDTH, Arena, Capabilities, Inputs
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.resident import SourceTexture
-from mcubes_gpu.sources.texture import texel_counts
+from mcubes_gpu.sources.texture import VolumeTexture, texel_counts
 from mcubes_gpu.sources.threshold import threshold
 
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
 
 
-class Classifier(Releasable):
+class Classifier:
     """The cells of `box`, at one level. Each stage reruns only when what it reads has changed."""
 
-    def __init__(self, samples: SourceTexture, box: Box) -> None:
+    def __init__(self, arena: Arena, samples: VolumeTexture, box: Box) -> None:
         self.samples, self.box = samples, box
         self.device, self.source = samples.device, samples.source
         self.size, word_counts = shape_of(box)[::-1], _word_counts(box)
         self.words = math.prod(word_counts)
-        self.arena = self.device.arena()
-        try:
-            self.placement = Placement(self.arena, self.source.grid)
-            self.pyramid = Pyramid(self.device, self.arena, self.words, vertices_per_output=3)
-            self.inputs = {
-                **samples.inputs,
-                **self.placement.inputs,
-                **self.pyramid.inputs,
-                "signs": self.arena.array(self.words),
-                "case_table": self.arena.array_of(case_table().reshape(-1, 4)),
-                "word_counts": word_counts,
-                "grid_size": self.size,
-                "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],
-            }
-        except TooLargeError:
-            self.release()
-            raise
+        self.placement = Placement(arena, self.source.grid)
+        self.pyramid = Pyramid(self.device, arena, self.words, vertices_per_output=3)
+        self.inputs = {
+            **samples.inputs,
+            **self.placement.inputs,
+            **self.pyramid.inputs,
+            "signs": arena.array(self.words),
+            "case_table": arena.array_of(case_table().reshape(-1, 4)),
+            "word_counts": word_counts,
+            "grid_size": self.size,
+            "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],
+        }
         self.defines = samples.defines | self.placement.defines
         self.revision = 0  # counts the classifications
         self._summed = 0
@@ -57,14 +48,12 @@ class Classifier(Releasable):
 
     def classify(self, settings: Settings) -> None:
         """Bring the sign words up to date, and the samples before them."""
-        samples, level, inside = self.samples, settings.level, settings.inside
+        device, samples, level, inside = self.device, self.samples, settings.level, settings.inside
         samples.refresh(settings)
         if (wanted := (samples.contents, level, inside)) != self._classified:
             self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
-            program = self.device.program(
-                "marching_cubes/classify.comp.glsl", defines=samples.defines
-            )
-            self.device.run(program, self.words, self.inputs)
+            program = device.program("marching_cubes/classify.comp.glsl", defines=samples.defines)
+            device.run(program, self.words, self.inputs)
             self._classified = wanted
             self.revision += 1
 
@@ -95,9 +84,6 @@ class Classifier(Releasable):
                 f"the limit is {MAX_SURFACE_TRIANGLES:,}. Use a smaller grid."
             )
         return total
-
-    def release(self) -> None:
-        self.arena.release()
 
 
 def check_limits(device: Capabilities, source: Source, box: Box) -> None:

@@ -1,21 +1,17 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.box import Box, shape_of, size_of
-from mcubes_gpu.core.errors import TooLargeError, check_memory
-from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP, Mesh
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import Array, Box, Indices, Mesh, TooLargeError, check_memory, track
+from mcubes_gpu.core.box import shape_of, size_of
+from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP
+from mcubes_gpu.gl import Arena, Inputs
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
-from mcubes_gpu.parallel.entry_points import EntryPoints
-from mcubes_gpu.parallel.outputs import RANGE, ranges, run_range
+from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
 
 ROW_BYTES = 12  # of a position, a normal or a face
@@ -64,22 +60,14 @@ class BrickMesh:
 
     box: Box
     mesh: Mesh
-    seam: NDArray[np.intp]  # those vertices' numbers
+    seam: Indices  # those vertices' numbers
     edges: NDArray[np.int64]  # for each, the sample where its edge starts, and the edge's axis
-
-    def with_border(self, shape: tuple[int, int, int]) -> "BrickMesh":
-        """With the vertices marked that lie on the outermost samples of a grid of this shape."""
-        starts, along = self.edges[:, :3], self.edges[:, 3:] == np.arange(3)
-        last = np.subtract(shape, 1)
-        border = np.zeros(len(self.mesh.vertices), np.uint8)
-        border[self.seam[(~along & ((starts == 0) | (starts == last))).any(axis=1)]] = ON_BORDER
-        border[self.seam[(along & ((starts < 0) | (starts == last))).any(axis=1)]] = ON_CAP
-        return replace(self, mesh=replace(self.mesh, _border=border))
 
 
 @dataclass(frozen=True)
 class BrickOptions:
     seam: bool = True
+    border: bool = False  # whether the mesh says which of its vertices are on it; needs the seam
     faces: bool = True
     max_triangles: int = MAX_SURFACE_TRIANGLES
 
@@ -92,31 +80,38 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
         if emitter.faces > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")
-        counts = (emitter.vertices, emitter.vertices, emitter.faces if options.faces else 0)
-        check_memory(ROW_BYTES * sum(counts), "The mesh", STREAMING_ADVICE)
-        vertices, normals, faces = (
-            np.empty((count, 3), kind) for count, kind in zip(counts, "ffi", strict=True)
-        )
-        arrays: dict[str, NDArray[Any]] = {"Positions": vertices, "Normals": normals}
+        face_count = emitter.faces if options.faces else 0
+        check_memory(ROW_BYTES * (2 * emitter.vertices + face_count), "The mesh", STREAMING_ADVICE)
+        vertices, normals = (np.empty((emitter.vertices, 3), np.float32) for _ in range(2))
+        faces = np.empty((face_count, 3), np.int32)
+        arrays: dict[str, Array] = {"Positions": vertices, "Normals": normals}
         edges = np.empty(0, np.uint32)
         if options.seam:
             edges = arrays["Edges"] = np.empty(emitter.vertices, np.uint32)
         _read(arena, emitter.emit_vertices, arrays, "Placing vertices")
         _read(arena, emitter.emit_faces, {"Faces": faces}, "Joining them")
-    if classifier.placement.anchor is not None:
-        vertices = vertices + classifier.placement.anchor
-    mesh = Mesh(vertices, faces, normals, source.unit, source.space)
-
+    placed = classifier.placement.anchored(vertices)
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
     *starts, axes = np.unravel_index(edges[seam], (*shape_of(box), 3))
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
-    return BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
+    mesh = Mesh(placed, faces, normals, source.unit, source.space)
+    brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
+    mesh._border = _border(brick, np.subtract(source.grid.shape, 1)) if options.border else None
+    return brick
+
+
+def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
+    starts, along = brick.edges[:, :3], brick.edges[:, 3:] == np.arange(3)
+    border = np.zeros(len(brick.mesh.vertices), np.uint8)
+    border[brick.seam[(~along & ((starts == 0) | (starts == last))).any(axis=1)]] = ON_BORDER
+    border[brick.seam[(along & ((starts < 0) | (starts == last))).any(axis=1)]] = ON_CAP
+    return border
 
 
 def _read(
     arena: Arena,
     emit: Callable[[int, int, Inputs], None],
-    arrays: Mapping[str, NDArray[Any]],
+    arrays: Mapping[str, Array],
     description: str,
 ) -> None:
     buffers = {name: arena.buffer(RANGE * ROW_BYTES) for name in arrays}

@@ -3,20 +3,18 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.core import Array, Mesh
+from mcubes_gpu.gl import Inputs, Program, Span
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
-from mcubes_gpu.parallel.entry_points import EntryPoints
-from mcubes_gpu.parallel.outputs import RANGE, ranges
+from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges
 
 
 class Mode(ABC):
@@ -38,7 +36,7 @@ class Mode(ABC):
             defines={**self._classifier.defines, **defines},
         )
         program.bind({**self._classifier.inputs, **self._inputs, **inputs})
-        self._render(program)
+        self._issue(program)
 
     @abstractmethod
     def count(self) -> int:
@@ -50,10 +48,9 @@ class Mode(ABC):
         if len(corners):
             with self._device.arena() as arena, self._device.without_rasterising():
                 buffer = arena.buffer(corners.nbytes)
-                self._record(self._recorder(), buffer, len(corners))
+                self._issue(self._recorder(), buffer)
                 buffer.read_into(corners, corners.nbytes)
-        anchor = self._classifier.placement.anchor
-        return corners if anchor is None else corners + anchor
+        return self._classifier.placement.anchored(corners)
 
     def _recorder(self) -> Program:
         program = self._device.program(
@@ -63,10 +60,8 @@ class Mode(ABC):
         return program
 
     @abstractmethod
-    def _render(self, program: Program) -> None: ...
-
-    @abstractmethod
-    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None: ...
+    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
+        """The draw call. With `feedback`, what it emits goes there."""
 
 
 class VertexShaderMode(Mode):
@@ -85,12 +80,12 @@ class VertexShaderMode(Mode):
     def count(self) -> int:
         return self._classifier.triangle_count()
 
-    def _render(self, program: Program) -> None:
-        command = self._classifier.pyramid.command
-        program.no_attributes.render_indirect(command, moderngl.TRIANGLES, count=1)
-
-    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
-        program.no_attributes.transform(buffer, moderngl.TRIANGLES, vertices=3 * count)
+    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
+        array = program.no_attributes
+        if feedback is None:
+            array.render_indirect(self._classifier.pyramid.command, moderngl.TRIANGLES, count=1)
+        else:
+            array.transform(feedback, moderngl.TRIANGLES, vertices=3 * self.count())
 
 
 class GeometryShaderMode(Mode):
@@ -101,14 +96,11 @@ class GeometryShaderMode(Mode):
     def count(self) -> int:
         # Counted as they are emitted, so this owes nothing to the pyramid and can check it.
         with self._device.without_rasterising(), self._device.primitives as query:
-            self._render(self._recorder())
+            self._issue(self._recorder())
         return int(query.primitives)
 
-    def _render(self, program: Program) -> None:
-        program.no_attributes.render(moderngl.POINTS, **self._points())
-
-    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
-        program.no_attributes.transform(buffer, moderngl.POINTS, **self._points())
+    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
+        _draw(program.no_attributes, feedback, moderngl.POINTS, **self._points())
 
     def _points(self) -> dict[str, int]:
         x, y, z = (count - 1 for count in self._classifier.size)
@@ -128,7 +120,7 @@ class IndexedMode(Mode):
         self.arena.release()
         anchor = self._classifier.placement.anchor
         vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
-        arrays: list[NDArray[Any]] = [vertices, mesh.normals, mesh.faces]
+        arrays: list[Array] = [vertices, mesh.normals, mesh.faces]
         self._buffers = [self.arena.buffer(array.nbytes) for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))
@@ -153,17 +145,18 @@ class IndexedMode(Mode):
                 emitter.emit_faces(*part, {"Faces": span(faces, *part)})
         self._count = emitter.faces
 
-    def _render(self, program: Program) -> None:
-        with self._vertex_array(program) as array:
-            array.render(moderngl.TRIANGLES, 3 * self._count)
-
-    def _record(self, program: Program, buffer: moderngl.Buffer, count: int) -> None:
-        with self._vertex_array(program) as array:
-            array.transform(buffer, moderngl.TRIANGLES, 3 * count)
-
-    def _vertex_array(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
+    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
         positions, normals, faces = self._buffers
-        return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
+        attributes = [(positions, "3f", "position"), (normals, "3f", "normal")]
+        with program.reading(attributes, faces) as array:
+            _draw(array, feedback, moderngl.TRIANGLES, vertices=3 * self._count)
+
+
+def _draw(array: Any, feedback: moderngl.Buffer | None, primitive: int, **counts: int) -> None:
+    if feedback is None:
+        array.render(primitive, **counts)
+    else:
+        array.transform(feedback, primitive, **counts)
 
 
 _CLASSES: tuple[type[Mode], ...] = (VertexShaderMode, GeometryShaderMode, IndexedMode)

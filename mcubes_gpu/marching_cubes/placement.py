@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from mcubes_gpu.core.grid import Floats, Grid
-from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import Array, Floats, Grid
+from mcubes_gpu.gl import Arena, Inputs
 
 EDGE_MARGIN = 1e-3  # of a cell
 _MAX_EDGE_MARGIN = 0.05
@@ -38,6 +37,10 @@ class Placement:
         if grid.slice_shifts is not None:
             shifts = np.pad(grid.slice_shifts[:, ::-1], ((0, 0), (0, 1))).astype(np.float32)
             self.inputs = {**self.inputs, "slice_shifts": arena.array_of(shifts)}
+
+    def anchored(self, positions: Array) -> Array:
+        """In the world, from what the shaders gave."""
+        return positions if self.anchor is None else positions + self.anchor
 
 
 def _margins(grid: Grid, origin: Floats) -> Floats:

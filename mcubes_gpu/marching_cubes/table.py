@@ -1,4 +1,4 @@
-"""The case table of Lorensen and Cline (1987), but generated from the faces of a cube.
+"""The case table of marching cubes (Lorensen and Cline 1987), generated from a cube's faces.
 
 Corner x + 2y + 4z is inside where that bit of the case is set. On each face, the surface cuts off
 every run of inside corners by itself. Two cells decide a shared face alike, since the rule looks at

@@ -4,16 +4,15 @@ import contextlib
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
-from mcubes_gpu.core.box import Box, shape_of
-from mcubes_gpu.core.errors import TooLargeError
-from mcubes_gpu.core.progress import reported_to, track
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.core import Box, TooLargeError, reported_to, track
+from mcubes_gpu.core.box import shape_of
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
 from mcubes_gpu.meshing.plan import Plan, halves
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.resident import SourceTexture
+from mcubes_gpu.sources.texture import VolumeTexture
 
 BrickMeshes = Generator[BrickMesh, None, None]
 Mesher = Callable[[Plan, BrickOptions], BrickMeshes]
@@ -41,7 +40,9 @@ def mesh_brick(
 
     def work() -> BrickMesh:
         check_limits(device.capabilities, source, box)
-        with SourceTexture(device, source, box) as samples, Classifier(samples, box) as classifier:
+        with device.arena() as arena:
+            samples = VolumeTexture(device, arena, source, source.with_halo(box))
+            classifier = Classifier(arena, samples, box)
             classifier.classify(settings)
             return read_mesh(classifier, options)
 

@@ -10,11 +10,9 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mcubes_gpu.core.box import Box, describe_box
-from mcubes_gpu.core.errors import Error, InputError, cause_of, missing_extra
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl.context import GPU_VARIABLE
-from mcubes_gpu.gl.device import hardware_gpus
+from mcubes_gpu.core import Box, Error, InputError, cause_of, missing_extra, track
+from mcubes_gpu.core.box import describe_box
+from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
 from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
 from mcubes_gpu.meshing.plan import Plan
@@ -91,7 +89,8 @@ def _submit(
 ) -> Any:
     from dask.delayed import delayed
 
-    source, data = plan.source.detached(plan.source.with_halo(brick))
+    box = plan.source.with_halo(brick)
+    source, data = plan.source.holding(box, None), plan.source.worker_data(box)
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.files import check_destination
-from mcubes_gpu.core.mesh import Mesh, take
+from mcubes_gpu.core import InputError, Mesh, check_destination
+from mcubes_gpu.core.mesh import take
 from mcubes_gpu.formats.meshes import STREAMED, WRITERS, write_meshes
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
 from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, mesh_bricks
 from mcubes_gpu.meshing.cluster import connected
@@ -42,7 +41,7 @@ class ExportOptions:
         return self.output.suffix.lower()
 
 
-def export(source: Source, options: Options, file: ExportOptions) -> str:
+def export_source(source: Source, options: Options, file: ExportOptions) -> str:
     """With no filter, a format that allows it is written as the bricks finish."""
     with contextlib.ExitStack() as stack:
         scheduler = options.execution.scheduler

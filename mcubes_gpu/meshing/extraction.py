@@ -4,11 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mcubes_gpu.core.box import Box
-from mcubes_gpu.core.errors import check_memory
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Box, Mesh, check_memory
 from mcubes_gpu.filters import Filter, OpenDevice
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
@@ -26,20 +24,17 @@ def open_source(given: SourceLike, options: Options) -> Source:
 def extract_mesh(
     plan: Plan, mesher: Mesher = mesh_bricks, max_triangles: int = MAX_SURFACE_TRIANGLES
 ) -> Mesh:
-    options = BrickOptions(len(plan.bricks) > 1 or bool(plan.filters), max_triangles=max_triangles)
+    filtered = bool(plan.filters)
+    options = BrickOptions(filtered or len(plan.bricks) > 1, filtered, max_triangles=max_triangles)
     with contextlib.closing(mesher(plan, options)) as bricks:
-        return finish(bricks, plan.box, plan.source.grid.shape, plan.filters, shared_device)
+        return finish(bricks, plan.box, plan.filters, shared_device)
 
 
 def finish(
-    bricks: Iterator[BrickMesh],
-    whole: Box,
-    shape: tuple[int, int, int],
-    filters: Sequence[Filter],
-    open_device: OpenDevice,
+    bricks: Iterator[BrickMesh], whole: Box, filters: Sequence[Filter], open_device: OpenDevice
 ) -> Mesh:
-    """Weld the bricks of a grid, and apply the filters in order. Every whole mesh ends here."""
-    mesh = join((brick.with_border(shape) for brick in bricks) if filters else bricks, whole)
+    """Weld the bricks, and apply the filters in order. Every whole mesh ends here."""
+    mesh = join(bricks, whole)
     for step in filters:
         needs = f"{step.title}, which takes the whole mesh,"
         check_memory(step.bytes_per_face * len(mesh.faces), needs)

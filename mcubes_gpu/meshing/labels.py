@@ -1,17 +1,11 @@
 """Every label of a segmentation, each meshed within its own box."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core import store
-from mcubes_gpu.core.box import Box
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.mesh import Mesh
-from mcubes_gpu.core.progress import reported_to, track
-from mcubes_gpu.core.volume import Volume, real_values
+from mcubes_gpu.core import Array, Box, Indices, InputError, Mesh, Volume, reported_to, store, track
+from mcubes_gpu.core.volume import real_values
 from mcubes_gpu.meshing.extraction import extract_mesh
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
@@ -32,7 +26,7 @@ def label_meshes(found: Found, options: Options) -> dict[int, Mesh]:
 
 def _boxes(volume: Volume) -> dict[int, Box]:
     """Around each label, with a layer of other samples."""
-    ends: dict[int, NDArray[np.intp]] = {}
+    ends: dict[int, Indices] = {}
     for box, block in store.blocks(volume.data, "Finding labels"):
         thickness = max(1, _SLAB // block[0].size)
         for start in range(0, len(block), thickness):
@@ -44,7 +38,7 @@ def _boxes(volume: Volume) -> dict[int, Box]:
     return {label: tuple(map(range, low - 1, high + 2)) for label, (low, high) in ends.items()}
 
 
-def _places(slab: NDArray[Any]) -> dict[int, NDArray[np.intp]]:
+def _places(slab: Array) -> dict[int, Indices]:
     places = compact(np.nan_to_num(slab, posinf=0.5, neginf=0.5))
     values = slab[tuple(places.T)]
     labels = np.unique(values)
@@ -60,6 +54,6 @@ def _places(slab: NDArray[Any]) -> dict[int, NDArray[np.intp]]:
     return {int(label): places[found[:, 0]] for label, found in zip(labels, lists, strict=True)}
 
 
-def _corners(points: NDArray[np.intp]) -> NDArray[np.intp]:
+def _corners(points: Indices) -> Indices:
     columns = np.ascontiguousarray(points.T)
     return np.array([columns.min(axis=1), columns.max(axis=1)])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from mcubes_gpu.core.errors import InputError, whole
+from mcubes_gpu.core import InputError, whole
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.formats.volumes.options import ReadOptions

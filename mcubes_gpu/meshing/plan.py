@@ -4,8 +4,8 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from mcubes_gpu.core.box import Box, overlap, shape_of, size_of
-from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core import Box, InputError
+from mcubes_gpu.core.box import overlap, shape_of, size_of
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.meshing.options import Options

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core.errors import byte_size
-from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.core.mesh import Mesh, area_and_volume
+from mcubes_gpu.core import Floats, Mesh, byte_size
+from mcubes_gpu.core.mesh import area_and_volume
 
 
 class Report:

@@ -1,16 +1,15 @@
 """One level of a source that stays on the GPU, from evaluation to the draw call."""
 
 from collections.abc import Hashable, Mapping
+from typing import Self
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core.errors import InputError, one_of
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Floats, InputError, Mesh, finite_array, one_of
 from mcubes_gpu.filters import Filter
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import Releasable
+from mcubes_gpu.gl import Arena, Device, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
@@ -19,43 +18,41 @@ from mcubes_gpu.meshing.extraction import finish
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.resident import SourceTexture
+from mcubes_gpu.sources.texture import VolumeTexture
 
 
 class Surface(Releasable):
     """Set `settings` and `filters` freely. Use it only where its device's context is current.
 
-    For another level on the same texture, make `Surface(surface.samples, other_settings)`.
+    Several levels can be made on one `samples`, which must outlive them.
     """
 
-    def __init__(
-        self, samples: SourceTexture, settings: Settings, filters: tuple[Filter, ...] = ()
-    ) -> None:
-        self.samples, self.settings, self.filters = samples, settings, filters
+    def __init__(self, samples: VolumeTexture, settings: Settings, arena: Arena) -> None:
+        self.samples, self.settings = samples, settings
+        self.filters: tuple[Filter, ...] = ()
         self.device, self.source = samples.device, samples.source
-        self.classifier = Classifier(samples, self.source.box)
+        self.classifier = Classifier(arena, samples, self.source.box)
         self._modes = {name: mode(self.classifier) for name, mode in MODES.items()}
+        self._arenas = [arena, *(mode.arena for mode in self._modes.values())]
         self._built: dict[str, Hashable] = {}
-        self._arenas = [self.classifier.arena, *(mode.arena for mode in self._modes.values())]
 
     @classmethod
-    def open(
-        cls, device: Device, source: Source, options: Options, evaluate: bool = True
-    ) -> "Surface":
-        """From any thread, with a texture of its own, which goes when it is released."""
+    def open(cls, device: Device, source: Source, options: Options, evaluate: bool = True) -> Self:
+        """From any thread, with a texture of its own."""
         source.parameter_values(options.live.params)  # a slip here should not wait for a long load
         check_limits(device.capabilities, source, source.box)
-        samples = device.call(lambda: SourceTexture(device, source, source.box))
+        arena, box = device.arena(), source.with_halo(source.box)
         try:
+            samples = device.call(lambda: VolumeTexture(device, arena, source, box))
             source.load()
             settings = source.settings(options.live)
+            surface = device.call(lambda: cls(samples, settings, arena))
             if evaluate:
-                device.call(lambda: samples.refresh(settings))
-            surface = device.call(lambda: cls(samples, settings, options.filters))
+                device.call(surface.evaluate)
         except BaseException:
-            device.call(samples.release)
+            device.call(arena.release)
             raise
-        surface._arenas.append(samples.arena)
+        surface.filters = options.filters
         return surface
 
     @property
@@ -109,20 +106,16 @@ class Surface(Releasable):
 
     def mesh(self) -> Mesh:
         self.classifier.classify(self.settings)
-        brick = read_mesh(self.classifier, BrickOptions(seam=bool(self.filters)))
-        shape = self.source.grid.shape
-        return finish(iter([brick]), brick.box, shape, self.filters, lambda: self.device)
+        filtered = bool(self.filters)
+        brick = read_mesh(self.classifier, BrickOptions(seam=filtered, border=filtered))
+        return finish(iter([brick]), brick.box, self.filters, lambda: self.device)
 
     def release(self) -> None:
         for arena in self._arenas:
             arena.release()
 
 
-def _matrix(name: str, given: ArrayLike) -> np.ndarray:
-    try:
-        matrix = np.array(given, dtype=np.float64).reshape(4, 4)
-    except (TypeError, ValueError):
-        matrix = np.full((4, 4), np.nan)
-    if not np.isfinite(matrix).all():
-        raise InputError(f"{name} must be a 4x4 matrix of finite numbers, as pyrr makes them.")
-    return matrix
+def _matrix(name: str, given: ArrayLike) -> Floats:
+    complaint = f"{name} must be a 4x4 matrix of finite numbers, as pyrr makes them."
+    shapes = [(4, 4), (1, 4, 4), (16,), (1, 16), (16, 1)]
+    return finite_array(given, shapes, complaint).reshape(4, 4)

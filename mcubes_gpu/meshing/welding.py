@@ -11,10 +11,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.box import Box
-from mcubes_gpu.core.errors import Error, check_memory
-from mcubes_gpu.core.grid import MAX_GRID_SIDE
-from mcubes_gpu.core.mesh import Mesh, Numbering, concatenate
+from mcubes_gpu.core import MAX_GRID_SIDE, Box, Error, Mesh, check_memory
+from mcubes_gpu.core.mesh import Numbering, concatenate
 from mcubes_gpu.marching_cubes.indexed import STREAMING_ADVICE, BrickMesh
 
 _KEY_SHAPE = (MAX_GRID_SIDE + 2,) * 3 + (3,)
@@ -67,5 +65,5 @@ def _cells_around(edges: NDArray[np.int64], box: Box) -> NDArray[np.int64]:
     counts = np.ones(len(edges), np.int64)
     for axis, extent in enumerate(box):
         within = (edges[:, axis] != extent[0]) & (edges[:, axis] != extent[-1])
-        counts <<= within & (edges[:, 3] != axis)
+        counts = np.where(within & (edges[:, 3] != axis), 2 * counts, counts)
     return counts

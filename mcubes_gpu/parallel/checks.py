@@ -1,23 +1,17 @@
 """What the blocks ask of the arrays that they are given."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core import Array, InputError, as_array
 
 MAX_ELEMENTS = 2**31 - 1
 
 
-def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -> NDArray[Any]:
-    try:
-        array = np.asarray(
-            np.ma.filled(given, 0) if isinstance(given, np.ma.MaskedArray) else given
-        )
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be an array of numbers: {error}") from error
+def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -> Array:
+    array = as_array(name, given.filled(0) if isinstance(given, np.ma.MaskedArray) else given)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
     if axes is not None and array.ndim not in axes:
@@ -28,7 +22,7 @@ def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -
     return array
 
 
-def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) -> NDArray[Any]:
+def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) -> Array:
     """An array of integers from 0 up to, but not including, `end`."""
     array = real_array(name, given, axes)
     if array.dtype.kind == "f" and not (array == np.floor(array)).all():
@@ -41,8 +35,7 @@ def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) ->
     return array if array.dtype.kind in "iu" else array.astype(np.int64)
 
 
-def truths(mask: NDArray[Any]) -> NDArray[np.uint8]:
+def truths(mask: Array) -> NDArray[np.uint8]:
     """A byte for each element, in C order: 1 where it is not zero."""
-    return np.not_equal(mask.view(np.uint8) if mask.dtype == bool else mask, 0, order="C").view(
-        "u1"
-    )
+    numbers = mask.view(np.uint8) if mask.dtype == bool else mask
+    return np.not_equal(numbers, 0, order="C").view("u1")

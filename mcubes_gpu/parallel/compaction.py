@@ -1,17 +1,13 @@
 """Lists whose length depends on the data: compaction, expansion and bins."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import InputError, whole
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.core import Array, Indices, InputError, whole
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.parallel.checks import real_array, truths, whole_numbers
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
-
-Indices = NDArray[np.intp]
 
 _BUCKETS = 16  # built together; as in the digits of a radix sort, more take another round
 _MAX_BINS = 1 << 24
@@ -54,7 +50,7 @@ def bins(labels: ArrayLike, count: int) -> list[Indices]:
     return np.split(listed, starts)[:count]
 
 
-def _sorting(labels: NDArray[Any], count: int) -> Indices:
+def _sorting(labels: Array, count: int) -> Indices:
     """A stable order, by a round for each digit from the least."""
     order, labels = np.arange(len(labels)), labels.astype(np.uint32)
     for shift in range(0, (count - 1).bit_length(), 4):
@@ -77,9 +73,8 @@ def _listed(digits: NDArray[np.uint8], first: int, buckets: int) -> Indices:
             }
             defines = {"BUCKETS": buckets}
             pyramid = Pyramid(device, arena, buckets * words)
-            pyramid.build(
-                device.program("parallel/count_digits.comp.glsl", defines=defines), inputs
-            )
+            count = device.program("parallel/count_digits.comp.glsl", defines=defines)
+            pyramid.build(count, inputs)
             defines["DIMENSIONS"] = digits.ndim
             listing = device.program("parallel/list_digits.comp.glsl", defines=defines)
             return read_rows(device, pyramid, listing, inputs, digits.ndim)

@@ -2,10 +2,8 @@
 
 import moderngl
 
-from mcubes_gpu.core.errors import Error, InputError, whole
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.glsl import compose
-from mcubes_gpu.gl.memory import Releasable
+from mcubes_gpu.core import Error, InputError, whole
+from mcubes_gpu.gl import Device, Releasable, compose
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact_total
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Pyramid, tier_start
@@ -37,9 +35,8 @@ class HistoPyramid(Releasable):
         """Sum a buffer of `size` uint32. Nothing is read back."""
         if self._released:
             raise Error("This HistoPyramid has been released.")
-        if not isinstance(counts, moderngl.Buffer) or isinstance(
-            counts.mglo, moderngl.InvalidObject
-        ):
+        released = isinstance(getattr(counts, "mglo", None), moderngl.InvalidObject)
+        if released or not isinstance(counts, moderngl.Buffer):
             raise InputError(f"counts must be a moderngl buffer that is in use, not {counts!r}.")
         if counts.size < 4 * self._size:
             raise InputError(f"counts must hold {self._size:,} uint32, not {counts.size:,} bytes.")
@@ -64,9 +61,8 @@ class HistoPyramid(Releasable):
                 "draw takes a moderngl vertex array, and a mode such as moderngl.POINTS."
             )
         self._bind()
-        self._pyramid.command_for(
-            whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
-        )
+        each = whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
+        self._pyramid.command_for(each)
         vao.render_indirect(self._pyramid.command, mode, count=1)
 
     def total(self) -> int:

@@ -1,15 +1,18 @@
-"""Running a pass over a pyramid's outputs, and reading them back."""
+"""Running a pass over a pyramid's outputs, and reading them back.
+
+Neighbouring outputs share most of their traversal. So they are cut into equal blocks, and a block's
+entry point names the lowest node that holds all of it. The GPU picks the blocks' length, from the
+total, so that any surface fits.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import InputError, check_memory
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs, Program
-from mcubes_gpu.parallel.entry_points import EntryPoints
+from mcubes_gpu.core import Indices, InputError, check_memory
+from mcubes_gpu.gl import Arena, Device, Inputs, Program
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
 RANGE = 1 << 18  # outputs a pass: any device's buffers hold them, and so does a CPU's cache
+_MIN_BLOCK_OUTPUTS = 96
 
 
 def ranges(total: int, limit: int = RANGE) -> list[tuple[int, int]]:
@@ -32,7 +35,7 @@ def exact_total(pyramid: Pyramid) -> int:
 
 def read_rows(
     device: Device, pyramid: Pyramid, program: Program, inputs: Inputs, columns: int
-) -> NDArray[np.intp]:
+) -> Indices:
     """The row of uints that `program` writes into its buffer Rows for each output."""
     total = exact_total(pyramid)
     check_memory(8 * total * columns, f"A result of {total:,} rows")
@@ -46,3 +49,25 @@ def read_rows(
             buffer.read_into(staging, 4 * columns * count)
             rows[first : first + count] = staging[:count]
     return rows
+
+
+class EntryPoints:
+    """At most about one for each of the pyramid's lowest nodes, and fewer if `total` allows."""
+
+    def __init__(
+        self, device: Device, arena: Arena, pyramid: Pyramid, total: int = SATURATED
+    ) -> None:
+        self._device = device
+        bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_BLOCK_OUTPUTS).bit_length())
+        self._count = 1 << bits
+        self._inputs: Inputs = {
+            **pyramid.inputs,
+            "entry_points": arena.array(self._count, components=4),
+            "entry_point_bits": bits,
+        }
+
+    def build(self) -> Inputs:
+        """Call after each build of the pyramid. Gives what shaders/parallel/traverse.glsl needs."""
+        program = self._device.program("parallel/entry_points.comp.glsl")
+        self._device.run(program, self._count, self._inputs)
+        return self._inputs

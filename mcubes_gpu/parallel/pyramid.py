@@ -1,18 +1,19 @@
 """The HistoPyramid: from a count for each element to the element behind each output.
 
 The counts are the leaves of a tree in which every node sums five children. Output number k finds
-its element, and its rank among that element's outputs, by walking down from the root. A node keeps
+its element, and its rank among that element's outputs, by traversal from the root. A node keeps
 the running sums of its first four children in one texel, so each tier costs one fetch.
 
 Nodes are numbered as in a heap: the root is 0, and the children of n are 5n + 1 to 5n + 5.
+
+It follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using HistoPyramids"
+(2008), whose nodes have four children.
 """
 
 import moderngl
 import numpy as np
 
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.gl import Arena, Device, Inputs, Program, Span
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
@@ -95,5 +96,5 @@ class Pyramid:
     def _build_top_tiers(self) -> None:
         each = self._vertices_per_output
         command = {"vertices_per_output": each, "max_outputs": MAX_DRAWN_VERTICES // each}
-        summit = self._device.program("parallel/top_tiers.comp.glsl")
-        self._device.dispatch(summit, (1, 1, 1), {**self._top_inputs, **command})
+        program = self._device.program("parallel/top_tiers.comp.glsl")
+        self._device.dispatch(program, (1, 1, 1), {**self._top_inputs, **command})

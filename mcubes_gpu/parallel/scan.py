@@ -12,12 +12,9 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import InputError, finite, suggestion, whole
+from mcubes_gpu.core import Array, InputError, finite, suggestion, whole
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.glsl import Code
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import Code, Device, Inputs, shared_device
 from mcubes_gpu.parallel.checks import real_array
 
 _TILE = 1 << 21  # samples
@@ -87,9 +84,8 @@ def scan_rows(
         return result
     device, along = shared_device(), 2 if after == 1 else 1
     for run in _RUNS:
-        if device.call(
-            functools.partial(_scan, device, rows, out, along, code, uniforms, reverse, run)
-        ):
+        scan = functools.partial(_scan, device, rows, out, along, code, uniforms, reverse, run)
+        if device.call(scan):
             return result
     raise InputError("The step's loops take more rounds than this renderer allows: about 4,000.")
 
@@ -108,7 +104,7 @@ def _uniforms(code: Code, params: Mapping[str, Any]) -> dict[str, Any]:
 
 def _scan(
     device: Device,
-    rows: NDArray[Any],
+    rows: Array,
     out: NDArray[np.float32],
     axis: int,
     code: Code,

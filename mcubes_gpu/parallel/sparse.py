@@ -2,17 +2,13 @@
 
 import weakref
 from collections.abc import Sequence
-from typing import Any
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import InputError, whole
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import Arena, read_array
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.core import Array, InputError, whole
+from mcubes_gpu.gl import Arena, Device, Inputs, read_array, shared_device
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS, real_array, whole_numbers
 
 _MAX_ROW_LENGTH = 256
@@ -26,9 +22,9 @@ class Product:
         self,
         device: Device,
         arena: Arena,
-        values: NDArray[Any],
-        columns: NDArray[Any],
-        row_starts: NDArray[Any],
+        values: Array,
+        columns: Array,
+        row_starts: Array,
     ) -> None:
         self._device, self._adder = device, None
         lengths = np.diff(row_starts := row_starts.astype(np.int64))
@@ -102,19 +98,18 @@ class SparseMatrix:
         return result
 
 
-def _multiply(device: Device, product: Product, factors: NDArray[Any], out: NDArray[Any]) -> None:
+def _multiply(device: Device, product: Product, factors: Array, out: Array) -> None:
     for first in range(0, factors.shape[1], 4):
         some = factors[:, first : first + 4]
         with device.arena() as arena:
             given = arena.array_of(as_texels(some))
             products = arena.array(len(out), given.components)
             product.multiply(given, products)
-            out[:, first : first + 4] = read_array(products, len(out)).view("f4")[
-                :, : some.shape[1]
-            ]
+            results = read_array(products, len(out)).view(np.float32)
+            out[:, first : first + 4] = results[:, : some.shape[1]]
 
 
-def as_texels(vectors: NDArray[Any]) -> NDArray[np.uint32]:
+def as_texels(vectors: Array) -> NDArray[np.uint32]:
     """The bits of one column of floats, or of up to four."""
     texels = np.zeros((len(vectors), 1 if vectors.shape[1] == 1 else 4), np.float32)
     texels[:, : vectors.shape[1]] = vectors

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.core import Indices
+from mcubes_gpu.gl import Device, shared_device
 from mcubes_gpu.parallel.checks import real_array, truths
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import Pyramid
 
 
-def regions(mask: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def regions(mask: ArrayLike) -> tuple[Indices, Indices]:
     """`(origins, sizes)` of the maximal all-true squares of a 2D mask, or cubes of a 3D one.
 
     A size is a power of two, and its origin a multiple of it. The smallest come first.
@@ -23,7 +23,7 @@ def regions(mask: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return rows[:, 3 - array.ndim : 3], rows[:, 3]
 
 
-def _regions(device: Device, mask: NDArray[np.uint8]) -> NDArray[np.intp]:
+def _regions(device: Device, mask: NDArray[np.uint8]) -> Indices:
     # Up to a tier whose one node reaches beyond the mask, and so is never full.
     size = np.array([*mask.shape[::-1], 1][:3])
     sizes = np.array([-(-size >> tier) for tier in range(int(size.max()).bit_length() + 1)])

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from mcubes_gpu.core.errors import InputError, byte_size, dimensions, finite
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import InputError, byte_size, dimensions, finite, track
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.target import Target
@@ -50,7 +49,7 @@ class RenderOptions:
         return self.frames or (1 if self.suffix == ".png" else _MOVIE_FRAMES)
 
 
-def render(picture: Picture, options: RenderOptions) -> str:
+def write_picture(picture: Picture, options: RenderOptions) -> str:
     """Write a .png, .gif or .mp4, and say what was written."""
     sources = list(dict.fromkeys(surface.source for surface, _ in picture.surfaces))
     if options.animate != "turntable" and not any(source.animated for source in sources):

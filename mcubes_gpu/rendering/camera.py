@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core.grid import Floats
+from mcubes_gpu.core import Floats
 
 _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 _FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))

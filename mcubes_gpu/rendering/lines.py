@@ -6,8 +6,8 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core.grid import Floats, Grid
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.core import Floats, Grid
+from mcubes_gpu.gl import Device
 
 _BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
 _UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -22,7 +22,7 @@ _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, 
 
 def box(grid: Grid) -> Floats:
     """Vertices in pairs, each a position and a colour."""
-    return _painted(grid.corners()[_BOX_EDGES], _GREY)
+    return _coloured(grid.corners()[_BOX_EDGES], _GREY)
 
 
 def axes(corners: Floats, view: Floats) -> Floats:
@@ -34,8 +34,8 @@ def axes(corners: Floats, view: Floats) -> Floats:
     for step, colour, letter in zip(np.eye(3) * length, _AXIS_COLOURS, _LETTERS, strict=True):
         strokes = np.reshape(letter, (-1, 2)) @ right_and_up * 0.035 * length
         parts += [
-            _painted([start, start + step], colour),
-            _painted(start + 1.15 * step + strokes, colour),
+            _coloured([start, start + step], colour),
+            _coloured(start + 1.15 * step + strokes, colour),
         ]
     return np.concatenate(parts)
 
@@ -46,13 +46,13 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int]) -> Floats:
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
     outline = np.add(cell, _UNIT_CUBE[_BOX_EDGES])
-    return _painted(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
+    return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
 
 
 def cuboids(grid: Grid, low: Floats, high: Floats, colour: tuple[float, float, float]) -> Floats:
     """The outlines of boxes between these (N, 3) indices."""
     ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
-    return _painted(grid.to_world(ends.reshape(-1, 3)), colour)
+    return _coloured(grid.to_world(ends.reshape(-1, 3)), colour)
 
 
 def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) -> None:
@@ -66,10 +66,10 @@ def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) ->
         buffer = arena.buffer(relative.nbytes)
         buffer.orphan()  # the last frame may still be reading it
         buffer.write(relative)
-        with program.reading([(buffer, "3f 3f", "position", "paint")]) as array:
+        with program.reading([(buffer, "3f 3f", "position", "vertex_colour")]) as array:
             array.render(moderngl.LINES, len(relative))
 
 
-def _painted(points: ArrayLike, colour: tuple[float, float, float]) -> Floats:
+def _coloured(points: ArrayLike, colour: tuple[float, float, float]) -> Floats:
     rows = np.reshape(points, (-1, 3))
     return np.hstack([rows, np.broadcast_to(colour, rows.shape)], dtype=np.float64)

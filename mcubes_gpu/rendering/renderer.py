@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import Floats
+from mcubes_gpu.core import Floats, InputError
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.lines import axes, box, cell_marker, draw_lines
@@ -38,7 +37,7 @@ class Picture:
         view, projection = self.camera.matrices(corners, target.aspect)
         target.begin()
         for surface, style in self.surfaces:
-            yield from _draw_surface(target, surface, style, corners, view, projection)
+            yield from _draw_surface(target, surface, style, corners, (view, projection))
 
         to_clip = view @ projection
         if overlays.octree is not None:
@@ -47,9 +46,8 @@ class Picture:
             draw_lines(device, np.concatenate(list(map(box, grids))), to_clip, moderngl.DEPTH_TEST)
             draw_lines(device, axes(corners, view), to_clip, moderngl.NOTHING)
         if overlays.marked_cell is not None:
-            draw_lines(
-                device, cell_marker(grids[0], overlays.marked_cell), to_clip, moderngl.NOTHING
-            )
+            marker = cell_marker(grids[0], overlays.marked_cell)
+            draw_lines(device, marker, to_clip, moderngl.NOTHING)
 
 
 def check_style(style: Style, source: Source) -> None:
@@ -58,14 +56,9 @@ def check_style(style: Style, source: Source) -> None:
 
 
 def _draw_surface(
-    target: Target,
-    surface: Surface,
-    style: Style,
-    corners: Floats,
-    view: Floats,
-    projection: Floats,
+    target: Target, surface: Surface, style: Style, corners: Floats, matrices: tuple[Floats, Floats]
 ) -> Iterator[None]:
-    defines, inputs = {}, {}
+    (view, projection), defines, inputs = matrices, {}, {}
     if style.shading != "smooth":
         defines["FLAT"] = 1
     if style.clip is not None:
@@ -73,8 +66,8 @@ def _draw_surface(
     if style.words_per_node is not None and style.mode == "histopyramid":
         defines["BY_NODE"], inputs["words_per_node"] = 1, style.words_per_node
 
-    if style.spheres and (particles := surface.source.particles) is not None:
-        yield from draw_spheres(target, surface, particles, view, projection, inputs)
+    if style.spheres and surface.source.particles is not None:
+        yield from draw_spheres(target, surface, view, projection, inputs)
     elif style.shading == "wireframe":
         with _set(surface.device.ctx, "polygon_offset", (1.0, 1.0), (0.0, 0.0)):
             surface.draw(view, projection, style.mode, defines, inputs)

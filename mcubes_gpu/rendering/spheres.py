@@ -1,30 +1,26 @@
-"""Particles as balls, drawn batch after batch into one picture."""
+"""Particles as spheres, drawn batch after batch into one picture."""
 
 from collections.abc import Iterator
 
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import Floats
+from mcubes_gpu.gl import Inputs
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.particles import Particles, batches_of
+from mcubes_gpu.sources.particles import batches_of
 from mcubes_gpu.sources.threshold import clamp32
 
 _MIN_RADIUS = 0.6  # pixels
 
 
 def draw_spheres(
-    target: Target,
-    surface: Surface,
-    particles: Particles,
-    view: Floats,
-    projection: Floats,
-    inputs: Inputs,
+    target: Target, surface: Surface, view: Floats, projection: Floats, inputs: Inputs
 ) -> Iterator[None]:
     """Pauses between batches."""
-    device, level = surface.device, surface.settings.level
+    device, level, particles = surface.device, surface.settings.level, surface.source.particles
+    assert particles is not None
     origin, unit = surface.source.grid.origin, float(1 / np.linalg.norm(view[0, :3]))
     inputs = {
         "clip_plane": (0, 0, 0, 0),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mcubes_gpu.core.grid import Floats
+from mcubes_gpu.core import Floats
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 
 SHADINGS = ("smooth", "flat", "wireframe")

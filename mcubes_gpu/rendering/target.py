@@ -3,9 +3,8 @@
 import moderngl
 from PIL import Image
 
-from mcubes_gpu.core.errors import InputError, dimensions
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.memory import Releasable
+from mcubes_gpu.core import InputError, dimensions
+from mcubes_gpu.gl import Device, Releasable
 
 BACKGROUND = (0.10, 0.11, 0.135)
 _MULTISAMPLES = 4

@@ -9,12 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import store
-from mcubes_gpu.core.box import Box, box_of, grown, overlap
-from mcubes_gpu.core.errors import InputError, finite, suggestion
-from mcubes_gpu.core.grid import Grid
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.core import Box, Grid, InputError, finite, store, suggestion, track
+from mcubes_gpu.core.box import box_of, grown, overlap
+from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, Settings
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.statistics import stored_range
@@ -62,7 +59,7 @@ class Source(ABC):
         self.original: Source | None = None  # that it is a subsample of
 
     @abstractmethod
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         """Write the samples of `samples.box`."""
 
     @abstractmethod
@@ -86,9 +83,9 @@ class Source(ABC):
         """For each box in turn, a source that can fill it with no more reading."""
         return (self for _ in boxes)
 
-    def detached(self, box: Box) -> tuple["Source", Any]:
-        """For a Dask worker: this source less its data, and what Dask turns into those of `box`."""
-        return self, None
+    def worker_data(self, box: Box) -> Any:
+        """What Dask turns into the data of `box`, on the worker that needs them."""
+        return None
 
     def holding(self, box: Box, data: Any) -> "Source":
         """This source, able to fill `box` from `data`."""
@@ -106,9 +103,9 @@ class Source(ABC):
 
         def measure(box: Box) -> Range:
             with device.arena() as arena:
-                samples = VolumeTexture(arena, box, self.dtype)
-                self.fill(device, samples, settings)
-                return stored_range(device, samples)
+                samples = VolumeTexture(device, arena, self, box)
+                samples.refresh(settings)
+                return stored_range(samples)
 
         ends = [device.call(functools.partial(measure, box)) for box in track(boxes, "Measuring")]
         low, high = (float(pick.reduce(ends, axis=None)) for pick in (np.fmin, np.fmax))

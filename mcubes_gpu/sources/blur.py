@@ -15,10 +15,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core.resources import SHADERS
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.glsl import Code
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import SHADERS
+from mcubes_gpu.gl import Code, Inputs
 from mcubes_gpu.parallel.scan import scan_texture
 from mcubes_gpu.sources.base import Sides, Source
 from mcubes_gpu.sources.options import Settings
@@ -40,21 +38,19 @@ class Blurred(Wrapper):
         self.halo = tuple(halo + 2 * _run(sigma) for halo, sigma in pairs)
         self.textures = self.inner.textures + 1
 
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
-        with device.arena() as arena:
-            scratch = VolumeTexture(arena, samples.box, self.dtype)
-            self.inner.fill(device, scratch, settings)
-            _blur(device, scratch, samples, self.sigmas)
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        with samples.device.arena() as arena:
+            scratch = VolumeTexture(samples.device, arena, self, samples.box)
+            self.inner.fill(scratch, settings)
+            _blur(scratch, samples, self.sigmas)
 
     def thinned(self, steps: Sides) -> Source:
         return Blurred(self.inner.thinned(steps), np.divide(self.sigmas, steps).tolist())
 
 
-def _blur(
-    device: Device, scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]
-) -> None:
+def _blur(scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]) -> None:
     """From `scratch`, which is spoilt, into `samples`. Both are float32, and hold the same box."""
-    source, target = scratch.texture, samples.texture
+    device, source, target = samples.device, scratch.texture, samples.texture
     for axis, (sigma, extent) in enumerate(zip(sigmas[::-1], samples.box[::-1], strict=True)):
         run, per_texel = _run(sigma), 4 if axis == 0 else 1
         inputs = {

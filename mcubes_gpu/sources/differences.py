@@ -5,12 +5,11 @@ matter. A new level then takes a new upload.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.volume import Volume, is_scaled, real_values
+from mcubes_gpu.core import Array, Volume
+from mcubes_gpu.core.volume import is_scaled, real_values
 from mcubes_gpu.sources.texture import VolumeTexture
 
 _FLOAT32 = np.finfo(np.float32)
@@ -20,7 +19,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
     """Upload `value - level`, times a power of two if float32's range calls for one."""
     plain_float = volume.data.dtype.kind == "f" and not is_scaled(volume)
 
-    def subtract(out: NDArray[Any], slab: NDArray[Any]) -> None:
+    def subtract(out: Array, slab: Array) -> None:
         if plain_float:
             np.subtract(slab, level, out=out, casting="same_kind")
         else:
@@ -36,7 +35,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
     with np.errstate(all="ignore"):
         exponent = _exponent_at_surface(volume, level)
 
-        def rescale(out: NDArray[Any], slab: NDArray[Any]) -> None:
+        def rescale(out: Array, slab: Array) -> None:
             difference = _difference(volume, slab, level)
             size = np.clip(np.ldexp(np.abs(difference), -exponent), _FLOAT32.tiny, _FLOAT32.max)
             out[...] = np.where(np.isinf(difference), difference, np.sign(difference) * size)
@@ -58,7 +57,7 @@ def _exponent_at_surface(volume: Volume, level: float) -> int:
     return int(np.median(found)) if len(found) else 0
 
 
-def _difference(volume: Volume, stored: NDArray[Any], level: float) -> NDArray[Any]:
+def _difference(volume: Volume, stored: Array, level: float) -> Array:
     if is_scaled(volume):
         result = real_values(volume, stored) - level
     elif stored.dtype.kind == "f" or stored.itemsize < 8:

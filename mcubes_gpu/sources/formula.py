@@ -12,9 +12,8 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from mcubes_gpu.core.errors import InputError, printable, suggestion
-from mcubes_gpu.core.resources import SHADERS
-from mcubes_gpu.gl.glsl import Code, Line
+from mcubes_gpu.core import SHADERS, InputError, printable, suggestion
+from mcubes_gpu.gl import Code, Line
 from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.glsl import Definition
 from mcubes_gpu.sources.threshold import clamp32

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Array, Floats, InputError, Volume
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.volume import VolumeSource
 
@@ -34,7 +32,7 @@ class _Values:
 
     dtype = np.dtype(np.float64)
 
-    def __init__(self, function: Callable[..., Any], axes: list[NDArray[np.float64]]) -> None:
+    def __init__(self, function: Callable[..., Any], axes: list[Floats]) -> None:
         self.name = getattr(function, "__name__", "function").strip("<>")
         self.shape = tuple(map(len, axes))
         self._function, self._axes = function, axes
@@ -45,7 +43,7 @@ class _Values:
             self[:2, :2, :2]
         return self._kind == "b"
 
-    def __getitem__(self, part: tuple[slice, ...]) -> NDArray[Any]:
+    def __getitem__(self, part: tuple[slice, ...]) -> Array:
         x, y, z = (axis[cut] for axis, cut in zip(self._axes, part, strict=True))
         values = np.empty((len(x), len(y), len(z)))
         thickness = max(1, _SLAB // (len(y) * len(z)))
@@ -55,7 +53,7 @@ class _Values:
             self._kind = slab.dtype.kind
         return values
 
-    def _call(self, x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:
+    def _call(self, x: Array, y: Array, z: Array) -> Array:
         try:
             with np.errstate(all="ignore"):  # NaN is a fair answer: it is outside
                 values = np.asarray(self._function(x, y, z))

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.glsl import Code
+from mcubes_gpu.core import InputError
+from mcubes_gpu.gl import Code
 from mcubes_gpu.sources.base import Parameter, Source
 from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Settings, SourceOptions
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -49,7 +48,8 @@ class GlslSource(Source):
             "mc_last": np.subtract(self.grid.shape, 1),
         }
 
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        device = samples.device
         program = device.program("sources/evaluate.comp.glsl", appendix=self._definition.code)
         uniforms = self._definition.uniforms
         inputs = {

@@ -1,13 +1,11 @@
 """One label of a segmentation, as its mask."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mcubes_gpu.core import Array
 from mcubes_gpu.core.volume import real_values
-from mcubes_gpu.gl.device import Device
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding
@@ -21,7 +19,7 @@ class Labelled(Wrapper):
     label: float
     dtype = np.dtype(np.uint8)
 
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         samples.upload(self.inner.data_in(samples.box), self._mask)
 
     def encoding(self, settings: Settings) -> Encoding:
@@ -30,6 +28,6 @@ class Labelled(Wrapper):
     def default_level(self) -> float:
         return 0.5
 
-    def _mask(self, out: NDArray[Any], slab: NDArray[Any]) -> None:
+    def _mask(self, out: Array, slab: Array) -> None:
         with np.errstate(over="ignore"):
             out[...] = real_values(self.inner.volume, slab) == self.label

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import store
-from mcubes_gpu.core.volume import Volume, real_values
+from mcubes_gpu.core import Array, Volume, store
+from mcubes_gpu.core.volume import real_values
 
 _CHUNK = 1 << 18  # samples at a time, so that temporaries stay in the cache
 _BINS = 256
@@ -75,7 +75,7 @@ def _stored_range(data: Any) -> tuple[float, float]:
     return (min(ends), max(ends)) if ends else (np.nan, np.nan)
 
 
-def _finite_chunks(data: Any) -> Iterator[NDArray[Any]]:
+def _finite_chunks(data: Any) -> Iterator[Array]:
     """The finite samples, in flat chunks."""
     for _, block in store.blocks(data, "Measuring"):
         native = np.dtype(np.uint8) if block.dtype == bool else block.dtype.newbyteorder("=")

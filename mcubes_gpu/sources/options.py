@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mcubes_gpu.core.errors import InputError, finite, one_of
-from mcubes_gpu.core.grid import Floats, Grid, bounding_corners
+from mcubes_gpu.core import Floats, Grid, InputError, bounding_corners, finite, one_of
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Resolution = int | Sequence[int]

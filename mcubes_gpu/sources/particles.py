@@ -9,16 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core.errors import InputError, finite
-from mcubes_gpu.core.grid import Floats
-from mcubes_gpu.core.mapped import in_memory
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, track
+from mcubes_gpu.core.lazy import in_memory
 from mcubes_gpu.formats.particles import read_particles
 
 BATCH = 1 << 18
-_MAX_IN_MEMORY = (
-    1 << 21
-)  # particles of a stream that stay in memory; the rest go to a temporary file
+_MAX_IN_MEMORY = 1 << 21  # particles of a stream; the rest go to a temporary file
 
 
 class Particles:
@@ -49,7 +45,7 @@ class Particles:
         if isinstance(positions, str | os.PathLike):
             positions = read_particles(Path(os.path.expanduser(positions)))
 
-        self._batches: list[NDArray[Any] | Path] = []
+        self._batches: list[Array | Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._count, self._largest = 0, 0.0
         self._low, self._high = np.full(3, np.inf), np.full(3, -np.inf)
@@ -75,7 +71,7 @@ class Particles:
     def __repr__(self) -> str:
         return f"<Particles: {self._count:,}>"
 
-    def _take(self, batch: NDArray[Any], kept: NDArray[Any] | Path) -> None:
+    def _take(self, batch: Array, kept: Array | Path) -> None:
         rows = self._rows(batch, self._count)
         low, high = rows.min(axis=1), rows.max(axis=1)
         if not np.isfinite([low, high]).all() or low[3] < 0:
@@ -91,7 +87,7 @@ class Particles:
         self._columns.add(batch.shape[1])
         self._batches.append(kept)
 
-    def _saved(self, batch: NDArray[Any]) -> NDArray[Any] | Path:
+    def _saved(self, batch: Array) -> Array | Path:
         if self._count + len(batch) <= _MAX_IN_MEMORY:
             return batch.copy()  # a generator may fill the same array again
         try:
@@ -102,7 +98,7 @@ class Particles:
             raise InputError(f"Cannot keep the particles in a temporary file: {error}.") from error
         return path
 
-    def _rows(self, batch: NDArray[Any], first: int) -> Floats:
+    def _rows(self, batch: Array, first: int) -> Floats:
         """x, y, z and radius, as four rows."""
         rows = np.zeros((4, len(batch)))
         rows[: batch.shape[1]] = in_memory(batch).T
@@ -150,16 +146,13 @@ def _iterated(given: Any) -> Iterator[Any]:
         raise InputError(f"positions must be an array, batches or a file, not {given!r}.") from None
 
 
-def _array(name: str, given: Any) -> NDArray[Any]:
+def _array(name: str, given: Any) -> Array:
     if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
         raise InputError(f"{name} has masked values. Leave those particles out.")
-    try:
-        return np.asarray(given)
-    except ValueError as error:
-        raise InputError(f"{name} must be an array of numbers: {error}") from error
+    return as_array(name, given)
 
 
-def _cut(given: Any) -> list[NDArray[Any]]:
+def _cut(given: Any) -> list[Array]:
     array = _array("positions", given)
     if array.size and (array.shape[1:] not in ((3,), (4,)) or array.dtype.kind not in "iuf"):
         raise InputError(

@@ -3,15 +3,12 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core.errors import InputError, suggestion
-from mcubes_gpu.core.resources import built_in_scenes
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import InputError, Volume, built_in_scenes, suggestion
 from mcubes_gpu.formats.particles import holds_particles
 from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -35,15 +32,11 @@ _EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|
 _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 
 
-@dataclass(frozen=True)
-class Named:
-    """What has been read already, with the name of its file."""
+class Found(NamedTuple):
+    """What has been read or parsed already."""
 
-    name: str
-    content: Volume | Particles
-
-
-Found = Definition | Named | Callable[..., Any]
+    content: Volume | Particles | Definition | Callable[..., Any]
+    name: str = ""  # where the content has none of its own
 
 
 def find_source(given: SourceLike, options: SourceOptions) -> Found:
@@ -51,10 +44,10 @@ def find_source(given: SourceLike, options: SourceOptions) -> Found:
     if isinstance(given, str | os.PathLike):
         return _read(given, options)
     if callable(given):
-        return given
+        return Found(given)
     if isinstance(given, Particles):
-        return Named("particles", given)
-    return Named("volume", given if isinstance(given, Volume) else Volume(given))
+        return Found(given, "particles")
+    return Found(given if isinstance(given, Volume) else Volume(given), "volume")
 
 
 def source_from(found: Found, options: SourceOptions, level: float | None = None) -> Source:
@@ -70,13 +63,13 @@ def source_from(found: Found, options: SourceOptions, level: float | None = None
 
 
 def segmentation(found: Found) -> Volume:
-    if not isinstance(found, Named) or not isinstance(found.content, Volume):
+    if not isinstance(found.content, Volume):
         raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
     return found.content
 
 
 def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
-    name, content = (found.name, found.content) if isinstance(found, Named) else ("", found)
+    content, name = found
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
     if isinstance(content, Volume):
@@ -94,23 +87,23 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     return FunctionSource(content, options)
 
 
-def _read(given: str | os.PathLike[str], options: SourceOptions) -> Definition | Named:
+def _read(given: str | os.PathLike[str], options: SourceOptions) -> Found:
     if isinstance(given, str) and given in built_in_scenes():
-        return read_scene(built_in_scenes()[given])
+        return Found(read_scene(built_in_scenes()[given]))
     text = os.fspath(given)
     path = Path(os.path.expanduser(text))
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
-            return read_scene(path)
+            return Found(read_scene(path))
         if holds_particles(path) or options.radius is not None:
-            return Named(path.name, Particles(path, options.radius))
-        return Named(path.resolve().name, read_volume(path, options.reading or ReadOptions()))
+            return Found(Particles(path, options.radius), path.name)
+        return Found(read_volume(path, options.reading or ReadOptions()), path.resolve().name)
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):
         raise InputError(f"The file {text} does not exist.{hint}")
     if _COORDINATE.search(text):
-        return read_formula(text)
+        return Found(read_formula(text))
     hint = hint or f" The scenes are {', '.join(built_in_scenes())}."
     raise InputError(
         f"{text[:100]!r} is not a built-in scene, an existing file or a formula in x, y, z.{hint}"

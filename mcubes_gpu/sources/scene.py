@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import bounding_corners
-from mcubes_gpu.core.resources import SCENES, SHADERS
-from mcubes_gpu.gl.glsl import Code, Line, read_text
+from mcubes_gpu.core import SCENES, SHADERS, InputError, bounding_corners
+from mcubes_gpu.gl import Code, Line, read_text
 from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.formula import constant
 from mcubes_gpu.sources.glsl import Definition

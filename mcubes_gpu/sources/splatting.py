@@ -6,13 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core.box import Box
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.grid import bounding_corners
-from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.program import Inputs
-from mcubes_gpu.parallel.entry_points import EntryPoints
-from mcubes_gpu.parallel.outputs import ranges, run_range
+from mcubes_gpu.core import Box, InputError, bounding_corners
+from mcubes_gpu.gl import Device, Inputs
+from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
@@ -50,7 +46,7 @@ class ParticleSource(Source):
     def encoding(self, settings: Settings) -> Encoding:
         return Encoding(self._step, origin=settings.level)
 
-    def detached(self, box: Box) -> tuple[Source, Any]:
+    def worker_data(self, box: Box) -> Any:
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
 
     def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
@@ -59,8 +55,8 @@ class ParticleSource(Source):
             f"Raise --resolution or --radius, or check --bounds."
         )
 
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
-        with device.arena() as arena:
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        with (device := samples.device).arena() as arena:
             depths = arena.volume(samples.shape[::-1], components=1)
             zeros = np.zeros(samples.shape[1:], np.uint32)
             for z in range(depths.depth):

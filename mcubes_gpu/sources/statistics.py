@@ -7,7 +7,6 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.gl.device import Device
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import sign_bits, value_of_key
 
@@ -32,7 +31,7 @@ class Histogram(NamedTuple):
         return cls(value_of_key(dtype, least), value_of_key(dtype, greatest), words[2:])
 
 
-def measure(device: Device, samples: VolumeTexture, buffer: moderngl.Buffer, **limits: int) -> None:
+def measure(samples: VolumeTexture, buffer: moderngl.Buffer, **limits: int) -> None:
     """Run the passes named, `range` and then `histogram`, each over about that many samples."""
     buffer.write(_EMPTY)
     known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype), "Statistics": buffer}
@@ -40,14 +39,14 @@ def measure(device: Device, samples: VolumeTexture, buffer: moderngl.Buffer, **l
         stride = max(1, math.prod(samples.shape) // count)
         while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
             stride += 1
-        program = device.program(f"sources/{name}.comp.glsl", defines=samples.defines)
+        program = samples.device.program(f"sources/{name}.comp.glsl", defines=samples.defines)
         rows = -(-math.prod(samples.shape[:2]) // stride)
-        device.run(program, rows, {**known, "row_stride": min(stride, 2**31)})
+        samples.device.run(program, rows, {**known, "row_stride": min(stride, 2**31)})
 
 
-def stored_range(device: Device, samples: VolumeTexture) -> tuple[float, float]:
+def stored_range(samples: VolumeTexture) -> tuple[float, float]:
     """The least and the greatest finite sample. This waits for the GPU."""
-    with device.arena() as arena:
+    with samples.device.arena() as arena:
         buffer = arena.buffer(STATISTICS_BYTES)
-        measure(device, samples, buffer, range=math.prod(samples.shape))
+        measure(samples, buffer, range=math.prod(samples.shape))
         return Histogram.read(buffer, samples.dtype)[:2]

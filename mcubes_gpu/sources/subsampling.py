@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import store
-from mcubes_gpu.core.volume import Volume, with_data
-from mcubes_gpu.gl.context import Capabilities
+from mcubes_gpu.core import Volume, store
+from mcubes_gpu.core.volume import with_data
+from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.sources.base import Sides, Source
 from mcubes_gpu.sources.texture import texel_counts
 from mcubes_gpu.sources.wrapper import Wrapper

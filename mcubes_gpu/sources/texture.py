@@ -1,20 +1,23 @@
-"""The 3D texture that holds a source's samples.
+"""The 3D texture that holds a source's samples. Any number of levels can share one.
 
 The texture's x is the array's last axis, so an array in C order goes up as it lies. Each texel
 packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.box import Box, shape_of
-from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.core import Array, Box
+from mcubes_gpu.core.box import shape_of
+from mcubes_gpu.gl import Arena, Device, Inputs
+from mcubes_gpu.sources.options import Settings
 
-Convert = Callable[[NDArray[Any], NDArray[Any]], None]
+if TYPE_CHECKING:
+    from mcubes_gpu.sources.base import Source
+
+Convert = Callable[[Array, Array], None]
 
 _TEXEL_BYTES = 16
 _CACHE_LINE = 64
@@ -26,12 +29,15 @@ def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int
 
 
 class VolumeTexture:
-    """Room for a box of a grid's samples, as 8- or 16-bit integers or as float32."""
+    """A box of a source's samples, as 8- or 16-bit integers or as float32."""
 
-    def __init__(self, arena: Arena, box: Box, dtype: np.dtype[Any]) -> None:
-        shape = shape_of(box)
-        self.box, self.shape, self.dtype = box, shape, dtype
+    def __init__(self, device: Device, arena: Arena, source: "Source", box: Box) -> None:
+        shape, dtype = shape_of(box), source.dtype
+        self.device, self.source, self.box = device, source, box
+        self.shape, self.dtype = shape, dtype
         self.texture = arena.volume(texel_counts(shape, dtype))
+        self.contents: Hashable = None  # equal whenever the samples are
+        self._generation = 0
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
         self.inputs: Inputs = {
             "samples": self.texture,
@@ -39,7 +45,20 @@ class VolumeTexture:
             "texture_start": [r.start for r in box[::-1]],
         }
 
-    def upload(self, data: NDArray[Any], convert: Convert | None = None) -> None:
+    def refresh(self, settings: Settings) -> None:
+        """Have the source fill it, unless it holds these samples already."""
+        time = settings.time if self.source.animated else None
+        wanted = (self._generation, time, *settings.params.items(), self.source.encoding(settings))
+        if wanted != self.contents:
+            self.contents = None  # in case filling fails halfway
+            self.source.fill(self, settings)
+            self.contents = wanted
+
+    def invalidate(self) -> None:
+        """Make every stage run again."""
+        self._generation += 1
+
+    def upload(self, data: Array, convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
         width, height, depth = self.texture.size
         row = width * _TEXEL_BYTES // self.dtype.itemsize
@@ -62,12 +81,15 @@ class VolumeTexture:
             else:
                 slab = data[part]
             out = staging[: slab.shape[0] * slab.shape[1] * row].reshape(*slab.shape[:2], row)
-            (convert or _cast)(out[:, :, : slab.shape[2]], slab)
+            if convert is None:
+                out[:, :, : slab.shape[2]] = slab
+            else:
+                convert(out[:, :, : slab.shape[2]], slab)
             corner = (0, start, 0) if transposing else (0, 0, start)
             self.texture.write(out, viewport=(*corner, width, out.shape[1], out.shape[0]))
 
 
-def _room_for_planes(data: NDArray[Any], count: int) -> NDArray[Any]:
+def _room_for_planes(data: Array, count: int) -> Array:
     """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
 
     Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
@@ -76,7 +98,3 @@ def _room_for_planes(data: NDArray[Any], count: int) -> NDArray[Any]:
     lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
     rows = np.empty((last, lines * _CACHE_LINE // data.itemsize), data.dtype)
     return rows[:, : first * count].reshape(last, count, first).T
-
-
-def _cast(out: NDArray[Any], slab: NDArray[Any]) -> None:
-    out[...] = slab

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.gl.program import Inputs
+from mcubes_gpu.gl import Inputs
 
 FLOAT_SCALE = 0.0625  # as in value_of()
 _FLOAT_KEYS = range(0x007FFFFF, 0xFF800001)  # from -inf to inf; NaNs lie beyond both ends

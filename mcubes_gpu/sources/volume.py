@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import store
-from mcubes_gpu.core.box import Box, slices
-from mcubes_gpu.core.errors import coordinates
-from mcubes_gpu.core.mapped import mapping_of
-from mcubes_gpu.core.volume import Volume, grid_of, is_scaled, with_data
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.core import Box, Volume, coordinates, store
+from mcubes_gpu.core.box import slices
+from mcubes_gpu.core.lazy import mapping_of
+from mcubes_gpu.core.volume import grid_of, is_scaled, with_data
+from mcubes_gpu.gl import Device
 from mcubes_gpu.sources import levels
 from mcubes_gpu.sources.base import Parts, Range, Sides, Source, Storage
 from mcubes_gpu.sources.differences import upload_differences
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.portable import for_worker
-from mcubes_gpu.sources.reading import read_ahead
+from mcubes_gpu.sources.reading import for_worker, read_ahead
 from mcubes_gpu.sources.subsampling import every
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding
@@ -47,7 +45,7 @@ class VolumeSource(Source):
     def data_in(self, box: Box) -> Any:
         return self.volume.data[slices(box, self._held)]
 
-    def fill(self, device: Device, samples: VolumeTexture, settings: Settings) -> None:
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         data = self.data_in(samples.box)
         if self._exact is None:
             upload_differences(samples, with_data(self.volume, data), settings.level)
@@ -87,8 +85,8 @@ class VolumeSource(Source):
         ready = read_ahead(self.volume.data, self._stored, boxes, steps, halo)
         return (self.holding(box, data) for box, data in zip(boxes, ready, strict=True))
 
-    def detached(self, box: Box) -> tuple[Source, Any]:
-        return self.holding(box, None), for_worker(self.volume.data, box)
+    def worker_data(self, box: Box) -> Any:
+        return for_worker(self.volume.data, box)
 
     def holding(self, box: Box, data: Any) -> Source:
         part = copy.copy(self)

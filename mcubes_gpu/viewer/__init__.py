@@ -6,7 +6,7 @@ and the panel is a view of both that keeps next to nothing of its own.
 
 from collections.abc import Mapping
 
-from mcubes_gpu.core.errors import one_of
+from mcubes_gpu.core import one_of
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.style import Style

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.viewer.loading import Loaded
@@ -68,10 +68,8 @@ class App:
 
         size, scale = self._native.get_framebuffer_size(), self._native.scale
         screen.viewport = screen.scissor = (0, 0, *size)
-        view = (
-            max(1, size[0] - round(scale * self._panel.width(size[0] / scale))),
-            max(1, size[1]),
-        )
+        panel_width = round(scale * self._panel.width(size[0] / scale))
+        view = (max(1, size[0] - panel_width), max(1, size[1]))
         news, lively = session.display.update(view, screen), now < self._lively_until
         lively = lively or self._panel.busy or size != self._size
         self._figures_stale |= news
@@ -91,9 +89,8 @@ class App:
 
     def _present(self, screen: Any, size: tuple[int, int], view_width: int) -> None:
         screen.use()
-        screen.clear(
-            *self._panel.background, 1, viewport=(view_width, 0, size[0] - view_width, size[1])
-        )
+        panel = (view_width, 0, size[0] - view_width, size[1])
+        screen.clear(*self._panel.background, 1, viewport=panel)
         self.session.display.copy_to(screen)
         self._gui.draw(screen)
         self._native.flip()

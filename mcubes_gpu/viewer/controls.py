@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from mcubes_gpu.core.files import unused
+from mcubes_gpu.core import unused
 from mcubes_gpu.rendering.style import SHADINGS
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.session import Session

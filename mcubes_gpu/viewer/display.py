@@ -23,8 +23,8 @@ class Display:
     """Multisampling is slow on a software renderer, so there it waits for a still picture."""
 
     def __init__(self, state: State) -> None:
-        self._state, self._readback = state, AsyncReadback()
-        self.stopwatch = Stopwatch(state.device, self._readback)
+        self._state, self._readback = state, AsyncReadback(state.device)
+        self.stopwatch = Stopwatch(self._readback)
         self.readings = Readings(state, self._readback)
         self.inspector = Inspector(state, self._readback)
         self.octree = Octree(state, self._readback)

@@ -53,9 +53,8 @@ class Events:
         if self._turning and not self._io.want_capture_mouse:
             state, side = self._session.state, max(1, min(self._session.display.size))
             pans = buttons != mouse.LEFT or modifiers & key.MOD_SHIFT
-            state.camera = (state.camera.panned if pans else state.camera.orbited)(
-                dx / side, -dy / side
-            )
+            move = state.camera.panned if pans else state.camera.orbited
+            state.camera = move(dx / side, -dy / side)
         return self.on_mouse_motion(x, y)
 
     def on_mouse_scroll(self, x: int, y: int, sideways: float, steps: float) -> bool:

@@ -10,12 +10,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.files import unused
-from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.core import InputError, built_in_scenes, unused
 from mcubes_gpu.flags import spell
 from mcubes_gpu.formats.pictures import write_frames
-from mcubes_gpu.meshing.export import ExportOptions, export, export_meshes
+from mcubes_gpu.meshing.export import ExportOptions, export_meshes, export_source
 from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.state import Message, State
 
@@ -37,7 +35,7 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
     if state.source.original is not None:
-        write = functools.partial(export, state.source.original, state.options, file)
+        write = functools.partial(export_source, state.source.original, state.options, file)
     elif len((mesh := state.surface.mesh()).faces):
         write = functools.partial(export_meshes, [mesh], file)
     else:

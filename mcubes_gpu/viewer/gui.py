@@ -9,7 +9,7 @@ import imgui_bundle
 import moderngl
 from imgui_bundle import imgui
 
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl import Device
 
 _FONT = Path(imgui_bundle.__file__).parent / "assets" / "fonts" / "Roboto" / "Roboto-Regular.ttf"
 _FONT_SIZE = 15
@@ -48,7 +48,7 @@ class Gui:
             self._serve(texture)
         program = self._device.program("viewer/gui.vert.glsl", "viewer/gui.frag.glsl")
         program.bind({"display_size": tuple(self.io.display_size)})
-        content = [(self._vertices, "2f 2f 4f1", "position", "place", "paint")]
+        content = [(self._vertices, "2f 2f 4f1", "position", "place", "vertex_colour")]
         with self._device.state(moderngl.BLEND, screen):
             for commands in imgui.get_draw_data().cmd_lists:
                 _upload(self._vertices, commands.vtx_buffer, imgui.VERTEX_SIZE)

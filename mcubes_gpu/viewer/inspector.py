@@ -6,8 +6,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.parallel.pyramid import FAN_OUT, tier_start
-from mcubes_gpu.viewer.readback import AsyncReadback
-from mcubes_gpu.viewer.readings import Probe, Reader
+from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
 
 MAP_SIDE = 64
@@ -40,7 +39,7 @@ class Inspector:
         self.traversal: Traversal | None = None
         self.heat_maps = state.device.ctx.texture((MAP_SIDE * MAX_TIERS, MAP_SIDE), 4)
         self.heat_maps.filter = (moderngl.NEAREST, moderngl.NEAREST)
-        self._probe = Probe(state, readback, 32 * (1 + MAX_TIERS), interval=0.15)
+        self._probe = Probe(readback, 32 * (1 + MAX_TIERS), interval=0.15)
 
     @property
     def tier_sizes(self) -> list[int]:

@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcubes_gpu.core.progress import reported_to
-from mcubes_gpu.gl.context import Capabilities
+from mcubes_gpu.core import reported_to
+from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source

@@ -4,16 +4,13 @@ import math
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.box import Box
-from mcubes_gpu.core.grid import Grid
+from mcubes_gpu.core import Box, Grid, Mask
 from mcubes_gpu.parallel import regions
 from mcubes_gpu.rendering.lines import cuboids
 from mcubes_gpu.rendering.style import Lines
 from mcubes_gpu.viewer.loading import Task
-from mcubes_gpu.viewer.readback import AsyncReadback
-from mcubes_gpu.viewer.readings import Probe, Reader
+from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
 
 _MAX_BLOCKS = 16  # a side
@@ -26,7 +23,7 @@ class Octree:
     def __init__(self, state: State, readback: AsyncReadback) -> None:
         self._state = state
         self.is_shown = False
-        self._probe = Probe(state, readback, 4 * _MAX_BLOCKS**3, interval=0.3)
+        self._probe = Probe(readback, 4 * _MAX_BLOCKS**3, interval=0.3)
         self._making: Task | None = None
         self._lines: Lines | None = None
 
@@ -73,7 +70,7 @@ class Octree:
         return read
 
 
-def _outlines(occupied: NDArray[np.bool_], side: int, grid: Grid, box: Box) -> Lines:
+def _outlines(occupied: Mask, side: int, grid: Grid, box: Box) -> Lines:
     parts = []
     for mask, colour in ((occupied, _OCCUPIED), (~occupied, _EMPTY)):
         origins, sizes = regions(mask)

@@ -1,20 +1,25 @@
 """Reading from the GPU so long after asking that the answer is already there."""
 
-import collections
+import math
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Hashable
+
+import moderngl
+
+from mcubes_gpu.gl import Device
+
+Reader = Callable[[], None]
 
 _FRAMES, _SECONDS = 3, 0.05  # drivers run up to two frames behind
 
 
 class AsyncReadback:
-    def __init__(self) -> None:
-        self._frame = 0
-        self._waiting: collections.deque[tuple[int, float, Callable[[], None]]] = (
-            collections.deque()
-        )
+    def __init__(self, device: Device) -> None:
+        self.device, self._frame = device, 0
+        self._waiting: deque[tuple[int, float, Reader]] = deque()
 
-    def later(self, read: Callable[[], None]) -> None:
+    def later(self, read: Reader) -> None:
         self._waiting.append((self._frame + _FRAMES, time.monotonic() + _SECONDS, read))
 
     def tick(self) -> bool:
@@ -24,3 +29,26 @@ class AsyncReadback:
         while self._waiting and self._waiting[0][0] <= self._frame and self._waiting[0][1] <= now:
             self._waiting.popleft()[2]()
         return len(self._waiting) < count
+
+
+class Probe:
+    """Asks the GPU a question when its subject has changed, but only every so many seconds."""
+
+    def __init__(self, readback: AsyncReadback, size: int, interval: float) -> None:
+        self._readback, self._interval = readback, interval
+        self._buffer = readback.device.ctx.buffer(reserve=size, dynamic=True)
+        self._subject: Hashable = None
+        self._next = 0.0
+
+    def ask(self, subject: Hashable, question: Callable[[moderngl.Buffer], Reader]) -> None:
+        """`question` has the GPU fill a buffer, and gives the function that will read it."""
+        if subject == self._subject or time.monotonic() < self._next:
+            return
+        read = question(self._buffer)
+        self._subject, self._next, due = subject, math.inf, time.monotonic() + self._interval
+
+        def answer() -> None:
+            self._next = due
+            read()
+
+        self._readback.later(answer)

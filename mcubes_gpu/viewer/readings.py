@@ -1,40 +1,11 @@
 """The figures that the panel shows of a surface. They are asked for seldom, and read late."""
 
-import math
-import time
-from collections.abc import Callable, Hashable
-
 import moderngl
 import numpy as np
 
 from mcubes_gpu.sources.statistics import STATISTICS_BYTES, Histogram, measure
-from mcubes_gpu.viewer.readback import AsyncReadback
+from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
-
-Reader = Callable[[], None]
-
-
-class Probe:
-    """Asks the GPU a question when its subject has changed, but only every so many seconds."""
-
-    def __init__(self, state: State, readback: AsyncReadback, size: int, interval: float) -> None:
-        self._readback, self._interval = readback, interval
-        self._buffer = state.device.ctx.buffer(reserve=size, dynamic=True)
-        self._subject: Hashable = None
-        self._next = 0.0
-
-    def ask(self, subject: Hashable, question: Callable[[moderngl.Buffer], Reader]) -> None:
-        """`question` has the GPU fill a buffer, and gives the function that will read it."""
-        if subject == self._subject or time.monotonic() < self._next:
-            return
-        read = question(self._buffer)
-        self._subject, self._next, due = subject, math.inf, time.monotonic() + self._interval
-
-        def answer() -> None:
-            self._next = due
-            read()
-
-        self._readback.later(answer)
 
 
 class Readings:
@@ -43,8 +14,8 @@ class Readings:
         self.triangles: int | None = None
         self.histogram: Histogram | None = None
         self.hold_histogram = False  # while its marker is dragged
-        self._counting = Probe(state, readback, 20, interval=0.3)
-        self._binning = Probe(state, readback, STATISTICS_BYTES, interval=1.0)
+        self._counting = Probe(readback, 20, interval=0.3)
+        self._binning = Probe(readback, STATISTICS_BYTES, interval=1.0)
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
@@ -68,15 +39,14 @@ class Readings:
         state = self._state
         source, settings, samples = state.source, state.settings, state.surface.samples
         if source.animated and state.playing:
-            measure(state.device, samples, buffer, range=1 << 17, histogram=1 << 17)
+            measure(samples, buffer, range=1 << 17, histogram=1 << 17)
         else:
-            measure(state.device, samples, buffer, range=1 << 26, histogram=1 << 20)
+            measure(samples, buffer, range=1 << 26, histogram=1 << 20)
 
         def read() -> None:
             low, high, counts = Histogram.read(buffer, samples.dtype)
             low, high = (source.encoding(settings).real(end) for end in (low, high))
-            self.histogram = Histogram(
-                *((high, low, counts[::-1]) if high < low else (low, high, counts))
-            )
+            in_order = counts[::-1] if high < low else counts
+            self.histogram = Histogram(min(low, high), max(low, high), in_order)
 
         return read

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable
 
-from mcubes_gpu.core.errors import Error, printable
+from mcubes_gpu.core import Error, printable
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, State

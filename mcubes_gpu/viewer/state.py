@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from mcubes_gpu.core.errors import Error
-from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.core import Error, built_in_scenes
 from mcubes_gpu.flags.table import FILTERS
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl import Device
 from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options, pick_filters
 from mcubes_gpu.meshing.surface import Surface

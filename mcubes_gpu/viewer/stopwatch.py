@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from mcubes_gpu.gl.device import Device
 from mcubes_gpu.viewer.readback import AsyncReadback
 
 
@@ -13,10 +12,10 @@ class Stopwatch:
     """Hardware is timed by queries, read late. A software renderer answers those falsely, but has
     finished each stage when the call returns, so there the clock serves."""
 
-    def __init__(self, device: Device, readback: AsyncReadback) -> None:
-        self._device, self._readback = device, readback
+    def __init__(self, readback: AsyncReadback) -> None:
+        self._device, self._readback = readback.device, readback
         self._spare_queries: list[Any] = []
-        self.by_queries = not device.capabilities.software
+        self.by_queries = not self._device.capabilities.software
         self.frames: collections.deque[float] = collections.deque(maxlen=60)
         self.stages: Sequence[float] = (0, 0, 0)
         self.by_mode: dict[str, float] = {}
@@ -42,9 +41,8 @@ class Stopwatch:
             stage()
             taken = 1000 * (time.perf_counter() - begun)
             return lambda: taken
-        query = (
-            self._spare_queries.pop() if self._spare_queries else self._device.ctx.query(time=True)
-        )
+        spare = self._spare_queries
+        query = spare.pop() if spare else self._device.ctx.query(time=True)
         with query:
             stage()
 

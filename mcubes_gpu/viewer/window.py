@@ -9,9 +9,8 @@ from typing import Any
 import moderngl
 import pyglet
 
-from mcubes_gpu.core.errors import Error, NoDisplayError
-from mcubes_gpu.gl.context import default_context_kept
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.core import Error, NoDisplayError
+from mcubes_gpu.gl import default_context_kept, headless
 
 
 @contextlib.contextmanager

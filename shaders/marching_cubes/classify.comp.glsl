@@ -1,4 +1,4 @@
-// Samples to sign words: a bit is set where its sample is inside.
+// Samples to sign words: a bit is set where its sample is inside. Start reading at run(), below.
 
 #include "gl/pass.glsl"
 #include "sources/samples.glsl"

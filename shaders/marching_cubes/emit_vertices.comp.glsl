@@ -11,7 +11,7 @@ layout(std430) writeonly buffer Positions { vec4 positions[]; };
 layout(std430) writeonly buffer Normals { vec4 normals[]; };
 layout(std430) writeonly buffer Edges { uvec4 seam_edges[]; };
 
-// For each word and axis with vertices: the crossed edges, and the first one's number.
+// For each word and axis with vertices: the crossed edges, and the first vertex's number.
 layout(rg32ui) writeonly uniform uimage2D vertex_offsets;
 
 // Where the vertex's edge starts, and in w its axis.

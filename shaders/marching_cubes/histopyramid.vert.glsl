@@ -1,4 +1,5 @@
-// The histopyramid mode. There are no attributes: a vertex's number is all that it needs.
+// The histopyramid mode (Dyken et al. 2008). There are no attributes: a vertex's number leads to
+// its word, its cell, its triangle and its edge.
 //
 // Defines: BY_NODE, if given, colours each triangle by its node in one tier.
 

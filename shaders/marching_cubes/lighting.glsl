@@ -1,4 +1,4 @@
-// A studio that turns with the camera: a warm key light, a cool fill, a sky and a rim.
+// Lights that turn with the camera: a warm key, a cool fill, a sky and a rim light.
 
 const vec3 OUTSIDE = vec3(0.80, 0.50, 0.22);
 const vec3 INSIDE = vec3(0.16, 0.40, 0.62);
@@ -6,7 +6,7 @@ const vec3 KEY = normalize(vec3(-0.45, 0.60, 0.66));
 const vec3 FILL = normalize(vec3(0.80, -0.15, 0.45));
 const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));
 
-vec4 lit(vec3 paint, vec3 normal) {
+vec4 lit(vec3 albedo, vec3 normal) {
     vec3 light = vec3(0.85, 0.80, 0.72) * max(dot(normal, KEY), 0.0)
                + vec3(0.13, 0.16, 0.22) * max(dot(normal, FILL), 0.0)
                + vec3(0.10, 0.11, 0.13) * (0.75 + 0.5 * normal.y);
@@ -15,5 +15,5 @@ vec4 lit(vec3 paint, vec3 normal) {
     gloss *= gloss;  // close to a cosine's 48th power, with no pow()
     float edge_on = 1.0 - abs(normal.z);
     vec3 shine = vec3(0.28) * gloss + vec3(0.10, 0.12, 0.16) * edge_on * edge_on * edge_on;
-    return vec4(sqrt(paint * light + shine), 1.0);  // gamma 2
+    return vec4(sqrt(albedo * light + shine), 1.0);  // gamma 2
 }

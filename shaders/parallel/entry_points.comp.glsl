@@ -1,4 +1,4 @@
-// Puts up a block's entry: walks down with its first and last outputs until they part.
+// Finds a block's entry point: traverses with its first and last outputs until they part.
 
 #include "gl/pass.glsl"
 #include "parallel/entry_points.glsl"

@@ -1,6 +1,6 @@
 // The last step of a traversal: from a rank among a word's outputs to the bit that gives it.
 //
-// A binary search takes the same steps in every invocation, as a walk along the bits would not.
+// A binary search takes the same steps in every invocation, as a loop along the bits would not.
 // The sums that it needs are all made at once, side by side in the fields of a few uints.
 
 // `at` is (bit, rank from there). Skips `width` bits if their sum does not reach the rank.

@@ -1,4 +1,4 @@
-// HistoPyramid traversal that starts from a entry.
+// HistoPyramid traversal that starts from an entry point.
 
 #include "parallel/entry_points.glsl"
 
@@ -12,8 +12,8 @@ uvec2 hp_traverse(uint number) {
     return uvec2(at.x - hp_first_leaf, at.y);
 }
 
-// The same for four outputs of one block. A walk mostly waits for its fetches, and four can wait
-// together.
+// The same for four outputs of one block. A traversal mostly waits for its fetches, and four can
+// wait together.
 uvec2[4] hp_traverse(uvec4 numbers) {
     uvec3 entry = fetch(entry_points, numbers.x >> block_bits(fetch(hp_totals, 0u).x)).xyz;
     uvec2 at[4];

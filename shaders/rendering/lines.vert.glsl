@@ -2,10 +2,10 @@
 
 uniform mat4 to_clip;
 
-in vec3 position, paint;
+in vec3 position, vertex_colour;
 out vec3 line_colour;
 
 void main() {
-    line_colour = paint;
+    line_colour = vertex_colour;
     gl_Position = to_clip * vec4(position, 1.0);
 }

@@ -4,7 +4,7 @@
 
 ARRAY(rgba32ui) particles;
 uniform mat4 to_view, projection;
-uniform vec4 clip_plane;  // positive on the side whose balls are left out
+uniform vec4 clip_plane;  // positive on the side whose particles are left out
 uniform float growth;
 uniform float min_angle;  // so that no ball falls between the pixels
 

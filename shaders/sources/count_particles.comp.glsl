@@ -1,4 +1,4 @@
-// The base of a HistoPyramid whose outputs are the rows that balls reach.
+// The base of a HistoPyramid whose outputs are the rows that particles reach.
 
 #include "parallel/base.glsl"
 #include "sources/particles.glsl"

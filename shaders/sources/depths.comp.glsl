@@ -1,4 +1,4 @@
-// Turns the depths that balls left into samples: the distance from the level, cut off at the band.
+// Turns the depths that particles left into samples: the distance from the level, cut off at the band.
 
 #include "gl/array.glsl"
 #include "gl/pass.glsl"

@@ -1,4 +1,4 @@
-// A batch of balls, and the rows of samples that each can reach. Lengths are in the grid's longest
+// A batch of particles, and the rows of samples that each can reach. Lengths are in the grid's longest
 // step, from its first sample. x is the array's last axis.
 
 #include "gl/array.glsl"

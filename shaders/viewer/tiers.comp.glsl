@@ -30,14 +30,14 @@ void run(uint index) {
     uint words = 1u, first_node = hp_first_leaf;
     for (int tier = hp_depth; tier > at.z; tier--) words *= 5u, first_node = (first_node - 1u) / 5u;
 
-    uint row = word_beyond(0u, (2 * at.xy + 1) * word_counts.yz / (2 * side)), most = 0u;
+    uint row = word_beyond(0u, (2 * at.xy + 1) * word_counts.yz / (2 * side)), fullest = 0u;
     for (uint word = row; word < row + uint(word_counts.x); word++) {
-        most = max(most, total_of(first_node + word / words));
+        fullest = max(fullest, total_of(first_node + word / words));
     }
     // A word can have 155 triangles, but a large node is hot at a few times the average.
     float all_words = float(word_counts.x * word_counts.y * word_counts.z);
     float average = float(fetch(hp_totals, 0u).x) * min(float(words) / all_words, 1.0);
-    float heat = sqrt(float(most) / (2.0 * average + 40.0 * sqrt(float(words))));
-    vec3 colour = most == 0u ? vec3(0.04, 0.04, 0.06) : glow(heat);
+    float heat = sqrt(float(fullest) / (2.0 * average + 40.0 * sqrt(float(words))));
+    vec3 colour = fullest == 0u ? vec3(0.04, 0.04, 0.06) : glow(heat);
     imageStore(heat_maps, ivec2(at.z * side + at.x, at.y), vec4(colour, 1.0));
 }

@@ -1,4 +1,4 @@
-// Records one triangle's walk down the pyramid, with the steps that the surface itself takes.
+// Records one triangle's traversal of the pyramid, with the steps that the surface itself takes.
 
 #include "gl/pass.glsl"
 #include "parallel/pyramid.glsl"

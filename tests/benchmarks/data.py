@@ -1,13 +1,12 @@
 """What the benchmarks mesh."""
 
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
 import mcubes_gpu as mc
+from tests.scans import VOLUMES
 
-VOLUMES = Path(__file__).parents[3] / "shared" / "volumes"
 SCANS = {"bonsai.nrrd": 40.5, "aneurism.vti": 30.5, "engine.vti": 80.5, "spm152.nii.gz": 50.5}
 SCENES = ("cayley", "gyroid")
 

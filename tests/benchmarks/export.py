@@ -5,8 +5,8 @@ import tracemalloc
 from pathlib import Path
 
 import mcubes_gpu as mc
-from tests.benchmarks.data import VOLUMES
 from tests.benchmarks.measure import in_turn, process, table
+from tests.scans import VOLUMES
 
 VTK_SCRIPT = """
 import sys, nrrd

@@ -35,7 +35,7 @@ def floor(surface, mesh_bytes):
     inputs = {
         **samples.inputs,
         "runs": (-(-x // 8), y, z),
-        "Mesh": surface.classifier.arena.buffer(piece),
+        "Mesh": device.arena().buffer(piece),
     }
 
     def work(_):
@@ -52,7 +52,7 @@ def floor(surface, mesh_bytes):
 def _stages(surface, level_at):
     classifier, device, made = surface.classifier, surface.device, []
     mesh = surface.mesh()
-    one, other = (classifier.arena.buffer(RANGE * ROW_BYTES) for _ in range(2))
+    one, other = (device.arena().buffer(RANGE * ROW_BYTES) for _ in range(2))
 
     def classify(repeat):
         surface.settings = dataclasses.replace(surface.settings, level=level_at(repeat))
@@ -71,7 +71,7 @@ def _stages(surface, level_at):
             made[0].emit_faces(*part, {"Faces": one})
 
     stages = {
-        "Upload": lambda _: classifier.source.fill(device, classifier.samples, surface.settings),
+        "Upload": lambda _: classifier.source.fill(classifier.samples, surface.settings),
         "Classify": classify,
         "Pyramids": pyramids,
         "Vertices": vertices,

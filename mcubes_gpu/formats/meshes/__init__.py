@@ -7,8 +7,7 @@ import importlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from mcubes_gpu.core.files import check_destination, replacing
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Mesh, check_destination, replacing
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")

@@ -3,13 +3,11 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.mesh import FACE_CHUNK, Mesh
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import Array, Mesh, track
+from mcubes_gpu.core.mesh import FACE_CHUNK
 
 
 def remark(mesh: Mesh) -> str:
@@ -24,17 +22,17 @@ def chunks(count: int) -> Iterable[slice]:
     return track([slice(at, at + FACE_CHUNK) for at in range(0, count, FACE_CHUNK)], "Writing")
 
 
-def as_text(row_format: str, rows: NDArray[Any]) -> bytes:
+def as_text(row_format: str, rows: Array) -> bytes:
     return (row_format * len(rows) % tuple(rows.ravel().tolist())).encode()
 
 
-def vertex_lines(layout: str, vertices: NDArray[Any]) -> Iterator[bytes]:
+def vertex_lines(layout: str, vertices: Array) -> Iterator[bytes]:
     """`layout` has a {0} for each coordinate, which gets the digits that bring it back exactly."""
     row_format = layout.format("%.17g" if vertices.dtype == np.float64 else "%.9g")
     return (as_text(row_format, vertices[chunk]) for chunk in chunks(len(vertices)))
 
 
-def warn_if_narrowed(vertices: NDArray[Any], format_name: str) -> None:
+def warn_if_narrowed(vertices: Array, format_name: str) -> None:
     if vertices.dtype == np.float64:
         warnings.warn(
             f"{format_name} holds float32, which is too coarse this far from the origin: vertices "

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import InputError, byte_size
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Array, InputError, Mesh, byte_size
 from mcubes_gpu.formats.meshes.common import remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 
@@ -33,13 +31,13 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     file.writelines(array.data for array in arrays)
 
 
-def _arrays(mesh: Mesh) -> list[NDArray[Any]]:
+def _arrays(mesh: Mesh) -> list[Array]:
     warn_if_narrowed(mesh.vertices, "GLB")
     floats = [np.ascontiguousarray(array, "<f4") for array in (mesh.vertices, mesh.normals)]
     return [*floats, np.ascontiguousarray(mesh.faces, "<i4").ravel()]
 
 
-def _document(meshes: Sequence[Mesh], arrays: list[NDArray[Any]]) -> dict[str, Any]:
+def _document(meshes: Sequence[Mesh], arrays: list[Array]) -> dict[str, Any]:
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
     numbered = list(enumerate(meshes))
     return {
@@ -68,7 +66,7 @@ def _primitive(at: int) -> dict[str, Any]:
     return {"attributes": attributes, "indices": 3 * at + 2, "material": at}
 
 
-def _accessor(view: int, array: NDArray[Any]) -> dict[str, Any]:
+def _accessor(view: int, array: Array) -> dict[str, Any]:
     accessor = {"bufferView": view, "count": len(array)}
     if array.ndim == 1:
         return {**accessor, "componentType": _UNSIGNED_INT, "type": "SCALAR"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Mesh
 from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
 
 

@@ -4,12 +4,11 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Array, Mesh
 from mcubes_gpu.formats.meshes.common import chunks, remark
 
 _FACE = np.dtype([("count", "u1"), ("vertices", "<i4", 3)])
@@ -61,14 +60,14 @@ def _header(mesh: Mesh, vertices: int, faces: int) -> bytes:
     return "\n".join(lines).encode()
 
 
-def vertex_records(vertices: NDArray[Any], normals: NDArray[Any]) -> memoryview:
+def vertex_records(vertices: Array, normals: Array) -> memoryview:
     coordinate = "<f8" if vertices.dtype == np.float64 else "<f4"
     records = np.empty(len(vertices), [("position", coordinate, 3), ("normal", "<f4", 3)])
     records["position"], records["normal"] = vertices, normals
     return records.data
 
 
-def face_records(faces: NDArray[Any]) -> memoryview:
+def face_records(faces: Array) -> memoryview:
     records = np.empty(len(faces), _FACE)
     records["count"], records["vertices"] = 3, faces
     return records.data

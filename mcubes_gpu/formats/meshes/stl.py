@@ -2,13 +2,12 @@
 
 import struct
 from collections.abc import Iterable
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import InputError
-from mcubes_gpu.core.mesh import Mesh, lengths
+from mcubes_gpu.core import Array, InputError, Mesh
+from mcubes_gpu.core.mesh import lengths
 from mcubes_gpu.formats.meshes.common import chunks, remark, warn_if_narrowed
 
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -33,7 +32,7 @@ def write(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
 stream = write
 
 
-def triangles(corners: NDArray[Any]) -> memoryview:
+def triangles(corners: Array) -> memoryview:
     records = np.zeros(len(corners), _TRIANGLE)
     records["corners"] = corners
     first = corners[:, 0].astype(np.float64)

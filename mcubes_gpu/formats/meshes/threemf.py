@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.core.mesh import Mesh
+from mcubes_gpu.core import Mesh
 from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import InputError, printable
+from mcubes_gpu.core import Array, InputError, printable
 from mcubes_gpu.formats.particles import ply, text
 
 _TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")
@@ -22,19 +20,19 @@ def holds_particles(path: Path) -> bool:
         return False
 
 
-def read_particles(path: Path) -> NDArray[Any] | Iterator[NDArray[Any]]:
+def read_particles(path: Path) -> Array | Iterator[Array]:
     if not path.is_file():
         raise InputError(f"The file {path} does not exist.")
     if not holds_particles(path):
         kinds = ", ".join((".ply", *_TEXT_SUFFIXES))
         raise InputError(f"{path} is not a particle file: {kinds}, or an .npy of shape (N, 3).")
     if path.suffix.lower() == ".npy":
-        array: NDArray[Any] = np.load(path, mmap_mode="r")
+        array: Array = np.load(path, mmap_mode="r")
         return array
     return _batches(path)
 
 
-def _batches(path: Path) -> Iterator[NDArray[Any]]:
+def _batches(path: Path) -> Iterator[Array]:
     try:
         yield from (ply if path.suffix.lower() == ".ply" else text).read(path)
     except (OSError, ValueError) as error:

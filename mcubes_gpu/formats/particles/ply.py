@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mcubes_gpu.core import Array
 from mcubes_gpu.formats.particles.table import BATCH, named_columns, rows
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -16,7 +16,7 @@ _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "
 _MAX_HEADER_LINES = 10_000  # lines
 
 
-def read(path: Path) -> Iterator[NDArray[Any]]:
+def read(path: Path) -> Iterator[Array]:
     with path.open("rb") as file:
         header = _header(file)
         order, count, record = _vertices(header)
@@ -77,7 +77,7 @@ def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
 
 def _records(
     file: BinaryIO, record: np.dtype[Any], count: int, names: list[str]
-) -> Iterator[NDArray[Any]]:
+) -> Iterator[Array]:
     for first in range(0, count, BATCH):
         data = file.read(record.itemsize * min(BATCH, count - first))
         if not data:

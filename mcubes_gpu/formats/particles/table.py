@@ -6,7 +6,8 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from mcubes_gpu.core import Floats
 
 Numbered = tuple[int, str]  # a line, after its number
 
@@ -28,11 +29,11 @@ def named_columns(names: Sequence[str]) -> list[int] | None:
 
 def rows(
     lines: Iterable[Numbered], delimiter: str | None, columns: Sequence[int], width: int
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[Floats]:
     """Batches of `columns`, from lines that each have `width` fields."""
     kinds = [(str(at), "f8" if at in columns else "U1") for at in range(width)]
 
-    def parsed(some: Sequence[Numbered]) -> NDArray[np.float64] | None:
+    def parsed(some: Sequence[Numbered]) -> Floats | None:
         texts = [text for _, text in some]
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
+from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.particles.table import Numbered, named_columns, rows
 
-Batches = Iterator[NDArray[np.float64]]
+Batches = Iterator[Floats]
 
 _COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]|[0-9a-f]{6}\b))")  # not #DIV/0! or a colour
 _REMARK = re.compile(r"(?<=\S)\s+#\s.*")

@@ -7,8 +7,7 @@ import dataclasses
 import importlib
 from pathlib import Path
 
-from mcubes_gpu.core.errors import Error, InputError, printable
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Error, InputError, Volume, printable
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")

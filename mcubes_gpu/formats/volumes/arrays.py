@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, check_claim, read_block
 from mcubes_gpu.formats.volumes.options import ReadOptions
 

@@ -13,10 +13,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import check_memory, dimensions
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import Array, check_memory, dimensions, track
 
 _MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
 _CHUNK = 1 << 22
@@ -38,7 +36,7 @@ class Block(NamedTuple):
         return f"{dimensions(self.shape)} {self.dtype.name}"
 
 
-def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
+def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
     """An empty array whose first axis runs fastest, if memory can hold it."""
     check_claim(shape, dtype)
     return np.empty(shape, dtype, order="F")
@@ -46,7 +44,7 @@ def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def check_claim(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
     size = math.prod(map(int, shape)) * dtype.itemsize
-    check_memory(size, f"it claims {dimensions(shape)} {dtype.name} samples, and that")
+    check_memory(size, f"the {dimensions(shape)} {dtype.name} array that it claims")
 
 
 def encoding_of(path: Path) -> str:
@@ -66,7 +64,7 @@ def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes
             yield file
 
 
-def read_block(path: Path, block: Block, start: int = 0) -> NDArray[Any]:
+def read_block(path: Path, block: Block, start: int = 0) -> Array:
     if min(block.shape, default=0) < 1 or block.skip < -1:
         raise ValueError(f"its header gives an impossible shape or offset ({block})")
     if block.encoding == "raw":
@@ -85,7 +83,7 @@ def read_block(path: Path, block: Block, start: int = 0) -> NDArray[Any]:
         return _streamed(stream, block)
 
 
-def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> NDArray[Any]:
+def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
     """A block that is spread evenly over files, each given with the byte where its part starts."""
     if len(files) == 1:
         return read_block(files[0][0], block, files[0][1])
@@ -94,9 +92,8 @@ def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> NDArray[Any]
     data = allocate(block.shape, block.dtype)
     parts = data.reshape(-1, order="F").reshape(len(files), -1)
     for index in track(range(len(files)), "Reading"):
-        parts[index] = read_block(
-            files[index][0], block._replace(shape=parts.shape[1:]), files[index][1]
-        )
+        path, start = files[index]
+        parts[index] = read_block(path, block._replace(shape=parts.shape[1:]), start)
     return data
 
 
@@ -114,7 +111,7 @@ def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
     return [header.parent / name.replace("\\", "/") for name in names]
 
 
-def from_text(text: bytes, block: Block) -> NDArray[Any]:
+def from_text(text: bytes, block: Block) -> Array:
     wide = np.dtype(np.float64) if block.dtype.kind == "f" else block.dtype.newbyteorder("=")
     try:
         with warnings.catch_warnings(action="error"):
@@ -127,7 +124,7 @@ def from_text(text: bytes, block: Block) -> NDArray[Any]:
     return values.astype(block.dtype, copy=False).reshape(block.shape, order="F")
 
 
-def _plain(path: Path, block: Block, start: int) -> NDArray[Any]:
+def _plain(path: Path, block: Block, start: int) -> Array:
     length = path.stat().st_size
     start = max(start, length - block.size) if block.skip == -1 else start + block.skip
     if length - start < block.size:
@@ -138,7 +135,7 @@ def _plain(path: Path, block: Block, start: int) -> NDArray[Any]:
     return np.fromfile(path, block.dtype, count, offset=start).reshape(block.shape, order="F")
 
 
-def _streamed(stream: IO[bytes], block: Block) -> NDArray[Any]:
+def _streamed(stream: IO[bytes], block: Block) -> Array:
     stream.seek(max(block.skip, 0))
     flat = np.empty(block.size, np.uint8)
     for start in track(range(0, block.size, _CHUNK), "Reading"):

@@ -6,8 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Volume, affine_of
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, from_text
 from mcubes_gpu.formats.volumes.options import ReadOptions
 

@@ -4,15 +4,10 @@ import collections
 import itertools
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import dimensions
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Array, Volume, affine_of, dimensions, track
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.dicom_frames import Frame, frames_in, pixels_of
@@ -129,7 +124,7 @@ def _places(frames: list[Frame]) -> list[list[Frame]]:
     return [sorted(place, key=lambda frame: frame.order) for place in places]
 
 
-def _stack(frames: list[Frame]) -> tuple[NDArray[Any], tuple[float, float]]:
+def _stack(frames: list[Frame]) -> tuple[Array, tuple[float, float]]:
     """The samples with their scale and offset: as stored, if all the frames share those."""
     shared = len({(frame.rescale, frame.storage) for frame in frames}) == 1
     data, file, pixels = None, None, np.empty(0)

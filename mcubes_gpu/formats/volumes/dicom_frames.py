@@ -8,12 +8,9 @@ from typing import Any
 
 import numpy as np
 import pydicom
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.errors import missing_extra
+from mcubes_gpu.core import Array, Floats, missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim
-
-Floats = NDArray[np.float64]
 
 _PIXELS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _MAX_FRAMES = 100_000
@@ -65,7 +62,7 @@ def frames_in(file: Path) -> list[Frame]:
         return [_frame(file, header, index) for index in range(count)]
 
 
-def pixels_of(frame: Frame) -> NDArray[Any]:
+def pixels_of(frame: Frame) -> Array:
     """The stored values of all the frames in this one's file, as (frames, rows, columns)."""
     with _naming(frame.file):
         dataset = pydicom.dcmread(frame.file, force=True)

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.volume import Volume
-from mcubes_gpu.formats.volumes.lazy import bare
+from mcubes_gpu.core import Volume, missing_extra
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
@@ -16,11 +14,11 @@ def read(path: Path, options: ReadOptions) -> Volume:
         raise missing_extra("h5py", "hdf5") from None
     file, names = h5py.File(path, "r"), list[str]()
     file.visit_links(names.append)
-    root = "/" * str(options.series).startswith("/")
+    root = "/" if str(options.series).startswith("/") else ""
     volumes = {root + name: name for name in names if getattr(file.get(name), "ndim", 0) >= 3}
     name = options.one_series(volumes, "3D datasets")
     _check_sources(file[name])
-    return bare(file[name], f"{name} in {path}", options)
+    return options.lazy_volume(file[name], f"{name} in {path}")
 
 
 def _check_sources(dataset: Any) -> None:

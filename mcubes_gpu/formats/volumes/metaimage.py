@@ -3,10 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Floats, Volume, affine_of
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
@@ -37,9 +35,8 @@ class _Header:
             self.listed = list(lines) if self.text("ElementDataFile").startswith("LIST") else []
 
     def text(self, *synonyms: str, default: str | None = None) -> str:
-        found = next(
-            (self._fields[n.lower()] for n in synonyms if n.lower() in self._fields), default
-        )
+        names = (name for name in map(str.lower, synonyms) if name in self._fields)
+        found = next(map(self._fields.get, names), default)
         if found is None:
             raise KeyError(synonyms[0])
         return found
@@ -47,7 +44,7 @@ class _Header:
     def flag(self, *synonyms: str, default: str = "False") -> bool:
         return self.text(*synonyms, default=default)[:1] in ("T", "t", "1")
 
-    def numbers(self, *synonyms: str, default: NDArray[np.float64]) -> NDArray[np.float64]:
+    def numbers(self, *synonyms: str, default: Floats) -> Floats:
         if not (text := self.text(*synonyms, default="")):
             return default
         try:

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Floats, Volume, affine_of
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
@@ -57,7 +55,7 @@ def _dtype(header: Any) -> np.dtype[Any]:
     )
 
 
-def _cell_axes(header: Any) -> NDArray[np.float64]:
+def _cell_axes(header: Any) -> Floats:
     """Unit rows for a, b and c, with a along x and b in the xy plane."""
     angles = np.array([angle or 90 for angle in header.cellb.item()])
     alpha, beta, gamma = np.where(angles == 90, 0, np.cos(np.radians(angles)))

@@ -9,7 +9,7 @@ from typing import Any
 
 import nibabel
 
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Volume
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
@@ -26,16 +26,14 @@ def read(path: Path, options: ReadOptions) -> Volume:
     if math.prod(shape[4:]) > 1:
         raise ValueError(COLOUR.format(math.prod(shape[4:])))
     block = Block(shape[:3], header.get_data_dtype(), encoding_of(samples))
-    offset = header.get_data_offset() or (
-        0 if _PAIRED.search(path.name) else header.single_vox_offset
-    )
+    usual = 0 if _PAIRED.search(path.name) else header.single_vox_offset
+    offset = header.get_data_offset() or usual
     if block.encoding == "raw" and shape[3] > 1:  # a series that is cut short is damaged as a whole
         last = offset + shape[3] * block.size - block.dtype.itemsize
         if samples.stat().st_size <= last:
             raise ValueError(f"it is cut short: it does not hold {shape[3]} timepoints of {block}")
-    data = read_block(
-        samples, block._replace(skip=offset + options.time_index(shape[3]) * block.size)
-    )
+    offset += options.time_index(shape[3]) * block.size
+    data = read_block(samples, block._replace(skip=offset))
     scale, intercept = header.get_slope_inter()
     return options.volume(
         data,

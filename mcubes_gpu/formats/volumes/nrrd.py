@@ -7,10 +7,8 @@ from typing import Any
 
 import nrrd
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Floats, Volume, affine_of
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
@@ -108,9 +106,7 @@ def _spatial_axes(header: Header, sizes: tuple[int, ...]) -> list[int]:
             raise ValueError(COLOUR.format(size))
     if "space directions" in header:
         steps = header["space directions"]
-        axes = [
-            axis for axis, step in enumerate(steps) if step is not None and not np.isnan(step).all()
-        ]
+        axes = [a for a, step in enumerate(steps) if step is not None and not np.isnan(step).all()]
     else:
         axes = list(range(len(sizes)))
     if len(axes) > 3:
@@ -120,7 +116,7 @@ def _spatial_axes(header: Header, sizes: tuple[int, ...]) -> list[int]:
     return axes[:3]
 
 
-def _affine(header: Header, axes: list[int]) -> NDArray[np.float64]:
+def _affine(header: Header, axes: list[int]) -> Floats:
     origin = np.nan_to_num(header.get("space origin", np.zeros(3)))[:3]
     if "space directions" in header:
         return affine_of([header["space directions"][axis][:3] for axis in axes], origin)
@@ -129,10 +125,12 @@ def _affine(header: Header, axes: list[int]) -> NDArray[np.float64]:
         return np.asarray(header.get(field, np.full(header["dimension"], np.nan)))[axes]
 
     in_cells = by_axis("centerings").astype(str) != "node"
-    spanned = (by_axis("axis maxs") - by_axis("axis mins")) / (by_axis("sizes") - 1 + in_cells)
+    intervals = np.where(in_cells, by_axis("sizes"), by_axis("sizes") - 1)
+    spanned = (by_axis("axis maxs") - by_axis("axis mins")) / intervals
     spacing = np.where(np.isnan(by_axis("spacings")), spanned, by_axis("spacings"))
     spacing = np.nan_to_num(spacing, nan=1.0)
-    return affine_of(spacing, origin + np.nan_to_num(by_axis("axis mins") + in_cells * spacing / 2))
+    first = by_axis("axis mins") + np.where(in_cells, spacing / 2, 0)
+    return affine_of(spacing, origin + np.nan_to_num(first))
 
 
 def _space(name: str) -> str | None:

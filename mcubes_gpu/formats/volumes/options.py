@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core.errors import InputError, dimensions
-from mcubes_gpu.core.grid import Floats, triple
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Floats, InputError, Volume, dimensions, triple
+from mcubes_gpu.core.lazy import Selection
 
 T = TypeVar("T")
 
@@ -76,3 +75,15 @@ class ReadOptions:
             steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
             affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * triple("spacing", self.spacing)
         return Volume(data, affine=affine, axes=axes or self.axes or "xyz", **facts)
+
+    def lazy_volume(self, array: Any, name: str) -> Volume:
+        """`volume`, for a store that names no axes. Of more than three, the first is time."""
+        shape = array.shape
+        single = [axis for axis, count in enumerate(shape) if count == 1]
+        fixed = dict.fromkeys(single[: max(len(shape) - 3, 0)], 0)
+        free = [axis for axis in range(len(shape)) if axis not in fixed]
+        if len(free) == 4:
+            if shape[free[-1]] <= 4 < shape[free[0]]:
+                raise ValueError(COLOUR.format(shape[free[-1]]))
+            fixed[free[0]] = self.time_index(shape[free[0]])
+        return self.volume(Selection(array, fixed, name), axes=None)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, read_block
 from mcubes_gpu.formats.volumes.options import ReadOptions
 

@@ -6,12 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from mcubes_gpu.core.errors import dimensions
-from mcubes_gpu.core.progress import track
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Array, Volume, dimensions, track
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
@@ -59,7 +56,7 @@ def _natural(file: Path) -> list[Any]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _read_slice(file: Path) -> NDArray[Any]:
+def _read_slice(file: Path) -> Array:
     """With x along a row."""
     try:
         pixels = _pixels(file)
@@ -73,7 +70,7 @@ def _read_slice(file: Path) -> NDArray[Any]:
     return pixels.T
 
 
-def _pixels(file: Path) -> NDArray[Any]:
+def _pixels(file: Path) -> Array:
     if _kind(file) == ".tif":
         with tiff.opened(file) as opened:
             if opened.series[0].axes not in ("YX", "YXS"):

@@ -11,10 +11,8 @@ from typing import Any
 import numpy as np
 import tifffile
 
-from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
-from mcubes_gpu.formats.units import METRES, unit_named
+from mcubes_gpu.core import Volume, affine_of, missing_extra
+from mcubes_gpu.formats.units import in_first_unit, unit_named
 from mcubes_gpu.formats.volumes.blocks import check_claim
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
@@ -85,9 +83,7 @@ def placement(tiff: tifffile.TiffFile) -> dict[str, Any]:
     else:
         return {}
     names = [unit_named(unit) for unit in units]
-    if all(name in METRES for name in names):
-        metres = np.array([METRES[str(name)] for name in names])
-        spacing *= metres / metres[0]
+    spacing *= in_first_unit(names)
     return {"affine": affine_of(spacing, first * spacing), "unit": names[0]}
 
 

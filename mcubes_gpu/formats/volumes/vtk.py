@@ -9,9 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.volume import Volume
+from mcubes_gpu.core import Volume, affine_of, missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim
 from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
 
@@ -25,9 +23,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
         raise missing_extra("VTK", "vtk") from None
 
     image = _image(path)
-    steps = (
-        np.reshape(image.GetDirectionMatrix().GetData(), (3, 3)).T * np.c_[list(image.GetSpacing())]
-    )
+    directions = np.reshape(image.GetDirectionMatrix().GetData(), (3, 3)).T
+    steps = directions * np.c_[list(image.GetSpacing())]
     first, shape = np.array(image.GetExtent()[::2], float), np.array(image.GetDimensions())
     arrays = image.GetPointData()
     if not arrays.GetNumberOfArrays():  # then the samples are the cells' centres

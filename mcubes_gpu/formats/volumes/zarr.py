@@ -8,12 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core.errors import missing_extra
-from mcubes_gpu.core.grid import affine_of
-from mcubes_gpu.core.selection import Selection
-from mcubes_gpu.core.volume import Volume
-from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.formats.volumes.lazy import bare
+from mcubes_gpu.core import Volume, affine_of, missing_extra
+from mcubes_gpu.core.lazy import Selection
+from mcubes_gpu.formats.units import in_first_unit, unit_named
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
@@ -29,12 +26,10 @@ def read(path: Path, options: ReadOptions) -> Volume:
         above = path.resolve().parent
         if any((above / mark).is_file() for mark in ("zarr.json", ".zgroup")):
             image = zarr.open_group(above, mode="r")
-            scales = [
-                scale["path"] for scale in (_multiscales(image) or [{}])[0].get("datasets", [])
-            ]
+            scales = [one["path"] for one in (_multiscales(image) or [{}])[0].get("datasets", [])]
             if path.resolve().name in scales:
                 return _image(image, str(path.parent), options, scales.index(path.resolve().name))
-        return bare(root, str(path), options)
+        return options.lazy_volume(root, str(path))
     if _multiscales(root):
         return _image(root, str(path), options)
 
@@ -47,7 +42,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     arrays = {name: member for name, member in members.items() if getattr(member, "ndim", 0) >= 3}
     chosen = options.one_series(images or arrays, "images" if images else "3D arrays")
     where, rest = str(path / chosen.path), dataclasses.replace(options, series=None)
-    return _image(chosen, where, rest) if images else bare(chosen, where, rest)
+    return _image(chosen, where, rest) if images else rest.lazy_volume(chosen, where)
 
 
 def _check_links(folder: Path | str) -> None:
@@ -93,8 +88,7 @@ def _image(group: Any, where: str, options: ReadOptions, coarseness: int = 0) ->
 
     spatial = [names.index(name) for name in "xyz"]
     units = [unit_named(axes[at].get("unit")) for at in spatial]
-    metres = [METRES.get(unit or "") for unit in units]
-    to_x = np.ones(3) if None in metres else np.array(metres) / metres[0]
+    to_x = in_first_unit(units)
     return options.volume(
         Selection(array, fixed, f"{where}/{chosen['path']}"),
         affine_of(scale[spatial] * to_x, shift[spatial] * to_x),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.core.errors import printable
+from mcubes_gpu.core import printable
 from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.panel import widgets

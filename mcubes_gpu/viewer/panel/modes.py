@@ -4,7 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.capture.timing import STAGES
-from mcubes_gpu.core.errors import byte_size
+from mcubes_gpu.core import byte_size
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.viewer.session import Session
 

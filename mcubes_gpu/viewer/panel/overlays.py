@@ -4,7 +4,7 @@ import time
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.core.errors import printable
+from mcubes_gpu.core import printable
 from mcubes_gpu.viewer.controls import BINDINGS, MOUSE
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
@@ -30,9 +30,8 @@ def hint(session: Session, view: imgui.ImVec2) -> None:
 
 def caveat(session: Session) -> None:
     if words := session.state.caveat:
-        imgui.get_background_draw_list().add_text(
-            (10, 28), imgui.get_color_u32(widgets.ACCENT), words
-        )
+        pen = imgui.get_background_draw_list()
+        pen.add_text((10, 28), imgui.get_color_u32(widgets.ACCENT), words)
 
 
 class Notices:

@@ -22,9 +22,8 @@ def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
             widgets.DIM,
         )
         _tiers(inspector, heat_maps)
-        words = (
-            f"colour by the {inspector.tier_sizes[inspector.tier]:,} nodes of tier {inspector.tier}"
-        )
+        nodes = inspector.tier_sizes[inspector.tier]
+        words = f"colour by the {nodes:,} nodes of tier {inspector.tier}"
         inspector.colouring = imgui.checkbox(f"{words}###colour", inspector.colouring)[1]
         if inspector.colouring and session.state.style.mode != "histopyramid":
             widgets.text("Only the histopyramid mode knows a triangle's node.", widgets.ALARM)
@@ -38,24 +37,19 @@ def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
 
 
 def _tiers(inspector: Inspector, heat_maps: imgui.ImTextureRef) -> None:
+    white = imgui.get_color_u32(imgui.Col_.text)
     for tier, nodes in enumerate(inspector.tier_sizes):
         if tier % _COLUMNS:
             imgui.same_line()
-        imgui.image(
-            heat_maps,
-            (MAP_SIDE + 4, MAP_SIDE + 4),
-            (tier / MAX_TIERS, 1),
-            ((tier + 1) / MAX_TIERS, 0),
-        )
+        corners = (tier / MAX_TIERS, 1), ((tier + 1) / MAX_TIERS, 0)
+        imgui.image(heat_maps, (MAP_SIDE + 4, MAP_SIDE + 4), *corners)
         imgui.set_item_tooltip(f"tier {tier}: {nodes:,} nodes")
         if imgui.is_item_clicked():
             inspector.tier = tier
         pen, corner = imgui.get_window_draw_list(), imgui.get_item_rect_min()
-        pen.add_text((corner.x + 3, corner.y), imgui.get_color_u32(imgui.Col_.text), str(tier))
+        pen.add_text((corner.x + 3, corner.y), white, str(tier))
         if tier == inspector.tier:
-            pen.add_rect(
-                corner, imgui.get_item_rect_max(), imgui.get_color_u32(imgui.Col_.text), thickness=2
-            )
+            pen.add_rect(corner, imgui.get_item_rect_max(), white, thickness=2)
 
 
 def _traversal(traversal: Traversal) -> None:
@@ -69,9 +63,8 @@ def _traversal(traversal: Traversal) -> None:
                 imgui.text(str(number))
             imgui.table_next_column()
             for child, total in enumerate(step.children):
-                imgui.text_colored(
-                    widgets.ACCENT if child == step.chosen else widgets.DIM, str(total)
-                )
+                colour = widgets.ACCENT if child == step.chosen else widgets.DIM
+                imgui.text_colored(colour, str(total))
                 imgui.same_line()
         imgui.end_table()
     widgets.text(

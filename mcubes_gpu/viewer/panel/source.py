@@ -5,7 +5,7 @@ import os
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.core.resources import built_in_scenes
+from mcubes_gpu.core import built_in_scenes
 from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.threshold import clamp32
 from mcubes_gpu.viewer.panel import widgets

@@ -22,9 +22,8 @@ def draw(session: Session) -> None:
     before = _AXES[0 if clip is None else clip.axis + 1]
     if (chosen := widgets.choice("clip", before, _AXES)) != before:
         axis = _AXES.index(chosen) - 1  # the half that is cut away is the one nearer the eye
-        clip = (
-            None if axis < 0 else Clip(axis, 0.5, keep_high=bool(state.camera.axes()[2][axis] < 0))
-        )
+        keep_high = bool(state.camera.axes()[2][axis] < 0)
+        clip = None if axis < 0 else Clip(axis, 0.5, keep_high)
     if clip is not None:
         position = imgui.slider_float("##clip", clip.position, 0, 1, "%.3f")[1]
         imgui.same_line()

@@ -73,9 +73,8 @@ def _histogram(state: State, histogram: Histogram | None) -> bool:
     below, above = (outside, inside) if state.settings.inside == "above" else (inside, outside)
     ends, point = np.linspace(left, left + width, _BARS + 1).tolist(), imgui.ImVec2
     for start, end, peak in zip(ends, ends[1:], (bottom - heights).tolist(), strict=False):
-        pen.add_rect_filled(
-            point(start, peak), point(end, bottom), below if end < marker else above
-        )
+        fill = below if end < marker else above
+        pen.add_rect_filled(point(start, peak), point(end, bottom), fill)
     for end, side in ((low, 0), (high, 1)):
         words = f"{end:.4g}"
         room = width - 8 - imgui.calc_text_size(words).x

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.core.errors import printable
+from mcubes_gpu.core import printable
 
 LABEL_WIDTH = 76
 BACKGROUND = (0.14, 0.15, 0.18)

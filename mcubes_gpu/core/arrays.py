@@ -1,0 +1,33 @@
+"""NumPy's types under short names, and turning what a user gave into an array."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core.errors import InputError
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Faces = NDArray[np.int32]
+
+
+def as_array(name: str, given: Any) -> Array:
+    try:
+        return np.asarray(given)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from error
+
+
+def finite_array(given: Any, shapes: Collection[tuple[int, ...]], complaint: str) -> Floats:
+    """A copy in float64, which must have one of these shapes."""
+    try:
+        array = np.array(given, np.float64)
+    except (TypeError, ValueError):
+        raise InputError(complaint) from None
+    if array.shape not in shapes or not np.isfinite(array).all():
+        raise InputError(complaint)
+    return array
