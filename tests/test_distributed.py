@@ -19,7 +19,7 @@ from mcubes_gpu import distributed
 from mcubes_gpu.core import store
 from mcubes_gpu.core.progress import reported_to
 from mcubes_gpu.meshing import cluster as workers
-from mcubes_gpu.sources.portable import portable
+from mcubes_gpu.sources.reading import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
 DATA = (255 * noise((30, 34, 40))).astype(np.uint8)
@@ -48,6 +48,11 @@ def test_scenes_functions_and_dask_arrays(client):
     lazy = dask.array.from_array(DATA, 16) // 2
     found = distributed.extract(lazy, 60, client=client, brick=16)
     assert_same_surface(found, mc.extract(DATA // 2, 60))
+
+
+def test_particles_are_refused_whatever_wraps_them(client):
+    with pytest.raises(mc.Error, match="Particles cannot be meshed on a cluster"):
+        distributed.extract(mc.Particles([[0, 0, 0]]), client=client, blur=1, closed=True)
 
 
 def test_workers_read_their_own_bricks(client, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.core.mesh import Numbering, concatenate, take
 from tests.oracle import assert_same_mesh, dot
 
 
@@ -29,3 +30,30 @@ def test_the_largest_piece_is_the_mesh_of_that_piece_alone():
     assert_same_mesh(largest, alone)
     assert (largest.unit, largest.faces.dtype) == ("mm", np.int32)
     assert len(mc.extract(data, 7).largest().faces) == 0
+
+
+def strip(*numbers):
+    """A triangle whose every per-vertex array tells its vertices apart."""
+    rows = np.repeat(np.float32(numbers)[:, None], 3, axis=1)
+    return mc.Mesh(rows, np.int32([[0, 1, 2]]), -rows, "mm", _border=np.uint8(numbers))
+
+
+def test_take_and_concatenate_carry_every_per_vertex_array():
+    nothing = np.empty(0, int)
+    parts = [
+        (strip(0, 1, 2), Numbering(0, 3, nothing, nothing)),
+        (strip(2, 3, 1), Numbering(3, 3, np.array([0, 2]), np.array([2, 1]))),
+    ]
+    whole = concatenate(parts)
+    part = take(whole, np.array([False, True, True, True]), np.int32([[1, 2, 0]]))
+    assert whole.faces.tolist() == [[0, 1, 2], [2, 3, 1]]
+    for mesh, numbers in [(whole, [0, 1, 2, 3]), (part, [1, 2, 3])]:
+        assert mesh.unit == "mm"
+        for rows in (mesh.vertices[:, 0], -mesh.normals[:, 2], mesh._border):
+            assert rows.tolist() == numbers
+
+
+def test_a_filtered_mesh_may_be_given_other_vertices():
+    mesh = mc.extract(dot(), smooth=1)
+    doubled = {name: np.tile(getattr(mesh, name), (2, 1)) for name in ("vertices", "normals")}
+    assert len(dataclasses.replace(mesh, faces=mesh.faces + 6, **doubled).largest().vertices) == 6

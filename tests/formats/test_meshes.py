@@ -18,7 +18,7 @@ from tests.oracle import dot, face_normals, noise
 
 @pytest.fixture(scope="module")
 def mesh():
-    """Full of ties and caps, on a left-handed grid, and longer than one piece."""
+    """Full of ties and caps, on a left-handed grid, and longer than one chunk."""
     data = np.floor(3 * noise((24, 24, 24)))
     return mc.extract(mc.Volume(data, (-0.5, 1, 2), (100, 0, -7)), 1, closed=True)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from tests.conftest import VOLUMES
+from tests.scans import VOLUMES
 
 _ANSWERS = VOLUMES / "expected.json"
 EXPECTED = json.loads(_ANSWERS.read_text()) if _ANSWERS.exists() else {"absent": None}

@@ -61,10 +61,18 @@ def test_new_shapes_compile_nothing(allocations):
     assert not {"compute_shader", "program"} & set(allocations)
 
 
-def test_a_grid_beyond_the_device_is_refused_before_allocating(allocations):
+def test_a_grid_beyond_every_limit_is_refused_before_allocating(allocations):
     mc.extract(dot())
     allocations.clear()
     for source in ("cayley", lambda x, y, z: x):
         with pytest.raises(mc.Error, match=r"1000000x1000000x1000000 grid is beyond"):
             mc.extract(source, resolution=1_000_000)
+    assert not allocations
+
+
+def test_a_surface_beyond_the_device_is_refused_before_allocating_or_sampling(device, allocations):
+    resolution = (device.capabilities.texture_3d_side + 1, 2, 2)
+    for source in ("cayley", lambda *_: pytest.fail("it was sampled")):
+        with pytest.raises(mc.Error, match="whose 3D textures reach"):
+            mc.Isosurface(source, ctx=device.ctx, resolution=resolution)
     assert not allocations

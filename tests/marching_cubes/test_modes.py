@@ -130,11 +130,41 @@ def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeyp
         assert not any("time" in inputs for inputs in passes)
 
 
-def test_drawing_leaves_the_callers_state_alone(device, framebuffer):
-    device.ctx.enable_only(moderngl.BLEND)
-    with mc.Isosurface(dot(), ctx=device.ctx) as surface:
-        surface.triangles("geometry-shader")
-        surface.draw(VIEW, PROJECTION)
+def veil(ctx):
+    """The caller's own draw: half-clear white over everything, from behind, wound clockwise."""
+    program = ctx.program(
+        """#version 330
+        void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, .9, 1); }
+        """,
+        "#version 330\nout vec4 colour; void main() { colour = vec4(1, 1, 1, 0.5); }",
+    )
+    ctx.vertex_array(program, []).render(moderngl.TRIANGLES, 3)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("flags", "over_surface", "beside_it"),
+    [
+        (moderngl.NOTHING, 1, 1),
+        (moderngl.BLEND, 0.5, 0.5),
+        (moderngl.BLEND | moderngl.DEPTH_TEST, 0, 0.5),
+        (moderngl.CULL_FACE, 0, 0),
+    ],
+)
+def test_drawing_leaves_the_callers_state_alone(
+    device, framebuffer, mode, flags, over_surface, beside_it
+):
+    device.ctx.enable_only(flags)
+    with mc.Isosurface("sphere", ctx=device.ctx, resolution=12) as surface:
+        surface.draw(VIEW, PROJECTION, mode)
+        surface.triangles(mode)
+    before = picture(framebuffer)
+    veil(device.ctx)
+    device.ctx.enable_only(moderngl.NOTHING)
+    assert before[64, 64].any()
+    for pixel, share in [((64, 64), over_surface), ((1, 1), beside_it)]:
+        expected = before[pixel] + share * (255 - before[pixel])
+        np.testing.assert_allclose(picture(framebuffer)[pixel], expected, atol=1.5)
     assert device.ctx.fbo is framebuffer
     assert device.ctx.error == "GL_NO_ERROR"
 

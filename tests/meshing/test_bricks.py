@@ -1,4 +1,4 @@
-"""However a source is cut, the mesh is the one-piece mesh."""
+"""However a source is cut, the mesh is the mesh of one brick."""
 
 import numpy as np
 import pytest

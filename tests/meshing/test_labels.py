@@ -24,7 +24,7 @@ def test_each_label_is_what_extract_gives(options):
     assert list(meshes) == [-2, 3, *range(100, 120), 70_000]
     for label in (-2, 3, 107, 70_000):
         expected = mc.extract(volume, label=label, **{"closed": True, **options})
-        assert_same_surface(meshes[label], expected, tolerance=1e-3 * ("smooth" in options))
+        assert_same_surface(meshes[label], expected, tolerance=1e-3 if "smooth" in options else 0)
         assert meshes[label].unit == "mm"
 
 

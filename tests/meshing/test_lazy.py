@@ -38,14 +38,14 @@ def small_bricks(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-def in_one_piece(data, *level, **options):
+def in_one_brick(data, *level, **options):
     return mc.extract(data, *level, brick=999, **options)
 
 
 @pytest.mark.parametrize("blur", [0, 0.5])
 def test_bricks_follow_the_chunks_and_each_is_read_once(blur):
     lazy = Counted(DATA, chunks=(10, 12, 7))
-    assert_same_surface(mc.extract(lazy, 0, blur=blur), in_one_piece(DATA, 0, blur=blur))
+    assert_same_surface(mc.extract(lazy, 0, blur=blur), in_one_brick(DATA, 0, blur=blur))
     lazy.reads[:2, :2, :2] -= 1  # to learn its type
     assert (lazy.reads == 1).all()
     assert len(lazy.boxes) > 4
@@ -57,7 +57,7 @@ def test_bricks_follow_the_chunks_and_each_is_read_once(blur):
 @pytest.mark.parametrize("dtype", ["i2", "f4", "i8", "?"])
 def test_the_default_level_is_that_of_the_array(dtype):
     data = DATA > 0 if dtype == "?" else DATA.astype(dtype)
-    assert_same_surface(mc.extract(Counted(data)), in_one_piece(data), tolerance=1e-5)
+    assert_same_surface(mc.extract(Counted(data)), in_one_brick(data), tolerance=1e-5)
 
 
 def test_each_sample_has_one_owner_so_even_a_random_function_has_no_cracks(monkeypatch):
@@ -106,14 +106,14 @@ def as_proxy():
     ],
 )
 def test_each_kind_of_store(make):
-    assert_same_surface(mc.extract(make(), closed=True), in_one_piece(DATA, closed=True))
+    assert_same_surface(mc.extract(make(), closed=True), in_one_brick(DATA, closed=True))
 
 
 def test_a_map_that_was_written_to_in_private_keeps_its_changes():
     np.save("a.npy", DATA)
     mapped = np.load("a.npy", mmap_mode="c")
     mapped[20:] = 0
-    assert_same_surface(mc.extract(mapped, 9), in_one_piece(np.where(mapped, DATA, 0), 9))
+    assert_same_surface(mc.extract(mapped, 9), in_one_brick(np.where(mapped, DATA, 0), 9))
     assert not mapped[20:].any()
 
 
@@ -138,7 +138,7 @@ def test_an_ome_image_has_its_scale_and_x_along_a_row(version):
     expected = mc.Volume(DATA, (0.5, 1, 4), (20, 40, 60), axes="zyx")
     assert volume.unit == "um"
     np.testing.assert_array_equal(mc.Volume.load("a.ome.zarr/fine", series=0).affine, volume.affine)
-    assert_same_surface(mc.extract(volume, 0), in_one_piece(expected, 0))
+    assert_same_surface(mc.extract(volume, 0), in_one_brick(expected, 0))
     with pytest.raises(mc.Error, match="channels with --series: 0, 1, 2"):
         mc.Volume.load("a.ome.zarr")
 
@@ -149,7 +149,7 @@ def test_one_of_several_datasets_is_chosen_by_name(command):
     assert "--series: movie, scan/raw" in command("info", "a.h5")[2]
     assert "40x36x50" in command("info", "a.h5", "--series", "/scan/raw")[1]
     volume = mc.Volume.load("a.h5", series="movie", timepoint=1, axes="zyx")
-    assert_same_mesh(in_one_piece(volume), in_one_piece(mc.Volume(DATA, axes="zyx")))
+    assert_same_mesh(in_one_brick(volume), in_one_brick(mc.Volume(DATA, axes="zyx")))
 
 
 def test_an_unreadable_chunk_is_named_and_leaves_no_file(command, tmp_path):
@@ -178,7 +178,7 @@ def test_missing_data_is_never_taken_for_the_fill_value(tmp_path):
         file.create_virtual_dataset("v", layout)
         linked["v"] = h5py.ExternalLink("a.h5", "scan/raw")
     for name in ("virtual.h5", "linked.h5"):
-        assert_same_surface(mc.extract(name, 0), in_one_piece(DATA, 0))
+        assert_same_surface(mc.extract(name, 0), in_one_brick(DATA, 0))
     (tmp_path / "a.h5").unlink()
     with pytest.raises(mc.Error, match=r"a\.h5, which is missing"):
         mc.extract("virtual.h5")
@@ -187,7 +187,7 @@ def test_missing_data_is_never_taken_for_the_fill_value(tmp_path):
 def test_a_mask_counts_or_is_refused_but_is_never_lost():
     masked = np.ma.masked_greater(DATA, 1900)
     masked.mask[:2, :2, :2] = False
-    assert_same_surface(mc.extract(dask.array.from_array(masked, 16), 0), in_one_piece(masked, 0))
+    assert_same_surface(mc.extract(dask.array.from_array(masked, 16), 0), in_one_brick(masked, 0))
 
     class Sometimes(Counted):
         def __getitem__(self, box):

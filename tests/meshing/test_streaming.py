@@ -38,7 +38,7 @@ def test_bricks_and_dense_surfaces_give_the_same_file(command, monkeypatch, flag
     monkeypatch.setattr(export, "MAX_BRICK_TRIANGLES", most)
     assert command(*GYROID, *flags, "-o", "a.ply")[1] == line
     assert_same_surface(read_ply("a.ply"), whole)
-    assert not np.array_equal(read_ply("a.ply").faces, whole.faces)  # it did come in pieces
+    assert not np.array_equal(read_ply("a.ply").faces, whole.faces)  # it did come in bricks
 
     command(*GYROID, *flags, "-o", "a.stl")
     corners = trimesh.load_mesh("a.stl", process=False).triangles

@@ -198,3 +198,9 @@ def test_spheres_look_as_their_finely_meshed_surface_does(command, monkeypatch, 
     assert (meshed[..., 0] > meshed[..., 2]).sum() > 2000
     assert (abs(spheres - meshed).max(axis=2) > 12).sum() < 300  # the outlines
     assert "Only particles" in command("render", "sphere", "--spheres", "-o", "c.png")[2]
+
+
+def test_spheres_alone_are_never_splatted(command, monkeypatch):
+    monkeypatch.setattr("mcubes_gpu.sources.splatting._splat", lambda *_: pytest.fail("splatted"))
+    np.save("a.npy", POINTS)
+    assert command("render", "a.npy", "--spheres", "--size", "32x32", "-o", "a.png")[0] == 0

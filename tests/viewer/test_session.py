@@ -143,7 +143,7 @@ def test_the_histogram_and_the_count_are_numpys(start, dtype, scale):
 
 
 @pytest.mark.parametrize("number", [0, 777, 5000])
-def test_a_descent_ends_in_the_cell_that_holds_the_triangle(start, number):
+def test_a_traversal_ends_in_the_cell_that_holds_the_triangle(start, number):
     session = start(noise((8, 9, 40)), level=0.5)
     inspector = session.display.inspector
     controls.press(session, "P")

@@ -111,7 +111,7 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.shows("max(x, y) = m*z | histopyramid")
 
 
-def test_keys_take_things_away_and_a_still_scene_rests(launch, tmp_path):
+def test_keys_export_and_a_still_scene_rests(launch, tmp_path):
     (tmp_path / "sphere.stl").write_text("mine")
     viewer = launch(*VIEW, "sphere", "--paused")
     viewer.press("h", "p", "w", "w", "m", "m", "s", "e")

@@ -1,0 +1,47 @@
+"""The public functions and the flags spell the same options, and none is dropped on the way."""
+
+import inspect
+
+import pytest
+
+import mcubes_gpu as mc
+from mcubes_gpu.flags.table import ROWS
+from mcubes_gpu.meshing.options import Options
+
+EXTRACT = dict(inspect.signature(mc.extract).parameters)
+del EXTRACT["source"]
+# What each takes that `extract` does not, and what it leaves out.
+OTHERS = [
+    (mc.Isosurface, {"source", "ctx"}, {"brick"}),
+    (mc.view, {"source", "mode", "spheres"}, {"brick"}),
+    (mc.distributed.extract, {"array", "client"}, set()),
+]
+UNUSUAL = {"resolution": 9, "bounds": (0, 1), "time": 2, "params": {"a": 1}, "inside": "above"}
+UNUSUAL |= {"level": 3, "closed": True, "label": 4, "blur": 5, "smooth": 6, "brick": 7}
+
+
+@pytest.mark.parametrize(("function", "own", "lacking"), OTHERS)
+def test_shared_arguments_have_one_type_one_default_and_one_kind(function, own, lacking):
+    theirs = inspect.signature(function).parameters
+    shared = {name: one for name, one in theirs.items() if name not in own}
+    assert shared == {name: one for name, one in EXTRACT.items() if name not in lacking}
+
+
+def test_labels_take_extracts_arguments_but_are_closed():
+    theirs = dict(inspect.signature(mc.extract_labels).parameters)
+    del theirs["source"]
+    assert theirs.pop("closed") == EXTRACT["closed"].replace(default=True)
+    assert theirs == {name: EXTRACT[name] for name in theirs}
+
+
+@pytest.mark.parametrize("name", EXTRACT)
+def test_every_argument_reaches_the_options_and_is_a_flag_with_its_default(name):
+    assert Options.of({name: UNUSUAL[name]}).arguments()[name] == UNUSUAL[name]
+    (flag,) = (flag for flag in ROWS if flag.dest == name and "export" in flag.commands)
+    assert (flag.settings.get("default") or None) == (EXTRACT[name].default or None)
+
+
+def test_every_argument_of_load_is_a_flag_of_every_command():
+    for name in list(inspect.signature(mc.Volume.load).parameters)[1:]:
+        (flag,) = (flag for flag in ROWS if flag.dest == name)
+        assert set(flag.commands) == {"view", "capture", "render", "export", "info"}
