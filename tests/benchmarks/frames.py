@@ -32,8 +32,8 @@ def race(device, target, scene, side):
             for mode in ("histopyramid", "geometry-shader")
         }
         if rival := rivals.installed().get("Flying Edges"):
-            vertices = rival(data.sampled(scene, side))
-            contenders["Flying Edges"] = lambda number: vertices(number / 1000)
+            mesh = rival(data.sampled(scene, side))
+            contenders["Flying Edges"] = lambda number: mesh(number / 1000)
         ms = in_turn(contenders, repeats=11)
         triangles = _frame(surface, target, "histopyramid", 0).triangles
     return {

@@ -1,4 +1,4 @@
-"""For a hardware GPU: the tests, then its targets, the other benchmarks, and a capture"""
+"""For a hardware GPU: the tests, then large grids, the other benchmarks, and a capture"""
 
 import dataclasses
 import importlib.util
@@ -22,11 +22,10 @@ def run():
         side = 1024
         if device.capabilities.software:
             side = 256
-            print("\nThis is a software renderer, so the grids are smaller and no target applies.")
+            print("\nThis is a software renderer, so the grids are smaller.")
         table([_extraction(device, side)])
         with Target(device, (1280, 720)) as target:
             table([{"Side": side // 2, **frames.race(device, target, "cayley", side // 2)}])
-    print("\nTargets: 3 times the floor at most, a frame under 4 ms, a speed-up of 5 at least.")
     stages.run()
     peers.run(chart=False)
     with tempfile.TemporaryDirectory() as folder:

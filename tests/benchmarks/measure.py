@@ -8,6 +8,8 @@ import time
 
 import psutil
 
+NO_SHADER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}  # and NVIDIA
+
 
 def in_turn(contenders, repeats=7):
     """Each contender's median time in ms. It is given the repeat number, -1 to warm up."""

@@ -1,4 +1,4 @@
-"""Peak memory beyond the array and the mesh, in bytes a cell"""
+"""Peak memory beyond the array and each mesher's own mesh, in bytes a cell"""
 
 import subprocess
 import sys
@@ -11,19 +11,18 @@ from tests.benchmarks.measure import table
 SCRIPT = """
 import re, sys
 from pathlib import Path
-import mcubes_gpu as mc
 from tests.benchmarks import data, rivals
 
 def kilobytes(name):
     return int(re.search(name + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 
 mesher, array = sys.argv[1], data.sampled(sys.argv[2], int(sys.argv[3]))
-make = rivals.installed().get(mesher, lambda a: lambda level: len(mc.extract(a, level).vertices))
+make = rivals.installed().get(mesher, rivals.ours)
 make(data.sampled(sys.argv[2], 16))(0.001)
 Path("/proc/self/clear_refs").write_text("5")
 before = kilobytes("VmRSS")
-mesh_bytes = 48 * make(array)(0.001)  # a position, a normal and two faces for each vertex
-print((1024 * (kilobytes("VmHWM") - before) - mesh_bytes) / array.size)
+vertices, mesh_bytes = make(array)(0.001)
+print((1024 * (kilobytes("VmHWM") - before) - mesh_bytes) / array.size, mesh_bytes / vertices)
 """
 
 
@@ -32,15 +31,17 @@ def run():
         print("\nSkipped: this reads Linux's /proc.")
         return
     meshers = ["extract", *rivals.installed()]
-    table(
-        [
-            {"Data": f"{scene} {side}³", **{name: _peak(name, scene, side) for name in meshers}}
-            for side in (256, 512)
-            for scene in data.SCENES
-        ]
-    )
+    found = {
+        f"{scene} {side}³": {name: _peak(name, scene, side) for name in meshers}
+        for side in (256, 512)
+        for scene in data.SCENES
+    }
+    rows = [{"Data": case, **{name: row[name][0] for name in row}} for case, row in found.items()]
+    sizes = {name: size for name, (_, size) in found["gyroid 512³"].items()}
+    table([*rows, {"Data": "*its mesh, in bytes a vertex*", **sizes}])
 
 
 def _peak(*words):
+    """Bytes a cell beyond the mesh, and the mesh's bytes a vertex."""
     command = [sys.executable, "-c", SCRIPT, *map(str, words)]
-    return float(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
+    return [*map(float, subprocess.check_output(command, cwd=Path(__file__).parents[2]).split())]

@@ -16,20 +16,26 @@ def run(chart=True):
     rows = [_race(*case) for case in data.cases([64, 128, 256, 512])]
     table(rows)
     headline = [row for row in rows if "³" not in row["Data"] or "256³" in row["Data"]]
-    means = {
-        f"{ours} / {theirs}": statistics.geometric_mean(row[ours] / row[theirs] for row in headline)
-        for ours, theirs in RATIOS
-        if theirs in rows[0]
-    }
+    small = [row for row in rows if row["Data"].endswith(("64³", "128³"))]
+    groups = {"The scans and 256³": headline, "64³ and 128³": small, "All the rows": rows}
+    table([{"Geometric mean": name, **_ratios(group)} for name, group in groups.items()])
     named = {row["Data"]: row for row in rows}
     growth = {
         f"{scene}, {work}, 512³ / 256³": named[f"{scene} 512³"][work] / named[f"{scene} 256³"][work]
         for scene in data.SCENES
         for work in OURS
     }
-    table([{"Ratio of times": name, "": ratio} for name, ratio in (means | growth).items()])
+    table([{"Ratio of times": name, "": ratio} for name, ratio in growth.items()])
     if chart:
         _chart(headline)
+
+
+def _ratios(rows):
+    return {
+        f"{ours} / {theirs}": statistics.geometric_mean(row[ours] / row[theirs] for row in rows)
+        for ours, theirs in RATIOS
+        if theirs in rows[0]
+    }
 
 
 def _race(name, array, level_at):
@@ -37,16 +43,16 @@ def _race(name, array, level_at):
 
         def new_level(level):
             surface.level = level
-            return len(surface.mesh().vertices)
+            return rivals.measured(surface.mesh().vertices)
 
         meshers = {
             "New level": new_level,
-            "extract": lambda level: len(mc.extract(array, level).vertices),
+            "extract": rivals.ours(array),
             **{rival: make(array) for rival, make in rivals.installed().items()},
         }
         counts = {mesher: [] for mesher in meshers}
         ms = in_turn(
-            {m: lambda n, m=m: counts[m].append(meshers[m](level_at(n))) for m in meshers},
+            {m: lambda n, m=m: counts[m].append(meshers[m](level_at(n))[0]) for m in meshers},
             repeats=3 if array.size > 1e8 else 9,
         )
     # A sample that equals the level is inside for some and outside for others.

@@ -1,6 +1,24 @@
-"""The peers, each at its best. A rival takes an array, and gives a function from level to count."""
+"""The peers, each at its best.
+
+A rival takes an array, and gives a function from a level to the number of vertices and the bytes
+that its own mesh takes.
+"""
 
 import importlib.util
+
+
+def measured(vertices, *others):
+    return len(vertices), sum(array.nbytes for array in (vertices, *others))
+
+
+def ours(data):
+    import mcubes_gpu as mc
+
+    def mesh(level):
+        made = mc.extract(data, level)
+        return measured(made.vertices, made.normals, made.faces)
+
+    return mesh
 
 
 def flying_edges(data):
@@ -19,13 +37,14 @@ def flying_edges(data):
     mesher.ComputeNormalsOn()
     mesher.ComputeScalarsOff()
 
-    def vertices(level):
+    def mesh(level):
         mesher.SetValue(0, level)
         mesher.Modified()
         mesher.Update()
-        return mesher.GetOutput().GetNumberOfPoints()
+        output = mesher.GetOutput()
+        return output.GetNumberOfPoints(), 1024 * output.GetActualMemorySize()
 
-    return vertices
+    return mesh
 
 
 def scikit_image(data):
@@ -33,7 +52,7 @@ def scikit_image(data):
 
     # Lewiner's method, the default, adds vertices inside cells, so its count could not be checked.
     in_memory_order = data.T if data.flags.f_contiguous else data
-    return lambda level: len(marching_cubes(in_memory_order, level, method="lorensen")[0])
+    return lambda level: measured(*marching_cubes(in_memory_order, level, method="lorensen"))
 
 
 def pymcubes(data):
@@ -41,7 +60,7 @@ def pymcubes(data):
     import mcubes
 
     in_memory_order = data.T if data.flags.f_contiguous else data
-    return lambda level: len(mcubes.marching_cubes(in_memory_order, level)[0])
+    return lambda level: measured(*mcubes.marching_cubes(in_memory_order, level))
 
 
 def installed():

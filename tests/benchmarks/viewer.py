@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from mcubes_gpu.meshing.options import Options
-from tests.benchmarks.measure import in_turn, table
+from tests.benchmarks.measure import NO_SHADER_CACHE, in_turn, table
 
 FIRST_PICTURE = """
 import os, sys
@@ -36,7 +36,7 @@ def run():
     first = in_turn(
         {
             "First picture, ms": lambda _: launch(),
-            "with no shader cache": lambda _: launch(MESA_SHADER_CACHE_DISABLE="true"),
+            "with no shader cache": lambda _: launch(**NO_SHADER_CACHE),
         },
         repeats=3,
     )
