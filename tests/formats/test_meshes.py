@@ -121,3 +121,10 @@ def test_what_cannot_be_saved_is_named(mesh):
     with pytest.raises(mc.Error, match="empty"):
         mc.extract(dot(), 5).save("a.stl")
     assert not os.listdir()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_a_file_that_is_replaced_keeps_its_permissions(mesh):
+    Path("a.stl").touch(0o600)
+    mesh.save("a.stl")
+    assert Path("a.stl").stat().st_mode & 0o777 == 0o600

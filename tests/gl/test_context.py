@@ -59,3 +59,17 @@ def test_threads_get_the_meshes_that_one_thread_gets():
         meshes = list(pool.map(mc.extract, volumes))
     for data, mesh in zip(volumes, meshes, strict=True):
         assert_same_mesh(mesh, mc.extract(data))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_a_forked_process_is_told_to_spawn_and_does_not_hang():
+    script = """if True:
+        import os, signal, mcubes_gpu as mc
+        mc.extract("sphere", resolution=4)
+        if os.fork():
+            os.wait()
+        else:
+            signal.alarm(20)
+            mc.extract("sphere", resolution=4)
+    """
+    assert 'get_context("spawn")' in python("-c", script).stderr

@@ -76,3 +76,13 @@ def test_a_surface_beyond_the_device_is_refused_before_allocating_or_sampling(de
         with pytest.raises(mc.Error, match="whose 3D textures reach"):
             mc.Isosurface(source, ctx=device.ctx, resolution=resolution)
     assert not allocations
+
+
+@pytest.mark.parametrize("released", [True, False])
+def test_an_isosurface_gives_its_memory_back_when_released_or_dropped(allocations, released):
+    kept = []
+    for _ in range(3):
+        allocations.clear()
+        kept.append(mc.Isosurface(noise((11, 12, 13)), 0.5))
+        kept[-1].release() if released else kept.clear()
+    assert not allocations

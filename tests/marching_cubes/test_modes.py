@@ -169,6 +169,17 @@ def test_drawing_leaves_the_callers_state_alone(
     assert device.ctx.error == "GL_NO_ERROR"
 
 
+def test_the_callers_flags_do_not_change_our_picture(device, framebuffer):
+    pictures = []
+    with mc.Isosurface("gyroid", ctx=device.ctx, resolution=16) as surface:
+        for flags in (moderngl.CULL_FACE, moderngl.NOTHING):
+            device.ctx.enable_only(flags)
+            framebuffer.clear()
+            surface.draw(VIEW, PROJECTION)
+            pictures.append(picture(framebuffer))
+    np.testing.assert_array_equal(*pictures)
+
+
 def test_samplers_and_images_read_alike(device):
     """Hardware reads through samplers and software through images, so try both on either."""
     results = []

@@ -98,6 +98,17 @@ def test_an_option_that_needs_the_whole_mesh_says_when_it_cannot_fit(command, mo
     assert "--largest" in errors
 
 
+@pytest.mark.parametrize(
+    ("flag", "said"), [("--largest", "--largest"), ("--smooth=1", "Smoothing")]
+)
+def test_a_filter_says_when_the_mesh_fits_but_its_own_work_does_not(
+    command, monkeypatch, flag, said
+):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    errors = command("export", "gyroid", "--resolution", 160, flag, "-o", "a.stl")[2]
+    assert f"{said}, which takes the whole mesh, needs" in errors
+
+
 def test_no_surface_in_any_brick_gives_the_range(command):
     errors = command("export", "x + 5 + 0*y", "--resolution", 20, "--brick", 8, "-o", "a.ply")[2]
     assert "range from 4 to 6" in errors

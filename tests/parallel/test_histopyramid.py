@@ -52,11 +52,13 @@ def test_it_draws_each_output_with_no_readback(ctx, monkeypatch):
             assert query.primitives == sum(counts)
 
 
-def test_a_callers_bindings_are_left_alone(ctx):
-    marking = LOCATING.replace("out uvec2", "layout(binding = 0) buffer B { uint seen[]; };\nuvec2")
+@pytest.mark.parametrize("binding", range(6))
+def test_a_callers_bindings_are_left_alone(ctx, binding):
+    block = f"layout(binding = {binding}) buffer B {{ uint seen[]; }};"
+    marking = LOCATING.replace("out uvec2", f"{block}\nuvec2")
     marking = marking.replace("gl_Position", "seen[gl_VertexID] = found.x; gl_Position")
     seen = ctx.buffer(np.zeros(12, np.uint32))
-    seen.bind_to_storage_buffer(0)
+    seen.bind_to_storage_buffer(binding)
     with HistoPyramid(ctx, 2) as pyramid:
         pyramid.build(ctx.buffer(np.array([2, 4], np.uint32)))
         vao = ctx.vertex_array(ctx.program(vertex_shader=marking % pyramid.glsl), [])

@@ -61,3 +61,10 @@ def test_the_camera_frames_every_grid(device):
         columns = drawn((one, Style()), (two, Style()))[..., 3].any(axis=0)
     np.testing.assert_array_equal(columns, columns[::-1])
     assert columns.any() and not columns[[0, 48]].any()
+
+
+def test_a_wireframe_leaves_no_trace_on_the_next_picture(device):
+    with open_surface(device, DISTANCE, level=14) as surface:
+        before = drawn((surface, Style()))
+        assert (drawn((surface, Style(shading="wireframe"))) != before).any()
+        np.testing.assert_array_equal(drawn((surface, Style())), before)
