@@ -62,6 +62,7 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
+EXPORT_BUTTON = (1236, 575)
 VIEW_WIDTH = 960
 
 
@@ -109,6 +110,14 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.xdotool("sleep", 0.4, "key", "ctrl+a")
     viewer.type("max(x, y) = m*z")
     viewer.shows("max(x, y) = m*z | histopyramid")
+
+
+def test_the_export_button_writes_the_mesh(launch, tmp_path):
+    (tmp_path / "ball.glsl").write_text(SCENE)
+    viewer = launch(*VIEW, "ball.glsl")
+    viewer.drag(EXPORT_BUTTON, EXPORT_BUTTON)
+    viewer.shows("watertight")
+    assert trimesh.load_mesh(tmp_path / "ball.stl").is_volume
 
 
 def test_keys_export_and_a_still_scene_rests(launch, tmp_path):

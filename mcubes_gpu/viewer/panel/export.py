@@ -43,7 +43,7 @@ class ExportSection:
         imgui.set_item_tooltip(" ".join(WRITERS))
         imgui.same_line()
         path = Path(os.path.expanduser(self._name))
-        wanted, overwrite = imgui.button("Export", (-1, 0)), False
+        wanted, overwrite = imgui.button("Export##not the header", (-1, 0)), False
         self._asking = (wanted or (self._asking and not edited)) and os.path.isfile(path)
         if self._asking:
             widgets.text("That file exists.", widgets.ALARM)
