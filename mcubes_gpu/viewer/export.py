@@ -60,6 +60,9 @@ def command_line(state: State, verb: str = "view") -> str | None:
     if typed not in built_in_scenes() and os.path.exists(os.path.expanduser(typed)):
         typed = os.path.abspath(os.path.expanduser(typed))
     source, given = state.source, state.options.arguments()
+    if source.particles is not None and given["level"] != (state.loaded.options.live.level or 0):
+        # Their default bounds follow the level, and these are the first level's.
+        given["bounds"] = given["bounds"] or list(source.grid.corners()[[0, -1]])
     arguments = {
         **given,
         **vars(state.style),

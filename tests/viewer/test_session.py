@@ -180,12 +180,12 @@ def test_the_surface_is_coloured_by_node(start):
     assert hues(3) >= 8
 
 
-@pytest.mark.parametrize("source", ["gyroid", "-x*x + y = a*z", "it's a scan.nii"])
+@pytest.mark.parametrize("source", ["gyroid", "-x*x + y = a*z", "it's a scan.nii", "a.xyz"])
 def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, command, source):
     nibabel.Nifti1Image(noise((6, 7, 8)), np.diag([1, 2, 3, 1])).to_filename("it's a scan.nii")
-    session = start(
-        source, **({} if "nii" in source else {"resolution": 14, "bounds": (-1, (1, 2, 1))})
-    )
+    np.savetxt("a.xyz", np.eye(3))
+    grids = {"nii": {}, "xyz": {"resolution": 14}}
+    session = start(source, **grids.get(source[-3:], {"resolution": 14, "bounds": (-1, (1, 2, 1))}))
     state = session.state
     state.adjust(
         level=0.41, inside="above", time=0.7, params=dict.fromkeys(state.settings.params, 0.6)
