@@ -1,8 +1,9 @@
 """An indexed triangle mesh: its measures, taking part of one, and making one of several."""
 
+import copy
 import os
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +19,16 @@ ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there 
 _PER_VERTEX = ("vertices", "normals", "_border")
 
 
+class _Extras:
+    """For the package's own filters and writers. As fields, they would be part of the interface."""
+
+    _name: str = "surface"
+    _colour: tuple[float, float, float] | None = None  # sRGB
+    _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
+
+
 @dataclass(eq=False, repr=False)
-class Mesh:
+class Mesh(_Extras):
     """Triangles that share vertices, wound counter-clockwise as seen from outside.
 
     `vertices` is (V, 3) float32, or float64 where float32 cannot tell a grid's samples apart well.
@@ -31,10 +40,6 @@ class Mesh:
     normals: NDArray[np.float32]
     unit: str | None = None
     space: str | None = None
-    _: KW_ONLY  # the rest is for the package's own filters and writers
-    _name: str = "surface"
-    _colour: tuple[float, float, float] | None = None  # sRGB
-    _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
 
     @property
     def area(self) -> float:
@@ -110,22 +115,29 @@ class Numbering(NamedTuple):
         return out
 
 
+def changed(mesh: Mesh, **attributes: Any) -> Mesh:
+    """As `dataclasses.replace`, but with the extras too."""
+    other = copy.copy(mesh)
+    vars(other).update(attributes)
+    return other
+
+
 def take(mesh: Mesh, kept: Mask, faces: Faces) -> Mesh:
     """The kept vertices, with all that they carry, under new faces."""
     indices = np.flatnonzero(kept)
-    arrays: Any = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
-    return replace(mesh, faces=faces, **arrays)
+    arrays = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
+    return changed(mesh, faces=faces, **arrays)
 
 
 def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
     """One mesh of several. The list is emptied on the way, so that each is freed once copied."""
     mesh, numbering = parts[-1]
-    arrays: Any = {
+    arrays = {
         name: np.empty((numbering.stop, *rows.shape[1:]), rows.dtype)
         for name, rows in _per_vertex(mesh)
     }
     end = sum(len(mesh.faces) for mesh, _ in parts)
-    whole = replace(mesh, faces=np.empty((end, 3), np.int32), **arrays)
+    whole = changed(mesh, faces=np.empty((end, 3), np.int32), **arrays)
     while parts:
         mesh, numbering = parts.pop()
         new = np.flatnonzero(numbering.is_new())

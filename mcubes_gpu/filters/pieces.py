@@ -1,12 +1,12 @@
 """The connected pieces of a mesh."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mask, Mesh
-from mcubes_gpu.core.mesh import face_crosses, lengths, take
+from mcubes_gpu.core.mesh import changed, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
 
 
@@ -21,7 +21,7 @@ class Largest(Filter):
 
 def largest_piece(mesh: Mesh) -> Mesh:
     if not len(mesh.faces):
-        return replace(mesh)
+        return changed(mesh)
     pieces = pieces_of(len(mesh.vertices), mesh.faces)[mesh.faces[:, 0]]
     areas = np.concatenate([lengths(crosses) for _, crosses in face_crosses(mesh)])
     kept = mesh.faces[pieces == np.bincount(pieces, areas).argmax()]

@@ -1,11 +1,9 @@
 """Moving a mesh's vertices without changing the volume of any closed piece."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, Mask, Mesh
-from mcubes_gpu.core.mesh import face_corners
+from mcubes_gpu.core.mesh import FACE_CHUNK, changed, face_corners
 from mcubes_gpu.filters.pieces import pieces_of
 
 _MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
@@ -54,7 +52,7 @@ def preserve_volumes(mesh: Mesh, moves: Array, free: Mask, closed: bool) -> Mesh
     normals = vertex_areas(pieces.centred(vertices), mesh.faces)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
     normals = np.where(lengths > 0, normals / np.maximum(lengths, 1e-300), mesh.normals)
-    return replace(mesh, vertices=vertices, normals=normals.astype(np.float32))
+    return changed(mesh, vertices=vertices, normals=normals.astype(np.float32))
 
 
 def vertex_areas(points: Floats, faces: Array) -> Floats:
@@ -88,6 +86,7 @@ class _Pieces:
     def volumes(self, points: Floats, chosen: Mask) -> Array:
         wanted = np.flatnonzero(chosen[self._of_face])
         cones = np.empty(len(wanted))
-        for chunk, (a, b, c) in face_corners(points, self._faces[wanted]):
-            cones[chunk] = np.einsum("ij,ij->i", a, np.cross(b, c))
+        for at in range(0, len(wanted), FACE_CHUNK):
+            a, b, c = points.take(self._faces[wanted[at : at + FACE_CHUNK]].T, axis=0)
+            cones[at : at + FACE_CHUNK] = np.einsum("ij,ij->i", a, np.cross(b, c))
         return np.bincount(self._of_face[wanted], cones, self.count) / 6

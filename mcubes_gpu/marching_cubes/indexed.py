@@ -96,7 +96,8 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
     mesh = Mesh(placed, faces, normals, source.unit, source.space)
     brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
-    mesh._border = _border(brick, np.subtract(source.grid.shape, 1)) if options.border else None
+    if options.border:
+        mesh._border = _border(brick, np.subtract(source.grid.shape, 1))
     return brick
 
 

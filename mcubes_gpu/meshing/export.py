@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import InputError, Mesh, check_destination
-from mcubes_gpu.core.mesh import take
+from mcubes_gpu.core.mesh import changed, take
 from mcubes_gpu.formats.meshes import STREAMED, WRITERS, write_meshes
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
@@ -78,7 +78,7 @@ def export_labels(found: Found, options: Options, file: ExportOptions) -> str:
 
 def export_meshes(meshes: Sequence[Mesh], file: ExportOptions, *facts: str) -> str:
     if file.points:
-        meshes = [replace(mesh, faces=mesh.faces[:0]) for mesh in meshes]
+        meshes = [changed(mesh, faces=mesh.faces[:0]) for mesh in meshes]
     report = Report(meshes[0].unit, file.points)
     for mesh in meshes:
         report.add(mesh, len(mesh.vertices), not mesh.is_watertight)
@@ -101,7 +101,7 @@ def _stream(
 
 def _named(mesh: Mesh, label: int) -> Mesh:
     colour = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
-    return replace(mesh, _name=f"label {label}", _colour=colour)
+    return changed(mesh, _name=f"label {label}", _colour=colour)
 
 
 def _no_surface(plan: Plan, options: Options) -> InputError:

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from mcubes_gpu.core import Box, Mesh, check_memory
 from mcubes_gpu.filters import Filter, OpenDevice
@@ -39,4 +38,5 @@ def finish(
         needs = f"{step.title}, which takes the whole mesh,"
         check_memory(step.bytes_per_face * len(mesh.faces), needs)
         mesh = step.apply(mesh, open_device)
-    return replace(mesh, _border=None)
+    vars(mesh).pop("_border", None)  # it would not follow what a user does to the vertices
+    return mesh

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.core.mesh import Numbering, concatenate, take
+from mcubes_gpu.core.mesh import Numbering, changed, concatenate, take
 from tests.oracle import assert_same_mesh, dot
 
 
@@ -35,7 +35,7 @@ def test_the_largest_piece_is_the_mesh_of_that_piece_alone():
 def strip(*numbers):
     """A triangle whose every per-vertex array tells its vertices apart."""
     rows = np.repeat(np.float32(numbers)[:, None], 3, axis=1)
-    return mc.Mesh(rows, np.int32([[0, 1, 2]]), -rows, "mm", _border=np.uint8(numbers))
+    return changed(mc.Mesh(rows, np.int32([[0, 1, 2]]), -rows, "mm"), _border=np.uint8(numbers))
 
 
 def test_take_and_concatenate_carry_every_per_vertex_array():
@@ -56,4 +56,5 @@ def test_take_and_concatenate_carry_every_per_vertex_array():
 def test_a_filtered_mesh_may_be_given_other_vertices():
     mesh = mc.extract(dot(), smooth=1)
     doubled = {name: np.tile(getattr(mesh, name), (2, 1)) for name in ("vertices", "normals")}
-    assert len(dataclasses.replace(mesh, faces=mesh.faces + 6, **doubled).largest().vertices) == 6
+    vars(mesh).update(doubled, faces=mesh.faces + 6)
+    assert len(mesh.largest().vertices) == 6

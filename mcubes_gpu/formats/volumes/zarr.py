@@ -73,6 +73,8 @@ def _image(group: Any, where: str, options: ReadOptions, coarseness: int = 0) ->
     for at, (name, count) in enumerate(zip(names, array.shape, strict=True)):
         if name == "t" or axes[at].get("type") == "time":
             fixed[at] = options.time_index(count)
+            if name != "t":  # such an image has always taken a series, though it has but one
+                options.asked.add("series")
         elif name not in ("x", "y", "z"):
             fixed[at] = options.one_series({str(n): n for n in range(count)}, "channels")
 
