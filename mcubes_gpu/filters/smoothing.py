@@ -32,10 +32,14 @@ class Smooth(Filter):
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         if not len(mesh.faces):
             return mesh
+        device = open_device()
+        return device.call(lambda: self._smoothed(device, mesh))
+
+    def _smoothed(self, device: "Device", mesh: Mesh) -> Mesh:
         assert mesh._border is not None
-        device, free, caps = open_device(), mesh._border == 0, mesh._border == ON_CAP
+        free, caps = mesh._border == 0, mesh._border == ON_CAP
         start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
-        end = device.call(lambda: _taubin(device, start, mesh.faces, free, self.smooth))
+        end = _taubin(device, start, mesh.faces, free, self.smooth)
         moves = np.where(free[:, None], end - start, 0)
         result = preserve_volumes(mesh, moves, free, closed=bool(caps.any()))
         result.normals[caps] = mesh.normals[caps]
