@@ -11,7 +11,7 @@ from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.options import LiveOptions, SourceOptions
 
 T = TypeVar("T")
-Arguments = Mapping[str, Any]  # a keyword, a flag and a field that mean the same have one name
+Arguments = Mapping[str, Any]  # keywords or parsed flags, by their fields' names
 
 
 @dataclass(frozen=True)

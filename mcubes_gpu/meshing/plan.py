@@ -60,8 +60,9 @@ def _steps(source: Source, box: Box, brick: int | None) -> Sides:
     fits = size_of(needed) * sample_bytes <= MAX_BRICK_BYTES
     if fits and max(shape_of(needed)) <= MAX_TEXTURE_SIDE:
         return source.grid.shape
+    # Under a wide blur, a brick of one block would be little but halo.
     pairs = zip(storage.blocks, source.halo, strict=True)
-    return tuple(step * max(1, 3 * halo // step) for step, halo in pairs)  # else mostly halo
+    return tuple(step * max(1, 3 * halo // step) for step, halo in pairs)
 
 
 def _cut(extent: range, step: int, halo: int, count: int) -> list[range]:

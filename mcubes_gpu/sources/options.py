@@ -51,7 +51,7 @@ class LiveOptions:
     params: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.level is not None or isinstance(self, Settings):
+        if self.level is not None:
             object.__setattr__(self, "level", finite("level", self.level))
         if self.inside is not None:
             one_of("inside", self.inside, SIDES)
@@ -67,3 +67,7 @@ class Settings(LiveOptions):
 
     level: float = 0.0
     inside: str = "below"
+
+    def __post_init__(self) -> None:
+        finite("level", self.level)  # None is refused too
+        super().__post_init__()

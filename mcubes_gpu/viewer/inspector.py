@@ -63,11 +63,8 @@ class Inspector:
             self._probe.ask((classifier, classifier.revision, self.triangle), self._inspect)
 
     def _inspect(self, buffer: moderngl.Buffer) -> Reader:
-        classifier, device, tiers = (
-            self._state.surface.classifier,
-            self._state.device,
-            len(self.tier_sizes),
-        )
+        classifier, device = self._state.surface.classifier, self._state.device
+        tiers = len(self.tier_sizes)
         classifier.sum_triangles()
         inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Traversal": buffer}
         inputs = {**classifier.inputs, **inputs, "triangle": max(self.triangle, 0)}

@@ -102,7 +102,7 @@ class State:
     def adjust(self, **changes: Any) -> None:
         """Change live options."""
         with self.reporting():
-            if "level" not in changes or self.options.source.label is None:
+            if "level" not in changes or self.loaded.options.source.label is None:
                 self.surface.settings = self.source.settings(replace(self.settings, **changes))
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:

@@ -13,7 +13,7 @@ from mcubes_gpu.formats.particles.table import BATCH, named_columns, rows
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
-_MAX_HEADER_LINES = 10_000  # lines
+_MAX_HEADER_LINES = 10_000
 
 
 def read(path: Path) -> Iterator[Array]:
