@@ -1,4 +1,4 @@
-"""Marching cubes on any OpenGL 4.3 device.
+"""Marching cubes on any OpenGL 4.1 device.
 
     source -> 3D texture -> sign words -> triangle counts -> HistoPyramid -+-> picture
                                                                            +-> filters -> Mesh

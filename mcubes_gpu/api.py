@@ -119,7 +119,7 @@ class Isosurface(Releasable):
             warnings.warn(
                 "This draws where no one can see: give the Isosurface ctx=.", stacklevel=2
             )
-        self._use(lambda surface: surface.draw(view, projection, mode))
+        self._use(lambda surface: surface.draw(view, projection, mode), frame=True)
 
     def triangles(self, mode: str = DEFAULT_MODE) -> NDArray[np.floating[Any]]:
         """The corners of the triangles that a mode's shaders emit, as (F, 3, 3)."""
@@ -132,7 +132,7 @@ class Isosurface(Releasable):
     def release(self) -> None:
         """Free the GPU's memory. Releasing twice is harmless."""
         if self._surface is not None:
-            self._device.call(self._surface.release)
+            self._device.on_thread(self._surface.release)
             self._surface = None
             self._release_device()
 
@@ -140,7 +140,7 @@ class Isosurface(Releasable):
         if not isinstance(self._device, SharedDevice):
             self._device.release()
 
-    def _use(self, work: Callable[[Surface], T]) -> T:
+    def _use(self, work: Callable[[Surface], T], frame: bool = False) -> T:
         surface = self._surface
         if surface is None:
             raise Error("This Isosurface has been released.")
@@ -151,4 +151,4 @@ class Isosurface(Releasable):
             surface.settings = settings
             return work(surface)
 
-        return self._device.call(with_settings)
+        return self._device.call(with_settings, frame)

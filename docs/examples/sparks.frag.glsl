@@ -1,4 +1,4 @@
-#version 430
+#version 410
 
 in float age;
 out vec4 colour;

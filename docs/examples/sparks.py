@@ -1,5 +1,6 @@
 """Sparks fly from a surface, more from where it faces up. Nothing is read back but the picture."""
 
+import sys
 from pathlib import Path
 
 import moderngl
@@ -11,27 +12,29 @@ from mcubes_gpu.parallel import HistoPyramid
 
 GLSL = Path(__file__).parent
 SIZE = (480, 480)
+BACKEND = {"backend": "egl"} if sys.platform == "linux" else {}
 
-ctx = moderngl.create_context(require=430, standalone=True, backend="egl")
+ctx = moderngl.create_context(require=410, standalone=True, **BACKEND)
 screen = ctx.simple_framebuffer(SIZE)
 screen.use()
 
 mesh = mc.extract("metaballs", resolution=48)
-points = np.pad(np.stack([mesh.vertices, mesh.normals], axis=1), ((0, 0), (0, 0), (0, 1)))
-surface, counts = ctx.buffer(points), ctx.buffer(reserve=4 * len(points))
+size = len(mesh.vertices)
+points = ctx.texture((size, 2), 3, np.stack([mesh.vertices, mesh.normals]), dtype="f4")
+counts = ctx.buffer(reserve=4 * size)
 
-with HistoPyramid(ctx, len(points)) as pyramid:
-    count = ctx.compute_shader((GLSL / "count.comp.glsl").read_text())
+with HistoPyramid(ctx, size) as pyramid:
+    count = ctx.program((GLSL / "count.vert.glsl").read_text(), varyings=["count"])
+    counting = ctx.vertex_array(count, ctx.buffer(mesh.normals), "normal")
     sparks = ctx.program(
         vertex_shader=(GLSL / "sparks.vert.glsl").read_text().replace("//PYRAMID", pyramid.glsl),
         fragment_shader=(GLSL / "sparks.frag.glsl").read_text(),
     )
     vao = ctx.vertex_array(sparks, [])
-    surface.bind_to_storage_buffer(4)
-    counts.bind_to_storage_buffer(5)
+    points.use(0)
     for frame in range(10):
         count["heat"] = 3 * frame
-        count.run(-(-len(points) // 64))
+        counting.transform(counts, moderngl.POINTS)
         pyramid.build(counts)
         screen.clear()
         pyramid.draw(vao, moderngl.POINTS)

@@ -79,7 +79,7 @@ def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
     surface.samples.invalidate()
     device.ctx.finish()
     stage_ms = tuple(map(timed, (surface.evaluate, lambda: surface.build(mode), draw)))
-    return Frame(surface.settings.time, device.primitives.primitives, stage_ms)
+    return Frame(surface.settings.time, device.primitives_drawn(), stage_ms)
 
 
 def check_agreement(runs: Sequence[Run]) -> None:

@@ -1,14 +1,18 @@
 """The commands. Each imports what does the work only when it runs, so that --help stays quick."""
 
 import logging
+from typing import TYPE_CHECKING
 
-from mcubes_gpu.core import byte_size, coordinates
+from mcubes_gpu.core import InputError, coordinates
 from mcubes_gpu.flags import surface_options, surface_style
 from mcubes_gpu.flags.table import COMPARED_MODES
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.options import Arguments, pick
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Overlays
+
+if TYPE_CHECKING:
+    from mcubes_gpu.gl import Device
 
 
 def view(flags: Arguments) -> None:
@@ -78,7 +82,24 @@ def export(flags: Arguments) -> None:
 
 def info(flags: Arguments) -> None:
     """Describe the renderer and its limits, or a source."""
-    facts = _renderer_facts(flags["gpu"]) if flags["source"] is None else _source_facts(flags)
+    if flags["source"] is not None:
+        if flags["check"]:
+            raise InputError("--check tests the driver, on data of its own. Leave out the source.")
+        _print_facts(_source_facts(flags))
+        return
+    from mcubes_gpu.gl import headless
+
+    with headless(flags["gpu"]) as device:
+        _print_facts(_renderer_facts(device))
+        if flags["check"]:
+            from mcubes_gpu.checking.report import check_device, software_versions
+
+            _print_facts(software_versions())
+            print()
+            check_device(device)
+
+
+def _print_facts(facts: dict[str, str]) -> None:
     for name, fact in facts.items():
         print(f"{name + ':':16}{fact}")
 
@@ -98,19 +119,17 @@ def _source_facts(flags: Arguments) -> dict[str, str]:
     }
 
 
-def _renderer_facts(gpu: int | None) -> dict[str, str]:
-    from mcubes_gpu.gl import headless
+def _renderer_facts(device: "Device") -> dict[str, str]:
     from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 
-    with headless(gpu) as device:
-        found = device.capabilities
+    found = device.capabilities
     software = "a software renderer: everything works, but on the CPU"
     return {
         "renderer": found.renderer,
         "kind": software if found.software else "a hardware GPU",
         "OpenGL": found.version,
+        "passes": device.passes_run_as,
         "3D textures": f"{found.texture_3d_side} a side",
         "pictures": f"{found.texture_side} a side",
-        "storage blocks": byte_size(found.storage_bytes),
         "triangles": f"{MAX_SURFACE_TRIANGLES:,} in a drawn surface",
     }

@@ -57,7 +57,6 @@ def _steps(rounds: int) -> tuple[float, float]:
 def _taubin(device: "Device", start: Array, faces: Array, free: Mask, rounds: int) -> Array:
     from scipy import sparse
 
-    from mcubes_gpu.gl import read_array
     from mcubes_gpu.parallel.sparse import Product, as_texels
 
     # Around a vertex that is off the border, the faces' sides lead once to each neighbour.
@@ -75,4 +74,4 @@ def _taubin(device: "Device", start: Array, faces: Array, free: Mask, rounds: in
         for _ in track(range(rounds), "Smoothing"):
             products[0].multiply(here, there)
             products[1].multiply(there, here)
-        return read_array(here, len(start)).view(np.float32)[:, :3]
+        return device.read_array(here, len(start)).view(np.float32)[:, :3]

@@ -67,6 +67,7 @@ FLAGS = {
              choices=MODE_NAMES, action="append"),
         Flag("--frames N", "capture", "a run (default: 60)", type=values.positive, default=60),
         Flag("--baseline SUMMARY", "capture", "an earlier summary.json to compare with", type=Path),
+        Flag("--check", "info", "test whether the driver gives right answers, in some seconds"),
         Flag("--gpu N", "capture render export info",
              "the GPU to use, numbered from 0 (Linux only)", type=values.whole),
     ],

@@ -2,11 +2,16 @@
 
 A `Device` wraps one context with its compiled programs and a pool of spare textures. The library's
 own context lives on a thread of its own, so it never displaces the one that a caller has current.
+Only this package knows whether a pass runs as a compute shader or as transform feedback.
 """
 
-from mcubes_gpu.gl.context import GPU_VARIABLE, Capabilities, default_context_kept
-from mcubes_gpu.gl.device import Device, hardware_gpus, headless
-from mcubes_gpu.gl.glsl import Code, Line, compose, read_text
-from mcubes_gpu.gl.memory import ARRAY_WIDTH, Arena, Releasable, read_array
-from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.gl.context import GPU_VARIABLE, Capabilities, default_context_kept, versions_to_try
+from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
+from mcubes_gpu.gl.glsl import Code, Defines, Line, compose, read_text
+from mcubes_gpu.gl.memory import ARRAY_WIDTH, Arena, Releasable
+from mcubes_gpu.gl.passes import RUNS, Offset, Outputs, Pass, Runs, Scatter, Tally
+from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.published import Published
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
+from mcubes_gpu.gl.slabs import Slab
+from mcubes_gpu.gl.state import KEEPING_GREATEST

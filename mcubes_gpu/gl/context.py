@@ -11,13 +11,13 @@ import moderngl
 
 from mcubes_gpu.core import Error, InputError
 
-REQUIRED_VERSION = 430
+OLDEST_VERSION, COMPUTE_VERSION = 410, 430
 GPU_VARIABLE = "MCUBES_GPU"
 MAX_GPUS = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
 _ADVICE = (
     "Install or update the GPU's driver. Without a GPU, Mesa's software renderer will do "
-    "(Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri). macOS stops at OpenGL 4.1."
+    "(Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri)."
 )
 
 
@@ -29,24 +29,24 @@ class Capabilities:
     version: str
     texture_side: int
     texture_3d_side: int
-    storage_bytes: int
+    atomics: bool
     multisamples: int
 
     @classmethod
     def of(cls, ctx: moderngl.Context) -> "Capabilities":
         """Describe `ctx`, or refuse it if it is too old."""
         info = ctx.info
-        if ctx.version_code < REQUIRED_VERSION:
+        if ctx.version_code < OLDEST_VERSION:
             found = f"{ctx.version_code // 100}.{ctx.version_code // 10 % 10}"
             raise Error(
-                f"Found OpenGL {found} on {info['GL_RENDERER']}, but 4.3 is needed. {_ADVICE}"
+                f"Found OpenGL {found} on {info['GL_RENDERER']}, but 4.1 is needed. {_ADVICE}"
             )
         return cls(
             renderer=info["GL_RENDERER"],
             version=info["GL_VERSION"],
             texture_side=info["GL_MAX_TEXTURE_SIZE"],
             texture_3d_side=info["GL_MAX_3D_TEXTURE_SIZE"],
-            storage_bytes=info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"],
+            atomics=ctx.version_code >= COMPUTE_VERSION,
             multisamples=ctx.max_samples,
         )
 
@@ -54,6 +54,14 @@ class Capabilities:
     def software(self) -> bool:
         """Whether the CPU is standing in for a GPU."""
         return any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
+
+
+def versions_to_try() -> tuple[int, ...]:
+    """The best first, since some drivers give no more than they are asked for.
+
+    macOS gives 4.1 whatever is asked, and moderngl then drops the context without freeing it.
+    """
+    return (OLDEST_VERSION,) if sys.platform == "darwin" else (COMPUTE_VERSION, OLDEST_VERSION)
 
 
 def open_headless(gpu: int | None = None) -> moderngl.Context:
@@ -82,21 +90,20 @@ def open_headless(gpu: int | None = None) -> moderngl.Context:
 
 
 def _open(**settings: Any) -> moderngl.Context:
-    try:
-        return _create(REQUIRED_VERSION, settings)
-    except Exception as error:  # moderngl raises nothing narrower
-        failure = Error(f"No OpenGL context could be made ({error}); 4.3 is needed. {_ADVICE}")
-    # Ask for less, only to be able to name the version that is there.
-    try:
-        ctx = _create(330, settings)
-    except Exception:
-        raise failure from None
-    try:
-        Capabilities.of(ctx)
-    except Error:
-        ctx.release()
-        raise
-    return ctx
+    failures = []
+    for version in (*versions_to_try(), 330):  # the last only to be able to name what is there
+        try:
+            ctx = _create(version, settings)
+        except Exception as error:  # moderngl raises nothing narrower
+            failures.append(error)
+            continue
+        try:
+            Capabilities.of(ctx)
+        except Error:
+            ctx.release()
+            raise
+        return ctx
+    raise Error(f"No OpenGL context could be made ({failures[-1]}); 4.1 is needed. {_ADVICE}")
 
 
 def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:

@@ -2,20 +2,34 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import moderngl
+import numpy as np
+from numpy.typing import NDArray
 
-from mcubes_gpu.core import Error
-from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, open_headless
-from mcubes_gpu.gl.glsl import Code, compose
+from mcubes_gpu.core import Array, Error
+from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.canvas import Canvas
+from mcubes_gpu.gl.compute import ComputeRunner
+from mcubes_gpu.gl.context import (
+    COMPUTE_VERSION,
+    MAX_GPUS,
+    OLDEST_VERSION,
+    Capabilities,
+    open_headless,
+)
+from mcubes_gpu.gl.errors import Errors
+from mcubes_gpu.gl.feedback import FeedbackRunner
+from mcubes_gpu.gl.glsl import Defines, compose
 from mcubes_gpu.gl.memory import Arena, Pool
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.passes import Offset, Outputs, Pass
+from mcubes_gpu.gl.program import SCRATCH_UNIT, Inputs, Program, Programs
+from mcubes_gpu.gl.raw import Raw
+from mcubes_gpu.gl.slabs import Slab, Submitter, Triple
 
-GROUP_SIZE = 256  # as in shaders/gl/pass.glsl
-_MAX_WORK_GROUPS = 65535
-_MAX_PROGRAMS = 64
+COMMAND_BYTES = 20  # of an indirect draw, with indices or without
 
 T = TypeVar("T")
 
@@ -23,93 +37,138 @@ T = TypeVar("T")
 class Device:
     """Runs passes on a context that is current on the calling thread."""
 
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self.ctx = ctx
-        self.capabilities = Capabilities.of(ctx)
-        self.defines = {"READ_THROUGH_IMAGES": int(self.capabilities.software)}
-        self.compiled = 0  # counts the programs
-        self._pool = Pool(ctx)
-        self._programs: dict[Hashable, Program] = {}
+    _transfers = state.TRANSFERS  # which other code in the context may have changed
 
-    def call(self, work: Callable[[], T]) -> T:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
+        self.gl, self.errors = Raw(ctx), Errors(ctx)
+        self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl)
+        self.submitter = Submitter(ctx, self.gl)
+        compute = ctx.version_code >= COMPUTE_VERSION
+        self.glsl_version = COMPUTE_VERSION if compute else OLDEST_VERSION
+        self.defines = {"READ_THROUGH_IMAGES": int(compute and self.capabilities.software)}
+        self._runner = ComputeRunner(self) if compute else FeedbackRunner(self)
+        self.longest_run, self.passes_run_as = self._runner.longest_run, self._runner.name
+        self._pool = Pool(ctx, self.errors)
+        self._in_call = False
+        self.errors.flags()  # whatever is set is not ours
+
+    def on_thread(self, work: Callable[[], T]) -> T:
         """Do `work` on the thread where the context is current."""
         return work()
+
+    def call(self, work: Callable[[], T], frame: bool = False) -> T:
+        """Do `work` there, whatever state other code has left, and raise if OpenGL fails at it.
+
+        A `frame` never waits for the GPU unless it reads something back.
+        """
+
+        def guarded() -> T:
+            with contextlib.nullcontext() if self._in_call else self._entered(frame):
+                return work()
+
+        return self.on_thread(guarded)
 
     def arena(self) -> Arena:
         return Arena(self._pool)
 
     def program(
-        self,
-        *files: str,
-        defines: Mapping[str, int] = {},
-        appendix: Code | None = None,
-        varyings: tuple[str, ...] = (),
+        self, *files: str, defines: Defines = {}, varyings: tuple[str, ...] = ()
     ) -> Program:
-        """The program made of `files`, each named `folder/name.STAGE.glsl`.
+        """For a draw call. Each of its `files` is named `folder/name.STAGE.glsl`."""
 
-        Ask again at each use: the least recently used programs are released.
-        """
-        key = (files, tuple(defines.items()), appendix, varyings)
-        program = self._programs.pop(key, None)
-        if program is None:
-            defines = {**self.defines, **defines}
-            stages = {file.split(".")[-2]: compose(file, defines, appendix) for file in files}
-            program = Program(self.ctx, stages, varyings)
-            self.compiled += 1
-        self._programs[key] = program
-        if len(self._programs) > _MAX_PROGRAMS:
-            self._programs.pop(next(iter(self._programs))).release()
-        return program
+        def link() -> Program:
+            every, version = {**self.defines, **defines}, self.glsl_version
+            stages = {file.split(".")[-2]: compose([file], version, every) for file in files}
+            return self.programs.link(stages, varyings)
 
-    def run(self, program: Program, count: int, inputs: Inputs) -> None:
-        """Run `count` invocations of a pass that is built on shaders/gl/pass.glsl."""
-        if count == 0:
+        return self.programs.get((files, tuple(defines.items()), varyings), link)
+
+    def run(self, code: Pass, extent: int | Triple, inputs: Inputs, outputs: Outputs) -> None:
+        """Run a pass for each index below `extent`, or each place in it. What follows sees all."""
+        by_place = not isinstance(extent, int)
+        whole = Slab((extent, 1, 1)) if isinstance(extent, int) else Slab(extent)
+        if whole.length:
+            self._runner.run(code, whole, by_place, inputs, outputs)
+
+    def barrier(self) -> None:
+        """Order all that shaders have read and stored before all that follows."""
+        if self.glsl_version >= COMPUTE_VERSION:  # before that, they store nothing
+            self.ctx.memory_barrier()
+
+    def copy(self, buffer: moderngl.Buffer, start: int, target: Offset, count: int) -> None:
+        """Copy `count` elements into an array, from a buffer's byte `start` on, within the GPU."""
+        (array, first), gl = target, self.gl
+        pixels = (raw.INTEGER_FORMATS[array.components], raw.UNSIGNED[4])
+        array.use(SCRATCH_UNIT)
+        gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, buffer.glo)
+        while count:  # the rest of a row, whole rows, and the start of another
+            part = Slab((array.width, array.height, 1)).part(first, count)
+            gl.TexSubImage2D(raw.TEXTURE_2D, 0, *part.corner[:2], *part.size[:2], *pixels, start)
+            start += 4 * array.components * part.length
+            first, count = first + part.length, count - part.length
+        gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, 0)
+
+    def read(
+        self, source: moderngl.Buffer | moderngl.Texture | moderngl.Texture3D, out: Array
+    ) -> None:
+        """Fill `out` from a buffer's start, or with a whole texture. This waits for the GPU."""
+        with self.errors.checked():
+            if isinstance(source, moderngl.Buffer):
+                source.read_into(out, out.nbytes)
+            else:
+                source.read_into(out)
+
+    def read_array(self, array: moderngl.Texture, length: int) -> NDArray[np.uint32]:
+        """(length, components) from what `Arena.array` gave."""
+        rows = np.empty((array.width * array.height, array.components), np.uint32)
+        self.read(array, rows)
+        return rows[:length]
+
+    def draw_indirect(
+        self, array: moderngl.VertexArray, mode: int, commands: moderngl.Buffer, number: int
+    ) -> None:
+        if self.ctx.version_code >= COMPUTE_VERSION:  # moderngl's call is from 4.3
+            array.render_indirect(commands, mode, count=1, first=number)
             return
-        groups = -(-count // GROUP_SIZE)
-        rows = -(-groups // _MAX_WORK_GROUPS)
-        self.dispatch(program, (-(-groups // rows), rows, 1), {**inputs, "pass_size": count})
-
-    def dispatch(self, program: Program, groups: tuple[int, int, int], inputs: Inputs) -> None:
-        """Run work groups of a compute shader. What follows sees all that it wrote."""
-        program.bind(inputs)
-        program.linked.run(*groups)
-        self.ctx.memory_barrier()
-
-    @contextlib.contextmanager
-    def state(self, flags: int, target: moderngl.Framebuffer | None = None) -> Iterator[None]:
-        """Draw into `target`, or the bound framebuffer, with only `flags` enabled; then restore."""
-        target = target or self.ctx.fbo
-        if target is None:
-            raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
-        scope: Any = self.ctx.scope(target, enable_only=flags)
-        try:
-            with scope:
-                yield
-        finally:
-            scope.release()
-
-    @contextlib.contextmanager
-    def without_rasterising(self) -> Iterator[None]:
-        """Run draw calls for their vertices alone. Even that needs a framebuffer."""
-        with self.state(moderngl.RASTERIZER_DISCARD, self._nowhere):
-            yield
+        gl, start = self.gl, number * COMMAND_BYTES
+        scope: Any = array.scope or contextlib.nullcontext()
+        with scope:
+            gl.UseProgram(array.program.glo)
+            gl.BindVertexArray(array.glo)
+            gl.BindBuffer(raw.DRAW_INDIRECT_BUFFER, commands.glo)
+            if array.index_buffer is None:
+                gl.DrawArraysIndirect(mode, start)
+            else:
+                gl.DrawElementsIndirect(mode, raw.UNSIGNED[array.index_element_size], start)
 
     @functools.cached_property
     def primitives(self) -> Any:
         """A query that counts the primitives drawn within its `with` block."""
         return self.ctx.query(primitives=True)
 
-    @functools.cached_property
-    def _nowhere(self) -> moderngl.Framebuffer:
-        return self.ctx.empty_framebuffer((1, 1))
+    def primitives_drawn(self) -> int:
+        """What that query last counted. This waits for the GPU."""
+        with self.errors.checked():
+            return int(self.primitives.primitives)
 
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
-        self._pool.release()
-        if "_nowhere" in vars(self):
-            vars(self).pop("_nowhere").release()
-        while self._programs:
-            self._programs.popitem()[1].release()
+        for part in (self._pool, self.programs, self.canvas, self._runner):
+            part.release()
+
+    @contextlib.contextmanager
+    def _entered(self, frame: bool) -> Iterator[None]:
+        ctx, unit = self.ctx, self.ctx.default_texture_unit
+        self.errors.forget()
+        ctx.default_texture_unit = SCRATCH_UNIT  # where moderngl binds a texture to work on it
+        self._in_call, self.submitter.may_wait = True, not frame
+        try:
+            with self.errors.checked(), state.holding(self.gl, self._transfers):
+                yield
+        finally:
+            self._in_call = self.submitter.may_wait = False
+            ctx.default_texture_unit = unit
 
 
 @contextlib.contextmanager
@@ -117,9 +176,12 @@ def headless(gpu: int | None = None) -> Iterator[Device]:
     """A device with a new context, current on this thread until the block ends."""
     ctx: Any = open_headless(gpu)
     try:
-        yield Device(ctx)
+        with ctx:  # EGL frees no context that is still current
+            try:
+                yield Device(ctx)
+            finally:
+                ctx.finish()  # zink can hang at exit with draws still queued
     finally:
-        ctx.__exit__(None, None, None)  # a context that is still current is not freed
         ctx.release()
 
 

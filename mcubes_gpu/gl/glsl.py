@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from mcubes_gpu.core import SHADERS, InputError
 
+Defines = Mapping[str, int | str]
+
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]\s*$')
+_DEFINE = re.compile(r"#define (?!MC_)(\w+)")
 _VERSION = re.compile(r"\s*#\s*version\b")
-# Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD and Intel "ERROR: 0:12:".
+# Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD, Apple and Intel "ERROR: 0:12:".
 _LOCATED = re.compile(r"(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)")
 
 
@@ -58,14 +61,20 @@ class Code:
         return "\n".join(messages[:3]) or " ".join(log.split())
 
 
-def compose(name: str, defines: Mapping[str, int], appendix: Code | None = None) -> Code:
-    """A whole shader: the version, `defines`, the file `name` under shaders/, then `appendix`."""
-    header = ["#version 430 core", *(f"#define {key} {value}" for key, value in defines.items())]
-    return Code(
-        tuple(Line(text, name, 0) for text in header)
-        + Code.read(SHADERS / name).lines
-        + (appendix.lines if appendix else ())
-    )
+def compose(
+    files: Sequence[str], version: int, defines: Defines, appendix: Code | None = None
+) -> Code:
+    """A whole shader: its version, `defines`, the `files` under shaders/, and then `appendix`.
+
+    That is a user's code, which sees only those of our macros that begin with MC_.
+    """
+    header = [f"#version {version} core", *(f"#define {k} {v}" for k, v in defines.items())]
+    lines = [Line(text, files[0], 0) for text in header]
+    lines += [line for file in files for line in Code.read(SHADERS / file).lines]
+    if appendix is not None:
+        macros = dict.fromkeys(found[1] for line in lines if (found := _DEFINE.match(line.text)))
+        lines += [Line(f"#undef {name}", files[0], 0) for name in macros] + list(appendix.lines)
+    return Code(tuple(lines))
 
 
 def read_text(path: Path) -> str:

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, TooLargeError, byte_size
+from mcubes_gpu.gl.errors import Errors
 
-ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.3 device allows it
+ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
 _SPARE_BYTES = 256 << 20
 _SPARE_OBJECTS = 48
 
@@ -26,28 +26,32 @@ class _Allocation(NamedTuple):
     kind: Hashable
     size: int
     resource: Any
+    failures: int  # the device's, when it was made: after another it may have no memory behind it
 
 
 class Pool:
     """The textures and buffers of one context that are not in use, oldest first."""
 
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self.ctx = ctx
+    def __init__(self, ctx: moderngl.Context, errors: Errors) -> None:
+        self.ctx, self._errors = ctx, errors
         self._spare: list[_Allocation] = []
 
     def take(self, kind: Hashable, size: int, create: Callable[[], Any]) -> _Allocation:
+        failures = self._errors.failures
+        if self._spare and self._spare[0].failures != failures:
+            self.release()
         for index, spare in enumerate(self._spare):
             if spare.kind == kind:
                 return self._spare.pop(index)
-        self.ctx.clear_errors()
+        self._errors.check()
         resource = create()
-        if self.ctx.error != "GL_NO_ERROR":  # the only sign that an allocation failed
+        if self._errors.flags():  # the only sign that an allocation failed
             resource.release()
             raise _too_large(size)
-        return _Allocation(kind, size, resource)
+        return _Allocation(kind, size, resource, failures)
 
     def give(self, allocation: _Allocation) -> None:
-        if allocation.size > _SPARE_BYTES:
+        if allocation.size > _SPARE_BYTES or allocation.failures != self._errors.failures:
             allocation.resource.release()
             return
         self._spare.append(allocation)
@@ -84,12 +88,13 @@ class Arena(Releasable):
         """Bytes held."""
         return sum(allocation.size for allocation in self._held)
 
-    def volume(self, texels: tuple[int, int, int], components: int = 4) -> moderngl.Texture3D:
-        """A 3D texture of uints."""
+    def volume(
+        self, texels: tuple[int, int, int], components: int = 4, dtype: str = "u4"
+    ) -> moderngl.Texture3D:
         return self._take(
-            (texels, components),
+            (texels, components, dtype),
             4 * components * math.prod(texels),
-            lambda: _unfiltered(self._pool.ctx.texture3d(texels, components, dtype="u4")),
+            lambda: _unfiltered(self._pool.ctx.texture3d(texels, components, dtype=dtype)),
         )
 
     def array(self, length: int, components: int = 1, dtype: str = "u4") -> moderngl.Texture:
@@ -139,13 +144,6 @@ class Arena(Releasable):
         self._held.append(self._pool.take(kind, size, create))
         resource: T = self._held[-1].resource
         return resource
-
-
-def read_array(texture: moderngl.Texture, length: int) -> NDArray[np.uint32]:
-    """(length, components) from what `Arena.array` gave."""
-    rows = np.empty((math.prod(texture.size), texture.components), np.uint32)
-    texture.read_into(rows)
-    return rows[:length]
 
 
 def _power_of_two(least: int) -> int:

@@ -1,22 +1,27 @@
-"""A linked program whose inputs are given by name."""
+"""Linked programs, whose inputs are given by name."""
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import moderngl
 import numpy as np
 
 from mcubes_gpu.core import InputError
+from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.glsl import Code
+from mcubes_gpu.gl.raw import Raw
 
 Inputs = Mapping[str, Any]
+T = TypeVar("T")
 
+# Textures, images and storage blocks are bound from the top down, away from a caller's own.
+SCRATCH_UNIT = 79  # the last texture unit that every device has
+_SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3)  # 2D and 3D, of floats and of uints
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
-_IMAGE_UNITS = 8  # on any device
-_GL_INT = 0x1404
+_MAX_PROGRAMS = 64
 
 
 class Span(NamedTuple):
@@ -31,53 +36,58 @@ class Program:
     """A compute shader, or the stages of a draw call."""
 
     def __init__(
-        self, ctx: moderngl.Context, stages: Mapping[str, Code], varyings: Sequence[str] = ()
+        self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], varyings: Sequence[str]
     ) -> None:
-        self._ctx = ctx
-        self.linked: Any
-        try:
-            if "comp" in stages:
-                self.linked = ctx.compute_shader(stages["comp"].text)
-            else:
-                texts: Inputs = {_STAGES[stage]: code.text for stage, code in stages.items()}
-                self.linked = ctx.program(**texts, varyings=tuple(varyings))
-        except moderngl.Error as error:
-            log = str(error)
-            failed = (code for stage, code in stages.items() if _STAGES.get(stage, "") in log)
-            raise InputError(next(failed, next(iter(stages.values()))).explain(log)) from None
-        kinds = {name: getattr(self.linked[name], "gl_type", 0) for name in self.linked}
-        self._images = {name for name, kind in kinds.items() if kind in _IMAGE_TYPES}
-        for name in self._images:  # moderngl sets an image's unit only if it takes it for an int
-            self.linked[name].gl_type = _GL_INT
+        self._ctx, self._gl = ctx, gl
+        self.linked = linked = _link(ctx, stages, varyings)
+        # Each gets a unit of its own now. Left on unit 0, two kinds of sampler are an error.
+        kinds = {name: getattr(linked[name], "gl_type", 0) for name in linked}
+        samplers = [name for name, kind in kinds.items() if kind in _SAMPLER_TYPES]
+        images = [name for name, kind in kinds.items() if kind in _IMAGE_TYPES]
+        blocks = [name for name in linked if isinstance(linked[name], moderngl.StorageBlock)]
+        self.samplers = _from_the_top(samplers, lambda: SCRATCH_UNIT)
+        self.images = _from_the_top(images, lambda: gl.integers(raw.MAX_IMAGE_UNITS)[0])
+        self.blocks = _from_the_top(
+            blocks, lambda: ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"]
+        )
+        for name, unit in (self.samplers | self.images).items():
+            set_unit(linked[name], unit)
+        for name, binding in self.blocks.items():
+            linked[name].binding = binding
+        self._members = {name: linked[name] for name in linked}
+        self._values: dict[str, object] = {}
+        self._arrays: dict[int, moderngl.VertexArray] = {}
 
     def bind(self, inputs: Inputs) -> None:
         """Set uniforms, and attach textures and buffers, passing over those that go unused."""
-        # From the top down, which leaves a caller's own bindings alone.
-        samplers, images = 0, _IMAGE_UNITS - 1
-        blocks = self._ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"] - 1
-        for name, value in inputs.items():
-            member = self.linked.get(name, None)
-            if member is None:
-                continue
-            if isinstance(member, moderngl.StorageBlock):
-                span = value if isinstance(value, Span) else Span(value, 0, value.size)
-                span.buffer.bind_to_storage_buffer(blocks, offset=span.offset, size=span.size)
-                member.binding, blocks = blocks, blocks - 1
-            elif name in self._images:
-                value.bind_to_image(images)
-                member.value, images = images, images - 1
-            elif isinstance(value, moderngl.Texture | moderngl.Texture3D):
-                value.use(samplers)
-                member.value, samplers = samplers, samplers + 1
+        for name in self._members.keys() & inputs.keys():
+            member, value = self._members[name], inputs[name]
+            if name in self.samplers:
+                value.use(self.samplers[name])
+                self._gl.BindSampler(self.samplers[name], 0)  # one would override the filter
+            elif name in self.images:
+                as_uints = raw.R32UI if value.components == 1 else 0
+                value.bind_to_image(self.images[name], format=as_uints)
+            elif name in self.blocks:
+                buffer, offset, size = value if isinstance(value, Span) else (value, 0, value.size)
+                buffer.bind_to_storage_buffer(self.blocks[name], offset=offset, size=size)
             elif member.matrix:
                 member.write(np.ascontiguousarray(value, dtype=np.float32))
-            else:
-                member.value = value
+            elif type(value) not in (int, tuple):
+                member.value, self._values[name] = value, None
+            elif self._values.get(name) != value:  # most are as they were at the last use
+                member.value = self._values[name] = value
 
     @functools.cached_property
     def no_attributes(self) -> moderngl.VertexArray:
         """A vertex array for a shader that works from gl_VertexID alone."""
         return self._ctx.vertex_array(self.linked, [])
+
+    def always_reading(self, buffer: moderngl.Buffer, *layout: str) -> moderngl.VertexArray:
+        """A vertex array that is kept, for a buffer that lasts as long as the program."""
+        if buffer.glo not in self._arrays:
+            self._arrays[buffer.glo] = self._ctx.vertex_array(self.linked, [(buffer, *layout)])
+        return self._arrays[buffer.glo]
 
     @contextlib.contextmanager
     def reading(
@@ -93,4 +103,53 @@ class Program:
     def release(self) -> None:
         if "no_attributes" in vars(self):
             self.no_attributes.release()
+        for array in self._arrays.values():
+            array.release()
         self.linked.release()
+
+
+class Programs:
+    """A context's programs. The least recently used are released, so ask again at each use."""
+
+    def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
+        self._ctx, self._gl = ctx, gl
+        self._kept: dict[Hashable, Any] = {}
+        self.compiled = 0
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives must have a `release`."""
+        program: T = self._kept.pop(key) if key in self._kept else make()
+        self._kept[key] = program
+        if len(self._kept) > _MAX_PROGRAMS:
+            self._kept.pop(next(iter(self._kept))).release()
+        return program
+
+    def link(self, stages: Mapping[str, Code], varyings: Sequence[str] = ()) -> Program:
+        self.compiled += 1
+        return Program(self._ctx, self._gl, stages, varyings)
+
+    def release(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].release()
+
+
+def set_unit(uniform: Any, unit: int) -> None:
+    """moderngl passes over most kinds of image and sampler, unless it takes them for ints."""
+    uniform.gl_type = raw.INT
+    uniform.value = unit
+
+
+def _link(ctx: moderngl.Context, stages: Mapping[str, Code], varyings: Sequence[str]) -> Any:
+    try:
+        if "comp" in stages:
+            return ctx.compute_shader(stages["comp"].text)
+        texts: Inputs = {_STAGES[stage]: code.text for stage, code in stages.items()}
+        return ctx.program(**texts, varyings=tuple(varyings))
+    except moderngl.Error as error:
+        log = str(error)
+        failed = (code for stage, code in stages.items() if _STAGES.get(stage, "") in log)
+        raise InputError(next(failed, next(iter(stages.values()))).explain(log)) from None
+
+
+def _from_the_top(names: Sequence[str], end: Callable[[], int]) -> dict[str, int]:
+    return {name: end() - number for number, name in enumerate(names, start=1)}

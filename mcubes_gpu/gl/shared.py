@@ -19,7 +19,9 @@ T = TypeVar("T")
 
 
 class SharedDevice(Device):
-    """A device that any thread may use, through `call`."""
+    """A device that any thread may use, through `call` or `on_thread`."""
+
+    _transfers = {}
 
     def __init__(self, worker: ThreadPoolExecutor, gpu: int | None) -> None:
         super().__init__(open_headless(gpu))
@@ -28,7 +30,7 @@ class SharedDevice(Device):
         self._deferred: list[Callable[[], object]] = []
         self.ctx.simple_framebuffer((1, 1)).use()
 
-    def call(self, work: Callable[[], T]) -> T:
+    def on_thread(self, work: Callable[[], T]) -> T:
         if os.getpid() != self._process:
             raise Error(
                 "OpenGL does not survive a fork, and this process's parent had already used it. "
@@ -37,13 +39,18 @@ class SharedDevice(Device):
         if threading.get_ident() == self._thread:
             return work()
         context = contextvars.copy_context()  # so that progress is still reported
-        return self._worker.submit(context.run, self._catch_up_and, work).result()
+        cancelled = threading.Event()
+        try:
+            return self._worker.submit(context.run, self._job, work, cancelled).result()
+        finally:
+            cancelled.set()  # after Ctrl-C, the work ends at its next slab
 
     def defer(self, work: Callable[[], object]) -> None:
         """Do `work` before the next call. This takes no lock, so a finalizer may use it."""
         self._deferred.append(work)
 
-    def _catch_up_and(self, work: Callable[[], T]) -> T:
+    def _job(self, work: Callable[[], T], cancelled: threading.Event) -> T:
+        self.submitter.cancelled = cancelled
         while self._deferred:
             self._deferred.pop()()
         return work()

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
-from mcubes_gpu.gl import ARRAY_WIDTH, Arena, Capabilities, Inputs
+from mcubes_gpu.gl import ARRAY_WIDTH, Arena, Capabilities, Outputs, Pass
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
@@ -30,7 +30,7 @@ class Classifier:
         self.size, word_counts = shape_of(box)[::-1], _word_counts(box)
         self.words = math.prod(word_counts)
         self.placement = Placement(arena, self.source.grid)
-        self.pyramid = Pyramid(self.device, arena, self.words, vertices_per_output=3)
+        self.pyramid = Pyramid(self.device, arena, self.words)
         self.inputs = {
             **samples.inputs,
             **self.placement.inputs,
@@ -51,9 +51,10 @@ class Classifier:
         device, samples, level, inside = self.device, self.samples, settings.level, settings.inside
         samples.refresh(settings)
         if (wanted := (samples.contents, level, inside)) != self._classified:
+            self._classified = None  # in case this is interrupted
             self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
-            program = device.program("marching_cubes/classify.comp.glsl", defines=samples.defines)
-            device.run(program, self.words, self.inputs)
+            code = Pass("marching_cubes/classify.pass.glsl", samples.defines)
+            device.run(code, self.words, self.inputs, {"word_signs": self.inputs["signs"]})
             self._classified = wanted
             self.revision += 1
 
@@ -64,14 +65,12 @@ class Classifier:
 
     def sum_vertices(self, vertices: Pyramid) -> None:
         """Build a pyramid over the words' vertices. The one over triangles comes with it."""
-        inputs = vertices.inputs
-        self._count({"vertex_nodes": inputs["hp_nodes"], "vertex_totals": inputs["hp_totals"]})
+        self._count(vertices.base("vertex"))
         vertices.reduce()
 
-    def _count(self, vertices: Inputs) -> None:
+    def _count(self, vertices: Outputs) -> None:
         defines = {"COUNT_VERTICES": 1 if vertices else 0}
-        count = self.device.program("marching_cubes/count.comp.glsl", defines=defines)
-        self.pyramid.build(count, {**self.inputs, **vertices})
+        self.pyramid.build(Pass("marching_cubes/count.pass.glsl", defines), self.inputs, vertices)
         self._summed = self.revision
 
     def triangle_count(self) -> int:

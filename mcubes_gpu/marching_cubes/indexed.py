@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Array, Box, Indices, Mesh, TooLargeError, check_memory, track
 from mcubes_gpu.core.box import shape_of, size_of
 from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP
-from mcubes_gpu.gl import Arena, Inputs
+from mcubes_gpu.gl import Arena, Device, Outputs, Pass, Scatter
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
@@ -42,16 +42,17 @@ class Emitter:
             for summed, total in ((pyramid, self.vertices), (classifier.pyramid, self.faces))
         )
 
-    def emit_vertices(self, first: int, count: int, targets: Inputs) -> None:
-        """`targets` names the buffers Positions and Normals, and perhaps Edges."""
-        defines = {**self._classifier.defines, "SEAM": int("Edges" in targets)}
-        emit = self._device.program("marching_cubes/emit_vertices.comp.glsl", defines=defines)
-        run_range(self._device, emit, first, count, {**self._vertex_inputs, **targets})
+    def emit_vertices(self, first: int, count: int, targets: Outputs) -> None:
+        """`targets` names the buffers `positions` and `normals`, and perhaps `seam_edges`."""
+        defines = {**self._classifier.defines, "SEAM": int("seam_edges" in targets)}
+        code, inputs = Pass("marching_cubes/emit_vertices.pass.glsl", defines), self._vertex_inputs
+        outputs = {**targets, "offsets": Scatter(inputs["vertex_offsets"])}
+        run_range(self._device, code, first, count, inputs, outputs)
 
-    def emit_faces(self, first: int, count: int, targets: Inputs) -> None:
-        """`targets` names the buffer Faces."""
-        emit = self._device.program("marching_cubes/emit_faces.comp.glsl")
-        run_range(self._device, emit, first, count, {**self._face_inputs, **targets})
+    def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
+        """`targets` names the buffer `faces`."""
+        code = Pass("marching_cubes/emit_faces.pass.glsl")
+        run_range(self._device, code, first, count, self._face_inputs, targets)
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class BrickOptions:
 
 def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     """Read a classified surface back, range by range, straight into its arrays."""
-    box, source = classifier.box, classifier.source
-    with classifier.device.arena() as arena:
+    box, source, device = classifier.box, classifier.source, classifier.device
+    with device.arena() as arena:
         emitter = Emitter(classifier, arena)
         too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
         if emitter.faces > options.max_triangles or too_many_edges:
@@ -84,12 +85,12 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         check_memory(ROW_BYTES * (2 * emitter.vertices + face_count), "The mesh", STREAMING_ADVICE)
         vertices, normals = (np.empty((emitter.vertices, 3), np.float32) for _ in range(2))
         faces = np.empty((face_count, 3), np.int32)
-        arrays: dict[str, Array] = {"Positions": vertices, "Normals": normals}
+        arrays: dict[str, Array] = {"positions": vertices, "normals": normals}
         edges = np.empty(0, np.uint32)
         if options.seam:
-            edges = arrays["Edges"] = np.empty(emitter.vertices, np.uint32)
-        _read(arena, emitter.emit_vertices, arrays, "Placing vertices")
-        _read(arena, emitter.emit_faces, {"Faces": faces}, "Joining them")
+            edges = arrays["seam_edges"] = np.empty(emitter.vertices, np.uint32)
+        _read(device, arena, emitter.emit_vertices, arrays, "Placing vertices")
+        _read(device, arena, emitter.emit_faces, {"faces": faces}, "Joining them")
     placed = classifier.placement.anchored(vertices)
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
     *starts, axes = np.unravel_index(edges[seam], (*shape_of(box), 3))
@@ -110,8 +111,9 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
 
 
 def _read(
+    device: Device,
     arena: Arena,
-    emit: Callable[[int, int, Inputs], None],
+    emit: Callable[[int, int, Outputs], None],
     arrays: Mapping[str, Array],
     description: str,
 ) -> None:
@@ -119,4 +121,4 @@ def _read(
     for first, count in track(ranges(len(next(iter(arrays.values())))), description):
         emit(first, count, buffers)
         for name, array in arrays.items():
-            buffers[name].read_into(array[first : first + count], array[:count].nbytes)
+            device.read(buffers[name], array[first : first + count])

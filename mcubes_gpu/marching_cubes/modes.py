@@ -2,7 +2,8 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
 import moderngl
@@ -10,11 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mesh
-from mcubes_gpu.gl import Inputs, Program, Span
+from mcubes_gpu.gl import Defines, Inputs, Program, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.marching_cubes.classifier import Classifier
+from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
-from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges
+from mcubes_gpu.marching_cubes.table import MAX_CELL_TRIANGLES
+from mcubes_gpu.parallel.outputs import EntryPoints, ranges
+from mcubes_gpu.parallel.pyramid import Commands
+
+_SLAB_TRIANGLES, _SLAB_CELLS = 1 << 24, 1 << 22  # a draw call
+_TRIANGLE_BYTES = 3 * ROW_BYTES
 
 
 class Mode(ABC):
@@ -28,7 +34,7 @@ class Mode(ABC):
     def build(self) -> None:  # noqa: B027
         """Do what this mode needs between the sign words and the draw call."""
 
-    def draw(self, defines: Mapping[str, int], inputs: Inputs) -> None:
+    def draw(self, defines: Defines, inputs: Inputs) -> None:
         """Draw into the bound framebuffer."""
         program = self._device.program(
             *self.shaders,
@@ -36,7 +42,7 @@ class Mode(ABC):
             defines={**self._classifier.defines, **defines},
         )
         program.bind({**self._classifier.inputs, **self._inputs, **inputs})
-        self._issue(program)
+        self._draw(program)
 
     @abstractmethod
     def count(self) -> int:
@@ -46,10 +52,10 @@ class Mode(ABC):
         """Read back what this mode's shaders emit, by transform feedback."""
         corners = np.empty((self.count(), 3, 3), np.float32)
         if len(corners):
-            with self._device.arena() as arena, self._device.without_rasterising():
+            with self._device.arena() as arena, self._device.canvas.without_rasterising():
                 buffer = arena.buffer(corners.nbytes)
-                self._issue(self._recorder(), buffer)
-                buffer.read_into(corners, corners.nbytes)
+                self._record(self._recorder(), buffer, len(corners))
+                self._device.read(buffer, corners)
         return self._classifier.placement.anchored(corners)
 
     def _recorder(self) -> Program:
@@ -59,33 +65,56 @@ class Mode(ABC):
         program.bind({**self._classifier.inputs, **self._inputs})
         return program
 
+    def _slabs(self, triangles: int) -> Iterator[dict[str, int]]:
+        """As the arguments of a draw call."""
+        for first, count in self._device.submitter.ranges(triangles, _SLAB_TRIANGLES):
+            yield {"first": 3 * first, "vertices": 3 * count}
+
+    def _record_slabs(self, array: Any, buffer: moderngl.Buffer, triangles: int) -> None:
+        for slab in self._slabs(triangles):
+            array.transform(
+                buffer, moderngl.TRIANGLES, **slab, buffer_offset=ROW_BYTES * slab["first"]
+            )
+
     @abstractmethod
-    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
-        """The draw call. With `feedback`, what it emits goes there."""
+    def _draw(self, program: Program) -> None:
+        """The draw calls."""
+
+    @abstractmethod
+    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
+        """The same, into `buffer`."""
 
 
 class VertexShaderMode(Mode):
-    """A vertex shader traverses the pyramid, under a draw command that the GPU wrote."""
+    """A vertex shader traverses the pyramid, under draw commands that the GPU wrote."""
 
     shaders = ("marching_cubes/histopyramid.vert.glsl",)
 
     def build(self) -> None:
         self._classifier.sum_triangles()
         self._inputs = self._entry_points.build()
+        self._commands.write()
 
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:
         return EntryPoints(self._device, self.arena, self._classifier.pyramid)
 
+    @functools.cached_property
+    def _commands(self) -> Commands:
+        """One for each slab that the grid could fill. Most draw nothing."""
+        most = min(MAX_CELL_TRIANGLES * _cells(self._classifier).length, MAX_SURFACE_TRIANGLES)
+        slabs = [(*slab, 3) for slab in ranges(max(most, 1), _SLAB_TRIANGLES)]
+        return Commands(self._device, self.arena, self._classifier.pyramid, slabs)
+
     def count(self) -> int:
         return self._classifier.triangle_count()
 
-    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
-        array = program.no_attributes
-        if feedback is None:
-            array.render_indirect(self._classifier.pyramid.command, moderngl.TRIANGLES, count=1)
-        else:
-            array.transform(feedback, moderngl.TRIANGLES, vertices=3 * self.count())
+    def _draw(self, program: Program) -> None:
+        for number, _ in self._device.submitter.ranges(self._commands.count, 1):
+            self._commands.draw(program.no_attributes, moderngl.TRIANGLES, number)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
+        self._record_slabs(program.no_attributes, buffer, triangles)
 
 
 class GeometryShaderMode(Mode):
@@ -95,16 +124,32 @@ class GeometryShaderMode(Mode):
 
     def count(self) -> int:
         # Counted as they are emitted, so this owes nothing to the pyramid and can check it.
-        with self._device.without_rasterising(), self._device.primitives as query:
-            self._issue(self._recorder())
-        return int(query.primitives)
+        with self._device.canvas.without_rasterising(), self._device.primitives:
+            self._draw(self._recorder())
+        return self._device.primitives_drawn()
 
-    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
-        _draw(program.no_attributes, feedback, moderngl.POINTS, **self._points())
+    def _draw(self, program: Program) -> None:
+        for points in self._points(program):
+            program.no_attributes.render(moderngl.POINTS, **points)
 
-    def _points(self) -> dict[str, int]:
-        x, y, z = (count - 1 for count in self._classifier.size)
-        return {"vertices": x * y, "instances": z}
+    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
+        done = 0
+        for points in self._points(program):
+            with self._device.primitives:
+                start = _TRIANGLE_BYTES * done
+                program.no_attributes.transform(
+                    buffer, moderngl.POINTS, **points, buffer_offset=start
+                )
+            if (done := done + self._device.primitives_drawn()) >= triangles:
+                return
+
+    def _points(self, program: Program) -> Iterator[dict[str, int]]:
+        cells = _cells(self._classifier)
+        for (width, height, depth), (x, y, z), _ in self._device.submitter.slabs(
+            cells, _SLAB_CELLS
+        ):
+            program.bind({"first_slice": z})
+            yield {"first": x + cells.size[0] * y, "vertices": width * height, "instances": depth}
 
 
 class IndexedMode(Mode):
@@ -133,30 +178,27 @@ class IndexedMode(Mode):
             counts = (emitter.vertices, emitter.vertices, emitter.faces)
             self._buffers = [self.arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
             positions, normals, faces = self._buffers
-
-            def span(buffer: moderngl.Buffer, first: int, count: int) -> Span:
-                return Span(buffer, ROW_BYTES * first, ROW_BYTES * (count + -count % 4))
-
-            limit = self._device.capabilities.storage_bytes // ROW_BYTES // RANGE * RANGE
-            for part in ranges(emitter.vertices, limit):
-                targets = {"Positions": span(positions, *part), "Normals": span(normals, *part)}
-                emitter.emit_vertices(*part, targets)
-            for part in ranges(emitter.faces, limit):
-                emitter.emit_faces(*part, {"Faces": span(faces, *part)})
+            emitter.emit_vertices(0, emitter.vertices, {"positions": positions, "normals": normals})
+            emitter.emit_faces(0, emitter.faces, {"faces": faces})
         self._count = emitter.faces
 
-    def _issue(self, program: Program, feedback: moderngl.Buffer | None = None) -> None:
+    def _draw(self, program: Program) -> None:
+        with self._reading(program) as array:
+            for slab in self._slabs(self._count):
+                array.render(moderngl.TRIANGLES, **slab)
+
+    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
+        with self._reading(program) as array:
+            self._record_slabs(array, buffer, triangles)
+
+    def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
         positions, normals, faces = self._buffers
-        attributes = [(positions, "3f", "position"), (normals, "3f", "normal")]
-        with program.reading(attributes, faces) as array:
-            _draw(array, feedback, moderngl.TRIANGLES, vertices=3 * self._count)
+        return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
 
 
-def _draw(array: Any, feedback: moderngl.Buffer | None, primitive: int, **counts: int) -> None:
-    if feedback is None:
-        array.render(primitive, **counts)
-    else:
-        array.transform(feedback, primitive, **counts)
+def _cells(classifier: Classifier) -> Slab:
+    x, y, z = classifier.size
+    return Slab((x - 1, y - 1, z - 1))
 
 
 _CLASSES: tuple[type[Mode], ...] = (VertexShaderMode, GeometryShaderMode, IndexedMode)

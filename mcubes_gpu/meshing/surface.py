@@ -50,7 +50,7 @@ class Surface(Releasable):
             if evaluate:
                 device.call(surface.evaluate)
         except BaseException:
-            device.call(arena.release)
+            device.on_thread(arena.release)
             raise
         surface.filters = options.filters
         return surface
@@ -101,7 +101,9 @@ class Surface(Releasable):
             "normal_to_view": normal_to_view / (abs(normal_to_view).max() or 1),
         }
         chosen = self.build(mode)
-        with self.device.state(moderngl.DEPTH_TEST):
+        with self.device.canvas.bound(
+            moderngl.DEPTH_TEST, mirrored=np.linalg.det(view[:3, :3]) < 0
+        ):
             chosen.draw(defines, inputs)
 
     def mesh(self) -> Mesh:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, Indices, InputError, whole
-from mcubes_gpu.gl import shared_device
+from mcubes_gpu.gl import Pass, shared_device
 from mcubes_gpu.parallel.checks import real_array, truths, whole_numbers
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
@@ -32,7 +32,7 @@ def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
             pyramid, buffer = Pyramid(device, arena, len(array)), arena.buffer(array.nbytes)
             buffer.write(array)
             pyramid.build_from(buffer)
-            return read_rows(device, pyramid, device.program("parallel/expand.comp.glsl"), {}, 2)
+            return read_rows(device, pyramid, Pass("parallel/expand.pass.glsl"), {}, 2)
 
     source, rank = (device.call(work) if len(array) else np.empty((0, 2), np.intp)).T
     return source, rank
@@ -73,10 +73,9 @@ def _listed(digits: NDArray[np.uint8], first: int, buckets: int) -> Indices:
             }
             defines = {"BUCKETS": buckets}
             pyramid = Pyramid(device, arena, buckets * words)
-            count = device.program("parallel/count_digits.comp.glsl", defines=defines)
-            pyramid.build(count, inputs)
+            pyramid.build(Pass("parallel/count_digits.pass.glsl", defines), inputs)
             defines["DIMENSIONS"] = digits.ndim
-            listing = device.program("parallel/list_digits.comp.glsl", defines=defines)
+            listing = Pass("parallel/list_digits.pass.glsl", defines)
             return read_rows(device, pyramid, listing, inputs, digits.ndim)
 
     return device.call(work) if words else np.empty((0, digits.ndim), np.intp)

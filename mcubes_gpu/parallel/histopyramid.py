@@ -1,14 +1,17 @@
 """The HistoPyramid, for a caller's own context, buffers and shaders."""
 
+from collections.abc import Iterable
+
 import moderngl
 
 from mcubes_gpu.core import Error, InputError, whole
-from mcubes_gpu.gl import Device, Releasable, compose
+from mcubes_gpu.gl import Arena, Device, Published, Releasable, compose
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact_total
-from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Pyramid, tier_start
+from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Commands, Pyramid, tier_start
 
-_UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use
+# Their commands are written with the pyramid, so that a query around `draw` sees no pass of ours.
+_USUAL_VERTICES_PER_OUTPUT = range(1, 65)
 
 
 class HistoPyramid(Releasable):
@@ -16,20 +19,21 @@ class HistoPyramid(Releasable):
 
     `glsl` goes into a shader after its #version, and defines `uvec2 hp_locate(uint number)`: the
     element that an output comes from, and its rank there. `build` and `draw` bind the pyramid to
-    texture unit 15, where that code finds it.
+    texture unit 15, where that code finds it, and on OpenGL 4.1 as unit 0's buffer texture too.
     """
 
     def __init__(self, ctx: moderngl.Context, size: int) -> None:
         if not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
         self._size = whole("size", size, MAX_ELEMENTS)
-        self._device = Device(ctx)
-        self._arena = self._device.arena()
-        self._pyramid = Pyramid(self._device, self._arena, max(self._size, 1))
+        self._device = device = Device(ctx)
+        self._arena = device.arena()
         self._built = self._released = False
+        device.call(self._allocate)
         depth = self._pyramid.depth
-        defines = {"HP_UNIT": _UNIT, "HP_DEPTH": depth, "HP_FIRST_LEAF": tier_start(depth)}
-        self.glsl = compose("parallel/locate.glsl", defines).text.partition("\n")[2]
+        defines = {**self._nodes.defines, "HP_DEPTH": depth, "HP_FIRST_LEAF": tier_start(depth)}
+        code = compose(["parallel/locate.glsl"], device.glsl_version, defines)
+        self.glsl = code.text.partition("\n")[2]
 
     def build(self, counts: moderngl.Buffer) -> None:
         """Sum a buffer of `size` uint32. Nothing is read back."""
@@ -40,14 +44,9 @@ class HistoPyramid(Releasable):
             raise InputError(f"counts must be a moderngl buffer that is in use, not {counts!r}.")
         if counts.size < 4 * self._size:
             raise InputError(f"counts must hold {self._size:,} uint32, not {counts.size:,} bytes.")
-        with self._device.arena() as arena:
-            if not self._size:
-                counts = arena.buffer(4)
-                counts.clear()
-            self._device.ctx.memory_barrier()  # the caller's shader may have just written them
-            self._pyramid.build_from(counts)
+        self._built = False
+        self._device.call(lambda: self._build(counts), frame=True)
         self._built = True
-        self._bind()
 
     def draw(
         self,
@@ -60,23 +59,53 @@ class HistoPyramid(Releasable):
             raise InputError(
                 "draw takes a moderngl vertex array, and a mode such as moderngl.POINTS."
             )
-        self._bind()
+        self._check_built()
         each = whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
-        self._pyramid.command_for(each)
-        vao.render_indirect(self._pyramid.command, mode, count=1)
+        with self._device.arena() as arena:
+
+            def prepare() -> tuple[Commands, int]:
+                self._nodes.bind(vao.program.get("hp_nodes", None))
+                if each in _USUAL_VERTICES_PER_OUTPUT:
+                    return self._usual, _USUAL_VERTICES_PER_OUTPUT.index(each)
+                (commands := self._commands(arena, [each])).write()
+                return commands, 0
+
+            commands, number = self._device.call(prepare, frame=True)
+            commands.draw(vao, mode, number)  # the caller's draw, in their state, with their errors
 
     def total(self) -> int:
         """Read back the number of outputs. This waits for the GPU."""
-        self._bind()
-        return exact_total(self._pyramid)
+        self._check_built()
+        self._device.call(self._nodes.bind)
+        return self._device.call(lambda: exact_total(self._pyramid))
 
     def release(self) -> None:
         """Free the GPU's memory. Releasing twice is harmless."""
         self._released = True
+        self._nodes.release()
         self._arena.release()
         self._device.release()
 
-    def _bind(self) -> None:
+    def _allocate(self) -> None:
+        self._pyramid = Pyramid(self._device, self._arena, max(self._size, 1))
+        self._nodes = Published(self._device, self._arena, self._pyramid.inputs["hp_nodes"])
+        self._usual = self._commands(self._arena, _USUAL_VERTICES_PER_OUTPUT)
+
+    def _commands(self, arena: Arena, vertices: Iterable[int]) -> Commands:
+        ranges = [(0, MAX_DRAWN_VERTICES // each, each) for each in vertices]
+        return Commands(self._device, arena, self._pyramid, ranges)
+
+    def _build(self, counts: moderngl.Buffer) -> None:
+        with self._device.arena() as arena:
+            if not self._size:
+                counts = arena.buffer(4)
+                counts.clear()
+            self._device.barrier()  # the caller's shader may have just written them
+            self._pyramid.build_from(counts)
+        self._usual.write()
+        self._nodes.update()
+        self._nodes.bind()
+
+    def _check_built(self) -> None:
         if self._released or not self._built:
             raise Error("This HistoPyramid has not been built, or has been released.")
-        self._pyramid.inputs["hp_nodes"].use(_UNIT)

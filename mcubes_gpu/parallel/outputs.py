@@ -8,10 +8,10 @@ total, so that any surface fits.
 import numpy as np
 
 from mcubes_gpu.core import Indices, InputError, check_memory
-from mcubes_gpu.gl import Arena, Device, Inputs, Program
+from mcubes_gpu.gl import Arena, Device, Inputs, Outputs, Pass
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
-RANGE = 1 << 18  # outputs a pass: any device's buffers hold them, and so does a CPU's cache
+RANGE = 1 << 18  # outputs a pass: a CPU's cache holds them
 _MIN_BLOCK_OUTPUTS = 96
 
 
@@ -20,10 +20,12 @@ def ranges(total: int, limit: int = RANGE) -> list[tuple[int, int]]:
     return [(first, min(limit, total - first)) for first in range(0, total, limit)]
 
 
-def run_range(device: Device, program: Program, first: int, count: int, inputs: Inputs) -> None:
+def run_range(
+    device: Device, code: Pass, first: int, count: int, inputs: Inputs, outputs: Outputs
+) -> None:
     """Run a pass that is built on shaders/parallel/range.glsl."""
     ends = {"first_output": first, "last_output": first + count - 1}
-    device.run(program, -(-count // 4), {**inputs, **ends})
+    device.run(code, -(-count // 4), {**inputs, **ends}, outputs)
 
 
 def exact_total(pyramid: Pyramid) -> int:
@@ -34,19 +36,19 @@ def exact_total(pyramid: Pyramid) -> int:
 
 
 def read_rows(
-    device: Device, pyramid: Pyramid, program: Program, inputs: Inputs, columns: int
+    device: Device, pyramid: Pyramid, code: Pass, inputs: Inputs, columns: int
 ) -> Indices:
-    """The row of uints that `program` writes into its buffer Rows for each output."""
+    """The row of uints that `code` gives, as `rows`, for each output."""
     total = exact_total(pyramid)
     check_memory(8 * total * columns, f"A result of {total:,} rows")
     rows = np.empty((total, columns), np.intp)
     staging = np.empty((min(total, RANGE), columns), np.uint32)
     with device.arena() as arena:
         buffer = arena.buffer(4 * columns * RANGE)
-        inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build(), "Rows": buffer}
+        inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build()}
         for first, count in ranges(total):
-            run_range(device, program, first, count, inputs)
-            buffer.read_into(staging, 4 * columns * count)
+            run_range(device, code, first, count, inputs, {"rows": buffer})
+            device.read(buffer, staging[:count])
             rows[first : first + count] = staging[:count]
     return rows
 
@@ -68,6 +70,6 @@ class EntryPoints:
 
     def build(self) -> Inputs:
         """Call after each build of the pyramid. Gives what shaders/parallel/traverse.glsl needs."""
-        program = self._device.program("parallel/entry_points.comp.glsl")
-        self._device.run(program, self._count, self._inputs)
+        code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
+        self._device.run(code, self._count, self._inputs, {"entry_point": array})
         return self._inputs

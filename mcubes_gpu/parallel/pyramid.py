@@ -10,16 +10,18 @@ It follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using
 (2008), whose nodes have four children.
 """
 
+from collections.abc import Sequence
+
 import moderngl
 import numpy as np
 
-from mcubes_gpu.gl import Arena, Device, Inputs, Program, Span
+from mcubes_gpu.gl import COMMAND_BYTES, Arena, Device, Inputs, Offset, Outputs, Pass
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
 MAX_DRAWN_VERTICES = 2**31 - 1  # gl_VertexID is signed
-_NODES_PER_BINDING = 1 << 19  # their counts fit the smallest storage block allowed
-_TOP_TIERS = 4  # the tiers that shaders/parallel/top_tiers.comp.glsl builds
+_NODES_PER_COPY = 1 << 17  # their counts stay in a CPU's cache
+_TOP_TIERS = 4  # the most that shaders/parallel/top_tiers.pass.glsl builds
 
 
 def tier_start(tier: int) -> int:
@@ -30,71 +32,90 @@ def tier_start(tier: int) -> int:
 class Pyramid:
     """A pyramid over `size` counts, which a pass gives it through shaders/parallel/base.glsl."""
 
-    def __init__(
-        self, device: Device, arena: Arena, size: int, vertices_per_output: int = 1
-    ) -> None:
+    def __init__(self, device: Device, arena: Arena, size: int) -> None:
         self._device = device
         self.tier_sizes = [size]  # from the root down to the leaves
-        while self.tier_sizes[0] > 1 or len(self.tier_sizes) == 1:
+        while self.tier_sizes[0] > 1 or len(self.tier_sizes) < 3:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
         self.depth = depth = len(self.tier_sizes) - 1
-        # An indirect draw of all the outputs, or of as many as a draw call can number.
-        self.command = arena.buffer(20)
-        nodes = tier_start(depth - 1) + self.tier_sizes[-2]
+        self.top_totals = arena.buffer(4 * tier_start(_TOP_TIERS))  # the root's is the first
+        nodes = self._tier_end(depth - 1)
         self.inputs: Inputs = {
             "hp_totals": arena.array(nodes),
             "hp_nodes": arena.array(nodes, components=4),
             "hp_size": size,
             "hp_depth": depth,
-            "hp_first_base": tier_start(depth - 1),
             "hp_first_leaf": tier_start(depth),
         }
-        highest_built = min(_TOP_TIERS, depth - 1)
-        self._top_inputs = {
-            **self.inputs,
-            "first_node": tier_start(highest_built),
-            "node_count": self.tier_sizes[highest_built],
-            "Command": self.command,
-        }
-        self._vertices_per_output = vertices_per_output
 
-    def build(self, base: Program, inputs: Inputs) -> None:
+    def base(self, name: str = "node", first: int = 0) -> Outputs:
+        """Where a pass's outputs `name_sums` and `name_total` go, to be the lowest nodes."""
+        return self._nodes_from(tier_start(self.depth - 1) + first, name)
+
+    def build(self, count: Pass, inputs: Inputs, more: Outputs = {}) -> None:
         """Run the pass that counts, and sum what it gives."""
-        self._device.run(base, self.tier_sizes[-2], {**inputs, **self.inputs})
+        inputs, outputs = {**inputs, **self.inputs}, {**self.base(), **more}
+        self._device.run(count, self.tier_sizes[-2], inputs, outputs)
         self.reduce()
 
     def build_from(self, counts: moderngl.Buffer) -> None:
         """Sum a buffer of uint32."""
-        base, nodes = self._device.program("parallel/counts.comp.glsl"), self.tier_sizes[-2]
-        for first in range(0, nodes, _NODES_PER_BINDING):
-            size = min(4 * FAN_OUT * _NODES_PER_BINDING, counts.size - 4 * FAN_OUT * first)
-            part = {"Counts": Span(counts, 4 * FAN_OUT * first, size), "first_index": first}
-            self._device.run(base, min(_NODES_PER_BINDING, nodes - first), {**self.inputs, **part})
+        device, (nodes, size) = self._device, self.tier_sizes[-2:]
+        with device.arena() as arena:
+            part = arena.array(FAN_OUT * min(nodes, _NODES_PER_COPY))
+            for first in range(0, nodes, _NODES_PER_COPY):
+                start, count = FAN_OUT * first, min(_NODES_PER_COPY, nodes - first)
+                device.copy(counts, 4 * start, Offset(part, 0), min(FAN_OUT * count, size - start))
+                inputs = {**self.inputs, "counts": part, "first_index": first}
+                device.run(Pass("parallel/counts.pass.glsl"), count, inputs, self.base(first=first))
         self.reduce()
 
     def reduce(self) -> None:
-        """Sum the lowest nodes, tier by tier, up to the root, and write the command."""
-        reduce = self._device.program("parallel/reduce.comp.glsl")
-        for tier in reversed(range(_TOP_TIERS, self.depth - 1)):
-            extent = {
-                "first_node": tier_start(tier),
-                "children_end": tier_start(tier + 1) + self.tier_sizes[tier + 1],
-            }
-            self._device.run(reduce, self.tier_sizes[tier], {**self.inputs, **extent})
-        self._build_top_tiers()
-
-    def command_for(self, vertices_per_output: int) -> None:
-        """Write the command again, if it was for another number."""
-        if vertices_per_output != self._vertices_per_output:
-            self._vertices_per_output = vertices_per_output
-            self._build_top_tiers()
+        """Sum the lowest nodes, tier by tier, up to the root."""
+        run, highest = self._device.run, min(_TOP_TIERS, self.depth - 1)
+        for tier in reversed(range(highest, self.depth - 1)):
+            first = tier_start(tier)
+            inputs = {**self.inputs, "first_node": first, "children_end": self._tier_end(tier + 1)}
+            outputs = self._nodes_from(first)
+            run(Pass("parallel/reduce.pass.glsl"), self.tier_sizes[tier], inputs, outputs)
+        first = tier_start(highest)
+        inputs = {**self.inputs, "first_built": first, "built_end": self._tier_end(highest)}
+        outputs = {**self._nodes_from(0), "total": self.top_totals}
+        run(Pass("parallel/top_tiers.pass.glsl"), first, inputs, outputs)
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
-        return int(np.frombuffer(self.command.read(20), np.uint32)[4])
+        self._device.read(self.top_totals, root := np.empty(1, np.uint32))
+        return int(root[0])
 
-    def _build_top_tiers(self) -> None:
-        each = self._vertices_per_output
-        command = {"vertices_per_output": each, "max_outputs": MAX_DRAWN_VERTICES // each}
-        program = self._device.program("parallel/top_tiers.comp.glsl")
-        self._device.dispatch(program, (1, 1, 1), {**self._top_inputs, **command})
+    def _tier_end(self, tier: int) -> int:
+        return tier_start(tier) + self.tier_sizes[tier]
+
+    def _nodes_from(self, first: int, name: str = "node") -> Outputs:
+        return {
+            f"{name}_sums": Offset(self.inputs["hp_nodes"], first),
+            f"{name}_total": Offset(self.inputs["hp_totals"], first),
+        }
+
+
+class Commands:
+    """Indirect draws of a pyramid's outputs, which the GPU writes.
+
+    Each of `ranges` is the first output, the most to draw, and the number of vertices of each.
+    """
+
+    def __init__(
+        self, device: Device, arena: Arena, pyramid: Pyramid, ranges: Sequence[tuple[int, int, int]]
+    ) -> None:
+        self._device, self.count = device, len(ranges)
+        self.buffer = arena.buffer(COMMAND_BYTES * len(ranges))
+        rows = np.array([(*each, 0) for each in ranges], np.uint32)
+        self._inputs = {**pyramid.inputs, "ranges": arena.array_of(rows)}
+
+    def write(self) -> None:
+        """Call after each build of the pyramid."""
+        code = Pass("parallel/commands.pass.glsl")
+        self._device.run(code, self.count, self._inputs, {"command": self.buffer})
+
+    def draw(self, array: moderngl.VertexArray, mode: int, number: int) -> None:
+        self._device.draw_indirect(array, mode, self.buffer, number)

@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, InputError, finite, suggestion, whole
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
-from mcubes_gpu.gl import Code, Device, Inputs, shared_device
+from mcubes_gpu.gl import RUNS, Code, Device, Inputs, Outputs, Pass, Runs, shared_device
 from mcubes_gpu.parallel.checks import real_array
 
 _TILE = 1 << 21  # samples
-# Samples of a row a dispatch: fewer if the step loops too long for llvmpipe.
+# Samples of a row a pass: fewer if the step loops too long for llvmpipe.
 _RUNS = (MAX_TEXTURE_SIDE, 64, 4)
 _ADVANCE = re.compile(r"\bfloat\s+advance\s*\(")
 _BEGIN = re.compile(r"\bvec4\s+begin\s*\(")
@@ -32,23 +32,32 @@ def scan_texture(
     target: moderngl.Texture3D,
     axis: int,
     inputs: Inputs,
+    carried: Outputs = {},
     *,
+    phase: int = 0,
     backwards: bool,
     adding: bool = False,
 ) -> None:
-    """One pass of shaders/parallel/scan.comp.glsl. `axis` is the texture's."""
+    """One pass of shaders/parallel/scan.pass.glsl. `axis` is the texture's.
+
+    The first period starts `phase` texels early. Where the device cannot store a whole period
+    from one invocation, several share it, and each takes the steps that lead up to its own run.
+    """
     defines = {
-        "MC_AXIS": axis,
+        "MC_ROWS": 1 if axis == 0 else 4,
         "MC_BACKWARDS": int(backwards),
         "MC_ADDING": int(adding),
         "MC_HAS_BEGIN": int(bool(_BEGIN.search(step.text))),
-        "MC_CARRYING": int("McStates" in inputs),
+        "MC_CARRYING": int(bool(carried)),
     }
-    program = device.program("parallel/scan.comp.glsl", defines=defines, appendix=step)
-    size = list(inputs["mc_size"])
-    runs = -(-(size.pop(axis) + inputs["mc_phase"]) // inputs["mc_run"])
-    groups = (-(-size[0] // 64), size[1], runs)
-    device.dispatch(program, groups, {**inputs, "mc_from": source, "mc_to": target})
+    period, extent = inputs["mc_period"], list(inputs["mc_size"])
+    length = next(n for n in range(min(period, device.longest_run), 0, -1) if period % n == 0)
+    runs = Runs(target, axis, length, phase % length)
+    calls = min(period + inputs["mc_lead"], extent[axis])
+    extent[axis] = -(-(extent[axis] + runs.phase) // length)
+    inputs = {**inputs, "mc_from": source, "mc_to": target, "mc_skipped": phase - runs.phase}
+    code, (x, y, z) = Pass("parallel/scan.pass.glsl", defines, step, calls), extent
+    device.run(code, (x, y, z), inputs, {**carried, RUNS: runs})
 
 
 def scan_rows(
@@ -114,7 +123,9 @@ def _scan(
 ) -> bool:
     """Tile by tile, carrying each row's state along. Says whether every loop ran to its end."""
     limits = [MAX_TEXTURE_SIDE] * 3
-    limits[axis] = run
+    per_texel = 4 if axis == 2 else 1
+    period = min(run // per_texel, device.longest_run)  # so that one invocation takes a tile's row
+    limits[axis] = period * per_texel
     height, width = (min(pair) for pair in zip(rows.shape[1:], limits[1:], strict=True))
     width += -width % 4
     depth = min(len(rows), MAX_TEXTURE_SIDE, max(1, _TILE // (max(height, 8) * max(width, 64))))
@@ -126,8 +137,9 @@ def _scan(
     along = cuts.pop(axis)[:: -1 if reverse else 1]
     with device.arena() as arena:
         source, target = (arena.volume((width // 4, height, depth)) for _ in range(2))
-        states = arena.buffer(16 + 16 * depth * (height + 64 if axis == 2 else width + 256))
-        states.clear(4)
+        max_rows = depth * (height if axis == 2 else width)
+        states = [arena.array(max_rows, components=4) for _ in range(2)]
+        cut_short = arena.array(max_rows)
         for across, (number, part) in itertools.product(itertools.product(*cuts), enumerate(along)):
             place = (*across[:axis], part, *across[axis:])
             z, y, x = (tile := rows[place]).shape
@@ -135,14 +147,23 @@ def _scan(
                 staging[:z, :y, :x] = tile
             source.write(staging)
             extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_resuming": number > 0}
-            inputs = {**uniforms, **extent, "McStates": states}
-            inputs |= {"mc_run": MAX_TEXTURE_SIDE, "mc_phase": 0, "mc_lead": 0}
+            states.reverse()
+            inputs = {
+                **uniforms,
+                **extent,
+                "mc_carried": states[0],
+                "mc_period": period,
+                "mc_lead": 0,
+            }
+            carried = {"mc_last_states": states[1], "mc_cut_short": cut_short}
             try:
-                scan_texture(device, code, source, target, 2 - axis, inputs, backwards=reverse)
+                scan_texture(
+                    device, code, source, target, 2 - axis, inputs, carried, backwards=reverse
+                )
             except (struct.error, TypeError, moderngl.Error) as error:
                 raise InputError(f"params do not suit the uniforms' types: {error}.") from error
-            if any(states.read(4)):
+            if device.read_array(cut_short, z * (y if axis == 2 else -(-x // 4))).any():
                 return False
-            target.read_into(staging)
+            device.read(target, staging)
             out[place] = staging[:z, :y, :x]
     return True

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, InputError, whole
-from mcubes_gpu.gl import Arena, Device, Inputs, read_array, shared_device
+from mcubes_gpu.gl import Arena, Device, Inputs, Pass, shared_device
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS, real_array, whole_numbers
 
 _MAX_ROW_LENGTH = 256
@@ -47,11 +47,13 @@ class Product:
     def multiply(self, factors: moderngl.Texture, products: moderngl.Texture) -> None:
         """Both are arrays of one float an element, or of four."""
         width = factors.components
-        program = self._device.program("parallel/product.comp.glsl", defines={"WIDTH": width})
+        code = Pass(
+            "parallel/product.pass.glsl", {"WIDTH": width, "MAX_ROW_LENGTH": _MAX_ROW_LENGTH}
+        )
         with self._device.arena() as arena:
             parts = products if self._adder is None else arena.array(self._rows, width)
-            inputs = {**self._inputs, "factors": factors, "products": parts}
-            self._device.run(program, self._rows, inputs)
+            outputs = {"product" if width == 1 else "products": parts}
+            self._device.run(code, self._rows, {**self._inputs, "factors": factors}, outputs)
             if self._adder is not None:
                 self._adder.multiply(parts, products)
 
@@ -105,7 +107,7 @@ def _multiply(device: Device, product: Product, factors: Array, out: Array) -> N
             given = arena.array_of(as_texels(some))
             products = arena.array(len(out), given.components)
             product.multiply(given, products)
-            results = read_array(products, len(out)).view(np.float32)
+            results = device.read_array(products, len(out)).view(np.float32)
             out[:, first : first + 4] = results[:, : some.shape[1]]
 
 

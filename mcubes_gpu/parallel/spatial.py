@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Indices
-from mcubes_gpu.gl import Device, shared_device
+from mcubes_gpu.gl import Device, Offset, Pass, shared_device
 from mcubes_gpu.parallel.checks import real_array, truths
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import Pyramid
@@ -40,12 +40,12 @@ def _regions(device: Device, mask: NDArray[np.uint8]) -> Indices:
             extent = {
                 "size": sizes[tier].tolist(),
                 "size_below": sizes[tier - 1].tolist(),
-                "first_node": starts[tier],
                 "first_below": starts[tier - 1],
             }
-            build = device.program("parallel/region_tier.comp.glsl", defines=variant)
-            device.run(build, starts[tier + 1] - starts[tier], {**inputs, **extent})
+            build = Pass("parallel/region_tier.pass.glsl", variant)
+            outputs = {"full_children": Offset(inputs["nodes"], starts[tier])}
+            device.run(build, starts[tier + 1] - starts[tier], {**inputs, **extent}, outputs)
         pyramid = Pyramid(device, arena, starts[-1])
-        pyramid.build(device.program("parallel/count_regions.comp.glsl", defines=defines), inputs)
-        listing = device.program("parallel/list_regions.comp.glsl", defines=defines)
+        pyramid.build(Pass("parallel/count_regions.pass.glsl", defines), inputs)
+        listing = Pass("parallel/list_regions.pass.glsl", defines)
         return read_rows(device, pyramid, listing, inputs, 4)

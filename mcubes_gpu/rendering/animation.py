@@ -1,5 +1,6 @@
 """Pictures and movies with no window."""
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -77,5 +78,5 @@ def _frames(target: Target, picture: Picture, options: RenderOptions) -> Iterato
         if options.animate != "turntable":
             for surface, start in starts.items():
                 surface.settings = replace(start, time=start.time + options.duration * share)
-        picture.draw(target)
+        picture.surfaces[0][0].device.call(functools.partial(picture.draw, target))
         yield target.image()

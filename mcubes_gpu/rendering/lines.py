@@ -62,7 +62,7 @@ def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) ->
     relative = (vertices - (*first, 0, 0, 0)).astype(np.float32)
     program = device.program("rendering/lines.vert.glsl", "rendering/lines.frag.glsl")
     program.bind({"to_clip": to_clip})
-    with device.arena() as arena, device.state(flags):
+    with device.arena() as arena, device.canvas.bound(flags):
         buffer = arena.buffer(relative.nbytes)
         buffer.orphan()  # the last frame may still be reading it
         buffer.write(relative)

@@ -35,7 +35,7 @@ def draw_spheres(
             yield
         target.resume()
         program = device.program("rendering/spheres.vert.glsl", "rendering/spheres.frag.glsl")
-        with device.arena() as arena, device.state(moderngl.DEPTH_TEST):
+        with device.arena() as arena, device.canvas.bound(moderngl.DEPTH_TEST):
             program.bind({**inputs, "particles": arena.array_of(batch.view(np.uint32))})
             program.no_attributes.render(moderngl.TRIANGLES, 3 * len(batch))
         device.ctx.finish()  # a driver would else queue up every batch

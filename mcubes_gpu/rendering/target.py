@@ -21,7 +21,7 @@ class Target(Releasable):
         side = device.capabilities.texture_side
         if not 0 < min(size) <= max(size) <= side:
             raise InputError(f"A picture may be 1 to {side} pixels a side, not {dimensions(size)}.")
-        self.size, self._transparent = size, transparent
+        self.size, self._transparent, self._errors = size, transparent, device.errors
         ctx = self._ctx = device.ctx
         samples = min(_MULTISAMPLES, device.capabilities.multisamples) if multisampled else 0
         colour, depth = (
@@ -58,13 +58,16 @@ class Target(Releasable):
         self._ctx.copy_framebuffer(screen, self._finished())
 
     def image(self) -> Image.Image:
+        with self._errors.checked():
+            pixels = self._finished().read(components=4 if self._transparent else 3)
         if not self._transparent:
-            return Image.frombytes("RGB", self.size, self._finished().read(), "raw", "RGB", 0, -1)
+            return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
         # Averaging samples over a clear background premultiplies them, which "RGBa" undoes.
-        pixels = self._finished().read(components=4)
         return Image.frombytes("RGBA", self.size, pixels, "raw", "RGBa", 0, -1)
 
     def release(self) -> None:
+        if self._ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
+            self._ctx.detect_framebuffer(0).use()
         while self._parts:
             self._parts.pop().release()
 

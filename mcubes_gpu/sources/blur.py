@@ -57,12 +57,12 @@ def _blur(scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float
             **_coefficients(sigma),
             "mc_size": source.size,
             "mc_length": len(extent),
-            "mc_run": run // per_texel,
+            "mc_period": run // per_texel,
             "mc_lead": run // per_texel,
-            "mc_phase": extent.start % run // per_texel,
         }
-        scan_texture(device, _step(), source, target, axis, inputs, backwards=False)
-        scan_texture(device, _step(), source, target, axis, inputs, backwards=True, adding=True)
+        scan = functools.partial(scan_texture, phase=extent.start % run // per_texel)
+        scan(device, _step(), source, target, axis, inputs, backwards=False)
+        scan(device, _step(), source, target, axis, inputs, backwards=True, adding=True)
         source, target = target, source
 
 

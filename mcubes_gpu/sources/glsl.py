@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import InputError
-from mcubes_gpu.gl import Code
+from mcubes_gpu.gl import Code, Pass
 from mcubes_gpu.sources.base import Parameter, Source
 from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Settings, SourceOptions
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -49,18 +49,15 @@ class GlslSource(Source):
         }
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
-        device = samples.device
-        program = device.program("sources/evaluate.comp.glsl", appendix=self._definition.code)
+        code = Pass("sources/evaluate.pass.glsl", appendix=self._definition.code)
         uniforms = self._definition.uniforms
         inputs = {
             **{uniforms[name]: clamp32(value) for name, value in settings.params.items()},
             **self._sampling,
             "time": clamp32(settings.time),
-            "mc_samples": samples.texture,
             "mc_start": samples.inputs["texture_start"],
         }
-        x, y, z = samples.texture.size
-        device.dispatch(program, (-(-x // 64), -(-y // 4), z), inputs)
+        samples.device.run(code, samples.texture.size, inputs, {"mc_samples": samples.texture})
 
     def facts(self) -> dict[str, str]:
         listed = ", ".join(_described(*item) for item in self.parameters.items())

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Box, InputError, bounding_corners
-from mcubes_gpu.gl import Device, Inputs
-from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
+from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, Pass
+from mcubes_gpu.parallel.outputs import EntryPoints, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
@@ -17,6 +18,7 @@ from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding, clamp32
 
 _BAND = 2.0  # cells: as far from the surface as a normal looks
+_SLAB_SAMPLES = 1 << 25
 
 
 class ParticleSource(Source):
@@ -57,8 +59,8 @@ class ParticleSource(Source):
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         with (device := samples.device).arena() as arena:
-            depths = arena.volume(samples.shape[::-1], components=1)
-            zeros = np.zeros(samples.shape[1:], np.uint32)
+            depths = arena.volume(samples.shape[::-1], components=1, dtype="f4")
+            zeros = np.zeros(samples.shape[1:], np.float32)
             for z in range(depths.depth):
                 depths.write(zeros, viewport=(0, 0, z, depths.width, depths.height, 1))
             inputs = {
@@ -68,23 +70,39 @@ class ParticleSource(Source):
                 "growth": clamp32(settings.level / self._step + _BAND),
                 "band": _BAND,
                 "deepest": self._deepest,
-                "texel_counts": samples.texture.size,
             }
             for batch in batches_of(self.particles, self.grid.origin, self._step):
                 _splat(device, batch, inputs)
-            texels = int(np.prod(samples.texture.size))
-            device.run(device.program("sources/depths.comp.glsl"), texels, inputs)
+            code, texture = Pass("sources/depths.pass.glsl"), samples.texture
+            device.run(code, texture.size, inputs, {"distances": texture})
 
 
 def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
+    """By atomics, a row of samples at a time. Without those, by blending, a slice at a time."""
+    by_slice = not device.capabilities.atomics
     with device.arena() as arena:
         inputs = {**inputs, "particles": arena.array_of(batch.view(np.uint32))}
         pyramid = Pyramid(device, arena, len(batch))
-        pyramid.build(device.program("sources/count_particles.comp.glsl"), inputs)
+        pyramid.build(
+            Pass("sources/count_particles.pass.glsl", {"BY_SLICE": int(by_slice)}), inputs
+        )
         if (total := pyramid.total()) == SATURATED:
             for half in np.array_split(batch, 2):
                 _splat(device, half, inputs)
             return
         inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build()}
-        for part in ranges(total, 1 << 20):
-            run_range(device, device.program("sources/splat.comp.glsl"), *part, inputs)
+        diameter = 2 * max(float(batch[:, 3].max()) + inputs["growth"], 0)
+        spans = np.minimum(diameter / inputs["cell"] + 1, inputs["sample_counts"])
+        samples_each = int(spans[: 1 + by_slice].prod())
+        for part in device.submitter.ranges(total, 4 * max(1, _SLAB_SAMPLES // samples_each // 4)):
+            if by_slice:
+                _draw_slices(device, *part, inputs)
+            else:
+                run_range(device, Pass("sources/splat.pass.glsl"), *part, inputs, {})
+
+
+def _draw_slices(device: Device, first: int, count: int, inputs: Inputs) -> None:
+    program = device.program(*(f"sources/splat.{stage}.glsl" for stage in ("vert", "geom", "frag")))
+    program.bind(inputs)
+    with device.canvas.into(inputs["depths"], KEEPING_GREATEST):
+        program.no_attributes.render(moderngl.POINTS, count, first)

@@ -1,17 +1,19 @@
 """The range and the histogram of the samples, worked out on the GPU."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from mcubes_gpu.gl import Arena, Inputs, Outputs, Pass, Tally
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import sign_bits, value_of_key
 
-_EMPTY = np.array([2**32 - 1, 0, *[0] * 256], np.uint32)  # as in shaders/sources/statistics.glsl
-STATISTICS_BYTES = _EMPTY.nbytes
+_BINS = 256
+_MERGED = 256  # ranges an invocation
 
 
 class Histogram(NamedTuple):
@@ -21,32 +23,60 @@ class Histogram(NamedTuple):
     high: float
     counts: NDArray[np.uint32]
 
-    @classmethod
-    def read(cls, buffer: moderngl.Buffer, dtype: np.dtype[Any]) -> "Histogram":
-        """What `measure` wrote, in stored values."""
-        words = np.frombuffer(buffer.read(STATISTICS_BYTES), np.uint32)
-        least, greatest = map(int, words[:2])
-        if least > greatest:
-            return cls(math.nan, math.nan, words[2:])
-        return cls(value_of_key(dtype, least), value_of_key(dtype, greatest), words[2:])
 
+def measure(
+    samples: VolumeTexture, arena: Arena, ranged: int, binned: int
+) -> Callable[[], Histogram]:
+    """Find the range of about `ranged` samples, and then sort about `binned` into it.
 
-def measure(samples: VolumeTexture, buffer: moderngl.Buffer, **limits: int) -> None:
-    """Run the passes named, `range` and then `histogram`, each over about that many samples."""
-    buffer.write(_EMPTY)
-    known = {**samples.inputs, "sign_bits": sign_bits(samples.dtype), "Statistics": buffer}
-    for name, count in limits.items():
-        stride = max(1, math.prod(samples.shape) // count)
-        while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
-            stride += 1
-        program = samples.device.program(f"sources/{name}.comp.glsl", defines=samples.defines)
-        rows = -(-math.prod(samples.shape[:2]) // stride)
-        samples.device.run(program, rows, {**known, "row_stride": min(stride, 2**31)})
+    Gives the function that reads the result back, in stored values, while `arena` is held.
+    """
+    device, ends, tally = samples.device, arena.buffer(8), Tally(arena.buffer(4 * _BINS), _BINS)
+    whole = _range(samples, arena, ranged, ends)
+    if binned:
+        rows, inputs = _rows(samples, binned)
+        code = Pass("sources/histogram.pass.glsl", {**samples.defines, "BINS": _BINS})
+        device.run(code, (samples.shape[2], rows, 1), {**inputs, "ranges": whole}, {"bin": tally})
+
+    def read() -> Histogram:
+        keys, counts = np.empty(2, np.uint32), np.zeros(_BINS, np.uint32)
+        device.read(ends, keys)
+        if keys[0] > keys[1]:
+            return Histogram(math.nan, math.nan, counts)
+        if binned:
+            device.read(tally.buffer, counts)
+        low, high = (value_of_key(samples.dtype, int(key)) for key in keys)
+        return Histogram(low, high, counts)
+
+    return read
 
 
 def stored_range(samples: VolumeTexture) -> tuple[float, float]:
     """The least and the greatest finite sample. This waits for the GPU."""
     with samples.device.arena() as arena:
-        buffer = arena.buffer(STATISTICS_BYTES)
-        measure(samples, buffer, range=math.prod(samples.shape))
-        return Histogram.read(buffer, samples.dtype)[:2]
+        return measure(samples, arena, math.prod(samples.shape), 0)()[:2]
+
+
+def _rows(samples: VolumeTexture, count: int) -> tuple[int, Inputs]:
+    """How many rows hold about `count` samples, and the inputs that choose them."""
+    stride = max(1, math.prod(samples.shape) // count)
+    while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
+        stride += 1
+    inputs = {"sign_bits": sign_bits(samples.dtype), "row_stride": min(stride, 2**31)}
+    return -(-math.prod(samples.shape[:2]) // stride), {**samples.inputs, **inputs}
+
+
+def _range(
+    samples: VolumeTexture, arena: Arena, count: int, ends: moderngl.Buffer
+) -> moderngl.Texture:
+    """The two keys, in an array for the histogram, and in `ends`."""
+    length, inputs = _rows(samples, count)
+    ranges, run = arena.array(length, components=2), samples.device.run
+    run(Pass("sources/range.pass.glsl", samples.defines), length, inputs, {"range": ranges})
+    while True:
+        inputs, length = {"ranges": ranges, "range_count": length}, -(-length // _MERGED)
+        ranges = arena.array(length, components=2)
+        outputs: Outputs = {"range": ranges, **({"ends": ends} if length == 1 else {})}
+        run(Pass("sources/merge_ranges.pass.glsl", {"MERGED": _MERGED}), length, inputs, outputs)
+        if length == 1:
+            return ranges

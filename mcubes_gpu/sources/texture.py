@@ -48,7 +48,8 @@ class VolumeTexture:
     def refresh(self, settings: Settings) -> None:
         """Have the source fill it, unless it holds these samples already."""
         time = settings.time if self.source.animated else None
-        wanted = (self._generation, time, *settings.params.items(), self.source.encoding(settings))
+        generation = (self._generation, self.device.errors.failures)
+        wanted = (generation, time, *settings.params.items(), self.source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
             self.source.fill(self, settings)

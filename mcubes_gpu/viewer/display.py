@@ -38,11 +38,11 @@ class Display:
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
         """Bring the picture and its figures up to date. Says whether there is anything new."""
-        state = self._state
-        news = self._readback.tick()
-        self.inspector.mark()
-        self.octree.mark()
-        with state.reporting():
+        state, news = self._state, False
+        with state.reporting(), state.device.errors.checked():
+            news = self._readback.tick()
+            self.inspector.mark()
+            self.octree.mark()
             news |= self._draw(size, screen)
             if not state.shows_spheres and self._shown is not None:
                 self.readings.refresh()

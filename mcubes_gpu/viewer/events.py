@@ -10,7 +10,12 @@ from mcubes_gpu.viewer import controls
 from mcubes_gpu.viewer.session import Session
 
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
-_MODIFIERS = {"CTRL": imgui.Key.mod_ctrl, "SHIFT": imgui.Key.mod_shift, "ALT": imgui.Key.mod_alt}
+_MODIFIERS = {
+    "CTRL": imgui.Key.mod_ctrl,
+    "SHIFT": imgui.Key.mod_shift,
+    "ALT": imgui.Key.mod_alt,
+    "COMMAND": imgui.Key.mod_super,  # which pastes, on a Mac
+}
 _KEYS = {
     **{name: f"{name.lower()}_arrow" for name in ("LEFT", "RIGHT", "UP", "DOWN")},
     **{
@@ -28,13 +33,14 @@ class Events:
         self._window, self._session, self._io = window, session, imgui.get_io()
         self.happened = True
         self._turning = False  # whether the drag began in the view
+        self._pointer = (0, 0)  # in pixels, which on a Mac the events' own dx and dy are not
         clipboard = imgui.get_platform_io()
         clipboard.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         clipboard.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
         window.push_handlers(self)
 
     def on_mouse_motion(self, x: int, y: int, *_: object) -> bool:
-        scale = self._window.scale
+        self._pointer, scale = (x, y), self._window.scale
         self._io.add_mouse_pos_event(x / scale, (self._window.height - y) / scale)
         return self._handled()
 
@@ -54,7 +60,7 @@ class Events:
             state, side = self._session.state, max(1, min(self._session.display.size))
             pans = buttons != mouse.LEFT or modifiers & key.MOD_SHIFT
             move = state.camera.panned if pans else state.camera.orbited
-            state.camera = move(dx / side, -dy / side)
+            state.camera = move((x - self._pointer[0]) / side, (self._pointer[1] - y) / side)
         return self.on_mouse_motion(x, y)
 
     def on_mouse_scroll(self, x: int, y: int, sideways: float, steps: float) -> bool:
@@ -66,7 +72,7 @@ class Events:
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         typing = self._io.want_text_input
-        if not typing and not modifiers & (key.MOD_CTRL | key.MOD_ALT):
+        if not typing and not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_COMMAND):
             controls.press(self._session, key.symbol_string(symbol))
         return self._forward(symbol, typing, down=True)
 

@@ -44,12 +44,13 @@ class Gui:
         imgui.render()
 
     def draw(self, screen: moderngl.Framebuffer) -> None:
+        """`screen` is bound."""
         for texture in imgui.get_platform_io().textures:
             self._serve(texture)
         program = self._device.program("viewer/gui.vert.glsl", "viewer/gui.frag.glsl")
         program.bind({"display_size": tuple(self.io.display_size)})
         content = [(self._vertices, "2f 2f 4f1", "position", "place", "vertex_colour")]
-        with self._device.state(moderngl.BLEND, screen):
+        with self._device.canvas.bound(moderngl.BLEND):
             for commands in imgui.get_draw_data().cmd_lists:
                 _upload(self._vertices, commands.vtx_buffer, imgui.VERTEX_SIZE)
                 _upload(self._indices, commands.idx_buffer, imgui.INDEX_SIZE)

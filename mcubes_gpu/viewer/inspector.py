@@ -5,6 +5,7 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
+from mcubes_gpu.gl import Arena, Pass
 from mcubes_gpu.parallel.pyramid import FAN_OUT, tier_start
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
@@ -39,7 +40,7 @@ class Inspector:
         self.traversal: Traversal | None = None
         self.heat_maps = state.device.ctx.texture((MAP_SIDE * MAX_TIERS, MAP_SIDE), 4)
         self.heat_maps.filter = (moderngl.NEAREST, moderngl.NEAREST)
-        self._probe = Probe(readback, 32 * (1 + MAX_TIERS), interval=0.15)
+        self._probe = Probe(readback, interval=0.15)
 
     @property
     def tier_sizes(self) -> list[int]:
@@ -62,24 +63,26 @@ class Inspector:
             classifier = self._state.surface.classifier
             self._probe.ask((classifier, classifier.revision, self.triangle), self._inspect)
 
-    def _inspect(self, buffer: moderngl.Buffer) -> Reader:
+    def _inspect(self, arena: Arena) -> Reader:
         classifier, device = self._state.surface.classifier, self._state.device
         tiers = len(self.tier_sizes)
         classifier.sum_triangles()
-        inputs = {"heat_maps": self.heat_maps, "side": MAP_SIDE, "Traversal": buffer}
-        inputs = {**classifier.inputs, **inputs, "triangle": max(self.triangle, 0)}
-        device.run(device.program("viewer/tiers.comp.glsl"), tiers * MAP_SIDE**2, inputs)
-        device.run(device.program("viewer/traversal.comp.glsl"), 1, inputs)
+        inputs = {**classifier.inputs, "side": MAP_SIDE, "triangle": max(self.triangle, 0)}
+        count, rows = tiers * MAP_SIDE**2, np.empty((tiers, 8), np.int32)
+        pixels, steps = arena.buffer(4 * count), arena.buffer(rows.nbytes)
+        device.run(Pass("viewer/tiers.pass.glsl"), count, inputs, {"pixel": pixels})
+        self.heat_maps.write(pixels, viewport=(tiers * MAP_SIDE, MAP_SIDE))
+        device.run(Pass("viewer/traversal.pass.glsl"), tiers, inputs, {"row": steps})
 
         def read() -> None:
-            rows = np.frombuffer(buffer.read(32 * tiers), np.int32).reshape(tiers, 8).tolist()
-            self.traversal = _traversal(rows[0], rows[1:])
+            device.read(steps, rows)
+            self.traversal = _traversal(rows[-1].tolist(), rows[:-1].tolist())
 
         return read
 
 
 def _traversal(end: list[int], rows: list[list[int]]) -> Traversal | None:
-    """From the buffer of shaders/viewer/traversal.comp.glsl."""
+    """From the buffer of shaders/viewer/traversal.pass.glsl."""
     if rows[0][4] == 0:
         return None
     steps = [

@@ -1,11 +1,9 @@
 """The overlay of occupied and empty space: the octrees of the blocks with and without a surface."""
 
-import math
-
-import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Box, Grid, Mask
+from mcubes_gpu.gl import Arena, Pass
 from mcubes_gpu.parallel import regions
 from mcubes_gpu.rendering.lines import cuboids
 from mcubes_gpu.rendering.style import Lines
@@ -23,7 +21,7 @@ class Octree:
     def __init__(self, state: State, readback: AsyncReadback) -> None:
         self._state = state
         self.is_shown = False
-        self._probe = Probe(readback, 4 * _MAX_BLOCKS**3, interval=0.3)
+        self._probe = Probe(readback, interval=0.3)
         self._making: Task | None = None
         self._lines: Lines | None = None
 
@@ -47,22 +45,18 @@ class Octree:
     def _keep(self, lines: Lines) -> None:
         self._lines = lines
 
-    def _occupancy(self, buffer: moderngl.Buffer) -> Reader:
+    def _occupancy(self, arena: Arena) -> Reader:
         classifier, device = self._state.surface.classifier, self._state.device
         side = 1 << ((max(classifier.size) - 2) // _MAX_BLOCKS).bit_length()
         counts = [-(-(count - 1) // side) for count in classifier.size]
-        inputs = {
-            **classifier.inputs,
-            "block_counts": counts,
-            "block_side": side,
-            "Occupancy": buffer,
-        }
-        device.run(device.program("viewer/occupancy.comp.glsl"), math.prod(counts), inputs)
+        inputs = {**classifier.inputs, "block_counts": counts, "block_side": side}
+        blocks = np.empty(counts[::-1], np.uint32)
+        buffer = arena.buffer(blocks.nbytes)
+        device.run(Pass("viewer/occupancy.pass.glsl"), blocks.size, inputs, {"occupied": buffer})
 
         def read() -> None:
-            blocks = np.frombuffer(buffer.read(4 * math.prod(counts)), np.uint32)
-            occupied = blocks.reshape(counts[::-1]) != 0
-            grid = classifier.source.grid
+            device.read(buffer, blocks)
+            occupied, grid = blocks != 0, classifier.source.grid
             self._making = Task(
                 "", lambda: _outlines(occupied, side, grid, classifier.box), self._keep
             )

@@ -5,9 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 
-import moderngl
-
-from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import Arena, Device
 
 Reader = Callable[[], None]
 
@@ -34,17 +32,18 @@ class AsyncReadback:
 class Probe:
     """Asks the GPU a question when its subject has changed, but only every so many seconds."""
 
-    def __init__(self, readback: AsyncReadback, size: int, interval: float) -> None:
+    def __init__(self, readback: AsyncReadback, interval: float) -> None:
         self._readback, self._interval = readback, interval
-        self._buffer = readback.device.ctx.buffer(reserve=size, dynamic=True)
+        self._arena = readback.device.arena()
         self._subject: Hashable = None
         self._next = 0.0
 
-    def ask(self, subject: Hashable, question: Callable[[moderngl.Buffer], Reader]) -> None:
-        """`question` has the GPU fill a buffer, and gives the function that will read it."""
+    def ask(self, subject: Hashable, question: Callable[[Arena], Reader]) -> None:
+        """`question` has the GPU fill buffers from an arena, and gives what will read them."""
         if subject == self._subject or time.monotonic() < self._next:
             return
-        read = question(self._buffer)
+        self._arena.release()
+        read = question(self._arena)
         self._subject, self._next, due = subject, math.inf, time.monotonic() + self._interval
 
         def answer() -> None:

@@ -1,9 +1,9 @@
 """The figures that the panel shows of a surface. They are asked for seldom, and read late."""
 
-import moderngl
 import numpy as np
 
-from mcubes_gpu.sources.statistics import STATISTICS_BYTES, Histogram, measure
+from mcubes_gpu.gl import Arena
+from mcubes_gpu.sources.statistics import Histogram, measure
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
 
@@ -14,8 +14,8 @@ class Readings:
         self.triangles: int | None = None
         self.histogram: Histogram | None = None
         self.hold_histogram = False  # while its marker is dragged
-        self._counting = Probe(readback, 20, interval=0.3)
-        self._binning = Probe(readback, STATISTICS_BYTES, interval=1.0)
+        self._counting = Probe(readback, interval=0.3)
+        self._binning = Probe(readback, interval=1.0)
 
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
@@ -25,26 +25,27 @@ class Readings:
             moment = state.settings.time if state.source.animated else None
             self._binning.ask((state.source, moment, *state.settings.params.values()), self._bin)
 
-    def _count(self, buffer: moderngl.Buffer) -> Reader:
-        classifier = self._state.surface.classifier
+    def _count(self, arena: Arena) -> Reader:
+        classifier, buffer = self._state.surface.classifier, arena.buffer(4)
         classifier.sum_triangles()
-        classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.command, 20)
+        classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.top_totals, 4)
 
         def read() -> None:
-            self.triangles = int(np.frombuffer(buffer.read(), np.uint32)[4])
+            classifier.device.read(buffer, total := np.empty(1, np.uint32))
+            self.triangles = int(total[0])
 
         return read
 
-    def _bin(self, buffer: moderngl.Buffer) -> Reader:
+    def _bin(self, arena: Arena) -> Reader:
         state = self._state
         source, settings, samples = state.source, state.settings, state.surface.samples
         if source.animated and state.playing:
-            measure(samples, buffer, range=1 << 17, histogram=1 << 17)
+            stored = measure(samples, arena, ranged=1 << 17, binned=1 << 17)
         else:
-            measure(samples, buffer, range=1 << 26, histogram=1 << 20)
+            stored = measure(samples, arena, ranged=1 << 26, binned=1 << 20)
 
         def read() -> None:
-            low, high, counts = Histogram.read(buffer, samples.dtype)
+            low, high, counts = stored()
             low, high = (source.encoding(settings).real(end) for end in (low, high))
             in_order = counts[::-1] if high < low else counts
             self.histogram = Histogram(min(low, high), max(low, high), in_order)

@@ -22,9 +22,9 @@ class Stopwatch:
 
     def time(self, mode: str, stages: Sequence[Callable[[], object]]) -> bool:
         """Run the stages. A frame that had to compile is not a fair one, and is not counted."""
-        compiled = self._device.compiled
+        compiled = self._device.programs.compiled
         readers = [self._timed(stage) for stage in stages]
-        fair = self._device.compiled == compiled
+        fair = self._device.programs.compiled == compiled
 
         def record() -> None:
             times = [read() for read in readers]

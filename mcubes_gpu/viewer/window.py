@@ -1,8 +1,9 @@
-"""Opening a window with an OpenGL 4.3 context."""
+"""Opening a window with an OpenGL context."""
 
 import contextlib
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ import moderngl
 import pyglet
 
 from mcubes_gpu.core import Error, NoDisplayError
-from mcubes_gpu.gl import default_context_kept, headless
+from mcubes_gpu.gl import default_context_kept, headless, versions_to_try
 
 
 @contextlib.contextmanager
@@ -18,6 +19,8 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
     """A moderngl-window window, whose context is current until the block ends."""
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise NoDisplayError("DISPLAY is not set")
+    if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+        raise Error("macOS opens a window only on the main thread. Call view() from there.")
     pyglet.options.shadow_window = False
     pyglet.options.dpi_scaling = "scaled"
     with default_context_kept():
@@ -30,21 +33,28 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
 
 
 def _create(size: tuple[int, int]) -> Any:
-    try:
-        from moderngl_window.context.pyglet.window import Window
+    """moderngl-window asks for a forward-compatible context, and pyglet for a core profile."""
+    for version in versions_to_try():
+        try:
+            from moderngl_window.context.pyglet.window import Window
 
-        return Window(
-            title="mcubes-gpu", size=size, gl_version=(4, 3), context_creation_func=_adopt_context
-        )
-    except Exception as error:  # each platform's pyglet raises its own
-        if type(error).__name__ == "NoSuchDisplayException":
-            raise NoDisplayError(f"cannot connect to {os.environ.get('DISPLAY')}") from error
-        with headless() as device:  # if OpenGL itself is missing or old, this says so best
-            found = device.capabilities
-        raise Error(
-            f"Cannot open a window with OpenGL 4.3 ({error}), although {found.renderer} works "
-            f"without one. Is GLX missing, or another OpenGL context current on this thread?"
-        ) from error
+            wanted = divmod(version // 10, 10)
+            return Window(
+                title="mcubes-gpu",
+                size=size,
+                gl_version=wanted,
+                context_creation_func=_adopt_context,
+            )
+        except Exception as error:  # each platform's pyglet raises its own
+            if type(error).__name__ == "NoSuchDisplayException":
+                raise NoDisplayError(f"cannot connect to {os.environ.get('DISPLAY')}") from error
+            failure = error
+    with headless() as device:  # if OpenGL itself is missing or old, this says so best
+        found = device.capabilities
+    raise Error(
+        f"Cannot open a window with OpenGL 4.1 ({failure}), although {found.renderer} works "
+        f"without one. Is GLX missing, or another OpenGL context current on this thread?"
+    ) from failure
 
 
 def _adopt_context() -> moderngl.Context:

@@ -1,24 +1,37 @@
-// The frame of every compute pass. The pass defines run(), which is called once for each index
-// below pass_size.
+// A pass is a function from an index to its outputs. It includes this file, declares each output as
+//
+//     OUTPUT type name;   or   OUTPUT type name[length];
+//
+// and defines run(uint index), or run(ivec3 place) if its extent is a box, which sets them. It may be
+// called twice for one index. main() is in compute.glsl or in feedback.glsl, whichever follows it.
+//
+// A type is uint, or a vector of two or four. There may be four outputs, of 60 numbers in all.
 
-layout(local_size_x = 256) in;
+// A user's code may follow, and may use these names for itself.
+#define run mc_run
+#define array_texel mc_array_texel
+#define divide_exactly mc_divide_exactly
+#define unflatten mc_unflatten
 
-uniform uint pass_size;
+#include "gl/array.glsl"
+#include "gl/unflatten.glsl"
 
-void run(uint index);
+#define NOWHERE 0xffffffffu  // for a scatter or a tally
 
-uint invocation() {
-    uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-    return group * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+uniform uint mc_slab_first;
+uniform ivec3 mc_slab_corner, mc_slab_size;
+
+ivec3 mc_place(uint in_slab) {
+    return mc_slab_corner + unflatten(in_slab, mc_slab_size);
 }
 
-// For a pass that must not do anything twice.
-bool is_spare() {
-    return invocation() >= pass_size;
-}
+#if MC_BY_PLACE
+#define MC_ARGUMENT(in_slab) mc_place(in_slab)
+#else
+#define MC_ARGUMENT(in_slab) mc_slab_first + in_slab
+#endif
 
-void main() {
-    // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
-    // uniform once for each lane.
-    run(min(invocation(), pass_size - 1u));
-}
+#ifdef MC_RUN_AXIS  // the output mc_texels is a run of a volume's texels. See Runs in gl/passes.py.
+uniform int mc_run_length, mc_run_phase;
+void mc_put(ivec3 at, uvec4 texel);
+#endif

@@ -72,7 +72,7 @@ float value_noise(vec3 p) {
 // Octaves of value noise, each twice as fine and half as strong as the last.
 float fractal_noise(vec3 p, int octaves) {
     float sum = 0.0, strength = 0.5;
-    for (int octave = 0; octave < octaves; octave++) {
+    for (int octave = 0; octave < min(octaves, 64); octave++) {
         sum += strength * value_noise(p);
         p = 2.0 * p.yzx + 17.3;
         strength *= 0.5;

@@ -13,7 +13,7 @@ void main() {
     ivec3 cell = cell_and_case[0].xyz;
     uint cell_case = uint(cell_and_case[0].w);
     if (cell_case != 0u && cell_case != 255u) {
-        uint count = case_triangle(cell_case, 0u).w;
+        uint count = min(case_triangle(cell_case, 0u).w, 5u);
         for (uint rank = 0u; rank < count; rank++) {
             uvec4 edges = case_triangle(cell_case, rank);
             for (int corner = 0; corner < 3; corner++) {

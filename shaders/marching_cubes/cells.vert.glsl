@@ -3,11 +3,13 @@
 
 #include "marching_cubes/cases.glsl"
 
+uniform int first_slice;
+
 flat out ivec4 cell_and_case;
 
 void main() {
     ivec2 row = divide_exactly(uint(gl_VertexID), grid_size.x - 1);
-    ivec3 cell = ivec3(row.y, row.x, gl_InstanceID);
+    ivec3 cell = ivec3(row.y, row.x, first_slice + gl_InstanceID);
     ivec2 in_row = divide_exactly(uint(cell.x), WORD_CELLS);
     uvec4 rows = gather_rows(word_beyond(uint(in_row.x), cell.yz));
     cell_and_case = ivec4(cell, cell_case(rows, in_row.y));

@@ -1,5 +1,8 @@
 // The vertex on a crossed edge. Every mode, and the indexed mesh, gets its vertices here.
 //
+// All that goes into one is `precise`, which holds only within a function. Otherwise a compiler may
+// fuse or reorder its arithmetic differently in each mode, and in a brick.
+//
 // Defines: UNEVEN is 1 where the slices across x are not where an even grid would put them.
 
 #include "sources/samples.glsl"
@@ -11,7 +14,6 @@ uniform vec3 edge_margin;  // by axis, in cells
 uniform ivec3 texture_start;  // of the texture, among all the source's samples
 uniform vec3 world_origin;
 uniform mat3 to_world, normal_to_world;
-uniform sampler2D slice_shifts;
 
 struct Vertex {
     vec3 position;
@@ -46,14 +48,20 @@ Around around(ivec3 at) {
         finite_or(value_of(after.y) - value_of(before.y), 0.0),
         finite_or(value_of(after.z) - value_of(before.z), 0.0)
     );
-    return Around(before, after, rise * (1.5 - 0.5 * vec3(to - from)));
+    precise vec3 gradient = rise * (1.5 - 0.5 * vec3(to - from));
+    return Around(before, after, gradient);
 }
 
 // The same direction, at a length whose square can neither overflow nor vanish.
 vec3 rescaled(vec3 vector) {
     vec3 size = abs(vector);
-    return vector / max(size.x, max(size.y, size.z));
+    precise vec3 result = vector / max(size.x, max(size.y, size.z));
+    return result;
 }
+
+#if UNEVEN
+
+uniform sampler2D slice_shifts;
 
 vec3 slice_shift(int slice) {
     return texelFetch(slice_shifts, array_texel(uint(texture_start.x + slice)), 0).xyz;
@@ -62,8 +70,11 @@ vec3 slice_shift(int slice) {
 // How fast the shift changes, over the same slices that a gradient spans.
 vec3 slice_drift(int slice) {
     int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
-    return (slice_shift(to) - slice_shift(from)) / float(to - from);
+    precise vec3 drift = (slice_shift(to) - slice_shift(from)) / float(to - from);
+    return drift;
 }
+
+#endif
 
 // From a point `offset` away from a sample, and a gradient there, to world space.
 Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
@@ -74,7 +85,8 @@ Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
     gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
 #endif
     precise vec3 position = (world_origin + to_world * vec3(texture_start + at)) + to_world * offset;
-    return Vertex(position, normalize(normal_to_world * gradient));
+    precise vec3 normal = normalize(normal_to_world * gradient);
+    return Vertex(position, normal);
 }
 
 // `start` is in the grid.
@@ -90,11 +102,11 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
     float margin = along(edge_margin, axis);
     t = clamp(rise == 0.0 ? 0.5 : t, margin, 1.0 - margin);
-    vec3 offset = vec3(axis) * t;
+    precise vec3 offset = vec3(axis) * t;
 
     // The normal must lead from the inside end to the outside end. Where central differences
     // disagree, as in thin layers, the edge itself decides.
-    vec3 gradient = outward * mix(at_a.gradient, at_b.gradient, t);
+    precise vec3 gradient = outward * mix(at_a.gradient, at_b.gradient, t);
     float leaving = is_inside(sample_a) ? 1.0 : -1.0;
     float steepness = along(gradient, axis) * leaving;
     steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;

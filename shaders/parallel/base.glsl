@@ -1,12 +1,9 @@
 // For the pass that makes the lowest tier of a HistoPyramid. Invocation n works out the counts of
 // elements 5n to 5n + 4, which are never stored but as sums.
 
-#include "gl/pass.glsl"
 #include "parallel/node.glsl"
 
-layout(r32ui) writeonly uniform uimage2D hp_totals;
-layout(rgba32ui) writeonly uniform uimage2D hp_nodes;
-uniform uint hp_first_base, hp_size;
+uniform uint hp_size;
 
 // The last invocation may reach past the end. Read here, and count nothing there.
 uint hp_element(uint index, int child) {
@@ -21,6 +18,5 @@ Node hp_base_node(uint index, uint counts[5]) {
 }
 
 void hp_set_counts(uint index, uint counts[5]) {
-    Node node = hp_base_node(index, counts);
-    hp_store(hp_nodes, hp_totals, hp_first_base + index, node);
+    hp_set_node(hp_base_node(index, counts));
 }

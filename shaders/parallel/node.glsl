@@ -1,6 +1,9 @@
-// Making a node of a HistoPyramid from the totals of its five children.
+// For a pass that makes nodes of a HistoPyramid, each from the totals of its five children.
 
-#include "gl/array.glsl"
+#include "gl/pass.glsl"
+
+OUTPUT uvec4 node_sums;
+OUTPUT uint node_total;
 
 struct Node {
     uvec4 sums;  // running, of the first four children
@@ -20,6 +23,6 @@ Node hp_node(uint children[5]) {
     return Node(sums, hp_add(sums.w, children[4]));
 }
 
-#define hp_store(nodes, totals, number, node) \
-    imageStore(nodes, array_texel(number), node.sums); \
-    imageStore(totals, array_texel(number), uvec4(node.total))
+void hp_set_node(Node node) {
+    node_sums = node.sums, node_total = node.total;
+}

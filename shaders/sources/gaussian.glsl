@@ -1,4 +1,4 @@
-// A step for parallel/scan.comp.glsl. Run forwards, and added to itself run backwards, it is a
+// A step for parallel/scan.pass.glsl. Run forwards, and added to itself run backwards, it is a
 // Gaussian. The state is two moving averages with complex rates. See sources/blur.py.
 
 uniform vec4 poles, weights;  // two complex numbers each

@@ -20,5 +20,19 @@ Ball ball(uint number) {
     vec3 low = vec3(texture_start), high = vec3(texture_start + sample_counts);
     ivec3 first = ivec3(clamp(ceil((given.zyx - reach) / cell), low, high));
     ivec3 end = ivec3(clamp(floor((given.zyx + reach) / cell) + 1.0, low, high));
-    return Ball(given.zyx, reach, first, max(end - first, 0));
+    return Ball(given.zyx, reach, first, clamp(end - first, ivec3(0), sample_counts));
+}
+
+// The square of the distance from a ball's centre to a row of samples.
+float aside_squared(vec3 centre, ivec2 row) {
+    precise vec2 aside = vec2(row) * cell.yz - centre.yz;
+    precise float squared = dot(aside, aside);
+    return squared;
+}
+
+// How deep that row's sample lies within the ball's reach. `step` is cell.x.
+float depth_at(vec3 centre, float reach, float squared, int x, float step) {
+    precise float along = float(x) * step - centre.x;
+    precise float depth = reach - sqrt(along * along + squared);
+    return depth;
 }

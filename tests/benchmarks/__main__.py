@@ -6,7 +6,18 @@ import os
 
 from mcubes_gpu.gl.device import headless
 
-NAMES = ("peers", "stages", "memory", "small", "frames", "export", "viewer", "blocks", "large")
+NAMES = (
+    "peers",
+    "stages",
+    "memory",
+    "small",
+    "frames",
+    "opengl41",
+    "export",
+    "viewer",
+    "blocks",
+    "large",
+)
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}, hardware")

@@ -5,7 +5,7 @@ from pathlib import Path
 import moderngl
 import numpy as np
 
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import Pass, shared_device
 
 HERE = Path(__file__).parent
 
@@ -31,8 +31,8 @@ def _on_device(work):
 def prefix_sum(device, arena, mask, rows):
     def run(stage, count, **inputs):
         defines = {"STAGE": stage, "BUCKETS": 1}
-        program = device.program(str(HERE / "prefix_scatter.comp.glsl"), defines=defines)
-        device.run(program, count, {**shared, **inputs})
+        code = Pass(str(HERE / "prefix_scatter.pass.glsl"), defines)
+        device.run(code, count, {**shared, **inputs}, {})
 
     def scan(sums, count):
         """In place. Gives the buffer that holds the total."""
@@ -59,6 +59,6 @@ def points(device, arena, mask, rows):
     files = (str(HERE / f"points.{stage}.glsl") for stage in ("vert", "geom"))
     program = device.program(*files, varyings=("row",))
     program.bind({"bytes": arena.array_of_bytes(mask, mask.size // 4), "width": mask.shape[1]})
-    with device.without_rasterising(), device.primitives as query:
+    with device.canvas.without_rasterising(), device.primitives as query:
         program.no_attributes.transform(rows, moderngl.POINTS, mask.size)
     return query.primitives

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from pathlib import Path
 
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl import Pass, Scatter, headless
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
 from mcubes_gpu.parallel.outputs import RANGE, ranges
 from tests.benchmarks import data
@@ -29,22 +29,18 @@ def finished(device, stages):
 def floor(surface, mesh_bytes):
     """A function that reads the volume once, and writes that many bytes once."""
     device, samples = surface.device, surface.samples
-    shader = str(Path(__file__).with_name("floor.comp.glsl"))
+    shader = str(Path(__file__).with_name("floor.pass.glsl"))
     x, y, z = samples.texture.size
     piece = min(mesh_bytes, 1 << 26)
-    inputs = {
-        **samples.inputs,
-        "runs": (-(-x // 8), y, z),
-        "Mesh": device.arena().buffer(piece),
-    }
+    inputs = {**samples.inputs, "runs": (-(-x // 8), y, z)}
+    reads, arena = math.prod(inputs["runs"]), device.arena()
+    found, mesh = Scatter(arena.array(1)), arena.buffer(piece)
+    read, write = (Pass(shader, {**samples.defines, "READING": n}) for n in (1, 0))
 
     def work(_):
-        read, write = (
-            device.program(shader, defines={**samples.defines, "READING": n}) for n in (1, 0)
-        )
-        device.run(read, math.prod(inputs["runs"]), inputs)
+        device.run(read, reads, inputs, {"result": found})
         for start in range(0, mesh_bytes, piece):
-            device.run(write, min(piece, mesh_bytes - start) // 16, inputs)
+            device.run(write, min(piece, mesh_bytes - start) // 16, inputs, {"result": mesh})
 
     return work
 
@@ -64,11 +60,11 @@ def _stages(surface, level_at):
 
     def vertices(_):
         for part in ranges(made[0].vertices):
-            made[0].emit_vertices(*part, {"Positions": one, "Normals": other})
+            made[0].emit_vertices(*part, {"positions": one, "normals": other})
 
     def faces(_):
         for part in ranges(made[0].faces):
-            made[0].emit_faces(*part, {"Faces": one})
+            made[0].emit_faces(*part, {"faces": one})
 
     stages = {
         "Upload": lambda _: classifier.source.fill(classifier.samples, surface.settings),

@@ -52,7 +52,9 @@ def test_captures_repeat_and_compare_with_a_baseline(command):
 
 
 def test_a_capture_fails_if_the_modes_disagree(command, monkeypatch):
-    monkeypatch.setattr(GeometryShaderMode, "_points", lambda _: {"vertices": 225, "instances": 7})
+    monkeypatch.setattr(
+        GeometryShaderMode, "_points", lambda *_: [{"vertices": 225, "instances": 7}]
+    )
     status, _, err = command("capture", *SMALL, "-o", "out")
     assert status == 1
     assert "The modes disagree on frame 0" in err

@@ -9,6 +9,7 @@ import moderngl
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.gl import context, headless
 from tests.oracle import assert_same_mesh, noise
 
 
@@ -21,12 +22,12 @@ def python(*words, **environment):
 def test_an_old_opengl_is_named_beside_the_one_needed(device):
     if "Mesa" not in device.capabilities.version:
         pytest.skip("only Mesa can pose as an older OpenGL")
-    old = {"MESA_GL_VERSION_OVERRIDE": "4.1", "MESA_GLSL_VERSION_OVERRIDE": "410"}
+    old = {"MESA_GL_VERSION_OVERRIDE": "4.0", "MESA_GLSL_VERSION_OVERRIDE": "400"}
     result = python("-m", "mcubes_gpu", "info", **old)
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == 1
-    assert "OpenGL 4.1" in result.stderr
-    assert "4.3 is needed" in result.stderr
+    assert "OpenGL 4.0" in result.stderr
+    assert "4.1 is needed" in result.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="EGL is used only on Linux")
@@ -35,6 +36,52 @@ def test_a_missing_driver_says_what_to_install():
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == 1
     assert "apt install libegl1" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "has", "asked"),
+    [("win32", 460, [430]), ("win32", 420, [430, 410]), ("darwin", 410, [410])],
+)
+def test_the_best_version_is_asked_for_first_but_never_4_3_on_a_mac(
+    device, monkeypatch, platform, has, asked
+):
+    requests = []
+
+    def create(require, standalone):
+        requests.append(require)
+        assert require <= has
+        return device.ctx
+
+    monkeypatch.setattr(moderngl, "create_context", create)
+    monkeypatch.setattr(sys, "platform", platform)
+    assert context.open_headless() is device.ctx
+    assert requests == asked
+
+
+def test_a_context_is_entered_before_it_is_left(monkeypatch):
+    """Off Linux, leaving one restores the context that entering it noted."""
+    calls = []
+    for name in ("__enter__", "__exit__", "release"):
+        method = getattr(moderngl.Context, name)
+        monkeypatch.setattr(
+            moderngl.Context, name, lambda *a, n=name, m=method: (calls.append(n), m(*a))[1]
+        )
+
+    def use():
+        with headless():
+            calls.append("work")
+
+    with ThreadPoolExecutor(1) as other_thread:
+        other_thread.submit(use).result()
+    assert calls == ["__enter__", "work", "__exit__", "release"]
+
+
+def test_a_mac_is_told_to_open_the_window_on_the_main_thread(monkeypatch):
+    from mcubes_gpu.viewer.window import open_window
+
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with ThreadPoolExecutor(1) as other_thread, pytest.raises(mc.Error, match="main thread"):
+        other_thread.submit(open_window((9, 9)).__enter__).result()
 
 
 def test_importing_loads_no_window_reader_or_plotting_library():

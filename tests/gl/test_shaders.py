@@ -1,58 +1,50 @@
-"""Khronos's reference compiler refuses what a lenient driver lets through."""
+"""Khronos's reference compiler refuses what a lenient driver lets through.
+
+test_drivers.py gives it the passes, as they were composed to run.
+"""
 
 import subprocess
 
 import pytest
 
 from mcubes_gpu.core.resources import SHADERS, built_in_scenes
-from mcubes_gpu.gl.glsl import Code, compose
+from mcubes_gpu.gl.glsl import compose
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.scene import read_scene
 
-EVALUATE = "sources/evaluate.comp.glsl"
-SCAN = "parallel/scan.comp.glsl"
-STAGES = sorted(
-    {p.relative_to(SHADERS).as_posix() for p in SHADERS.rglob("*.*.glsl")} - {EVALUATE, SCAN}
+DRAWN = sorted(
+    path.relative_to(SHADERS).as_posix()
+    for stage in ("vert", "geom", "frag")
+    for path in SHADERS.rglob(f"*.{stage}.glsl")
 )
 VARIANTS = [
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "COUNT_VERTICES": 0}
-    | {"SEAM": 0, "BUCKETS": 1, "DIMENSIONS": 2, "FROM_MASK": 0, "WIDTH": 1},
-    {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "COUNT_VERTICES": 1}
-    | {"SEAM": 1, "BUCKETS": 16, "DIMENSIONS": 3, "FROM_MASK": 1, "WIDTH": 4},
-    {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "COUNT_VERTICES": 1}
-    | {"SEAM": 1, "BUCKETS": 16, "DIMENSIONS": 1, "FROM_MASK": 1, "WIDTH": 4}
-    | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
+    (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}),
+    (430, {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "TALLY": 0}),
+    (
+        410,
+        {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "TALLY": 1}
+        | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
+    ),
 ]
 
 
-@pytest.fixture
-def validate(program):
-    def check(name, defines, appendix=None):
-        words = [program("glslangValidator"), "--stdin", "-S", name.split(".")[-2]]
-        text = compose(name, defines, appendix).text
-        result = subprocess.run(words, input=text, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout
-
-    return check
+def assert_valid(validator, stage, text):
+    words = [validator, "--stdin", "-S", stage]
+    result = subprocess.run(words, input=text, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_every_stage_is_valid_glsl(validate, name):
-    for defines in VARIANTS:
-        validate(name, defines)
+@pytest.mark.parametrize("name", DRAWN)
+def test_every_stage_of_a_draw_is_valid_glsl(program, name):
+    for version, defines in VARIANTS:
+        text = compose([name], version, defines).text
+        assert_valid(program("glslangValidator"), name.split(".")[-2], text)
 
 
-@pytest.mark.parametrize("name", built_in_scenes())
-def test_every_scene_is_valid_glsl(validate, name):
-    validate(EVALUATE, VARIANTS[0], read_scene(built_in_scenes()[name]).code)
-
-
-@pytest.mark.parametrize("axis", range(3))
-@pytest.mark.parametrize("flag", [0, 1])
-def test_the_row_scan_is_valid_glsl(validate, axis, flag):
-    flags = dict.fromkeys(["MC_BACKWARDS", "MC_ADDING", "MC_HAS_BEGIN", "MC_CARRYING"], flag)
-    validate(SCAN, {"MC_AXIS": axis, **flags}, Code.read(SHADERS / "sources" / "gaussian.glsl"))
-
-
-def test_a_formula_is_valid_glsl(validate):
-    validate(EVALUATE, VARIANTS[0], read_formula("-x^2 + atan2(y, a) = min(z, t, 1e-3)").code)
+@pytest.mark.parametrize("name", [*built_in_scenes(), "-x^2 + atan2(y, a) = min(z, t, 1e-3)"])
+def test_every_scene_and_a_formula_is_valid_in_the_oldest_glsl(program, name):
+    path = built_in_scenes().get(name)
+    field = (read_scene(path) if path else read_formula(name)).code
+    defines = {"READ_THROUGH_IMAGES": 0, "MC_BY_PLACE": 1, "OUTPUT": "flat out"}
+    code = compose(["sources/evaluate.pass.glsl", "gl/feedback.glsl"], 410, defines, field)
+    assert_valid(program("glslangValidator"), "vert", code.text)

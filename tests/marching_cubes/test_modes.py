@@ -13,7 +13,7 @@ from tests.surfaces import open_surface
 
 VIEW = matrix44.create_look_at(np.array([0.0, 0, 3]), np.zeros(3), np.array([0.0, 1, 0]))
 PROJECTION = matrix44.create_orthogonal_projection(-1, 1, -1, 1, 1, 5)
-NEVER_WAIT = {"memory_barrier", "scope", "fbo", "_write_uniform"}
+NEVER_WAIT = {"memory_barrier", "scope", "fbo", "_write_uniform", "error", "default_texture_unit"}
 
 
 @pytest.fixture
@@ -101,8 +101,29 @@ def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffe
                 framebuffer.clear()
                 surface.draw(VIEW, PROJECTION)
         assert {name for name in calls if not name.startswith("_set_")} <= NEVER_WAIT
-        assert "memory_barrier" in calls
+        assert "scope" in calls
         assert abs(picture(framebuffer) - before).mean() > 1
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_barrier_parts_each_compute_pass_from_the_draws_around_it(
+    device, framebuffer, monkeypatch, mode
+):
+    calls = []
+
+    def record(kind, name, letter):
+        method = getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda *a, **k: (calls.append(letter), method(*a, **k))[1])
+
+    record(moderngl.ComputeShader, "run", "p")
+    record(moderngl.Context, "memory_barrier", "|")
+    record(MODES[mode], "_draw", "d")
+    with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
+        for surface.time in (1, 2):
+            surface.draw(VIEW, PROJECTION, mode)
+    order = "".join(calls)
+    assert order.count("d") == 2 and ("p" in order) == (device.passes_run_as == "compute shaders")
+    assert not any(pair in order for pair in ("dp", "pd", "pp"))
 
 
 def test_changes_give_the_mesh_of_a_fresh_extraction():
@@ -117,8 +138,8 @@ def test_changes_give_the_mesh_of_a_fresh_extraction():
 
 def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeypatch):
     passes = []
-    run = Device.dispatch
-    monkeypatch.setattr(Device, "dispatch", lambda *a: (passes.append(a[3]), run(*a)))
+    run = Device.run
+    monkeypatch.setattr(Device, "run", lambda *a: (passes.append(a[3]), run(*a)))
     with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
         surface.draw(VIEW, PROJECTION)
         passes.clear()
@@ -183,7 +204,7 @@ def test_the_callers_flags_do_not_change_our_picture(device, framebuffer):
 def test_samplers_and_images_read_alike(device):
     """Hardware reads through samplers and software through images, so try both on either."""
     results = []
-    for through_images in (0, 1):
+    for through_images in (0, int(device.capabilities.atomics)):  # 4.1 has no images
         other = Device(device.ctx)
         other.defines["READ_THROUGH_IMAGES"] = through_images
         with open_surface(other, noise((7, 9, 40)), level=0.5, closed=True) as surface:

@@ -11,8 +11,9 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.parallel import HistoPyramid
+from tests.drivers import NOT_IN_4_1
 
-LOCATING = """#version 430
+LOCATING = """#version 410
 %s
 out uvec2 found;
 void main() { found = hp_locate(uint(gl_VertexID)); gl_Position = vec4(0.0, 0.0, 0.0, 1.0); }"""
@@ -29,6 +30,8 @@ def test_a_callers_shader_locates_each_output(ctx, size):
     counts = np.random.default_rng(size).integers(1, 9, size, np.uint32)
     counts[1::3] = 0
     with HistoPyramid(ctx, size) as pyramid:
+        for unit in (0, 15):
+            ctx.sampler(filter=(moderngl.LINEAR, moderngl.LINEAR)).use(unit)
         pyramid.build(ctx.buffer(counts))
         assert pyramid.total() == counts.sum()
         program = ctx.program(vertex_shader=LOCATING % pyramid.glsl, varyings=["found"])
@@ -54,8 +57,10 @@ def test_it_draws_each_output_with_no_readback(ctx, monkeypatch):
 
 @pytest.mark.parametrize("binding", range(6))
 def test_a_callers_bindings_are_left_alone(ctx, binding):
+    if ctx.version_code < 430:
+        pytest.skip(NOT_IN_4_1)
     block = f"layout(binding = {binding}) buffer B {{ uint seen[]; }};"
-    marking = LOCATING.replace("out uvec2", f"{block}\nuvec2")
+    marking = LOCATING.replace("410", "430").replace("out uvec2", f"{block}\nuvec2")
     marking = marking.replace("gl_Position", "seen[gl_VertexID] = found.x; gl_Position")
     seen = ctx.buffer(np.zeros(12, np.uint32))
     seen.bind_to_storage_buffer(binding)
@@ -66,6 +71,19 @@ def test_a_callers_bindings_are_left_alone(ctx, binding):
         assert pyramid.total() == 6
     ctx.memory_barrier()
     assert np.frombuffer(seen.read(), np.uint32)[:6].tolist() == [0, 0, 1, 1, 1, 1]
+
+
+def test_it_draws_with_indices_and_with_many_vertices_an_output(ctx):
+    with HistoPyramid(ctx, 2) as pyramid:
+        pyramid.build(ctx.buffer(np.array([2, 4], np.uint32)))
+        program = ctx.program(vertex_shader=LOCATING % pyramid.glsl)
+        indices = ctx.buffer(np.zeros(600, np.uint16))
+        for vao in (ctx.vertex_array(program, []), ctx.vertex_array(program, [], indices, 2)):
+            pyramid.draw(vao, moderngl.POINTS, 100)
+            with (query := ctx.query(primitives=True)):
+                pyramid.draw(vao, moderngl.LINES, 64)
+            assert query.primitives == 6 * 32
+    assert ctx.error == "GL_NO_ERROR"
 
 
 def test_misuse_is_named(ctx):

@@ -14,7 +14,7 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl import Arena, Device
 from mcubes_gpu.rendering.style import Clip
 from mcubes_gpu.viewer import controls, export, loading
 from tests.oracle import noise
@@ -85,7 +85,7 @@ def test_orbiting_a_still_surface_runs_no_pass_and_resting_draws_nothing(start, 
     session = start(noise((9, 9, 9)))
     session.state.set_mode(mode)
     session.until(lambda: session.display.readings.histogram and session.display.readings.triangles)
-    monkeypatch.delattr(Device, "dispatch")
+    monkeypatch.delattr(Device, "run")
     for _ in range(5):
         session.state.camera = session.state.camera.orbited(0.1, 0)
         assert session.frame()
@@ -102,18 +102,19 @@ def test_figures_are_read_seldom_and_frames_after_they_were_asked_for(
 ):
     session, written, ages, frame = start("cayley", resolution=16), {}, [], 0
     session.display.stopwatch.by_queries = by_queries
-    read, write, copy = moderngl.Buffer.read, moderngl.Buffer.write, moderngl.Context.copy_buffer
+    read, take = moderngl.Buffer.read_into, Arena.buffer
+
+    def taken(arena, size):
+        written[(buffer := take(arena, size)).glo] = frame
+        return buffer
+
+    monkeypatch.setattr(Arena, "buffer", taken)
     monkeypatch.setattr(
-        moderngl.Buffer, "write", lambda b, *a: (written.update({b.glo: frame}), write(b, *a))
+        moderngl.Buffer,
+        "read_into",
+        lambda b, *a: ages.append(frame - written[b.glo]) or read(b, *a),
     )
-    monkeypatch.setattr(
-        moderngl.Context,
-        "copy_buffer",
-        lambda c, b, *a: (written.update({b.glo: frame}), copy(c, b, *a)),
-    )
-    monkeypatch.setattr(
-        moderngl.Buffer, "read", lambda b, *a: ages.append(frame - written[b.glo]) or read(b, *a)
-    )
+    monkeypatch.delattr(moderngl.Buffer, "read")
     monkeypatch.delattr(moderngl.Context, "finish")
     begun = time.monotonic()
     for frame in range(60):  # noqa: B007
@@ -121,7 +122,7 @@ def test_figures_are_read_seldom_and_frames_after_they_were_asked_for(
         time.sleep(0.005)
     assert session.state.message is None
     assert min(ages) >= 3
-    assert len(ages) <= 2 + 5 * (time.monotonic() - begun)
+    assert len(ages) <= 3 + 6 * (time.monotonic() - begun)
     assert len(session.display.stopwatch.frames) > 30
 
 

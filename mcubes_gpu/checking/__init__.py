@@ -1,0 +1,1 @@
+"""`info --check`: whether a driver gives the answers that NumPy does."""

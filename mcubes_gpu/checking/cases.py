@@ -1,0 +1,111 @@
+"""What is tried, and how each result is judged."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.checking.reference import Expected, expected_surface
+from mcubes_gpu.core import Array
+from mcubes_gpu.marching_cubes import MODE_NAMES
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.target import Target
+
+# Two words a row, and enough rows for a pyramid of seven tiers and arrays that wrap.
+SHAPE = (97, 86, 35)
+_TYPES = ("uint8", "int8", "uint16", "int16", "float32", "float64")
+_FORMULA = "n - 1024 * floor(n / 1024)".replace("n", "(x * x * 37 + y * y * 91 + z * x * y * 5)")
+_POSITION_TOLERANCE, _NORMAL_TOLERANCE = 2e-4, 2e-3
+_PICTURE = (128, 128)
+
+Trial = Callable[[Surface, Expected], str | None]  # gives what is wrong
+
+
+class Case(NamedTuple):
+    name: str
+    source: Any
+    arguments: dict[str, Any]
+    expected: Expected
+
+
+def cases() -> Iterator[Case]:
+    """Noise that is sparse but for one corner, where every kind of cell occurs."""
+    noise = np.random.default_rng(0).random(SHAPE) ** 150
+    noise[-12:, -24:] **= 1 / 150
+    for name in _TYPES:
+        ends = (-1, 1) if name.startswith("float") else (np.iinfo(name).min, np.iinfo(name).max)
+        data = np.interp(noise, (0, 1), ends).astype(name)
+        level = ends[0] + 0.53 * (ends[1] - ends[0])
+        yield Case(name, data, {"level": level}, expected_surface(data, level))
+
+    # Whole numbers at whole coordinates, so that a scene's samples are exact on any device.
+    x, y, z = np.indices(SHAPE)
+    data = (x * x * 37 + y * y * 91 + z * x * y * 5) % 1024
+    grid = {"resolution": SHAPE, "bounds": ((0, 0, 0), tuple(side - 1 for side in SHAPE))}
+    arguments = {**grid, "level": 1015.5, "inside": "above"}
+    yield Case("formula", _FORMULA, arguments, expected_surface(data, 1015.5))
+
+
+def _mesh(surface: Surface, expected: Expected) -> str | None:
+    mesh = surface.mesh()
+    if len(mesh.vertices) != expected.vertex_count:
+        return f"{len(mesh.vertices):,} vertices, not {expected.vertex_count:,}"
+    if not ((mesh.faces >= 0) & (mesh.faces < len(mesh.vertices))).all():
+        return "faces name vertices that do not exist"
+    return _corners(mesh.vertices[mesh.faces], expected) or _differences(
+        "normals",
+        mesh.normals[mesh.faces][expected.is_clear],
+        expected.normals[expected.is_clear],
+        _NORMAL_TOLERANCE,
+    )
+
+
+def _mode(mode: str, surface: Surface, expected: Expected) -> str | None:
+    """What it emits when recorded, and that it draws as many, where they belong."""
+    if wrong := _corners(surface.build(mode).triangles(), expected):
+        return wrong
+    device = surface.device
+    view, projection = Camera().matrices(surface.source.grid.corners(), 1.0)
+    with Target(device, _PICTURE, transparent=True) as target:
+        target.begin()
+        with device.primitives:
+            surface.draw(view, projection, mode)
+        covered = np.asarray(target.image())[::-1, :, 3] > 0
+    if (drawn := device.primitives_drawn()) != len(expected.positions):
+        return f"drew {drawn:,} triangles, not {len(expected.positions):,}"
+    if not covered.any() or (covered & ~_outline(expected, view @ projection)).any():
+        return "the picture is not where the triangles are"
+    return None
+
+
+def _outline(expected: Expected, to_clip: Array) -> Array:
+    """The pixels that are next to a corner. Triangles are smaller than they are."""
+    clip = expected.positions.reshape(-1, 3) @ to_clip[:3] + to_clip[3]
+    x, y = ((clip[:, :2] / clip[:, 3:] + 1) / 2 * _PICTURE).astype(np.intp).T
+    near = np.zeros(np.add(_PICTURE[::-1], 2), bool)
+    for down, across in np.ndindex(3, 3):
+        near[y + down, x + across] = True
+    return near[1:-1, 1:-1]
+
+
+def _corners(found: Array, expected: Expected) -> str | None:
+    if len(found) != len(expected.positions):
+        return f"{len(found):,} triangles, not {len(expected.positions):,}"
+    return _differences("corners", found, expected.positions, _POSITION_TOLERANCE)
+
+
+def _differences(what: str, found: Array, expected: Array, tolerance: float) -> str | None:
+    errors = abs(found - expected).max(axis=-1)
+    wrong = int((~(errors <= tolerance)).sum())
+    return (
+        f"{wrong:,} of {errors.size:,} {what} are off, by up to {errors.max():.3g}"
+        if wrong
+        else None
+    )
+
+
+TRIALS: dict[str, Trial] = {"mesh": _mesh} | {
+    mode: functools.partial(_mode, mode) for mode in MODE_NAMES
+}

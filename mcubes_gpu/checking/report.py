@@ -1,0 +1,60 @@
+"""Running the check, and printing it in a form to paste into a bug report."""
+
+import functools
+import platform
+from collections.abc import Callable
+from importlib import metadata
+
+from mcubes_gpu import __version__
+from mcubes_gpu.checking.cases import TRIALS, Case, cases
+from mcubes_gpu.core import Error, cause_of
+from mcubes_gpu.gl import Device
+from mcubes_gpu.meshing.extraction import open_source
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.surface import Surface
+
+_COLUMN = 16
+_MAX_DETAILS = 8
+
+
+def software_versions() -> dict[str, str]:
+    versions = f"Python {platform.python_version()}, moderngl {metadata.version('moderngl')}"
+    return {"mcubes-gpu": f"{__version__}, {versions}", "system": platform.platform()}
+
+
+def check_device(device: Device) -> None:
+    """Print each row as it is known, so that a crash shows where. Raises if any is wrong."""
+    details, count = [], 0
+    _print_row("", *TRIALS)
+    for case in cases():
+        faults = _faults(device, case)
+        _print_row(case.name, *("WRONG" if fault else "ok" for fault in faults.values()))
+        details += [f"{case.name}, {trial}: {fault}" for trial, fault in faults.items() if fault]
+        count += len(faults)
+    if details:
+        print("", *details[:_MAX_DETAILS], sep="\n", flush=True)
+        raise Error(f"{len(details)} of {count} results differ from NumPy's. Please report this.")
+    print(f"\nAll {count} results agree with NumPy's.")
+
+
+def _faults(device: Device, case: Case) -> dict[str, str | None]:
+    options = Options.of(case.arguments)
+    with Surface.open(device, open_source(case.source, options), options, False) as surface:
+        return {
+            name: _fault(device, functools.partial(trial, surface, case.expected))
+            for name, trial in TRIALS.items()
+        }
+
+
+def _fault(device: Device, trial: Callable[[], str | None]) -> str | None:
+    try:
+        return device.call(trial)
+    except Exception as error:  # a shader that the driver refuses, say: the rest may still tell
+        return cause_of(error)
+
+
+def _print_row(*cells: str) -> None:
+    print(
+        "".join(f"{cell:{_COLUMN + (at > 0)}}" for at, cell in enumerate(cells)).rstrip(),
+        flush=True,
+    )

@@ -1,0 +1,73 @@
+"""Where a draw call goes, and the state that it finds there."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import moderngl
+
+from mcubes_gpu.core import Error
+from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.raw import Raw
+
+
+class Canvas:
+    """Each block leaves the context as it found it."""
+
+    def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
+        self._ctx, self._gl = ctx, gl
+
+    @contextlib.contextmanager
+    def bound(self, flags: int, mirrored: bool = False) -> Iterator[None]:
+        """Draw into the bound framebuffer, with only moderngl's `flags` enabled."""
+        if self._ctx.fbo is None:
+            raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
+        winding = state.CLOCKWISE if mirrored else state.COUNTER_CLOCKWISE
+        scope: Any = self._ctx.scope(self._ctx.fbo, enable_only=flags)
+        wanted = {**state.SCOPED, **state.PLAIN, state.FRONT_FACE: winding}
+        try:
+            with state.holding(self._gl, wanted), scope:
+                yield
+        finally:
+            scope.release()
+
+    def without_rasterising(self) -> contextlib.AbstractContextManager[None]:
+        """Run draw calls for their vertices alone. Even that needs a framebuffer."""
+        wanted = {
+            state.DRAW_FRAMEBUFFER: [self._own[0]],
+            state.RASTERIZER_DISCARD: True,
+            state.PRIMITIVE_RESTART: False,
+        }
+        return state.holding(self._gl, wanted)
+
+    @contextlib.contextmanager
+    def into(
+        self, texture: moderngl.Texture | moderngl.Texture3D, blending: state.State
+    ) -> Iterator[None]:
+        """Draw into a texture of data, a pixel a texel. gl_Layer picks a volume's slice."""
+        framebuffer, blank = self._own
+        where = {state.DRAW_FRAMEBUFFER: [framebuffer], state.VIEWPORT: [0, 0, *texture.size[:2]]}
+        with state.holding(self._gl, {**state.EXACT, **where, **blending}):
+            self._attach(texture.glo)
+            try:
+                yield
+            finally:
+                self._attach(blank.glo)
+
+    def release(self) -> None:
+        if "_own" in vars(self):
+            framebuffer, blank = vars(self).pop("_own")
+            self._gl.delete("Framebuffers", framebuffer)
+            blank.release()
+
+    @functools.cached_property
+    def _own(self) -> tuple[int, moderngl.Texture]:
+        """A framebuffer, and the one pixel that keeps it complete. moderngl's take no volume."""
+        framebuffer, blank = self._gl.generate("Framebuffers"), self._ctx.texture((1, 1), 4)
+        with state.holding(self._gl, {state.DRAW_FRAMEBUFFER: [framebuffer]}):
+            self._attach(blank.glo)
+        return framebuffer, blank
+
+    def _attach(self, texture: int) -> None:
+        self._gl.FramebufferTexture(raw.DRAW_FRAMEBUFFER, raw.COLOR_ATTACHMENT0, texture, 0)

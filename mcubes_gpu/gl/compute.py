@@ -1,0 +1,94 @@
+"""Passes as compute shaders, which store their own outputs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import moderngl
+
+from mcubes_gpu.gl.glsl import Defines
+from mcubes_gpu.gl.passes import (
+    RUNS,
+    Declarations,
+    Offset,
+    Outputs,
+    Runner,
+    Runs,
+    Scatter,
+    Tally,
+    as_offset,
+    slab_inputs,
+)
+from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.gl.slabs import Slab
+
+_MACROS = {
+    moderngl.Texture: "MC_TO_ARRAY",
+    Offset: "MC_TO_ARRAY",
+    moderngl.Texture3D: "MC_TO_VOLUME",
+    moderngl.Buffer: "MC_TO_BUFFER",
+    Scatter: "MC_TO_SCATTER",
+    Tally: "MC_TO_TALLY",
+}
+
+
+class ComputeRunner(Runner):
+    name, frame, stage = "compute shaders", "gl/compute.glsl", "comp"
+    longest_run = 2**31
+    max_slab_bytes = 1 << 24  # the smallest storage block allowed
+
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        targets = (
+            f"{_MACROS[type(outputs[name])]}({name}, {kind}, {count}, {element})"
+            for name, (kind, is_array, count, _) in declared.items()
+            for element in [f"{name}[i]" if is_array else name]
+        )
+        return {
+            "OUTPUT": "",
+            "MC_TARGETS": " ".join(targets),
+            "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
+            "MC_GROUP_SIZE": _group_size(outputs),
+        }
+
+    def _execute(
+        self,
+        program: Program,
+        slabs: Iterator[Slab],
+        inputs: Inputs,
+        declared: Declarations,
+        outputs: Outputs,
+    ) -> None:
+        self._device.barrier()  # a draw or a copy may still be reading what this overwrites
+        program.bind({**inputs, **_targets(outputs)})
+        for slab in slabs:
+            changing = slab_inputs(slab)
+            for name, target in outputs.items():
+                if isinstance(target, moderngl.Buffer):
+                    size = declared[name].size
+                    changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
+            program.bind(changing)
+            program.linked.run(-(-slab.length // _group_size(outputs)))
+        self._device.barrier()
+
+
+def _group_size(outputs: Outputs) -> int:
+    """Runs are few and long, so smaller groups share them out better."""
+    return 64 if RUNS in outputs else 256
+
+
+def _targets(outputs: Outputs) -> Inputs:
+    """What the stores need that is the same for every slab."""
+    inputs: dict[str, Any] = {}
+    for name, target in outputs.items():
+        match target:
+            case moderngl.Texture() | Offset():
+                inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(target)
+            case moderngl.Texture3D() as texture:
+                inputs[f"mc_to_{name}"] = texture
+            case Scatter(array):
+                inputs[f"mc_to_{name}"] = array
+            case Runs(volume):
+                inputs[f"mc_to_{name}"] = volume
+            case Tally(buffer, bins):
+                buffer.write(bytes(4 * bins))
+                inputs[f"mc_to_{name}"] = buffer
+    return inputs

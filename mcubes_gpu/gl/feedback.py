@@ -1,0 +1,175 @@
+"""Passes as vertex shaders, for OpenGL 4.1, which has no compute shaders and no image stores.
+
+Transform feedback records a slab's outputs in buffers, and the GPU then moves them to where they
+belong. So a pass may read the texture that it writes, as a fragment shader may not.
+"""
+
+import functools
+from collections.abc import Iterator
+
+import moderngl
+
+from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.glsl import Defines
+from mcubes_gpu.gl.memory import Arena
+from mcubes_gpu.gl.passes import (
+    Declaration,
+    Declarations,
+    Offset,
+    Outputs,
+    Pass,
+    Runner,
+    Runs,
+    Scatter,
+    Tally,
+    Target,
+    as_offset,
+    slab_inputs,
+)
+from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.slabs import Slab, Triple
+
+_MAX_OUTPUTS = 4  # of a pass: as many buffers as any device records into
+
+
+class FeedbackRunner(Runner):
+    name, frame, stage = "transform feedback", "gl/feedback.glsl", "vert"
+    longest_run = 10  # texels: a vertex has room for 16, with its position and any other outputs
+    max_slab_bytes = 1 << 22
+
+    def release(self) -> None:
+        for buffer in vars(self).pop("_staging", ()):
+            buffer.release()
+
+    @functools.cached_property
+    def _staging(self) -> list[moderngl.Buffer]:
+        ctx, size = self._device.ctx, self.max_slab_bytes
+        return [ctx.buffer(reserve=size, dynamic=True) for _ in range(_MAX_OUTPUTS)]
+
+    def _run_defines(self, runs: Runs) -> Defines:
+        return {"MC_RUN_LENGTH": runs.length}
+
+    def _varyings(self, declared: Declarations) -> list[str]:
+        return [word for name in declared for word in ("gl_NextBuffer", name)][1:]
+
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        return {"OUTPUT": "flat out"}
+
+    def _execute(
+        self,
+        program: Program,
+        slabs: Iterator[Slab],
+        inputs: Inputs,
+        declared: Declarations,
+        outputs: Outputs,
+    ) -> None:
+        with self._device.arena() as arena:
+            targets = {name: _with_bins(arena, outputs[name]) for name in declared}
+            for slab in slabs:
+                program.bind({**inputs, **slab_inputs(slab)})
+                self._record(program, slab, declared, targets)
+                # Runs are declared last. Placing them takes a pass, and so the staging buffers.
+                for staged, (name, declaration) in zip(
+                    self._staging, declared.items(), strict=False
+                ):
+                    self._deliver(staged, slab, declaration, targets[name])
+            for target in targets.values():
+                if isinstance(target, _Bins):
+                    counts = {"count": target.tally.buffer}
+                    self._device.run(
+                        Pass("gl/tally.pass.glsl"), target.tally.bins, vars(target), counts
+                    )
+
+    def _record(
+        self, program: Program, slab: Slab, declared: Declarations, targets: "_Targets"
+    ) -> None:
+        gl = self._device.gl
+        for number, (name, declaration) in enumerate(declared.items()):
+            buffer, first = targets[name], slab.first
+            if not isinstance(buffer, moderngl.Buffer):
+                buffer, first = self._staging[number], 0
+            extent = (first * declaration.size, slab.length * declaration.size)
+            gl.BindBufferRange(raw.TRANSFORM_FEEDBACK_BUFFER, number, buffer.glo, *extent)
+        with self._device.canvas.without_rasterising():
+            gl.BindVertexArray(program.no_attributes.glo)
+            gl.UseProgram(program.linked.glo)
+            gl.BeginTransformFeedback(moderngl.POINTS)
+            gl.DrawArrays(moderngl.POINTS, 0, slab.length)
+            gl.EndTransformFeedback()
+
+    def _deliver(
+        self,
+        staged: moderngl.Buffer,
+        slab: Slab,
+        declaration: Declaration,
+        target: "Target | _Bins",
+    ) -> None:
+        first, count = slab.first * declaration.elements, slab.length * declaration.elements
+        match target:
+            case moderngl.Texture() | Offset():
+                array, start = as_offset(target)
+                self._device.copy(staged, 0, Offset(array, start + first), count)
+            case moderngl.Texture3D():
+                target.write(staged, viewport=(*slab.corner, *slab.size))
+            case Scatter(array):
+                self._scatter(staged, "4u4", count, array, {})
+            case _Bins():
+                self._scatter(staged, "u4", count, target.sums, state.ADDING)
+            case Runs():
+                self._place_runs(staged, slab, target)
+
+    def _scatter(
+        self,
+        entries: moderngl.Buffer,
+        layout: str,
+        count: int,
+        array: moderngl.Texture,
+        blending: state.State,
+    ) -> None:
+        """Draw each entry as a point on its texel."""
+        files, defines = (
+            ("gl/scatter.vert.glsl", "gl/scatter.frag.glsl"),
+            {"TALLY": int(bool(blending))},
+        )
+        program = self._device.program(*files, defines=defines)
+        viewport = (array.width, array.height + 1)
+        program.bind({"viewport": viewport})
+        with self._device.canvas.into(array, {**blending, state.VIEWPORT: [0, 0, *viewport]}):
+            program.always_reading(entries, layout, "entry").render(moderngl.POINTS, count)
+
+    def _place_runs(self, staged: moderngl.Buffer, slab: Slab, runs: Runs) -> None:
+        """Each texel that the slab's runs cover looks itself up among them."""
+        start = slab.corner[runs.axis] * runs.length - runs.phase
+        low = max(start, 0)
+        high = min(start + slab.size[runs.axis] * runs.length, runs.volume.size[runs.axis])
+        covered = Slab(_with(slab.size, runs.axis, high - low), _with(slab.corner, runs.axis, low))
+        with self._device.arena() as arena:
+            texels = arena.array(self.max_slab_bytes // 16, components=4)
+            self._device.copy(staged, 0, Offset(texels, 0), slab.length * runs.length)
+            inputs = {
+                "texels": texels,
+                "first_texel": _with(slab.corner, runs.axis, start),
+                "run_counts": slab.size,
+                "run_size": _with((1, 1, 1), runs.axis, runs.length),
+            }
+            self.run(Pass("gl/runs.pass.glsl"), covered, True, inputs, {"texel": runs.volume})
+
+
+class _Bins:
+    """A tally while it is being taken. Only floats can be blended."""
+
+    def __init__(self, arena: Arena, tally: Tally) -> None:
+        self.tally, self.sums = tally, arena.array(tally.bins, dtype="f4")
+        self.sums.write(bytes(4 * self.sums.width * self.sums.height))
+
+
+_Targets = dict[str, Target | _Bins]
+
+
+def _with_bins(arena: Arena, target: Target) -> Target | _Bins:
+    return _Bins(arena, target) if isinstance(target, Tally) else target
+
+
+def _with(triple: Triple, axis: int, value: int) -> Triple:
+    x, y, z = (value if along == axis else old for along, old in enumerate(triple))
+    return x, y, z

@@ -1,0 +1,166 @@
+"""A pass: a function from an index to its outputs. shaders/gl/pass.glsl has its GLSL side.
+
+It runs as a compute shader where there is OpenGL 4.3, and as transform feedback on 4.1. What those
+share is here.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import moderngl
+
+from mcubes_gpu.core import SHADERS
+from mcubes_gpu.gl.glsl import Code, Defines, compose
+from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.slabs import Pace, Slab
+
+if TYPE_CHECKING:
+    from mcubes_gpu.gl.device import Device
+
+RUNS = "mc_texels"  # the name of the output that takes `Runs`
+_MAX_SLAB = 1 << 19  # invocations
+_SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
+_OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
+
+
+class Pass(NamedTuple):
+    file: str  # under shaders/
+    defines: Defines = {}
+    appendix: Code | None = None  # a user's code, which the pass calls
+    calls: int = 1  # about how many times, in each invocation
+
+
+class Offset(NamedTuple):
+    """An array from its element `first` on."""
+
+    array: moderngl.Texture
+    first: int
+
+
+class Scatter(NamedTuple):
+    """Each uvec4 of the output is an index into `array`, or NOWHERE, and the value to put there."""
+
+    array: moderngl.Texture
+
+
+class Tally(NamedTuple):
+    """The output is a bin's number, or NOWHERE. `buffer` gets each bin's count, up to 2^24."""
+
+    buffer: moderngl.Buffer
+    bins: int
+
+
+class Runs(NamedTuple):
+    """Invocation n along `axis` calls mc_put for the `length` texels from `n * length - phase`."""
+
+    volume: moderngl.Texture3D
+    axis: int
+    length: int  # at most the device's `longest_run`
+    phase: int
+
+
+# An array or a buffer takes the outputs end to end. A volume takes one at each invocation's place.
+Target = moderngl.Texture | moderngl.Texture3D | moderngl.Buffer | Offset | Scatter | Tally | Runs
+Outputs = Mapping[str, Target]
+
+
+class Declaration(NamedTuple):
+    """An `OUTPUT type name[length];`"""
+
+    type: str
+    is_array: bool
+    elements: int
+    size: int  # of them all, in bytes
+
+    @classmethod
+    def of(cls, kind: str, length: int | None) -> "Declaration":
+        components = int(kind[-1]) if "vec" in kind else 1
+        return cls(kind, length is not None, length or 1, 4 * components * (length or 1))
+
+
+Declarations = Mapping[str, Declaration]
+
+
+class Compiled(NamedTuple):
+    program: Program
+    declared: Declarations  # the outputs in use, in the order of the source
+    max_slab: int
+    pace: Pace
+
+    def release(self) -> None:
+        self.program.release()
+
+
+class Runner(ABC):
+    name: ClassVar[str]
+    frame: ClassVar[str]  # the file with main()
+    stage: ClassVar[str]
+    longest_run: ClassVar[int]
+    max_slab_bytes: ClassVar[int]  # of one output
+
+    def __init__(self, device: "Device") -> None:
+        self._device = device
+
+    def run(
+        self, code: Pass, whole: Slab, by_place: bool, inputs: Inputs, outputs: Outputs
+    ) -> None:
+        device, defines = self._device, {**code.defines, "MC_BY_PLACE": int(by_place)}
+        if isinstance(runs := outputs.get(RUNS), Runs):
+            defines |= {"MC_RUN_AXIS": runs.axis, **self._run_defines(runs)}
+            inputs = {**inputs, "mc_run_length": runs.length, "mc_run_phase": runs.phase}
+        key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
+        compiled = device.programs.get(key, lambda: self._compiled(code, defines, outputs))
+        if code.appendix is None:
+            slabs = device.submitter.slabs(whole, compiled.max_slab)
+        else:
+            slabs = device.submitter.paced(whole, compiled.max_slab, compiled.pace, code.calls)
+        self._execute(compiled.program, slabs, inputs, compiled.declared, outputs)
+
+    def release(self) -> None:  # noqa: B027
+        """Free what this keeps on the device."""
+
+    def _compiled(self, code: Pass, defines: Defines, outputs: Outputs) -> Compiled:
+        device, files = self._device, (code.file, self.frame)
+        text = "".join(Code.read(SHADERS / file).text for file in files)
+        declared = {
+            name: Declaration.of(kind, int(defines.get(length, length)) if length else None)
+            for kind, name, length in _OUTPUT.findall(text)
+            if name in outputs
+        }
+        defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
+        source = compose(files, device.glsl_version, defines, code.appendix)
+        program = device.programs.link({self.stage: source}, self._varyings(declared))
+        widest = max((declaration.size for declaration in declared.values()), default=1)
+        fitting = self.max_slab_bytes // widest // _SLAB_STEP * _SLAB_STEP
+        return Compiled(program, declared, min(_MAX_SLAB, fitting), Pace())
+
+    def _run_defines(self, runs: Runs) -> Defines:
+        return {}
+
+    def _varyings(self, declared: Declarations) -> list[str]:
+        return []
+
+    @abstractmethod
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
+
+    @abstractmethod
+    def _execute(
+        self,
+        program: Program,
+        slabs: Iterator[Slab],
+        inputs: Inputs,
+        declared: Declarations,
+        outputs: Outputs,
+    ) -> None:
+        """Whatever is issued afterwards must see the outputs."""
+
+
+def slab_inputs(slab: Slab) -> dict[str, Any]:
+    """For shaders/gl/pass.glsl."""
+    return {"mc_slab_first": slab.first, "mc_slab_corner": slab.corner, "mc_slab_size": slab.size}
+
+
+def as_offset(target: moderngl.Texture | Offset) -> Offset:
+    return target if isinstance(target, Offset) else Offset(target, 0)

@@ -1,0 +1,55 @@
+"""An array that a caller's own shaders can read, with no uniform set."""
+
+import moderngl
+
+from mcubes_gpu.gl import raw
+from mcubes_gpu.gl.context import COMPUTE_VERSION
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.memory import Arena
+from mcubes_gpu.gl.passes import Pass
+from mcubes_gpu.gl.program import set_unit
+
+UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use
+
+
+class Published:
+    """Shaders declare it with shaders/gl/published.glsl.
+
+    Before GLSL 4.20 they cannot name a unit, and read unit 0. There they get a copy as a buffer
+    texture, which displaces none of the 2D or 3D textures on that unit, and which no sampler
+    object affects.
+    """
+
+    def __init__(self, device: Device, arena: Arena, array: moderngl.Texture) -> None:
+        self._device, self._array = device, array
+        self._copy: moderngl.Buffer | None = None
+        if device.glsl_version < COMPUTE_VERSION:
+            self._copy = arena.buffer(16 * array.width * array.height)
+            self._texture = device.gl.generate("Textures")
+        self.defines = {"HP_UNIT": UNIT, "HP_AS_BUFFER": int(self._copy is not None)}
+
+    def update(self) -> None:
+        """Call when the array has changed."""
+        if self._copy is not None:
+            array, outputs = self._array, {"texel": self._copy}
+            length = array.width * array.height
+            self._device.run(Pass("gl/copy.pass.glsl"), length, {"array": array}, outputs)
+
+    def bind(self, uniform: object = None) -> None:
+        """Given a program's `uniform`, also keep that off unit 0, which the program may use."""
+        gl = self._device.gl
+        if self._copy is None:
+            self._array.use(UNIT)
+            gl.BindSampler(UNIT, 0)
+            return
+        for unit in (0, UNIT):
+            gl.ActiveTexture(raw.TEXTURE0 + unit)
+            gl.BindTexture(raw.TEXTURE_BUFFER, self._texture)
+        gl.TexBuffer(raw.TEXTURE_BUFFER, raw.RGBA32UI, self._copy.glo)
+        if uniform is not None:
+            set_unit(uniform, UNIT)
+
+    def release(self) -> None:
+        if self._copy is not None:
+            self._device.gl.delete("Textures", self._texture)
+            self._copy = None

@@ -1,0 +1,84 @@
+"""The few OpenGL functions and constants that moderngl does not offer, or not on 4.1."""
+
+import ctypes
+from typing import Any
+
+import moderngl
+
+DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
+PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
+DRAW_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x8C8E
+TEXTURE0, TEXTURE_2D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x8C2A
+INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
+UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
+INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # by their components
+MAX_IMAGE_UNITS = 0x8F38
+
+# An argument is an int (i), or as wide as a pointer (p).
+_ARGUMENTS = {
+    "ActiveTexture": "i",
+    "BeginTransformFeedback": "i",
+    "BindBuffer": "ii",
+    "BindBufferRange": "iiipp",
+    "BindFramebuffer": "ii",
+    "BindSampler": "ii",
+    "BindTexture": "ii",
+    "BindVertexArray": "i",
+    "BlendEquationSeparatei": "iii",
+    "BlendFuncSeparatei": "iiiii",
+    "ColorMaski": "iiiii",
+    "DeleteFramebuffers": "ip",
+    "DeleteTextures": "ip",
+    "DepthMask": "i",
+    "Disable": "i",
+    "Disablei": "ii",
+    "DrawArrays": "iii",
+    "DrawArraysIndirect": "ip",
+    "DrawElementsIndirect": "iip",
+    "Enable": "i",
+    "Enablei": "ii",
+    "EndTransformFeedback": "",
+    "Flush": "",
+    "FramebufferTexture": "iiii",
+    "FrontFace": "i",
+    "GenFramebuffers": "ip",
+    "GenTextures": "ip",
+    "GetIntegerv": "ip",
+    "IsEnabled": "i",
+    "PixelStorei": "ii",
+    "PolygonMode": "ii",
+    "Scissor": "iiii",
+    "TexBuffer": "iii",
+    "TexSubImage2D": "iiiiiiiip",
+    "UseProgram": "i",
+    "Viewport": "iiii",
+}
+_TYPES = {"i": ctypes.c_int, "p": ctypes.c_void_p}
+_PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+
+
+class Raw:
+    """`Raw(ctx).Flush()` is glFlush, found by the loader that moderngl itself used."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        loader = ctx.mglo._context
+        self._load = getattr(loader, "load_opengl_function", None) or loader.load
+        self._answer = (ctypes.c_int * 4)()
+
+    def __getattr__(self, name: str) -> Any:
+        result = ctypes.c_bool if name == "IsEnabled" else None
+        prototype = _PROTOTYPE(result, *(_TYPES[kind] for kind in _ARGUMENTS[name]))
+        function = vars(self)[name] = prototype(self._load(f"gl{name}"))
+        return function
+
+    def integers(self, name: int, count: int = 1) -> list[int]:
+        self.GetIntegerv(name, self._answer)
+        return self._answer[:count]
+
+    def generate(self, kind: str) -> int:
+        """The name of a new object, of "Textures" or "Framebuffers"."""
+        getattr(self, f"Gen{kind}")(1, self._answer)
+        return int(self._answer[0])
+
+    def delete(self, kind: str, name: int) -> None:
+        getattr(self, f"Delete{kind}")(1, ctypes.byref(ctypes.c_int(name)))

@@ -1,0 +1,98 @@
+"""Submitting long work a slab at a time.
+
+Windows resets a GPU that spends two seconds on one submission, and nothing can interrupt one.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import moderngl
+
+from mcubes_gpu.gl.raw import Raw
+
+Triple = tuple[int, int, int]
+
+_MIN_SLAB = 1 << 10  # invocations
+_SLAB_SECONDS = 0.05
+_MAX_GROWTH = 8  # a field may be cheap at its border, and dear in the middle
+
+
+class Slab(NamedTuple):
+    """A box of invocations that are numbered in a run from `first`, x fastest."""
+
+    size: Triple
+    corner: Triple = (0, 0, 0)
+    first: int = 0
+
+    @property
+    def length(self) -> int:
+        return self.size[0] * self.size[1] * self.size[2]
+
+    def part(self, first: int, limit: int) -> "Slab":
+        """As many whole slices from `first` as `limit` allows, or else rows, or else what fits."""
+        if first == 0 and limit >= self.length:
+            return self
+        width, height, depth = self.size
+        z, in_slice = divmod(first, width * height)
+        y, x = divmod(in_slice, width)
+        if x or limit < width:
+            size = (min(limit, width - x), 1, 1)
+        elif y or limit < width * height:
+            size = (width, min(limit // width, height - y), 1)
+        else:
+            size = (width, height, min(limit // (width * height), depth - z))
+        return Slab(size, (self.corner[0] + x, self.corner[1] + y, self.corner[2] + z), first)
+
+
+@dataclass
+class Pace:
+    """How many calls of a user's code make a slab. It may do anything, so that is measured."""
+
+    calls: int = 1 << 14
+
+
+class Submitter:
+    def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
+        self._ctx, self._gl = ctx, gl
+        self.may_wait = False  # as a frame may not
+        self.cancelled = threading.Event()
+
+    def slabs(self, whole: Slab, limit: int | Callable[[], int]) -> Iterator[Slab]:
+        """Cut `whole` up. What is issued for one slab is submitted before the next is given."""
+        done, length = 0, whole.length
+        while done < length:
+            if self.cancelled.is_set():
+                raise CancelledError
+            if done:
+                self._gl.Flush()
+            slab = whole.part(done, limit() if callable(limit) else limit)
+            yield slab
+            done += slab.length
+
+    def ranges(self, total: int, limit: int) -> Iterator[tuple[int, int]]:
+        """The same for a count, as (first, count)."""
+        return ((slab.first, slab.length) for slab in self.slabs(Slab((total, 1, 1)), limit))
+
+    def paced(self, whole: Slab, limit: int, pace: Pace, calls_each: int) -> Iterator[Slab]:
+        """Slabs that are short in time too. Where it may wait, it does, and corrects `pace`.
+
+        That also keeps the queue short, so that Ctrl-C is soon obeyed.
+        """
+
+        def room() -> int:
+            return min(limit, max(1, pace.calls // calls_each // _MIN_SLAB) * _MIN_SLAB)
+
+        begun, queued = time.perf_counter(), 0
+        for slab in self.slabs(whole, room):
+            yield slab
+            queued += slab.length * calls_each
+            more = slab.first + slab.length < whole.length
+            if self.may_wait and more and 2 * queued >= pace.calls:
+                self._ctx.finish()
+                seconds = max(time.perf_counter() - begun, _SLAB_SECONDS / _MAX_GROWTH)
+                pace.calls = int(queued * _SLAB_SECONDS / seconds)
+                begun, queued = time.perf_counter(), 0

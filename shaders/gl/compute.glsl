@@ -1,0 +1,66 @@
+// The frame of a pass that runs as a compute shader.
+//
+// Defines: MC_GROUP_SIZE. MC_TARGETS has an MC_TO_ line for each output, and MC_STORES an MC_STORE.
+// `element` is the output, or its element i if it is an array of `count`.
+
+layout(local_size_x = MC_GROUP_SIZE) in;
+
+uint mc_in_slab;
+bool mc_spare;
+
+uvec4 mc_texel(uint value) { return uvec4(value); }
+uvec4 mc_texel(uvec2 value) { return value.xyxy; }
+uvec4 mc_texel(uvec4 value) { return value; }
+
+#define MC_STORE(name) mc_store_##name();
+#define MC_FOR_EACH(name, count, store) \
+    void mc_store_##name() { for (uint i = 0u; i < uint(count); i++) store; }
+
+#define MC_TO_ARRAY(name, type, count, element) \
+    writeonly uniform uimage2D mc_to_##name; \
+    uniform uint mc_first_##name; \
+    MC_FOR_EACH(name, count, imageStore( \
+        mc_to_##name, \
+        array_texel(mc_first_##name + uint(count) * (mc_slab_first + mc_in_slab) + i), \
+        mc_texel(element)))
+
+#define MC_TO_VOLUME(name, type, count, element) \
+    writeonly uniform uimage3D mc_to_##name; \
+    MC_FOR_EACH(name, 1, imageStore(mc_to_##name, mc_place(mc_in_slab), element))
+
+#define MC_TO_BUFFER(name, type, count, element) \
+    layout(std430) writeonly buffer mc_to_##name { type mc_slab_of_##name[]; }; \
+    MC_FOR_EACH(name, count, mc_slab_of_##name[uint(count) * mc_in_slab + i] = element)
+
+#define MC_TO_SCATTER(name, type, count, element) \
+    writeonly uniform uimage2D mc_to_##name; \
+    MC_FOR_EACH(name, count, \
+        if (element.x != NOWHERE) imageStore(mc_to_##name, array_texel(element.x), element.yzww))
+
+#define MC_TO_TALLY(name, type, count, element) \
+    layout(std430) buffer mc_to_##name { uint mc_bins_of_##name[]; }; \
+    MC_FOR_EACH(name, count, \
+        if (element != NOWHERE && !mc_spare) atomicAdd(mc_bins_of_##name[element], 1u))
+
+MC_TARGETS
+
+#ifdef MC_RUN_AXIS
+writeonly uniform uimage3D mc_to_mc_texels;
+
+void mc_put(ivec3 at, uvec4 texel) {
+    imageStore(mc_to_mc_texels, at, texel);
+}
+#endif
+
+void main() {
+    // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
+    // uniform once for each lane.
+    uint last = uint(mc_slab_size.x * mc_slab_size.y * mc_slab_size.z - 1);
+    mc_in_slab = min(gl_GlobalInvocationID.x, last);
+    mc_spare = gl_GlobalInvocationID.x > last;
+#ifdef MC_RUN_AXIS
+    if (mc_spare) return;  // a run is long, and may add to what was there
+#endif
+    run(MC_ARGUMENT(mc_in_slab));
+    MC_STORES
+}

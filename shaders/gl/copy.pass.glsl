@@ -1,0 +1,11 @@
+// An array, as it is.
+
+#include "gl/pass.glsl"
+
+ARRAY(rgba32ui) array;
+
+OUTPUT uvec4 texel;
+
+void run(uint index) {
+    texel = fetch(array, index);
+}

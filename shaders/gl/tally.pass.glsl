@@ -1,0 +1,11 @@
+// The counts of a tally that was taken by blending.
+
+#include "gl/pass.glsl"
+
+uniform sampler2D sums;
+
+OUTPUT uint count;
+
+void run(uint bin) {
+    count = uint(texelFetch(sums, array_texel(bin), 0).x);
+}

@@ -1,0 +1,53 @@
+// The indexed mesh's vertices. Within a word they are numbered by axis, and then by sample.
+//
+// Defines: SEAM is 1 to name the edges of the vertices that lie within a step of the grid's faces.
+
+#include "parallel/range.glsl"
+#include "marching_cubes/cases.glsl"
+#include "parallel/search.glsl"
+#include "marching_cubes/vertex.glsl"
+
+OUTPUT vec4 positions[3];  // of four vertices
+OUTPUT vec4 normals[3];
+OUTPUT uvec4 seam_edges;
+
+// Scattered by a word's first vertex along each axis: the crossed edges, and that vertex's number.
+OUTPUT uvec4 offsets[4];
+
+// Where the vertex's edge starts, and in w its axis.
+ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
+    ivec3 origin = word_origin(found.x);
+    uvec3 crossed = crossed_edges(gather_rows(found.x, origin), origin);
+    int rank = int(found.y), along_x = bitCount(crossed.x), in_plane = along_x + bitCount(crossed.y);
+    int axis = int(rank >= along_x) + int(rank >= in_plane);
+    uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;
+    rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
+
+    offset = uvec4(rank == 0 ? 3u * found.x + uint(axis) : NOWHERE, edges, number, 0u);
+    return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
+}
+
+uint seam_edge(ivec4 edge) {
+    bool near = any(lessThan(min(edge.xyz, grid_size - 1 - edge.xyz), ivec3(2)));
+    return near ? 3u * uint(edge.x + grid_size.x * (edge.y + grid_size.y * edge.z)) + uint(edge.w) : ~0u;
+}
+
+void run(uint index) {
+    uvec4 numbers = output_numbers(index);
+    uvec2 found[4] = hp_traverse(numbers);
+    // Spelt out, as a compiler may find a loop too long to unroll.
+    ivec4 p = find_edge(numbers.x, found[0], offsets[0]), q = find_edge(numbers.y, found[1], offsets[1]);
+    ivec4 r = find_edge(numbers.z, found[2], offsets[2]), s = find_edge(numbers.w, found[3], offsets[3]);
+    Vertex a = edge_vertex(p.xyz, p.w), b = edge_vertex(q.xyz, q.w);
+    Vertex c = edge_vertex(r.xyz, r.w), d = edge_vertex(s.xyz, s.w);
+
+    positions[0] = vec4(a.position, b.position.x);
+    positions[1] = vec4(b.position.yz, c.position.xy);
+    positions[2] = vec4(c.position.z, d.position);
+    normals[0] = vec4(a.normal, b.normal.x);
+    normals[1] = vec4(b.normal.yz, c.normal.xy);
+    normals[2] = vec4(c.normal.z, d.normal);
+#if SEAM
+    seam_edges = uvec4(seam_edge(p), seam_edge(q), seam_edge(r), seam_edge(s));
+#endif
+}

@@ -1,0 +1,21 @@
+// Finds a block's entry point: traverses with its first and last outputs until they part.
+
+#include "gl/pass.glsl"
+#include "parallel/entry_points.glsl"
+
+OUTPUT uvec4 entry_point;
+
+void run(uint block) {
+    uint total = fetch(hp_totals, 0u).x;
+    int bits = block_bits(total);
+    uint start = block << bits, end = min(start + (1u << bits) - 1u, total - 1u);
+
+    uvec2 first = uvec2(0u, start), last = uvec2(0u, end);
+    uvec4 entry = uvec4(0u, 0u, hp_depth, 0u);
+    for (int tier = start < total ? hp_depth : 0; tier > 1 && first.x == last.x; tier--) {
+        first = hp_child(first);
+        last = hp_child(last);
+        if (first.x == last.x) entry.xyz = uvec3(first.x, start - first.y, tier - 1);
+    }
+    entry_point = entry;
+}

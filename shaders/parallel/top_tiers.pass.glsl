@@ -1,0 +1,25 @@
+// Builds the top tiers of a HistoPyramid at once, as they are too small to be worth a pass each.
+// Every node sums its own descendants in the highest tier that is built.
+
+#include "parallel/node.glsl"
+
+ARRAY(r32ui) hp_totals;
+uniform uint first_built, built_end;  // that tier's nodes
+
+OUTPUT uint total;  // again, for a buffer: the root's is read back
+
+void run(uint number) {
+    uint first = 5u * number + 1u, span = 1u, end = built_end;
+    for (int tier = 0; tier < 3; tier++) {
+        if (first < first_built) first = 5u * first + 1u, span *= 5u;
+    }
+    uint totals[5] = uint[](0u, 0u, 0u, 0u, 0u), rank = 0u;
+    do {
+        for (uint child = 0u; child < 5u; child++) {
+            uint node = first + child * span + rank, built = fetch(hp_totals, min(node, end - 1u)).x;
+            totals[child] = hp_add(totals[child], node < end ? built : 0u);
+        }
+    } while (++rank < span);
+    hp_set_node(hp_node(totals));
+    total = node_total;
+}

@@ -1,0 +1,26 @@
+// Samples a field into the volume, one texel of four samples an invocation.
+//
+// The scene's own code follows this file, so the names here are prefixed, to leave it free.
+
+#include "gl/pass.glsl"
+
+uniform vec3 mc_low, mc_high, mc_step, mc_last;
+uniform ivec3 mc_start;  // of the texture, in the grid
+uniform float time;
+
+OUTPUT uvec4 mc_samples;
+
+float field(vec3 p);
+
+// As numpy.linspace. Working from the middle keeps a symmetric grid symmetric, with a true zero.
+uint mc_sample(ivec3 texel, int slot) {
+    vec3 index = vec3(mc_start.zyx + ivec3(texel.zy, 4 * texel.x + slot));  // x is the last axis
+    precise vec3 p = 0.5 * (mc_low + mc_high) + (index - 0.5 * mc_last) * mc_step;
+    p = mix(p, mc_low, equal(index, vec3(0.0)));
+    p = mix(p, mc_high, greaterThanEqual(index, mc_last));
+    return floatBitsToUint(field(p));
+}
+
+void run(ivec3 at) {
+    mc_samples = uvec4(mc_sample(at, 0), mc_sample(at, 1), mc_sample(at, 2), mc_sample(at, 3));
+}

@@ -1,0 +1,68 @@
+"""Run the GPU's tests on a stand-in driver: python -m tests.drivers NAME [words for pytest]"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from tests.drivers import DRIVERS
+
+ROOT = Path(__file__).parents[2]
+# These use no GPU, or choose their own drivers.
+LEFT_OUT = ["core", "flags", "formats", "gl/test_drivers.py", "gl/test_shaders.py"]
+WITHOUT_BARRIERS = """
+import moderngl, mcubes_gpu
+moderngl.Context.memory_barrier = lambda *_: None
+mcubes_gpu.extract("sphere", resolution=16)
+"""
+
+
+def main(name, *words):
+    environment = os.environ | DRIVERS[name]()
+    ignored = [f"--ignore=tests/{path}" for path in LEFT_OUT]
+    tests = ["-m", "pytest", *ignored, *words]
+    if name != "vulkan":
+        return python(tests, environment)
+
+    with hazards(environment) as found:
+        python(["-c", WITHOUT_BARRIERS], environment)
+    if not found:
+        return "Validation found no hazard even with the barriers removed, so it is not running."
+    with hazards(environment) as found:
+        status = python(tests, environment)
+    print(*found[:10], f"{len(found)} synchronisation hazards", sep="\n")
+    return status or int(bool(found))
+
+
+def python(words, environment):
+    return subprocess.run([sys.executable, *words], env=environment, cwd=ROOT).returncode
+
+
+@contextlib.contextmanager
+def hazards(environment):
+    """Gather what the layer reports, in every process. Each would empty a file, so it is a pipe.
+
+    The layer has other complaints, but of zink, not of us.
+    """
+    found = []
+
+    def gather():
+        with open(log, errors="replace") as lines:
+            found.extend(line + next(lines, "") for line in lines if "SYNC-HAZARD" in line)
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.mkfifo(log := Path(folder, "log"))
+        environment["VK_KHRONOS_VALIDATION_LOG_FILENAME"] = str(log)
+        (reader := threading.Thread(target=gather)).start()
+        with open(log, "w"):  # so that it stays open between the processes
+            yield found
+        reader.join()
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] not in ([name] for name in DRIVERS):
+        sys.exit(f"{__doc__}\nNAME is one of: {', '.join(DRIVERS)}")
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,97 @@
+"""Runs every pass, and pickles what came of it: python -m tests.drivers.tour FILE"""
+
+import collections
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import mcubes_gpu as mc
+from mcubes_gpu import parallel
+from mcubes_gpu.gl import Program, headless
+from mcubes_gpu.gl.program import Programs
+from mcubes_gpu.marching_cubes import MODE_NAMES
+from tests.oracle import noise
+from tests.viewer.conftest import Driven
+
+DATA = noise((9, 20, 70))
+STEP = "float advance(float value, inout vec4 state) { return state.x = 0.5 * state.x + value; }"
+
+
+def meshes():
+    uneven = mc.Volume((DATA * 255).astype("u1"))
+    uneven._slice_shifts = 0.3 * noise((70, 3)).astype(float)
+    balls = mc.Particles(noise((300, 3)), 0.06)
+    yield mc.extract(DATA, 0.5, closed=True, smooth=2)
+    yield mc.extract((DATA * 9999).astype("i2"), brick=32)
+    yield mc.extract(uneven)
+    yield mc.extract(DATA, 0.5, blur=2.6, brick=40)
+    yield mc.extract("mandelbulb", resolution=48)
+    yield mc.extract(balls, resolution=40, brick=30)
+
+
+def blocks(ctx):
+    mask = DATA > 0.1
+    yield from (parallel.compact(mask), *parallel.regions(mask), *parallel.expand([2, 0, 3]))
+    yield from parallel.bins((DATA[0] * 3).astype(int), 3)
+    yield parallel.scan_rows(DATA, STEP, reverse=True)
+    yield parallel.scan_rows(DATA, STEP, axis=1)
+    yield parallel.SparseMatrix([2.0, 3.0], [1, 0], [0, 1, 2], (2, 2)) @ [10, 100]
+    with parallel.HistoPyramid(ctx, 3) as pyramid:
+        pyramid.build(ctx.buffer(np.array([4, 0, 5], np.uint32)))
+        yield pyramid.total()
+
+
+def views(device):
+    session = Driven(device, DATA, level=0.8)
+    display = session.display
+    display.inspector.is_open, display.inspector.triangle, display.octree.is_shown = True, 77, True
+    session.until(lambda: display.readings.histogram and session.state.overlays.octree)
+    session.until(lambda: display.inspector.traversal)
+    yield from (*display.readings.histogram, repr(display.inspector.traversal))
+    tiers = len(display.inspector.tier_sizes)
+    yield np.frombuffer(display.inspector.heat_maps.read(), "u4").reshape(64, -1)[:, : 64 * tiers]
+    for mode in MODE_NAMES:
+        session.state.set_mode(mode)
+        session.settle()
+        yield session.state.surface.build(mode).triangles()
+        yield np.asarray(display.image())
+    assert session.state.message is None, session.state.message
+    session.state.close()
+
+
+def main(path):
+    linked, given = [], collections.defaultdict(set)
+    link, bind = Programs.link, Program.bind
+
+    def recording_link(programs, stages, varyings=()):
+        linked.append((program := link(programs, stages, varyings), stages))
+        return program
+
+    Programs.link = recording_link
+    Program.bind = lambda self, inputs: (given[self].update(inputs), bind(self, inputs))
+    arrays = [array for mesh in meshes() for array in (mesh.vertices, mesh.normals, mesh.faces)]
+    with headless() as device:
+        results = [*arrays, *blocks(device.ctx), *views(device)]
+        null = not device.ctx.mglo._context.load_opengl_function("glDispatchCompute")
+    record = {
+        "results": results,
+        "passes": device.passes_run_as,
+        "null": null,
+        "shaders": [
+            (stage, code.lines[0].file, code.text)
+            for _, stages in linked
+            for stage, code in stages.items()
+        ],
+        "unbound": [
+            name
+            for program, _ in linked
+            for name in (program.samplers | program.images | program.blocks).keys() - given[program]
+        ],
+    }
+    Path(path).write_bytes(pickle.dumps(record))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
