@@ -67,7 +67,7 @@ class ComputeRunner(Runner):
                     changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
             program.bind(changing)
             program.linked.run(-(-slab.length // _group_size(outputs)))
-        self._device.barrier()
+            self._device.barrier()
 
 
 def _group_size(outputs: Outputs) -> int:

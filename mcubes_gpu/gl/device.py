@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 import moderngl
@@ -50,6 +50,8 @@ class Device:
         self._runner = ComputeRunner(self) if compute else FeedbackRunner(self)
         self.longest_run, self.passes_run_as = self._runner.longest_run, self._runner.name
         self._pool = Pool(ctx, self.errors)
+        self._lasting = self.arena()
+        self._constants: dict[Hashable, moderngl.Texture] = {}
         self._in_call = False
         self.errors.flags()  # whatever is set is not ours
 
@@ -70,7 +72,14 @@ class Device:
         return self.on_thread(guarded)
 
     def arena(self) -> Arena:
-        return Arena(self._pool)
+        return Arena(self._pool, self.submitter)
+
+    def constant(self, rows: Callable[[], Array]) -> moderngl.Texture:
+        """An array of what `rows` gives, which is uploaded once."""
+        key = (rows, self.errors.failures)
+        if key not in self._constants:
+            self._constants[key] = self._lasting.array_of(rows())
+        return self._constants[key]
 
     def program(
         self, *files: str, defines: Defines = {}, varyings: tuple[str, ...] = ()
@@ -154,7 +163,8 @@ class Device:
 
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
-        for part in (self._pool, self.programs, self.canvas, self._runner):
+        self._constants.clear()
+        for part in (self._lasting, self._pool, self.programs, self.canvas, self._runner):
             part.release()
 
     @contextlib.contextmanager

@@ -13,6 +13,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, TooLargeError, byte_size
 from mcubes_gpu.gl.errors import Errors
+from mcubes_gpu.gl.slabs import Submitter
 
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
 _SPARE_BYTES = 256 << 20
@@ -79,8 +80,8 @@ class Releasable:
 class Arena(Releasable):
     """Allocations that are given up together."""
 
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool, submitter: Submitter) -> None:
+        self._pool, self._submitter = pool, submitter
         self._held: list[_Allocation] = []
 
     @property
@@ -110,8 +111,11 @@ class Arena(Releasable):
         )
 
     def array_of(self, rows: Array) -> moderngl.Texture:
-        """An array that holds `rows`, which are (length, components) of uint32 or float32."""
-        return self.array_of_bytes(rows, len(rows), rows.shape[1], dtype=f"{rows.dtype.kind}4")
+        """An array that holds `rows`, whose last axis is the components, of uint32 or float32."""
+        *lengths, components = rows.shape
+        return self.array_of_bytes(
+            rows, math.prod(lengths), components, dtype=f"{rows.dtype.kind}4"
+        )
 
     def array_of_bytes(
         self, data: Array, length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
@@ -126,6 +130,7 @@ class Arena(Releasable):
             last = np.full(4 * components * width, fill, np.uint8)
             last[:rest] = flat[len(flat) - rest :]
             texture.write(last, viewport=(0, whole_rows, width, 1))
+        self._submitter.uploaded()
         return texture
 
     def buffer(self, size: int) -> moderngl.Buffer:

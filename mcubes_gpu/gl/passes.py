@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 RUNS = "mc_texels"  # the name of the output that takes `Runs`
 _MAX_SLAB = 1 << 19  # invocations
+_SLABS_TOGETHER = 32  # of our own passes, whose invocations are all short
 _SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
 _OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
 
@@ -113,7 +114,7 @@ class Runner(ABC):
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
         compiled = device.programs.get(key, lambda: self._compiled(code, defines, outputs))
         if code.appendix is None:
-            slabs = device.submitter.slabs(whole, compiled.max_slab)
+            slabs = device.submitter.slabs(whole, compiled.max_slab, _SLABS_TOGETHER)
         else:
             slabs = device.submitter.paced(whole, compiled.max_slab, compiled.pace, code.calls)
         self._execute(compiled.program, slabs, inputs, compiled.declared, outputs)

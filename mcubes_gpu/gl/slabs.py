@@ -18,6 +18,7 @@ Triple = tuple[int, int, int]
 
 _MIN_SLAB = 1 << 10  # invocations
 _SLAB_SECONDS = 0.05
+_FRAME_SLABS = 8  # that a frame submits together
 _MAX_GROWTH = 8  # a field may be cheap at its border, and dear in the middle
 
 
@@ -56,43 +57,56 @@ class Pace:
 
 
 class Submitter:
+    """Where it may wait for a submission it does, so that the queue is short when Ctrl-C comes."""
+
     def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
         self._ctx, self._gl = ctx, gl
         self.may_wait = False  # as a frame may not
         self.cancelled = threading.Event()
 
-    def slabs(self, whole: Slab, limit: int | Callable[[], int]) -> Iterator[Slab]:
-        """Cut `whole` up. What is issued for one slab is submitted before the next is given."""
-        done, length = 0, whole.length
-        while done < length:
-            if self.cancelled.is_set():
-                raise CancelledError
-            if done:
-                self._gl.Flush()
-            slab = whole.part(done, limit() if callable(limit) else limit)
+    def slabs(self, whole: Slab, limit: int, together: int = 1) -> Iterator[Slab]:
+        """Cut `whole` up, and submit what is issued for each so many slabs."""
+        for number, slab in enumerate(self._cut(whole, lambda: limit)):
+            if number and number % together == 0:
+                self._submit()
             yield slab
-            done += slab.length
 
     def ranges(self, total: int, limit: int) -> Iterator[tuple[int, int]]:
         """The same for a count, as (first, count)."""
         return ((slab.first, slab.length) for slab in self.slabs(Slab((total, 1, 1)), limit))
 
     def paced(self, whole: Slab, limit: int, pace: Pace, calls_each: int) -> Iterator[Slab]:
-        """Slabs that are short in time too. Where it may wait, it does, and corrects `pace`.
-
-        That also keeps the queue short, so that Ctrl-C is soon obeyed.
-        """
+        """Slabs that are short in time too. Each wait corrects `pace`, and frames go by that."""
 
         def room() -> int:
             return min(limit, max(1, pace.calls // calls_each // _MIN_SLAB) * _MIN_SLAB)
 
         begun, queued = time.perf_counter(), 0
-        for slab in self.slabs(whole, room):
+        for slab in self._cut(whole, room):
             yield slab
             queued += slab.length * calls_each
-            more = slab.first + slab.length < whole.length
-            if self.may_wait and more and 2 * queued >= pace.calls:
-                self._ctx.finish()
-                seconds = max(time.perf_counter() - begun, _SLAB_SECONDS / _MAX_GROWTH)
-                pace.calls = int(queued * _SLAB_SECONDS / seconds)
+            enough = pace.calls / 2 if self.may_wait else pace.calls * _FRAME_SLABS
+            if queued >= enough and slab.first + slab.length < whole.length:
+                self._submit()
+                if self.may_wait:
+                    seconds = max(time.perf_counter() - begun, _SLAB_SECONDS / _MAX_GROWTH)
+                    pace.calls = int(queued * _SLAB_SECONDS / seconds)
                 begun, queued = time.perf_counter(), 0
+
+    def uploaded(self) -> None:
+        """Call after writing a texture. Until that is submitted, zink may let a pass overtake it."""
+        self._gl.Flush()
+
+    def _cut(self, whole: Slab, limit: Callable[[], int]) -> Iterator[Slab]:
+        done, length = 0, whole.length
+        while done < length:
+            if self.cancelled.is_set():
+                raise CancelledError
+            yield (slab := whole.part(done, limit()))
+            done += slab.length
+
+    def _submit(self) -> None:
+        if self.may_wait:
+            self._ctx.finish()
+        else:
+            self._gl.Flush()

@@ -36,7 +36,7 @@ class Classifier:
             **self.placement.inputs,
             **self.pyramid.inputs,
             "signs": arena.array(self.words),
-            "case_table": arena.array_of(case_table().reshape(-1, 4)),
+            "case_table": self.device.constant(case_table),
             "word_counts": word_counts,
             "grid_size": self.size,
             "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],

@@ -146,6 +146,7 @@ def _scan(
             with np.errstate(over="ignore"):
                 staging[:z, :y, :x] = tile
             source.write(staging)
+            device.submitter.uploaded()
             extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_resuming": number > 0}
             states.reverse()
             inputs = {

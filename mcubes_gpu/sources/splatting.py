@@ -63,6 +63,7 @@ class ParticleSource(Source):
             zeros = np.zeros(samples.shape[1:], np.float32)
             for z in range(depths.depth):
                 depths.write(zeros, viewport=(0, 0, z, depths.width, depths.height, 1))
+            device.submitter.uploaded()
             inputs = {
                 **samples.inputs,
                 "depths": depths,
@@ -99,6 +100,7 @@ def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
                 _draw_slices(device, *part, inputs)
             else:
                 run_range(device, Pass("sources/splat.pass.glsl"), *part, inputs, {})
+            device.ctx.finish()  # even in a frame, which has waited for the total already
 
 
 def _draw_slices(device: Device, first: int, count: int, inputs: Inputs) -> None:

@@ -37,7 +37,7 @@ class VolumeTexture:
         self.shape, self.dtype = shape, dtype
         self.texture = arena.volume(texel_counts(shape, dtype))
         self.contents: Hashable = None  # equal whenever the samples are
-        self._generation = 0
+        self._generation, self._uploaded = 0, False
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
         self.inputs: Inputs = {
             "samples": self.texture,
@@ -61,6 +61,14 @@ class VolumeTexture:
 
     def upload(self, data: Array, convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
+        if self._uploaded:  # zink lets an upload overtake a draw, unless a copy comes between
+            with self.device.arena() as arena:
+                self.texture.write(arena.buffer(_TEXEL_BYTES), viewport=(1, 1, 1))
+        self._uploaded = True
+        self._write(data, convert)
+        self.device.submitter.uploaded()
+
+    def _write(self, data: Array, convert: Convert | None) -> None:
         width, height, depth = self.texture.size
         row = width * _TEXEL_BYTES // self.dtype.itemsize
         as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self.dtype, row)

@@ -48,7 +48,9 @@ def vulkan():
         "LD_LIBRARY_PATH": str(mesa / "lib"),
         "MESA_SHADER_CACHE_DIR": str(mesa / "cache"),  # two Mesas cannot share one
         "GALLIUM_DRIVER": "zink",
+        "MESA_LOADER_DRIVER_OVERRIDE": "zink",  # for windows
         "LIBGL_ALWAYS_SOFTWARE": "1",
+        "EGL_LOG_LEVEL": "fatal",
         "ZINK_DESCRIPTORS": "lazy",  # the layer cannot see into descriptor buffers
         "VK_DRIVER_FILES": str(next(mesa.glob("share/vulkan/icd.d/lvp_icd.*.json"))),
         "VK_LAYER_PATH": str(mesa / "share" / "vulkan" / "explicit_layer.d"),

@@ -1,5 +1,6 @@
 """Run the GPU's tests on a stand-in driver: python -m tests.drivers NAME [words for pytest]"""
 
+import collections
 import contextlib
 import os
 import subprocess
@@ -13,6 +14,7 @@ from tests.drivers import DRIVERS
 ROOT = Path(__file__).parents[2]
 # These use no GPU, or choose their own drivers.
 LEFT_OUT = ["core", "flags", "formats", "gl/test_drivers.py", "gl/test_shaders.py"]
+NONE_CHOSEN = 5  # pytest's status where -k leaves no test
 WITHOUT_BARRIERS = """
 import moderngl, mcubes_gpu
 moderngl.Context.memory_barrier = lambda *_: None
@@ -22,19 +24,28 @@ mcubes_gpu.extract("sphere", resolution=16)
 
 def main(name, *words):
     environment = os.environ | DRIVERS[name]()
-    ignored = [f"--ignore=tests/{path}" for path in LEFT_OUT]
-    tests = ["-m", "pytest", *ignored, *words]
     if name != "vulkan":
-        return python(tests, environment)
+        return tests(words, environment)
 
     with hazards(environment) as found:
         python(["-c", WITHOUT_BARRIERS], environment)
     if not found:
         return "Validation found no hazard even with the barriers removed, so it is not running."
     with hazards(environment) as found:
-        status = python(tests, environment)
+        status = tests(words, environment)
     print(*found[:10], f"{len(found)} synchronisation hazards", sep="\n")
     return status or int(bool(found))
+
+
+def tests(words, environment):
+    """A process for each folder, as lavapipe leaks memory mappings until Linux refuses more."""
+    files = sorted(path.relative_to(ROOT / "tests") for path in ROOT.glob("tests/**/test_*.py"))
+    wanted = [file for file in files if not any(map(file.is_relative_to, LEFT_OUT))]
+    groups = collections.defaultdict(list)
+    for file in wanted:
+        groups[file.parent].append(Path("tests", file))
+    statuses = {python(["-m", "pytest", *words, *group], environment) for group in groups.values()}
+    return int(statuses - {NONE_CHOSEN} != {0})
 
 
 def python(words, environment):

@@ -23,14 +23,14 @@ from tests.surfaces import open_surface
 @pytest.fixture
 def submitted(monkeypatch):
     """The length of each slab, from here on."""
-    lengths, cut = [], slabs.Submitter.slabs
+    lengths, cut = [], slabs.Submitter._cut
 
     def recording(*arguments):
         for slab in cut(*arguments):
             lengths.append(slab.length)
             yield slab
 
-    monkeypatch.setattr(slabs.Submitter, "slabs", recording)
+    monkeypatch.setattr(slabs.Submitter, "_cut", recording)
     return lengths
 
 
@@ -103,7 +103,7 @@ def test_a_slab_of_a_users_code_takes_a_twentieth_of_a_second(
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal to a thread")
 def test_ctrl_c_ends_the_work_at_its_next_slab(monkeypatch):
-    device, cut, done = shared_device(), slabs.Submitter.slabs, []
+    device, cut, done = shared_device(), slabs.Submitter._cut, []
 
     def interrupted(submitter, *arguments):
         for slab in cut(submitter, *arguments):
@@ -113,7 +113,7 @@ def test_ctrl_c_ends_the_work_at_its_next_slab(monkeypatch):
             assert submitter.cancelled.wait(30)
 
     with monkeypatch.context() as patch:
-        patch.setattr(slabs.Submitter, "slabs", interrupted)
+        patch.setattr(slabs.Submitter, "_cut", interrupted)
         with pytest.raises(KeyboardInterrupt):
             mc.extract("sphere", resolution=200)
         device.on_thread(lambda: None)
