@@ -8,7 +8,7 @@ Only this package knows whether a pass runs as a compute shader or as transform 
 from mcubes_gpu.gl.context import GPU_VARIABLE, Capabilities, default_context_kept, versions_to_try
 from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import Code, Defines, Line, compose, read_text
-from mcubes_gpu.gl.memory import ARRAY_WIDTH, Arena, Releasable
+from mcubes_gpu.gl.memory import Arena, Releasable
 from mcubes_gpu.gl.passes import RUNS, Offset, Outputs, Pass, Runs, Scatter, Tally
 from mcubes_gpu.gl.program import Inputs, Program
 from mcubes_gpu.gl.published import Published

@@ -10,6 +10,7 @@ from typing import Any
 import moderngl
 
 from mcubes_gpu.core import Error, InputError
+from mcubes_gpu.gl.memory import ARRAY_WIDTH
 
 OLDEST_VERSION, COMPUTE_VERSION = 410, 430
 GPU_VARIABLE = "MCUBES_GPU"
@@ -49,6 +50,11 @@ class Capabilities:
             atomics=ctx.version_code >= COMPUTE_VERSION,
             multisamples=ctx.max_samples,
         )
+
+    @property
+    def scatter_length(self) -> int:
+        """Of the longest array that a pass can scatter into, which takes a spare row on 4.1."""
+        return (min(self.texture_side, 1 << 16) - 1) * ARRAY_WIDTH
 
     @property
     def software(self) -> bool:

@@ -5,7 +5,7 @@ belong. So a pass may read the texture that it writes, as a fragment shader may 
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import moderngl
 
@@ -30,11 +30,20 @@ from mcubes_gpu.gl.program import Inputs, Program
 from mcubes_gpu.gl.slabs import Slab, Triple
 
 _MAX_OUTPUTS = 4  # of a pass: as many buffers as any device records into
+_SCATTER = ("gl/scatter.vert.glsl", "gl/scatter.frag.glsl")
+
+
+class _Bins:
+    """A tally while it is being taken. Only floats can be blended."""
+
+    def __init__(self, arena: Arena, tally: Tally) -> None:
+        self.tally, self.sums = tally, arena.array(tally.bins, dtype="f4")
+        self.sums.write(bytes(4 * self.sums.width * self.sums.height))
 
 
 class FeedbackRunner(Runner):
     name, frame, stage = "transform feedback", "gl/feedback.glsl", "vert"
-    longest_run = 10  # texels: a vertex has room for 16, with its position and any other outputs
+    longest_run = 10  # texels: a vertex has room for 16, with any other outputs
     max_slab_bytes = 1 << 22
 
     def release(self) -> None:
@@ -69,19 +78,19 @@ class FeedbackRunner(Runner):
                 program.bind({**inputs, **slab_inputs(slab)})
                 self._record(program, slab, declared, targets)
                 # Runs are declared last. Placing them takes a pass, and so the staging buffers.
-                for staged, (name, declaration) in zip(
-                    self._staging, declared.items(), strict=False
-                ):
-                    self._deliver(staged, slab, declaration, targets[name])
+                for number, (name, declaration) in enumerate(declared.items()):
+                    self._deliver(self._staging[number], slab, declaration, targets[name])
             for target in targets.values():
                 if isinstance(target, _Bins):
-                    counts = {"count": target.tally.buffer}
-                    self._device.run(
-                        Pass("gl/tally.pass.glsl"), target.tally.bins, vars(target), counts
-                    )
+                    (buffer, bins), sums = target.tally, {"sums": target.sums}
+                    self._device.run(Pass("gl/tally.pass.glsl"), bins, sums, {"count": buffer})
 
     def _record(
-        self, program: Program, slab: Slab, declared: Declarations, targets: "_Targets"
+        self,
+        program: Program,
+        slab: Slab,
+        declared: Declarations,
+        targets: Mapping[str, Target | _Bins],
     ) -> None:
         gl = self._device.gl
         for number, (name, declaration) in enumerate(declared.items()):
@@ -98,11 +107,7 @@ class FeedbackRunner(Runner):
             gl.EndTransformFeedback()
 
     def _deliver(
-        self,
-        staged: moderngl.Buffer,
-        slab: Slab,
-        declaration: Declaration,
-        target: "Target | _Bins",
+        self, staged: moderngl.Buffer, slab: Slab, declaration: Declaration, target: Target | _Bins
     ) -> None:
         first, count = slab.first * declaration.elements, slab.length * declaration.elements
         match target:
@@ -127,11 +132,7 @@ class FeedbackRunner(Runner):
         blending: state.State,
     ) -> None:
         """Draw each entry as a point on its texel."""
-        files, defines = (
-            ("gl/scatter.vert.glsl", "gl/scatter.frag.glsl"),
-            {"TALLY": int(bool(blending))},
-        )
-        program = self._device.program(*files, defines=defines)
+        program = self._device.program(*_SCATTER, defines={"TALLY": int(bool(blending))})
         viewport = (array.width, array.height + 1)
         program.bind({"viewport": viewport})
         with self._device.canvas.into(array, {**blending, state.VIEWPORT: [0, 0, *viewport]}):
@@ -153,17 +154,6 @@ class FeedbackRunner(Runner):
                 "run_size": _with((1, 1, 1), runs.axis, runs.length),
             }
             self.run(Pass("gl/runs.pass.glsl"), covered, True, inputs, {"texel": runs.volume})
-
-
-class _Bins:
-    """A tally while it is being taken. Only floats can be blended."""
-
-    def __init__(self, arena: Arena, tally: Tally) -> None:
-        self.tally, self.sums = tally, arena.array(tally.bins, dtype="f4")
-        self.sums.write(bytes(4 * self.sums.width * self.sums.height))
-
-
-_Targets = dict[str, Target | _Bins]
 
 
 def _with_bins(arena: Arena, target: Target) -> Target | _Bins:

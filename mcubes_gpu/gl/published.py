@@ -2,6 +2,7 @@
 
 import moderngl
 
+from mcubes_gpu.core import TooLargeError
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.context import COMPUTE_VERSION
 from mcubes_gpu.gl.device import Device
@@ -24,6 +25,8 @@ class Published:
         self._device, self._array = device, array
         self._copy: moderngl.Buffer | None = None
         if device.glsl_version < COMPUTE_VERSION:
+            if array.width * array.height > device.gl.integers(raw.MAX_TEXTURE_BUFFER_SIZE)[0]:
+                raise TooLargeError("This is more than the device's buffer textures can hold.")
             self._copy = arena.buffer(16 * array.width * array.height)
             self._texture = device.gl.generate("Textures")
         self.defines = {"HP_UNIT": UNIT, "HP_AS_BUFFER": int(self._copy is not None)}

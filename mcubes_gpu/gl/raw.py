@@ -12,7 +12,7 @@ TEXTURE0, TEXTURE_2D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x8C2A
 INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
 UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
 INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # by their components
-MAX_IMAGE_UNITS = 0x8F38
+MAX_IMAGE_UNITS, MAX_TEXTURE_BUFFER_SIZE = 0x8F38, 0x8C2B
 
 # An argument is an int (i), or as wide as a pointer (p).
 _ARGUMENTS = {

@@ -94,8 +94,8 @@ class Submitter:
                 begun, queued = time.perf_counter(), 0
 
     def uploaded(self) -> None:
-        """Call after writing a texture. Until that is submitted, zink may let a pass overtake it."""
-        self._gl.Flush()
+        """Call after writing a texture, or zink may let the next pass overtake the write."""
+        self._submit()
 
     def _cut(self, whole: Slab, limit: Callable[[], int]) -> Iterator[Slab]:
         done, length = 0, whole.length

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
-from mcubes_gpu.gl import ARRAY_WIDTH, Arena, Capabilities, Outputs, Pass
+from mcubes_gpu.gl import Arena, Capabilities, Outputs, Pass
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
@@ -93,7 +93,7 @@ def check_limits(device: Capabilities, source: Source, box: Box) -> None:
         side = device.texture_3d_side
         largest = dimensions((side, side, side * 16 // source.dtype.itemsize))
         raise TooLargeError(f"{beyond}, whose 3D textures reach {largest}. Use a smaller grid.")
-    max_words = min(device.texture_side, 1 << 16) * ARRAY_WIDTH // 3  # three vertex offsets each
+    max_words = device.scatter_length // 3  # three vertex offsets each
     if math.prod(_word_counts(box)) > max_words:
         cells = f"{max_words * WORD_CELLS / 1e9:.1f} billion cells"
         raise TooLargeError(f"{beyond}, which can index about {cells}. Use a smaller grid.")

@@ -29,7 +29,12 @@ class HistoPyramid(Releasable):
         self._device = device = Device(ctx)
         self._arena = device.arena()
         self._built = self._released = False
-        device.call(self._allocate)
+        try:
+            device.call(self._allocate)
+        except BaseException:
+            self._arena.release()
+            device.release()
+            raise
         depth = self._pyramid.depth
         defines = {**self._nodes.defines, "HP_DEPTH": depth, "HP_FIRST_LEAF": tier_start(depth)}
         code = compose(["parallel/locate.glsl"], device.glsl_version, defines)
@@ -88,8 +93,8 @@ class HistoPyramid(Releasable):
 
     def _allocate(self) -> None:
         self._pyramid = Pyramid(self._device, self._arena, max(self._size, 1))
-        self._nodes = Published(self._device, self._arena, self._pyramid.inputs["hp_nodes"])
         self._usual = self._commands(self._arena, _USUAL_VERTICES_PER_OUTPUT)
+        self._nodes = Published(self._device, self._arena, self._pyramid.inputs["hp_nodes"])
 
     def _commands(self, arena: Arena, vertices: Iterable[int]) -> Commands:
         ranges = [(0, MAX_DRAWN_VERTICES // each, each) for each in vertices]

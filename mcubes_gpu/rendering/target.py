@@ -55,7 +55,7 @@ class Target(Releasable):
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
         """Into its lower left corner."""
-        self._ctx.copy_framebuffer(screen, self._finished())
+        self._blit(screen, self._finished())
 
     def image(self) -> Image.Image:
         with self._errors.checked():
@@ -71,8 +71,14 @@ class Target(Releasable):
         while self._parts:
             self._parts.pop().release()
 
+    def _blit(self, target: moderngl.Framebuffer, source: moderngl.Framebuffer) -> None:
+        """moderngl ends by naming a window's GL_BACK where OpenGL 4.1 may flag it, harmlessly."""
+        self._errors.check()
+        self._ctx.copy_framebuffer(target, source)
+        self._errors.forget()
+
     def _finished(self) -> moderngl.Framebuffer:
         if self._stale:
-            self._ctx.copy_framebuffer(self._resolved, self._drawn)
+            self._blit(self._resolved, self._drawn)
             self._stale = False
         return self._resolved

@@ -91,6 +91,8 @@ def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
             for half in np.array_split(batch, 2):
                 _splat(device, half, inputs)
             return
+        if not total:
+            return
         inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build()}
         diameter = 2 * max(float(batch[:, 3].max()) + inputs["growth"], 0)
         spans = np.minimum(diameter / inputs["cell"] + 1, inputs["sample_counts"])

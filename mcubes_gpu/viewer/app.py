@@ -89,6 +89,7 @@ class App:
 
     def _present(self, screen: Any, size: tuple[int, int], view_width: int) -> None:
         screen.use()
+        self.session.state.device.errors.forget()
         panel = (view_width, 0, size[0] - view_width, size[1])
         screen.clear(*self._panel.background, 1, viewport=panel)
         self.session.display.copy_to(screen)

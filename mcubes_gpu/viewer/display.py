@@ -39,6 +39,7 @@ class Display:
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
         """Bring the picture and its figures up to date. Says whether there is anything new."""
         state, news = self._state, False
+        state.device.errors.forget()  # the window's and the panel's
         with state.reporting(), state.device.errors.checked():
             news = self._readback.tick()
             self.inspector.mark()

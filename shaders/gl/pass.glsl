@@ -5,7 +5,7 @@
 // and defines run(uint index), or run(ivec3 place) if its extent is a box, which sets them. It may be
 // called twice for one index. main() is in compute.glsl or in feedback.glsl, whichever follows it.
 //
-// A type is uint, or a vector of two or four. There may be four outputs, of 60 numbers in all.
+// A type is uint, uvec2 or uvec4, or for a buffer vec4. There may be four outputs, of 60 numbers in all.
 
 // A user's code may follow, and may use these names for itself.
 #define run mc_run
