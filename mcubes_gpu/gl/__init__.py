@@ -5,7 +5,13 @@ own context lives on a thread of its own, so it never displaces the one that a c
 Only this package knows whether a pass runs as a compute shader or as transform feedback.
 """
 
-from mcubes_gpu.gl.context import GPU_VARIABLE, Capabilities, default_context_kept, versions_to_try
+from mcubes_gpu.gl.context import (
+    GPU_VARIABLE,
+    Capabilities,
+    default_context_kept,
+    in_use,
+    versions_to_try,
+)
 from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import Code, Defines, Line, compose, read_text
 from mcubes_gpu.gl.memory import Arena, Releasable

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Iterator
-from typing import Any
 
 import moderngl
 
@@ -20,17 +19,29 @@ class Canvas:
 
     @contextlib.contextmanager
     def bound(self, flags: int, mirrored: bool = False) -> Iterator[None]:
-        """Draw into the bound framebuffer, with only moderngl's `flags` enabled."""
-        if self._ctx.fbo is None:
+        """Draw into the framebuffer that moderngl has bound. `flags` are DEPTH_TEST and BLEND."""
+        if self._ctx.fbo is None and state.DRAW_FRAMEBUFFER.read(self._gl) == [0]:
             raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
-        winding = state.CLOCKWISE if mirrored else state.COUNTER_CLOCKWISE
-        scope: Any = self._ctx.scope(self._ctx.fbo, enable_only=flags)
-        wanted = {**state.SCOPED, **state.PLAIN, state.FRONT_FACE: winding}
+        wanted = {
+            **state.OF_A_FRAMEBUFFER,
+            **state.PLAIN,
+            state.DEPTH_TEST: bool(flags & moderngl.DEPTH_TEST),
+            state.BLEND: bool(flags & moderngl.BLEND),
+            state.FRONT_FACE: state.CLOCKWISE if mirrored else state.COUNTER_CLOCKWISE,
+        }
+        with state.holding(self._gl, wanted):
+            self._ctx.mglo.fbo.use()  # unlike ctx.fbo, this follows a scope
+            yield
+
+    @contextlib.contextmanager
+    def recording(self, buffers: int = 1) -> Iterator[None]:
+        """For transform feedback. A buffer left bound for it would be undefined elsewhere."""
         try:
-            with state.holding(self._gl, wanted), scope:
+            with self.without_rasterising():
                 yield
         finally:
-            scope.release()
+            for number in range(buffers):
+                self._gl.BindBufferBase(raw.TRANSFORM_FEEDBACK_BUFFER, number, 0)
 
     def without_rasterising(self) -> contextlib.AbstractContextManager[None]:
         """Run draw calls for their vertices alone. Even that needs a framebuffer."""
@@ -48,6 +59,8 @@ class Canvas:
         """Draw into a texture of data, a pixel a texel. gl_Layer picks a volume's slice."""
         framebuffer, blank = self._own
         where = {state.DRAW_FRAMEBUFFER: [framebuffer], state.VIEWPORT: [0, 0, *texture.size[:2]]}
+        if "GL_ARB_clip_control" in self._ctx.extensions:
+            where[state.CLIP_CONTROL] = state.USUAL_CLIPPING
         with state.holding(self._gl, {**state.EXACT, **where, **blending}):
             self._attach(texture.glo)
             try:

@@ -62,6 +62,11 @@ class Capabilities:
         return any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
 
 
+def in_use(given: Any, kind: type) -> bool:
+    """Whether it is a moderngl object of that kind, and has not been released."""
+    return isinstance(given, kind) and not isinstance(given.mglo, moderngl.InvalidObject)  # type: ignore[attr-defined]
+
+
 def versions_to_try() -> tuple[int, ...]:
     """The best first, since some drivers give no more than they are asked for.
 

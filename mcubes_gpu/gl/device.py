@@ -18,6 +18,7 @@ from mcubes_gpu.gl.context import (
     MAX_GPUS,
     OLDEST_VERSION,
     Capabilities,
+    in_use,
     open_headless,
 )
 from mcubes_gpu.gl.errors import Errors
@@ -169,6 +170,8 @@ class Device:
 
     @contextlib.contextmanager
     def _entered(self, frame: bool) -> Iterator[None]:
+        if not in_use(self.ctx, moderngl.Context):
+            raise Error("The OpenGL context has been released.")
         ctx, unit = self.ctx, self.ctx.default_texture_unit
         self.errors.forget()
         ctx.default_texture_unit = SCRATCH_UNIT  # where moderngl binds a texture to work on it

@@ -39,7 +39,7 @@ class Errors:
                 raise TooLargeError("The device ran out of memory. Use a smaller grid.")
             raise Error(
                 f"OpenGL reported {' and '.join(flags)}, so the result may be wrong. "
-                f"Test the driver with: mcubes-gpu info --check"
+                f"Unless your own OpenGL code caused that, test the driver: mcubes-gpu info --check"
             )
 
     @contextlib.contextmanager

@@ -99,7 +99,7 @@ class FeedbackRunner(Runner):
                 buffer, first = self._staging[number], 0
             extent = (first * declaration.size, slab.length * declaration.size)
             gl.BindBufferRange(raw.TRANSFORM_FEEDBACK_BUFFER, number, buffer.glo, *extent)
-        with self._device.canvas.without_rasterising():
+        with self._device.canvas.recording(len(declared)):
             gl.BindVertexArray(program.no_attributes.glo)
             gl.UseProgram(program.linked.glo)
             gl.BeginTransformFeedback(moderngl.POINTS)

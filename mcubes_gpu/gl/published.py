@@ -3,7 +3,7 @@
 import moderngl
 
 from mcubes_gpu.core import TooLargeError
-from mcubes_gpu.gl import raw
+from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.context import COMPUTE_VERSION
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
@@ -41,14 +41,15 @@ class Published:
     def bind(self, uniform: object = None) -> None:
         """Given a program's `uniform`, also keep that off unit 0, which the program may use."""
         gl = self._device.gl
-        if self._copy is None:
-            self._array.use(UNIT)
-            gl.BindSampler(UNIT, 0)
-            return
-        for unit in (0, UNIT):
-            gl.ActiveTexture(raw.TEXTURE0 + unit)
-            gl.BindTexture(raw.TEXTURE_BUFFER, self._texture)
-        gl.TexBuffer(raw.TEXTURE_BUFFER, raw.RGBA32UI, self._copy.glo)
+        with state.holding(gl, {state.ACTIVE_TEXTURE: None}):
+            if self._copy is None:
+                self._array.use(UNIT)
+                gl.BindSampler(UNIT, 0)
+                return
+            for unit in (0, UNIT):
+                gl.ActiveTexture(raw.TEXTURE0 + unit)
+                gl.BindTexture(raw.TEXTURE_BUFFER, self._texture)
+            gl.TexBuffer(raw.TEXTURE_BUFFER, raw.RGBA32UI, self._copy.glo)
         if uniform is not None:
             set_unit(uniform, UNIT)
 

@@ -75,6 +75,7 @@ SCISSOR_BOX = _numbers((0x0C10,), "Scissor", each=4)
 DRAW_FRAMEBUFFER = _numbers((0x8CA6,), "BindFramebuffer", raw.DRAW_FRAMEBUFFER)
 READ_FRAMEBUFFER = _numbers((0x8CAA,), "BindFramebuffer", raw.READ_FRAMEBUFFER)
 ACTIVE_TEXTURE = _numbers((0x84E0,), "ActiveTexture")
+CLIP_CONTROL, USUAL_CLIPPING = _numbers((0x935C, 0x935D), "ClipControl"), [0x8CA1, 0x935E]
 
 # Pixels lie packed, and in our own memory.
 TRANSFERS: State = {
@@ -96,11 +97,16 @@ PLAIN: State = dict.fromkeys(
     False,
 )
 
-# What using a framebuffer, or a scope, through moderngl changes.
-SCOPED: State = dict.fromkeys(
+# What using a framebuffer through moderngl changes.
+OF_A_FRAMEBUFFER: State = dict.fromkeys(
     [
-        *(DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, VIEWPORT, SCISSOR_BOX, SCISSOR_TEST),
-        *(COLOR_MASK, DEPTH_MASK, DEPTH_TEST, PROGRAM_POINT_SIZE),
+        DRAW_FRAMEBUFFER,
+        READ_FRAMEBUFFER,
+        VIEWPORT,
+        SCISSOR_BOX,
+        SCISSOR_TEST,
+        COLOR_MASK,
+        DEPTH_MASK,
     ]
 )
 

@@ -52,9 +52,10 @@ class Mode(ABC):
         """Read back what this mode's shaders emit, by transform feedback."""
         corners = np.empty((self.count(), 3, 3), np.float32)
         if len(corners):
-            with self._device.arena() as arena, self._device.canvas.without_rasterising():
+            with self._device.arena() as arena:
                 buffer = arena.buffer(corners.nbytes)
-                self._record(self._recorder(), buffer, len(corners))
+                with self._device.canvas.recording():
+                    self._record(self._recorder(), buffer, len(corners))
                 self._device.read(buffer, corners)
         return self._classifier.placement.anchored(corners)
 
@@ -90,6 +91,13 @@ class VertexShaderMode(Mode):
 
     shaders = ("marching_cubes/histopyramid.vert.glsl",)
 
+    def __init__(self, classifier: Classifier) -> None:
+        super().__init__(classifier)
+        # A command for each slab that the grid could fill. Most draw nothing.
+        most = min(MAX_CELL_TRIANGLES * _cells(classifier).length, MAX_SURFACE_TRIANGLES)
+        slabs = [(*slab, 3) for slab in ranges(max(most, 1), _SLAB_TRIANGLES)]
+        self._commands = Commands(self._device, self.arena, classifier.pyramid, slabs)
+
     def build(self) -> None:
         self._classifier.sum_triangles()
         self._inputs = self._entry_points.build()
@@ -98,13 +106,6 @@ class VertexShaderMode(Mode):
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:
         return EntryPoints(self._device, self.arena, self._classifier.pyramid)
-
-    @functools.cached_property
-    def _commands(self) -> Commands:
-        """One for each slab that the grid could fill. Most draw nothing."""
-        most = min(MAX_CELL_TRIANGLES * _cells(self._classifier).length, MAX_SURFACE_TRIANGLES)
-        slabs = [(*slab, 3) for slab in ranges(max(most, 1), _SLAB_TRIANGLES)]
-        return Commands(self._device, self.arena, self._classifier.pyramid, slabs)
 
     def count(self) -> int:
         return self._classifier.triangle_count()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import moderngl
 
 from mcubes_gpu.core import Error, InputError, whole
-from mcubes_gpu.gl import Arena, Device, Published, Releasable, compose
+from mcubes_gpu.gl import Arena, Device, Published, Releasable, compose, in_use
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact_total
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Commands, Pyramid, tier_start
@@ -44,8 +44,7 @@ class HistoPyramid(Releasable):
         """Sum a buffer of `size` uint32. Nothing is read back."""
         if self._released:
             raise Error("This HistoPyramid has been released.")
-        released = isinstance(getattr(counts, "mglo", None), moderngl.InvalidObject)
-        if released or not isinstance(counts, moderngl.Buffer):
+        if not in_use(counts, moderngl.Buffer):
             raise InputError(f"counts must be a moderngl buffer that is in use, not {counts!r}.")
         if counts.size < 4 * self._size:
             raise InputError(f"counts must hold {self._size:,} uint32, not {counts.size:,} bytes.")
@@ -60,28 +59,25 @@ class HistoPyramid(Releasable):
         vertices_per_output: int = 1,
     ) -> None:
         """Draw every output, or as many as have 2^31 - 1 vertices, with no readback."""
-        if not isinstance(vao, moderngl.VertexArray) or not isinstance(mode, int):
+        if not in_use(vao, moderngl.VertexArray) or not isinstance(mode, int):
             raise InputError(
                 "draw takes a moderngl vertex array, and a mode such as moderngl.POINTS."
             )
         self._check_built()
         each = whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
+        self._nodes.bind(vao.program.get("hp_nodes", None))
+        if each in _USUAL_VERTICES_PER_OUTPUT:
+            self._usual.draw(vao, mode, _USUAL_VERTICES_PER_OUTPUT.index(each))
+            return
         with self._device.arena() as arena:
-
-            def prepare() -> tuple[Commands, int]:
-                self._nodes.bind(vao.program.get("hp_nodes", None))
-                if each in _USUAL_VERTICES_PER_OUTPUT:
-                    return self._usual, _USUAL_VERTICES_PER_OUTPUT.index(each)
-                (commands := self._commands(arena, [each])).write()
-                return commands, 0
-
-            commands, number = self._device.call(prepare, frame=True)
-            commands.draw(vao, mode, number)  # the caller's draw, in their state, with their errors
+            commands = self._device.call(lambda: self._commands(arena, [each]), frame=True)
+            self._device.call(commands.write, frame=True)
+            commands.draw(vao, mode, 0)
 
     def total(self) -> int:
         """Read back the number of outputs. This waits for the GPU."""
         self._check_built()
-        self._device.call(self._nodes.bind)
+        self._nodes.bind()
         return self._device.call(lambda: exact_total(self._pyramid))
 
     def release(self) -> None:

@@ -9,6 +9,7 @@ import pytest
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
 from mcubes_gpu.gl import Device
+from mcubes_gpu.marching_cubes import MODE_NAMES
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
 
@@ -64,6 +65,16 @@ def test_any_pass_that_fails_is_an_error_and_is_run_again_afterwards(device, fai
         for number in each_failure(fail_pass, work):
             expected = mc.extract("gyroid", resolution=20, blur=0.5, time=number + 1)
             assert_same_mesh(surface.mesh(), expected)
+
+
+def test_a_frame_uploads_nothing_that_a_failure_could_lose(device, monkeypatch):
+    device.ctx.simple_framebuffer((4, 4)).use()
+    with mc.Isosurface("gyroid", ctx=device.ctx, resolution=20) as surface:
+        uploads = []
+        monkeypatch.setattr(moderngl.Texture, "write", lambda *a, **_: uploads.append(a))
+        for mode in MODE_NAMES:
+            surface.draw(np.eye(4), np.eye(4), mode)
+    assert not uploads
 
 
 def test_extract_answers_running_out_of_memory_with_smaller_bricks(fail_pass):

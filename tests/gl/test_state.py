@@ -149,6 +149,46 @@ def test_a_callers_wireframe_is_for_the_picture_alone(expected):
     assert (picture != expected[-1]).any()
 
 
+def test_draw_follows_a_scope_and_leaves_blending_on_every_draw_buffer():
+    with headless() as device, mc.Isosurface("sphere", ctx=device.ctx, resolution=12) as surface:
+        caller, inner = Caller(device.ctx), device.ctx.simple_framebuffer((48, 48))
+        inner.clear()
+        with device.ctx.scope(inner):
+            caller.gl("Enable", FLAGS["BLEND"])
+            surface.draw(np.eye(4), np.eye(4))
+            assert all(caller.gl("IsEnabledi", FLAGS["BLEND"], number) for number in range(3))
+        assert any(inner.read()) and not any(caller.screen.read())
+
+
+def test_no_buffer_stays_bound_for_transform_feedback():
+    """OpenGL leaves undefined what is read from one that is."""
+    with headless() as device, mc.Isosurface("sphere", ctx=device.ctx, resolution=12) as surface:
+        caller, bound = Caller(device.ctx), ctypes.c_int()
+        for use in (surface.mesh, surface.triangles):
+            use()
+            for number in range(4):
+                caller.gl("GetIntegeri_v", 0x8C8F, number, ctypes.byref(bound))
+                assert bound.value == 0
+
+
+def test_a_flipped_clip_origin_does_not_flip_a_scatter():
+    with headless() as device:
+        if "GL_ARB_clip_control" in device.ctx.extensions:
+            Caller(device.ctx).gl("ClipControl", 0x8CA2, 0x935F)
+        device.ctx.version_code = 410  # which takes transform feedback on any driver
+        with mc.Isosurface(noise((9, 9, 9)), 0.5, device.ctx) as surface:
+            np.testing.assert_array_equal(
+                surface.mesh().faces, mc.extract(noise((9, 9, 9)), 0.5).faces
+            )
+
+
+def test_a_released_context_is_named():
+    with headless() as device:
+        surface = mc.Isosurface("sphere", ctx=device.ctx, resolution=4)
+    with pytest.raises(mc.Error, match="context has been released"):
+        surface.mesh()
+
+
 def test_a_mirrored_view_still_shows_the_outside():
     with headless() as device, mc.Isosurface("sphere", ctx=device.ctx, resolution=12) as surface:
         screen = Caller(device.ctx).screen

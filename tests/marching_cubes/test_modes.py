@@ -13,7 +13,7 @@ from tests.surfaces import open_surface
 
 VIEW = matrix44.create_look_at(np.array([0.0, 0, 3]), np.zeros(3), np.array([0.0, 1, 0]))
 PROJECTION = matrix44.create_orthogonal_projection(-1, 1, -1, 1, 1, 5)
-NEVER_WAIT = {"memory_barrier", "scope", "fbo", "_write_uniform", "error", "default_texture_unit"}
+NEVER_WAIT = {"memory_barrier", "fbo", "_write_uniform", "error", "default_texture_unit"}
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffe
                 framebuffer.clear()
                 surface.draw(VIEW, PROJECTION)
         assert {name for name in calls if not name.startswith("_set_")} <= NEVER_WAIT
-        assert "scope" in calls
+        assert "fbo" in calls
         assert abs(picture(framebuffer) - before).mean() > 1
 
 
