@@ -51,10 +51,10 @@ def _loop(scene, side):
     shapes = np.random.default_rng(0).integers(side - 4, side + 5, (100, 3))
     arrays = [whole[:i, :j, :k].copy() for i, j, k in shapes]
     mc.extract(whole, 0.01)
-    compiled = shared_device().compiled
+    compiled = shared_device().programs.compiled
     contenders = {"extract, ms": lambda n: mc.extract(arrays[n], 0.01)}
     for name, rival in rivals.installed().items():
         contenders[name] = lambda n, rival=rival: rival(arrays[n])(0.01)
     ms = in_turn(contenders, repeats=len(arrays))
-    recompiled = shared_device().compiled - compiled
+    recompiled = shared_device().programs.compiled - compiled
     return {"Shapes around": f"{scene} {side}³", **ms, "Programs compiled": recompiled}
