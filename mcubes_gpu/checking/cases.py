@@ -13,10 +13,11 @@ from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import Target
 
-# Two words a row, and enough rows for a pyramid of seven tiers and arrays that wrap.
+# Two words a row, and enough rows for a pyramid of eight tiers and arrays that wrap.
 SHAPE = (97, 86, 35)
 _TYPES = ("uint8", "int8", "uint16", "int16", "float32", "float64")
-_FORMULA = "n - 1024 * floor(n / 1024)".replace("n", "(x * x * 37 + y * y * 91 + z * x * y * 5)")
+_HASH = "(x * x * 37 + y * y * 91 + z * x * y * 5)"
+_FORMULA = f"{_HASH} - 1024 * floor({_HASH} / 1024)"
 _POSITION_TOLERANCE, _NORMAL_TOLERANCE = 2e-4, 2e-3
 _PICTURE = (128, 128)
 

@@ -39,7 +39,8 @@ def check_device(device: Device) -> None:
 
 def _faults(device: Device, case: Case) -> dict[str, str | None]:
     options = Options.of(case.arguments)
-    with Surface.open(device, open_source(case.source, options), options, False) as surface:
+    source = open_source(case.source, options)
+    with Surface.open(device, source, options, evaluate=False) as surface:
         return {
             name: _fault(device, functools.partial(trial, surface, case.expected))
             for name, trial in TRIALS.items()

@@ -8,6 +8,7 @@ import moderngl
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.passes import (
     RUNS,
+    Compiled,
     Declarations,
     Offset,
     Outputs,
@@ -18,7 +19,7 @@ from mcubes_gpu.gl.passes import (
     as_offset,
     slab_inputs,
 )
-from mcubes_gpu.gl.program import Inputs, Program, Span
+from mcubes_gpu.gl.program import Inputs, Span
 from mcubes_gpu.gl.slabs import Slab
 
 _MACROS = {
@@ -50,13 +51,9 @@ class ComputeRunner(Runner):
         }
 
     def _execute(
-        self,
-        program: Program,
-        slabs: Iterator[Slab],
-        inputs: Inputs,
-        declared: Declarations,
-        outputs: Outputs,
+        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
     ) -> None:
+        program, declared = compiled.program, compiled.declared
         self._device.barrier()  # a draw or a copy may still be reading what this overwrites
         program.bind({**inputs, **_targets(outputs)})
         for slab in slabs:
@@ -82,12 +79,8 @@ def _targets(outputs: Outputs) -> Inputs:
         match target:
             case moderngl.Texture() | Offset():
                 inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(target)
-            case moderngl.Texture3D() as texture:
+            case (moderngl.Texture3D() as texture) | Scatter(texture) | Runs(texture):
                 inputs[f"mc_to_{name}"] = texture
-            case Scatter(array):
-                inputs[f"mc_to_{name}"] = array
-            case Runs(volume):
-                inputs[f"mc_to_{name}"] = volume
             case Tally(buffer, bins):
                 buffer.write(bytes(4 * bins))
                 inputs[f"mc_to_{name}"] = buffer

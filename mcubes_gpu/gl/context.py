@@ -12,7 +12,7 @@ import moderngl
 from mcubes_gpu.core import Error, InputError
 from mcubes_gpu.gl.memory import ARRAY_WIDTH
 
-OLDEST_VERSION, COMPUTE_VERSION = 410, 430
+_OLDEST_VERSION, _COMPUTE_VERSION = 410, 430
 GPU_VARIABLE = "MCUBES_GPU"
 MAX_GPUS = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
@@ -30,14 +30,14 @@ class Capabilities:
     version: str
     texture_side: int
     texture_3d_side: int
-    atomics: bool
+    has_compute: bool  # and all else that came by 4.3
     multisamples: int
 
     @classmethod
     def of(cls, ctx: moderngl.Context) -> "Capabilities":
         """Describe `ctx`, or refuse it if it is too old."""
         info = ctx.info
-        if ctx.version_code < OLDEST_VERSION:
+        if ctx.version_code < _OLDEST_VERSION:
             found = f"{ctx.version_code // 100}.{ctx.version_code // 10 % 10}"
             raise Error(
                 f"Found OpenGL {found} on {info['GL_RENDERER']}, but 4.1 is needed. {_ADVICE}"
@@ -47,9 +47,17 @@ class Capabilities:
             version=info["GL_VERSION"],
             texture_side=info["GL_MAX_TEXTURE_SIZE"],
             texture_3d_side=info["GL_MAX_3D_TEXTURE_SIZE"],
-            atomics=ctx.version_code >= COMPUTE_VERSION,
+            has_compute=ctx.version_code >= _COMPUTE_VERSION,
             multisamples=ctx.max_samples,
         )
+
+    @property
+    def atomics(self) -> bool:
+        return self.has_compute
+
+    @property
+    def glsl_version(self) -> int:
+        return _COMPUTE_VERSION if self.has_compute else _OLDEST_VERSION
 
     @property
     def scatter_length(self) -> int:
@@ -72,7 +80,7 @@ def versions_to_try() -> tuple[int, ...]:
 
     macOS gives 4.1 whatever is asked, and moderngl then drops the context without freeing it.
     """
-    return (OLDEST_VERSION,) if sys.platform == "darwin" else (COMPUTE_VERSION, OLDEST_VERSION)
+    return (_OLDEST_VERSION,) if sys.platform == "darwin" else (_COMPUTE_VERSION, _OLDEST_VERSION)
 
 
 def open_headless(gpu: int | None = None) -> moderngl.Context:

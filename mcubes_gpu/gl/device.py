@@ -13,14 +13,7 @@ from mcubes_gpu.core import Array, Error
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.compute import ComputeRunner
-from mcubes_gpu.gl.context import (
-    COMPUTE_VERSION,
-    MAX_GPUS,
-    OLDEST_VERSION,
-    Capabilities,
-    in_use,
-    open_headless,
-)
+from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.feedback import FeedbackRunner
 from mcubes_gpu.gl.glsl import Defines, compose
@@ -45,8 +38,7 @@ class Device:
         self.gl, self.errors = Raw(ctx), Errors(ctx)
         self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl)
         self.submitter = Submitter(ctx, self.gl)
-        compute = ctx.version_code >= COMPUTE_VERSION
-        self.glsl_version = COMPUTE_VERSION if compute else OLDEST_VERSION
+        compute = self.capabilities.has_compute
         self.defines = {"READ_THROUGH_IMAGES": int(compute and self.capabilities.software)}
         self._runner = ComputeRunner(self) if compute else FeedbackRunner(self)
         self.longest_run, self.passes_run_as = self._runner.longest_run, self._runner.name
@@ -88,7 +80,7 @@ class Device:
         """For a draw call. Each of its `files` is named `folder/name.STAGE.glsl`."""
 
         def link() -> Program:
-            every, version = {**self.defines, **defines}, self.glsl_version
+            every, version = {**self.defines, **defines}, self.capabilities.glsl_version
             stages = {file.split(".")[-2]: compose([file], version, every) for file in files}
             return self.programs.link(stages, varyings)
 
@@ -103,7 +95,7 @@ class Device:
 
     def barrier(self) -> None:
         """Order all that shaders have read and stored before all that follows."""
-        if self.glsl_version >= COMPUTE_VERSION:  # before that, they store nothing
+        if self.capabilities.has_compute:  # before that, they store nothing
             self.ctx.memory_barrier()
 
     def copy(self, buffer: moderngl.Buffer, start: int, target: Offset, count: int) -> None:
@@ -138,7 +130,7 @@ class Device:
     def draw_indirect(
         self, array: moderngl.VertexArray, mode: int, commands: moderngl.Buffer, number: int
     ) -> None:
-        if self.ctx.version_code >= COMPUTE_VERSION:  # moderngl's call is from 4.3
+        if self.capabilities.has_compute:  # moderngl's call is from 4.3
             array.render_indirect(commands, mode, count=1, first=number)
             return
         gl, start = self.gl, number * COMMAND_BYTES

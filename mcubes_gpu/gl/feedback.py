@@ -13,6 +13,7 @@ from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import (
+    Compiled,
     Declaration,
     Declarations,
     Offset,
@@ -65,13 +66,9 @@ class FeedbackRunner(Runner):
         return {"OUTPUT": "flat out"}
 
     def _execute(
-        self,
-        program: Program,
-        slabs: Iterator[Slab],
-        inputs: Inputs,
-        declared: Declarations,
-        outputs: Outputs,
+        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
     ) -> None:
+        program, declared = compiled.program, compiled.declared
         with self._device.arena() as arena:
             targets = {name: _with_bins(arena, outputs[name]) for name in declared}
             for slab in slabs:
@@ -136,7 +133,7 @@ class FeedbackRunner(Runner):
         viewport = (array.width, array.height + 1)
         program.bind({"viewport": viewport})
         with self._device.canvas.into(array, {**blending, state.VIEWPORT: [0, 0, *viewport]}):
-            program.always_reading(entries, layout, "entry").render(moderngl.POINTS, count)
+            program.always_reading((entries, layout, "entry")).render(moderngl.POINTS, count)
 
     def _place_runs(self, staged: moderngl.Buffer, slab: Slab, runs: Runs) -> None:
         """Each texel that the slab's runs cover looks itself up among them."""

@@ -117,7 +117,7 @@ class Runner(ABC):
             slabs = device.submitter.slabs(whole, compiled.max_slab, _SLABS_TOGETHER)
         else:
             slabs = device.submitter.paced(whole, compiled.max_slab, compiled.pace, code.calls)
-        self._execute(compiled.program, slabs, inputs, compiled.declared, outputs)
+        self._execute(compiled, slabs, inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
         """Free what this keeps on the device."""
@@ -131,7 +131,7 @@ class Runner(ABC):
             if name in outputs
         }
         defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
-        source = compose(files, device.glsl_version, defines, code.appendix)
+        source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
         program = device.programs.link({self.stage: source}, self._varyings(declared))
         widest = max((declaration.size for declaration in declared.values()), default=1)
         fitting = self.max_slab_bytes // widest // _SLAB_STEP * _SLAB_STEP
@@ -148,12 +148,7 @@ class Runner(ABC):
 
     @abstractmethod
     def _execute(
-        self,
-        program: Program,
-        slabs: Iterator[Slab],
-        inputs: Inputs,
-        declared: Declarations,
-        outputs: Outputs,
+        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
     ) -> None:
         """Whatever is issued afterwards must see the outputs."""
 

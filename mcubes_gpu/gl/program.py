@@ -1,7 +1,6 @@
 """Linked programs, whose inputs are given by name."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -56,7 +55,7 @@ class Program:
             linked[name].binding = binding
         self._members = {name: linked[name] for name in linked}
         self._values: dict[str, object] = {}
-        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 
     def bind(self, inputs: Inputs) -> None:
         """Set uniforms, and attach textures and buffers, passing over those that go unused."""
@@ -78,16 +77,16 @@ class Program:
             elif self._values.get(name) != value:  # most are as they were at the last use
                 member.value = self._values[name] = value
 
-    @functools.cached_property
+    @property
     def no_attributes(self) -> moderngl.VertexArray:
         """A vertex array for a shader that works from gl_VertexID alone."""
-        return self._ctx.vertex_array(self.linked, [])
+        return self.always_reading()
 
-    def always_reading(self, buffer: moderngl.Buffer, *layout: str) -> moderngl.VertexArray:
-        """A vertex array that is kept, for a buffer that lasts as long as the program."""
-        if buffer.glo not in self._arrays:
-            self._arrays[buffer.glo] = self._ctx.vertex_array(self.linked, [(buffer, *layout)])
-        return self._arrays[buffer.glo]
+    def always_reading(self, *content: tuple[moderngl.Buffer, str, str]) -> moderngl.VertexArray:
+        """A vertex array that is kept, for buffers that last as long as the program."""
+        if content not in self._arrays:
+            self._arrays[content] = self._ctx.vertex_array(self.linked, list(content))
+        return self._arrays[content]
 
     @contextlib.contextmanager
     def reading(
@@ -101,8 +100,6 @@ class Program:
             array.release()
 
     def release(self) -> None:
-        if "no_attributes" in vars(self):
-            self.no_attributes.release()
         for array in self._arrays.values():
             array.release()
         self.linked.release()

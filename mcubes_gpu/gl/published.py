@@ -4,7 +4,6 @@ import moderngl
 
 from mcubes_gpu.core import TooLargeError
 from mcubes_gpu.gl import raw, state
-from mcubes_gpu.gl.context import COMPUTE_VERSION
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import Pass
@@ -24,7 +23,7 @@ class Published:
     def __init__(self, device: Device, arena: Arena, array: moderngl.Texture) -> None:
         self._device, self._array = device, array
         self._copy: moderngl.Buffer | None = None
-        if device.glsl_version < COMPUTE_VERSION:
+        if not device.capabilities.has_compute:
             if array.width * array.height > device.gl.integers(raw.MAX_TEXTURE_BUFFER_SIZE)[0]:
                 raise TooLargeError("This is more than the device's buffer textures can hold.")
             self._copy = arena.buffer(16 * array.width * array.height)

@@ -37,7 +37,7 @@ class HistoPyramid(Releasable):
             raise
         depth = self._pyramid.depth
         defines = {**self._nodes.defines, "HP_DEPTH": depth, "HP_FIRST_LEAF": tier_start(depth)}
-        code = compose(["parallel/locate.glsl"], device.glsl_version, defines)
+        code = compose(["parallel/locate.glsl"], device.capabilities.glsl_version, defines)
         self.glsl = code.text.partition("\n")[2]
 
     def build(self, counts: moderngl.Buffer) -> None:

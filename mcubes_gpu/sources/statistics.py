@@ -32,21 +32,13 @@ def measure(
     Gives the function that reads the result back, in stored values, while `arena` is held.
     """
     device, ends, tally = samples.device, arena.buffer(8), Tally(arena.buffer(4 * _BINS), _BINS)
-    whole = _range(samples, arena, ranged, ends)
-    if binned:
-        rows, inputs = _rows(samples, binned)
-        code = Pass("sources/histogram.pass.glsl", {**samples.defines, "BINS": _BINS})
-        device.run(code, (samples.shape[2], rows, 1), {**inputs, "ranges": whole}, {"bin": tally})
+    whole, (rows, inputs) = _range(samples, arena, ranged, ends), _rows(samples, binned)
+    code = Pass("sources/histogram.pass.glsl", {**samples.defines, "BINS": _BINS})
+    device.run(code, (samples.shape[2], rows, 1), {**inputs, "ranges": whole}, {"bin": tally})
 
     def read() -> Histogram:
-        keys, counts = np.empty(2, np.uint32), np.zeros(_BINS, np.uint32)
-        device.read(ends, keys)
-        if keys[0] > keys[1]:
-            return Histogram(math.nan, math.nan, counts)
-        if binned:
-            device.read(tally.buffer, counts)
-        low, high = (value_of_key(samples.dtype, int(key)) for key in keys)
-        return Histogram(low, high, counts)
+        device.read(tally.buffer, counts := np.empty(_BINS, np.uint32))
+        return Histogram(*_read_range(samples, ends), counts)
 
     return read
 
@@ -54,7 +46,16 @@ def measure(
 def stored_range(samples: VolumeTexture) -> tuple[float, float]:
     """The least and the greatest finite sample. This waits for the GPU."""
     with samples.device.arena() as arena:
-        return measure(samples, arena, math.prod(samples.shape), 0)()[:2]
+        _range(samples, arena, math.prod(samples.shape), ends := arena.buffer(8))
+        return _read_range(samples, ends)
+
+
+def _read_range(samples: VolumeTexture, ends: moderngl.Buffer) -> tuple[float, float]:
+    samples.device.read(ends, keys := np.empty(2, np.uint32))
+    least, greatest = keys.tolist()
+    if least > greatest:
+        return math.nan, math.nan
+    return value_of_key(samples.dtype, least), value_of_key(samples.dtype, greatest)
 
 
 def _rows(samples: VolumeTexture, count: int) -> tuple[int, Inputs]:
