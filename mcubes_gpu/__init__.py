@@ -6,6 +6,7 @@
 The names in `__all__` are the public interface. Everything else may change.
 """
 
+import contextlib
 import importlib
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from mcubes_gpu.core import Error, Mesh, Volume
     from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
+
+# The readers' libraries import this, which Python forbids once the main thread has ended.
+with contextlib.suppress(RuntimeError):
+    importlib.import_module("concurrent.futures.thread")
 
 __version__ = "0.1.0"
 __all__ = [

@@ -1,6 +1,8 @@
 """The public functions, and the public face of a surface that stays on the GPU."""
 
-import warnings
+import difflib
+import functools
+import inspect
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -10,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core import Error, InputError, Mesh
+from mcubes_gpu.core import Error, InputError, Mesh, warn
 from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source
@@ -22,6 +24,8 @@ from mcubes_gpu.sources.options import Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike, find_source
 
 T = TypeVar("T")
+
+_LIVE = ("level", "time", "params")
 
 
 def extract(
@@ -43,7 +47,7 @@ def extract(
 
     Args:
         source: a built-in scene's name, a file, a formula, a function of x, y and z,
-            a 3D array, a `Volume` or `Particles`.
+            a 3D array, a `Volume`, `Particles`, or an image of nibabel's or SimpleITK's.
         level: by default 0; for a volume, midway between its two values or Otsu's threshold.
         resolution: samples along the longest side, or along each. Not for volumes.
         bounds: `(low, high)`, each a number or a triple. Not for volumes.
@@ -113,12 +117,19 @@ class Isosurface(Releasable):
         if isinstance(self._device, SharedDevice):  # a caller's context may be gone by then
             weakref.finalize(self, self._device.defer, surface.release)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        """A program may keep attributes of its own here, but none that passes for an option."""
+        if type(self) is Isosurface and name not in _LIVE and _passes_for_an_option(name):
+            raise AttributeError(
+                f"An Isosurface's {name} cannot be set: only its {', '.join(_LIVE)} can change. "
+                f"For anything else, make a new one."
+            )
+        super().__setattr__(name, value)
+
     def draw(self, view: ArrayLike, projection: ArrayLike, mode: str = DEFAULT_MODE) -> None:
         """Draw into the bound framebuffer, with depth testing. The matrices are pyrr's."""
         if isinstance(self._device, SharedDevice):
-            warnings.warn(
-                "This draws where no one can see: give the Isosurface ctx=.", stacklevel=2
-            )
+            warn("This draws where no one can see: give the Isosurface ctx=.")
         self._use(lambda surface: surface.draw(view, projection, mode), frame=True)
 
     def triangles(self, mode: str = DEFAULT_MODE) -> NDArray[np.floating[Any]]:
@@ -152,3 +163,9 @@ class Isosurface(Releasable):
             return work(surface)
 
         return self._device.call(with_settings, frame)
+
+
+@functools.lru_cache
+def _passes_for_an_option(name: str) -> bool:
+    is_slip = difflib.get_close_matches(name, (*_LIVE, "resolution"), cutoff=0.75)
+    return name in inspect.signature(Isosurface).parameters or bool(is_slip)

@@ -1,13 +1,12 @@
 """scikit-image's `marching_cubes`, so that changing one import moves a program over."""
 
 import itertools
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from mcubes_gpu.api import extract
-from mcubes_gpu.core import Array, Error, InputError, one_of
+from mcubes_gpu.core import Array, Error, InputError, one_of, warn
 from mcubes_gpu.filters.pieces import components, renumbered
 
 __all__ = ["marching_cubes"]
@@ -34,10 +33,7 @@ def marching_cubes(
     can differ from Lewiner's, and no vertex is added inside a cell.
     """
     if method is not None and one_of("method", method, ("lewiner", "lorensen")) == "lewiner":
-        warnings.warn(
-            'method="lewiner" is not implemented: ambiguous cells follow one fixed rule.',
-            stacklevel=2,
-        )
+        warn('method="lewiner" is not implemented: ambiguous cells follow one fixed rule.')
     one_of("gradient_direction", gradient_direction, ("descent", "ascent"))
     data, level, step = _checked(volume, level, spacing, step_size, mask)
     data = np.ascontiguousarray(data[::step, ::step, ::step])

@@ -145,7 +145,8 @@ def test_the_workers_of_a_machine_take_a_gpu_each(monkeypatch):
     ranks = workers._ranks(["tcp://b:1", "tcp://a:2", "tcp://a:1", "tcp://a:3"])
     assert ranks == {"tcp://a:1": 0, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 0}
     monkeypatch.setattr(workers, "hardware_gpus", lambda: [0, 2])
-    for rank, expected in enumerate("020"):
-        monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(workers, "shared_device", (opened := []).append)
+    monkeypatch.setattr(os, "environ", {})
+    for rank in range(3):
         workers._claim_gpu.__wrapped__(rank)
-        assert os.environ == {"MCUBES_GPU": expected}
+    assert (opened, os.environ) == ([0, 2, 0], {})

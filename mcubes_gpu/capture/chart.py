@@ -1,7 +1,6 @@
 """frame-times.png: each frame's time, and where a typical frame's time goes."""
 
 import textwrap
-import warnings
 from collections.abc import Sequence
 from typing import BinaryIO
 
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 
 from mcubes_gpu.capture.summary import RIVAL, Summary, speed_up
 from mcubes_gpu.capture.timing import STAGES, Run
-from mcubes_gpu.core import dimensions
+from mcubes_gpu.core import dimensions, printable, quietly
 
 _MODE_COLOURS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
 _STAGE_COLOURS = ("#c5cdd4", "#86939e", "#3f4b55")
@@ -21,7 +20,7 @@ _DASHES = ("-", "--", ":", "-.")
 
 def save_chart(file: BinaryIO, summary: Summary, runs: Sequence[Run]) -> None:
     figure = Figure(figsize=(12, max(4.6, 1.6 + 0.5 * len(runs))), dpi=130, layout="constrained")
-    source = textwrap.shorten(runs[0].source, 70, placeholder=" ...")
+    source = textwrap.shorten(printable(runs[0].source), 70, placeholder=" ...")
     title = f"{source}, {dimensions(summary['size'])} pixels, on {summary['renderer']}"
     figure.suptitle(title, parse_math=False, fontweight="bold")
     left, right = figure.subplots(1, 2)
@@ -29,7 +28,7 @@ def save_chart(file: BinaryIO, summary: Summary, runs: Sequence[Run]) -> None:
     _stages(right, summary)
     for axes in (left, right):
         axes.spines[["top", "right"]].set_visible(False)
-    with warnings.catch_warnings(action="ignore"):  # a name may have letters that the font lacks
+    with quietly():  # a name may have letters that the font lacks
         figure.savefig(file, format="png")
 
 

@@ -11,12 +11,14 @@ from pathlib import Path
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import STAGES, Run, time_modes
-from mcubes_gpu.core import check_destination, dimensions, make_folder, replacing
+from mcubes_gpu.core import check_destination, dimensions, make_folder, protect, replacing, warn
 from mcubes_gpu.gl import Device
-from mcubes_gpu.meshing.extraction import open_source
+from mcubes_gpu.meshing.advice import warn_of_box
+from mcubes_gpu.meshing.extraction import source_of
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.sources.resolve import find_source
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,15 @@ def run_capture(
     with contextlib.ExitStack() as stack:
         target = stack.enter_context(Target(device, options.size))
         surfaces: dict[tuple[int, int, int], Surface] = {}
+        found = find_source(options.source, grids[0].source)
         for grid in grids:
-            source = open_source(options.source, grid)
+            warn_of_box(source := source_of(found, grid), grid)
             if (shape := source.grid.shape) not in surfaces:
                 surfaces[shape] = stack.enter_context(Surface.open(device, source, grid))
         make_folder(folder)
-        for name in ("frames.csv", "frame-times.png", "summary.json"):
+        pictures = [_picture_name(mode, shape) for mode in options.mode for shape in surfaces]
+        for name in ("frames.csv", "frame-times.png", "summary.json", *pictures):
+            protect(found.inputs, folder / name)
             check_destination(folder / name)
 
         runs = [
@@ -49,6 +54,11 @@ def run_capture(
             for surface in surfaces.values()
             for run in time_modes(surface, target, options.mode, options.frames)
         ]
+        for shape, surface in surfaces.items():
+            if not any(
+                frame.triangles for run in runs if run.shape == shape for frame in run.frames
+            ):
+                warn(f"{surface.why_empty(grids[0])} The frames are blank.")
     summary = summarise(device.capabilities, options.size, runs)
     _write(folder, summary, runs)
     return summary, runs
@@ -66,8 +76,12 @@ def _write(folder: Path, summary: Summary, runs: Sequence[Run]) -> None:
         save_chart(chart_file, summary, runs)
         for run in runs:
             assert run.image is not None
-            name = f"{run.mode}-{dimensions(run.shape)}.png"
+            name = _picture_name(run.mode, run.shape)
             run.image.save(stack.enter_context(replacing(folder / name)), "PNG")
+
+
+def _picture_name(mode: str, shape: Sequence[int]) -> str:
+    return f"{mode}-{dimensions(shape)}.png"
 
 
 def _frames_csv(runs: Sequence[Run]) -> str:

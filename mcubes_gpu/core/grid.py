@@ -13,6 +13,7 @@ from mcubes_gpu.core.errors import InputError, dimensions
 
 MAX_GRID_SIDE = 1 << 17  # beyond this, float32 cannot place a vertex well within its cell
 MAX_GRID_SAMPLES = 1 << 40
+MAX_COORDINATE = 1e37  # vertices are placed in float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,4 +99,6 @@ def bounding_corners(bounds: Any) -> tuple[Floats, Floats]:
     low, high = triple("The low bound", low), triple("The high bound", high)
     if not (low < high).all():
         raise InputError(f"The low bound must be below the high one on each axis: {bounds!r}.")
+    if max(-low.min(), high.max()) > MAX_COORDINATE:
+        raise InputError(f"bounds must be within {MAX_COORDINATE:g} of the origin: {bounds!r}.")
     return low, high

@@ -66,7 +66,7 @@ class Mesh(_Extras):
         return bool(paired and (back[:-1] < one_way[1:]).all())
 
     def largest(self) -> "Mesh":
-        """The connected piece of largest area."""
+        """The connected piece of largest area that is not a cavity in another."""
         from mcubes_gpu.filters.pieces import largest_piece
 
         return largest_piece(self)

@@ -2,19 +2,29 @@
 
 import copy
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core.arrays import Array, Floats, as_array, finite_array
 from mcubes_gpu.core.errors import InputError, dimensions, finite, one_of
-from mcubes_gpu.core.grid import Grid, affine_of, triple
+from mcubes_gpu.core.grid import MAX_COORDINATE, Grid, affine_of, triple
+from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.core.notices import warn
 from mcubes_gpu.core.store import is_lazy
 
 Values = TypeVar("Values", float, Array)
+
+
+class Provenance(NamedTuple):
+    """The files that a volume was read from, and for `info`, what else they hold."""
+
+    files: tuple[Path, ...] = ()
+    contents: Mapping[str, str] = {}
 
 
 class Volume:
@@ -25,6 +35,9 @@ class Volume:
     With `axes="zyx"` the array's first axis is z; `spacing` and `origin` are still x, y, z.
     A sample's real value is `data * scale + offset`.
     """
+
+    _segments: Mapping[float, Segment] = {}  # by their labels
+    _provenance = Provenance()
 
     def __init__(
         self,
@@ -40,6 +53,8 @@ class Volume:
         offset: float = 0.0,
     ) -> None:
         self.data = _samples(data)
+        if library_of(data) and spacing is None and affine is None:
+            warn("Volume takes only this image's samples. For its geometry, use the image itself.")
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
         if affine is None:
             affine = affine_of(
@@ -65,12 +80,14 @@ class Volume:
         shape: Sequence[int] | None = None,
         dtype: DTypeLike | None = None,
         axes: str | None = None,
+        channel: str | int | None = None,
     ) -> "Volume":
         """Read a volume file, or a folder of DICOM or image slices, into its own world frame.
 
         Args:
             timepoint: which volume of a 4D file, from 0.
-            series: which DICOM series, named array or channel, where there are several.
+            series: which DICOM series, image or named array, where there are several.
+            channel: which channel, echo or component, by its name or its number from 0.
             spacing: x, y and z, in place of the file's. Its directions and origin stay.
             shape, dtype: of a raw file, x first.
             axes: the order of a bare array's axes, such as "zyx".
@@ -78,7 +95,7 @@ class Volume:
         from mcubes_gpu.formats.volumes import read_volume
         from mcubes_gpu.formats.volumes.options import ReadOptions
 
-        options = ReadOptions(timepoint, series, spacing, shape, dtype, axes)
+        options = ReadOptions(timepoint, series, spacing, shape, dtype, axes, channel)
         return read_volume(Path(os.path.expanduser(path)), options)
 
     @property
@@ -111,9 +128,19 @@ def grid_of(volume: Volume) -> Grid:
 
 
 def with_data(volume: Volume, data: Any) -> Volume:
+    """Other samples in the same frame."""
     other = copy.copy(volume)
-    other.data = data
+    other.data, other._segments, other._provenance = data, {}, Provenance()
     return other
+
+
+def library_of(given: object) -> str | None:
+    """Which library's image it is, if any. Neither is imported to find out."""
+    kinds = {"nibabel.spatialimages": "SpatialImage", "SimpleITK": "Image"}
+    found = (
+        m for m, kind in kinds.items() if isinstance(given, getattr(sys.modules.get(m), kind, ()))
+    )
+    return next(found, None)
 
 
 def _samples(data: Any) -> Any:
@@ -137,6 +164,8 @@ def _invertible(affine: Any) -> Floats:
     matrix = finite_array(affine, [(4, 4)], "An affine must be a 4x4 matrix of finite numbers.")
     if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
         raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
+    if abs(matrix[:3, :3]).max() > MAX_COORDINATE:
+        raise InputError(f"A spacing may be {MAX_COORDINATE:g} at most.")
     lengths = np.linalg.norm(matrix[:3, :3], axis=0)
     if not lengths.all() or abs(np.linalg.det(matrix[:3, :3] / lengths)) < 1e-6:
         raise InputError(

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mask, Mesh
-from mcubes_gpu.core.mesh import changed, face_crosses, lengths, take
+from mcubes_gpu.core.mesh import changed, face_corners, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
+
+_ENCLOSED = 0.25  # well short of 1, as the solid around a cavity may be open at the border
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,29 @@ class Largest(Filter):
 
 
 def largest_piece(mesh: Mesh) -> Mesh:
+    """By area, passing over the cavities in other pieces."""
     if not len(mesh.faces):
         return changed(mesh)
     pieces = pieces_of(len(mesh.vertices), mesh.faces)[mesh.faces[:, 0]]
     areas = np.concatenate([lengths(crosses) for _, crosses in face_crosses(mesh)])
-    kept = mesh.faces[pieces == np.bincount(pieces, areas).argmax()]
-    return take(mesh, *renumbered(len(mesh.vertices), kept))
+    order = np.argsort(-np.bincount(pieces, areas), kind="stable")
+    for piece in order:
+        chosen = take(mesh, *renumbered(len(mesh.vertices), mesh.faces[pieces == piece]))
+        is_cavity = len(order) > 1 and chosen.volume < 0 and chosen.is_watertight
+        if not is_cavity or _winding(mesh, pieces != piece, chosen.vertices[0]) < _ENCLOSED:
+            break
+    return chosen
+
+
+def _winding(mesh: Mesh, faces: Mask, point: Array) -> float:
+    """How many times these faces wrap a point, by Van Oosterom and Strackee's solid angles."""
+    total = 0.0
+    for _, corners in face_corners(mesh.vertices, mesh.faces[faces]):
+        a, b, c = corners - point.astype(np.float64)
+        la, lb, lc = map(lengths, (a, b, c))
+        below = la * lb * lc + np.vecdot(a, b) * lc + np.vecdot(b, c) * la + np.vecdot(c, a) * lb
+        total += float(np.arctan2(np.vecdot(a, np.cross(b, c)), below).sum())
+    return total / (2 * np.pi)
 
 
 def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:

@@ -94,12 +94,13 @@ FLAGS = {
     "filters, in this order": [
         Flag("--smooth N", _MESHING, "Taubin iterations on the mesh",
              filter=Smooth, type=values.whole, default=0),
-        Flag("--largest", "export", "keep only the connected piece of largest area",
+        Flag("--largest", "export", "keep only the piece of largest area that is no cavity",
              filter=Largest),
     ],
     "volume files": [
         Flag("--timepoint N", _READING, "which volume of a 4D file, from 0", type=values.whole),
-        Flag("--series NAME", _READING, "which DICOM series, array or channel"),
+        Flag("--series NAME", _READING, "which DICOM series, image or array; info lists them"),
+        Flag("--channel NAME", _READING, "which channel, echo or component, by name or from 0"),
         Flag("--spacing X Y Z", _READING, "in place of the file's", 3, type=values.spacing),
         Flag("--shape NxNxN", _READING, "of a raw file, x first", 3, type=values.shape),
         Flag("--dtype TYPE", _READING, "of a raw file, such as uint16, or '>u2' for big-endian"),

@@ -1,6 +1,7 @@
 """Writing a picture or a movie, from frames that come one at a time."""
 
 import importlib.util
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -28,19 +29,28 @@ def write_frames(path: Path, frames: Iterator[Image.Image], rate: int = 25) -> N
 
 
 def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
-    reduced = (frame.quantize(method=Image.Quantize.MAXCOVERAGE) for frame in frames)
-    next(reduced).save(
-        file, "GIF", save_all=True, append_images=reduced, duration=1000 / rate, loop=0
-    )
+    def reduced(number: int, frame: Image.Image) -> Image.Image:
+        frame = frame.quantize(method=Image.Quantize.MAXCOVERAGE)
+        # A GIF counts in hundredths of a second. Rounding the ends keeps the mean rate.
+        start, end = (round(100 * moment / rate) for moment in (number, number + 1))
+        frame.info["duration"] = 10 * (end - start)
+        return frame
+
+    ready = itertools.starmap(reduced, enumerate(frames))
+    next(ready).save(file, "GIF", save_all=True, append_images=ready, loop=0)
 
 
 def _mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
+    """FFmpeg opens the file again: of a failure in Python's own, PyAV would print a traceback."""
     import av
 
-    with av.open(file, "w", format="mp4") as movie:
-        stream = movie.add_stream("libx264", rate, {"crf": "18"})
-        for number, frame in enumerate(frames):
-            if number == 0:
-                stream.width, stream.height, stream.pix_fmt = *frame.size, "yuv420p"
-            movie.mux(stream.encode(av.VideoFrame.from_image(frame)))  # type: ignore[no-untyped-call]
-        movie.mux(stream.encode())
+    try:
+        with av.open(f"file:{file.name}", "w", format="mp4") as movie:
+            stream = movie.add_stream("libx264", rate, {"crf": "18"})
+            for number, frame in enumerate(frames):
+                if number == 0:
+                    stream.width, stream.height, stream.pix_fmt = *frame.size, "yuv420p"
+                movie.mux(stream.encode(av.VideoFrame.from_image(frame)))  # type: ignore[no-untyped-call]
+            movie.mux(stream.encode())
+    except av.FFmpegError as error:
+        raise OSError(error.errno, error.strerror) from error

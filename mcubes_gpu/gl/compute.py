@@ -53,7 +53,7 @@ class ComputeRunner(Runner):
     def _execute(
         self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
     ) -> None:
-        program, declared = compiled.program, compiled.declared
+        program, declared, gl = compiled.program, compiled.declared, self._device.gl
         self._device.barrier()  # a draw or a copy may still be reading what this overwrites
         program.bind({**inputs, **_targets(outputs)})
         for slab in slabs:
@@ -63,7 +63,8 @@ class ComputeRunner(Runner):
                     size = declared[name].size
                     changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
             program.bind(changing)
-            program.linked.run(-(-slab.length // _group_size(outputs)))
+            gl.UseProgram(program.linked.glo)
+            gl.DispatchCompute(-(-slab.length // _group_size(outputs)), 1, 1)
             self._device.barrier()
 
 

@@ -37,7 +37,7 @@ class Device:
         self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
         self.gl, self.errors = Raw(ctx), Errors(ctx)
         self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl)
-        self.submitter = Submitter(ctx, self.gl)
+        self.submitter = Submitter(self.gl)
         compute = self.capabilities.has_compute
         self.defines = {"READ_THROUGH_IMAGES": int(compute and self.capabilities.software)}
         self._runner = ComputeRunner(self) if compute else FeedbackRunner(self)

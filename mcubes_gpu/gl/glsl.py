@@ -11,7 +11,7 @@ from mcubes_gpu.core import SHADERS, InputError
 Defines = Mapping[str, int | str]
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+)[">]\s*$')
+_INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*$')
 _DEFINE = re.compile(r"#define (?!MC_)(\w+)")
 _VERSION = re.compile(r"\s*#\s*version\b")
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD, Apple and Intel "ERROR: 0:12:".
@@ -43,7 +43,8 @@ class Code:
         if not isinstance(text, str):
             raise InputError(f"{name} must be GLSL in a string, not {type(text).__name__}.")
         lines = _lines(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\0", "?"), name)
-        return cls(tuple(line for line in lines if not _VERSION.match(line.text)))
+        kept = (line for line in lines if not _VERSION.match(line.text))
+        return cls(tuple(_checked(line, "a string cannot #include a file") for line in kept))
 
     @property
     def text(self) -> str:
@@ -90,12 +91,19 @@ def _lines(text: str, file: str) -> Iterator[Line]:
     return (Line(row, file, number) for number, row in enumerate(bare.split("\n"), start=1))
 
 
+def _checked(line: Line, complaint: str) -> Line:
+    """No include may be left: moderngl would look for it, and fail in its own way."""
+    if re.search(r"#\s*include\b", line.text):
+        raise InputError(f"{line.file}:{line.number}: {complaint}.")
+    return line
+
+
 def _expand(path: Path, search: Sequence[Path], seen: set[Path]) -> Iterator[Line]:
     seen.add(path.resolve())
     for line in _lines(read_text(path), str(path)):
         include = _INCLUDE.match(line.text)
         if not include:
-            yield line
+            yield _checked(line, 'write an include as #include "name.glsl", with nothing after it')
             continue
         places = [folder / include[1] for folder in (path.parent, *search)]
         target = next((place for place in places if place.is_file()), None)

@@ -34,12 +34,14 @@ _ARGUMENTS = {
     "DepthMask": "i",
     "Disable": "i",
     "Disablei": "ii",
+    "DispatchCompute": "iii",
     "DrawArrays": "iii",
     "DrawArraysIndirect": "ip",
     "DrawElementsIndirect": "iip",
     "Enable": "i",
     "Enablei": "ii",
     "EndTransformFeedback": "",
+    "Finish": "",
     "Flush": "",
     "FramebufferTexture": "iiii",
     "FrontFace": "i",
@@ -60,7 +62,10 @@ _PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class Raw:
-    """`Raw(ctx).Flush()` is glFlush, found by the loader that moderngl itself used."""
+    """`Raw(ctx).Flush()` is glFlush, found by the loader that moderngl itself used.
+
+    These calls let other threads run, which moderngl's do not.
+    """
 
     def __init__(self, ctx: moderngl.Context) -> None:
         loader = ctx.mglo._context

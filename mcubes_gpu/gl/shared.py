@@ -4,14 +4,15 @@ It is opened on first use, on a thread that does all its work. That makes calls 
 threads take turns, and leaves alone whatever context a caller has current.
 """
 
+import atexit
 import contextvars
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from mcubes_gpu.core import Error
+from mcubes_gpu.core.worker import Worker
 from mcubes_gpu.gl.context import open_headless
 from mcubes_gpu.gl.device import Device
 
@@ -23,7 +24,7 @@ class SharedDevice(Device):
 
     _transfers = {}
 
-    def __init__(self, worker: ThreadPoolExecutor, gpu: int | None) -> None:
+    def __init__(self, worker: Worker, gpu: int | None) -> None:
         super().__init__(open_headless(gpu))
         self._worker = worker
         self._process, self._thread = os.getpid(), threading.get_ident()
@@ -41,7 +42,7 @@ class SharedDevice(Device):
         context = contextvars.copy_context()  # so that progress is still reported
         cancelled = threading.Event()
         try:
-            return self._worker.submit(context.run, self._job, work, cancelled).result()
+            return self._worker.submit(lambda: context.run(self._job, work, cancelled)).result()
         finally:
             cancelled.set()  # after Ctrl-C, the work ends at its next slab
 
@@ -56,7 +57,8 @@ class SharedDevice(Device):
         return work()
 
 
-_lock = threading.Lock()
+_lock, _worker = threading.Lock(), Worker("mcubes-gpu")
+atexit.register(_worker.wait)  # a driver may crash if it is unloaded in the midst of work
 _device: SharedDevice | None = None
 
 
@@ -65,6 +67,5 @@ def shared_device(gpu: int | None = None) -> SharedDevice:
     global _device
     with _lock:
         if _device is None:
-            worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mcubes-gpu")
-            _device = worker.submit(SharedDevice, worker, gpu).result()
+            _device = _worker.submit(SharedDevice, _worker, gpu).result()
         return _device

@@ -10,8 +10,6 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import moderngl
-
 from mcubes_gpu.gl.raw import Raw
 
 Triple = tuple[int, int, int]
@@ -59,8 +57,8 @@ class Pace:
 class Submitter:
     """Where it may wait for a submission it does, so that the queue is short when Ctrl-C comes."""
 
-    def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
-        self._ctx, self._gl = ctx, gl
+    def __init__(self, gl: Raw) -> None:
+        self._gl = gl
         self.may_wait = False  # as a frame may not
         self.cancelled = threading.Event()
 
@@ -107,6 +105,6 @@ class Submitter:
 
     def _submit(self) -> None:
         if self.may_wait:
-            self._ctx.finish()
+            self._gl.Finish()
         else:
             self._gl.Flush()

@@ -6,13 +6,12 @@ import functools
 import itertools
 import os
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mcubes_gpu.core import Box, Error, InputError, cause_of, missing_extra, track
+from mcubes_gpu.core import Box, Error, InputError, cause_of, missing_extra, quietly, track
 from mcubes_gpu.core.box import describe_box
-from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus
+from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus, shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
 from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
 from mcubes_gpu.meshing.plan import Plan
@@ -92,8 +91,7 @@ def _submit(
     box = plan.source.with_halo(brick)
     source, data = plan.source.holding(box, None), plan.source.worker_data(box)
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
+    with quietly():  # of the graph's size, where it holds the samples
         return client.compute(delayed(work)(data))
 
 
@@ -133,4 +131,4 @@ def _on_worker(
 @functools.cache
 def _claim_gpu(rank: int) -> None:
     if GPU_VARIABLE not in os.environ and len(gpus := hardware_gpus()) > 1:
-        os.environ[GPU_VARIABLE] = str(gpus[rank % len(gpus)])
+        shared_device(gpus[rank % len(gpus)])

@@ -2,18 +2,19 @@
 
 import colorsys
 import contextlib
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, Mesh, check_destination
+from mcubes_gpu.core import InputError, Mesh, check_destination, printable, some_of, warn
+from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.core.mesh import changed, take
 from mcubes_gpu.formats.meshes import STREAMED, WRITERS, write_meshes
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
+from mcubes_gpu.meshing.advice import no_surface
 from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, mesh_bricks
 from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.extraction import extract_mesh
@@ -23,7 +24,7 @@ from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.report import Report
 from mcubes_gpu.meshing.welding import weld
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.sources.resolve import Found, segmentation
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def export_source(source: Source, options: Options, file: ExportOptions) -> str:
         if options.filters or file.suffix not in STREAMED:
             mesh = extract_mesh(plan, mesher, MAX_BRICK_TRIANGLES)
             if not len(mesh.vertices):
-                raise _no_surface(plan, options)
+                raise _nothing_written(plan, options)
             return export_meshes([mesh], file)
 
         wanted = BrickOptions(faces=not file.points, max_triangles=MAX_BRICK_TRIANGLES)
@@ -69,8 +70,15 @@ def export_labels(found: Found, options: Options, file: ExportOptions) -> str:
         raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
     meshes = label_meshes(found, replace(options, source=replace(options.source, closed=True)))
     if lost := [str(label) for label, mesh in meshes.items() if not len(mesh.faces)]:
-        warnings.warn(f"These labels are blurred away: {', '.join(lost)}.", stacklevel=2)
-    kept = [_named(mesh, label) for label, mesh in meshes.items() if len(mesh.faces)]
+        warn(f"These labels are blurred away: {', '.join(lost)}.")
+    segments = segmentation(found)._segments
+    if empty := [one.name or label for label, one in segments.items() if label not in meshes]:
+        warn(f"These segments are empty: {some_of(empty)}.")
+    kept = [
+        _named(mesh, label, segments.get(label, Segment("")))
+        for label, mesh in meshes.items()
+        if len(mesh.faces)
+    ]
     if not kept:
         raise InputError("The volume has no label but 0 to mesh. Nothing was written.")
     return export_meshes(kept, file, "1 label" if len(kept) == 1 else f"{len(kept):,} labels")
@@ -96,19 +104,16 @@ def _stream(
             mesh = take(mesh, numbering.is_new(), faces)
         yield mesh
     if not report.vertices:
-        raise _no_surface(plan, options)
+        raise _nothing_written(plan, options)
 
 
-def _named(mesh: Mesh, label: int) -> Mesh:
+def _named(mesh: Mesh, label: int, segment: Segment) -> Mesh:
     colour = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
-    return changed(mesh, _name=f"label {label}", _colour=colour)
-
-
-def _no_surface(plan: Plan, options: Options) -> InputError:
-    source, label, blur = plan.source, options.source.label, options.source.blur
-    where = f"at level {plan.settings.level:.9g}" if label is None else f"around label {label:g}"
-    reason = source.why_empty(
-        f"{where} with blur {blur:g}" if blur else where,
-        lambda: source.value_range(shared_device, plan.with_halos(), plan.settings),
+    return changed(
+        mesh, _name=printable(segment.name) or f"label {label}", _colour=segment.colour or colour
     )
+
+
+def _nothing_written(plan: Plan, options: Options) -> InputError:
+    reason = no_surface(plan.source, plan.settings, options, shared_device, plan.with_halos())
     return InputError(f"{reason} Nothing was written.")

@@ -8,16 +8,23 @@ from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
+from mcubes_gpu.meshing.advice import warn_of_time
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.welding import join
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import SourceLike, find_source, source_from
+from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
 
 
 def open_source(given: SourceLike, options: Options) -> Source:
-    return source_from(find_source(given, options.source), options.source, options.live.level)
+    return source_of(find_source(given, options.source), options)
+
+
+def source_of(found: Found, options: Options) -> Source:
+    source = source_from(found, options.source, options.live.level)
+    warn_of_time(source, options)
+    return source
 
 
 def extract_mesh(

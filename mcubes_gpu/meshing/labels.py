@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from mcubes_gpu.core import Array, Box, Indices, InputError, Mesh, Volume, reported_to, store, track
-from mcubes_gpu.core.volume import real_values
+from mcubes_gpu.core.box import grown
+from mcubes_gpu.core.labels import is_label_map, labels_in
 from mcubes_gpu.meshing.extraction import extract_mesh
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
@@ -26,16 +27,22 @@ def label_meshes(found: Found, options: Options) -> dict[int, Mesh]:
 
 def _boxes(volume: Volume) -> dict[int, Box]:
     """Around each label, with a layer of other samples."""
+    boxes = _boxes_in_samples(volume) if is_label_map(volume) else {}
+    boxes |= {int(label): one.box for label, one in volume._segments.items() if one.box}
+    return {label: grown(box, (1, 1, 1)) for label, box in boxes.items()}
+
+
+def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
     ends: dict[int, Indices] = {}
     for box, block in store.blocks(volume.data, "Finding labels"):
         thickness = max(1, _SLAB // block[0].size)
         for start in range(0, len(block), thickness):
             corner = np.array([r.start for r in box]) + np.array([start, 0, 0])
-            slab = real_values(volume, block[start : start + thickness])
+            slab = labels_in(volume, block[start : start + thickness])
             for label, places in _places(slab).items():
                 known = [*ends.get(label, []), *(corner + _corners(places))]
                 ends[label] = _corners(np.array(known))
-    return {label: tuple(map(range, low - 1, high + 2)) for label, (low, high) in ends.items()}
+    return {label: tuple(map(range, low, high + 1)) for label, (low, high) in ends.items()}
 
 
 def _places(slab: Array) -> dict[int, Indices]:
@@ -47,7 +54,7 @@ def _places(slab: Array) -> dict[int, Indices]:
         and not (whole := np.isfinite(labels) & (labels == labels.round())).all()
     ):
         raise InputError(
-            f"Labels are whole numbers, but this volume holds {labels[~whole][0]:g}. "
+            f"Labels are whole numbers, but this volume holds {labels[~whole][0]:.9g}. "
             f"If it is no segmentation, mesh it at a level."
         )
     lists = bins(np.searchsorted(labels, values), len(labels))

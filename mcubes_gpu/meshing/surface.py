@@ -14,6 +14,7 @@ from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
 from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode
+from mcubes_gpu.meshing.advice import no_surface
 from mcubes_gpu.meshing.extraction import finish
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
@@ -54,6 +55,16 @@ class Surface(Releasable):
             raise
         surface.filters = options.filters
         return surface
+
+    def is_empty(self) -> bool:
+        """This waits for the GPU."""
+        self.classifier.classify(self.settings)
+        return not self.classifier.triangle_count()
+
+    def why_empty(self, options: Options) -> str:
+        return no_surface(
+            self.source, self.settings, options, lambda: self.device, [self.samples.box]
+        )
 
     @property
     def memory(self) -> int:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from mcubes_gpu.core import InputError, byte_size, dimensions, finite, track
+from mcubes_gpu.core import InputError, byte_size, dimensions, finite, track, warn
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.subsampling import notice
@@ -50,7 +52,7 @@ class RenderOptions:
         return self.frames or (1 if self.suffix == ".png" else _MOVIE_FRAMES)
 
 
-def write_picture(picture: Picture, options: RenderOptions) -> str:
+def write_picture(picture: Picture, options: RenderOptions, made_with: Options) -> str:
     """Write a .png, .gif or .mp4, and say what was written."""
     sources = list(dict.fromkeys(surface.source for surface, _ in picture.surfaces))
     if options.animate != "turntable" and not any(source.animated for source in sources):
@@ -60,8 +62,11 @@ def write_picture(picture: Picture, options: RenderOptions) -> str:
         width, height = width + width % 2, height + height % 2
 
     device = picture.surfaces[0][0].device
+    blank = [surface for surface, style in picture.surfaces if not style.spheres]
     with Target(device, (width, height), True, options.transparent) as target:
-        write_frames(options.output, _frames(target, picture, options), options.fps)
+        write_frames(options.output, _frames(target, picture, options, blank), options.fps)
+    for surface in blank:
+        warn(f"{surface.why_empty(made_with)} The picture is blank.")
     facts = [dimensions((width, height))]
     if options.count > 1:
         facts.append(f"{options.count} frames")
@@ -69,7 +74,10 @@ def write_picture(picture: Picture, options: RenderOptions) -> str:
     return f"{options.output}: {', '.join(facts)}"
 
 
-def _frames(target: Target, picture: Picture, options: RenderOptions) -> Iterator[Image.Image]:
+def _frames(
+    target: Target, picture: Picture, options: RenderOptions, blank: list[Surface]
+) -> Iterator[Image.Image]:
+    """A surface leaves `blank` once a frame has shown any of it."""
     starts, camera = {surface: surface.settings for surface, _ in picture.surfaces}, picture.camera
     for number in track(range(options.count), "Rendering"):
         share = number / options.count  # never 1, so that a loop does not repeat a frame
@@ -79,4 +87,5 @@ def _frames(target: Target, picture: Picture, options: RenderOptions) -> Iterato
             for surface, start in starts.items():
                 surface.settings = replace(start, time=start.time + options.duration * share)
         picture.surfaces[0][0].device.call(functools.partial(picture.draw, target))
+        blank[:] = [surface for surface in blank if surface.device.call(surface.is_empty)]
         yield target.image()

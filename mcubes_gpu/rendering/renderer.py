@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Floats, InputError
+from mcubes_gpu.core import Floats, InputError, warn
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.lines import axes, box, cell_marker, draw_lines
@@ -50,9 +51,18 @@ class Picture:
             draw_lines(device, marker, to_clip, moderngl.NOTHING)
 
 
-def check_style(style: Style, source: Source) -> None:
+def check_style(style: Style, source: Source, options: Options) -> None:
     if style.spheres and source.particles is None:
         raise InputError(f"Only particles can be drawn as spheres, and {source.name} is not.")
+    of_surface = {
+        **{f"--{name}": options.arguments()[name] for name in ("blur", "inside", "closed")},
+        **{f"--{name}": True for step in options.filters for name in vars(step)},
+        "--shading": style.shading != "smooth",
+    }
+    if style.spheres and (ignored := [flag for flag, value in of_surface.items() if value]):
+        warn(
+            f"--spheres ignores {', '.join(ignored)}. Leave it out to draw the particles' surface."
+        )
 
 
 def _draw_surface(

@@ -2,14 +2,14 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Grid, InputError, finite, store, suggestion, track
+from mcubes_gpu.core import Box, Grid, InputError, finite, store, suggestion, track, warn
 from mcubes_gpu.core.box import box_of, grown, overlap
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, Settings
@@ -51,7 +51,10 @@ class Source(ABC):
         self.textures = 1  # how many `fill` needs at once
         self.storage = Storage(store.blocks_from((1, 1, 1), grid.shape))
         self.parameters: Mapping[str, Parameter] = {}
+        self.idle_parameters: Collection[str] = ()  # that are taken, but can have no effect
         self.animated, self.has_resolution = False, True
+        self.checks_samples = False  # in `fill`, wherever that may wait for the GPU
+        self.calls_back = False  # into a user's code, which must run on the user's thread
         self.space: str | None = None
         self.unit: str | None = None
         self.files: tuple[Path, ...] = ()  # whose saving changes it
@@ -75,6 +78,10 @@ class Source(ABC):
 
     def default_inside(self) -> str:
         return "below"
+
+    def is_hollow(self, level: float | None) -> bool:
+        """Whether it is a volume whose corners are above the level, around what is not."""
+        return False
 
     def load(self) -> None:  # noqa: B027
         """Do the slow work that needs no GPU. Called once the grid is known to fit."""
@@ -130,6 +137,9 @@ class Source(ABC):
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
         """A value for every parameter, from `given` or by default."""
         for name in given.keys() - self.parameters.keys():
+            if name in self.idle_parameters:
+                warn(f"The parameter {name} is ignored: {self.name} declares it under a false #if.")
+                continue
             known = f"It has: {', '.join(self.parameters) or 'none'}."
             hint = suggestion(str(name), self.parameters)
             raise InputError(f"{self.name} has no parameter {name!r}. {known}{hint}")

@@ -8,11 +8,10 @@ import ast
 import functools
 import math
 import operator
-import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from mcubes_gpu.core import SHADERS, InputError, printable, suggestion
+from mcubes_gpu.core import SHADERS, InputError, printable, quietly, suggestion
 from mcubes_gpu.gl import Code, Line
 from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.glsl import Definition
@@ -124,7 +123,7 @@ class _Translation:
             if self._text[column] in "#\0" or not self._text[column].isprintable():
                 self._fail(column, f"{self._text[column]!r} has no meaning here")
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with quietly():
                 tree = ast.parse(self._python, mode="eval")
         except SyntaxError as error:
             at = min(error.offset - 1, len(self._python)) if error.offset else -1

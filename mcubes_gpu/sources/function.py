@@ -18,7 +18,7 @@ class FunctionSource(VolumeSource):
         grid = options.grid(low, high)
         values = self._values = _Values(function, list(map(np.linspace, low, high, grid.shape)))
         super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
-        self.has_resolution = True
+        self.has_resolution = self.calls_back = True
 
     def default_level(self) -> float:
         return 0.5 if self._values.is_mask() else 0.0

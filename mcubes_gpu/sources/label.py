@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcubes_gpu.core import Array
+from mcubes_gpu.core.labels import labels_in
 from mcubes_gpu.core.volume import real_values
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -30,4 +31,5 @@ class Labelled(Wrapper):
 
     def _mask(self, out: Array, slab: Array) -> None:
         with np.errstate(over="ignore"):
-            out[...] = real_values(self.inner.volume, slab) == self.label
+            volume, is_whole = self.inner.volume, self.label % 1 == 0
+            out[...] = (labels_in if is_whole else real_values)(volume, slab) == self.label

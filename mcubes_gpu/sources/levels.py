@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Volume, store
+from mcubes_gpu.core.labels import is_label_map
 from mcubes_gpu.core.volume import real_values
 
 _CHUNK = 1 << 18  # samples at a time, so that temporaries stay in the cache
@@ -22,8 +23,30 @@ def value_range(volume: Volume) -> tuple[float, float]:
     return low, high
 
 
+def summary(volume: Volume) -> tuple[float, float, float, float]:
+    """The range, the mean and the standard deviation of the finite values, in one pass."""
+    rows = [_moments(chunk) for chunk in _finite_chunks(volume.data)]
+    if not rows:
+        return (np.nan,) * 4
+    lows, highs, *others = zip(*rows, strict=True)
+    counts, means, variances = np.array(others)
+    with np.errstate(all="ignore"):
+        mean = float(np.average(means, weights=counts))
+        deviation = float(np.average(variances + (means - mean) ** 2, weights=counts)) ** 0.5
+    low, high = sorted(real_values(volume, end) for end in (min(lows), max(highs)))
+    return low, high, real_values(volume, mean), deviation * abs(volume.scale)
+
+
+def _moments(chunk: Array) -> tuple[float, ...]:
+    with np.errstate(all="ignore"):
+        wide = chunk.astype(np.float64)
+        return chunk.min().item(), chunk.max().item(), len(chunk), wide.mean(), wide.var()
+
+
 def default_level(volume: Volume) -> float:
-    """Midway for two-valued data, else Otsu's threshold."""
+    """Midway for two-valued data, below every segment, else Otsu's threshold."""
+    if len(volume._segments) > 1 and is_label_map(volume) and min(volume._segments) > 0:
+        return min(volume._segments) / 2
     dtype = store.stored_type(volume.data)
     if dtype.kind in "iu" and dtype.itemsize <= 2:  # one pass can count every value
         low: float = int(np.iinfo(dtype).min)

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, track
 from mcubes_gpu.core.lazy import in_memory
 from mcubes_gpu.formats.particles import read_particles
+from mcubes_gpu.formats.particles.columns import Columns
+from mcubes_gpu.formats.particles.table import Batch
 
 BATCH = 1 << 18
 _MAX_IN_MEMORY = 1 << 21  # particles of a stream; the rest go to a temporary file
@@ -26,6 +28,8 @@ class Particles:
         radius: one for all, or one each. By default the fourth column's, or else one that suits
             as many particles spread evenly over their box.
     """
+
+    _layout: Columns | None = None  # of their file
 
     def __init__(
         self,
@@ -43,7 +47,8 @@ class Particles:
             if self._radius.ndim != 1 or self._radius.dtype.kind not in "iuf":
                 raise InputError("radius must be a number, or a 1D array with one for each.")
         if isinstance(positions, str | os.PathLike):
-            positions = read_particles(Path(os.path.expanduser(positions)))
+            found = read_particles(Path(os.path.expanduser(positions)))
+            positions = found if isinstance(found, np.ndarray) else map(self._noted, found)
 
         self._batches: list[Array | Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
@@ -70,6 +75,10 @@ class Particles:
 
     def __repr__(self) -> str:
         return f"<Particles: {self._count:,}>"
+
+    def _noted(self, batch: Batch) -> Array:
+        self._layout = batch.columns
+        return batch.rows
 
     def _take(self, batch: Array, kept: Array | Path) -> None:
         rows = self._rows(batch, self._count)
@@ -108,6 +117,10 @@ class Particles:
         elif self._radius is not None:
             rows[3] = self._radius
         return rows
+
+
+def layout_of(particles: Particles) -> Columns | None:
+    return particles._layout
 
 
 def extent_of(particles: Particles) -> tuple[Floats, Floats]:

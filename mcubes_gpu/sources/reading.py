@@ -1,10 +1,10 @@
 """Getting each brick's samples: here, while the one before it is meshed, or on a worker."""
 
+import contextlib
 import copy
 import functools
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,17 +13,15 @@ import numpy as np
 from mcubes_gpu.core import Array, Box, store
 from mcubes_gpu.core.box import overlap, shape_of, slices, tiles
 from mcubes_gpu.core.lazy import Selection, mapping_of, zarr_folder
+from mcubes_gpu.core.worker import Worker
 from mcubes_gpu.sources.base import Sides
 
 _MAX_HALO_BYTES = 200 << 20
 
 
-def read_ahead(
-    data: Any, dtype: np.dtype[Any], boxes: Sequence[Box], steps: Sides, halo: Sides
-) -> Iterator[Array]:
-    reader = _Reader(data, dtype, steps, halo)
+def read_ahead(reader: "Reader", boxes: Sequence[Box]) -> Iterator[Array]:
     ready = reader.read(boxes[0])
-    with ThreadPoolExecutor(1, "mcubes-gpu-reader") as ahead:
+    with contextlib.closing(Worker("mcubes-gpu-reader")) as ahead:
         for box in boxes[1:]:
             coming = ahead.submit(reader.read, box)
             yield ready
@@ -31,7 +29,7 @@ def read_ahead(
     yield ready
 
 
-class _Reader:
+class Reader:
     """A box is one block, and a halo in the blocks before it. Halos are kept from when their
     blocks were read, so that no chunk is decoded, and no sample worked out, twice."""
 

@@ -1,16 +1,22 @@
 """Telling what kind of source the user gave."""
 
+import contextlib
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import InputError, Volume, built_in_scenes, suggestion
+from mcubes_gpu.core.labels import own_samples
+from mcubes_gpu.core.store import is_lazy
+from mcubes_gpu.core.volume import library_of, with_data
 from mcubes_gpu.formats.particles import holds_particles
 from mcubes_gpu.formats.volumes import read_volume
+from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.blur import Blurred
@@ -37,6 +43,7 @@ class Found(NamedTuple):
 
     content: Volume | Particles | Definition | Callable[..., Any]
     name: str = ""  # where the content has none of its own
+    inputs: tuple[Path, ...] = ()  # the files that it was read from
 
 
 def find_source(given: SourceLike, options: SourceOptions) -> Found:
@@ -47,7 +54,9 @@ def find_source(given: SourceLike, options: SourceOptions) -> Found:
         return Found(given)
     if isinstance(given, Particles):
         return Found(given, "particles")
-    return Found(given if isinstance(given, Volume) else Volume(given), "volume")
+    if library_of(given):
+        return Found(image_volume(given), "image")
+    return Found(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
 def source_from(found: Found, options: SourceOptions, level: float | None = None) -> Source:
@@ -68,18 +77,33 @@ def segmentation(found: Found) -> Volume:
     return found.content
 
 
+def _array(given: Any) -> Any:
+    if isinstance(given, np.ndarray) or is_lazy(given):
+        return given
+    with contextlib.suppress(TypeError, ValueError):
+        if (array := np.asarray(given)).dtype.kind in "biuf" and array.ndim:
+            return array
+    advice = " If it holds arrays by name, pick one." if hasattr(given, "keys") else ""
+    raise InputError(
+        f"This {type(given).__name__} is not a source. A source is a file's path, a scene's name, "
+        f"a formula, a function, a 3D array, a Volume, Particles, or an image of nibabel's or "
+        f"SimpleITK's.{advice}"
+    )
+
+
 def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
-    content, name = found
+    content, name, _ = found
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
+        if options.label is not None and (alone := own_samples(content, options.label)) is not None:
+            content = with_data(content, alone)
         return VolumeSource(name, content, narrowed=options.label is None)
     if options.reading is not None:
-        raise InputError(
-            "--timepoint, --series, --spacing, --shape, --dtype and --axes are for volumes."
-        )
+        flags = "--timepoint, --series, --channel, --spacing, --shape, --dtype and --axes"
+        raise InputError(f"{flags} are for volumes.")
     if isinstance(content, Particles):
         return ParticleSource(name, content, options, level)
     if isinstance(content, Definition):
@@ -94,10 +118,13 @@ def _read(given: str | os.PathLike[str], options: SourceOptions) -> Found:
     path = Path(os.path.expanduser(text))
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
-            return Found(read_scene(path))
-        if holds_particles(path) or options.radius is not None:
-            return Found(Particles(path, options.radius), path.name)
-        return Found(read_volume(path, options.reading or ReadOptions()), path.resolve().name)
+            return Found(scene := read_scene(path), inputs=scene.files)
+        if holds_particles(path):
+            return Found(Particles(path, options.radius), path.name, (path,))
+        if options.radius is not None:
+            raise InputError(f"--radius is for particles, and {path} is no file of particles.")
+        volume = read_volume(path, options.reading or ReadOptions())
+        return Found(volume, path.resolve().name, volume._provenance.files)
 
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):

@@ -1,14 +1,16 @@
 """Reading a GLSL scene file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from mcubes_gpu.core import SCENES, SHADERS, InputError, bounding_corners
-from mcubes_gpu.gl import Code, Line, read_text
+from mcubes_gpu.core import SCENES, SHADERS, InputError, bounding_corners, warn
+from mcubes_gpu.gl import Code, read_text
 from mcubes_gpu.sources.base import Parameter
+from mcubes_gpu.sources.conditions import Live, expanded, walk
 from mcubes_gpu.sources.formula import constant
 from mcubes_gpu.sources.glsl import Definition
+from mcubes_gpu.sources.notes import note_numbers
 from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds
 
 _PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
@@ -16,11 +18,7 @@ _UNIFORM = re.compile(rf"\buniform\s+{_PRECISION}float\s+([^;]*);")
 _DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:=((?:[^,()]|\((?:[^()]|\([^()]*\))*\))+))?(?=,|$)")
 _SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{_PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
-# A note is its keyword and then a number. A comment that merely opens with the word is prose.
-_NOTE = r"//\s*{}\s*[:=]?\s*([-+−.\d(\[][^a-df-z]*).*"
-_BOUNDS = re.compile(r"\s*" + _NOTE.format("bounds"), re.IGNORECASE)
-_RANGE = re.compile(_NOTE.format("range"), re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_MISPLACED_BOUNDS = re.compile(r"(?i)(?!//).*/[/*]\s*bounds\s*[:=]?\s*[-+−–(\[]*\.?\d")
 _MAX_FILE_BYTES = 1 << 20
 
 
@@ -33,73 +31,105 @@ def read_scene(path: Path) -> Definition:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
     if not _FIELD.search(code.text):
         raise InputError(f"{path} does not define float field(vec3 p).")
-    parameters = dict(_parameters(code))
+    lines = list(walk(code))
+    parameters, idle = _parameters(lines)
     return Definition(
         name=path.stem if path.parent == SCENES else path.name,
         code=code,
         parameters=parameters,
         uniforms={name: name for name in parameters},
         animated=bool(re.search(r"\btime\b", code.text)),
-        bounds=_bounds(path),
+        bounds=_bounds(path, lines),
         files=tuple(dict.fromkeys(Path(line.file) for line in code.lines)),
+        idle_parameters=idle - parameters.keys(),
     )
 
 
-def _parameters(code: Code) -> Iterator[tuple[str, Parameter]]:
-    text = code.text
+def _parameters(lines: list[Live]) -> tuple[dict[str, Parameter], set[str]]:
+    """Those that the compiler will see, and the names of those under a false #if."""
+    text, parameters, idle = (
+        "\n".join(one.line.text for one in lines),
+        dict[str, Parameter](),
+        set(),
+    )
     for declaration in _UNIFORM.finditer(text):
-        line = code.lines[text.count("\n", 0, declaration.end())]
-        slider = _slider(line)
-        for name, default in _DECLARATOR.findall(declaration[1]):
-            yield name, Parameter(_default(name, default, code, line) if default else None, slider)
+        here = lines[text.count("\n", 0, declaration.end())]
+        where, value_of = f"{here.line.file}:{here.line.number}", _evaluator(lines, here)
+        for name, given in _DECLARATOR.findall(declaration[1]):
+            if here.truth is False:
+                idle.add(name)
+                continue
+            try:
+                default = value_of(given) if given else None
+            except InputError:
+                raise InputError(
+                    f"{where}: the default of {name} must be a number, or arithmetic on numbers, "
+                    f"not {given.strip()!r}."
+                ) from None
+            if name in parameters and parameters[name].default != default:
+                warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
+            parameters[name] = Parameter(default, _slider(here, _evaluator(lines, here, note=True)))
+    return parameters, idle
 
 
-def _default(name: str, expression: str, code: Code, line: Line) -> float:
-    """The value of a default made of numbers and of constants that the scene defines."""
+def _evaluator(lines: list[Live], here: Live, note: bool = False) -> Callable[[str], float]:
+    """For arithmetic on numbers and on the scene's constants. A note may come before those."""
+    macros = {**lines[-1].macros, **here.macros}
 
-    def expand(word: re.Match[str]) -> str:
-        defined = rf"#\s*define\s+{word[0]}[ \t]+(.+)|\bconst\s+float\s+{word[0]}\s*=([^;]+);"
-        found = re.search(defined, code.text)
-        return f"({found[1] or found[2]})" if found else word[0]
+    def value_of(expression: str) -> float:
+        text = "\n".join(one.line.text for one in lines if one.truth is not False)
 
-    plain = expression
-    for _ in range(3):
-        plain = re.sub(r"\b[A-Za-z_]\w*", expand, plain)
-    plain = re.sub(r"(?<=[\d.])[fF]\b|\bfloat(?=\s*\()", "", plain)
-    try:
-        return constant(re.sub(r"\bradians\s*\(", "pi / 180 * (", plain))
-    except InputError:
-        raise InputError(
-            f"{line.file}:{line.number}: the default of {name} must be a number, or arithmetic "
-            f"on numbers, not {expression.strip()!r}."
-        ) from None
+        def constant_named(word: re.Match[str]) -> str:
+            found = re.search(rf"\bconst\s+(?:\w+\s+)?float\s+{word[0]}\s*=([^;]+);", text)
+            known = {"PI": "pi", "Pi": "pi", "TAU": "(2*pi)", "tau": "(2*pi)"} if note else {}
+            return f"({found[1]})" if found else known.get(word[0], word[0])
+
+        for _ in range(3):
+            expression = re.sub(r"\b[A-Za-z_]\w*", constant_named, expanded(expression, macros))
+        expression = re.sub(r"(?<=[\d.])[fF]\b|\bfloat(?=\s*\()", "", expression)
+        return constant(re.sub(r"\bradians\s*\(", "pi / 180 * (", expression))
+
+    return value_of
 
 
-def _slider(line: Line) -> tuple[float, float] | None:
-    note = _RANGE.search(read_text(Path(line.file)).split("\n")[line.number - 1])
-    if note is None:
+def _slider(here: Live, value_of: Callable[[str], float]) -> tuple[float, float] | None:
+    _, file, number = here.line
+    ends = note_numbers(read_text(Path(file)).split("\n")[number - 1], "range", value_of)
+    if ends is None:
         return None
-    ends = _numbers(note[1])
     if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InputError(f"{line.file}:{line.number}: write a range as // range LOW HIGH")
+        raise InputError(f"{file}:{number}: write a range as // range LOW HIGH")
     return ends[0], ends[1]
 
 
-def _bounds(path: Path) -> Bounds:
-    for number, text in enumerate(read_text(path).split("\n"), start=1):
-        if note := _BOUNDS.match(text):
-            ends = _numbers(note[1])
-            bounds: Bounds = (ends[:3], ends[3:]) if len(ends) == 6 else ends
-            try:
-                bounding_corners(bounds)
-            except InputError:
+def _bounds(path: Path, lines: list[Live]) -> Bounds:
+    written, found = read_text(path).split("\n"), list[Bounds]()
+    for here in lines:
+        _, file, number = here.line
+        if file != str(path) or here.truth is False or "bounds" not in written[number - 1].lower():
+            continue
+        comment = written[number - 1].lstrip()
+        is_note = re.match(r"(?i)//\s*bounds", comment)
+        if (
+            is_note
+            and (ends := note_numbers(comment, "bounds", _evaluator(lines, here, True))) is not None
+        ):
+            found.append((ends[:3], ends[3:]) if len(ends) == 6 else ends)
+            if found[-1] != found[0]:
+                warn(f"{path}:{number}: these bounds are ignored, as others come before them.")
+            elif not _are_bounds(found[0]):
                 raise InputError(
                     f"{path}:{number}: write bounds as // bounds LOW HIGH, or as the low corner's "
-                    f"three numbers and then the high corner's."
-                ) from None
-            return bounds
-    return DEFAULT_BOUNDS
+                    f"three numbers and then the high corner's, each within 1e37 of 0."
+                )
+        elif _MISPLACED_BOUNDS.match(comment):
+            warn(f"{path}:{number}: bounds are ignored here. Give // bounds a line of its own.")
+    return found[0] if found else DEFAULT_BOUNDS
 
 
-def _numbers(text: str) -> list[float]:
-    return [float(number) for number in _NUMBER.findall(text.replace("−", "-").replace("..", " "))]
+def _are_bounds(bounds: Bounds) -> bool:
+    try:
+        bounding_corners(bounds)
+    except InputError:
+        return False
+    return True

@@ -13,7 +13,7 @@ from mcubes_gpu.parallel.outputs import EntryPoints, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
-from mcubes_gpu.sources.particles import Particles, batches_of, extent_of
+from mcubes_gpu.sources.particles import Particles, batches_of, extent_of, layout_of
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding, clamp32
 
@@ -41,9 +41,14 @@ class ParticleSource(Source):
             super().__init__(name, options.grid(*options.corners()))
         self.particles, self._step = particles, float(self.grid.axes.max())
         self._deepest = -_BAND if options.blur else -1e30  # lopsided, a blur would swell them
+        self._layout = layout_of(particles)
+        self.unit = self._layout.unit if self._layout else None
 
     def facts(self) -> dict[str, str]:
-        return {"particles": f"{len(self.particles):,}"}
+        facts = {"particles": f"{len(self.particles):,}"}
+        if self._layout:
+            facts |= {"columns": str(self._layout), "unit": self.unit or "not stated"}
+        return facts
 
     def encoding(self, settings: Settings) -> Encoding:
         return Encoding(self._step, origin=settings.level)

@@ -37,7 +37,7 @@ class VolumeTexture:
         self.shape, self.dtype = shape, dtype
         self.texture = arena.volume(texel_counts(shape, dtype))
         self.contents: Hashable = None  # equal whenever the samples are
-        self._generation, self._uploaded = 0, False
+        self._generation, self._uploaded, self._unchecked = 0, False, False
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
         self.inputs: Inputs = {
             "samples": self.texture,
@@ -47,13 +47,16 @@ class VolumeTexture:
 
     def refresh(self, settings: Settings) -> None:
         """Have the source fill it, unless it holds these samples already."""
+        may_wait = self.device.submitter.may_wait
+        if self._unchecked and may_wait:  # a frame filled it
+            self.invalidate()
         time = settings.time if self.source.animated else None
         generation = (self._generation, self.device.errors.failures)
         wanted = (generation, time, *settings.params.items(), self.source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
             self.source.fill(self, settings)
-            self.contents = wanted
+            self.contents, self._unchecked = wanted, self.source.checks_samples and not may_wait
 
     def invalidate(self) -> None:
         """Make every stage run again."""

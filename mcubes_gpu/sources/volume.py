@@ -1,6 +1,7 @@
 """A volume as a source. 8- and 16-bit integers and float32 go to the GPU as they are."""
 
 import copy
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,13 +10,13 @@ import numpy as np
 from mcubes_gpu.core import Box, Volume, coordinates, store
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.core.lazy import mapping_of
-from mcubes_gpu.core.volume import grid_of, is_scaled, with_data
+from mcubes_gpu.core.volume import grid_of, is_scaled, real_values, with_data
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources import levels
 from mcubes_gpu.sources.base import Parts, Range, Sides, Source, Storage
 from mcubes_gpu.sources.differences import upload_differences
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.reading import for_worker, read_ahead
+from mcubes_gpu.sources.reading import Reader, for_worker, read_ahead
 from mcubes_gpu.sources.subsampling import every
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding
@@ -56,12 +57,17 @@ class VolumeSource(Source):
         volume = self.volume
         scaling = f", times {volume.scale:g} plus {volume.offset:g}" if is_scaled(volume) else ""
         uneven = "" if self.grid.slice_shifts is None else ", on average: the slices are uneven"
+        low, high, mean, deviation = levels.summary(volume)
         return {
             "type": self._stored.name + scaling,
             "spacing": coordinates(volume.spacing) + uneven,
             "space": volume.space or "not stated",
             "unit": volume.unit or "not stated",
-            "range": "{:.9g} to {:.9g}".format(*levels.value_range(volume)),
+            "range": f"{low:.9g} to {high:.9g}",
+            "mean": f"{mean:.6g}",
+            "std deviation": f"{deviation:.6g}",
+            **volume._provenance.contents,
+            **{f"label {label}": str(segment) for label, segment in volume._segments.items()},
         }
 
     def encoding(self, settings: Settings) -> Encoding:
@@ -77,12 +83,23 @@ class VolumeSource(Source):
     def default_inside(self) -> str:
         return "above"
 
+    def is_hollow(self, level: float | None) -> bool:
+        if self.has_resolution:
+            return False
+        level = self.default_level() if level is None else level
+        corners = itertools.product(*((side[:1], side[-1:]) for side in self._held))
+        stored = (store.read(self.volume.data, box).item() for box in corners)
+        if not all(real_values(self.volume, value) >= level for value in stored):
+            return False
+        return self.storage.is_lazy or levels.value_range(self.volume)[0] < level
+
     def load(self) -> None:
         if store.is_lazy(data := self.volume.data):
             self.volume = with_data(self.volume, store.read(data, self._held, self._stored))
 
     def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
-        ready = read_ahead(self.volume.data, self._stored, boxes, steps, halo)
+        reader = Reader(self.volume.data, self._stored, steps, halo)
+        ready = map(reader.read, boxes) if self.calls_back else read_ahead(reader, boxes)
         return (self.holding(box, data) for box, data in zip(boxes, ready, strict=True))
 
     def worker_data(self, box: Box) -> Any:

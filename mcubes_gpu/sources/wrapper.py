@@ -22,7 +22,7 @@ class Wrapper(Source):
     fill, encoding, load, facts = map(_forwarded, ("fill", "encoding", "load", "facts"))
     default_level, default_inside = map(_forwarded, ("default_level", "default_inside"))
     value_range, why_empty = map(_forwarded, ("value_range", "why_empty"))
-    worker_data = _forwarded("worker_data")
+    worker_data, is_hollow = map(_forwarded, ("worker_data", "is_hollow"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("inner"), name)  # there is none while it is being unpickled

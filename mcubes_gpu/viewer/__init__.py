@@ -6,8 +6,8 @@ and the panel is a view of both that keeps next to nothing of its own.
 
 from collections.abc import Mapping
 
-from mcubes_gpu.core import one_of
-from mcubes_gpu.marching_cubes import DEFAULT_MODE, MODE_NAMES
+from mcubes_gpu.core import one_of, warn
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.sources.options import Bounds, Resolution
@@ -37,6 +37,8 @@ def view(
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
     options = Options.of(locals())
+    if options.filters and mode not in (DEFAULT_MODE, INDEXED_MODE):
+        warn(f"mode is ignored: {options.filters[0].title} needs the {INDEXED_MODE} mode.")
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 

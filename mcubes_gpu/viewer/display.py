@@ -78,10 +78,18 @@ class Display:
         elif self._unfinished is not None:
             self._draw_more()
         elif self._shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
-            self._start_drawing(self._targets[-1])
+            self._draw_at_rest()
         else:
             return False
         return True
+
+    def _draw_at_rest(self) -> None:
+        state = self._state
+        try:
+            if state.source.checks_samples:  # which no frame waits for
+                state.device.call(state.surface.evaluate)
+        finally:
+            self._start_drawing(self._targets[-1])
 
     def _draw_timed(self, screen: moderngl.Framebuffer) -> bool:
         state = self._state

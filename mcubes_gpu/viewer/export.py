@@ -4,13 +4,12 @@ import functools
 import os
 import re
 import shlex
-import warnings
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import InputError, built_in_scenes, unused
+from mcubes_gpu.core import InputError, built_in_scenes, protect, unused
 from mcubes_gpu.flags import spell
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.meshing.export import ExportOptions, export_meshes, export_source
@@ -32,24 +31,20 @@ def save_screenshot(state: State, picture: Image.Image) -> None:
 
 def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     file = ExportOptions(path.absolute())
+    protect(state.loaded.found.inputs, path)
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
     if state.source.original is not None:
         write = functools.partial(export_source, state.source.original, state.options, file)
-    elif len((mesh := state.surface.mesh()).faces):
+    elif len((mesh := state.device.call(state.surface.mesh)).faces):
         write = functools.partial(export_meshes, [mesh], file)
     else:
         raise InputError(f"The mesh is empty, so {path} was not written.")
 
-    def save() -> str:
-        with warnings.catch_warnings(record=True) as caught:
-            line = write()
-        return "\n".join([line, *(str(w.message) for w in caught)])
-
     def announce(text: str) -> None:
         state.message = Message(f"Saved {text}")
 
-    state.saving.append(Task(f"Saving {path.name}", save, announce))
+    state.saving.append(Task(f"Saving {path.name}", write, announce))
 
 
 def command_line(state: State, verb: str = "view") -> str | None:

@@ -18,7 +18,7 @@ _FONT_SIZE = 15
 class Gui:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._context = imgui.create_context()
+        self._callers, self._context = imgui.get_current_context(), imgui.create_context()
         imgui.set_current_context(self._context)
         self.io = imgui.get_io()
         self.io.set_ini_filename(None)
@@ -63,6 +63,8 @@ class Gui:
 
     def close(self) -> None:
         imgui.destroy_context(self._context)
+        if self._callers is not None:
+            imgui.set_current_context(self._callers)
 
     def _scissor(self, clip: imgui.ImVec4) -> tuple[int, int, int, int]:
         scale, height = self.io.display_framebuffer_scale.x, self.io.display_size.y

@@ -7,9 +7,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcubes_gpu.core import reported_to
+from mcubes_gpu.core import reported_to, warned_to
+from mcubes_gpu.core.worker import settle
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
+from mcubes_gpu.meshing.extraction import source_of
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
@@ -27,7 +29,7 @@ class Loaded:
     def of(cls, given: SourceLike, options: Options) -> "Loaded":
         typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         found = find_source(given, options.source)
-        return cls(typed, found, options, source_from(found, options.source, options.live.level))
+        return cls(typed, found, options, source_of(found, options))
 
     def changed(self, **changes: Any) -> "Loaded":
         options = replace(self.options, source=replace(self.options.source, **changes))
@@ -49,25 +51,31 @@ class _AbandonedError(BaseException):
 
 
 class Task:
-    """Work on a thread of its own. `then` is for the window's thread to call with the result."""
+    """Work on a thread of its own. `then` is for the window's thread to call with the result.
 
-    def __init__(self, title: str, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+    Work that calls a user's function is done `here` instead.
+    """
+
+    def __init__(
+        self, title: str, work: Callable[[], Any], then: Callable[[Any], None], here: bool = False
+    ) -> None:
         self.title, self.then = title, then
         self.progress: float | None = None
         self.outcome: Future[Any] = Future()
         self._abandoned = False
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
+        self.warnings: list[str] = []
+        if here:
+            self._run(work)
+        else:
+            threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def abandon(self) -> None:
         """Stop at the next step."""
         self._abandoned = True
 
     def _run(self, work: Callable[[], Any]) -> None:
-        try:
-            with reported_to(self._follow):
-                self.outcome.set_result(work())
-        except BaseException as error:
-            self.outcome.set_exception(error)
+        with reported_to(self._follow), warned_to(self.warnings.append):
+            settle(self.outcome, work)
 
     def _follow(self, steps: Sequence[Any], description: str) -> Iterator[Any]:
         for done, step in enumerate(steps):

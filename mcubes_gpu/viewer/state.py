@@ -10,6 +10,7 @@ from mcubes_gpu.core import Error, built_in_scenes
 from mcubes_gpu.flags.table import FILTERS
 from mcubes_gpu.gl import Device
 from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.meshing.advice import warn_of_box
 from mcubes_gpu.meshing.options import Options, pick_filters
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
@@ -41,7 +42,8 @@ class Message(NamedTuple):
 
 class State:
     def __init__(self, device: Device, loaded: Loaded, start: ViewerOptions) -> None:
-        check_style(start.style, loaded.source)
+        check_style(start.style, loaded.source, loaded.options)
+        warn_of_box(loaded.source, loaded.options)
         loaded = loaded.prepared(device.capabilities)
         self.device, self.loaded = device, loaded
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
@@ -53,6 +55,7 @@ class State:
         self.loading: Task | None = None
         self.saving: list[Task] = []
         self._watcher = Watcher(loaded.source.files)
+        self._set_aside: tuple[Loaded, Options, Camera] | None = None  # for a built-in scene
 
     @property
     def source(self) -> Source:
@@ -98,6 +101,7 @@ class State:
                 self.saving = [other for other in self.saving if other is not task]
                 with self.reporting():
                     task.then(task.outcome.result())
+                    self._announce(task.warnings)
 
     def adjust(self, **changes: Any) -> None:
         """Change live options."""
@@ -109,7 +113,12 @@ class State:
         """Load another source. What is on screen stays until that has worked."""
 
         def show(loaded: Loaded) -> None:
+            before = (self.loaded, self.options, self.camera)
             self._install(loaded, loaded.options)
+            if loaded.typed not in built_in_scenes():
+                self._set_aside = None
+            elif before[0].typed not in built_in_scenes():
+                self._set_aside = before
             self.camera = self.camera if keep_camera else Camera.facing(self.source.space)
 
         name = os.path.basename(str(given).rstrip("/")) if os.path.exists(str(given)) else given
@@ -122,7 +131,7 @@ class State:
         def show(loaded: Loaded) -> None:
             self._install(loaded, self.options)
 
-        self._load("Rebuilding", lambda: before.changed(**changes), show)
+        self._load("Rebuilding", lambda: before.changed(**changes), show, before.source.calls_back)
 
     def toggle_playing(self) -> None:
         self.playing = not self.playing
@@ -154,7 +163,26 @@ class State:
             self.restyle(mode=INDEXED_MODE)
 
     def step_scene(self, step: int) -> None:
-        self.open(after(self.source.name, list(built_in_scenes()), step))
+        """The user's own source has a place in the round, before the first built-in scene."""
+        is_own = self.loaded.typed not in built_in_scenes()
+        own = [""] if is_own or self._set_aside else []
+        if name := after(
+            "" if is_own else str(self.loaded.typed), [*own, *built_in_scenes()], step
+        ):
+            self.open(name)
+            return
+        assert self._set_aside is not None
+        loaded, options, camera = self._set_aside
+
+        def show(again: Loaded) -> None:
+            self._install(again, options)
+            self.camera, self._set_aside = camera, None
+            if options.filters:
+                self.restyle(mode=INDEXED_MODE)
+            if again.source.files:  # which may have been saved meanwhile
+                self._reload()
+
+        self._load(f"Opening {loaded.source.name}", lambda: loaded, show)
 
     def step_resolution(self, step: int) -> None:
         now = max(self.source.grid.shape)
@@ -180,10 +208,22 @@ class State:
             task.outcome.exception()  # waits
         self.surface.release()
 
-    def _load(self, title: str, find: Callable[[], Loaded], then: Callable[[Loaded], None]) -> None:
+    def _load(
+        self,
+        title: str,
+        find: Callable[[], Loaded],
+        then: Callable[[Loaded], None],
+        here: bool = False,
+    ) -> None:
         if self.loading is not None:
             self.loading.abandon()
-        self.loading = Task(title, lambda: find().prepared(self.device.capabilities), then)
+        self.loading = Task(title, lambda: find().prepared(self.device.capabilities), then, here)
+
+    def _announce(self, warnings: list[str]) -> None:
+        """They stay until they are clicked, as an error does."""
+        if warnings:
+            earlier = [self.message.text] if self.message else []
+            self.message = Message("\n".join([*earlier, *dict.fromkeys(warnings)]), is_error=True)
 
     def _reload(self) -> None:
         typed, options = str(self.loaded.typed), self.loaded.options

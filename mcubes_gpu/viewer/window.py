@@ -21,15 +21,24 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
         raise NoDisplayError("DISPLAY is not set")
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise Error("macOS opens a window only on the main thread. Call view() from there.")
-    pyglet.options.shadow_window = False
-    pyglet.options.dpi_scaling = "scaled"
-    with default_context_kept():
+    with _pyglet_options(shadow_window=False, dpi_scaling="scaled"), default_context_kept():
         window = _create(size)
         try:
             window.on_resize(*window._window.get_size())
             yield window
         finally:
             window.close()
+
+
+@contextlib.contextmanager
+def _pyglet_options(**wanted: Any) -> Iterator[None]:
+    """moderngl-window sets some of its own, on import."""
+    usual = dict(vars(pyglet.options))
+    vars(pyglet.options).update(wanted)
+    try:
+        yield
+    finally:
+        vars(pyglet.options).update(usual)
 
 
 def _create(size: tuple[int, int]) -> Any:

@@ -1,12 +1,20 @@
 // Samples a field into the volume, one texel of four samples an invocation.
 //
 // The scene's own code follows this file, so the names here are prefixed, to leave it free.
+//
+// Defines: MC_HAS_LOOPS, and MC_BY_SLOT for one sample an invocation, are 0 or 1.
 
 #include "gl/pass.glsl"
+#include "sources/cut_short.glsl"
 
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform ivec3 mc_start;  // of the texture, in the grid
 uniform float time;
+
+#if MC_BY_SLOT
+VOLUME(rgba32ui) mc_earlier;
+uniform int mc_slot;
+#endif
 
 OUTPUT uvec4 mc_samples;
 
@@ -22,5 +30,15 @@ uint mc_sample(ivec3 texel, int slot) {
 }
 
 void run(ivec3 at) {
+    int rounds = min(mc_slab_size.x + 2, 3);  // 3, which no compiler can tell
+#if MC_BY_SLOT
+    mc_samples = mc_slot > 0 ? fetch_texel(mc_earlier, at) : uvec4(0u);
+    mc_samples[mc_slot] = mc_sample(at, mc_slot);
+#else
     mc_samples = uvec4(mc_sample(at, 0), mc_sample(at, 1), mc_sample(at, 2), mc_sample(at, 3));
+#endif
+#if MC_HAS_LOOPS
+    while (rounds > 0) rounds--;  // a driver that has cut the scene's loops short cuts this one too
+    if (rounds > 0) mc_samples = uvec4(MC_CUT_SHORT);
+#endif
 }

@@ -62,7 +62,9 @@ def test_a_bad_destination_is_refused_before_reading(command):
 
 def test_long_steps_report_progress(command, head, monkeypatch):
     heard = []
-    monkeypatch.setattr("mcubes_gpu.cli.bar", lambda steps, what: heard.append(what) or steps)
+    monkeypatch.setattr(
+        "mcubes_gpu.core.progress.bar", lambda steps, what: heard.append(what) or steps
+    )
     command("export", head, "-o", "a.stl")
     assert list(dict.fromkeys(heard)) == [
         "Reading",

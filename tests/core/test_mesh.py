@@ -58,3 +58,14 @@ def test_a_filtered_mesh_may_be_given_other_vertices():
     doubled = {name: np.tile(getattr(mesh, name), (2, 1)) for name in ("vertices", "normals")}
     vars(mesh).update(doubled, faces=mesh.faces + 6)
     assert len(mesh.largest().vertices) == 6
+
+
+@pytest.mark.parametrize("cut", [0, 6])
+def test_the_largest_piece_is_not_a_cavity_of_more_area(cut):
+    offsets = np.indices((44, 44, 44)) - 21.5
+    distance = np.linalg.norm(offsets, axis=0)
+    fins = (distance < 15) & ((offsets[0] % 4 < 2) | (np.hypot(*offsets[1:]) < 3))
+    mesh = mc.extract(((distance < 19) & ~fins)[cut:])
+    cavity = mc.extract(~fins).largest()
+    assert cavity.volume < 0 and cavity.area > mesh.area / 2
+    assert mesh.largest().area == pytest.approx(mesh.area - cavity.area)

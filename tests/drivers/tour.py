@@ -3,6 +3,7 @@
 import collections
 import pickle
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from tests.viewer.conftest import Driven
 
 DATA = noise((9, 20, 70))
 STEP = "float advance(float value, inout vec4 state) { return state.x = 0.5 * state.x + value; }"
+LONG_LOOP = "float field(vec3 p) { for (int i = 0; i < 20000; i++) p = p.yzx; return p.x; }"
 
 
 def meshes():
@@ -28,6 +30,9 @@ def meshes():
     yield mc.extract(uneven)
     yield mc.extract(DATA, 0.5, blur=2.6, brick=40)
     yield mc.extract("mandelbulb", resolution=48)
+    with tempfile.TemporaryDirectory() as folder:
+        (scene := Path(folder, "long.glsl")).write_text(LONG_LOOP)
+        yield mc.extract(scene, resolution=6)
     yield mc.extract(balls, resolution=40, brick=30)
 
 

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from mcubes_gpu.cli import _Parser
+from mcubes_gpu.cli.parsing import _Parser
 from mcubes_gpu.flags import add_flags, join_numbers, spell, surface_options, surface_style
 
 SURFACE = (

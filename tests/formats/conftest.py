@@ -1,7 +1,11 @@
+import io
+from contextlib import redirect_stderr, redirect_stdout
+
 import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.cli import main
 from tests import oracle
 
 
@@ -38,6 +42,21 @@ def check():
         return volume
 
     return compare
+
+
+@pytest.fixture
+def info():
+    """What `info` prints, by name."""
+
+    def facts(*words):
+        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as errors:
+            assert main(["info", *map(str, words)]) == 0, errors.getvalue()
+        out = printed.getvalue()
+        return {
+            name: fact.strip() for name, fact in (row.split(": ", 1) for row in out.splitlines())
+        }
+
+    return facts
 
 
 @pytest.fixture

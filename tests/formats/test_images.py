@@ -7,6 +7,8 @@ import pytest
 import tifffile
 from PIL import Image
 
+import mcubes_gpu as mc
+
 
 @pytest.mark.parametrize("compression", [None, "zlib", "lzw"])
 def test_a_stack_has_x_along_a_row_and_imagejs_spacing(check, data, compression):
@@ -50,6 +52,7 @@ def test_flat_and_colour_images_are_refused(refused, data):
     tifffile.imwrite("colour.tif", np.zeros((4, 5, 6, 3), np.uint8))
     refused("flat.tif", "2D image")
     refused("colour.tif", "colours")
+    assert mc.Volume.load("colour.tif", channel=2).data.shape == (6, 5, 4)
 
 
 @pytest.mark.parametrize(
@@ -80,3 +83,53 @@ def test_slices_stack_in_natural_order_without_the_strays(check, refused, data, 
     refused("slices", f"scan2_10{suffix}: .*colours")
     Path(f"slices/scan2_10{suffix}").write_bytes(b"")
     refused("slices", f"scan2_10{suffix}: ")
+
+
+def test_each_image_and_channel_can_be_chosen_with_its_own_voxel_size(check, refused, info, data):
+    with tifffile.TiffWriter("a.ome.tif") as file:
+        for image in range(3):
+            sizes = {f"PhysicalSize{axis}": image + 1 for axis in "XYZ"}
+            metadata = {
+                "axes": "CZYX",
+                "Name": f"well {image}",
+                "Channel": {"Name": ["DAPI", "GFP"]},
+            }
+            file.write(
+                np.stack([data.T + 10 * image + c for c in (0, 1)]), metadata=metadata | sizes
+            )
+    for image, channel in np.ndindex(3, 2):
+        affine = np.diag([image + 1] * 3 + [1])
+        check("a.ome.tif", data + 10 * image + channel, affine, series=image, channel=channel)
+    check("a.ome.tif", data + 21, affine, series="well 2", channel="GFP")
+    refused("a.ome.tif", r"--channel: 0 \(DAPI\); 1 \(GFP\)", series=1)
+    refused("a.ome.tif", "no channel 2", series=1, channel=2)
+    facts = info("a.ome.tif")
+    assert (facts["series 2"][:6], facts["channel 1"]) == ("well 2", "GFP")
+
+
+def test_an_option_that_a_stack_has_no_use_for_is_complained_of(check, refused, data):
+    tifffile.imwrite("a.tif", data.T)
+    with pytest.warns(UserWarning, match="--series 3 is ignored"):
+        check("a.tif", data, series=3)
+    refused("a.tif", "leave out --channel", channel=1)
+    tifffile.imwrite("flat.tif", data.T, imagej=True, metadata={"axes": "CYX"})
+    with pytest.warns(UserWarning, match="7 channels are taken as slices"):
+        check("flat.tif", data)
+
+
+@pytest.mark.parametrize(
+    ("stored", "calibration", "real"),
+    [
+        (lambda d: (d - 90 + 32768.0).astype("u2"), (0, -32768.0, 1.0), lambda d: d - 90),
+        (lambda d: d - 90, (0, -32768.0, 1.0), lambda d: d - 90),
+        (np.uint8, (0, 5, -0.5), lambda d: 5 - d / 2),
+        (np.uint8, (1, 1, 2, 3), lambda d: 1 + 2 * d + 3.0 * d * d),
+        (np.uint16, (4, 2, 0.01), lambda d: 2 * np.exp(d / 100)),
+        (np.float32, (0, 5, 2), lambda d: d),
+    ],
+)
+def test_imagejs_calibration_gives_the_real_values(check, data, stored, calibration, real):
+    terms = {f"c{at}": term for at, term in enumerate(calibration[1:])}
+    metadata = {"axes": "ZYX", "cf": calibration[0], **terms}
+    tifffile.imwrite("a.tif", stored(data.T), imagej=True, metadata=metadata)
+    check("a.tif", real(data))

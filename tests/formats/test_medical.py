@@ -182,3 +182,58 @@ def test_bad_metaimage_headers_are_named(refused, data, line, cause):
     Path("a.bin").write_bytes(data.tobytes())
     write_header("a.mhd", [*META, line, "ElementDataFile = a.bin"])
     refused("a.mhd", cause)
+
+
+@pytest.mark.parametrize("named", ["a.raw", "a.raw.gz"])
+def test_metaimage_data_may_have_been_gzipped(check, data, named):
+    Path("a.raw.gz").write_bytes(gzip.compress(data.tobytes("F")))
+    write_header("a.mhd", [*META, "CompressedData = False", f"ElementDataFile = {named}"])
+    check("a.mhd", data)
+
+
+def test_a_vectors_component_is_a_channel(check, refused, data):
+    vectors = np.stack([0 * data, data, -data])
+    nrrd.write("a.nrrd", vectors, {"kinds": ["vector", "domain", "domain", "domain"]})
+    nibabel.Nifti1Image(np.moveaxis(vectors, 0, 3)[:, :, :, None], np.eye(4)).to_filename("a.nii")
+    Path("a.raw").write_bytes(vectors.tobytes("F"))
+    write_header("a.mhd", [*META, "ElementNumberOfChannels = 3", "ElementDataFile = a.raw"])
+    for name in ("a.nrrd", "a.nii", "a.mhd"):
+        refused(name, "vectors.*--channel, from 0 to 2")
+        check(name, data, channel=1)
+
+
+def test_analyze_is_placed_as_spm_places_it(check, data, oblique):
+    nibabel.AnalyzeImage(data, np.diag([-2, 3, 4, 1.0])).to_filename("a.hdr")
+    check("a.img", data, mc.Volume(data, (-2, 3, 4), (4, -7.5, -12)).affine)
+    image = nibabel.Spm2AnalyzeImage(data, oblique)
+    image.header["scl_slope"] = 0.5
+    image.to_filename("spm.hdr")
+    check("spm.hdr", data / 2, oblique)
+
+
+def test_nifti_that_does_not_say_where_left_is_gets_a_warning(check, data):
+    nibabel.Nifti1Image(data, None).to_filename("a.nii")
+    with pytest.warns(UserWarning, match="a.nii has neither a qform nor an sform"):
+        check("a.nii", data, mc.Volume(data, (-1, 1, 1), (2, -2.5, -3)).affine)
+    with pytest.warns(UserWarning, match="neither a qform nor an sform"):
+        mc.extract(nibabel.load("a.nii"))
+
+
+def test_info_shows_time_the_mean_and_the_deviation(info, data):
+    series = np.stack([0 * data, data], axis=3).astype(np.float32)
+    series[0, 0, 0] = np.nan
+    image = nibabel.Nifti1Image(series, np.eye(4))
+    image.header.set_slope_inter(-2, 1)
+    Path("a.nii").write_bytes(image.to_bytes())
+    facts, real = info("a.nii", "--timepoint", 1), 1 - 2.0 * data.ravel()[1:]
+    assert facts["timepoints"] == "2 (1 is shown)"
+    found = float(facts["mean"]), float(facts["std deviation"])
+    assert found == pytest.approx((real.mean(), real.std()), rel=1e-5)
+
+
+def test_line_ends_of_the_old_macs_are_named(refused):
+    write_header("a.nrrd", [*NRRD, "encoding: raw", ""], "\r")
+    write_header("a.mhd", [*META, "ElementDataFile = a.raw"], "\r")
+    write_header("a.cube", ["a", "b", "1 0 0 0"], "\r")
+    for name in ("a.nrrd", "a.mhd", "a.cube"):
+        refused(name, "carriage returns")

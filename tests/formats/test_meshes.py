@@ -128,3 +128,15 @@ def test_a_file_that_is_replaced_keeps_its_permissions(mesh):
     Path("a.stl").touch(0o600)
     mesh.save("a.stl")
     assert Path("a.stl").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(("space", "size"), [("LPS", 0.018), ("RAS", 0.018), (None, 18)])
+def test_an_anatomical_space_with_no_unit_is_in_millimetres(space, size):
+    mc.extract(mc.Volume(dot(), 18, space=space)).save("a.glb")
+    np.testing.assert_allclose(trimesh.load("a.glb").extents, size, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("closed", "kind"), [(True, b"model"), (False, b"surface")])
+def test_only_a_solid_is_a_model_in_3mf(closed, kind):
+    mc.extract("x + y", resolution=5, closed=closed).save("a.3mf")
+    assert b'type="%s"' % kind in zipfile.ZipFile("a.3mf").read("3D/3dmodel.model")

@@ -157,3 +157,40 @@ def test_a_missing_extra_names_its_install_command(refused, monkeypatch):
 def test_an_empty_or_mislabelled_file_is_named(refused, suffix, content):
     Path(f"a{suffix}").write_bytes(content)
     refused(f"a{suffix}", "Cannot read")
+
+
+@pytest.mark.parametrize(("dtype", "factor"), [("u1", 1), ("u2", 300)])
+def test_mrc_is_unsigned_where_its_range_says_so(check, data, dtype, factor):
+    values = data.astype(dtype) * factor
+    with mrcfile.new("a.mrc", np.ascontiguousarray(values.T).view(dtype.replace("u", "i"))) as file:
+        file.header.dmin, file.header.dmax = values.min(), values.max()
+    check("a.mrc", values)
+    mrcfile.write("signed.mrc", (data.T - 100).astype("i1", order="C"))
+    check("signed.mrc", data - 100)
+
+
+@pytest.mark.parametrize("writer", [vtkXMLImageDataWriter, vtkStructuredPointsWriter])
+def test_arrays_of_points_and_of_cells_can_each_be_chosen(check, info, data, writer):
+    image, cells = vtkImageData(), data[1:, 1:, 1:]
+    image.SetDimensions(data.shape)
+    velocity = np.stack([0 * data, data, 0 * data], axis=3).reshape(-1, 3, order="F")
+    for held, name, values in [
+        (image.GetPointData(), "velocity", velocity),
+        (image.GetCellData(), "density", cells.ravel("F")),
+        (image.GetCellData(), "heat", -cells.ravel("F")),
+    ]:
+        (array := numpy_to_vtk(values, deep=True)).SetName(name)
+        held.AddArray(array)
+    name = "a.vti" if writer is vtkXMLImageDataWriter else "a.vtk"
+    (writer := writer()).SetInputData(image)
+    writer.SetFileName(name)
+    writer.Write()
+    check(name, cells, mc.Volume(data, origin=0.5).affine, series="density")
+    check(name, data, series="velocity", channel=1)
+    assert {"series velocity", "series density", "series heat"} <= info(name).keys()
+
+
+@pytest.mark.parametrize("name", ["a.stl", "a.OBJ", "a.glb"])
+def test_a_mesh_is_no_source(refused, name):
+    mc.extract("sphere", resolution=6).save(name)
+    refused(name, "meshes are not sources")

@@ -79,6 +79,7 @@ def test_a_large_frame_goes_in_slabs_and_waits_for_none(device, monkeypatch, sub
     device.ctx.simple_framebuffer((4, 4)).use()
     with mc.Isosurface("z + 9 + t", ctx=device.ctx, resolution=170) as surface:
         monkeypatch.delattr(moderngl.Context, "finish")
+        monkeypatch.setattr(surface._device.gl, "Finish", None)
         submitted.clear()
         surface.time = 1
         surface.draw(np.eye(4), np.eye(4), mode)

@@ -95,6 +95,7 @@ def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffe
                     if isinstance(kind, type) and hasattr(kind, name):
                         patch.setattr(kind, name, refuse)
             patch.setattr(moderngl.Query, "__enter__", refuse)
+            patch.setattr(surface._device.gl, "Finish", refuse)
             patch.setattr(device.ctx, "mglo", Recorder(device.ctx.mglo, calls))
             for step in range(1, 5):
                 surface.time, surface.level, surface.params["twist"] = step, 0.1 * step, 9 + step
@@ -115,10 +116,10 @@ def test_a_barrier_parts_each_compute_pass_from_the_draws_around_it(
         method = getattr(kind, name)
         monkeypatch.setattr(kind, name, lambda *a, **k: (calls.append(letter), method(*a, **k))[1])
 
-    record(moderngl.ComputeShader, "run", "p")
     record(moderngl.Context, "memory_barrier", "|")
     record(MODES[mode], "_draw", "d")
     with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
+        record(surface._device.gl, "DispatchCompute", "p")
         for surface.time in (1, 2):
             surface.draw(VIEW, PROJECTION, mode)
     order = "".join(calls)

@@ -139,7 +139,7 @@ def test_an_ome_image_has_its_scale_and_x_along_a_row(version):
     assert volume.unit == "um"
     np.testing.assert_array_equal(mc.Volume.load("a.ome.zarr/fine", series=0).affine, volume.affine)
     assert_same_surface(mc.extract(volume, 0), in_one_brick(expected, 0))
-    with pytest.raises(mc.Error, match="channels with --series: 0, 1, 2"):
+    with pytest.raises(mc.Error, match="channels with --channel or --series: 0, 1, 2"):
         mc.Volume.load("a.ome.zarr")
 
 

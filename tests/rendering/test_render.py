@@ -10,9 +10,10 @@ SMALL = ["--resolution", 24, "--size", "160x120"]
 
 @pytest.fixture
 def render(command):
-    def picture(*words):
+    def picture(*words, said=""):
         status, _, err = command("render", *words, "-o", "a.png")
-        assert (status, err) == (0, "")
+        assert (status, bool(err)) == (0, bool(said)), err
+        assert said in err
         return np.asarray(Image.open("a.png")).astype(int)
 
     return picture
@@ -66,7 +67,9 @@ def test_shadings_differ_as_their_names_say_in_every_mode(render):
 
 
 def test_the_box_comes_with_three_coloured_axes(render):
-    picture = render("sphere", "--resolution", 8, "--box", "--level", -5).reshape(-1, 3)
+    picture = render(
+        "sphere", "--resolution", 8, "--box", "--level", -5, said="no surface"
+    ).reshape(-1, 3)
     for channel in range(3):
         assert (
             picture[:, channel] > np.delete(picture, channel, axis=1).max(axis=1) + 30

@@ -107,13 +107,9 @@ XYZ = "".join(f"property double {axis}\n" for axis in "xyz")
         ("a.csv", text("9,{},{},{}", '"density","Points:0","Points:1","Points:2"\n')),
         ("a.csv", text("#00ff00,{},{},{}", "colour,x_mm,y_mm,z_mm\n")),
         ("a.csv", text("7,{},{},{}", ",0,1,2\n")),
-        ("a.csv", text("{},{},{}", "0,1,2\n")),
         ("a.xyz", text("1 2 {} {} {}", "3\nProperties=id:I:1:type:I:1:pos:R:3\n")),
         ("a.xyz", text("1 O {} {} {}", "3\n\n")),
-        ("a.tsv", text("{}\t{}\t{}", "east\tnorth\tup\n")),
         ("a.txt", text("7 {} {} {}", "# id x y z\n")),
-        ("a.xyz", text("{} {} {} 0 0 1")),
-        ("a.xyz", text("C {} {} {}", "3\n\n") + text("C 9 9 9", "3\nthe next frame\n")),
         ("a.xyz", text("6 {} {} {}", "3\n1 2 3\n")),
         ("a.ply", text("{} {} {}", PLY.format("ascii", XYZ), "\r\n")),
         ("a.ply", PLY.format("binary_big_endian", XYZ).encode() + POINTS.astype(">f8").tobytes()),
@@ -122,6 +118,21 @@ XYZ = "".join(f"property double {axis}\n" for axis in "xyz")
 def test_files_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
     assert_same_mesh(surface(tmp_path / name), surface(POINTS))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        text("{},{},{}", "0,1,2\n"),
+        text("{}\t{}\t{}", "east\tnorth\tup\n"),
+        text("{} {} {} 0 0 1"),
+        text("C {} {} {}", "3\n\n") + text("C 9 9 9", "3\nthe next frame\n"),
+    ],
+)
+def test_files_that_take_a_guess_say_so(tmp_path, content):
+    (tmp_path / "a.xyz").write_text(content)
+    with pytest.warns(UserWarning, match="a.xyz"):
+        assert_same_mesh(surface(tmp_path / "a.xyz"), surface(POINTS))
 
 
 @pytest.mark.parametrize("content", [text("{} {} {} 0.5"), text("0.5,{},{},{}", "radius,x,y,z\n")])

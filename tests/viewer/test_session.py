@@ -116,6 +116,7 @@ def test_figures_are_read_seldom_and_frames_after_they_were_asked_for(
     )
     monkeypatch.delattr(moderngl.Buffer, "read")
     monkeypatch.delattr(moderngl.Context, "finish")
+    monkeypatch.setattr(session.state.device.gl, "Finish", None)
     begun = time.monotonic()
     for frame in range(60):  # noqa: B007
         session.frame(0.02)
@@ -215,3 +216,44 @@ def test_export_overwrites_only_when_asked(start):
     export.save_mesh(session.state, Path("a.ply"), overwrite=True)
     session.settle()
     assert trimesh.load_mesh("a.ply").is_volume
+
+
+@pytest.mark.parametrize(
+    "keys", [("RIGHT", "LEFT"), ("LEFT", "RIGHT"), ("RIGHT",) * 2 + ("LEFT",) * 2]
+)
+def test_the_arrows_lead_back_to_a_scan_as_it_was(start, keys):
+    session = start(noise((8, 9, 10)), closed=True, smooth=2)
+    state = session.state
+    state.adjust(level=0.7)
+    state.camera = camera = state.camera.zoomed(2)
+    for key in keys:
+        controls.press(session, key)
+        session.settle()
+    assert (state.source.grid.shape, state.settings.level, state.camera) == (
+        (8, 9, 10),
+        0.7,
+        camera,
+    )
+    assert (state.options.source.closed, len(state.surface.filters), state.message) == (
+        True,
+        1,
+        None,
+    )
+
+
+def test_a_function_is_sampled_again_on_the_windows_thread(start):
+    threads = set()
+    session = start(lambda x, y, z: threads.add(threading.get_ident()) or x, resolution=8)
+    controls.press(session, "PLUS")
+    session.settle()
+    assert (session.state.source.grid.shape[0], threads) == (16, {threading.get_ident()})
+
+
+def test_a_files_warning_is_shown_and_the_file_is_never_exported_over(start):
+    mc.extract("sphere", resolution=6).save("a.ply")
+    session = start("sphere", resolution=6)
+    session.state.open("a.ply")
+    session.settle()
+    assert "a.ply is a mesh" in session.state.message.text
+    with pytest.raises(mc.Error, match="it is the input"):
+        export.save_mesh(session.state, Path("a.ply"), overwrite=True)

@@ -1,12 +1,11 @@
 """What the writers share."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mesh, track
+from mcubes_gpu.core import Array, Mesh, track, warn
 from mcubes_gpu.core.mesh import FACE_CHUNK
 
 
@@ -34,10 +33,9 @@ def vertex_lines(layout: str, vertices: Array) -> Iterator[bytes]:
 
 def warn_if_narrowed(vertices: Array, format_name: str) -> None:
     if vertices.dtype == np.float64:
-        warnings.warn(
+        warn(
             f"{format_name} holds float32, which is too coarse this far from the origin: vertices "
-            f"may merge. PLY, OBJ and 3MF keep them exact.",
-            stacklevel=5,
+            f"may merge. PLY, OBJ and 3MF keep them exact."
         )
 
 

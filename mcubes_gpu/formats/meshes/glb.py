@@ -83,7 +83,7 @@ def _material(mesh: Mesh) -> dict[str, Any]:
 def _transform(mesh: Mesh) -> dict[str, list[float]]:
     columns = np.eye(4)
     axes = np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(mesh.space).upper()])
-    if axes.shape == (3, 3) and np.linalg.det(axes):
+    if is_anatomical := axes.shape == (3, 3) and bool(np.linalg.det(axes)):
         columns[:3, :3] = axes
-    columns[:3] *= METRES.get(unit_named(mesh.unit) or "m", 1)
+    columns[:3] *= METRES.get(unit_named(mesh.unit) or ("mm" if is_anatomical else "m"), 1)
     return {} if (columns == np.eye(4)).all() else {"matrix": (columns.ravel() + 0.0).tolist()}

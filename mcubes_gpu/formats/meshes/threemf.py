@@ -6,6 +6,7 @@ from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
 from mcubes_gpu.core import Mesh
+from mcubes_gpu.core.labels import hex_colour
 from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 
@@ -49,10 +50,10 @@ def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
 
 
 def _object(number: int, mesh: Mesh, material: int) -> Iterator[bytes]:
-    attributes = f'id="{number}" type="model" name={quoteattr(mesh._name)}'
+    kind = "model" if mesh.is_watertight else "surface"  # a model must be a solid
+    attributes = f'id="{number}" type="{kind}" name={quoteattr(mesh._name)}'
     if mesh._colour is not None:
-        colour = bytes(round(255 * channel) for channel in mesh._colour).hex().upper()
-        base = f'<base name={quoteattr(mesh._name)} displaycolor="#{colour}"/>'
+        base = f'<base name={quoteattr(mesh._name)} displaycolor="{hex_colour(mesh._colour)}"/>'
         yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
         attributes += f' pid="{material}" pindex="0"'
     yield f"<object {attributes}><mesh><vertices>\n".encode()

@@ -1,4 +1,4 @@
-"""Reading particles. A reader gives batches of rows: x, y, z, and perhaps a radius."""
+"""Reading particles. A reader gives them in batches."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, InputError, printable
 from mcubes_gpu.formats.particles import ply, text
+from mcubes_gpu.formats.particles.table import Batch
 
 _TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")
 
@@ -20,8 +21,8 @@ def holds_particles(path: Path) -> bool:
         return False
 
 
-def read_particles(path: Path) -> Array | Iterator[Array]:
-    if not path.is_file():
+def read_particles(path: Path) -> Array | Iterator[Batch]:
+    if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     if not holds_particles(path):
         kinds = ", ".join((".ply", *_TEXT_SUFFIXES))
@@ -32,7 +33,7 @@ def read_particles(path: Path) -> Array | Iterator[Array]:
     return _batches(path)
 
 
-def _batches(path: Path) -> Iterator[Array]:
+def _batches(path: Path) -> Iterator[Batch]:
     try:
         yield from (ply if path.suffix.lower() == ".ply" else text).read(path)
     except (OSError, ValueError) as error:

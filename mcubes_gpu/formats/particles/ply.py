@@ -8,15 +8,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import Array
-from mcubes_gpu.formats.particles.table import BATCH, named_columns, rows
+from mcubes_gpu.core import warn
+from mcubes_gpu.formats.particles.columns import Columns, named_columns
+from mcubes_gpu.formats.particles.table import BATCH, Batch, batches
+from mcubes_gpu.formats.text import check_line_ends
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
 _MAX_HEADER_LINES = 10_000
 
 
-def read(path: Path) -> Iterator[Array]:
+def read(path: Path) -> Iterator[Batch]:
     with path.open("rb") as file:
         header = _header(file)
         order, count, record = _vertices(header)
@@ -25,22 +27,28 @@ def read(path: Path) -> Iterator[Array]:
         if columns is None:
             raise ValueError("its vertices have no x, y and z")
         if order:
-            batches = _records(file, record.newbyteorder(order), count, [names[c] for c in columns])
+            found = _records(file, record.newbyteorder(order), count, columns)
         else:
             lines = enumerate(io.TextIOWrapper(file, "latin-1"), start=len(header) + 2)
             filled = (line for line in lines if line[1].strip())
-            batches = rows(itertools.islice(filled, count), None, columns, len(names))
-        for batch in batches:
-            count -= len(batch)
+            found = batches(itertools.islice(filled, count), None, columns, len(names))
+        for batch in found:
+            count -= len(batch.rows)
             yield batch
     if count:
         raise ValueError(f"it is cut short: it lacks {count:,} of its vertices")
+    if any(
+        w[:2] in (["element", "face"], ["element", "tristrips"]) and w[2:] != ["0"] for w in header
+    ):
+        warn(
+            f"{path.name} is a mesh. Its faces are ignored, and its vertices are read as particles."
+        )
 
 
 def _header(file: BinaryIO) -> list[list[str]]:
     lines: list[list[str]] = []
     while len(lines) < _MAX_HEADER_LINES and (line := file.readline(10_000)):
-        words = line.decode("utf-8-sig", "replace").split()
+        words = check_line_ends(line).decode("utf-8-sig", "replace").split()
         if not lines and words != ["ply"]:
             break
         if words == ["end_header"]:
@@ -76,11 +84,11 @@ def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
 
 
 def _records(
-    file: BinaryIO, record: np.dtype[Any], count: int, names: list[str]
-) -> Iterator[Array]:
+    file: BinaryIO, record: np.dtype[Any], count: int, columns: Columns
+) -> Iterator[Batch]:
     for first in range(0, count, BATCH):
         data = file.read(record.itemsize * min(BATCH, count - first))
         if not data:
             return
         table = np.frombuffer(data, record, len(data) // record.itemsize)
-        yield np.column_stack([table[name] for name in names])
+        yield Batch.of(np.column_stack([table[name] for name in columns.names]), columns)

@@ -1,54 +1,71 @@
 """Particles as text: plain columns, perhaps under a header, or a chemist's XYZ file."""
 
-import csv
 import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcubes_gpu.core import Floats
-from mcubes_gpu.formats.particles.table import Numbered, named_columns, rows
+from mcubes_gpu.core import some_of, warn
+from mcubes_gpu.formats.particles import header
+from mcubes_gpu.formats.particles.columns import Columns, named_columns
+from mcubes_gpu.formats.particles.fields import (
+    COMMENT,
+    delimiter_of,
+    fields_of,
+    is_blank,
+    is_number,
+)
+from mcubes_gpu.formats.particles.table import Batch, Numbered, batches
 
-Batches = Iterator[Floats]
-
-_COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]|[0-9a-f]{6}\b))")  # not #DIV/0! or a colour
-_REMARK = re.compile(r"(?<=\S)\s+#\s.*")
+_REMARK = re.compile(r"(?<=[\d.])\s+#\s.*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")
 _PROPERTIES = re.compile(r'Properties="?([\w:]+)', re.IGNORECASE)
-_HEADER_LINES = 4
+_HEADER_LINES = 50
+_SAMPLE_ROWS = 100  # by which the columns are judged
 
 
-def read(path: Path) -> Batches:
+def read(path: Path) -> Iterator[Batch]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        plain = (_REMARK.sub("", t) if "#" in t else t.replace("−", "-") for t in file)
-        lines = itertools.dropwhile(_is_blank, enumerate(plain, start=1))
+        plain = ((_REMARK.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
+        lines = itertools.dropwhile(is_blank, enumerate(plain, start=1))
         start = list(itertools.islice(lines, 2))
         if start and "\0" in start[0][1]:
             raise ValueError("it is not UTF-8 text. Save it as UTF-8")
         if start and start[0][1].strip().isdecimal():
-            yield from _counted(int(start[0][1]), start[-1][1], lines)
+            yield from _counted(int(start[0][1]), start[-1][1], lines, path.name)
         else:
-            yield from _columns(itertools.chain(start, lines))
+            yield from _table(itertools.chain(start, lines), path.name)
 
 
-def _counted(count: int, comment: str, lines: Iterator[Numbered]) -> Batches:
-    """A count, a comment, and that many atoms. Only the first frame is read."""
-    rest = itertools.filterfalse(_is_blank, lines)
-    if count and (first := next(rest, None)):
-        fields = _fields(first[1], delimiter := "," if "," in first[1] else None)
-        # The element comes first, as a symbol or a number, where there is one.
-        at = int(not _is_number(fields[0]) or (len(fields) > 3 and fields[0].isdecimal()))
-        if len(fields) > at + 3 and fields[at].isalpha():
-            at += 1
-        columns = named_columns(_properties(comment)) or [at, at + 1, at + 2]
-        atoms = itertools.islice(itertools.chain([first], rest), count)
-        for batch in rows(atoms, delimiter, columns, max(len(fields), max(columns) + 1)):
-            count -= len(batch)
+def _counted(count: int, comment: str, lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
+    """A count, a comment, and that many atoms."""
+    rest = itertools.filterfalse(is_blank, lines)
+    atoms = itertools.islice(rest, count)
+    if sample := list(itertools.islice(atoms, _SAMPLE_ROWS)):
+        delimiter = "," if "," in sample[0][1] else None
+        rows = [fields_of(text, delimiter) for _, text in sample]
+        columns = named_columns(_properties(comment)) or header.header_columns(comment, rows)
+        columns = columns or _after_the_element(rows)
+        width = max(len(rows[0]), max(columns.indices) + 1)
+        for batch in batches(itertools.chain(sample, atoms), delimiter, columns, width):
+            count -= len(batch.rows)
             yield batch
     if count:
         raise ValueError(
             f"after its count and its line of comment, it lacks {count:,} of its atoms"
         )
+    if following := next(rest, None):
+        what = "more frames" if following[1].strip().isdecimal() else "more than its count says"
+        warn(f"{name} holds {what}. Nothing from line {following[0]} on is read.")
+
+
+def _after_the_element(rows: list[list[str]]) -> Columns:
+    """That comes first, as a symbol or a number, where there is one."""
+    first = rows[0]
+    at = int(not is_number(first[0]) or (len(first) > 3 and header.is_counter(rows, 0)))
+    if len(first) > at + 3 and first[at].isalpha():
+        at += 1
+    return Columns([at, at + 1, at + 2])
 
 
 def _properties(comment: str) -> list[str]:
@@ -60,85 +77,59 @@ def _properties(comment: str) -> list[str]:
     return names
 
 
-def _columns(lines: Iterator[Numbered]) -> Batches:
-    """Whatever comes before the first row of numbers may be titles, names and units."""
-    filled, above = itertools.filterfalse(_is_blank, lines), list[str]()
+def _table(lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
+    filled, above = itertools.filterfalse(is_blank, lines), list[Numbered]()
     for first in filled:
         if _is_data(first[1]):
             break
-        above = [first[1], *above[:_HEADER_LINES]]
+        above = [first, *above[:_HEADER_LINES]]
     else:
-        if not any(named_columns(_names(text)) for text in above):
+        if not any(header.names_a_position(text) for _, text in above):
             raise ValueError("it holds no rows of numbers")
         return
-    data: Iterator[Numbered] = (line for line in filled if not _COMMENT.match(line[1]))
-    second = list(itertools.islice(data, 1))
-    if second and not above and (names := _numbered_header(first[1], second[0][1])):
-        first, above = second.pop(), [names]
+    comments = [line for line in above if COMMENT.match(line[1])]
+    data = _uncommented(itertools.chain([first], filled), comments)
+    sample = list(itertools.islice(data, _SAMPLE_ROWS))
+    if sample[1:] and not above and (names := _numbered_header(first[1], sample[1][1], name)):
+        above = [(sample.pop(0)[0], names)]
 
-    data, delimiter = itertools.chain([first], second, data), _delimiter(first[1])
+    delimiter = delimiter_of(sample[0][1])
+    rows = [fields_of(text, delimiter) for _, text in sample]
+    columns = header.columns_under(above, [r for r in rows if len(r) == len(rows[0])], name)
+    data = itertools.chain(sample, data)
     if delimiter == ";":  # as a spreadsheet saves it where the comma is the decimal mark
         data = ((number, text if "." in text else text.replace(",", ".")) for number, text in data)
-    fields = _fields(first[1], delimiter)
-    yield from rows(data, delimiter, _wanted(fields, above), max(len(fields), 3))
+    yield from batches(data, delimiter, columns, max(len(rows[0]), 3))
+    if skipped := [
+        at for at, text in comments if _is_row(fields_of(text, delimiter), rows[0], columns)
+    ]:
+        warn(f"These lines of {name} look like rows, but are comments: {some_of(sorted(skipped))}.")
 
 
-def _numbered_header(first: str, second: str) -> str | None:
+def _uncommented(lines: Iterator[Numbered], comments: list[Numbered]) -> Iterator[Numbered]:
+    for line in lines:
+        if not COMMENT.match(line[1]):
+            yield line
+        elif len(comments) < 10_000:
+            comments.append(line)
+
+
+def _is_row(fields: list[str], like: list[str], columns: Columns) -> bool:
+    """As one is whose name starts with #."""
+    return len(fields) == len(like) and all(is_number(fields[at]) for at in columns.indices)
+
+
+def _numbered_header(first: str, second: str, name: str) -> str | None:
     """The names that pandas means by 0, 1, 2 over columns of decimals."""
     found = re.fullmatch(r"([,\t]?)0[,\t]1[,\t]2([,\t]3)?\s*", first)
     if not found or not (found[1] or "." in second):
         return None
+    if not found[1]:
+        warn(f"The first line of {name} is taken to number its columns, and not as a particle.")
     names = "x,y,z,radius" if found[2] else "x,y,z"
     return f",{names}" if found[1] else names
 
 
-def _wanted(fields: list[str], above: list[str]) -> list[int]:
-    for text in above:
-        names = _names(text)
-        if len(names) == len(fields) - 1:  # R gives the column of row names no name
-            names = ["", *names]
-        if len(names) >= len(fields) and (named := named_columns(names[-len(fields) :])):
-            return named
-    used = [at for at, field in enumerate(fields) if field.strip()]
-    if len(used) > 3 and fields[used[0]].strip()[0].isalpha():  # a name, or an element
-        used = used[1:]
-    header = _names(above[0].lower()) if above and not _COMMENT.match(above[0]) else []
-    if len(header) == len(fields) and (len(used) > 3 or {"x", "y"} <= {*header}):
-        raise ValueError("its header does not say which columns are x, y and z")
-    if len(used) == 4 and _is_number(fields[used[3]]):
-        return used
-    return used[:3] if len(used) >= 3 else [0, 1, 2]
-
-
-def _names(text: str) -> list[str]:
-    return _fields(text.lstrip("#/% "), _delimiter(text))
-
-
-def _delimiter(text: str) -> str | None:
-    """Tabs that merely line numbers up are spaces."""
-    marks = ";," if re.fullmatch(r"[-+.\deE\s]*", text) else ";,\t"
-    return next((mark for mark in marks if mark in text), None)
-
-
-def _fields(text: str, delimiter: str | None) -> list[str]:
-    if delimiter is None:
-        return [field.strip('"') for field in text.split()]
-    line = text.rstrip("\n")[:100_000]
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-
-
 def _is_data(text: str) -> bool:
-    numbers = sum(map(_is_number, _fields(text, _delimiter(text))))
-    return not _COMMENT.match(text) and (numbers > 1 or bool(_STARTS_WITH_A_NUMBER.match(text)))
-
-
-def _is_number(text: str) -> bool:
-    try:
-        float(text.replace(",", "."))
-    except ValueError:
-        return False
-    return True
-
-
-def _is_blank(line: Numbered) -> bool:
-    return not line[1].strip(" \t\r\n,;\x1a")
+    numbers = sum(map(is_number, fields_of(text, delimiter_of(text))))
+    return not COMMENT.match(text) and (numbers > 1 or bool(_STARTS_WITH_A_NUMBER.match(text)))

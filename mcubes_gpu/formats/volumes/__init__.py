@@ -8,12 +8,15 @@ import importlib
 from pathlib import Path
 
 from mcubes_gpu.core import Error, InputError, Volume, printable
-from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.core.volume import Provenance
+from mcubes_gpu.formats.volumes.choices import UnchosenError
+from mcubes_gpu.formats.volumes.options import Notes, ReadOptions
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
-_ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
+_MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".3mf", ".off", ".vtp", ".fbx")
+ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 _READERS = {
-    "nifti": ("NIfTI", ".nii .nii.gz .hdr .img .hdr.gz .img.gz"),
+    "nifti": ("NIfTI or Analyze", ".nii .nii.gz .hdr .img .hdr.gz .img.gz"),
     "nrrd": ("NRRD", ".nrrd .nhdr"),
     "mrc": ("MRC", ".mrc .map .ccp4 .rec .mrc.gz .map.gz .ccp4.gz"),
     "dicom": ("DICOM", ".dcm .dicom .ima"),
@@ -39,20 +42,23 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
         if reader != "raw" and (options.shape is not None or options.dtype is not None):
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
         module = importlib.import_module(f"{__name__}.{reader}")
-        volume: Volume = module.read(path, dataclasses.replace(options, asked=set()))
+        volume: Volume = module.read(path, dataclasses.replace(options, notes=(notes := Notes())))
+        volume._provenance = Provenance((path, *notes.files), notes.contents)
         return volume
+    except UnchosenError as error:
+        raise error.reworded(f"{where}: {_cause(error, path)}") from None
     except Exception as error:  # on a damaged file, the libraries raise all kinds
         raise InputError(f"{where}: {_cause(error, path)}") from error
 
 
 def _reader_for(path: Path, options: ReadOptions) -> str:
     if path.is_dir():
-        if path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in _ZARR_MARKS):
+        if path.suffix.lower() == ".zarr" or any((path / mark).is_file() for mark in ZARR_MARKS):
             return "zarr"
         inside = [file for file in path.iterdir() if file.is_file()]
         pictures = any(file.suffix.lower() in SLICE_SUFFIXES for file in inside)
         return "slices" if pictures and not any(map(is_dicom, inside)) else "dicom"
-    if path.name in _ZARR_MARKS:
+    if path.name in ZARR_MARKS:
         return "zarr"
     if not path.is_file() or path.stat().st_size == 0:
         raise ValueError("it is empty")
@@ -64,6 +70,10 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
         return "raw"
     if is_dicom(path):
         return "dicom"
+    if path.suffix.lower() in _MESH_SUFFIXES:
+        raise ValueError(
+            "it is a mesh, and meshes are not sources. Give the volume that it came from"
+        )
     if path.suffix.lower() in SLICE_SUFFIXES:
         raise ValueError("it is one 2D image. Give the folder that holds all the slices")
     known = " ".join(suffixes.split()[0] for _, suffixes in _READERS.values() if suffixes)

@@ -9,6 +9,7 @@ from numpy.lib import format as npy
 
 from mcubes_gpu.core import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, check_claim, read_block
+from mcubes_gpu.formats.volumes.choices import array_choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
@@ -27,8 +28,9 @@ def read(path: Path, options: ReadOptions) -> Volume:
         for name in (name for name in archive.namelist() if name.endswith(".npy")):
             with archive.open(name) as member:
                 headers[name] = _header(member)
-        volumes = {name[:-4]: name for name, header in headers.items() if len(header[0]) >= 3}
-        chosen = options.one_series(volumes, "3D arrays")
+        names = [name for name, (shape, _, _) in headers.items() if len(shape) >= 3]
+        choices = [array_choice(name[:-4], *headers[name][::2]) for name in names]
+        chosen = names[options.series_index(choices, "3D arrays")]
         check_claim(headers[chosen][0], headers[chosen][2])
         with archive.open(chosen) as member:
             return _bare(npy.read_array(member, allow_pickle=False), options)

@@ -6,7 +6,6 @@ import gzip
 import io
 import math
 import re
-import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 
 from mcubes_gpu.core import Array, check_memory, dimensions, track
+from mcubes_gpu.formats.volumes.choices import UnchosenError
 
 _MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
 _CHUNK = 1 << 22
@@ -62,6 +62,17 @@ def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes
             yield bz2.BZ2File(file)
         else:
             yield file
+
+
+@contextlib.contextmanager
+def naming(file: Path) -> Iterator[None]:
+    """Say which of a folder's files is at fault."""
+    try:
+        yield
+    except UnchosenError as error:
+        raise error.reworded(f"{file.name}: {error}") from None
+    except Exception as error:
+        raise ValueError(f"{file.name}: {error}") from error
 
 
 def read_block(path: Path, block: Block, start: int = 0) -> Array:
@@ -113,9 +124,8 @@ def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
 
 def from_text(text: bytes, block: Block) -> Array:
     wide = np.dtype(np.float64) if block.dtype.kind == "f" else block.dtype.newbyteorder("=")
-    try:
-        with warnings.catch_warnings(action="error"):
-            values = np.fromstring(text.strip().replace(b",", b" "), wide, sep=" ")
+    try:  # an older NumPy merely stops at what is no number, and so misses the 0
+        values = np.fromstring(text.strip().replace(b",", b" ") + b" 0", wide, sep=" ")[:-1]
     except (ValueError, DeprecationWarning):
         raise ValueError(f"its data are not all {block.dtype.name} numbers") from None
     if len(values) != math.prod(block.shape):

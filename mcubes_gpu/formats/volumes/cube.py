@@ -1,4 +1,4 @@
-"""Gaussian cube files. Where one holds several orbitals, a timepoint picks among them."""
+"""Gaussian cube files. A timepoint or a channel picks among several orbitals."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import IO
 import numpy as np
 
 from mcubes_gpu.core import Volume, affine_of
+from mcubes_gpu.formats.text import check_line_ends
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, from_text
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
@@ -16,7 +17,8 @@ _BARE_EXPONENT = re.compile(rb"(?<=\d)(?=[-+]\d{3}\b)")  # Fortran drops the E b
 
 def read(path: Path, options: ReadOptions) -> Volume:
     with decompressed(path, encoding_of(path)) as file:
-        file.readline(), file.readline()  # comments
+        check_line_ends(file.readline())  # of two comments
+        file.readline()
         atoms, *origin = _numbers(file, 4, "the number of atoms and the origin")
         axes = np.array([_numbers(file, 4, "an axis")[:4] for _ in range(3)])
         for _ in range(abs(int(atoms))):
@@ -37,7 +39,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     except ValueError:  # mending takes longer than reading, and few files need it
         data = from_text(_mended(text), block)
     return options.volume(
-        data[options.time_index(values)].T,
+        data[options.list_index(values)].T,
         affine_of(axes[:, 1:], origin[:3]),
         unit="angstrom" if axes[0, 0] < 0 else "bohr",
     )

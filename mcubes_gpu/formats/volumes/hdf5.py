@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import Volume, missing_extra
+from mcubes_gpu.formats.volumes.choices import array_choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
@@ -14,9 +15,12 @@ def read(path: Path, options: ReadOptions) -> Volume:
         raise missing_extra("h5py", "hdf5") from None
     file, names = h5py.File(path, "r"), list[str]()
     file.visit_links(names.append)
-    root = "/" if str(options.series).startswith("/") else ""
-    volumes = {root + name: name for name in names if getattr(file.get(name), "ndim", 0) >= 3}
-    name = options.one_series(volumes, "3D datasets")
+    names = [name for name in names if getattr(file.get(name), "ndim", 0) >= 3]
+    choices = [
+        array_choice(name, file[name].shape, file[name].dtype)._replace(aliases=(f"/{name}",))
+        for name in names
+    ]
+    name = names[options.series_index(choices, "3D datasets")]
     _check_sources(file[name])
     return options.lazy_volume(file[name], f"{name} in {path}")
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import Floats, Volume, affine_of
+from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
 _TYPES = {
@@ -23,7 +24,7 @@ class _Header:
     def __init__(self, path: Path) -> None:
         self._fields: dict[str, str] = {}
         with path.open("rb") as file:
-            lines = (line.decode("utf-8-sig", "replace").strip() for line in file)
+            lines = header_lines(file)
             for line in lines:
                 name, sign, value = line.partition("=")
                 if line and not sign and not line.startswith(("#", "//")):
@@ -59,22 +60,24 @@ def read(path: Path, options: ReadOptions) -> Volume:
     count = int(header.text("NDims", default=str(len(shape))))
     if count != len(shape) or count > 4:
         raise ValueError(f"NDims must be 3 or 4 and agree with DimSize, but is {count}")
-    if (channels := int(header.text("ElementNumberOfChannels", default="1"))) > 1:
-        raise ValueError(COLOUR.format(channels))
+    channels = max(int(header.text("ElementNumberOfChannels", default="1")), 1)
+    channel = options.component(channels)
     if (kind := header.text("ElementType").upper().removesuffix("_ARRAY")) not in _TYPES:
         raise ValueError(f"its ElementType, {kind}, is not a number's")
 
     order = ">" if header.flag("BinaryDataByteOrderMSB", "ElementByteOrderMSB") else "<"
+    skip, where = int(header.text("HeaderSize", default="0")), header.text("ElementDataFile")
+    files, zipped = [(path, max(skip, header.end))], False
+    if where.upper() != "LOCAL":
+        options.notes.files.extend(map(_or_zipped, data_files(path, where, header.listed)))
+        files = [(file, max(skip, 0)) for file in options.notes.files]
+        zipped = any(file.suffix.lower() == ".gz" for file, _ in files)
     encoding = "raw" if header.flag("BinaryData", default="True") else "text"
     # CompressedDataSize is not read: writers get it wrong, and the stream knows its own end.
-    encoding = "zlib" if header.flag("CompressedData") else encoding
-    skip = int(header.text("HeaderSize", default="0"))
-    block = Block(shape, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0))
-    where = header.text("ElementDataFile")
-    files = [(path, max(skip, header.end))]
-    if where.upper() != "LOCAL":
-        files = [(file, max(skip, 0)) for file in data_files(path, where, header.listed)]
-    data = read_blocks(files, block)
+    encoding = "zlib" if zipped or header.flag("CompressedData") else encoding
+    sizes = shape if channels == 1 else (channels, *shape)
+    data = read_blocks(files, Block(sizes, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0)))
+    data = data if channels == 1 else data[channel]
     if count < 3:
         return options.volume(data)
 
@@ -88,3 +91,9 @@ def read(path: Path, options: ReadOptions) -> Volume:
         scale=float(header.text("ElementToIntensityFunctionSlope", default="1")),
         offset=float(header.text("ElementToIntensityFunctionOffset", default="0")),
     )
+
+
+def _or_zipped(file: Path) -> Path:
+    """As in ITK, a data file may have been gzipped since its header was written."""
+    zipped = file.with_name(f"{file.name}.gz")
+    return zipped if not file.exists() and zipped.exists() else file

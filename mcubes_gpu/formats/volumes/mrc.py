@@ -1,6 +1,5 @@
 """MRC and CCP4 maps."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 
-from mcubes_gpu.core import Floats, Volume, affine_of
+from mcubes_gpu.core import Floats, Volume, affine_of, quietly
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
@@ -17,7 +16,7 @@ _HEADER_BYTES = 1024
 
 def read(path: Path, options: ReadOptions) -> Volume:
     # Permissive, since old files lack the signature and the machine stamp.
-    with decompressed(path, encoding_of(path)) as stream, warnings.catch_warnings(action="ignore"):
+    with decompressed(path, encoding_of(path)) as stream, quietly():
         header = MrcInterpreter(stream, permissive=True, header_only=True).header
     order = [int(header[name]) - 1 for name in ("mapc", "mapr", "maps")]
     order = [0, 1, 2] if order == [-1, -1, -1] else order
@@ -48,11 +47,15 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _dtype(header: Any) -> np.dtype[Any]:
+    """Modes 0 and 1 are signed, but many programs write them unsigned, as their range shows."""
+    dtype: np.dtype[Any] = np.dtype(data_dtype_from_header(header))
     raw = header.tobytes()
-    unsigned_by_imod = raw[152:156] == b"IMOD" and not raw[156] & 1
-    return np.dtype(
-        "u1" if header.mode == 0 and unsigned_by_imod else data_dtype_from_header(header)
-    )
+    if dtype.kind != "i":
+        return dtype
+    by_imod = header.mode == 0 and raw[152:156] == b"IMOD" and not raw[156] & 1
+    greatest = np.iinfo(dtype).max
+    by_range = 0 <= header.dmin <= header.dmax and greatest < header.dmax <= 2 * greatest + 1
+    return np.dtype(dtype.str.replace("i", "u")) if by_imod or by_range else dtype
 
 
 def _cell_axes(header: Any) -> Floats:

@@ -1,4 +1,4 @@
-"""NIfTI-1 and NIfTI-2, in one file or as a .hdr and .img pair."""
+"""NIfTI-1 and NIfTI-2, in one file or as a .hdr and .img pair, and Analyze, which came before."""
 
 import io
 import logging
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import nibabel
+from nibabel.fileholders import FileHolder
 
-from mcubes_gpu.core import Volume
+from mcubes_gpu.core import Floats, Volume, quietly, warn
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
@@ -21,28 +22,49 @@ _QUIET = logging.Logger("nifti", logging.CRITICAL + 1)  # what cannot be mended 
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    header, samples = _header(_partner(path, "hdr")), _partner(path, "img")
+    options.notes.files.extend(pair := [_partner(path, "hdr"), _partner(path, "img")])
+    header, samples = _header(pair[0]), pair[1]
     shape = (*map(int, header.get_data_shape()), 1, 1, 1)
-    if math.prod(shape[4:]) > 1:
-        raise ValueError(COLOUR.format(math.prod(shape[4:])))
     block = Block(shape[:3], header.get_data_dtype(), encoding_of(samples))
     usual = 0 if _PAIRED.search(path.name) else header.single_vox_offset
-    offset = header.get_data_offset() or usual
-    if block.encoding == "raw" and shape[3] > 1:  # a series that is cut short is damaged as a whole
-        last = offset + shape[3] * block.size - block.dtype.itemsize
+    offset, count = header.get_data_offset() or usual, math.prod(shape[3:])
+    if block.encoding == "raw" and count > 1:  # a series that is cut short is damaged as a whole
+        last = offset + count * block.size - block.dtype.itemsize
         if samples.stat().st_size <= last:
-            raise ValueError(f"it is cut short: it does not hold {shape[3]} timepoints of {block}")
-    offset += options.time_index(shape[3]) * block.size
-    data = read_block(samples, block._replace(skip=offset))
+            raise ValueError(f"it is cut short: it does not hold {count} volumes of {block}")
+    index = options.component(math.prod(shape[4:])) * shape[3] + options.list_index(shape[3])
+    data = read_block(samples, block._replace(skip=offset + index * block.size))
     scale, intercept = header.get_slope_inter()
-    return options.volume(
+    volume = options.volume(
         data,
-        header.get_best_affine(),
+        _affine(header, pair[0]),
         space="RAS",
-        unit=unit_named(_UNITS.get(int(header["xyzt_units"]) & 7)),
+        unit=unit_of(header),
         scale=1.0 if scale is None else scale,
         offset=intercept or 0.0,
     )
+    warn_if_unplaced(header, path.name)
+    return volume
+
+
+def unit_of(header: Any) -> str | None:
+    if isinstance(header, nibabel.Nifti1Header):
+        return _UNITS.get(int(header["xyzt_units"]) & 7)
+    if isinstance(header, nibabel.AnalyzeHeader):
+        stated = header["vox_units"].item().split(b"\0")[0]
+        return unit_named(stated.decode("latin-1").rstrip("."))
+    return "mm"  # as in all the other formats that nibabel reads
+
+
+def warn_if_unplaced(header: Any, name: str) -> None:
+    if (
+        isinstance(header, nibabel.Nifti1Header)
+        and header["qform_code"] == header["sform_code"] == 0
+    ):
+        warn(
+            f"{name} has neither a qform nor an sform, so it does not say where left and right "
+            f"are. Its first axis is taken to run to the left, and the mesh may be mirrored."
+        )
 
 
 def _header(path: Path) -> Any:
@@ -52,10 +74,24 @@ def _header(path: Path) -> Any:
         if start[:4] in (size.to_bytes(4, "little"), size.to_bytes(4, "big")):
             if len(start) < size:
                 raise EOFError
+            if size == 348 and start[344:347] not in (b"ni1", b"n+1") and _PAIRED.search(path.name):
+                kind = nibabel.Spm2AnalyzeHeader
             header = kind.from_fileobj(io.BytesIO(start[:size]), check=False)
             header.check_fix(_QUIET)
             return header
     raise ValueError("it does not start with a NIfTI header")
+
+
+def _affine(header: Any, path: Path) -> Floats:
+    """SPM keeps what an Analyze header cannot say in a .mat file beside it."""
+    affine: Floats = header.get_best_affine()
+    if isinstance(header, nibabel.Spm2AnalyzeHeader) and (mat := _partner(path, "mat")).is_file():
+        stream = FileHolder(fileobj=io.BytesIO(header.binaryblock))
+        files = {"header": stream, "image": stream, "mat": FileHolder(str(mat))}
+        analyze: Any = nibabel.Spm2AnalyzeImage
+        with quietly():
+            affine = analyze.from_file_map(files).affine
+    return affine
 
 
 def _partner(path: Path, extension: str) -> Path:

@@ -9,9 +9,11 @@ import nrrd
 import numpy as np
 
 from mcubes_gpu.core import Floats, Volume, affine_of
+from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.units import unit_named
+from mcubes_gpu.formats.volumes import slicer
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Header = dict[str, Any]
 
@@ -25,7 +27,7 @@ _ALIASES = {
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    header, listed, end = _header(path)
+    header, keys, listed, end = _header(path)
     sizes = tuple(map(int, header["sizes"]))
     if len(sizes) != header["dimension"]:
         raise ValueError(f"its dimension is {header['dimension']}, but it has {len(sizes)} sizes")
@@ -37,35 +39,38 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
     files = [(path, end)]
     if "data file" in header:
-        files = [(file, 0) for file in data_files(path, header["data file"], listed)]
+        options.notes.files.extend(data_files(path, header["data file"], listed))
+        files = [(file, 0) for file in options.notes.files]
     files = [(file, _after_lines(file, start, header.get("line skip", 0))) for file, start in files]
     block = Block(sizes, _dtype(header, encoding), encoding, header.get("byte skip", 0))
     data = read_blocks(files, block)
 
-    timepoints = max((sizes[axis] for axis in others), default=1)
-    moment = options.time_index(timepoints)
-    chosen = [slice(None) if a in spatial else min(moment, n - 1) for a, n in enumerate(sizes)]
+    layers = data.transpose(*others, *spatial).reshape(-1, *(sizes[axis] for axis in spatial))
+    affine = _affine(header, spatial) if len(spatial) == 3 else np.eye(4)
     units = header.get("space units") or [header.get("units", [None] * 16)[spatial[0]]]
-    return options.volume(
-        data[tuple(chosen)],
-        _affine(header, spatial) if len(spatial) == 3 else np.eye(4),
-        space=_space(header.get("space", "")),
-        unit=unit_named(units[0]),
-    )
+    frame = {"space": _space(header.get("space", "")), "unit": unit_named(units[0])}
+    if len(spatial) == 3 and slicer.is_segmentation(path, keys):
+        return slicer.segmentation(layers, keys, options, affine, frame)
+    is_list = all(_kinds(header)[axis] in _NOT_COMPONENTS for axis in others if sizes[axis] > 1)
+    index = (options.list_index if is_list else options.component)(len(layers))
+    return options.volume(layers[index], affine, **frame)
 
 
-def _header(path: Path) -> tuple[Header, list[str], int]:
-    """The fields, the lines after `data file: LIST`, and the byte where attached data start."""
+def _header(path: Path) -> tuple[Header, dict[str, str], list[str], int]:
+    """The fields, other programs' keys, the lines after `data file: LIST`, and where it ends."""
     with path.open("rb") as file:
-        lines = (line.decode("utf-8-sig", "replace").strip() for line in file)
+        lines = header_lines(file)
         magic = next(lines)
         if not magic.startswith("NRRD"):
             raise ValueError("it does not start with NRRD")
-        fields, listed = [magic], []
+        fields, keys, listed = [magic], {}, []
         for line in itertools.takewhile(bool, lines):
             name, colon, value = line.partition(":")
-            if line.startswith("#") or value.startswith("=") or ":=" in name:
-                continue  # comments, and keys of other programs
+            if line.startswith("#"):
+                continue
+            if value.startswith("="):
+                keys[name.strip()] = value[1:].strip().replace("\\n", " ").replace("\\\\", "\\")
+                continue
             if not colon:
                 raise ValueError(f"the header line {line[:60]!r} has no colon")
             name = _ALIASES.get(name.strip().lower(), name.strip().lower())
@@ -74,7 +79,7 @@ def _header(path: Path) -> tuple[Header, list[str], int]:
             fields.append(f"{name}: {value}")
             if name == "data file" and value.split()[:1] == ["LIST"]:
                 listed = list(lines)
-        return dict(nrrd.read_header(fields)), listed, file.tell()
+        return dict(nrrd.read_header(fields)), keys, listed, file.tell()
 
 
 def _after_lines(path: Path, start: int, count: int) -> int:
@@ -99,16 +104,21 @@ def _dtype(header: Header, encoding: str) -> np.dtype[Any]:
     return dtype.newbyteorder(">" if endian == "big" else "<")
 
 
+def _kinds(header: Header) -> list[str]:
+    kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * header["dimension"])]
+    if len(kinds) != header["dimension"]:
+        raise ValueError(f"its dimension is {header['dimension']}, but it has {len(kinds)} kinds")
+    return kinds
+
+
 def _spatial_axes(header: Header, sizes: tuple[int, ...]) -> list[int]:
-    kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(sizes))]
-    for kind, size in zip(kinds, sizes, strict=True):
-        if size > 1 and kind not in _NOT_COMPONENTS:
-            raise ValueError(COLOUR.format(size))
+    kinds = _kinds(header)
     if "space directions" in header:
         steps = header["space directions"]
         axes = [a for a, step in enumerate(steps) if step is not None and not np.isnan(step).all()]
     else:
         axes = list(range(len(sizes)))
+    axes = [axis for axis in axes if kinds[axis] in _NOT_COMPONENTS]
     if len(axes) > 3:
         axes = [axis for axis in axes if kinds[axis] not in ("time", "list", "stub", "scalar")]
     if sum(size > 1 for axis, size in enumerate(sizes) if axis not in axes[:3]) > 1:

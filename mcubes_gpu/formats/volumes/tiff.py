@@ -1,4 +1,4 @@
-"""TIFF stacks, with the spacing that ImageJ or OME metadata give."""
+"""TIFF stacks: one of a file's images, at one timepoint and in one channel."""
 
 import contextlib
 import logging
@@ -11,37 +11,54 @@ from typing import Any
 import numpy as np
 import tifffile
 
-from mcubes_gpu.core import Volume, affine_of, missing_extra
-from mcubes_gpu.formats.units import in_first_unit, unit_named
+from mcubes_gpu.core import Array, Volume, dimensions, missing_extra, warn
 from mcubes_gpu.formats.volumes.blocks import check_claim
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.choices import Choice
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.tiff_metadata import calibrated, channel_names, placement
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
+_FEW_CHANNELS = 8  # more are surely slices, under the name that a writer gave by default
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
     with opened(path) as tiff:
-        data, axes = _stack(tiff, options)
-        placed = placement(tiff)
+        number, data, axes = _stack(tiff, options)
+        lengths = dict(zip(axes, data.shape, strict=True))
+        if len(lengths) < len(axes):
+            raise ValueError(f"its shape is {data.shape}, and it does not say which axes are space")
+        chosen = _chosen(lengths, channel_names(tiff, number), options, path.name)
+        data, scaling = calibrated(tiff, data[tuple(chosen.get(a, slice(None)) for a in axes)].T)
+        placed = placement(tiff, number)
+    options.tolerate_series()
+    return options.volume(data, **placed, **scaling)
 
-    lengths = dict(zip(axes, data.shape, strict=True))
-    if lengths.get("S", 1) > 1:
-        raise ValueError(COLOUR.format(lengths["S"]))
-    across = [axis for axis in axes if axis not in "YX" and lengths[axis] > 1]
-    chosen = dict.fromkeys(axes, 0)
-    # A lone axis beside Y and X is the slices', whatever the writer called it.
+
+def _chosen(
+    lengths: dict[str, int], channels: list[str], options: ReadOptions, name: str
+) -> dict[str, int]:
+    """The index along each axis but the three."""
+    across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
+    chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")}
+    colours = lengths.get("S", 1)
     if len(across) > 1 and "C" in across:
-        channels = {str(channel): channel for channel in range(lengths["C"])}
-        chosen["C"] = options.one_series(channels, "colour channels")
+        names = (
+            channels if len(channels) == lengths["C"] * colours else [""] * lengths["C"] * colours
+        )
+        chosen["C"], chosen["S"] = divmod(options.channel_index(names), colours)
         across.remove("C")
-    if len(across) > 2 or len(set(axes)) < len(axes):
-        raise ValueError(f"its shape is {data.shape}, and it does not say which axes are space")
+    else:
+        chosen["S"] = options.component(colours)
+    if len(across) > 2:
+        shape = tuple(lengths.values())
+        raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
     if len(across) == 2:
-        time = across.pop(across.index("T") if "T" in across else 0)
+        time = "T" if "T" in across else across[0] if across[0] != "Z" else across[1]
         chosen[time] = options.time_index(lengths[time])
-    data = data[tuple(slice(None) if a in (*across, *"YX") else chosen[a] for a in axes)].T
-    options.asked.add("series")
-    return options.volume(data, **placed)
+    elif across == ["T"] or (across == ["C"] and lengths["C"] <= _FEW_CHANNELS):
+        called = "timepoints" if across == ["T"] else "channels"
+        warn(f"{name} has no z axis, so its {lengths[across[0]]} {called} are taken as slices.")
+    return chosen
 
 
 @contextlib.contextmanager
@@ -69,32 +86,24 @@ def opened(path: Path) -> Iterator[tifffile.TiffFile]:
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
 
 
-def placement(tiff: tifffile.TiffFile) -> dict[str, Any]:
-    """The affine and the unit. A plain TIFF's dots per inch are for printers."""
-    if imagej := tiff.imagej_metadata:
-        across, down = tiff.pages.first.resolution
-        spacing = np.array([1 / (across or 1), 1 / (down or 1), imagej.get("spacing") or 1], float)
-        units = [imagej.get(f"{axis}unit", imagej.get("unit")) for axis in "xyz"]
-        first = [-imagej.get(f"{axis}origin", 0) for axis in "xyz"]
-    elif tiff.ome_metadata and (pixels := re.search(r"<(?:\w+:)?Pixels\b[^>]*", tiff.ome_metadata)):
-        given = dict(re.findall(r'PhysicalSize(\w+)="([^"]*)"', pixels[0].replace("&#181;", "u")))
-        spacing = np.array([given.get(axis, 1) for axis in "XYZ"], float)
-        units, first = [given.get(f"{axis}Unit", given and "um") for axis in "XYZ"], [0, 0, 0]
-    else:
-        return {}
-    names = [unit_named(unit) for unit in units]
-    spacing *= in_first_unit(names)
-    return {"affine": affine_of(spacing, first * spacing), "unit": names[0]}
-
-
-def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[Any, str]:
+def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, Array, str]:
+    """Its number among the file's series, its samples and its axes."""
     every = tiff.series
     alike = {(series.shape, series.dtype) for series in every}
     if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time
         check_claim((len(every), *every[0].shape), every[0].dtype)
-        return np.stack([series.asarray() for series in every]), "ZYX"
-    stacks = [series for series in every if len(series.axes.strip("S")) > 2] or every[:1]
-    numbered = {str(number): series for number, series in enumerate(stacks)}
-    series = stacks[0] if len(stacks) == 1 else options.one_series(numbered, "stacks")
-    check_claim(series.shape, series.dtype)
-    return series.asarray(), series.axes
+        return 0, np.stack([series.asarray() for series in every]), "ZYX"
+    stacks = [at for at, series in enumerate(every) if len(series.axes.strip("S")) > 2] or [0]
+    choices = [_choice(place, every[at]) for place, at in enumerate(stacks)]
+    is_named = str(options.series) in choices[0].aliases
+    number = stacks[options.series_index(choices, "stacks") if stacks[1:] or is_named else 0]
+    check_claim(every[number].shape, every[number].dtype)
+    # Pages are decoded on a pool of threads, which Python shuts once its main thread has ended.
+    workers = None if threading.main_thread().is_alive() else 1
+    return number, every[number].asarray(maxworkers=workers), every[number].axes
+
+
+def _choice(place: int, series: Any) -> Choice:
+    about = f"{series.name}, " if series.name else ""
+    names = (series.name,) if series.name and not series.name.isdecimal() else ()
+    return Choice(str(place), f"{about}{dimensions(series.shape)} as {series.axes}", names)

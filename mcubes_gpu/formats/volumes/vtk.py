@@ -11,7 +11,8 @@ import numpy as np
 
 from mcubes_gpu.core import Volume, affine_of, missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.choices import Choice
+from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _one_at_a_time = threading.Lock()  # VTK has one log for the whole process
 
@@ -26,18 +27,31 @@ def read(path: Path, options: ReadOptions) -> Volume:
     directions = np.reshape(image.GetDirectionMatrix().GetData(), (3, 3)).T
     steps = directions * np.c_[list(image.GetSpacing())]
     first, shape = np.array(image.GetExtent()[::2], float), np.array(image.GetDimensions())
-    arrays = image.GetPointData()
-    if not arrays.GetNumberOfArrays():  # then the samples are the cells' centres
-        arrays, first, shape = image.GetCellData(), first + 0.5, shape - 1
-    array = arrays.GetScalars()
-    if array is None or options.series is not None:
-        every = filter(None, map(arrays.GetArray, range(arrays.GetNumberOfArrays())))
-        array = options.one_series({one.GetName(): one for one in every}, "arrays")
-    if array.GetNumberOfComponents() > 1:
-        raise ValueError(COLOUR.format(array.GetNumberOfComponents()))
+    array, of_cells = _chosen_array(image, options)
+    if of_cells:  # then the samples are the cells' centres
+        first, shape = first + 0.5, np.maximum(shape - 1, 1)
     convert: Any = vtk_to_numpy
-    data = convert(array).reshape(shape, order="F")
+    values = convert(array).reshape(-1, count := array.GetNumberOfComponents())
+    data = values[:, options.component(count)].reshape(shape, order="F")
     return options.volume(data, affine_of(steps, image.GetOrigin() + first @ steps))
+
+
+def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
+    """By default the points' active or only scalars, else the cells'."""
+    arrays, choices, defaults = list[tuple[Any, bool]](), list[Choice](), []
+    for place, held in (("point", image.GetPointData()), ("cell", image.GetCellData())):
+        every = list(filter(None, map(held.GetArray, range(held.GetNumberOfArrays()))))
+        scalars = [array for array in every if array.GetNumberOfComponents() == 1]
+        usual = [held.GetScalars()] if held.GetScalars() in scalars else scalars
+        if usual:
+            defaults.append(len(arrays) + every.index(usual[0]) if len(usual) == 1 else None)
+        for array in every:
+            name, count = str(array.GetName()), array.GetNumberOfComponents()
+            about = f"{place} data" + (f" of {count} components" if count > 1 else "")
+            taken = any(other.name == name for other in choices)
+            choices.append(Choice(f"{place}/{name}" if taken else name, about))
+            arrays.append((array, place == "cell"))
+    return arrays[options.series_index(choices, "arrays", next(iter(defaults), None))]
 
 
 def _image(path: Path) -> Any:
@@ -49,6 +63,8 @@ def _image(path: Path) -> Any:
     if path.suffix.lower() == ".vtk":
         reader = vtkStructuredPointsReader()
         reader.ReadAllScalarsOn()
+        reader.ReadAllVectorsOn()
+        reader.ReadAllFieldsOn()
     reader.SetFileName(str(path))
     with _complaints_raised():
         reader.UpdateInformation()

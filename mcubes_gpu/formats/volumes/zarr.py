@@ -1,16 +1,13 @@
-"""Zarr and OME-Zarr, which are read as they are needed."""
+"""Zarr stores, which are read as they are needed."""
 
-import dataclasses
 import os
-import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mcubes_gpu.core import Volume, affine_of, missing_extra
-from mcubes_gpu.core.lazy import Selection
-from mcubes_gpu.formats.units import in_first_unit, unit_named
+from mcubes_gpu.core import Volume, dimensions, missing_extra
+from mcubes_gpu.formats.volumes import ZARR_MARKS, ome_zarr
+from mcubes_gpu.formats.volumes.choices import Choice, array_choice, find
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 
@@ -25,24 +22,43 @@ def read(path: Path, options: ReadOptions) -> Volume:
     if isinstance(root, zarr.Array):
         above = path.resolve().parent
         if any((above / mark).is_file() for mark in ("zarr.json", ".zgroup")):
-            image = zarr.open_group(above, mode="r")
-            scales = [one["path"] for one in (_multiscales(image) or [{}])[0].get("datasets", [])]
-            if path.resolve().name in scales:
-                return _image(image, str(path.parent), options, scales.index(path.resolve().name))
+            for image in ome_zarr.images_of(zarr.open_group(above, mode="r"), path.parent):
+                if path.resolve().name in image.scales:
+                    return image.volume(options, image.scales.index(path.resolve().name))
         return options.lazy_volume(root, str(path))
-    if _multiscales(root):
-        return _image(root, str(path), options)
 
-    with warnings.catch_warnings(action="ignore"):  # of stray files
-        members = dict(sorted(root.members(max_depth=None)))
-    images = {name: member for name, member in members.items() if _multiscales(member)}
-    if len(images) == 1 and str(options.series) not in images:  # as bioformats2raw writes one
-        name, image = images.popitem()
-        return _image(image, str(path / name), options)
-    arrays = {name: member for name, member in members.items() if getattr(member, "ndim", 0) >= 3}
-    chosen = options.one_series(images or arrays, "images" if images else "3D arrays")
-    where, rest = str(path / chosen.path), dataclasses.replace(options, series=None)
-    return _image(chosen, where, rest) if images else rest.lazy_volume(chosen, where)
+    nodes = list(_nodes(root, path))
+    if images := [image for node in nodes for image in ome_zarr.images_of(node, path / node.path)]:
+        return _chosen_image(images, options).volume(options)
+    arrays = [node for node in nodes if getattr(node, "ndim", 0) >= 3]
+    choices = [array_choice(array.path, array.shape, array.dtype) for array in arrays]
+    chosen = arrays[options.series_index(choices, "3D arrays")]
+    return options.lazy_volume(chosen, str(path / chosen.path))
+
+
+def _chosen_image(images: list[ome_zarr.Image], options: ReadOptions) -> ome_zarr.Image:
+    """By default the one at the root, or the only one, as bioformats2raw writes it."""
+    choices = list[Choice]()
+    for number, image in enumerate(images):
+        name = image.group.path or image.name
+        unusable = not name or any(name == other.name for other in choices)
+        unusable |= name.isdecimal() and not image.group.path  # a number chooses its channel
+        about = dimensions(getattr(image.group.get(image.scales[0]), "shape", ()))
+        choices.append(Choice(f"image{number}" if unusable else name, about))
+    default = 0 if len(images) == 1 or not images[0].group.path else None
+    is_named = options.series is not None and find(choices, options.series) is not None
+    if default is not None and not is_named and (options.series is not None or not images[1:]):
+        return images[default]
+    return images[options.series_index(choices, "images", default)]
+
+
+def _nodes(node: Any, folder: Path) -> Iterator[Any]:
+    """Those that the folders hold. Zarr's own listing warns of every stray file."""
+    yield node
+    for inner in () if hasattr(node, "shape") else sorted(folder.iterdir()):
+        marked = any((inner / mark).is_file() for mark in ZARR_MARKS)
+        if marked and (member := node.get(inner.name)) is not None:
+            yield from _nodes(member, inner)
 
 
 def _check_links(folder: Path | str) -> None:
@@ -52,48 +68,3 @@ def _check_links(folder: Path | str) -> None:
             raise ValueError(f"{entry.path} is a link to a file that is missing")
         if entry.is_dir(follow_symlinks=False):
             _check_links(entry.path)
-
-
-def _multiscales(node: Any) -> Any:
-    return node.attrs.get("ome", node.attrs).get("multiscales")
-
-
-def _image(group: Any, where: str, options: ReadOptions, coarseness: int = 0) -> Volume:
-    """An OME image at one of its scales."""
-    described = _multiscales(group)[0]
-    chosen = described["datasets"][coarseness]
-    array = group[chosen["path"]]
-    axes = described.get("axes") or list("tczyx"[-array.ndim :])
-    axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in axes]
-    names = [axis["name"].lower() for axis in axes]
-    if len(names) != array.ndim or not {*"xyz"} <= {*names}:
-        raise ValueError(f"its axes are {', '.join(names)}, and a volume has x, y and z")
-
-    fixed = {}
-    for at, (name, count) in enumerate(zip(names, array.shape, strict=True)):
-        if name == "t" or axes[at].get("type") == "time":
-            fixed[at] = options.time_index(count)
-            if name != "t":  # such an image has always taken a series, though it has but one
-                options.asked.add("series")
-        elif name not in ("x", "y", "z"):
-            fixed[at] = options.one_series({str(n): n for n in range(count)}, "channels")
-
-    scale, shift = np.ones(array.ndim), np.zeros(array.ndim)
-    for holder in (chosen, described):
-        for change in holder.get("coordinateTransformations", []):
-            if change["type"] == "scale":
-                scale, shift = scale * change["scale"], shift * change["scale"]
-            elif change["type"] == "translation":
-                shift = shift + change["translation"]
-            elif change["type"] != "identity":
-                raise ValueError(f"it has a {change['type']} transformation, which is not read")
-
-    spatial = [names.index(name) for name in "xyz"]
-    units = [unit_named(axes[at].get("unit")) for at in spatial]
-    to_x = in_first_unit(units)
-    return options.volume(
-        Selection(array, fixed, f"{where}/{chosen['path']}"),
-        affine_of(scale[spatial] * to_x, shift[spatial] * to_x),
-        unit=units[0],
-        axes="".join(name for name in names if name in ("x", "y", "z")),
-    )

@@ -1,0 +1,58 @@
+"""What a segmentation's samples stand for."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.core.arrays import Array, Mask
+from mcubes_gpu.core.box import Box, slices
+
+if TYPE_CHECKING:
+    from mcubes_gpu.core.volume import Volume
+
+Colour = tuple[float, float, float]  # sRGB, from 0 to 1
+
+_HAIR = 1e-4  # what is left of a scaling that some other program has applied
+
+
+class Segment(NamedTuple):
+    """It has a `mask` of its own, within `box`, only where the volume does not show it whole."""
+
+    name: str
+    colour: Colour | None = None
+    box: Box = ()
+    mask: Mask | None = None
+
+    def __str__(self) -> str:
+        return (self.name or "unnamed") + (f", {hex_colour(self.colour)}" if self.colour else "")
+
+
+def hex_colour(colour: Colour) -> str:
+    return "#" + bytes(round(255 * channel) for channel in colour).hex().upper()
+
+
+def labels_in(volume: "Volume", stored: Array) -> Array:
+    """The real values, with whole numbers for those that are as near as the file could store."""
+    scaled = (volume.scale, volume.offset) != (1, 0)
+    if not scaled and stored.dtype.kind != "f":
+        return stored
+    values = stored * float(volume.scale) + volume.offset if scaled else stored
+    rounding = 0 if stored.dtype.kind == "f" else min(abs(volume.scale) / 2, 0.25)
+    with np.errstate(invalid="ignore"):
+        whole = np.rint(values)
+        return np.where(abs(values - whole) <= rounding + _HAIR, whole, values)
+
+
+def is_label_map(volume: "Volume") -> bool:
+    """Not so where every segment has its own mask, as when the samples are fractions."""
+    return not volume._segments or any(one.mask is None for one in volume._segments.values())
+
+
+def own_samples(volume: "Volume", label: float) -> Array | None:
+    """For a segment that others hide, a label map of it alone."""
+    segment = volume._segments.get(label)
+    if segment is None or segment.mask is None:
+        return None
+    data = np.zeros(volume.data.shape, np.min_scalar_type(int(label)), "F")
+    data[slices(segment.box)][segment.mask] = label
+    return data

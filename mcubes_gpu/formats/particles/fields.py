@@ -1,0 +1,37 @@
+"""Splitting a table's lines into fields."""
+
+import csv
+import re
+
+from mcubes_gpu.formats.particles.table import Numbered
+
+COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]|[0-9a-f]{6}\b))")  # not #DIV/0! or a colour
+
+
+def delimiter_of(text: str) -> str | None:
+    """The one that leaves the most numbers. Tabs that merely line numbers up are spaces."""
+    marks = ";," if re.fullmatch(r"[-+.\deE\s]*", text) else ";,\t"
+    present: list[str | None] = [mark for mark in marks if mark in text]
+    for mark in [*present, None]:
+        if sum(map(is_number, fields_of(text, mark))) >= 3:
+            return mark
+    return next(iter(present), None)
+
+
+def fields_of(text: str, delimiter: str | None) -> list[str]:
+    if delimiter is None:
+        return [field.strip('"') for field in re.findall(r'"[^"]*"(?!\S)|\S+', text)]
+    line = text.rstrip("\n")[:100_000]
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def is_number(text: str) -> bool:
+    try:
+        float(text.replace(",", "."))
+    except ValueError:
+        return False
+    return True
+
+
+def is_blank(line: Numbered) -> bool:
+    return not line[1].strip().strip(" \t,;\x1a")

@@ -1,0 +1,114 @@
+"""The lines above a table's numbers: titles, names and units. Nothing is guessed in silence."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mcubes_gpu.core import warn
+from mcubes_gpu.formats.particles.columns import Columns, is_unit, named_columns
+from mcubes_gpu.formats.particles.fields import COMMENT, fields_of, is_number
+from mcubes_gpu.formats.particles.table import Numbered
+
+Rows = Sequence[list[str]]  # the first few, in fields
+
+_AXIS = re.compile(r"(?<![a-z])[xyz](?![a-z])|(?<=\b[a-z])[xyz]\b")
+_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]])?')  # with its unit
+_LEAD = re.compile(r"^\s*(ITEM: ATOMS|(columns|fields|variables)\s*[:=]?|[^:,;]*:(?=\s))", re.I)
+_BETWEEN = re.compile(r"[\s\d]*|[-=_+|,;\s]*|\D*")  # a count, a rule, or words
+
+
+def columns_under(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
+    """`above` runs upward from the first row."""
+    for distance, (_, text) in enumerate(above):
+        between = [line for line in above[:distance] if not COMMENT.match(line[1])]
+        if (columns := header_columns(text, rows, [line for _, line in between])) is not None:
+            for number, line in between:
+                if not _BETWEEN.fullmatch(line) or re.search(r"(?i)\b(na|nan|n/a|null)\b", line):
+                    raise ValueError(f"line {number} is no row of numbers: {line.strip()[:80]!r}")
+            return columns
+    return _unnamed(above, rows, name)
+
+
+def header_columns(text: str, rows: Rows, below: Sequence[str] = ()) -> Columns | None:
+    """If this line names x, y and z, and has a name for each field."""
+    width = max(map(_width, rows))
+    for names in _readings(text):
+        # R gives the column of row names no name.
+        unnamed = [""] if _width(names) == width - 1 and is_counter(rows, 0) else []
+        names = [*unnamed, *names]
+        units = [row for line in below for row in _readings(line) if any(map(_is_unit, row))]
+        stated = next((row for row in units if _width(row) == _width(names)), [])
+        fits = width <= len(names) and _width(names) <= len(rows[0])
+        if fits and (columns := named_columns(names, stated)) is not None:
+            return columns
+    return None
+
+
+def names_a_position(text: str) -> bool:
+    return any(map(named_columns, _readings(text)))
+
+
+def is_counter(rows: Rows, at: int) -> bool:
+    """Whether a column holds names or whole numbers."""
+    fields = [field.strip() for row in rows for field in row[at : at + 1]]
+    return all(field.isdecimal() or not is_number(field) for field in fields)
+
+
+def _readings(text: str) -> Iterator[list[str]]:
+    """The ways to split a header, where a name may have spaces."""
+    text = text.strip("\r\n").lstrip("#/% ")
+    for line in dict.fromkeys([text, _LEAD.sub("", text)]):
+        yield from (fields_of(line, mark) for mark in ";,\t" if mark in line)
+        yield [name.strip('"') for name in _NAME.findall(line)]
+        yield re.split(r"\s{2,}", line.strip())
+
+
+def _width(fields: list[str]) -> int:
+    """But for empty ones at the end."""
+    return max((at + 1 for at, field in enumerate(fields) if field.strip()), default=0)
+
+
+def _is_unit(field: str) -> bool:
+    return is_unit(field.strip(" ()[]"))
+
+
+def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
+    used = [at for at, field in enumerate(rows[0]) if field.strip()]
+    if len(used) > 3 and rows[0][used[0]].strip()[0].isalpha():  # a name, or an element
+        used = used[1:]
+    numbers = [at for at in used if is_number(rows[0][at])]
+    columns = Columns(
+        used if len(used) == len(numbers) == 4 else used[:3] if used[2:] else [0, 1, 2]
+    )
+
+    for number, text in above:
+        axes, is_title = _AXIS.findall(text.lower()), not COMMENT.match(text)
+        fits = number == above[0][0] and any(_width(r) == _width(rows[0]) for r in _readings(text))
+        if len(used) == 3 and sorted(axes) == [*"xyz"]:
+            columns = Columns([used[axes.index(axis)] for axis in "xyz"])
+        elif is_title and ({"x", "y"} <= {*axes} or (fits and len(used) > 3)):
+            raise ValueError(
+                f"its header, line {number}, does not say which columns are x, y and z"
+            )
+        elif not (is_title or fits or {*"xyz"} <= {*axes}) or text.lower().startswith("sep="):
+            continue
+        warn(f"Line {number} of {name} is not understood as a header. Taking {columns}.")
+        return columns
+    if len(numbers) > 4 or (len(numbers) == 4 and not _are_balls(rows, columns)):
+        warn(f"{name} has {len(numbers)} columns and no header to name them. Taking {columns}.")
+    return columns
+
+
+def _are_balls(rows: Rows, columns: Columns) -> bool:
+    """Not if the first column looks like an index, or the last is too large for a radius."""
+    try:
+        table = np.array(
+            [[row[at].replace(",", ".") for at in columns.indices] for row in rows], float
+        )
+    except (ValueError, IndexError):  # which reading the rows will report
+        return True
+    is_whole = (table == table.round()).all(axis=0)
+    is_index = is_whole[0] and (not is_whole[1:3].any() or (np.diff(table[:, 0]) == 1).all())
+    too_large = table[:, -1].max() > np.ptp(table[:, :3], axis=0).max()
+    return len(table) < 3 or not (is_index or too_large)

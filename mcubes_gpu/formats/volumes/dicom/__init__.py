@@ -1,0 +1,127 @@
+"""DICOM: a folder of slices or a multi-frame file, stacked by where each frame says it is."""
+
+import collections
+import itertools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Floats, Volume, affine_of, dimensions, quietly, track, warn
+from mcubes_gpu.formats.volumes import is_dicom
+from mcubes_gpu.formats.volumes.blocks import allocate
+from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
+from mcubes_gpu.formats.volumes.dicom import sorting
+from mcubes_gpu.formats.volumes.dicom.frames import Frame, frames_in, pixels_of
+from mcubes_gpu.formats.volumes.dicom.segmentation import read_segmentation
+from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+
+_MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
+
+
+def read(path: Path, options: ReadOptions) -> Volume:
+    options.notes.files.extend(files := _files(path))
+    with quietly():  # about values that bend the standard
+        found = [frame for file in track(files, "Sorting") for frame in frames_in(file)]
+        frames = _choose_series(found, options)
+        if (first := frames[0]).components > 1:
+            raise ValueError(COLOUR.format(first.components))
+        if first.segment is not None:
+            data, positions, segments = read_segmentation(frames, options)
+            volume = _placed(data, first, positions, options)
+            volume._segments = segments
+            return volume
+        stack = _choose_stack(sorting.stacks_in(frames), options)
+        data, (scale, offset) = _samples(stack.frames)
+
+    sorting.warn_of_faults(stack)
+    if first.position is None:
+        step = first.step or first.thickness or 1
+        positions = np.arange(len(stack.frames))[:, None] * step * first.normal
+    else:
+        positions = np.array([frame.position for frame in stack.frames])
+    return _placed(data, stack.frames[0], positions, options, scale=scale, offset=offset)
+
+
+def _placed(
+    data: Array, first: Frame, positions: Floats, options: ReadOptions, **scaling: Any
+) -> Volume:
+    step = (positions[-1] - positions[0]) / max(len(positions) - 1, 1)
+    affine = affine_of([*first.steps, step], positions[0])
+    shifts = (positions - positions[0]) @ np.linalg.pinv(affine[:3, :3]).T
+    shifts[:, 2] -= np.arange(len(positions))
+    space = None if first.position is None else "LPS"
+    volume = options.volume(data, affine, space=space, unit="mm", **scaling)
+    if abs(shifts).max() > sorting.SAME_PLACE / 10 and options.spacing is None:
+        volume._slice_shifts = shifts
+    return volume
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    inside = (file for depth in range(_MAX_FOLDER_DEPTH) for file in path.glob("*/" * depth + "*"))
+    return sorted(file for file in inside if file.is_file() and is_dicom(file))
+
+
+def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
+    if not frames:
+        raise ValueError("it holds no DICOM images, and no other slice images")
+    series: dict[str, list[Frame]] = collections.defaultdict(list)
+    for frame in frames:
+        series[frame.series_uid].append(frame)
+    groups = [group for members in series.values() for group in sorting.alike_frames(members)]
+    groups = [g for g in groups if len(g) > 1 or g[0].segment is not None]  # not scouts
+    if not groups:
+        raise ValueError("it holds only single 2D images. Give the folder with a whole series")
+
+    # Each goes by its number if that tells it apart, else by its UID, else by its place here.
+    aliases = [(g[0].series_number, g[0].series_uid, f"#{at}") for at, g in enumerate(groups, 1)]
+    uses, choices = collections.Counter(itertools.chain(*aliases)), []
+    for (first, *rest), own in zip(groups, aliases, strict=True):
+        name, *others = (name for name in own if name and uses[name] == 1)
+        size = dimensions((*first.shape, 1 + len(rest)))
+        about = f"{first.description or 'no description'}, {size}, UID {first.series_uid}"
+        choices.append(Choice(name, about, (*others, first.description)))
+    return groups[options.series_index(choices, "series")]
+
+
+def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.Stack:
+    """Echoes and their like are channels. With none chosen, `timepoint` counts through them all."""
+    kinds = sorted(
+        {stack.kind for stack in stacks}, key=lambda kind: sorting.in_order(" ".join(kind))
+    )
+    names = [", ".join(kind) for kind in kinds]
+    if len(kinds) == 1:
+        return stacks[options.time_index(len(stacks))]
+    if options.channel is not None:
+        kind = kinds[options.channel_index(names)]
+        stacks = [stack for stack in stacks if stack.kind == kind]
+        return stacks[options.time_index(len(stacks))]
+    chosen = stacks[options.time_index(len(stacks))]
+    if len(stacks) == len(kinds):
+        del options.notes.contents["timepoints"]
+    name = names[options.channel_index(names, default=kinds.index(chosen.kind))]
+    if not options.timepoint or len(stacks) > len(kinds):
+        every = listing(numbered(names))
+        warn(
+            f"The series holds several volumes, and this is {name}. Choose with --channel: {every}."
+        )
+    return chosen
+
+
+def _samples(frames: list[Frame]) -> tuple[Array, tuple[float, float]]:
+    """The samples with their scale and offset: as stored, if all the frames share those."""
+    shared = len({(frame.rescale, frame.storage) for frame in frames}) == 1
+    data, file, pixels = None, None, np.empty(0)
+    for index in track(sorted(range(len(frames)), key=lambda at: frames[at].file), "Reading"):
+        frame = frames[index]
+        if frame.file != file:
+            file, pixels = frame.file, pixels_of(frame)
+        if data is None:
+            dtype = pixels.dtype if shared else np.dtype(np.float32)
+            data = allocate((*frame.shape, len(frames)), dtype)
+        stored = pixels[frame.index].T
+        data[:, :, index] = stored if shared else stored * frame.rescale[0] + frame.rescale[1]
+    assert data is not None
+    return data, frames[0].rescale if shared else (1.0, 0.0)

@@ -1,0 +1,196 @@
+"""The frames of one DICOM file: where each lies, and its pixels."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom.pixels.processing import apply_modality_lut
+
+from mcubes_gpu.core import Array, Floats, missing_extra
+from mcubes_gpu.formats.volumes.blocks import check_claim, naming
+from mcubes_gpu.formats.volumes.dicom.mosaic import is_mosaic, tiles_of
+
+_PIXELS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+_MAX_FRAMES = 100_000
+# What may tell a series' volumes apart. Each is in an enhanced file's macro, or at the top.
+TRAITS = {
+    "echo": ("", "EchoNumbers"),
+    "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
+    "type": ("MRImageFrameTypeSequence", "FrameType", "ImageType"),
+    "component": ("MRImageFrameTypeSequence", "ComplexImageComponent"),
+    "b-value": ("MRDiffusionSequence", "DiffusionBValue"),
+    "inversion time": ("", "InversionTime"),
+    "flip angle": ("MRTimingAndRelatedParametersSequence", "FlipAngle"),
+    "kernel": ("CTReconstructionSequence", "ConvolutionKernel"),
+    "kVp": ("CTXRayDetailsSequence", "KVP"),
+    "stack": ("FrameContentSequence", "StackID"),
+    "time": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
+    "acquisition": ("FrameContentSequence", "FrameAcquisitionNumber", "AcquisitionNumber"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    file: Path
+    index: int  # within the file
+    identity: tuple[str, int]
+    series_uid: str
+    series_number: str
+    description: str
+    order: tuple[float, ...]  # in time
+    rank: tuple[Any, ...]  # among the frames at its place
+    traits: Mapping[str, str]
+    segment: int | None  # in a segmentation: its number, or 0 for a label map
+    shape: tuple[int, int]  # along a row, down a column
+    components: int
+    storage: tuple[int, int]
+    position: Floats | None
+    directions: Floats
+    spacing: Floats
+    thickness: float | None
+    step: float | None  # to the next slice, if stated
+    rescale: tuple[float, float]
+    tiles: int = 1  # along each side of the mosaic that it is part of
+
+    @property
+    def steps(self) -> Floats:
+        return self.directions * self.spacing[:, None]
+
+    @property
+    def normal(self) -> Floats:
+        return np.cross(*self.directions)
+
+    def height(self, normal: Floats) -> float:
+        return float(normal @ np.asarray(self.position))
+
+
+def frames_in(file: Path) -> list[Frame]:
+    """None for what is not an image, such as a report or a disc's index."""
+    with naming(file):
+        header = pydicom.dcmread(file, defer_size="1 KB", force=True)
+        if not any(name in header for name in _PIXELS):
+            kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
+            claimed = header.preamble is not None or file.suffix.lower() == ".dcm"
+            if "Rows" in header or ("Image Storage" in kind.name if kind else claimed):
+                raise ValueError("it is cut short or damaged: it has no pixels")
+            return []
+        count = int(header.get("NumberOfFrames") or 1)
+        if count > _MAX_FRAMES:
+            raise ValueError(f"it claims {count:,} frames, and the limit is {_MAX_FRAMES:,}")
+        frames = [_frame(file, header, index) for index in range(count)]
+        return tiles_of(frames[0], header) if count == 1 and is_mosaic(header) else frames
+
+
+def pixels_of(frame: Frame) -> Array:
+    """The stored values of all the frames in this one's file, as (frames, rows, columns)."""
+    with naming(frame.file):
+        dataset = dataset_of(frame.file)
+        pixels = decoded(dataset)
+        if dataset.get("ModalityLUTSequence"):  # which stands in place of a slope and an intercept
+            pixels = apply_modality_lut(pixels, dataset)
+        if frame.tiles == 1:
+            return pixels
+        (width, height), side = frame.shape, frame.tiles
+        mosaic = pixels[0, : side * height, : side * width].reshape(side, height, side, width)
+        return mosaic.swapaxes(1, 2).reshape(-1, height, width)
+
+
+def dataset_of(file: Path) -> Any:
+    dataset = pydicom.dcmread(file, force=True)
+    syntax = dataset.file_meta.get("TransferSyntaxUID") or pydicom.uid.ImplicitVRLittleEndian
+    dataset.file_meta.TransferSyntaxUID = syntax
+    return dataset
+
+
+def decoded(dataset: Any) -> Array:
+    shape = (int(dataset.get("NumberOfFrames") or 1), dataset.Rows, dataset.Columns)
+    check_claim(shape, np.dtype(f"u{max(dataset.BitsAllocated // 8, 1)}"))
+    try:
+        return np.reshape(dataset.pixel_array, shape)
+    except RuntimeError as error:
+        if "missing dependencies" in str(error) or "Pillow only" in str(error):
+            syntax = dataset.file_meta.TransferSyntaxUID
+            raise missing_extra(f"a codec for {syntax.name}", "codecs") from error
+        raise
+
+
+def _frame(file: Path, header: Any, index: int) -> Frame:
+    per_frame = header.get("PerFrameFunctionalGroupsSequence") or []
+    groups = [*per_frame[index : index + 1], *(header.get("SharedFunctionalGroupsSequence") or [])]
+
+    tops = [header, *(header.get("DetectorInformationSequence") or [])]
+
+    @functools.cache
+    def places(macro: str) -> list[Any]:
+        """An enhanced file keeps a value by frame or for all, and a classic one at the top."""
+        return [*(item for group in groups for item in group.get(macro) or []), *tops]
+
+    def look_up(macro: str, name: str, default: Any = None) -> Any:
+        values = (place.get(name) for place in places(macro))
+        return next((value for value in values if value not in (None, "")), default)
+
+    cosines = look_up("PlaneOrientationSequence", "ImageOrientationPatient", (1, 0, 0, 0, 1, 0))
+    directions = np.array(cosines, float).reshape(2, 3)
+    thickness = look_up("PixelMeasuresSequence", "SliceThickness")
+    step = look_up("PixelMeasuresSequence", "SpacingBetweenSlices")
+    position = look_up("PlanePositionSequence", "ImagePositionPatient")
+    if position is not None:
+        position = np.array(position, float)
+        if index and "PlanePositionSequence" not in (per_frame[index] if per_frame else ()):
+            offsets = header.get("GridFrameOffsetVector")
+            along = (
+                offsets[index] - offsets[0] if offsets else index * float(step or thickness or 1)
+            )
+            position += along * np.cross(*directions)
+    slope = look_up("PixelValueTransformationSequence", "RescaleSlope") or 1
+    intercept = look_up("PixelValueTransformationSequence", "RescaleIntercept", 0)
+    if header.get("ModalityLUTSequence"):
+        slope, intercept = 1, 0
+    order = (
+        look_up("FrameContentSequence", "TemporalPositionIndex", 0),
+        header.get("TemporalPositionIdentifier") or 0,
+        header.get("InstanceNumber") or 0,
+        index,
+    )
+    indices = np.ravel(look_up("FrameContentSequence", "DimensionIndexValues", ())).tolist()
+    times = [str(header.get(name) or "") for name in ("AcquisitionTime", "ContentTime")]
+    traits = {
+        trait: next(
+            (_text(found) for name in names if (found := look_up(macro, name)) is not None), ""
+        )
+        for trait, (macro, *names) in TRAITS.items()
+    }
+    segment = look_up("SegmentIdentificationSequence", "ReferencedSegmentNumber", 0)
+    is_segmentation = "SegmentSequence" in header
+    in_colour = "COLOR" in look_up("", "PhotometricInterpretation", "") and not is_segmentation
+    return Frame(
+        file=file,
+        index=index,
+        identity=(str(header.get("SOPInstanceUID") or file), index),
+        series_uid=str(header.get("SeriesInstanceUID", "")),
+        series_number=str(look_up("", "SeriesNumber", "")),
+        description=str(header.get("SeriesDescription", "")),
+        order=tuple(map(float, order)),
+        rank=(*order[:3], indices, float(header.get("TriggerTime") or 0), *times, index),
+        traits=traits,
+        segment=int(segment) if is_segmentation else None,
+        shape=(header.Columns, header.Rows),
+        components=3 if in_colour else look_up("", "SamplesPerPixel", 1),
+        storage=(header.BitsAllocated, header.get("PixelRepresentation", 0)),
+        position=position,
+        directions=directions,
+        spacing=np.array(look_up("PixelMeasuresSequence", "PixelSpacing", (1, 1)), float)[::-1],
+        thickness=float(thickness) if thickness else None,
+        step=float(step) if step else None,
+        rescale=(float(header.get("DoseGridScaling") or slope), float(intercept)),
+    )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, pydicom.multival.MultiValue):
+        return " ".join(map(_text, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)

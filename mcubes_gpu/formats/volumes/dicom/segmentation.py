@@ -1,0 +1,141 @@
+"""DICOM SEG: a frame for each segment and slice, or a label map. Empty ones may be left out."""
+
+import collections
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageCms
+from pydicom.pixels.processing import apply_color_lut
+
+from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.core.labels import Colour, Segment
+from mcubes_gpu.formats.volumes.blocks import allocate, naming
+from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
+from mcubes_gpu.formats.volumes.dicom.sorting import places_of
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.segments import Segments, cropped, painted
+
+_ROOM = 2  # slices: as far as a normal looks
+
+
+def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array, Floats, Segments]:
+    """The samples, the slices' positions and the segments. One segment can be asked for alone."""
+    with naming(frames[0].file):
+        dataset = dataset_of(frames[0].file)
+        pixels = _frame_reader(dataset)
+        positions, slice_of = _slices(frames, lambda frame: bool(pixels(frame.index).any()))
+        segments = {int(item.SegmentNumber): _segment(item) for item in dataset.SegmentSequence}
+    segments.pop(0, None)  # a label map's background
+    by_segment = collections.defaultdict(list)
+    for frame in frames:
+        by_segment[frame.segment or (0 if len(segments) != 1 else min(segments))].append(frame)
+
+    def stacked(some: list[Frame]) -> Array:
+        data = allocate((*frames[0].shape, len(positions)), pixels(0).dtype)
+        data[...] = 0
+        for frame in some:
+            data[:, :, slice_of[frame]] |= pixels(frame.index).T
+        return data
+
+    kind, numbers = dataset.get("SegmentationType"), sorted(by_segment)
+    if kind == "LABELMAP" or numbers == [0]:
+        return stacked(frames), positions, {**_with_palette(segments, dataset)}
+    least = (
+        (int(dataset.get("MaximumFractionalValue") or 255) + 1) // 2 if kind == "FRACTIONAL" else 1
+    )
+
+    def masked(number: int, values: Array) -> Segment:
+        return cropped(segments.get(number, Segment("")), values >= least)
+
+    if options.timepoint or options.channel is not None or (least > 1 and len(numbers) == 1):
+        names = [segments.get(number, Segment("")).name for number in numbers]
+        by_name = options.channel is not None
+        number = numbers[
+            options.channel_index(names) if by_name else options.time_index(len(names))
+        ]
+        data = stacked(by_segment[number])
+        if least == 1:
+            return data, positions, {1: segments.get(number, Segment(""))}
+        return data, positions, {number: masked(number, data)}
+    segments |= {number: masked(number, stacked(by_segment[number])) for number in numbers}
+    data, merged = painted((*frames[0].shape, len(positions)), dict(sorted(segments.items())))
+    return data, positions, merged
+
+
+def _frame_reader(dataset: Any) -> Callable[[int], Array]:
+    """Bits are unpacked a frame at a time: a hundred segments would else take gigabytes."""
+    if dataset.BitsAllocated != 1 or dataset.file_meta.TransferSyntaxUID.is_compressed:
+        return decoded(dataset).__getitem__
+    packed, size = np.frombuffer(dataset.PixelData, np.uint8), dataset.Rows * dataset.Columns
+    if 8 * len(packed) < size * int(dataset.get("NumberOfFrames") or 1):
+        raise ValueError("it is cut short")
+
+    def unpacked(index: int) -> Array:
+        start, skipped = divmod(index * size, 8)  # frames follow each other with no padding
+        bits = np.unpackbits(packed[start:], count=skipped + size, bitorder="little")
+        return bits[skipped:].reshape(dataset.Rows, dataset.Columns)
+
+    return unpacked
+
+
+def _slices(
+    frames: list[Frame], is_used: Callable[[Frame], bool]
+) -> tuple[Floats, dict[Frame, int]]:
+    """With those that were left out, and empty ones at each end so that every segment closes."""
+    if (first := frames[0]).position is None:
+        raise ValueError("its frames do not say where they are")
+    places = places_of(frames)
+    for place in places:
+        if (
+            np.ptp(np.array([frame.position for frame in place]), axis=0).max()
+            > first.spacing.min() / 10
+        ):
+            raise ValueError("its frames are tiles of larger slices, which are not read")
+    known = np.array([place[0].position for place in places])
+    steps = np.diff(known @ first.normal)
+    step = _step(first, steps)
+    indices = np.cumsum([0, *np.maximum(np.rint(steps / step), 1)]).astype(int)
+    before, after = (
+        _ROOM if len(places) == 1 or any(map(is_used, places[end])) else 0 for end in (0, -1)
+    )
+    every = np.arange(-before, indices[-1] + 1 + after)
+    mean = (known[-1] - known[0]) / indices[-1] if indices[-1] else step * first.normal
+    ends = np.vstack([known[0] - _ROOM * mean, known, known[-1] + _ROOM * mean])
+    positions = [
+        np.interp(every, [-_ROOM, *indices, indices[-1] + _ROOM], along) for along in ends.T
+    ]
+    pairs = zip(places, indices.tolist(), strict=True)
+    return np.transpose(positions), {frame: at + before for place, at in pairs for frame in place}
+
+
+def _step(first: Frame, steps: Floats) -> float:
+    """As stated, if the frames agree. A thickness is no spacing, so it is a last resort."""
+    stated = abs(first.step or (len(steps) < 2 and first.thickness) or 0)
+    if stated and np.allclose(steps / stated, np.maximum(np.rint(steps / stated), 1), atol=0.05):
+        return stated
+    return float(steps.min()) if len(steps) else 1.0
+
+
+def _segment(item: Any) -> Segment:
+    lab = item.get("RecommendedDisplayCIELabValue")
+    return Segment(str(item.get("SegmentLabel") or ""), _srgb(lab) if np.size(lab) == 3 else None)
+
+
+def _srgb(lab: Any) -> Colour:
+    """DICOM encodes CIELab as an ICC profile does, in 16 bits."""
+    spaces = [ImageCms.createProfile("LAB"), ImageCms.createProfile("sRGB")]
+    bands = [Image.new("L", (1, 1), round(part / 257)) for part in lab]
+    change = ImageCms.buildTransform(spaces[0], spaces[1], "LAB", "RGB")
+    red, green, blue = (np.asarray(change.apply(Image.merge("LAB", bands)))[0, 0] / 255).tolist()
+    return red, green, blue
+
+
+def _with_palette(segments: dict[int, Segment], dataset: Any) -> Segments:
+    """A label map may give its colours so."""
+    if dataset.get("PhotometricInterpretation") != "PALETTE COLOR":
+        return Segments(segments.items())
+    colours = apply_color_lut(np.array(list(segments), np.uint16), dataset)
+    shares = (colours[:, :3] / np.iinfo(colours.dtype).max).tolist()
+    pairs = zip(segments.items(), shares, strict=True)
+    return {number: one._replace(colour=one.colour or tuple(rgb)) for (number, one), rgb in pairs}

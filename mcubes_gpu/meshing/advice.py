@@ -1,0 +1,39 @@
+"""What to say when options do nothing, or lead to a surface that was surely not meant."""
+
+from collections.abc import Sequence
+
+from mcubes_gpu.core import Box, warn
+from mcubes_gpu.filters import OpenDevice
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Settings
+
+
+def warn_of_time(source: Source, options: Options) -> None:
+    if options.live.time and not source.animated:
+        advice = (
+            "" if source.has_resolution else " To choose a volume of a 4D file, use --timepoint."
+        )
+        warn(f"--time is ignored: {source.name} does not change with time.{advice}")
+
+
+def warn_of_box(source: Source, options: Options) -> None:
+    """Caps on a volume whose background is inside hide the surface in a box."""
+    wanted = options.source.closed and options.live.inside is None and options.source.label is None
+    if wanted and source.is_hollow(options.live.level):
+        warn(
+            "The volume's corners are all above the level, and so inside: --closed makes a box. "
+            "For the solid that lies below the level, use --inside below."
+        )
+
+
+def no_surface(
+    source: Source, settings: Settings, options: Options, device: OpenDevice, boxes: Sequence[Box]
+) -> str:
+    """Why there is none. `boxes` cover the grid."""
+    label, blur = options.source.label, options.source.blur
+    where = f"at level {settings.level:.9g}" if label is None else f"around label {label:g}"
+    return source.why_empty(
+        f"{where} with blur {blur:g}" if blur else where,
+        lambda: source.value_range(device, boxes, settings),
+    )

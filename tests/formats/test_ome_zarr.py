@@ -1,0 +1,71 @@
+"""OME-Zarr 0.6, and stores with several images."""
+
+import numpy as np
+import pytest
+import zarr
+
+import mcubes_gpu as mc
+
+AXES = [{"name": name, "type": "space", "unit": "micrometer"} for name in "zyx"]
+STEPS = [{"type": "scale", "scale": [3, 2, 1]}, {"type": "translation", "translation": [6, 5, 4]}]
+AFFINE = np.array([[1, 0, 0, 4], [0, 2, 0, 5], [0, 0, 3, 6], [0, 0, 0, 1.0]])
+
+
+def save(data, *onward):
+    own = {"type": "sequence", "input": {"path": "0"}, "output": {"name": "own"}}
+    described = {
+        "coordinateSystems": [{"name": name, "axes": AXES} for name in ("world", "own")],
+        "datasets": [
+            {"path": "0", "coordinateTransformations": [own | {"transformations": STEPS}]}
+        ],
+        "coordinateTransformations": [{"input": "own", "output": "world", **one} for one in onward],
+    }
+    group = zarr.create_group("a.zarr", attributes={"ome": {"multiscales": [described]}})
+    group.create_array("0", data=data.T)
+
+
+def test_version_6_has_coordinate_systems_and_sequences(check, data):
+    save(data)
+    assert check("a.zarr", data, AFFINE).unit == "um"
+
+
+@pytest.mark.parametrize(
+    ("change", "matrix"),
+    [
+        (
+            {"type": "affine", "affine": [[1, 0, 0, 7], [0, 0, 1, 0], [0, -1, 0, 0]]},
+            [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 7]],
+        ),
+        (
+            {"type": "rotation", "rotation": [[1, 0, 0], [0, 0, 1], [0, -1, 0]]},
+            [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]],
+        ),
+        ({"type": "mapAxis", "mapAxis": [1, 2, 0]}, [[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0]]),
+    ],
+)
+def test_a_transformation_of_every_scale_follows(check, data, change, matrix):
+    save(data, change)
+    check("a.zarr", data, np.vstack([matrix, (0, 0, 0, 1)]) @ AFFINE)
+
+
+def test_one_that_bends_space_is_left_out_with_a_warning(check, data):
+    save(data, {"type": "displacements", "path": "field"})
+    with pytest.warns(UserWarning, match="in its own system"):
+        check("a.zarr", data, AFFINE)
+
+
+def test_images_channels_and_labels_can_each_be_chosen(check, refused, info, data):
+    root = zarr.create_group("a.zarr")
+    for at, name in enumerate(["0", "1", "1/labels/cells"]):
+        scale = [{"type": "scale", "scale": [1, at + 1, 1, 1]}]
+        datasets = [{"path": "0", "coordinateTransformations": scale}]
+        described = {"axes": [{"name": "c", "type": "channel"}, *AXES], "datasets": datasets}
+        omero = {"channels": [{"label": "DAPI"}, {"label": "GFP"}]}
+        group = root.create_group(name, attributes={"multiscales": [described], "omero": omero})
+        group.create_array("0", data=np.stack([-data.T, data.T + at]))
+    refused("a.zarr", "--series: 0 .*; 1 .*; 1/labels/cells")
+    check("a.zarr", data + 1, np.diag([1, 1, 2, 1]), series=1, channel="GFP")
+    check("a.zarr/1", data + 1, np.diag([1, 1, 2, 1]), series=1)
+    check("a.zarr/1", data + 2, np.diag([1, 1, 3, 1]), series="labels/cells", channel=1)
+    assert {"series 1/labels/cells", "channel 1"} <= info("a.zarr").keys()
+    assert mc.Volume.load("a.zarr/0", channel=0).unit == "um"

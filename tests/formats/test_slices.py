@@ -1,0 +1,147 @@
+"""Folders of slices: which files make a volume, and what their samples mean."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import mcubes_gpu as mc
+
+
+def save(pattern, data, numbers=range(7)):
+    Path("in").mkdir(exist_ok=True)
+    for number, page in zip(numbers, data.T.astype(np.uint8), strict=True):
+        Image.fromarray(page).save(f"in/{pattern.format(number)}")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "option", "name"),
+    [
+        ("cells_z{:03}_c001.tif", "cells_z{:03}_c002.tif", "channel", "c002"),
+        ("C1-cells{}.png", "C2-cells{}.png", "channel", "c2"),
+        ("a_z{}_ch00.png", "a_z{}_ch01.png", "channel", "ch01"),
+        ("dapi_{}.png", "gfp_{}.png", "series", "gfp"),
+        ("s{}_image.png", "s{}_mask.png", "series", "mask"),
+        ("scan1_{}.png", "scan2_{}.png", "series", "scan2"),
+    ],
+)
+def test_interleaved_stacks_are_a_choice(check, refused, info, data, first, second, option, name):
+    save(first, data)
+    save(second, data[::-1])
+    refused("in", f"--{option}.*: 0 .*; 1 ")
+    check("in", data, **{option: 0})
+    check("in", data[::-1], **{option: name})
+    check("in", data[::-1], series=1)
+    assert {f"{option} 0", f"{option} 1"} <= info("in").keys()
+
+
+def test_names_may_count_time_channels_and_slices(check, data):
+    for time, channel in np.ndindex(9, 2):
+        save(f"t{time}_c{channel}_z{{}}.png", data + 2 * time + channel)
+    check("in", data + 17, timepoint=8, channel=1)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        range(0, 70, 10),
+        list("abcdefg"),
+        [0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5],
+        ["a1", "a2", "a3", "b4", "b5", "b6", "b7"],
+        [f"{at}_{1000 + at * at}" for at in range(7)],
+        [f"12-{at // 60:02}-{at % 60:02}" for at in range(56, 63)],
+    ],
+)
+def test_names_that_step_evenly_are_one_stack_with_no_gap(check, data, numbers):
+    save("s_{}.png", data, numbers)
+    check("in", data)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "named"),
+    [
+        ([9, 10, 11, 17, 18, 19, 20], "12 to 16, between s011.png and s017.png"),
+        ([0, 2, 4, 8, 10, 12, 16], "6, between s004.png and s008.png, 14, between"),
+    ],
+)
+def test_a_gap_is_named(check, data, numbers, named):
+    save("s{:03}.png", data, numbers)
+    with pytest.warns(UserWarning, match=named):
+        check("in", data)
+
+
+def test_a_preview_is_ignored_and_a_stray_that_could_be_a_slice_is_named(check, data):
+    save("bone2_rec{:08}.bmp", data)
+    Image.new("L", (5, 3)).save("in/bone2_rec_spr.bmp")
+    check("in", data)
+    Image.new("L", (5, 6)).save("in/bone2_rec00000003 (1).bmp")
+    with pytest.warns(UserWarning, match=r"left out.*00000003 \(1\)"):
+        check("in", data)
+
+
+def save_indexed(data, palette):
+    Path("in").mkdir(exist_ok=True)
+    for number, page in enumerate(data.T.astype(np.uint8)):
+        (image := Image.fromarray(page)).putpalette(palette(number))
+        image.save(f"in/{number}.png")
+
+
+def test_an_index_is_a_label_on_every_slice_unless_all_palettes_are_grey(refused):
+    labels = np.zeros((5, 6, 7), np.uint8)
+    labels[1:3, 1:3, :4], labels[3, 3, 3:6] = 2, 1
+    save_indexed(labels, lambda k: [0, 0, 0, 128, 0, 0, 90, 90, 90])
+    np.testing.assert_array_equal(mc.Volume.load("in").data, labels)
+    save_indexed(labels, lambda k: [0, 0, 0, 40, 40, 40, *[80 + k] * 3])
+    np.testing.assert_array_equal(mc.Volume.load("in").data[1, 1], [80, 81, 82, 83, 0, 0, 0])
+    save_indexed(labels, lambda k: [0, 0, 0, 40, 40, 40, k, 0, 0])
+    refused("in", "index 2 has one colour in 0.png and another in 1.png")
+
+
+def png_of_four_bits(page):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    rows = np.pad(page[:, ::2] << 4 | page[:, 1::2], [(0, 0), (1, 0)]).astype("u1")
+    header = b"IHDR" + struct.pack(">IIB4x", *page.shape[::-1], 4)
+    parts = [header, b"IDAT" + zlib.compress(rows.tobytes()), b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "greatest", "encode"),
+    [
+        ("pgm", 4095, lambda page: b"P5 4 6 4095\n" + page.astype(">u2").tobytes()),
+        ("pgm", 100, lambda page: b"P5 4 6 100\n" + page.astype("u1").tobytes()),
+        ("pgm", 255, lambda page: b"P5 4 6 255\n" + page.astype("u1").tobytes()),
+        ("pgm", 999, lambda page: f"P2 4 6 999 {' '.join(map(str, page.ravel()))}".encode()),
+        ("png", 15, png_of_four_bits),
+        ("png", 4095, lambda page: imagecodecs.png_encode(np.dstack([page] * 3).astype("u2"))),
+        ("png", 4095, lambda page: imagecodecs.png_encode(np.dstack([page] * 2).astype("u2"))),
+    ],
+)
+def test_no_library_rescales_the_samples(suffix, greatest, encode):
+    values = np.random.default_rng(0).integers(0, greatest + 1, (4, 6, 7))
+    Path("in").mkdir()
+    for number, page in enumerate(values.T):
+        Path(f"in/{number}.{suffix}").write_bytes(encode(np.ascontiguousarray(page)))
+    np.testing.assert_array_equal(mc.Volume.load("in").data, values)
+
+
+def test_each_slice_has_its_own_calibration(check, data):
+    Path("in").mkdir()
+    for at, page in enumerate(data.T.astype("u2")):
+        tifffile.imwrite(f"in/{at}.tif", page, imagej=True, metadata={"cf": 0, "c0": at, "c1": 2})
+    check("in", 2 * data + np.arange(7))
+
+
+def test_a_colour_is_a_channel(check, refused, data):
+    Path("in").mkdir()
+    for at, page in enumerate(data.T.astype("u1")):
+        Image.fromarray(np.dstack([0 * page, page, 0 * page])).save(f"in/{at}.png")
+    refused("in", "colours.*--channel")
+    check("in", data, channel=1)
