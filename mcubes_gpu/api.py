@@ -1,6 +1,5 @@
 """The public functions, and the public face of a surface that stays on the GPU."""
 
-import difflib
 import functools
 import inspect
 import weakref
@@ -167,5 +166,5 @@ class Isosurface(Releasable):
 
 @functools.lru_cache
 def _passes_for_an_option(name: str) -> bool:
-    is_slip = difflib.get_close_matches(name, (*_LIVE, "resolution"), cutoff=0.75)
-    return name in inspect.signature(Isosurface).parameters or bool(is_slip)
+    is_slip = any(sorted(name.rstrip("s")) == sorted(known.rstrip("s")) for known in _LIVE)
+    return is_slip or name in (*inspect.signature(extract).parameters, "mode", "isovalue", "ctx")

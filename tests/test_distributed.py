@@ -126,7 +126,7 @@ def test_a_worker_killed_midway_changes_nothing(client):
 
 def test_with_no_client_a_cluster_comes_and_goes_on_loopback():
     me, listening = psutil.Process(), set()
-    before = set(me.children())
+    before, environment = set(me.children()), dict(os.environ)
 
     def watching(steps, _):
         for process in (me, *me.children()):
@@ -135,7 +135,7 @@ def test_with_no_client_a_cluster_comes_and_goes_on_loopback():
 
     with reported_to(watching):
         assert_same_surface(distributed.extract(DATA, 99, brick=20), mc.extract(DATA, 99))
-    assert listening == {"127.0.0.1"}
+    assert (listening, os.environ) == ({"127.0.0.1"}, environment)
     assert not [
         child for child in set(me.children()) - before if "spawn_main" in str(child.cmdline())
     ]

@@ -36,10 +36,11 @@ def _print_facts(facts: dict[str, str]) -> None:
 
 
 def _source_facts(flags: Arguments) -> dict[str, str]:
-    from mcubes_gpu.meshing.extraction import open_source
+    from mcubes_gpu.sources.resolve import find_source, source_from
 
+    options = surface_options(flags).source
     try:
-        source = open_source(flags["source"], surface_options(flags))
+        source = source_from(find_source(flags["source"], options), options)
     except UnchosenError as error:
         warn(f"This is the first of several volumes. For another, {error.advice}.")
         return _source_facts({**flags, **error.first})

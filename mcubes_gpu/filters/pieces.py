@@ -9,7 +9,7 @@ from mcubes_gpu.core import Array, Mask, Mesh
 from mcubes_gpu.core.mesh import changed, face_corners, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
 
-_ENCLOSED = 0.25  # well short of 1, as the solid around a cavity may be open at the border
+_ENCLOSED = 0.05  # well short of 1, as the solid around a cavity may be open at the border
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from mcubes_gpu.core import Box, warn
+from mcubes_gpu.core import Box, Volume, warn
 from mcubes_gpu.filters import OpenDevice
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.resolve import Found
 
 
 def warn_of_time(source: Source, options: Options) -> None:
@@ -15,6 +16,15 @@ def warn_of_time(source: Source, options: Options) -> None:
             "" if source.has_resolution else " To choose a volume of a 4D file, use --timepoint."
         )
         warn(f"--time is ignored: {source.name} does not change with time.{advice}")
+
+
+def warn_of_segments(found: Found, options: Options) -> None:
+    count = len(found.content._segments) if isinstance(found.content, Volume) else 0
+    if count > 1 and options.live.level is None and options.source.label is None:
+        warn(
+            f"{found.name} has {count} segments, which merge and swell a little at one level. "
+            f"For each as it is, use --label or --all-labels."
+        )
 
 
 def warn_of_box(source: Source, options: Options) -> None:

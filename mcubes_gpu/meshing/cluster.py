@@ -33,15 +33,7 @@ def connected(given: Any) -> Iterator[Mesher]:
     api: Any = dask
     with contextlib.ExitStack() as stack:
         if given is None:
-            given = stack.enter_context(
-                api.LocalCluster(
-                    host="127.0.0.1",
-                    dashboard_address="127.0.0.1:0",
-                    scheduler_kwargs={"dashboard": False},
-                    n_workers=min(os.cpu_count() or 1, _MAX_LOCAL_WORKERS),
-                    threads_per_worker=1,
-                )
-            ).scheduler_address
+            given = stack.enter_context(_local_cluster(api)).scheduler_address
         if isinstance(given, str):
             if not _ADDRESS.fullmatch(given):
                 raise InputError(f"A scheduler's address is like tcp://host:8786, not {given!r}.")
@@ -53,6 +45,27 @@ def connected(given: Any) -> Iterator[Mesher]:
             raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
         _await_a_worker(given)
         yield functools.partial(_mesh_bricks, given)
+
+
+@contextlib.contextmanager
+def _local_cluster(api: Any) -> Iterator[Any]:
+    """Dask sets its workers' variables, such as OMP_NUM_THREADS, in this process too."""
+    before = dict(os.environ)
+    cluster = api.LocalCluster(
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        n_workers=min(os.cpu_count() or 1, _MAX_LOCAL_WORKERS),
+        threads_per_worker=1,
+    )
+    changed = {name for name, _ in os.environ.items() - before.items()}
+    try:
+        with cluster:
+            yield cluster
+    finally:
+        for name in changed:
+            os.environ.pop(name, None)
+        os.environ.update({name: before[name] for name in changed & before.keys()})
 
 
 def _await_a_worker(client: Any) -> None:

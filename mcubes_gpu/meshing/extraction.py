@@ -8,7 +8,7 @@ from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
-from mcubes_gpu.meshing.advice import warn_of_time
+from mcubes_gpu.meshing.advice import warn_of_segments, warn_of_time
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
@@ -24,6 +24,7 @@ def open_source(given: SourceLike, options: Options) -> Source:
 def source_of(found: Found, options: Options) -> Source:
     source = source_from(found, options.source, options.live.level)
     warn_of_time(source, options)
+    warn_of_segments(found, options)
     return source
 
 

@@ -62,7 +62,11 @@ def write_picture(picture: Picture, options: RenderOptions, made_with: Options) 
         width, height = width + width % 2, height + height % 2
 
     device = picture.surfaces[0][0].device
-    blank = [surface for surface, style in picture.surfaces if not style.spheres]
+    blank = [
+        surface
+        for surface, style in picture.surfaces
+        if not (style.spheres and surface.source.particles)
+    ]
     with Target(device, (width, height), True, options.transparent) as target:
         write_frames(options.output, _frames(target, picture, options, blank), options.fps)
     for surface in blank:

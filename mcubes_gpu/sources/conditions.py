@@ -67,6 +67,11 @@ def _holds(test: str, macros: Macros) -> Truth:
 
     text = expanded(_DEFINED.sub(is_defined, test), macros)
     text = re.sub(r"\b[A-Za-z_]\w*", lambda word: "?" if _DRIVERS.match(word[0]) else "0", text)
+    if any(
+        re.search("[&|]", part) and re.search("[<=>]", part)
+        for part in re.split(r"[()]|&&|\|\|", text)
+    ):
+        return None  # Python binds these the other way round
     text = re.sub(r"!(?!=)", "~", text).replace("&&", " and ").replace("||", " or ")
     try:
         with quietly():

@@ -20,23 +20,26 @@ def note_numbers(
 
     The list is empty where a value cannot be read. Prose may follow the values.
     """
-    if not (note := re.search(rf"//\s*{keyword}(?![a-z])\s*[:=]?(.*)", comment, re.IGNORECASE)):
+    if not (note := re.match(rf"(?i)/+\s*{keyword}(?![a-z])\s*[:=]?\s*(.*)", comment)):
         return None
-    numbers: list[float] = []
-    for word in _VALUE.findall(_plain(note[1])):
+    text, numbers = _plain(note[1]).strip(), list[float]()
+    for word in _VALUE.findall(text):
         try:
             numbers.append(_value(word, value_of))
         except InputError:
-            if not re.match(r"[^\W\d]|//|[#°%]", word) or re.search(r"\w[*^]|\d/|/\d", word):
-                return []
-            return numbers or None
-    return numbers or None
+            if re.search(r"^[-+]?\.?\d|^\+$|\w[*^]|\d/|/\d", word):  # not prose
+                numbers = []
+            break
+    is_meant = len(numbers) in (2, 6) or re.match(r"[-+.\d(\[]|pi\b", text, re.IGNORECASE)
+    return numbers if is_meant else None
 
 
 def _plain(text: str) -> str:
     text = re.sub(r"(?<=[\w)])[–—](?=[\w.(])|\.{2,}|…|\bto\b|\s[-–—]\s", " ", text)  # from, to
     text = re.sub(r"[−–—‐‑‒]", "-", text).replace("π", "pi")
-    text = re.sub(r"\s*([*/^×·])\s*", r"\1", re.sub(r"\s//.*", "", text))
+    text = re.sub(
+        r"\s*([*/^×·])\s*", r"\1", re.sub(r"\s/[/*].*|\*/|\bvec3(?=\()|^from\b", "", text)
+    )
     return re.sub(r"(?:±|\+/?-)\s*(\S+)", r"-\1 \1", text)
 
 

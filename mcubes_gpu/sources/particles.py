@@ -47,7 +47,7 @@ class Particles:
             if self._radius.ndim != 1 or self._radius.dtype.kind not in "iuf":
                 raise InputError("radius must be a number, or a 1D array with one for each.")
         if isinstance(positions, str | os.PathLike):
-            found = read_particles(Path(os.path.expanduser(positions)))
+            found = read_particles(Path(os.path.expanduser(positions)), radius is None)
             positions = found if isinstance(found, np.ndarray) else map(self._noted, found)
 
         self._batches: list[Array | Path] = []
@@ -69,6 +69,11 @@ class Particles:
             raise InputError("Some batches of particles have radii, and some have none.")
         if self._radius is None and self._columns == {3}:
             self._radius = self._largest = _suitable_radius(self._high - self._low, self._count)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if type(self) is Particles and name in ("positions", "radius"):
+            raise AttributeError(f"The {name} of Particles cannot be set. Make new ones.")
+        super().__setattr__(name, value)
 
     def __len__(self) -> int:
         return self._count

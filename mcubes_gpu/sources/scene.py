@@ -18,7 +18,11 @@ _UNIFORM = re.compile(rf"\buniform\s+{_PRECISION}float\s+([^;]*);")
 _DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:=((?:[^,()]|\((?:[^()]|\([^()]*\))*\))+))?(?=,|$)")
 _SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{_PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
-_MISPLACED_BOUNDS = re.compile(r"(?i)(?!//).*/[/*]\s*bounds\s*[:=]?\s*[-+−–(\[]*\.?\d")
+_RANGE = re.compile(r"//\s*range.*", re.IGNORECASE)
+_LIKE_A_NOTE = {  # the word in a comment, and soon after it two numbers
+    word: re.compile(rf"/[/*].*\b{word}\b\D{{0,8}}\d[\d.]*[^\d.]{{1,8}}\d", re.IGNORECASE)
+    for word in ("bounds", "range")
+}
 _MAX_FILE_BYTES = 1 << 20
 
 
@@ -94,8 +98,11 @@ def _evaluator(lines: list[Live], here: Live, note: bool = False) -> Callable[[s
 
 def _slider(here: Live, value_of: Callable[[str], float]) -> tuple[float, float] | None:
     _, file, number = here.line
-    ends = note_numbers(read_text(Path(file)).split("\n")[number - 1], "range", value_of)
+    written = read_text(Path(file)).split("\n")[number - 1]
+    ends = note_numbers(note[0], "range", value_of) if (note := _RANGE.search(written)) else None
     if ends is None:
+        if _LIKE_A_NOTE["range"].search(written):
+            warn(f"{file}:{number}: this range is ignored. Write it as // range LOW HIGH")
         return None
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError(f"{file}:{number}: write a range as // range LOW HIGH")
@@ -103,17 +110,14 @@ def _slider(here: Live, value_of: Callable[[str], float]) -> tuple[float, float]
 
 
 def _bounds(path: Path, lines: list[Live]) -> Bounds:
-    written, found = read_text(path).split("\n"), list[Bounds]()
-    for here in lines:
+    files = {file: read_text(Path(file)).split("\n") for file in {one.line.file for one in lines}}
+    found = list[Bounds]()
+    for here in (one for one in lines if one.truth is not False):
         _, file, number = here.line
-        if file != str(path) or here.truth is False or "bounds" not in written[number - 1].lower():
+        if "bounds" not in (comment := files[file][number - 1].lstrip()).lower():
             continue
-        comment = written[number - 1].lstrip()
-        is_note = re.match(r"(?i)//\s*bounds", comment)
-        if (
-            is_note
-            and (ends := note_numbers(comment, "bounds", _evaluator(lines, here, True))) is not None
-        ):
+        is_own, value_of = file == str(path), _evaluator(lines, here, note=True)
+        if is_own and (ends := note_numbers(comment, "bounds", value_of)) is not None:
             found.append((ends[:3], ends[3:]) if len(ends) == 6 else ends)
             if found[-1] != found[0]:
                 warn(f"{path}:{number}: these bounds are ignored, as others come before them.")
@@ -122,8 +126,9 @@ def _bounds(path: Path, lines: list[Live]) -> Bounds:
                     f"{path}:{number}: write bounds as // bounds LOW HIGH, or as the low corner's "
                     f"three numbers and then the high corner's, each within 1e37 of 0."
                 )
-        elif _MISPLACED_BOUNDS.match(comment):
-            warn(f"{path}:{number}: bounds are ignored here. Give // bounds a line of its own.")
+        elif _LIKE_A_NOTE["bounds"].search(comment) and (is_own or not found):
+            advice = f"Write // bounds LOW HIGH on a line of its own in {path.name}."
+            warn(f"{file}:{number}: these bounds are ignored. {advice}")
     return found[0] if found else DEFAULT_BOUNDS
 
 

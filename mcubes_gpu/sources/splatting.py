@@ -57,6 +57,8 @@ class ParticleSource(Source):
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
 
     def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
+        if not len(self.particles):
+            return f"{self.name} holds no particles, and so has no surface."
         return (
             f"No sample of the {self.grid} grid is on each side of {self.name}'s surface. "
             f"Raise --resolution or --radius, or check --bounds."

@@ -134,7 +134,7 @@ def test_each_echo_has_its_own_timepoints(check, info, data):
     assert info("mr", "--channel", 1)["timepoints"].startswith("2")
 
 
-@pytest.mark.parametrize(("start", "step"), [(1.5, 3), (1, 2), (90, 3)])
+@pytest.mark.parametrize(("start", "step"), [(1.5, 3), (1, 2), (90, 3), (13, 3)])
 def test_acquisitions_in_different_places_each_keep_their_geometry(check, data, start, step):
     save_series("ct/a", data, AcquisitionNumber=1, SliceThickness=3)
     save_series(
@@ -178,9 +178,9 @@ def test_volumes_that_nothing_tells_apart_get_a_warning(data):
 def test_a_missing_slice_is_named_and_a_change_of_spacing_is_not(data):
     save_series("ct", data)
     Path("ct/IM2").unlink()
-    with pytest.warns(UserWarning, match=r"missing: 1 between IM6 and IM5 \(16 to 22 mm"):
+    with pytest.warns(UserWarning, match=r"missing between IM6 and IM5 \(16 to 22 mm"):
         mc.Volume.load("ct")
-    save_series("head", data, along([0, 1, 2, 3, 5, 7, 9]))
+    save_series("head", data, along([0, 1, 2, 3, 5, 8, 11]))
     assert mc.Volume.load("head").data.shape == data.shape
 
 
@@ -210,3 +210,23 @@ def test_a_mosaic_is_cut_into_its_slices(check, refused, data, count):
         check("mr/1", data, AFFINE)
     else:
         refused("mr", "mosaic.*how many")
+
+
+def test_a_slab_continues_only_the_acquisition_that_it_meets(check, data):
+    save_series("ct/a", data[:, :, :4], AcquisitionNumber=1)
+    save_series("ct/b", -data[:, :, :4], along([0.4, 1.4, 2.4, 3.4]), AcquisitionNumber=2)
+    save_series("ct/c", data[:, :, 4:], along([12, 15, 18]), AcquisitionNumber=3)
+    save_series(
+        "ct/d", data, np.add(along(np.arange(7) * 3 + 1.5), (0, 99, 0)), AcquisitionNumber=4
+    )
+    check("ct", data, AFFINE, channel=0)
+    assert mc.Volume.load("ct", channel="acquisition 4").origin.tolist() == [11.5, 119, 30]
+
+
+@pytest.mark.parametrize(("height", "rows"), [(0, 6), (4, 6), (21, 4)])
+def test_an_odd_image_among_the_slices_is_left_out_and_named(check, data, height, rows):
+    save_series("ct", data, ImageType=["ORIGINAL", "PRIMARY", "AXIAL"])
+    odd = {"ImageType": ["DERIVED", "SECONDARY", "MIP"], "InstanceNumber": -9}
+    save_series("ct/odd", data[:, :rows, :1], along([height]), **odd)
+    with pytest.warns(UserWarning, match="left out: IM0"):
+        check("ct", data, AFFINE)

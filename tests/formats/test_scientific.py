@@ -188,6 +188,9 @@ def test_arrays_of_points_and_of_cells_can_each_be_chosen(check, info, data, wri
     check(name, cells, mc.Volume(data, origin=0.5).affine, series="density")
     check(name, data, series="velocity", channel=1)
     assert {"series velocity", "series density", "series heat"} <= info(name).keys()
+    image.GetCellData().SetActiveScalars("heat")
+    writer.Write()
+    check(name, -cells, mc.Volume(data, origin=0.5).affine)
 
 
 @pytest.mark.parametrize("name", ["a.stl", "a.OBJ", "a.glb"])

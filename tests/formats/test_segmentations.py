@@ -57,7 +57,8 @@ def test_slicers_layers_are_all_there_and_may_overlap(info, options):
 
 def test_with_no_label_every_segment_is_inside_and_a_layer_can_be_had_alone():
     save_layers()
-    assert len(mc.extract("a.seg.nrrd").faces) == len(mc.extract(MASKS.any(axis=0)).faces)
+    with pytest.warns(UserWarning, match="3 segments.*--all-labels"):
+        assert len(mc.extract("a.seg.nrrd").faces) == len(mc.extract(MASKS.any(axis=0)).faces)
     np.testing.assert_array_equal(mc.Volume.load("a.seg.nrrd", timepoint=1).data, TUMOUR)
     np.testing.assert_array_equal(mc.Volume.load("a.seg.nrrd", channel=0).data, LIVER + 2 * KIDNEY)
 
@@ -77,6 +78,13 @@ def test_a_segmentation_of_one_slice_has_a_thickness():
     save_slicer([LIVER[:, :, 2:3]], [{"Name": "liver", "LabelValue": 1}])
     assert_labels(
         "a.seg.nrrd", {1: np.pad(LIVER[:, :, 2:3], 1)}, AFFINE @ mc.Volume(LIVER, 1, -1).affine
+    )
+
+
+def test_one_that_is_cropped_to_its_extent_is_still_whole():
+    save_slicer([np.ones((5, 5, 10))], [{"Name": "liver", "LabelValue": 1}])
+    assert mc.extract("a.seg.nrrd").volume == pytest.approx(
+        mc.extract(mc.Volume(LIVER, affine=AFFINE)).volume
     )
 
 
@@ -132,7 +140,7 @@ def test_dicom_segments_overlap_and_leave_out_empty_slices(info, measures):
     name, colour = info("a.dcm")["label 2"].split(", #")
     assert name == "kidney"
     np.testing.assert_allclose(list(bytes.fromhex(colour)), (255, 0, 0), atol=8)
-    assert mc.Volume.load("a.dcm", channel="kidney").data.sum() == KIDNEY.sum()
+    assert mc.Volume.load("a.dcm", channel="kidney").data.sum() == 2 * KIDNEY.sum()
 
 
 @pytest.mark.parametrize("slices", [[4], [4, 9], [4, 6, 8, 10], [2, 3, 4, 20, 21]])
@@ -141,6 +149,16 @@ def test_the_slices_between_a_segments_parts_are_empty(slices):
     mask[2:5, 2:5, slices] = True
     save_seg({1: mask}, SpacingBetweenSlices=3)
     assert_labels("a.dcm", {1: mask})
+
+
+def test_slices_that_are_further_apart_with_no_spacing_stated_are_not_parted():
+    mask = np.zeros(SHAPE, bool)
+    mask[2:5, 2:5, [1, 2, 3, 4, 7, 10, 13, 25, 28]] = True
+    save_seg({1: mask})
+    with pytest.warns(UserWarning, match="states no spacing"):
+        mesh = mc.extract("a.dcm", label=1)
+    assert len(mesh.vertices) - len(mesh.faces) / 2 == 4  # two pieces
+    assert np.ptp(mesh.largest().vertices[:, 0]) == pytest.approx(1.5 + 36 + 4.5)
 
 
 def test_a_dicom_label_map(info):
@@ -152,7 +170,8 @@ def test_a_dicom_label_map(info):
 def test_a_fraction_counts_from_a_half_and_a_lone_one_keeps_its_values():
     soft = np.where(LIVER, 100, 99 * TUMOUR)
     save_seg({1: soft, 2: 200 * KIDNEY}, "FRACTIONAL")
-    assert_labels("a.dcm", {1: LIVER, 2: KIDNEY})
+    with pytest.warns(UserWarning, match="cut at a half"):
+        assert_labels("a.dcm", {1: LIVER, 2: KIDNEY})
     save_seg({1: soft}, "FRACTIONAL", ["liver"])
     assert_labels("a.dcm", {1: LIVER})
     assert np.unique(mc.Volume.load("a.dcm").data).tolist() == [0, 99, 100]

@@ -40,6 +40,27 @@ def test_interleaved_stacks_are_a_choice(check, refused, info, data, first, seco
     assert {f"{option} 0", f"{option} 1"} <= info("in").keys()
 
 
+def test_stacks_of_two_lengths_are_a_choice_and_can_be_joined(check, refused, data):
+    save("IMG-0001-{:05}.png", data[:, :, :5], range(5))
+    save("IMG-0002-{:05}.png", data[:, :, 5:], range(2))
+    refused("in", "--series")
+    check("in", data[:, :, 5:], series=1)
+    check("in", data, series="all")
+
+
+def test_channels_are_kept_apart_under_a_number_that_runs_through_both(check, data):
+    save("img_{:04}_ch0.png", data, range(0, 14, 2))
+    save("img_{:04}_ch1.png", data[::-1], range(1, 14, 2))
+    check("in", data[::-1], channel=1)
+
+
+def test_of_two_bare_numbers_the_last_counts_the_slices(check, data):
+    for time in range(9):
+        save(f"img_{time:09}_GFP_{{:03}}.png", data + time)
+    with pytest.warns(UserWarning, match="gfp000 is taken for the slice's number"):
+        check("in", data + 8, series=8)
+
+
 def test_names_may_count_time_channels_and_slices(check, data):
     for time, channel in np.ndindex(9, 2):
         save(f"t{time}_c{channel}_z{{}}.png", data + 2 * time + channel)
@@ -51,6 +72,9 @@ def test_names_may_count_time_channels_and_slices(check, data):
     [
         range(0, 70, 10),
         list("abcdefg"),
+        [f"01.{at}" for at in range(6, 13)],
+        [115840, 115900, 115920, 115940, 120000, 120020, 120040],
+        [1, 2, 3, "4b", 5, 6, 7],
         [0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5],
         ["a1", "a2", "a3", "b4", "b5", "b6", "b7"],
         [f"{at}_{1000 + at * at}" for at in range(7)],
@@ -79,6 +103,11 @@ def test_a_preview_is_ignored_and_a_stray_that_could_be_a_slice_is_named(check, 
     save("bone2_rec{:08}.bmp", data)
     Image.new("L", (5, 3)).save("in/bone2_rec_spr.bmp")
     check("in", data)
+    Image.new("L", (5, 3)).save(numbered := Path("in/bone2_rec99999999.bmp"))
+    Path("in/bone2_rec_spr.bmp").unlink()
+    with pytest.warns(UserWarning, match="99999999.bmp is left out"):
+        check("in", data)
+    numbered.unlink()
     Image.new("L", (5, 6)).save("in/bone2_rec00000003 (1).bmp")
     with pytest.warns(UserWarning, match=r"left out.*00000003 \(1\)"):
         check("in", data)

@@ -132,6 +132,9 @@ def test_an_unknown_source_gets_a_suggestion(source, message):
         ("-2 to 2 mm", (-2, 2)),
         (": [-1/2, 1e1] (in mm, e.g. 3)", (-0.5, 10)),
         ("-2..2", (-2, 2)),
+        ("from -2 to 2", (-2, 2)),
+        ("vec3(-2) vec3(2)", (-2, 2)),
+        ("-2 2 <- enough /* 3 */", (-2, 2)),
         ("-1.0f 10mm", (-1, 10)),
         ("-(1+SIZE)/2 sqrt(SIZE+1)", (-2, 2)),
         ("0 2*q", None),
@@ -155,8 +158,8 @@ def test_a_note_means_what_was_typed_or_is_an_error_with_its_line(scene, note, e
 
 
 def test_prose_is_no_note_and_a_note_that_cannot_count_is_told_of(scene):
-    assert read_scene(scene("// Bounds of the part are below.\n" + BALL)).bounds == [-2, 2]
-    for extra in ("// bounds -3 3", "/* bounds -3 3 */"):
+    assert read_scene(scene("// Bounds of the part.\n// bounds *= 2.0;\n" + BALL)).bounds == [-2, 2]
+    for extra in ("// bounds -3 3", "/* bounds -3 3 */", "// bounds min -3 max 3"):
         with pytest.warns(UserWarning, match=r"scene\.glsl:8: .*ignored"):
             read_scene(scene(BALL + extra))
 
@@ -171,6 +174,7 @@ def test_prose_is_no_note_and_a_note_that_cannot_count_is_told_of(scene):
         ("#undef BIG\n#ifdef BIG", False),
         ("#if BIG * 2 > 3 && !defined(SMALL)", True),
         ("#ifdef GL_ES", False),
+        ("#if (BIG & 1) == 0", True),
         ("#if 0\n#if 1\n#endif\n#elif BIG == 2", True),
         ("#if 1\nuniform float b = 9.0;\n#define R 0.5\n#elif 1", None),
     ],

@@ -21,7 +21,8 @@ def holds_particles(path: Path) -> bool:
         return False
 
 
-def read_particles(path: Path) -> Array | Iterator[Batch]:
+def read_particles(path: Path, sized: bool) -> Array | Iterator[Batch]:
+    """Unless `sized`, a table's radii are not read."""
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     if not holds_particles(path):
@@ -30,12 +31,12 @@ def read_particles(path: Path) -> Array | Iterator[Batch]:
     if path.suffix.lower() == ".npy":
         array: Array = np.load(path, mmap_mode="r")
         return array
-    return _batches(path)
+    return _batches(path, sized)
 
 
-def _batches(path: Path) -> Iterator[Batch]:
+def _batches(path: Path, sized: bool) -> Iterator[Batch]:
     try:
-        yield from (ply if path.suffix.lower() == ".ply" else text).read(path)
+        yield from (ply if path.suffix.lower() == ".ply" else text).read(path, sized)
     except (OSError, ValueError) as error:
         cause = printable(getattr(error, "strerror", None) or str(error))
         raise InputError(f"Cannot read {path} as particles: {cause}.") from error

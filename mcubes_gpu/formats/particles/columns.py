@@ -5,19 +5,20 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mcubes_gpu.core import warn
+from mcubes_gpu.core import some_of, warn
 from mcubes_gpu.formats.units import METRES, unit_named
 
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^)\]}]*)[)\]}]")
 _WORD = re.compile(r"[A-ZÅ]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_NUMBERED = re.compile(r"^(points:|centroid-|axis-)([012])$", re.IGNORECASE)
+_NUMBERED = re.compile(r"^(points|centroid)[-:_]([012])$", re.IGNORECASE)
 _PLACES = (
     "pos|position|points?|coord|coords|coordinates?|centroid|center|centre|loc|location|com|axis"
-    "|of|mass|particle"
+    "|of|mass|particle|px|pixels?|voxels?"
 )
 _JOINED = re.compile(rf"(?:({_PLACES}|c)([xyz])|([xyz])({_PLACES}|[cmu]))")
 _QUALIFIERS = {"particle", "sphere", "equivalent", "equiv", "eq", "mean", "area"}
 _SIZES = {"radius": 1.0, "radii": 1.0, "rad": 1.0, "diameter": 0.5, "diam": 0.5, "r": 1.0}
+_LIKE_A_SIZE = re.compile(r"radi[iu]|diam|size|^d\b|^r_", re.IGNORECASE)
 _PIXELS = ("px", "pix", "pixel", "pixels", "voxel", "voxels")
 
 
@@ -28,6 +29,15 @@ class Columns(NamedTuple):
     names: Sequence[str] = ()  # as the file has them
     factors: Sequence[float] = (1.0,)  # to a radius, and to x's unit
     unit: str | None = None
+    doubts: Sequence[str] = ()  # about the radius
+
+    def wanted(self, sized: bool) -> "Columns":
+        """Without the radius, where the user has given one."""
+        for doubt in self.doubts if sized else ():
+            warn(doubt)
+        if sized:
+            return self
+        return Columns(self.indices[:3], self.names[:3], self.factors[:3], self.unit)
 
     def __str__(self) -> str:
         names = [repr(name) for name in self.names] or [f"column {at + 1}" for at in self.indices]
@@ -44,23 +54,19 @@ class _Heading(NamedTuple):
 def named_columns(names: Sequence[str], units: Sequence[str] = ()) -> Columns | None:
     """ "X", "centroid_x", "x (mm)" and "Points:0" all count. `units` may be a row of their own."""
     headings = [_heading(at, name, "".join(units[at : at + 1])) for at, name in enumerate(names)]
-    if not (chosen := _position(headings, names)):
+    if "centroid-3" in names or not (chosen := _position(headings, names)):
         return None
-    factors = [1.0] * 3
-    if (size := _size(headings, names)) is not None:
-        chosen.append(size[0])
-        factors.append(size[1])
     used = [names[one.at].strip() for one in chosen]
-    stated = [one.unit or chosen[0].unit for one in chosen]
-    known = list(map(unit_named, stated))
-    if len(set(known)) > 1 and chosen[0].unit:
-        if not all(unit in METRES for unit in known):
-            raise ValueError(f"its columns {', '.join(used)} are in units that cannot be matched")
-        metres = [METRES[str(unit)] for unit in known]
-        factors = [factor * own / metres[0] for factor, own in zip(factors, metres, strict=True)]
-    return Columns(
-        [one.at for one in chosen], used, factors, known[0] if known[0] in METRES else None
-    )
+    factors = [_factor(one, chosen[0]) for one in chosen]
+    if None in factors and chosen[0].unit:
+        raise ValueError(f"its columns {', '.join(used)} are in units that cannot be matched")
+    if None in factors:
+        warn(f"Of the columns {', '.join(used)}, only some have a unit, so none is converted.")
+    if used[0] == "centroid-0":
+        warn("centroid-0 is taken for x, as an array's first axis is. In an image stack it is z.")
+    unit = known if (known := unit_named(chosen[0].unit)) in METRES else None
+    columns = Columns([one.at for one in chosen], used, [f or 1.0 for f in factors], unit)
+    return _with_size(columns, chosen[0], headings, names)
 
 
 def is_unit(word: str) -> bool:
@@ -72,7 +78,11 @@ def _heading(at: int, name: str, unit: str) -> _Heading:
     if bracketed := _BRACKETED.fullmatch(name):
         name, unit = bracketed.groups()
     words = [word.lower() for word in _WORD.findall(name)]
-    if len(words) > 1 and is_unit(words[-1]) and not (words[-1] == "m" and name[-2].isalpha()):
+    if (
+        len(words) > 1
+        and unit_named(words[-1]) in METRES
+        and not (words[-1] == "m" and name[-2].isalpha())
+    ):
         unit = words.pop()
         words = words[:-1] if words[1:] and words[-1] == "in" else words
     parts = (_JOINED.fullmatch(word) for word in words)
@@ -101,18 +111,37 @@ def _position(headings: list[_Heading], names: Sequence[str]) -> list[_Heading]:
     return chosen
 
 
-def _size(headings: list[_Heading], names: Sequence[str]) -> tuple[_Heading, float] | None:
+def _factor(heading: _Heading, x: _Heading) -> float | None:
+    """To x's unit. What is no unit that we know, such as (east), is passed over."""
+    own, theirs = unit_named(heading.unit), unit_named(x.unit)
+    if own in METRES and theirs in METRES:
+        return METRES[own] / METRES[theirs]
+    differ = is_unit(heading.unit) and (is_unit(x.unit) or not x.unit) and own != theirs
+    return None if differ else 1.0
+
+
+def _with_size(
+    columns: Columns, x: _Heading, headings: list[_Heading], names: Sequence[str]
+) -> Columns:
     is_colour = any(heading.words == ("g",) for heading in headings)  # then r is red
-    for word, factor in _SIZES.items():
-        for heading in headings:
-            is_plain = heading.words == (word,) or word != "r"
-            if (
-                {*heading.words} - _QUALIFIERS == {word}
-                and is_plain
-                and not (word == "r" and is_colour)
-            ):
-                return heading, factor
-    for name in names:
-        if re.search(r"radi[iu]|diam|size|^d\b", name.strip(), re.IGNORECASE):
-            warn(f"The column {name.strip()!r} is not used. For that, name it radius or diameter.")
-    return None
+    sizes = [
+        (heading, share)
+        for word, share in _SIZES.items()
+        for heading in sorted(headings, key=lambda heading: len(heading.words))
+        if {*heading.words} - _QUALIFIERS == {word}
+        if word != "r" or (heading.words == ("r",) and not is_colour)
+    ]
+    if not sizes:
+        unused = [repr(name.strip()) for name in names if _LIKE_A_SIZE.search(name.strip())]
+        doubt = f"{some_of(unused)} is not used. For that, name one column radius or diameter."
+        return columns._replace(doubts=[doubt] if unused else [])
+    heading, share = sizes[0]
+    name, factor = names[heading.at].strip(), _factor(heading, x)
+    doubt = f"The unit of {name!r} cannot be matched with x's, so it is taken to be the same."
+    return Columns(
+        [*columns.indices, heading.at],
+        [*columns.names, name],
+        [*columns.factors, share * (factor or 1.0)],
+        columns.unit,
+        [] if factor else [doubt],
+    )

@@ -15,6 +15,7 @@ Rows = Sequence[list[str]]  # the first few, in fields
 _AXIS = re.compile(r"(?<![a-z])[xyz](?![a-z])|(?<=\b[a-z])[xyz]\b")
 _NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]])?')  # with its unit
 _LEAD = re.compile(r"^\s*(ITEM: ATOMS|(columns|fields|variables)\s*[:=]?|[^:,;]*:(?=\s))", re.I)
+_NO_VALUES = re.compile(r"\b(na|nan|n/a|null)\b|^[^,;]+([,;]\s*){3}$", re.IGNORECASE)
 _BETWEEN = re.compile(r"[\s\d]*|[-=_+|,;\s]*|\D*")  # a count, a rule, or words
 
 
@@ -24,8 +25,12 @@ def columns_under(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
         between = [line for line in above[:distance] if not COMMENT.match(line[1])]
         if (columns := header_columns(text, rows, [line for _, line in between])) is not None:
             for number, line in between:
-                if not _BETWEEN.fullmatch(line) or re.search(r"(?i)\b(na|nan|n/a|null)\b", line):
+                if not _BETWEEN.fullmatch(line) or _NO_VALUES.search(line):
                     raise ValueError(f"line {number} is no row of numbers: {line.strip()[:80]!r}")
+            return columns
+    for number, text in above:
+        if (columns := _uneven_header(text, rows)) is not None:
+            warn(f"Line {number} of {name} does not name each column once. Taking {columns}.")
             return columns
     return _unnamed(above, rows, name)
 
@@ -34,14 +39,38 @@ def header_columns(text: str, rows: Rows, below: Sequence[str] = ()) -> Columns 
     """If this line names x, y and z, and has a name for each field."""
     width = max(map(_width, rows))
     for names in _readings(text):
-        # R gives the column of row names no name.
-        unnamed = [""] if _width(names) == width - 1 and is_counter(rows, 0) else []
-        names = [*unnamed, *names]
-        units = [row for line in below for row in _readings(line) if any(map(_is_unit, row))]
-        stated = next((row for row in units if _width(row) == _width(names)), [])
+        if _width(names) == width - 1 and _has_row_names(text, rows):
+            names = ["", *names]
         fits = width <= len(names) and _width(names) <= len(rows[0])
-        if fits and (columns := named_columns(names, stated)) is not None:
+        if fits and (columns := named_columns(names, _units(below, names))) is not None:
             return columns
+    return None
+
+
+def _has_row_names(header: str, rows: Rows) -> bool:
+    """R gives their column no name."""
+    first = [row[0].strip() for row in rows]
+    counts = first == [str(number + 1) for number in range(len(first))]
+    return counts or header.startswith('"') or not any(map(is_number, first))
+
+
+def _units(lines: Sequence[str], names: list[str]) -> list[str]:
+    """From a row of their own. Split by spaces, it has none for the first columns, such as ids."""
+    for line in lines:
+        for row in _readings(line):
+            if sum(map(_is_unit, row)) > 1 and len(row) <= len(names) + 1:
+                is_spaced = not re.search(r"[,;\t]", line)
+                return [""] * (len(names) - len(row)) * is_spaced + row
+    return []
+
+
+def _uneven_header(text: str, rows: Rows) -> Columns | None:
+    """x, y and z side by side, among too few names or too many."""
+    for names in _readings(text):
+        for some in (names, names[-len(rows[0]) :]):
+            found = named_columns(some)
+            if found and max(found.indices) < len(rows[0]) and np.ptp(found.indices[:3]) == 2:
+                return found
     return None
 
 
@@ -82,17 +111,23 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
         used if len(used) == len(numbers) == 4 else used[:3] if used[2:] else [0, 1, 2]
     )
 
-    for number, text in above:
-        axes, is_title = _AXIS.findall(text.lower()), not COMMENT.match(text)
-        fits = number == above[0][0] and any(_width(r) == _width(rows[0]) for r in _readings(text))
-        if len(used) == 3 and sorted(axes) == [*"xyz"]:
+    for number, text in above[:1]:
+        is_comment = COMMENT.match(text)
+        names = next((row for row in _readings(text) if _width(row) == _width(rows[0])), [])
+        axes = ["".join(_AXIS.findall(one.lower())) for one in names[-len(used) :]]
+        stems = {_AXIS.sub("", one.lower()).strip() for one in names[-len(used) :]}
+        if sorted(axes) == [*"xyz"] and len(stems) == 1:
             columns = Columns([used[axes.index(axis)] for axis in "xyz"])
-        elif is_title and ({"x", "y"} <= {*axes} or (fits and len(used) > 3)):
+        elif (
+            not is_comment
+            and names
+            and (len(used) > 3 or ({"x", "y"} <= {*axes} and "z" not in axes))
+        ):
             raise ValueError(
                 f"its header, line {number}, does not say which columns are x, y and z"
             )
-        elif not (is_title or fits or {*"xyz"} <= {*axes}) or text.lower().startswith("sep="):
-            continue
+        elif is_comment or not (names or _AXIS.search(text.lower()) or _NO_VALUES.search(text)):
+            break
         warn(f"Line {number} of {name} is not understood as a header. Taking {columns}.")
         return columns
     if len(numbers) > 4 or (len(numbers) == 4 and not _are_balls(rows, columns)):

@@ -18,7 +18,7 @@ _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "
 _MAX_HEADER_LINES = 10_000
 
 
-def read(path: Path) -> Iterator[Batch]:
+def read(path: Path, sized: bool) -> Iterator[Batch]:
     with path.open("rb") as file:
         header = _header(file)
         order, count, record = _vertices(header)
@@ -26,6 +26,7 @@ def read(path: Path) -> Iterator[Batch]:
         columns = named_columns(names)
         if columns is None:
             raise ValueError("its vertices have no x, y and z")
+        columns = columns.wanted(sized)
         if order:
             found = _records(file, record.newbyteorder(order), count, columns)
         else:

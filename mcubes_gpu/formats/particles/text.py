@@ -17,14 +17,14 @@ from mcubes_gpu.formats.particles.fields import (
 )
 from mcubes_gpu.formats.particles.table import Batch, Numbered, batches
 
-_REMARK = re.compile(r"(?<=[\d.])\s+#\s.*")
+_REMARK = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")
 _PROPERTIES = re.compile(r'Properties="?([\w:]+)', re.IGNORECASE)
 _HEADER_LINES = 50
 _SAMPLE_ROWS = 100  # by which the columns are judged
 
 
-def read(path: Path) -> Iterator[Batch]:
+def read(path: Path, sized: bool) -> Iterator[Batch]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         plain = ((_REMARK.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
         lines = itertools.dropwhile(is_blank, enumerate(plain, start=1))
@@ -32,12 +32,14 @@ def read(path: Path) -> Iterator[Batch]:
         if start and "\0" in start[0][1]:
             raise ValueError("it is not UTF-8 text. Save it as UTF-8")
         if start and start[0][1].strip().isdecimal():
-            yield from _counted(int(start[0][1]), start[-1][1], lines, path.name)
+            yield from _counted(int(start[0][1]), start[-1][1], lines, path.name, sized)
         else:
-            yield from _table(itertools.chain(start, lines), path.name)
+            yield from _table(itertools.chain(start, lines), path.name, sized)
 
 
-def _counted(count: int, comment: str, lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
+def _counted(
+    count: int, comment: str, lines: Iterator[Numbered], name: str, sized: bool
+) -> Iterator[Batch]:
     """A count, a comment, and that many atoms."""
     rest = itertools.filterfalse(is_blank, lines)
     atoms = itertools.islice(rest, count)
@@ -45,7 +47,7 @@ def _counted(count: int, comment: str, lines: Iterator[Numbered], name: str) -> 
         delimiter = "," if "," in sample[0][1] else None
         rows = [fields_of(text, delimiter) for _, text in sample]
         columns = named_columns(_properties(comment)) or header.header_columns(comment, rows)
-        columns = columns or _after_the_element(rows)
+        columns = (columns or _after_the_element(rows, name)).wanted(sized)
         width = max(len(rows[0]), max(columns.indices) + 1)
         for batch in batches(itertools.chain(sample, atoms), delimiter, columns, width):
             count -= len(batch.rows)
@@ -59,13 +61,16 @@ def _counted(count: int, comment: str, lines: Iterator[Numbered], name: str) -> 
         warn(f"{name} holds {what}. Nothing from line {following[0]} on is read.")
 
 
-def _after_the_element(rows: list[list[str]]) -> Columns:
+def _after_the_element(rows: list[list[str]], name: str) -> Columns:
     """That comes first, as a symbol or a number, where there is one."""
     first = rows[0]
     at = int(not is_number(first[0]) or (len(first) > 3 and header.is_counter(rows, 0)))
     if len(first) > at + 3 and first[at].isalpha():
         at += 1
-    return Columns([at, at + 1, at + 2])
+    columns = Columns([at, at + 1, at + 2])
+    if len(first) > at + 3 and (is_number(first[0]) or header.is_counter(rows, at)):
+        warn(f"{name} has {len(first)} columns and no names for them. Taking {columns}.")
+    return columns
 
 
 def _properties(comment: str) -> list[str]:
@@ -77,7 +82,7 @@ def _properties(comment: str) -> list[str]:
     return names
 
 
-def _table(lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
+def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Batch]:
     filled, above = itertools.filterfalse(is_blank, lines), list[Numbered]()
     for first in filled:
         if _is_data(first[1]):
@@ -86,6 +91,8 @@ def _table(lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
     else:
         if not any(header.names_a_position(text) for _, text in above):
             raise ValueError("it holds no rows of numbers")
+        if any(_is_data(text.lstrip("#/% ")) for _, text in above):
+            raise ValueError("all its rows start as comments do, with #, % or //")
         return
     comments = [line for line in above if COMMENT.match(line[1])]
     data = _uncommented(itertools.chain([first], filled), comments)
@@ -95,7 +102,9 @@ def _table(lines: Iterator[Numbered], name: str) -> Iterator[Batch]:
 
     delimiter = delimiter_of(sample[0][1])
     rows = [fields_of(text, delimiter) for _, text in sample]
-    columns = header.columns_under(above, [r for r in rows if len(r) == len(rows[0])], name)
+    columns = header.columns_under(above, [r for r in rows if len(r) == len(rows[0])], name).wanted(
+        sized
+    )
     data = itertools.chain(sample, data)
     if delimiter == ";":  # as a spreadsheet saves it where the comma is the decimal mark
         data = ((number, text if "." in text else text.replace(",", ".")) for number, text in data)
@@ -121,13 +130,18 @@ def _is_row(fields: list[str], like: list[str], columns: Columns) -> bool:
 
 def _numbered_header(first: str, second: str, name: str) -> str | None:
     """The names that pandas means by 0, 1, 2 over columns of decimals."""
-    found = re.fullmatch(r"([,\t]?)0[,\t]1[,\t]2([,\t]3)?\s*", first)
-    if not found or not (found[1] or "." in second):
+    fields = [field.strip() for field in re.split(r"[,;\t]| +", first.rstrip().lstrip(" "))]
+    has_index, count = not fields[0], len(fields) - (not fields[0])
+    is_numbered = count >= 3 and fields[has_index:] == [str(at) for at in range(count)]
+    if not is_numbered or not (has_index or "." in second):
         return None
-    if not found[1]:
-        warn(f"The first line of {name} is taken to number its columns, and not as a particle.")
-    names = "x,y,z,radius" if found[2] else "x,y,z"
-    return f",{names}" if found[1] else names
+    if not has_index and not re.search(r"[,\t]", first):
+        warn(f"The first line of {name} is taken for a particle, though it may number the columns.")
+        return None
+    if not has_index or count > 4:
+        warn(f"The first line of {name} is taken to number its columns, which start with x, y, z.")
+    others = ["radius"] if count == 4 else ["other"] * (count - 3)
+    return ",".join([""] * has_index + [*"xyz", *others])
 
 
 def _is_data(text: str) -> bool:

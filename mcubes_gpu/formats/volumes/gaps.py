@@ -1,29 +1,40 @@
 """Noticing that slices are missing."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Array
 
 
-def usual_step(steps: Floats) -> float:
+def usual_step(steps: Array) -> float:
     """The commonest, give or take rounding, and the least of several."""
     ordered = np.sort(steps)
     alike = np.searchsorted(ordered, 1.02 * ordered, "right") - np.arange(len(ordered))
     return float(ordered[alike.argmax()])
 
 
-def gaps(places: Sequence[float], may_widen: bool = False) -> dict[int, int]:
-    """By the slice before each gap, how many would fill it.
-
-    Where the spacing `may_widen`, three equal steps in a row are no gaps.
-    """
-    steps = np.diff(places)
+def gaps_in_counting(numbers: Sequence[float]) -> tuple[float, list[int]]:
+    """The step, and the slice before each gap. Numbers that do not count, as times, have none."""
+    steps = np.diff(numbers)
     if len(steps) < 2 or not (steps > 0).all():
-        return {}
-    ratios = steps / usual_step(steps)
-    same = np.pad(np.isclose(steps[1:], steps[:-1], rtol=0.02), 2)
-    stretch = (same[:-3] & same[1:-2]) | (same[1:-2] & same[2:-1]) | (same[2:-1] & same[3:])
-    is_gap = (ratios > 1.8) & ~(stretch & may_widen)
-    return {int(at): round(ratios[at]) - 1 for at in np.flatnonzero(is_gap)}
+        return 1, []
+    ratios = steps / steps.min()
+    is_counting = np.allclose(ratios, ratios.round(), atol=0.1) and (ratios < 1.1).mean() > 0.2
+    return float(steps.min()), np.flatnonzero(ratios > 1.5).tolist() if is_counting else []
+
+
+def gaps_in_space(heights: Sequence[float], numbers: Sequence[float]) -> list[int]:
+    """The slice before each. Wider steps in a row are a new spacing, unless the numbers skip."""
+    steps, counted = np.diff(heights), abs(np.diff(numbers))
+    if len(steps) < 2:
+        return []
+    skips, wide = counted > 1.5 * usual_step(counted), steps > 1.8 * usual_step(steps)
+    beside = np.pad(steps, 1, constant_values=np.inf)
+    found = skips & (steps > 1.8 * np.minimum(beside[:-2], beside[2:]))
+    for is_wide, places in itertools.groupby(range(len(steps)), lambda at: bool(wide[at])):
+        run = list(places)
+        is_spacing = len(run) > 3 or (len(run) == 3 and (run[0] == 0 or run[-1] == len(steps) - 1))
+        found[run] |= is_wide & (skips[run] | (not is_spacing))
+    return np.flatnonzero(found).tolist()

@@ -90,6 +90,9 @@ class ReadOptions:
         self.notes.asked.update(flags)
         given = getattr(self, flags[-1])
         chosen = find(choices, given) if given is not None else default if choices[1:] else 0
+        by_place = str(given).isdecimal() and not any(one.name[:1].isdecimal() for one in choices)
+        if chosen is None and by_place and int(given) < len(choices):
+            chosen = int(given)
         if chosen is None:
             ways = " or ".join(f"--{flag}" for flag in flags)
             advice = f"choose one of its {noun} with {ways}: {listing(choices)}"

@@ -7,27 +7,27 @@ import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mcubes_gpu.core import some_of, warn
 from mcubes_gpu.formats.volumes.choices import Choice
-from mcubes_gpu.formats.volumes.gaps import gaps, usual_step
+from mcubes_gpu.formats.volumes.gaps import gaps_in_counting
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
-_NUMBER = re.compile(r"((?<![\d.])\d+\.\d+(?![\d.])|\d+)")
+_WHOLE = re.compile(r"(\d+)")
+_DECIMAL = re.compile(r"((?<![\d.])\d+\.\d+(?![\d.])|\d+)")
 _TAGS = {
     "channel": re.compile(r"(?<![a-z])(c|ch|chan|channel|w)[-_ =]?$"),
     "timepoint": re.compile(r"(?<![a-z])(t|tp|time|timepoint)[-_ =]?$"),
-    "slice": re.compile(r"(?<![a-z])(z|slice|plane)[-_ =]?$"),
+    "slice": re.compile(r"(?<![a-z])(z|slice|plane|sec|section)[-_ =]?$"),
 }
-_FULL = 0.9  # of a grid of numbers that is there, if they count apart
+_FEW = 4  # a number with no more values is not the slices', if another could be
+_CLOCK = re.compile(r"(?!00)[0-2]\d[0-5]\d[0-5]\d")
 
 
 class Name:
     """A file's name, as numbers and the words around them."""
 
-    def __init__(self, file: Path) -> None:
-        parts = _NUMBER.split(file.stem.casefold())
+    def __init__(self, file: Path, number: re.Pattern[str]) -> None:
+        parts = number.split(file.stem.casefold())
         self.file, self.words, self.digits = file, tuple(parts[::2]), parts[1::2]
         self.numbers = [float(text) if "." in text else int(text) for text in self.digits]
         self.order: list[Any] = list(parts)  # as a person would sort them
@@ -38,30 +38,66 @@ class Name:
         return re.split(r"[^a-z]", self.words[at].rstrip("-_ ="))[-1] + self.digits[at]
 
 
+def in_order(files: list[Path]) -> list[Name]:
+    number = _DECIMAL if _has_decimals(files) else _WHOLE
+    return sorted((Name(file, number) for file in files), key=lambda name: name.order)
+
+
 def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], list[Path]]:
     """The slices that the options choose, in order, and the strays."""
-    names = sorted(map(Name, files), key=lambda name: name.order)
+    names = in_order(files)
+    if options.series == "all":
+        options.notes.asked.add("series")
+        return [name.file for name in names], []
     families: dict[tuple[str, ...], list[Name]] = collections.defaultdict(list)
     for name in names:
         families[name.words].append(name)
     stacks = [family for family in families.values() if len(family) > 1]
     if 2 * sum(map(len, stacks)) <= len(names):  # no pattern: letters, say
         numbered = [name for name in names if name.numbers]
-        chosen = numbered if len(numbered) > max(len(names) / 2, 1) else names
-        return [name.file for name in chosen], [name.file for name in names if name not in chosen]
-    if _run_on(stacks):
-        stacks = [list(itertools.chain(*stacks))]
-    longest = max(map(len, stacks))
-    stacks = [stack for stack in stacks if 4 * len(stack) > longest]
-    kept = set(itertools.chain(*stacks))
-    stack = stacks[options.series_index(_choices(stacks), "stacks") if stacks[1:] else 0]
-    chosen = stack if _run_on([stack]) else _one_of_grid(stack, options)
-    return [name.file for name in chosen], [name.file for name in names if name not in kept]
+        chosen = kept = numbered if len(numbered) > max(len(names) / 2, 1) else names
+        if chosen is numbered:
+            _warn_of_gaps(chosen, 0)
+    elif stacks[1:] and any(_run_on(stacks, at) for at in (0, -1)):
+        chosen = kept = list(itertools.chain(*stacks))
+    else:
+        longest = max(map(len, stacks))
+        stacks = [stack for stack in stacks if 4 * len(stack) > longest]
+        if len(stacks) == 1:
+            stacks = [_with_stand_ins(stacks[0], names)]
+        stack = stacks[_series_index(_choices(stacks), options) if stacks[1:] else 0]
+        chosen, kept = _one_of_grid(stack, options), list(itertools.chain(*stacks))
+    return [name.file for name in chosen], sorted({*files} - {name.file for name in kept})
 
 
-def _run_on(stacks: list[list[Name]]) -> bool:
-    """Whether the last numbers count evenly through them all."""
-    numbers = [name.numbers[-1] for stack in stacks for name in stack if name.numbers]
+def _has_decimals(files: list[Path]) -> bool:
+    """Not so where 1.9 leads to 1.10."""
+    fractions = {digits for file in files for digits in re.findall(r"\d\.(\d+)", file.stem)}
+    is_padded = len({*map(len, fractions)}) == 1
+    return is_padded or not any(digits[1:].endswith("0") for digits in fractions)
+
+
+def _with_stand_ins(stack: list[Name], names: list[Name]) -> list[Name]:
+    """As 004b stands in for a 004 that is not there."""
+    first, last, held = stack[0], stack[-1], {tuple(name.numbers) for name in stack}
+    return [
+        name
+        for name in names
+        if name.words == first.words
+        or (
+            (name.words[:-1], tuple(name.numbers) in held) == (first.words[:-1], False)
+            and first.numbers < name.numbers < last.numbers
+        )
+    ]
+
+
+def _series_index(choices: list[Choice], options: ReadOptions) -> int:
+    return options.series_index(choices, "stacks, or all of them end to end as 'all',")
+
+
+def _run_on(stacks: list[list[Name]], at: int) -> bool:
+    """Whether this number counts evenly through them all."""
+    numbers = [name.numbers[at] for stack in stacks for name in stack if name.numbers]
     steps = {round(after - before, 9) for before, after in itertools.pairwise(numbers)}
     return len(steps) <= 1 and min(steps, default=1) > 0
 
@@ -82,12 +118,15 @@ def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
     roles = {at: role for at in varying for role, tag in _TAGS.items() if tag.search(words[at])}
     if not varying:
         return names
-    ranks = {"slice": 2, None: 1}
-    along = max(varying, key=lambda at: (ranks.get(roles.get(at), 0), counts[at], at))
-    others = [at for at in varying if at != along and counts[along] < len(names) > counts[at]]
-    combinations = len({tuple(name.numbers[at] for at in others) for name in names})
-    if len(names) < _FULL * counts[along] * combinations and roles.get(along) != "slice":
-        others = [at for at in others if at in roles]  # the rest may be a time of day
+    untagged = [at for at in varying if at not in roles]
+    tagged = [at for at in varying if roles.get(at) == "slice"]
+    long = [at for at in untagged if counts[at] > _FEW]
+    along = (tagged or long or sorted(untagged or varying, key=counts.__getitem__))[-1]
+    others = [at for at in varying if at != along and counts[at] < len(names)]
+    if len(names) in (counts[at] for at in varying) or _is_clock(names, along, others):
+        others = [at for at in others if roles.get(at) == "channel"]
+    elif untagged[1:] and not tagged and (long[1:] or along != untagged[-1]):
+        warn(f"In {names[0].file.name}, {names[0].field(along)} is taken for the slice's number.")
 
     for role in (None, "channel", "timepoint"):
         if fields := [at for at in others if roles.get(at) == role]:
@@ -95,6 +134,13 @@ def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
     names = sorted(names, key=lambda name: name.numbers[along]) if others else names
     _warn_of_gaps(names, min(varying, key=lambda at: _roughness(names, at)))
     return names
+
+
+def _is_clock(names: list[Name], along: int, others: list[int]) -> bool:
+    """Seconds start again as the minutes go on, but unlike slices not where they first began."""
+    starts = {tuple(name.numbers[at] for at in others): name.numbers[along] for name in names[::-1]}
+    is_short = all(len(name.digits[along]) == 2 and name.numbers[along] < 60 for name in names)
+    return is_short and len({*starts.values()}) > 1
 
 
 def _chosen(
@@ -110,7 +156,7 @@ def _chosen(
     if role == "channel" or "series" in options.notes.asked:
         return stacks[options.channel_index(labels)]
     choices = [one._replace(aliases=(n,)) for one, n in zip(_choices(stacks), labels, strict=True)]
-    return stacks[options.series_index(choices, "stacks")]
+    return stacks[_series_index(choices, options)]
 
 
 def _roughness(names: list[Name], at: int) -> float:
@@ -121,12 +167,13 @@ def _roughness(names: list[Name], at: int) -> float:
 
 def _warn_of_gaps(names: list[Name], at: int) -> None:
     numbers = [name.numbers[at] for name in names]
-    if found := gaps(numbers):
-        step, named = usual_step(np.diff(numbers)), []
-        for before, count in found.items():
+    step, found = gaps_in_counting(numbers)
+    if found and not all(_CLOCK.fullmatch(name.digits[at]) for name in names):
+        named = []
+        for before in found:
             first, last = f"{numbers[before] + step:.12g}", f"{numbers[before + 1] - step:.12g}"
             between = f"between {names[before].file.name} and {names[before + 1].file.name}"
-            named.append(f"{first if count == 1 else f'{first} to {last}'}, {between}")
+            named.append(f"{first if first == last else f'{first} to {last}'}, {between}")
         warn(
             f"Slices are missing from {names[0].file.parent}: {some_of(named)}. "
             f"The rest are stacked with no gap, so the volume is too short."

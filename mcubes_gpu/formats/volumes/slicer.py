@@ -29,7 +29,9 @@ def segmentation(
     layers: Array, keys: Keys, options: ReadOptions, affine: Floats, frame: dict[str, Any]
 ) -> Volume:
     """All the layers as one, unless one is asked for."""
-    if min(layers.shape[1:]) == 1 < layers[0].size:  # Slicer may crop to a single slice
+    sides = (np.moveaxis(layers, axis, 0)[end] for axis in (1, 2, 3) for end in (0, -1))
+    is_cropped = min(layers.shape[1:]) == 1 or all(side.any() for side in sides)
+    if is_cropped and layers[0].size > 1:  # to the segments' extent, which would leave them open
         layers, affine = np.pad(layers, [(0, 0), *[(1, 1)] * 3]), affine @ affine_of([1] * 3, -1)
     described, segments = _described(keys, len(layers)), Segments()
     if len(layers) == 1 or options.timepoint or options.channel is not None:

@@ -12,7 +12,7 @@ from mcubes_gpu.core import Array, Volume, dimensions, missing_extra, some_of, t
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.slice_names import one_volume
+from mcubes_gpu.formats.volumes.slice_names import in_order, one_volume
 from mcubes_gpu.formats.volumes.tiff_metadata import calibrated, placement
 
 
@@ -23,7 +23,7 @@ class _Slice(NamedTuple):
 
 
 def read(folder: Path, options: ReadOptions) -> Volume:
-    files, strays = one_volume(images := _images(folder), options)
+    files, strays = one_volume(images := _without_previews(_images(folder)), options)
     options.notes.files.extend(sorted({*images} - {*strays}))
     by_channel = options.channel is not None and "channel" not in options.notes.asked
     first, palettes, scalings = None, {}, []
@@ -68,6 +68,18 @@ def _images(folder: Path) -> list[Path]:
     if rivals := [kind for kind, theirs in others if theirs > 1 and 4 * theirs > count]:
         warn(f"The {commonest} files of {folder} are read, and not its {some_of(rivals)} files.")
     return [file for file in images if _kind(file) == commonest]
+
+
+def _without_previews(files: list[Path]) -> list[Path]:
+    """One that is numbered as the slices are comes first or last, and is of another size."""
+    names, previews = in_order(files), []
+    for three in (names[:3], names[:-4:-1]) if len(names) > 3 else ():
+        if len({name.words for name in three}) == 1:
+            end, *others = (_size(name.file) for name in three)
+            if end is not None and end != others[0] == others[1]:
+                previews.append(three[0].file)
+                warn(f"{three[0].file.name} is left out: it is not of the slices' size.")
+    return [file for file in files if file not in previews]
 
 
 def _size(file: Path) -> tuple[int, ...] | None:

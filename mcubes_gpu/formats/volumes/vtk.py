@@ -40,17 +40,20 @@ def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
     """By default the points' active or only scalars, else the cells'."""
     arrays, choices, defaults = list[tuple[Any, bool]](), list[Choice](), []
     for place, held in (("point", image.GetPointData()), ("cell", image.GetCellData())):
-        every = list(filter(None, map(held.GetArray, range(held.GetNumberOfArrays()))))
-        scalars = [array for array in every if array.GetNumberOfComponents() == 1]
-        usual = [held.GetScalars()] if held.GetScalars() in scalars else scalars
-        if usual:
-            defaults.append(len(arrays) + every.index(usual[0]) if len(usual) == 1 else None)
-        for array in every:
+        scalars, active = list[int](), list[int]()
+        for index in range(held.GetNumberOfArrays()):
+            if (array := held.GetArray(index)) is None or array.GetName() == "vtkGhostType":
+                continue
             name, count = str(array.GetName()), array.GetNumberOfComponents()
+            if count == 1:
+                is_active = held.IsArrayAnAttribute(index) == held.SCALARS
+                (active if is_active else scalars).append(len(arrays))
             about = f"{place} data" + (f" of {count} components" if count > 1 else "")
             taken = any(other.name == name for other in choices)
             choices.append(Choice(f"{place}/{name}" if taken else name, about))
             arrays.append((array, place == "cell"))
+        if usual := active or scalars:
+            defaults.append(None if usual[1:] else usual[0])
     return arrays[options.series_index(choices, "arrays", next(iter(defaults), None))]
 
 

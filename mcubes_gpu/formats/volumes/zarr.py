@@ -28,28 +28,32 @@ def read(path: Path, options: ReadOptions) -> Volume:
         return options.lazy_volume(root, str(path))
 
     nodes = list(_nodes(root, path))
-    if images := [image for node in nodes for image in ome_zarr.images_of(node, path / node.path)]:
-        return _chosen_image(images, options).volume(options)
-    arrays = [node for node in nodes if getattr(node, "ndim", 0) >= 3]
-    choices = [array_choice(array.path, array.shape, array.dtype) for array in arrays]
-    chosen = arrays[options.series_index(choices, "3D arrays")]
-    return options.lazy_volume(chosen, str(path / chosen.path))
+    images = [image for node in nodes for image in ome_zarr.images_of(node, path / node.path)]
+    scales = {image.folder / scale for image in images for scale in image.scales}
+    arrays = [n for n in nodes if getattr(n, "ndim", 0) >= 3 and path / n.path not in scales]
+    choices = _image_choices(images) + [array_choice(a.path, a.shape, a.dtype) for a in arrays]
+    # By default the image at the root, or the only one, as bioformats2raw writes it.
+    default = 0 if len(images) == 1 or (images and not images[0].group.path) else None
+    is_named = options.series is not None and find(choices, options.series) is not None
+    if default is not None and not is_named and (options.series is not None or not choices[1:]):
+        return images[default].volume(options)  # `series` may choose its channel
+    chosen = options.series_index(choices, "images" if images else "3D arrays", default)
+    if chosen < len(images):
+        return images[chosen].volume(options)
+    array = arrays[chosen - len(images)]
+    return options.lazy_volume(array, str(path / array.path))
 
 
-def _chosen_image(images: list[ome_zarr.Image], options: ReadOptions) -> ome_zarr.Image:
-    """By default the one at the root, or the only one, as bioformats2raw writes it."""
+def _image_choices(images: list[ome_zarr.Image]) -> list[Choice]:
     choices = list[Choice]()
     for number, image in enumerate(images):
-        name = image.group.path or image.name
-        unusable = not name or any(name == other.name for other in choices)
-        unusable |= name.isdecimal() and not image.group.path  # a number chooses its channel
-        about = dimensions(getattr(image.group.get(image.scales[0]), "shape", ()))
-        choices.append(Choice(f"image{number}" if unusable else name, about))
-    default = 0 if len(images) == 1 or not images[0].group.path else None
-    is_named = options.series is not None and find(choices, options.series) is not None
-    if default is not None and not is_named and (options.series is not None or not images[1:]):
-        return images[default]
-    return images[options.series_index(choices, "images", default)]
+        own = "" if image.name.isdecimal() else image.name  # a number would choose a channel
+        name = image.group.path or own
+        is_taken = not name or any(name == other.name for other in choices)
+        shape = dimensions(getattr(image.group.get(image.scales[0]), "shape", ()))
+        about = f"{own}, {shape}" if own not in ("", name) else shape
+        choices.append(Choice(f"image{number}" if is_taken else name, about, (own,)))
+    return choices
 
 
 def _nodes(node: Any, folder: Path) -> Iterator[Any]:

@@ -7,7 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Volume, affine_of, dimensions, quietly, track, warn
+from mcubes_gpu.core import (
+    Array,
+    Floats,
+    Volume,
+    affine_of,
+    dimensions,
+    quietly,
+    some_of,
+    track,
+    warn,
+)
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
@@ -71,6 +81,7 @@ def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
     for frame in frames:
         series[frame.series_uid].append(frame)
     groups = [group for members in series.values() for group in sorting.alike_frames(members)]
+    lone = [group[0] for group in groups if len(group) == 1]
     groups = [g for g in groups if len(g) > 1 or g[0].segment is not None]  # not scouts
     if not groups:
         raise ValueError("it holds only single 2D images. Give the folder with a whole series")
@@ -83,7 +94,14 @@ def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
         size = dimensions((*first.shape, 1 + len(rest)))
         about = f"{first.description or 'no description'}, {size}, UID {first.series_uid}"
         choices.append(Choice(name, about, (*others, first.description)))
-    return groups[options.series_index(choices, "series")]
+    chosen = groups[options.series_index(choices, "series")]
+    kin = (f for f in lone if f.series_uid == chosen[0].series_uid and f.position is not None)
+    odd = [f.file.name for f in kin if f.segment is None and abs(f.normal @ chosen[0].normal) > 0.9]
+    if odd:
+        warn(
+            f"These differ from the other slices in size or tilt, and are left out: {some_of(odd)}."
+        )
+    return chosen
 
 
 def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.Stack:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageCms
 from pydicom.pixels.processing import apply_color_lut
 
-from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.core import Array, Floats, warn
 from mcubes_gpu.core.labels import Colour, Segment
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
@@ -56,8 +56,12 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         ]
         data = stacked(by_segment[number])
         if least == 1:
-            return data, positions, {1: segments.get(number, Segment(""))}
+            label = number if by_name else 1  # a timepoint has always given a plain mask
+            marked = data * np.min_scalar_type(label).type(label)
+            return marked, positions, {label: segments.get(number, Segment(""))}
         return data, positions, {number: masked(number, data)}
+    if least > 1:
+        warn(f"{frames[0].file.name}'s fractions are cut at a half. --channel keeps them.")
     segments |= {number: masked(number, stacked(by_segment[number])) for number in numbers}
     data, merged = painted((*frames[0].shape, len(positions)), dict(sorted(segments.items())))
     return data, positions, merged
@@ -94,14 +98,16 @@ def _slices(
             raise ValueError("its frames are tiles of larger slices, which are not read")
     known = np.array([place[0].position for place in places])
     steps = np.diff(known @ first.normal)
-    step = _step(first, steps)
-    indices = np.cumsum([0, *np.maximum(np.rint(steps / step), 1)]).astype(int)
+    usual = _usual_steps(first, steps)
+    indices = np.cumsum([0, *np.maximum(np.rint(steps / usual[1:-1]), 1)]).astype(int)
     before, after = (
         _ROOM if len(places) == 1 or any(map(is_used, places[end])) else 0 for end in (0, -1)
     )
     every = np.arange(-before, indices[-1] + 1 + after)
-    mean = (known[-1] - known[0]) / indices[-1] if indices[-1] else step * first.normal
-    ends = np.vstack([known[0] - _ROOM * mean, known, known[-1] + _ROOM * mean])
+    way = (known[-1] - known[0]) / steps.sum() if len(steps) else first.normal
+    ends = np.vstack(
+        [known[0] - _ROOM * usual[0] * way, known, known[-1] + _ROOM * usual[-1] * way]
+    )
     positions = [
         np.interp(every, [-_ROOM, *indices, indices[-1] + _ROOM], along) for along in ends.T
     ]
@@ -109,12 +115,27 @@ def _slices(
     return np.transpose(positions), {frame: at + before for place, at in pairs for frame in place}
 
 
-def _step(first: Frame, steps: Floats) -> float:
-    """As stated, if the frames agree. A thickness is no spacing, so it is a last resort."""
+def _usual_steps(first: Frame, steps: Floats) -> Floats:
+    """The slices' spacing before the frames, between each two, and after them.
+
+    It is as stated, if the frames agree. A thickness is no spacing, so it is a last resort.
+    """
     stated = abs(first.step or (len(steps) < 2 and first.thickness) or 0)
     if stated and np.allclose(steps / stated, np.maximum(np.rint(steps / stated), 1), atol=0.05):
-        return stated
-    return float(steps.min()) if len(steps) else 1.0
+        return np.full(len(steps) + 2, stated)
+    if not len(steps):
+        return np.ones(2)
+    repeats = np.pad(np.isclose(steps[1:], steps[:-1], rtol=0.02), 1)
+    regular = np.flatnonzero(repeats[1:] | repeats[:-1] | (steps < 1.02 * steps.min()))
+    if steps[regular].max() > 1.8 * steps.min():
+        warn(
+            f"{first.file.name} states no spacing, and its slices are from {steps.min():g} to "
+            f"{steps[regular].max():g} mm apart. A step that repeats is taken for no gap."
+        )
+    after = np.searchsorted(regular, np.arange(-1, len(steps) + 1))
+    before = np.searchsorted(regular, np.arange(-1, len(steps) + 1), "right") - 1
+    usual: Floats = np.maximum(*(steps[regular.take(at, mode="clip")] for at in (before, after)))
+    return usual
 
 
 def _segment(item: Any) -> Segment:

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import some_of, warn
+from mcubes_gpu.core import Floats, some_of, warn
 from mcubes_gpu.formats.volumes.dicom.frames import TRAITS, Frame
-from mcubes_gpu.formats.volumes.gaps import gaps, usual_step
+from mcubes_gpu.formats.volumes.gaps import gaps_in_space, usual_step
 
 SAME_PLACE = 1e-3  # of a pixel, or of the gap between slices
+_FAR = 4.5  # steps between slices, beyond which two slabs do not meet
 
 
 class Stack(NamedTuple):
@@ -34,8 +35,12 @@ def alike_frames(frames: list[Frame]) -> list[list[Frame]]:
 def stacks_in(frames: list[Frame]) -> list[Stack]:
     """The volumes that such a group makes, in the order of their numbers."""
     distinct = list({frame.identity: frame for frame in reversed(frames)}.values())[::-1]
+    strays = _strays(distinct)
+    doubts = [f"These are of another type than the slices, and are left out: {_names(strays)}."]
+    stacks = _split([frame for frame in distinct if frame not in strays], ())
     return sorted(
-        _split(distinct, ()), key=lambda stack: min(frame.order for frame in stack.frames)
+        (stack._replace(doubts=(*stack.doubts, *doubts)) if strays else stack for stack in stacks),
+        key=lambda stack: min(frame.order for frame in stack.frames),
     )
 
 
@@ -63,12 +68,12 @@ def warn_of_faults(stack: Stack) -> None:
     if frames[0].position is not None:
         heights = [frame.height(frames[0].normal) for frame in frames]
         found = [
-            f"{count} between {frames[at].file.name} and {frames[at + 1].file.name} "
+            f"between {frames[at].file.name} and {frames[at + 1].file.name} "
             f"({heights[at]:g} to {heights[at + 1]:g} mm)"
-            for at, count in gaps(heights, may_widen=True).items()
+            for at in gaps_in_space(heights, [frame.order[2] for frame in frames])
         ]
         if found:
-            warn(f"Slices seem to be missing: {some_of(found)}. The surface bridges the gap.")
+            warn(f"Slices seem to be missing {some_of(found)}. The surface bridges the gap.")
 
 
 def _alike(one: Frame, other: Frame) -> bool:
@@ -81,15 +86,26 @@ def _alike(one: Frame, other: Frame) -> bool:
     )
 
 
+def _strays(frames: list[Frame]) -> list[Frame]:
+    """A lone projection or localiser that has been filed with the slices."""
+    kinds = [tuple(frame.traits["type"].split()[:3]) for frame in frames]
+    counts = collections.Counter(kinds)
+    if max(counts.values()) <= max(len(frames) / 2, 2):
+        return []
+    return [frame for frame, kind in zip(frames, kinds, strict=True) if kind and counts[kind] == 1]
+
+
+def _names(frames: list[Frame]) -> str:
+    return some_of(frame.file.name for frame in frames)
+
+
 def _split(frames: list[Frame], kind: tuple[str, ...]) -> Iterator[Stack]:
     for trait in TRAITS:
-        groups: dict[str, list[Frame]] = collections.defaultdict(list)
-        for frame in frames:
-            groups[frame.traits[trait]].append(frame)
-        if len(groups) > 1 and _are_volumes(trait, list(groups.values()), frames):
+        if len(groups := _volumes_by(trait, frames)) > 1:
             in_time = trait == "time" or (trait == "acquisition" and _coincide(groups, frames))
-            for value, group in sorted(groups.items(), key=lambda item: in_order(item[0])):
-                yield from _split(group, kind if in_time else (*kind, f"{trait} {value}".strip()))
+            for group in groups:
+                name = f"{trait} {group[0].traits[trait]}".strip()
+                yield from _split(group, kind if in_time else (*kind, name))
             return
     if frames[0].position is None:
         yield Stack(sorted(frames, key=lambda frame: frame.order), kind)
@@ -97,33 +113,56 @@ def _split(frames: list[Frame], kind: tuple[str, ...]) -> Iterator[Stack]:
         yield from _by_rank(places_of(frames), kind)
 
 
-def _heights(frames: list[Frame], like: Frame) -> list[float]:
-    return sorted(place[0].height(like.normal) for place in places_of(frames))
+def _volumes_by(trait: str, frames: list[Frame]) -> list[list[Frame]]:
+    """Frames that differ in it may yet be one: slabs that meet, or slices taken in turns."""
+    by_value: dict[str, list[Frame]] = collections.defaultdict(list)
+    for frame in frames:
+        by_value[frame.traits[trait]].append(frame)
+    groups = [by_value[value] for value in sorted(by_value, key=in_order)]
+    if len(groups) == 1 or min(map(len, groups)) < 2:
+        return [frames]
+    if trait == "echo":
+        return groups
+    if frames[0].position is None or any(len(places_of(group)) < 2 for group in groups):
+        return [frames]
+    if _are_one_even_stack(frames):
+        return [frames]
+    normal, chains = frames[0].normal, list[list[list[Frame]]]()
+    for group in sorted(groups, key=lambda group: round(min(f.height(normal) for f in group), 2)):
+        if (chain := next((one for one in chains if _continues(one[-1], group)), None)) is None:
+            chains.append(chain := [])
+        chain.append(group)
+    volumes = [list(itertools.chain(*chain)) for chain in chains]
+    return sorted(volumes, key=lambda volume: in_order(volume[0].traits[trait]))
 
 
-def _coincide(groups: dict[str, list[Frame]], frames: list[Frame]) -> bool:
-    return min(len(places_of(group)) for group in groups.values()) >= 0.9 * len(places_of(frames))
+def _positions(frames: list[Frame]) -> Floats:
+    return np.array([place[0].position for place in places_of(frames)])
 
 
-def _are_volumes(trait: str, groups: list[list[Frame]], frames: list[Frame]) -> bool:
-    """Not so if they are parts of one: slabs that meet, or slices that were taken in turns."""
-    if frames[0].position is None or min(map(len, groups)) < 2:
-        return trait == "echo" and min(map(len, groups)) > 1
-    spans = sorted(_heights(group, frames[0]) for group in groups)
-    if min(map(len, spans)) < 2:
-        return False
-    steps = np.diff(heights := _heights(frames, frames[0]))
-    step = usual_step(steps)
-    is_even = np.isclose(steps, step, rtol=0.05).mean() > 0.7
-    in_turns = (
-        is_even and len(frames) < 1.1 * len(heights) and step > 0.9 * (frames[0].thickness or 0)
-    )
-    for low, high in itertools.pairwise(spans):
-        shared = min(low[-1], high[-1]) - high[0]
-        overlapping = shared > min(low[-1] - low[0], high[-1] - high[0]) / 2 and not in_turns
-        if not overlapping and -shared <= 4 * max(np.median(np.diff(one)) for one in (low, high)):
-            return trait == "echo"
-    return True
+def _coincide(groups: list[list[Frame]], frames: list[Frame]) -> bool:
+    every = len(np.unique(np.array([frame.position for frame in frames]).round(1), axis=0))
+    return min(len(places_of(group)) for group in groups) >= 0.9 * every
+
+
+def _are_one_even_stack(frames: list[Frame]) -> bool:
+    moves = np.diff(_positions(frames), axis=0)
+    step = usual_step(steps := moves @ frames[0].normal)
+    is_even = np.isclose(steps, step, rtol=0.05).mean() > 0.7 and steps.max() < _FAR * step
+    is_straight = np.linalg.norm(moves, axis=1).max() < 2 * _FAR * step
+    is_single = len(frames) < 1.1 * (len(steps) + 1) and step > 0.9 * (frames[0].thickness or 0)
+    return bool(is_even and is_straight and is_single)
+
+
+def _continues(slab: list[Frame], following: list[Frame]) -> bool:
+    """It starts where the slab ends, or goes back over a few of its very slices."""
+    normal, low, high = slab[0].normal, _positions(slab), _positions(following)
+    step = max(np.median(np.diff(one @ normal)) for one in (low, high))
+    shared = int((high @ normal < low[-1] @ normal + step / 10).sum())
+    if shared < 2:
+        return bool(np.linalg.norm(high[0] - low[-1]) <= _FAR * step)
+    is_few = 2 * shared <= min(len(low), len(high))
+    return is_few and np.allclose(low[-shared:], high[:shared], atol=step / 10)
 
 
 def _by_rank(places: list[list[Frame]], kind: tuple[str, ...]) -> Iterator[Stack]:
@@ -135,8 +174,8 @@ def _by_rank(places: list[list[Frame]], kind: tuple[str, ...]) -> Iterator[Stack
     if len(places) < 2 or not (is_one or min(counts) == max(counts)):
         raise ValueError(f"slices of {names} lie at one position, and do not make whole volumes")
     doubts = []
-    if is_one and (spare := [frame.file.name for place in places for frame in place[1:]]):
-        doubts.append(f"These lie where another slice does, and are left out: {some_of(spare)}.")
+    if is_one and (spare := [frame for place in places for frame in place[1:]]):
+        doubts.append(f"These lie where another slice does, and are left out: {_names(spare)}.")
     elif len(fullest) > 1 and _tied(*fullest[:2]):
         doubts.append(
             f"Nothing says which volume each of {names} is part of, so they go by their names, "
