@@ -34,7 +34,7 @@ def ended(folder, prelude, *words, **settings):
     return done.returncode, done.stderr
 
 
-@pytest.mark.parametrize("module", ["argparse", "numpy", "moderngl", "PIL.Image"])
+@pytest.mark.parametrize("module", ["argparse", "numpy", "mcubes_gpu.gl", "PIL.Image"])
 def test_ctrl_c_while_it_starts(tmp_path, module):
     hook = f"lambda event, said: (event, *said[:1]) == ('import', {module!r}) and {KILL}"
     found = ended(
