@@ -103,7 +103,10 @@ def test_a_slab_of_a_users_code_takes_a_twentieth_of_a_second(
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal to a thread")
-def test_ctrl_c_ends_the_work_at_its_next_slab(monkeypatch):
+def test_ctrl_c_ends_the_work_at_its_next_slab(monkeypatch, request):
+    # A shell's background job starts with Ctrl-C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     device, cut, done = shared_device(), slabs.Submitter._cut, []
 
     def interrupted(submitter, *arguments):
