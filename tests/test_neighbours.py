@@ -69,11 +69,12 @@ import threading, numpy, mcubes_gpu as mc
 if {warm}: mc.extract("sphere", resolution=4)
 def late():
     threading.main_thread().join()
-    print(mc.extract("sphere", resolution=9, smooth=1).largest().is_watertight)
-    print(mc.extract("a.tif", closed=True, brick=50).is_watertight)
+    with open("said", "w") as said:  # as a driver may print too
+        print(mc.extract("sphere", resolution=9, smooth=1).largest().is_watertight, file=said)
+        print(mc.extract("a.tif", closed=True, brick=50).is_watertight, file=said)
 threading.Thread(target=late).start()
 """
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.stdout.split(), done.stderr) == (["True", "True"], "")
+    assert ((tmp_path / "said").read_text().split(), done.stderr) == (["True", "True"], "")
