@@ -8,6 +8,7 @@ Only this package knows whether a pass runs as a compute shader or as transform 
 from mcubes_gpu.gl.context import (
     GPU_VARIABLE,
     Capabilities,
+    adopt_current,
     default_context_kept,
     in_use,
     versions_to_try,

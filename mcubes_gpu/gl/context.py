@@ -10,6 +10,7 @@ from typing import Any
 import moderngl
 
 from mcubes_gpu.core import Error, InputError
+from mcubes_gpu.gl.loader import YieldingLoader
 from mcubes_gpu.gl.memory import ARRAY_WIDTH
 
 _OLDEST_VERSION, _COMPUTE_VERSION = 410, 430
@@ -127,7 +128,20 @@ def _open(**settings: Any) -> moderngl.Context:
 
 def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:
     with default_context_kept():
-        return moderngl.create_context(require=version, standalone=True, **settings)
+        plain = moderngl.create_context(require=version, standalone=True, **settings)
+        return moderngl.create_context(require=version, standalone=True, context=_yielding(plain))
+
+
+def adopt_current() -> moderngl.Context:
+    """The context that a window has made current."""
+    moderngl.init_context()
+    moderngl.init_context(_yielding(moderngl.get_context()))
+    return moderngl.get_context()
+
+
+def _yielding(plain: moderngl.Context) -> Any:
+    """A loader with which to wrap the same OpenGL context anew. Only moderngl knows the first."""
+    return YieldingLoader(plain.mglo._context)
 
 
 @contextlib.contextmanager

@@ -5,6 +5,8 @@ from typing import Any
 
 import moderngl
 
+from mcubes_gpu.gl.loader import PROTOTYPE, lookup_of
+
 DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
 PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
 DRAW_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x8C8E
@@ -58,7 +60,6 @@ _ARGUMENTS = {
     "Viewport": "iiii",
 }
 _TYPES = {"i": ctypes.c_int, "p": ctypes.c_void_p}
-_PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 
 
 class Raw:
@@ -68,13 +69,12 @@ class Raw:
     """
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        loader = ctx.mglo._context
-        self._load = getattr(loader, "load_opengl_function", None) or loader.load
+        self._load = lookup_of(ctx.mglo._context)
         self._answer = (ctypes.c_int * 4)()
 
     def __getattr__(self, name: str) -> Any:
         result = ctypes.c_bool if name == "IsEnabled" else None
-        prototype = _PROTOTYPE(result, *(_TYPES[kind] for kind in _ARGUMENTS[name]))
+        prototype = PROTOTYPE(result, *(_TYPES[kind] for kind in _ARGUMENTS[name]))
         function = vars(self)[name] = prototype(self._load(f"gl{name}"))
         return function
 

@@ -7,11 +7,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-import moderngl
 import pyglet
 
 from mcubes_gpu.core import Error, NoDisplayError
-from mcubes_gpu.gl import default_context_kept, headless, versions_to_try
+from mcubes_gpu.gl import adopt_current, default_context_kept, headless, versions_to_try
 
 
 @contextlib.contextmanager
@@ -52,7 +51,7 @@ def _create(size: tuple[int, int]) -> Any:
                 title="mcubes-gpu",
                 size=size,
                 gl_version=wanted,
-                context_creation_func=_adopt_context,
+                context_creation_func=adopt_current,
             )
         except Exception as error:  # each platform's pyglet raises its own
             if type(error).__name__ == "NoSuchDisplayException":
@@ -64,8 +63,3 @@ def _create(size: tuple[int, int]) -> Any:
         f"Cannot open a window with OpenGL 4.1 ({failure}), although {found.renderer} works "
         f"without one. Is GLX missing, or another OpenGL context current on this thread?"
     ) from failure
-
-
-def _adopt_context() -> moderngl.Context:
-    moderngl.init_context()
-    return moderngl.get_context()

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import moderngl
@@ -47,8 +48,9 @@ def test_the_best_version_is_asked_for_first_but_never_4_3_on_a_mac(
 ):
     requests = []
 
-    def create(require, standalone):
-        requests.append(require)
+    def create(require, standalone, context=None):
+        if context is None:
+            requests.append(require)
         assert require <= has
         return device.ctx
 
@@ -98,6 +100,26 @@ def test_extract_leaves_the_callers_context_current(device):
     mc.extract(noise((8, 8, 8)))
     assert buffer.read() == b"mine"
     assert moderngl._store.default_context is default
+
+
+def test_other_threads_run_while_the_driver_compiles(device):
+    """Else nothing could act on Ctrl-C. With no forced switches, they run only if they are let."""
+    compiling, seen = threading.Event(), []
+    other = threading.Thread(target=lambda: seen.append(compiling.wait()))
+    other.start()
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        compiling.set()
+        for number in range(2000):
+            shader = f"#version 410\nvoid main() {{ gl_Position = vec4({number}); }}"
+            device.ctx.program(vertex_shader=shader).release()
+            if seen:
+                break
+        assert seen
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
 
 
 def test_threads_get_the_meshes_that_one_thread_gets():
