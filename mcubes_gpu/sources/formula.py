@@ -18,6 +18,7 @@ from mcubes_gpu.sources.glsl import Definition
 from mcubes_gpu.sources.threshold import clamp32
 
 MAX_FORMULA_LENGTH = 10_000
+_MAX_MULTIPLIED_POWER = 1024
 
 # A part of a formula: a number while it is constant, so as to keep Python's precision, else GLSL.
 Term = float | str
@@ -59,7 +60,9 @@ def read_formula(text: str) -> Definition:
         raise InputError(f"The formula {text!r} must mention x, y or z.")
     glsl = [
         *(f"uniform float {uniform};" for uniform in translation.uniforms.values()),
-        f"float field(vec3 p) {{ return {_glsl(translation.result)}; }}",
+        "float field(vec3 p) {",
+        *translation.statements,
+        f"return {_glsl(translation.result)}; }}",
     ]
     return Definition(
         name=" ".join(text.split()),
@@ -98,6 +101,7 @@ class _Translation:
         self._python = ""
         self.mentioned: set[str] = set()
         self.uniforms: dict[str, str] = {}
+        self.statements: list[str] = []  # which name the terms that are used twice
 
         signs = [column for column, char in enumerate(self._text) if char == "="]
         if len(signs) > 1:
@@ -169,6 +173,10 @@ class _Translation:
 
     def _apply(self, operation: Operation, operands: list[Term], column: int) -> Term:
         template, evaluate = operation
+        match operands:
+            case [str(base), float(exponent)] if operation is _POWER:
+                if exponent.is_integer() and abs(exponent) <= _MAX_MULTIPLIED_POWER:
+                    return self._multiplied(base, int(exponent))
         if any(isinstance(operand, str) for operand in operands):
             return template.format(*map(_glsl, operands))
         try:
@@ -178,6 +186,18 @@ class _Translation:
         if not math.isfinite(value):
             self._fail(column, "this has no finite, real value")
         return value
+
+    def _multiplied(self, base: str, exponent: int) -> str:
+        """A power by repeated squaring. A compiler is very slow to boil real_pow down to this."""
+        factors = []
+        for bit in range(abs(exponent).bit_length()):
+            name = f"term{len(self.statements)}"
+            self.statements.append(f"float {name} = {base};")
+            if abs(exponent) >> bit & 1:
+                factors.append(name)
+            base = f"{name} * {name}"
+        product = f"({' * '.join(factors) or '1.0'})"
+        return product if exponent >= 0 else f"(1.0 / {product})"
 
     def _fail(self, column: int, reason: str) -> NoReturn:
         start = max(0, column - 60)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.sources.formula import read_formula
 
 
 def value(expression, **options):
@@ -22,6 +23,9 @@ def value(expression, **options):
         ("x^3 + (-2)^3 / 2", -12),
         ("1 + x^2 * 2", 9),
         ("2^y^2 + x**-1", 2**0.25 - 0.5),
+        ("x^0 + sqrt(x)^0 + x^1 + (x + y)^5 + (x^2 - 2)^-3", (-1.5) ** 5 + 1 / 8),
+        ("(x/2)^101 + (y^2)^2 + (-1)^x + y^(x - 1)", -1 + 1 / 16 + 1 + 8),
+        ("sqrt(x)^2", math.nan),
         ("x² − π × y", 4 - math.pi / 2),
         ("sin(x) + cos(y) * tan(y)", math.sin(-2) + math.sin(0.5)),
         ("asin(y) + 2*acos(y) + atan(x)", math.asin(0.5) + 2 * math.acos(0.5) + math.atan(-2)),
@@ -36,6 +40,13 @@ def value(expression, **options):
 )
 def test_a_formula_means_what_it_means_in_python(expression, expected):
     assert value(expression) == pytest.approx(expected, abs=1e-4, nan_ok=True)
+
+
+def test_a_whole_power_is_written_as_products_in_code_that_grows_as_the_formula_does():
+    nested = "(" * 30 + "x" + " - y)^3" * 30 + " + pow(z, 2.0) + z²"
+    body = read_formula(nested).code.text.partition("float field")[2]
+    assert "pow" not in body
+    assert len(body) < 20 * len(nested)
 
 
 def test_time_and_parameters_reach_the_formula_whatever_their_names():
