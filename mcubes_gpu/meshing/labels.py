@@ -10,10 +10,9 @@ from mcubes_gpu.core.labels import is_label_map, labels_in
 from mcubes_gpu.meshing.extraction import extract_mesh
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.parallel import bins, compact
 from mcubes_gpu.sources.resolve import Found, segmentation, source_from
 
-_SLAB = 1 << 22  # samples at a time, which bounds their lists
+_SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
 
 
 def label_meshes(found: Found, options: Options) -> dict[int, Mesh]:
@@ -33,34 +32,50 @@ def _boxes(volume: Volume) -> dict[int, Box]:
 
 
 def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
-    ends: dict[int, Indices] = {}
+    ends: dict[int, tuple[Indices, Indices]] = {}
     for box, block in store.blocks(volume.data, "Finding labels"):
+        as_it_lies = slice(None, None, -1 if abs(block.strides[0]) < abs(block.strides[2]) else 1)
+        block = block.transpose((0, 1, 2)[as_it_lies])
         thickness = max(1, _SLAB // block[0].size)
         for start in range(0, len(block), thickness):
-            corner = np.array([r.start for r in box]) + np.array([start, 0, 0])
-            slab = labels_in(volume, block[start : start + thickness])
-            for label, places in _places(slab).items():
-                known = [*ends.get(label, []), *(corner + _corners(places))]
-                ends[label] = _corners(np.array(known))
+            corner = np.add([r.start for r in box], (start, 0, 0)[as_it_lies])
+            labels, *found = _ends_of_labels(volume, block[start : start + thickness])
+            lows, highs = (corner + points[:, as_it_lies] for points in found)
+            for label, low, high in zip(map(int, labels), lows, highs, strict=True):
+                known = ends.get(label, (low, high))
+                ends[label] = np.minimum(low, known[0]), np.maximum(high, known[1])
+    ends.pop(0, None)
     return {label: tuple(map(range, low, high + 1)) for label, (low, high) in ends.items()}
 
 
-def _places(slab: Array) -> dict[int, Indices]:
-    places = compact(np.nan_to_num(slab, posinf=0.5, neginf=0.5))
-    values = slab[tuple(places.T)]
-    labels = np.unique(values)
-    if (
-        labels.dtype.kind == "f"
-        and not (whole := np.isfinite(labels) & (labels == labels.round())).all()
-    ):
+def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indices]:
+    """The labels, and each one's least and greatest indices.
+
+    Only the ends of a run of equal samples can matter. Looking at no others is several times as
+    fast as scipy.ndimage.find_objects, and labels may be negative, huge or scaled.
+    """
+    bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs run too
+    is_first = np.ones(slab.shape, bool)
+    np.not_equal(bits[:, :, 1:], bits[:, :, :-1], out=is_first[:, :, 1:])
+    starts = np.flatnonzero(is_first)
+    firsts = np.unravel_index(starts, slab.shape)
+    lasts = (*firsts[:2], firsts[2] + np.diff(starts, append=slab.size) - 1)
+    labels, which = np.unique(_whole(labels_in(volume, slab[firsts])), return_inverse=True)
+    lows, highs = np.full((3, len(labels)), slab.size), np.zeros((3, len(labels)), np.intp)
+    for axis in range(3):
+        np.minimum.at(lows[axis], which, firsts[axis])
+        np.maximum.at(highs[axis], which, lasts[axis])
+    return labels, lows.T, highs.T
+
+
+def _whole(labels: Array) -> Array:
+    """With 0 for NaN."""
+    if labels.dtype.kind != "f":
+        return labels
+    labels = np.where(np.isnan(labels), 0, labels)
+    if not (whole := np.isfinite(labels) & (labels == labels.round())).all():
         raise InputError(
-            f"Labels are whole numbers, but this volume holds {labels[~whole][0]:.9g}. "
+            f"Labels are whole numbers, but this volume holds {labels[~whole].min():.9g}. "
             f"If it is no segmentation, mesh it at a level."
         )
-    lists = bins(np.searchsorted(labels, values), len(labels))
-    return {int(label): places[found[:, 0]] for label, found in zip(labels, lists, strict=True)}
-
-
-def _corners(points: Indices) -> Indices:
-    columns = np.ascontiguousarray(points.T)
-    return np.array([columns.min(axis=1), columns.max(axis=1)])
+    return labels
