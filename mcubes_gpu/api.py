@@ -41,6 +41,7 @@ def extract(
     blur: float = 0.0,
     smooth: int = 0,
     brick: int | None = None,
+    lipschitz: float | None = None,
 ) -> Mesh:
     """The surface of `source` at `level`, as an indexed mesh with normals.
 
@@ -58,6 +59,8 @@ def extract(
         blur: the sigma, in samples, of a Gaussian that is applied to the volume.
         smooth: the number of Taubin iterations that are applied to the mesh.
         brick: the side, in samples, of the bricks that the source is cut into. Chosen if needed.
+        lipschitz: a promise that the field changes by at most this much per unit of length: 1 for
+            a distance. Samples that then cannot be near the surface are skipped. Not for volumes.
     """
     options = Options.of(locals())
     return extract_mesh(Plan.of(open_source(source, options), options))
@@ -98,6 +101,7 @@ class Isosurface(Releasable):
         label: float | None = None,
         blur: float = 0.0,
         smooth: int = 0,
+        lipschitz: float | None = None,
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
@@ -156,6 +160,7 @@ class Isosurface(Releasable):
             raise Error("This Isosurface has been released.")
         params = surface.source.parameter_values(self.params)
         settings = replace(surface.settings, level=self.level, time=self.time, params=params)
+        surface.source.prepare(settings)
 
         def with_settings() -> T:
             surface.settings = settings

@@ -30,6 +30,7 @@ def extract(
     label: float | None = None,
     blur: float = 0.0,
     smooth: int = 0,
+    lipschitz: float | None = None,
 ) -> Mesh:
     """What `mcubes_gpu.extract` gives, from the workers of a `dask.distributed.Client`.
 

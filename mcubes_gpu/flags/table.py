@@ -90,6 +90,8 @@ FLAGS = {
         Flag("--label N", _MESHING, "mesh the samples that equal N", type=values.number),
         Flag("--radius R", _MESHING, "of particles (default: the file's, or a guess)", type=float),
         Flag("--blur SIGMA", _MESHING, "of the volume, in samples", type=float, default=0.0),
+        Flag("--lipschitz SLOPE", _MESHING, "skip samples far from the surface, given that the "
+             "field is no steeper than this: 1 for a distance", type=values.number),
     ],
     "filters, in this order": [
         Flag("--smooth N", _MESHING, "Taubin iterations on the mesh",

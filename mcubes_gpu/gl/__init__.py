@@ -16,7 +16,7 @@ from mcubes_gpu.gl.context import (
 from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import Code, Defines, Line, compose, read_text
 from mcubes_gpu.gl.memory import Arena, Releasable
-from mcubes_gpu.gl.passes import RUNS, Offset, Outputs, Pass, Runs, Scatter, Tally
+from mcubes_gpu.gl.passes import RUNS, Counted, Offset, Outputs, Pass, Runs, Scatter, Tally, Texels
 from mcubes_gpu.gl.program import Inputs, Program
 from mcubes_gpu.gl.published import Published
 from mcubes_gpu.gl.shared import SharedDevice, shared_device

@@ -1,12 +1,13 @@
 """Passes as compute shaders, which store their own outputs."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import moderngl
 
+from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.passes import (
+    GROUP_SIZE,
     RUNS,
     Compiled,
     Declarations,
@@ -15,12 +16,13 @@ from mcubes_gpu.gl.passes import (
     Runner,
     Runs,
     Scatter,
+    Slabs,
     Tally,
+    Texels,
     as_offset,
     slab_inputs,
 )
 from mcubes_gpu.gl.program import Inputs, Span
-from mcubes_gpu.gl.slabs import Slab
 
 _MACROS = {
     moderngl.Texture: "MC_TO_ARRAY",
@@ -28,6 +30,7 @@ _MACROS = {
     moderngl.Texture3D: "MC_TO_VOLUME",
     moderngl.Buffer: "MC_TO_BUFFER",
     Scatter: "MC_TO_SCATTER",
+    Texels: "MC_TO_TEXELS",
     Tally: "MC_TO_TALLY",
 }
 
@@ -50,13 +53,11 @@ class ComputeRunner(Runner):
             "MC_GROUP_SIZE": _group_size(outputs),
         }
 
-    def _execute(
-        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
-    ) -> None:
+    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
         program, declared, gl = compiled.program, compiled.declared, self._device.gl
         self._device.barrier()  # a draw or a copy may still be reading what this overwrites
         program.bind({**inputs, **_targets(outputs)})
-        for slab in slabs:
+        for slab, command in slabs:
             changing = slab_inputs(slab)
             for name, target in outputs.items():
                 if isinstance(target, moderngl.Buffer):
@@ -64,13 +65,17 @@ class ComputeRunner(Runner):
                     changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
             program.bind(changing)
             gl.UseProgram(program.linked.glo)
-            gl.DispatchCompute(-(-slab.length // _group_size(outputs)), 1, 1)
+            if command is None:
+                gl.DispatchCompute(-(-slab.length // _group_size(outputs)), 1, 1)
+            else:
+                gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)
+                gl.DispatchComputeIndirect(command.dispatch)
             self._device.barrier()
 
 
 def _group_size(outputs: Outputs) -> int:
     """Runs are few and long, so smaller groups share them out better."""
-    return 64 if RUNS in outputs else 256
+    return 64 if RUNS in outputs else GROUP_SIZE
 
 
 def _targets(outputs: Outputs) -> Inputs:
@@ -80,7 +85,12 @@ def _targets(outputs: Outputs) -> Inputs:
         match target:
             case moderngl.Texture() | Offset():
                 inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(target)
-            case (moderngl.Texture3D() as texture) | Scatter(texture) | Runs(texture):
+            case (
+                (moderngl.Texture3D() as texture)
+                | Scatter(texture)
+                | Texels(texture)
+                | Runs(texture)
+            ):
                 inputs[f"mc_to_{name}"] = texture
             case Tally(buffer, bins):
                 buffer.write(bytes(4 * bins))

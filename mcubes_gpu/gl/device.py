@@ -18,7 +18,7 @@ from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.feedback import FeedbackRunner
 from mcubes_gpu.gl.glsl import Defines, compose
 from mcubes_gpu.gl.memory import Arena, Pool
-from mcubes_gpu.gl.passes import Offset, Outputs, Pass
+from mcubes_gpu.gl.passes import Counted, Offset, Outputs, Pass
 from mcubes_gpu.gl.program import SCRATCH_UNIT, Inputs, Program, Programs
 from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.slabs import Slab, Submitter, Triple
@@ -86,12 +86,17 @@ class Device:
 
         return self.programs.get((files, tuple(defines.items()), varyings), link)
 
-    def run(self, code: Pass, extent: int | Triple, inputs: Inputs, outputs: Outputs) -> None:
+    def run(
+        self, code: Pass, extent: int | Counted | Triple, inputs: Inputs, outputs: Outputs
+    ) -> None:
         """Run a pass for each index below `extent`, or each place in it. What follows sees all."""
+        counted = None
+        if isinstance(extent, Counted):
+            counted, extent = extent, extent.extent
         by_place = not isinstance(extent, int)
         whole = Slab((extent, 1, 1)) if isinstance(extent, int) else Slab(extent)
         if whole.length:
-            self._runner.run(code, whole, by_place, inputs, outputs)
+            self._runner.run(code, whole, by_place, inputs, outputs, counted)
 
     def barrier(self) -> None:
         """Order all that shaders have read and stored before all that follows."""

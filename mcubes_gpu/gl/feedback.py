@@ -5,7 +5,7 @@ belong. So a pass may read the texture that it writes, as a fragment shader may 
 """
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import moderngl
 
@@ -13,6 +13,7 @@ from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import (
+    Command,
     Compiled,
     Declaration,
     Declarations,
@@ -22,8 +23,10 @@ from mcubes_gpu.gl.passes import (
     Runner,
     Runs,
     Scatter,
+    Slabs,
     Tally,
     Target,
+    Texels,
     as_offset,
     slab_inputs,
 )
@@ -32,6 +35,9 @@ from mcubes_gpu.gl.slabs import Slab, Triple
 
 _MAX_OUTPUTS = 4  # of a pass: as many buffers as any device records into
 _SCATTER = ("gl/scatter.vert.glsl", "gl/scatter.frag.glsl")
+_SCATTER_TEXELS = ("gl/scatter_texels.vert.glsl", "gl/scatter_texels.geom.glsl", _SCATTER[1])
+
+_Indirect = tuple[moderngl.Buffer, int] | None  # a draw's command, in place of its count
 
 
 class _Bins:
@@ -65,18 +71,16 @@ class FeedbackRunner(Runner):
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
         return {"OUTPUT": "flat out"}
 
-    def _execute(
-        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
-    ) -> None:
+    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
         program, declared = compiled.program, compiled.declared
         with self._device.arena() as arena:
             targets = {name: _with_bins(arena, outputs[name]) for name in declared}
-            for slab in slabs:
+            for slab, command in slabs:
                 program.bind({**inputs, **slab_inputs(slab)})
-                self._record(program, slab, declared, targets)
+                self._record(program, slab, command, declared, targets)
                 # Runs are declared last. Placing them takes a pass, and so the staging buffers.
                 for number, (name, declaration) in enumerate(declared.items()):
-                    self._deliver(self._staging[number], slab, declaration, targets[name])
+                    self._deliver(self._staging[number], slab, command, declaration, targets[name])
             for target in targets.values():
                 if isinstance(target, _Bins):
                     (buffer, bins), sums = target.tally, {"sums": target.sums}
@@ -86,6 +90,7 @@ class FeedbackRunner(Runner):
         self,
         program: Program,
         slab: Slab,
+        command: Command | None,
         declared: Declarations,
         targets: Mapping[str, Target | _Bins],
     ) -> None:
@@ -97,16 +102,21 @@ class FeedbackRunner(Runner):
             extent = (first * declaration.size, slab.length * declaration.size)
             gl.BindBufferRange(raw.TRANSFORM_FEEDBACK_BUFFER, number, buffer.glo, *extent)
         with self._device.canvas.recording(len(declared)):
-            gl.BindVertexArray(program.no_attributes.glo)
-            gl.UseProgram(program.linked.glo)
+            self._use(program, program.no_attributes)
             gl.BeginTransformFeedback(moderngl.POINTS)
-            gl.DrawArrays(moderngl.POINTS, 0, slab.length)
+            self._draw_points(slab.length, command and (command.buffer, command.draw))
             gl.EndTransformFeedback()
 
     def _deliver(
-        self, staged: moderngl.Buffer, slab: Slab, declaration: Declaration, target: Target | _Bins
+        self,
+        staged: moderngl.Buffer,
+        slab: Slab,
+        command: Command | None,
+        declaration: Declaration,
+        target: Target | _Bins,
     ) -> None:
         first, count = slab.first * declaration.elements, slab.length * declaration.elements
+        points = command and (command.buffer, command.points)
         match target:
             case moderngl.Texture() | Offset():
                 array, start = as_offset(target)
@@ -114,9 +124,11 @@ class FeedbackRunner(Runner):
             case moderngl.Texture3D():
                 target.write(staged, viewport=(*slab.corner, *slab.size))
             case Scatter(array):
-                self._scatter(staged, "4u4", count, array, {})
+                self._scatter(staged, "4u4", count, points, array, {})
+            case Texels(volume):
+                self._scatter_texels(staged, slab.length, points, volume)
             case _Bins():
-                self._scatter(staged, "u4", count, target.sums, state.ADDING)
+                self._scatter(staged, "u4", count, points, target.sums, state.ADDING)
             case Runs():
                 self._place_runs(staged, slab, target)
 
@@ -125,6 +137,7 @@ class FeedbackRunner(Runner):
         entries: moderngl.Buffer,
         layout: str,
         count: int,
+        command: _Indirect,
         array: moderngl.Texture,
         blending: state.State,
     ) -> None:
@@ -133,7 +146,29 @@ class FeedbackRunner(Runner):
         viewport = (array.width, array.height + 1)
         program.bind({"viewport": viewport})
         with self._device.canvas.into(array, {**blending, state.VIEWPORT: [0, 0, *viewport]}):
-            program.always_reading((entries, layout, "entry")).render(moderngl.POINTS, count)
+            self._use(program, program.always_reading((entries, layout, "entry")))
+            self._draw_points(count, command)
+
+    def _scatter_texels(
+        self, entries: moderngl.Buffer, count: int, command: _Indirect, volume: moderngl.Texture3D
+    ) -> None:
+        program = self._device.program(*_SCATTER_TEXELS, defines={"TALLY": 0})
+        program.bind({"viewport": volume.size[:2]})
+        with self._device.canvas.into(volume, {}):
+            self._use(program, program.always_reading((entries, "4u4 4u4", "place", "entry")))
+            self._draw_points(count, command)
+
+    def _use(self, program: Program, array: moderngl.VertexArray) -> None:
+        self._device.gl.BindVertexArray(array.glo)
+        self._device.gl.UseProgram(program.linked.glo)
+
+    def _draw_points(self, count: int, command: _Indirect) -> None:
+        gl = self._device.gl
+        if command is None:
+            gl.DrawArrays(moderngl.POINTS, 0, count)
+        else:
+            gl.BindBuffer(raw.DRAW_INDIRECT_BUFFER, command[0].glo)
+            gl.DrawArraysIndirect(moderngl.POINTS, command[1])
 
     def _place_runs(self, staged: moderngl.Buffer, slab: Slab, runs: Runs) -> None:
         """Each texel that the slab's runs cover looks itself up among them."""

@@ -5,6 +5,7 @@ Fresh memory costs more than a pass over it, so what an `Arena` gives up goes to
 """
 
 import math
+import operator
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -12,12 +13,14 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array, TooLargeError, byte_size
+from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.slabs import Submitter
 
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
 _SPARE_BYTES = 256 << 20
-_SPARE_OBJECTS = 48
+_SPARE_OBJECTS = 128
+_MAX_EXCESS = 4  # of a spare volume's bytes over those that are asked for
 
 T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
 Texture = TypeVar("Texture", moderngl.Texture, moderngl.Texture3D)
@@ -50,6 +53,12 @@ class Pool:
             resource.release()
             raise _too_large(size)
         return _Allocation(kind, size, resource, failures)
+
+    def volumes(self) -> list[tuple[int, int, int]]:
+        """The sizes of the spare volumes that hold four uints a texel."""
+        spares = (spare.resource for spare in self._spare)
+        volumes = (one for one in spares if isinstance(one, moderngl.Texture3D))
+        return [one.size for one in volumes if (one.components, one.dtype) == (4, "u4")]
 
     def give(self, allocation: _Allocation) -> None:
         if allocation.size > _SPARE_BYTES or allocation.failures != self._errors.failures:
@@ -97,6 +106,14 @@ class Arena(Releasable):
             4 * components * math.prod(texels),
             lambda: _unfiltered(self._pool.ctx.texture3d(texels, components, dtype=dtype)),
         )
+
+    def volume_with_room(self, texels: tuple[int, int, int], slack: int) -> moderngl.Texture3D:
+        """A spare volume that has at least these texels, or a new one with `slack` more a side."""
+        x, y, z = (side + slack if side + slack <= MAX_TEXTURE_SIDE else side for side in texels)
+        most = _MAX_EXCESS * x * y * z
+        roomy = (size for size in self._pool.volumes() if all(map(operator.ge, size, texels)))
+        best = min(roomy, key=math.prod, default=(x, y, z))
+        return self.volume(best if math.prod(best) <= most else (x, y, z))
 
     def array(self, length: int, components: int = 1, dtype: str = "u4") -> moderngl.Texture:
         """A 1D array, wrapped into the rows of a 2D texture.

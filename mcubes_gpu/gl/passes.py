@@ -14,12 +14,14 @@ import moderngl
 from mcubes_gpu.core import SHADERS
 from mcubes_gpu.gl.glsl import Code, Defines, compose
 from mcubes_gpu.gl.program import Inputs, Program
-from mcubes_gpu.gl.slabs import Pace, Slab
+from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
 RUNS = "mc_texels"  # the name of the output that takes `Runs`
+GROUP_SIZE = 256  # of a compute shader
+_COMMANDS_BYTES = 48
 _MAX_SLAB = 1 << 19  # invocations
 _SLABS_TOGETHER = 32  # of our own passes, whose invocations are all short
 _SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
@@ -33,6 +35,37 @@ class Pass(NamedTuple):
     calls: int = 1  # about how many times, in each invocation
 
 
+class Counted(NamedTuple):
+    """An extent that only the GPU knows: the first element of `array`, `times` and `per` these.
+
+    Beyond that extent, an array or a buffer that takes the outputs is left holding anything.
+    """
+
+    array: moderngl.Texture
+    most: int  # that the element can be
+    times: int = 1
+    per: int = 1
+    is_known: bool = False  # to be `most`, as it has been read back
+
+    def grouped(self, size: int) -> "Counted":
+        """With one invocation for each so many."""
+        return self._replace(per=self.per * size)
+
+    @property
+    def extent(self) -> int:
+        """The largest that it can be."""
+        return -(-self.most * self.times // self.per)
+
+
+class Command(NamedTuple):
+    """Where shaders/gl/indirect.pass.glsl has put a slab's three commands, in bytes."""
+
+    buffer: moderngl.Buffer
+    dispatch: int
+    draw: int
+    points: int  # that draws the entries of a scatter
+
+
 class Offset(NamedTuple):
     """An array from its element `first` on."""
 
@@ -44,6 +77,12 @@ class Scatter(NamedTuple):
     """Each uvec4 of the output is an index into `array`, or NOWHERE, and the value to put there."""
 
     array: moderngl.Texture
+
+
+class Texels(NamedTuple):
+    """The output is two uvec4: a place in `volume`, and the texel to put there."""
+
+    volume: moderngl.Texture3D
 
 
 class Tally(NamedTuple):
@@ -63,8 +102,18 @@ class Runs(NamedTuple):
 
 
 # An array or a buffer takes the outputs end to end. A volume takes one at each invocation's place.
-Target = moderngl.Texture | moderngl.Texture3D | moderngl.Buffer | Offset | Scatter | Tally | Runs
+Target = (
+    moderngl.Texture
+    | moderngl.Texture3D
+    | moderngl.Buffer
+    | Offset
+    | Scatter
+    | Texels
+    | Tally
+    | Runs
+)
 Outputs = Mapping[str, Target]
+Slabs = Iterator[tuple[Slab, Command | None]]  # with a command, only its start may be run
 
 
 class Declaration(NamedTuple):
@@ -105,19 +154,57 @@ class Runner(ABC):
         self._device = device
 
     def run(
-        self, code: Pass, whole: Slab, by_place: bool, inputs: Inputs, outputs: Outputs
+        self,
+        code: Pass,
+        whole: Slab,
+        by_place: bool,
+        inputs: Inputs,
+        outputs: Outputs,
+        counted: Counted | None = None,
     ) -> None:
         device, defines = self._device, {**code.defines, "MC_BY_PLACE": int(by_place)}
+        if counted is not None:
+            defines |= {"MC_COUNT_TIMES": counted.times, "MC_COUNT_PER": counted.per}
+            inputs = {**inputs, "mc_counter": counted.array}
         if isinstance(runs := outputs.get(RUNS), Runs):
             defines |= {"MC_RUN_AXIS": runs.axis, **self._run_defines(runs)}
             inputs = {**inputs, "mc_run_length": runs.length, "mc_run_phase": runs.phase}
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
         compiled = device.programs.get(key, lambda: self._compiled(code, defines, outputs))
+        submitter, limit = device.submitter, compiled.max_slab
+        if counted is not None and not counted.is_known:
+            self._run_indirectly(code, compiled, counted, inputs, outputs)
+            return
         if code.appendix is None:
-            slabs = device.submitter.slabs(whole, compiled.max_slab, _SLABS_TOGETHER)
+            slabs = submitter.slabs(whole, limit, _SLABS_TOGETHER)
         else:
-            slabs = device.submitter.paced(whole, compiled.max_slab, compiled.pace, code.calls)
-        self._execute(compiled, slabs, inputs, outputs)
+            slabs = submitter.paced(whole, limit, compiled.pace, code.calls)
+        self._execute(compiled, ((slab, None) for slab in slabs), inputs, outputs)
+
+    def _run_indirectly(
+        self, code: Pass, compiled: Compiled, counted: Counted, inputs: Inputs, outputs: Outputs
+    ) -> None:
+        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
+        device, length, together = self._device, compiled.max_slab, _SLABS_TOGETHER
+        if code.appendix is not None:
+            length, together = compiled.pace.slab_length(length, code.calls), FRAME_SLABS
+        scattered = (compiled.declared[n] for n in outputs if isinstance(outputs[n], Scatter))
+        given = {
+            "counter": counted.array,
+            "times": counted.times,
+            "per": counted.per,
+            "slab_length": length,
+            "group_size": GROUP_SIZE,
+            "points_each": next((output.elements for output in scattered), 1),
+        }
+        count = -(-counted.extent // length)
+        with device.arena() as arena:
+            buffer = arena.buffer(_COMMANDS_BYTES * count)
+            device.run(Pass("gl/indirect.pass.glsl"), count, given, {"commands": buffer})
+            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
+            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
+            slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
+            self._execute(compiled, zip(slabs, commands, strict=True), inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
         """Free what this keeps on the device."""
@@ -147,9 +234,7 @@ class Runner(ABC):
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
 
     @abstractmethod
-    def _execute(
-        self, compiled: Compiled, slabs: Iterator[Slab], inputs: Inputs, outputs: Outputs
-    ) -> None:
+    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
         """Whatever is issued afterwards must see the outputs."""
 
 

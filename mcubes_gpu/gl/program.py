@@ -20,7 +20,7 @@ SCRATCH_UNIT = 79  # the last texture unit that every device has
 _SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3)  # 2D and 3D, of floats and of uints
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
-_MAX_PROGRAMS = 64
+_MAX_PROGRAMS = 128
 
 
 class Span(NamedTuple):
@@ -82,7 +82,9 @@ class Program:
         """A vertex array for a shader that works from gl_VertexID alone."""
         return self.always_reading()
 
-    def always_reading(self, *content: tuple[moderngl.Buffer, str, str]) -> moderngl.VertexArray:
+    def always_reading(
+        self, *content: tuple[moderngl.Buffer, *tuple[str, ...]]
+    ) -> moderngl.VertexArray:
         """A vertex array that is kept, for buffers that last as long as the program."""
         if content not in self._arrays:
             self._arrays[content] = self._ctx.vertex_array(self.linked, list(content))

@@ -9,7 +9,7 @@ from mcubes_gpu.gl.loader import PROTOTYPE, lookup_of
 
 DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
 PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
-DRAW_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x8C8E
+DRAW_INDIRECT_BUFFER, DISPATCH_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x90EE, 0x8C8E
 TEXTURE0, TEXTURE_2D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x8C2A
 INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
 UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
@@ -37,6 +37,7 @@ _ARGUMENTS = {
     "Disable": "i",
     "Disablei": "ii",
     "DispatchCompute": "iii",
+    "DispatchComputeIndirect": "p",
     "DrawArrays": "iii",
     "DrawArraysIndirect": "ip",
     "DrawElementsIndirect": "iip",

@@ -16,7 +16,7 @@ Triple = tuple[int, int, int]
 
 _MIN_SLAB = 1 << 10  # invocations
 _SLAB_SECONDS = 0.05
-_FRAME_SLABS = 8  # that a frame submits together
+FRAME_SLABS = 8  # that a frame submits together
 _MAX_GROWTH = 8  # a field may be cheap at its border, and dear in the middle
 
 
@@ -53,6 +53,9 @@ class Pace:
 
     calls: int = 1 << 14
 
+    def slab_length(self, limit: int, calls_each: int) -> int:
+        return min(limit, max(1, self.calls // calls_each // _MIN_SLAB) * _MIN_SLAB)
+
 
 class Submitter:
     """Where it may wait for a submission it does, so that the queue is short when Ctrl-C comes."""
@@ -75,15 +78,11 @@ class Submitter:
 
     def paced(self, whole: Slab, limit: int, pace: Pace, calls_each: int) -> Iterator[Slab]:
         """Slabs that are short in time too. Each wait corrects `pace`, and frames go by that."""
-
-        def room() -> int:
-            return min(limit, max(1, pace.calls // calls_each // _MIN_SLAB) * _MIN_SLAB)
-
         begun, queued = time.perf_counter(), 0
-        for slab in self._cut(whole, room):
+        for slab in self._cut(whole, lambda: pace.slab_length(limit, calls_each)):
             yield slab
             queued += slab.length * calls_each
-            enough = pace.calls / 2 if self.may_wait else pace.calls * _FRAME_SLABS
+            enough = pace.calls / 2 if self.may_wait else pace.calls * FRAME_SLABS
             if queued >= enough and slab.first + slab.length < whole.length:
                 self._submit()
                 if self.may_wait:

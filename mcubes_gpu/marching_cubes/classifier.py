@@ -3,12 +3,14 @@
 As in Dyken et al. (2008), but a leaf of the pyramid is a word of 31 cells, not one cell.
 """
 
+import functools
 import math
 from collections.abc import Hashable
 
 from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
-from mcubes_gpu.gl import Arena, Capabilities, Outputs, Pass
+from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Outputs, Pass, Scatter
+from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
@@ -18,6 +20,7 @@ from mcubes_gpu.sources.texture import VolumeTexture, texel_counts
 from mcubes_gpu.sources.threshold import threshold
 
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
+MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
 
 
@@ -35,28 +38,69 @@ class Classifier:
             **samples.inputs,
             **self.placement.inputs,
             **self.pyramid.inputs,
-            "signs": arena.array(self.words),
             "case_table": self.device.constant(case_table),
             "word_counts": word_counts,
             "grid_size": self.size,
             "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],
         }
-        self.defines = samples.defines | self.placement.defines
         self.revision = 0  # counts the classifications
-        self._summed = 0
-        self._classified: Hashable = None
+        self._arena, self._summed, self._signs = arena, 0, arena.array(self.words)
+        self._classified: tuple[Hashable, ...] = (None,)
+        self._listed: Counted | None = None  # the words that were classified, if not all
 
-    def classify(self, settings: Settings) -> None:
-        """Bring the sign words up to date, and the samples before them."""
-        device, samples, level, inside = self.device, self.samples, settings.level, settings.inside
+    @property
+    def word_defines(self) -> Defines:
+        """For a shader that takes a leaf of the pyramid to its word."""
+        return {} if self._listed is None else {"LISTED": 1}
+
+    @property
+    def defines(self) -> Defines:
+        """For one that places vertices too."""
+        return {**self.samples.defines, **self.placement.defines, **self.word_defines}
+
+    def classify(self, settings: Settings, every_word: bool = False) -> None:
+        """Bring the sign words up to date, and the samples before them.
+
+        Samples that are kept for a second level will likely see more. From then on only the words
+        near the surface are classified, unless the caller is to read `every_word`.
+        """
+        samples, level, inside = self.samples, settings.level, settings.inside
         samples.refresh(settings)
-        if (wanted := (samples.contents, level, inside)) != self._classified:
-            self._classified = None  # in case this is interrupted
-            self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
-            code = Pass("marching_cubes/classify.pass.glsl", samples.defines)
-            device.run(code, self.words, self.inputs, {"word_signs": self.inputs["signs"]})
-            self._classified = wanted
-            self.revision += 1
+        wanted = (samples.contents, level, inside)
+        if wanted == self._classified and not (every_word and self._listed):
+            return
+        may_skip = samples.contents == self._classified[0] or samples.nodes is not None
+        self._classified, self._listed = (None,), None  # in case this is interrupted
+        self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
+        self.inputs |= {} if samples.nodes is None else samples.nodes.inputs
+        if may_skip and not every_word and self.words >= MIN_WORDS_TO_SKIP:
+            self._listed = self._blocks.list_words(self.inputs)
+        self._write_signs()
+        self._classified = wanted
+        self.revision += 1
+
+    def _write_signs(self) -> None:
+        by_nodes = {} if self.samples.nodes is None else {"BY_NODES": 1}
+        defines = {**self.samples.defines, **self.word_defines, **by_nodes}
+        code = Pass("marching_cubes/classify.pass.glsl", defines)
+        if self._listed is None:
+            self.inputs["signs"] = self._signs
+            self.device.run(code, self.words, self.inputs, {"word_signs": self._signs})
+        else:
+            self.inputs |= self._blocks.inputs
+            scattered = {"listed_signs": Scatter(self._blocks.inputs["signs"])}
+            self.device.run(code, self._listed, self.inputs, scattered)
+
+    @functools.cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks(self._arena, self.samples, _word_counts(self.box))
+
+    @property
+    def room_for_leaves(self) -> int:
+        """At least as many as the pyramid has in use. Few sizes come of it, for the pool's sake."""
+        if self._listed is None:
+            return self.words
+        return min(self.words, 1 << self._listed.most.bit_length())
 
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""
@@ -66,11 +110,12 @@ class Classifier:
     def sum_vertices(self, vertices: Pyramid) -> None:
         """Build a pyramid over the words' vertices. The one over triangles comes with it."""
         self._count(vertices.base("vertex"))
-        vertices.reduce()
+        vertices.reduce(self._listed)
 
     def _count(self, vertices: Outputs) -> None:
-        defines = {"COUNT_VERTICES": 1 if vertices else 0}
-        self.pyramid.build(Pass("marching_cubes/count.pass.glsl", defines), self.inputs, vertices)
+        defines = {**self.word_defines, "COUNT_VERTICES": 1 if vertices else 0}
+        code = Pass("marching_cubes/count.pass.glsl", defines)
+        self.pyramid.build(code, self.inputs, vertices, self._listed)
         self._summed = self.revision
 
     def triangle_count(self) -> int:

@@ -30,12 +30,13 @@ class Emitter:
 
     def __init__(self, classifier: Classifier, arena: Arena) -> None:
         self._classifier, self._device = classifier, classifier.device
-        pyramid = Pyramid(self._device, arena, classifier.words)
+        leaves = classifier.room_for_leaves
+        pyramid = Pyramid(self._device, arena, leaves)
         classifier.sum_vertices(pyramid)
         self.faces, self.vertices = classifier.triangle_count(), pyramid.total()
         shared = {
             **classifier.inputs,
-            "vertex_offsets": arena.array(3 * classifier.words, components=2),
+            "vertex_offsets": arena.array(3 * leaves, components=2),
         }
         self._vertex_inputs, self._face_inputs = (
             {**shared, **EntryPoints(self._device, arena, summed, total).build()}
@@ -51,7 +52,7 @@ class Emitter:
 
     def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
         """`targets` names the buffer `faces`."""
-        code = Pass("marching_cubes/emit_faces.pass.glsl")
+        code = Pass("marching_cubes/emit_faces.pass.glsl", self._classifier.word_defines)
         run_range(self._device, code, first, count, self._face_inputs, targets)
 
 

@@ -25,6 +25,7 @@ _TRIANGLE_BYTES = 3 * ROW_BYTES
 
 class Mode(ABC):
     shaders: ClassVar[tuple[str, ...]]  # the stages before the fragment shader
+    reads_every_word: ClassVar[bool] = False
 
     def __init__(self, classifier: Classifier) -> None:
         self._classifier, self._device = classifier, classifier.device
@@ -122,6 +123,7 @@ class GeometryShaderMode(Mode):
     """Every cell is a point, which a geometry shader turns into up to five triangles."""
 
     shaders = ("marching_cubes/cells.vert.glsl", "marching_cubes/cells.geom.glsl")
+    reads_every_word = True
 
     def count(self) -> int:
         # Counted as they are emitted, so this owes nothing to the pyramid and can check it.

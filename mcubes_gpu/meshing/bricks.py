@@ -21,8 +21,8 @@ MAX_BRICK_TRIANGLES = 1 << 22  # where bricks are written or sent one by one; th
 
 
 def mesh_bricks(plan: Plan, options: BrickOptions) -> BrickMeshes:
-    ready = plan.source.parts(plan.with_halos(), plan.steps, plan.source.halo)
-    if len(plan.bricks) == 1:
+    ready = plan.source.parts(plan.with_halos(), plan.steps, plan.source.halo, plan.settings)
+    if plan.is_one_brick:
         yield from mesh_brick(next(ready), plan.settings, plan.box, options)
         return
     with contextlib.closing(ready):
@@ -41,7 +41,7 @@ def mesh_brick(
     def work() -> BrickMesh:
         check_limits(device.capabilities, source, box)
         with device.arena() as arena:
-            samples = VolumeTexture(device, arena, source, source.with_halo(box))
+            samples = VolumeTexture(device, arena, source, source.with_halo(box), brief=True)
             classifier = Classifier(arena, samples, box)
             classifier.classify(settings)
             return read_mesh(classifier, options)

@@ -102,7 +102,7 @@ def _submit(
     from dask.delayed import delayed
 
     box = plan.source.with_halo(brick)
-    source, data = plan.source.holding(box, None), plan.source.worker_data(box)
+    source, data = plan.source.holding(box, None), plan.source.worker_data(box, plan.settings)
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
     with quietly():  # of the graph's size, where it holds the samples
         return client.compute(delayed(work)(data))

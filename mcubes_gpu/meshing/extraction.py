@@ -32,7 +32,7 @@ def extract_mesh(
     plan: Plan, mesher: Mesher = mesh_bricks, max_triangles: int = MAX_SURFACE_TRIANGLES
 ) -> Mesh:
     filtered = bool(plan.filters)
-    options = BrickOptions(filtered or len(plan.bricks) > 1, filtered, max_triangles=max_triangles)
+    options = BrickOptions(filtered or not plan.is_one_brick, filtered, max_triangles=max_triangles)
     with contextlib.closing(mesher(plan, options)) as bricks:
         return finish(bricks, plan.box, plan.filters, shared_device)
 

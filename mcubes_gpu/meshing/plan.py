@@ -4,10 +4,11 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from mcubes_gpu.core import Box, InputError
-from mcubes_gpu.core.box import overlap, shape_of, size_of
+from mcubes_gpu.core import Box, InputError, track
+from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.filters import Filter
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Sides, Source
 from mcubes_gpu.sources.options import Settings
@@ -23,7 +24,7 @@ class Plan:
     filters: tuple[Filter, ...]
     box: Box  # all that is meshed
     steps: Sides  # halos end at the multiples of these, and so on the store's chunks
-    bricks: list[Box]  # neighbours share a face
+    bricks: list[Box]  # neighbours share a face; those that the surface surely misses are left out
 
     @classmethod
     def of(cls, source: Source, options: Options, within: Box | None = None) -> "Plan":
@@ -35,8 +36,15 @@ class Plan:
             raise InputError(f"That takes {count:,} bricks, and the limit is {MAX_BRICKS:,}.")
         if count == 1 and within is None:
             source.load()
-        bricks = list(itertools.product(*sides))
-        return cls(source, source.settings(options.live), options.filters, box, steps, bricks)
+        bricks, settings = list(itertools.product(*sides)), source.settings(options.live)
+        if count > 1 and source.skips_samples:
+            tested = track(bricks, "Finding the surface")
+            bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
+        return cls(source, settings, options.filters, box, steps, bricks)
+
+    @property
+    def is_one_brick(self) -> bool:
+        return self.bricks == [self.box]
 
     def with_halos(self) -> list[Box]:
         return list(map(self.source.with_halo, self.bricks))
@@ -47,6 +55,13 @@ def halves(box: Box) -> list[Box]:
     middle = len(box[axis]) // 2
     sides = (box[axis][: middle + 1], box[axis][middle:])
     return [(*box[:axis], side, *box[axis + 1 :]) for side in sides]
+
+
+def _is_missed(source: Source, brick: Box, settings: Settings) -> bool:
+    """Whether it is known to have no surface, and no cap."""
+    side = source.side_of(shared_device, source.with_halo(brick), settings)
+    reaches_caps = overlap(brick, box_of(source.grid.shape)) != brick
+    return side is not None and not (reaches_caps and side == settings.inside)
 
 
 def _steps(source: Source, box: Box, brick: int | None) -> Sides:

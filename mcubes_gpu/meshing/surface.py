@@ -47,6 +47,7 @@ class Surface(Releasable):
             samples = device.call(lambda: VolumeTexture(device, arena, source, box))
             source.load()
             settings = source.settings(options.live)
+            source.prepare(settings)
             surface = device.call(lambda: cls(samples, settings, arena))
             if evaluate:
                 device.call(surface.evaluate)
@@ -79,7 +80,7 @@ class Surface(Releasable):
         mode = self._modes[one_of("mode", name, MODES)]
         if self.filters and name != INDEXED_MODE:
             raise InputError(f"{self.filters[0].title} needs the {INDEXED_MODE} mode.")
-        self.classifier.classify(self.settings)
+        self.classifier.classify(self.settings, mode.reads_every_word)
         wanted = (self.classifier.revision, *self.filters)
         if self._built.pop(name, None) != wanted:
             if self.filters and isinstance(mode, IndexedMode):

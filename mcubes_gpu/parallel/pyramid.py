@@ -15,7 +15,7 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from mcubes_gpu.gl import COMMAND_BYTES, Arena, Device, Inputs, Offset, Outputs, Pass
+from mcubes_gpu.gl import COMMAND_BYTES, Arena, Counted, Device, Inputs, Offset, Outputs, Pass
 
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
@@ -39,7 +39,7 @@ class Pyramid:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
         self.depth = depth = len(self.tier_sizes) - 1
         self.top_totals = arena.buffer(4 * tier_start(_TOP_TIERS))  # the root's is the first
-        nodes = self._tier_end(depth - 1)
+        nodes = tier_start(depth - 1) + self.tier_sizes[-2]
         self.inputs: Inputs = {
             "hp_totals": arena.array(nodes),
             "hp_nodes": arena.array(nodes, components=4),
@@ -52,11 +52,12 @@ class Pyramid:
         """Where a pass's outputs `name_sums` and `name_total` go, to be the lowest nodes."""
         return self._nodes_from(tier_start(self.depth - 1) + first, name)
 
-    def build(self, count: Pass, inputs: Inputs, more: Outputs = {}) -> None:
-        """Run the pass that counts, and sum what it gives."""
-        inputs, outputs = {**inputs, **self.inputs}, {**self.base(), **more}
-        self._device.run(count, self.tier_sizes[-2], inputs, outputs)
-        self.reduce()
+    def build(
+        self, count: Pass, inputs: Inputs, more: Outputs = {}, leaves: Counted | None = None
+    ) -> None:
+        """Run the pass that counts, and sum what it gives. `leaves` may say how many are in use."""
+        self._run(count, self.depth - 1, inputs, {**self.base(), **more}, leaves)
+        self.reduce(leaves)
 
     def build_from(self, counts: moderngl.Buffer) -> None:
         """Sum a buffer of uint32."""
@@ -70,26 +71,40 @@ class Pyramid:
                 device.run(Pass("parallel/counts.pass.glsl"), count, inputs, self.base(first=first))
         self.reduce()
 
-    def reduce(self) -> None:
+    def reduce(self, leaves: Counted | None = None) -> None:
         """Sum the lowest nodes, tier by tier, up to the root."""
-        run, highest = self._device.run, min(_TOP_TIERS, self.depth - 1)
+        highest = min(_TOP_TIERS, self.depth - 1)
         for tier in reversed(range(highest, self.depth - 1)):
             first = tier_start(tier)
-            inputs = {**self.inputs, "first_node": first, "children_end": self._tier_end(tier + 1)}
-            outputs = self._nodes_from(first)
-            run(Pass("parallel/reduce.pass.glsl"), self.tier_sizes[tier], inputs, outputs)
+            inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}
+            code = Pass("parallel/reduce.pass.glsl")
+            self._run(code, tier, inputs, self._nodes_from(first), leaves)
         first = tier_start(highest)
-        inputs = {**self.inputs, "first_built": first, "built_end": self._tier_end(highest)}
+        inputs = {"first_built": first, "leaves_per_built": self._leaves_per_node(highest)}
         outputs = {**self._nodes_from(0), "total": self.top_totals}
-        run(Pass("parallel/top_tiers.pass.glsl"), first, inputs, outputs)
+        self._run(Pass("parallel/top_tiers.pass.glsl"), None, inputs, outputs, leaves)
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
         self._device.read(self.top_totals, root := np.empty(1, np.uint32))
         return int(root[0])
 
-    def _tier_end(self, tier: int) -> int:
-        return tier_start(tier) + self.tier_sizes[tier]
+    def _run(
+        self, code: Pass, tier: int | None, inputs: Inputs, outputs: Outputs, leaves: Counted | None
+    ) -> None:
+        """For each node of a tier, or of the top tiers."""
+        top = tier_start(min(_TOP_TIERS, self.depth - 1))
+        extent: int | Counted = top if tier is None else self.tier_sizes[tier]
+        inputs = {**inputs, **self.inputs}
+        if leaves is not None:
+            code = code._replace(defines={**code.defines, "HP_COUNTED": 1})
+            inputs["hp_counter"] = leaves.array
+            if tier is not None:
+                extent = leaves.grouped(self._leaves_per_node(tier))
+        self._device.run(code, extent, inputs, outputs)
+
+    def _leaves_per_node(self, tier: int) -> int:
+        return int(FAN_OUT ** (self.depth - tier))
 
     def _nodes_from(self, first: int, name: str = "node") -> Outputs:
         return {

@@ -54,6 +54,7 @@ class Source(ABC):
         self.idle_parameters: Collection[str] = ()  # that are taken, but can have no effect
         self.animated, self.has_resolution = False, True
         self.checks_samples = False  # in `fill`, wherever that may wait for the GPU
+        self.skips_samples = False  # that are far from the level, and so has others for each
         self.calls_back = False  # into a user's code, which must run on the user's thread
         self.space: str | None = None
         self.unit: str | None = None
@@ -86,11 +87,20 @@ class Source(ABC):
     def load(self) -> None:  # noqa: B027
         """Do the slow work that needs no GPU. Called once the grid is known to fit."""
 
-    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
+    def prepare(self, settings: Settings) -> None:  # noqa: B027
+        """Do that which depends on the settings too. Called on the user's thread, before `fill`."""
+
+    def side_of(
+        self, open_device: Callable[[], Device], box: Box, settings: Settings
+    ) -> str | None:
+        """The side of the level that all of `box` is on, if that is known without filling it."""
+        return None
+
+    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
         """For each box in turn, a source that can fill it with no more reading."""
         return (self for _ in boxes)
 
-    def worker_data(self, box: Box) -> Any:
+    def worker_data(self, box: Box, settings: Settings) -> Any:
         """What Dask turns into the data of `box`, on the worker that needs them."""
         return None
 

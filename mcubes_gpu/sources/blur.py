@@ -35,17 +35,22 @@ class Blurred(Wrapper):
 
     def __post_init__(self) -> None:
         pairs = zip(self.inner.halo, self.sigmas, strict=True)
-        self.halo = tuple(halo + 2 * _run(sigma) for halo, sigma in pairs)
+        self.halo = tuple(halo + blur_reach(sigma) for halo, sigma in pairs)
         self.textures = self.inner.textures + 1
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         with samples.device.arena() as arena:
-            scratch = VolumeTexture(samples.device, arena, self, samples.box)
+            scratch = VolumeTexture(samples.device, arena, self, samples.box, samples.brief)
             self.inner.fill(scratch, settings)
             _blur(scratch, samples, self.sigmas)
 
     def thinned(self, steps: Sides) -> Source:
         return Blurred(self.inner.thinned(steps), np.divide(self.sigmas, steps).tolist())
+
+
+def blur_reach(sigma: float) -> int:
+    """How many samples away, along an axis, a sample can still count."""
+    return 2 * _run(sigma) if sigma else 0
 
 
 def _blur(scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]) -> None:
@@ -55,7 +60,7 @@ def _blur(scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float
         run, per_texel = _run(sigma), 4 if axis == 0 else 1
         inputs = {
             **_coefficients(sigma),
-            "mc_size": source.size,
+            "mc_size": samples.texels,
             "mc_length": len(extent),
             "mc_period": run // per_texel,
             "mc_lead": run // per_texel,

@@ -1,33 +1,34 @@
 """A Python function as a source. NumPy samples it, and the GPU does the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, InputError, Volume
+from mcubes_gpu.core import Array, Floats, Indices, InputError, Volume
+from mcubes_gpu.core.box import box_of, slices, tiles
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.volume import VolumeSource
 
-_SLAB = 1 << 21  # samples a call, which bounds the function's own temporaries
+MAX_BATCH = 1 << 18  # points a call, which bounds the function's own temporaries
 
 
 class FunctionSource(VolumeSource):
     def __init__(self, function: Callable[..., Any], options: SourceOptions) -> None:
         low, high = options.corners()
         grid = options.grid(low, high)
-        values = self._values = _Values(function, list(map(np.linspace, low, high, grid.shape)))
+        values = self.values = Values(function, list(map(np.linspace, low, high, grid.shape)))
         super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
         self.has_resolution = self.calls_back = True
 
     def default_level(self) -> float:
-        return 0.5 if self._values.is_mask() else 0.0
+        return 0.5 if self.values.is_mask() else 0.0
 
     def default_inside(self) -> str:
-        return "above" if self._values.is_mask() else "below"
+        return "above" if self.values.is_mask() else "below"
 
 
-class _Values:
+class Values:
     """A function on a grid, as a lazy array."""
 
     dtype = np.dtype(np.float64)
@@ -35,7 +36,7 @@ class _Values:
     def __init__(self, function: Callable[..., Any], axes: list[Floats]) -> None:
         self.name = getattr(function, "__name__", "function").strip("<>")
         self.shape = tuple(map(len, axes))
-        self._function, self._axes = function, axes
+        self._function, self.axes = function, axes
         self._kind = ""  # of what it last returned
 
     def is_mask(self) -> bool:
@@ -44,13 +45,20 @@ class _Values:
         return self._kind == "b"
 
     def __getitem__(self, part: tuple[slice, ...]) -> Array:
-        x, y, z = (axis[cut] for axis, cut in zip(self._axes, part, strict=True))
+        x, y, z = (axis[cut] for axis, cut in zip(self.axes, part, strict=True))
         values = np.empty((len(x), len(y), len(z)))
-        thickness = max(1, _SLAB // (len(y) * len(z)))
-        for start in range(0, len(x), thickness):
-            some = slice(start, start + thickness)
-            values[some] = slab = self._call(*np.meshgrid(x[some], y, z, indexing="ij"))
-            self._kind = slab.dtype.kind
+        steps = [max(1, MAX_BATCH // later) for later in (len(y) * len(z), len(z), 1)]
+        for i, j, k in map(slices, tiles(box_of(values.shape), steps)):
+            values[i, j, k] = self._call(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
+        return values
+
+    def at(self, numbers: Indices, axes: Sequence[Floats]) -> Floats:
+        """At some of the points of another grid, by their flat indices."""
+        values, shape = np.empty(len(numbers)), [len(axis) for axis in axes]
+        for start in range(0, len(numbers), MAX_BATCH):
+            batch = slice(start, start + MAX_BATCH)
+            places = np.unravel_index(numbers[batch], shape)
+            values[batch] = self._call(*map(np.take, axes, places))
         return values
 
     def _call(self, x: Array, y: Array, z: Array) -> Array:
@@ -67,4 +75,5 @@ class _Values:
                 f"The function {self.name}(x, y, z) must return real numbers shaped like its "
                 f"arguments, {x.shape}, but returned {values.dtype} shaped {values.shape}."
             )
+        self._kind = values.dtype.kind
         return values

@@ -1,18 +1,24 @@
 """A field in GLSL as a source. Scenes and formulas both come to this."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import InputError
-from mcubes_gpu.gl import Code, Inputs, Pass, Tally
-from mcubes_gpu.sources.base import Parameter, Source
+from mcubes_gpu.core import SHADERS, Array, Box, InputError
+from mcubes_gpu.core.box import slices
+from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels
+from mcubes_gpu.sources.base import Parameter, Range, Source
+from mcubes_gpu.sources.lipschitz import TOP_SIDE, Promise, nodes_of
+from mcubes_gpu.sources.nodes import NODE_SIDE, Nodes, centres_box
 from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Settings, SourceOptions
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import clamp32
+
+_LOOP = re.compile(r"\b(for|while|value_noise|fractal_noise)\b")
+_VERTEX_REACH = 2  # steps: to the far end of its edge, and one more for the normal
 
 
 @dataclass(frozen=True)
@@ -30,14 +36,18 @@ class Definition:
 
 
 class GlslSource(Source):
-    def __init__(self, definition: Definition, options: SourceOptions) -> None:
+    def __init__(
+        self, definition: Definition, options: SourceOptions, promise: Promise | None
+    ) -> None:
         low, high = options.corners(definition.bounds)
         super().__init__(definition.name, options.grid(low, high))
         self._definition, self.parameters = definition, definition.parameters
         self.animated, self.files = definition.animated, definition.files
         self.idle_parameters = definition.idle_parameters
-        self.checks_samples = bool(re.search(r"\b(for|while)\b", definition.code.text))
-        self._one_at_a_time = False
+        self.checks_samples = _has_loops(definition.code)
+        self._one_at_a_time, self._is_filtered = False, bool(options.blur)
+        self.skips_samples = promise is not None
+        self._promise = promise and replace(promise, margin=promise.margin + _VERTEX_REACH)
         step = self.grid.axes.diagonal()
         reach = np.maximum(abs(low), abs(high))
         if (step < np.maximum(reach * 2.0**-23, 1e-37)).any():
@@ -54,49 +64,97 @@ class GlslSource(Source):
         }
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
-        """llvmpipe cuts an invocation's loops short after 65,535 rounds in all.
+        self._fill(samples, settings, side=1)
 
-        Where four samples take more than that, each gets an invocation of its own.
-        """
-        uniforms = self._definition.uniforms
+    def side_of(
+        self, open_device: Callable[[], Device], box: Box, settings: Settings
+    ) -> str | None:
+        if self._promise is None:
+            return None
+        device, nodes = open_device(), centres_box(box, TOP_SIDE)
+
+        def top() -> Array:
+            with device.arena() as arena:
+                centres = VolumeTexture(device, arena, self, nodes)
+                self._fill(centres, settings, TOP_SIDE)
+                values = np.empty((*centres.shape[:2], 4 * centres.texture.width), np.float32)
+                device.read(centres.texture, values)
+            return values[slices(nodes_of(box, TOP_SIDE), nodes)]
+
+        return self._promise.side_of(self.grid, device.call(top), settings.level)
+
+    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
+        if self._promise is None:
+            return super().why_empty(where, value_range)
+        return self._promise.why_empty(self.name, where)
+
+    def facts(self) -> dict[str, str]:
+        listed = ", ".join(_described(*item) for item in self.parameters.items())
+        return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+
+    def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
+        """With the centres of nodes of that side. Those of side 1 are the grid's own samples."""
+        uniforms, near = self._definition.uniforms, None
         inputs = {
             **{uniforms[name]: clamp32(value) for name, value in settings.params.items()},
             **self._sampling,
             "time": clamp32(settings.time),
             "mc_start": samples.inputs["texture_start"],
+            "mc_side": float(side),
         }
-        self._evaluate(samples, inputs)
-        while self.checks_samples and samples.device.submitter.may_wait and _is_cut_short(samples):
+        if self._promise is not None and side < TOP_SIDE:
+            nodes = samples.nodes = samples.nodes or Nodes(samples)
+            self._fill(nodes.centres, settings, NODE_SIDE * side)
+            nodes.find_sides(self._promise.near_values(self.grid, NODE_SIDE * side, settings.level))
+            nodes.inherit(everywhere=side > 1 or self._is_filtered)
+            inputs, near = {**inputs, **nodes.inputs}, nodes.near_texels()
+        self._evaluate_fully(samples, inputs, near)
+
+    def _evaluate_fully(self, samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> None:
+        """llvmpipe cuts an invocation's loops short after 65,535 rounds in all.
+
+        Where four samples take more than that, each gets an invocation of its own.
+        """
+        self._evaluate(samples, inputs, near)
+        checking = self.checks_samples and samples.device.submitter.may_wait
+        while checking and _is_cut_short(samples, inputs, near):
             if self._one_at_a_time:
                 raise InputError(
                     f"The loops of {self.name} take over 65,000 rounds for a sample, and "
                     f"{samples.device.capabilities.renderer} would cut them short. Use fewer."
                 )
             self._one_at_a_time = True
-            self._evaluate(samples, inputs)
+            self._evaluate(samples, inputs, near)
 
-    def _evaluate(self, samples: VolumeTexture, inputs: Inputs) -> None:
+    def _evaluate(self, samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> None:
         defines = {"MC_HAS_LOOPS": int(self.checks_samples), "MC_BY_SLOT": int(self._one_at_a_time)}
-        code = Pass("sources/evaluate.pass.glsl", defines, self._definition.code)
+        code = Pass("sources/evaluate.pass.glsl", defines | _listed(near), self._definition.code)
         texture = samples.texture
+        target: Outputs = {"mc_placed": Texels(texture)} if near else {"mc_samples": texture}
         for slot in range(4 if self._one_at_a_time else 1):
             given = {**inputs, "mc_slot": slot, "mc_earlier": texture}
-            samples.device.run(code, texture.size, given, {"mc_samples": texture})
-
-    def facts(self) -> dict[str, str]:
-        listed = ", ".join(_described(*item) for item in self.parameters.items())
-        return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+            samples.device.run(code, near or samples.texels, given, target)
 
 
-def _is_cut_short(samples: VolumeTexture) -> bool:
-    device, (width, *rows) = samples.device, samples.texture.size
+def _has_loops(code: Code) -> bool:
+    """Those of our own files count only if the user's code names them."""
+    own = (line.text for line in code.lines if not line.file.startswith(str(SHADERS)))
+    return any(map(_LOOP.search, own))
+
+
+def _is_cut_short(samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> bool:
+    device, (width, *rows) = samples.device, samples.texels
     with device.arena() as arena:
-        inputs, tally = {"samples": samples.texture, "width": width}, Tally(arena.buffer(4), 1)
-        device.run(
-            Pass("sources/cut_short.pass.glsl"), (rows[0], rows[1], 1), inputs, {"bin": tally}
-        )
+        inputs, tally = {**inputs, **samples.inputs, "width": width}, Tally(arena.buffer(4), 1)
+        tally.buffer.write(bytes(4))  # for a pass over nothing
+        code = Pass("sources/cut_short.pass.glsl", _listed(near))
+        device.run(code, near or (rows[0], rows[1], 1), inputs, {"bin": tally})
         device.read(tally.buffer, count := np.empty(1, np.uint32))
     return bool(count[0])
+
+
+def _listed(near: Counted | None) -> dict[str, int]:
+    return {"MC_LISTED": 1} if near else {}
 
 
 def _described(name: str, parameter: Parameter) -> str:

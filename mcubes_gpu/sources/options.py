@@ -24,6 +24,7 @@ class SourceOptions:
     closed: bool = False
     label: float | None = None
     blur: float = 0.0
+    lipschitz: float | None = None
     radius: float | None = None  # for a file of particles
     reading: ReadOptions | None = None  # for a volume's file
 
@@ -32,6 +33,12 @@ class SourceOptions:
             object.__setattr__(self, "label", finite("label", self.label))
         if not 0 <= finite("blur", self.blur) <= MAX_BLUR_SIGMA:
             raise InputError(f"blur must be from 0 to {MAX_BLUR_SIGMA} samples, not {self.blur}.")
+        if self.lipschitz is not None:
+            object.__setattr__(self, "lipschitz", finite("lipschitz", self.lipschitz))
+            if self.lipschitz <= 0:
+                raise InputError(
+                    f"lipschitz must be above 0, and is 1 for a distance, not {self.lipschitz:g}."
+                )
 
     def corners(self, default: Bounds = DEFAULT_BOUNDS) -> tuple[Floats, Floats]:
         return bounding_corners(default if self.bounds is None else self.bounds)

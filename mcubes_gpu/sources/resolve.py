@@ -19,13 +19,15 @@ from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.blur import Blurred
+from mcubes_gpu.sources.blur import Blurred, blur_reach
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import FunctionSource
 from mcubes_gpu.sources.glsl import Definition, GlslSource
 from mcubes_gpu.sources.label import Labelled
+from mcubes_gpu.sources.lipschitz import Promise
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles
+from mcubes_gpu.sources.refinement import Refined
 from mcubes_gpu.sources.scene import read_scene
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.volume import VolumeSource
@@ -95,6 +97,8 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     content, name, _ = found
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
+    if options.lipschitz is not None and isinstance(content, Volume | Particles):
+        raise InputError("lipschitz is for scenes, formulas and functions.")
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
@@ -106,9 +110,13 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
         raise InputError(f"{flags} are for volumes.")
     if isinstance(content, Particles):
         return ParticleSource(name, content, options, level)
+    # A blur takes in a cube of samples, around a surface that it may have moved.
+    margin = 2 * blur_reach(options.blur)
+    promise = None if options.lipschitz is None else Promise(options.lipschitz, margin)
     if isinstance(content, Definition):
-        return GlslSource(content, options)
-    return FunctionSource(content, options)
+        return GlslSource(content, options, promise)
+    function = FunctionSource(content, options)
+    return function if promise is None else Refined(function, promise)
 
 
 def _read(given: str | os.PathLike[str], options: SourceOptions) -> Found:

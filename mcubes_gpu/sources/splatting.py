@@ -53,7 +53,7 @@ class ParticleSource(Source):
     def encoding(self, settings: Settings) -> Encoding:
         return Encoding(self._step, origin=settings.level)
 
-    def worker_data(self, box: Box) -> Any:
+    def worker_data(self, box: Box, settings: Settings) -> Any:
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
 
     def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
@@ -82,7 +82,7 @@ class ParticleSource(Source):
             for batch in batches_of(self.particles, self.grid.origin, self._step):
                 _splat(device, batch, inputs)
             code, texture = Pass("sources/depths.pass.glsl"), samples.texture
-            device.run(code, texture.size, inputs, {"distances": texture})
+            device.run(code, samples.texels, inputs, {"distances": texture})
 
 
 def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from mcubes_gpu.core import Array, Box
 from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Arena, Device, Inputs
+from mcubes_gpu.sources.nodes import Nodes
 from mcubes_gpu.sources.options import Settings
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ Convert = Callable[[Array, Array], None]
 
 _TEXEL_BYTES = 16
 _CACHE_LINE = 64
+_BRICK_SLACK = 3  # texels: the first brick along an axis has no halo before it
 _SLAB = 1 << 17  # samples at a time, so that converting and transposing stay in the cache
 
 
@@ -29,13 +31,24 @@ def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int
 
 
 class VolumeTexture:
-    """A box of a source's samples, as 8- or 16-bit integers or as float32."""
+    """A box of a source's samples, as 8- or 16-bit integers or as float32.
 
-    def __init__(self, device: Device, arena: Arena, source: "Source", box: Box) -> None:
+    The texture of one that is `brief` may be larger than its `texels`. Bricks differ a little in
+    size, and that lets each take over the last one's memory.
+    """
+
+    def __init__(
+        self, device: Device, arena: Arena, source: "Source", box: Box, brief: bool = False
+    ) -> None:
         shape, dtype = shape_of(box), source.dtype
-        self.device, self.source, self.box = device, source, box
+        self.device, self.arena, self.source, self.box = device, arena, source, box
         self.shape, self.dtype = shape, dtype
-        self.texture = arena.volume(texel_counts(shape, dtype))
+        self.texels, self.brief = texel_counts(shape, dtype), brief
+        slack = 0 if shape == source.grid.shape else _BRICK_SLACK
+        self.texture = (
+            arena.volume_with_room(self.texels, slack) if brief else arena.volume(self.texels)
+        )
+        self.nodes: Nodes | None = None  # with these, only samples near the surface are written
         self.contents: Hashable = None  # equal whenever the samples are
         self._generation, self._uploaded, self._unchecked = 0, False, False
         self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
@@ -51,8 +64,9 @@ class VolumeTexture:
         if self._unchecked and may_wait:  # a frame filled it
             self.invalidate()
         time = settings.time if self.source.animated else None
+        level = settings.level if self.source.skips_samples else None
         generation = (self._generation, self.device.errors.failures)
-        wanted = (generation, time, *settings.params.items(), self.source.encoding(settings))
+        wanted = (generation, time, level, *settings.params.items(), self.source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
             self.source.fill(self, settings)
@@ -72,11 +86,11 @@ class VolumeTexture:
         self.device.submitter.uploaded()
 
     def _write(self, data: Array, convert: Convert | None) -> None:
-        width, height, depth = self.texture.size
+        width, height, depth = self.texels
         row = width * _TEXEL_BYTES // self.dtype.itemsize
         as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self.dtype, row)
         if as_it_lies and convert is None:
-            self.texture.write(data)
+            self.texture.write(data, viewport=self.texels)
             return
 
         # Cut across the middle axis if the first is the fast one: whole runs of it stay together.

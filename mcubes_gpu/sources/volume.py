@@ -97,12 +97,12 @@ class VolumeSource(Source):
         if store.is_lazy(data := self.volume.data):
             self.volume = with_data(self.volume, store.read(data, self._held, self._stored))
 
-    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
+    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
         reader = Reader(self.volume.data, self._stored, steps, halo)
         ready = map(reader.read, boxes) if self.calls_back else read_ahead(reader, boxes)
         return (self.holding(box, data) for box, data in zip(boxes, ready, strict=True))
 
-    def worker_data(self, box: Box) -> Any:
+    def worker_data(self, box: Box, settings: Settings) -> Any:
         return for_worker(self.volume.data, box)
 
     def holding(self, box: Box, data: Any) -> Source:

@@ -7,6 +7,7 @@ from typing import Any
 from mcubes_gpu.core import Box
 from mcubes_gpu.core.box import grown
 from mcubes_gpu.sources.base import Parts, Sides, Source
+from mcubes_gpu.sources.options import Settings
 
 
 def _forwarded(method: str) -> Any:
@@ -23,12 +24,14 @@ class Wrapper(Source):
     default_level, default_inside = map(_forwarded, ("default_level", "default_inside"))
     value_range, why_empty = map(_forwarded, ("value_range", "why_empty"))
     worker_data, is_hollow = map(_forwarded, ("worker_data", "is_hollow"))
+    prepare, side_of = map(_forwarded, ("prepare", "side_of"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("inner"), name)  # there is none while it is being unpickled
 
-    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides) -> Parts:
-        return (replace(self, inner=part) for part in self.inner.parts(boxes, steps, halo))
+    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
+        parts = self.inner.parts(boxes, steps, halo, settings)
+        return (replace(self, inner=part) for part in parts)
 
     def holding(self, box: Box, data: Any) -> Source:
         return replace(self, inner=self.inner.holding(box, data))

@@ -30,6 +30,7 @@ def view(
     label: float | None = None,
     blur: float = 0.0,
     smooth: int = 0,
+    lipschitz: float | None = None,
     spheres: bool = False,
 ) -> None:
     """Show `source` in a window, and return when that closes.

@@ -66,6 +66,7 @@ class Inspector:
     def _inspect(self, arena: Arena) -> Reader:
         classifier, device = self._state.surface.classifier, self._state.device
         tiers = len(self.tier_sizes)
+        classifier.classify(self._state.settings, every_word=True)
         classifier.sum_triangles()
         inputs = {**classifier.inputs, "side": MAP_SIDE, "triangle": max(self.triangle, 0)}
         count, rows = tiers * MAP_SIDE**2, np.empty((tiers, 8), np.int32)

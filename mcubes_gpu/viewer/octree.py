@@ -47,6 +47,7 @@ class Octree:
 
     def _occupancy(self, arena: Arena) -> Reader:
         classifier, device = self._state.surface.classifier, self._state.device
+        classifier.classify(self._state.settings, every_word=True)
         side = 1 << ((max(classifier.size) - 2) // _MAX_BLOCKS).bit_length()
         counts = [-(-(count - 1) // side) for count in classifier.size]
         inputs = {**classifier.inputs, "block_counts": counts, "block_side": side}

@@ -39,6 +39,7 @@ class Readings:
     def _bin(self, arena: Arena) -> Reader:
         state = self._state
         source, settings, samples = state.source, state.settings, state.surface.samples
+        samples = samples if samples.nodes is None else samples.nodes.centres
         if source.animated and state.playing:
             stored = measure(samples, arena, ranged=1 << 17, binned=1 << 17)
         else:

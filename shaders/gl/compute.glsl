@@ -1,7 +1,8 @@
 // The frame of a pass that runs as a compute shader.
 //
 // Defines: MC_GROUP_SIZE. MC_TARGETS has an MC_TO_ line for each output, and MC_STORES an MC_STORE.
-// `element` is the output, or its element i if it is an array of `count`.
+// `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES and
+// MC_COUNT_PER, if given, are those of a Counted extent: to divide by a uniform would be slow.
 
 layout(local_size_x = MC_GROUP_SIZE) in;
 
@@ -37,12 +38,20 @@ uvec4 mc_texel(uvec4 value) { return value; }
     MC_FOR_EACH(name, count, \
         if (element.x != NOWHERE) imageStore(mc_to_##name, array_texel(element.x), element.yzww))
 
+#define MC_TO_TEXELS(name, type, count, element) \
+    writeonly uniform uimage3D mc_to_##name; \
+    MC_FOR_EACH(name, 1, imageStore(mc_to_##name, ivec3(name[0].xyz), name[1]))
+
 #define MC_TO_TALLY(name, type, count, element) \
     layout(std430) buffer mc_to_##name { uint mc_bins_of_##name[]; }; \
     MC_FOR_EACH(name, count, \
         if (element != NOWHERE && !mc_spare) atomicAdd(mc_bins_of_##name[element], 1u))
 
 MC_TARGETS
+
+#ifdef MC_COUNT_PER
+ARRAY(r32ui) mc_counter;
+#endif
 
 #ifdef MC_RUN_AXIS
 writeonly uniform uimage3D mc_to_mc_texels;
@@ -56,6 +65,9 @@ void main() {
     // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
     // uniform once for each lane.
     uint last = uint(mc_slab_size.x * mc_slab_size.y * mc_slab_size.z - 1);
+#ifdef MC_COUNT_PER
+    last = min(last, (fetch(mc_counter, 0u).x * uint(MC_COUNT_TIMES) - 1u) / uint(MC_COUNT_PER) - mc_slab_first);
+#endif
     mc_in_slab = min(gl_GlobalInvocationID.x, last);
     mc_spare = gl_GlobalInvocationID.x > last;
 #ifdef MC_RUN_AXIS

@@ -5,7 +5,13 @@
 
 #include "marching_cubes/words.glsl"
 
+#ifdef LISTED
+ARRAY(rg32ui) signs;  // and the word's leaf
+#define leaf_of(word) fetch(signs, word).y
+#else
 ARRAY(r32ui) signs;
+#define leaf_of(word) (word)
+#endif
 
 uvec4 gather_rows(uint word, ivec2 further) {
     return uvec4(

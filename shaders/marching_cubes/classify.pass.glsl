@@ -1,10 +1,11 @@
 // Samples to sign words: a bit is set where its sample is inside. Start reading at run(), below.
+//
+// Defines: BY_NODES, if given, is for a texture that has only the samples near the surface.
 
 #include "gl/pass.glsl"
 #include "sources/samples.glsl"
 #include "marching_cubes/words.glsl"
-
-OUTPUT uint word_signs;
+#include "sources/nodes.glsl"
 
 #if SAMPLE_BITS == 8
 
@@ -48,12 +49,31 @@ uint sign_word(uint word) {
         // In two steps, since a shift by 32 is undefined.
         bits |= texel_signs(texel + ivec3(next, 0, 0)) << 1 << next * SAMPLES_PER_TEXEL - skipped - 1;
     }
+#ifdef BY_NODES
+    uvec2 sides = is_inside(INFINITY) ? sample_sides(first).yx : sample_sides(first);
+    bits = sides.x & (bits | ~sides.y);
+#endif
 
     bool real_row = all(lessThan(uvec2(first.yz), uvec2(sample_counts.yz)));
     uint real_samples = low_bits(sample_counts.x - first.x) & ~low_bits(-first.x);
     return real_row ? bits & real_samples : 0u;
 }
 
+#ifdef LISTED
+
+OUTPUT uvec4 listed_signs;  // a scatter
+
+void run(uint leaf) {
+    uint word = word_at(leaf) & ~MARKED;
+    listed_signs = uvec4(word, sign_word(word), leaf, 0u);
+}
+
+#else
+
+OUTPUT uint word_signs;
+
 void run(uint word) {
     word_signs = sign_word(word);
 }
+
+#endif

@@ -16,8 +16,9 @@ OUTPUT uvec4 offsets[4];
 
 // Where the vertex's edge starts, and in w its axis.
 ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
-    ivec3 origin = word_origin(found.x);
-    uvec3 crossed = crossed_edges(gather_rows(found.x, origin), origin);
+    uint word = word_at(found.x);
+    ivec3 origin = word_origin(word);
+    uvec3 crossed = crossed_edges(gather_rows(word, origin), origin);
     int rank = int(found.y), along_x = bitCount(crossed.x), in_plane = along_x + bitCount(crossed.y);
     int axis = int(rank >= along_x) + int(rank >= in_plane);
     uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;

@@ -16,6 +16,7 @@ flat out vec3 node_colour;
 void main() {
     uint number = uint(gl_VertexID) / 3u, corner = uint(gl_VertexID) - 3u * number;
     uvec2 found = hp_traverse(number);
+    found.x = word_at(found.x);
     uvec4 rows = gather_rows(found.x);
     uvec2 at = find_cell(rows, found.y);
 

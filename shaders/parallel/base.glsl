@@ -2,8 +2,7 @@
 // elements 5n to 5n + 4, which are never stored but as sums.
 
 #include "parallel/node.glsl"
-
-uniform uint hp_size;
+#include "parallel/size.glsl"
 
 // The last invocation may reach past the end. Read here, and count nothing there.
 uint hp_element(uint index, int child) {

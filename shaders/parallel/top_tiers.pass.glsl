@@ -2,14 +2,16 @@
 // Every node sums its own descendants in the highest tier that is built.
 
 #include "parallel/node.glsl"
+#include "parallel/size.glsl"
 
 ARRAY(r32ui) hp_totals;
-uniform uint first_built, built_end;  // that tier's nodes
+uniform uint first_built, leaves_per_built;  // of that tier's nodes
 
 OUTPUT uint total;  // again, for a buffer: the root's is read back
 
 void run(uint number) {
-    uint first = 5u * number + 1u, span = 1u, end = built_end;
+    uint first = 5u * number + 1u, span = 1u;
+    uint end = first_built + hp_size / leaves_per_built + uint(hp_size % leaves_per_built > 0u);
     for (int tier = 0; tier < 3; tier++) {
         if (first < first_built) first = 5u * first + 1u, span *= 5u;
     }

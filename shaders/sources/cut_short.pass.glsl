@@ -1,18 +1,32 @@
 // Counts the rows that have a sample whose loops were cut short.
+//
+// Defines: MC_LISTED, if given, counts such texels among those of the nodes that are listed.
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
+#include "sources/listed_texels.glsl"
 
 VOLUME(rgba32ui) samples;
 uniform int width;
 
 OUTPUT uint bin;
 
+bool is_cut_short(ivec3 at) {
+    return any(equal(fetch_texel(samples, at), uvec4(MC_CUT_SHORT)));
+}
+
+#ifdef MC_LISTED
+
+void run(uint index) {
+    bin = is_cut_short(mc_listed_texel(index)) ? 0u : NOWHERE;
+}
+
+#else
+
 void run(ivec3 row) {
     bool found = false;
-    for (int x = width - 1; x >= 0; x--) {
-        uvec4 texel = fetch_texel(samples, ivec3(x, row.xy));
-        found = any(equal(texel, uvec4(MC_CUT_SHORT))) || found;
-    }
+    for (int x = width - 1; x >= 0; x--) found = is_cut_short(ivec3(x, row.xy)) || found;
     bin = found ? 0u : NOWHERE;
 }
+
+#endif

@@ -2,13 +2,16 @@
 //
 // The scene's own code follows this file, so the names here are prefixed, to leave it free.
 //
-// Defines: MC_HAS_LOOPS, and MC_BY_SLOT for one sample an invocation, are 0 or 1.
+// Defines: MC_HAS_LOOPS, and MC_BY_SLOT for one sample an invocation, are 0 or 1. MC_LISTED, if
+// given, keeps to the texels of the nodes that are listed.
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
+#include "sources/listed_texels.glsl"
 
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform ivec3 mc_start;  // of the texture, in the grid
+uniform float mc_side;   // of the nodes whose centres these samples are, or 1
 uniform float time;
 
 #if MC_BY_SLOT
@@ -16,29 +19,49 @@ VOLUME(rgba32ui) mc_earlier;
 uniform int mc_slot;
 #endif
 
-OUTPUT uvec4 mc_samples;
-
 float field(vec3 p);
 
 // As numpy.linspace. Working from the middle keeps a symmetric grid symmetric, with a true zero.
 uint mc_sample(ivec3 texel, int slot) {
     vec3 index = vec3(mc_start.zyx + ivec3(texel.zy, 4 * texel.x + slot));  // x is the last axis
+    index = index * mc_side + 0.5 * (mc_side - 1.0);
     precise vec3 p = 0.5 * (mc_low + mc_high) + (index - 0.5 * mc_last) * mc_step;
     p = mix(p, mc_low, equal(index, vec3(0.0)));
     p = mix(p, mc_high, greaterThanEqual(index, mc_last));
     return floatBitsToUint(field(p));
 }
 
-void run(ivec3 at) {
+uvec4 mc_evaluate(ivec3 at) {
+    uvec4 texel;
     int rounds = min(mc_slab_size.x + 2, 3);  // 3, which no compiler can tell
 #if MC_BY_SLOT
-    mc_samples = mc_slot > 0 ? fetch_texel(mc_earlier, at) : uvec4(0u);
-    mc_samples[mc_slot] = mc_sample(at, mc_slot);
+    texel = mc_slot > 0 ? fetch_texel(mc_earlier, at) : uvec4(0u);
+    texel[mc_slot] = mc_sample(at, mc_slot);
 #else
-    mc_samples = uvec4(mc_sample(at, 0), mc_sample(at, 1), mc_sample(at, 2), mc_sample(at, 3));
+    texel = uvec4(mc_sample(at, 0), mc_sample(at, 1), mc_sample(at, 2), mc_sample(at, 3));
 #endif
 #if MC_HAS_LOOPS
     while (rounds > 0) rounds--;  // a driver that has cut the scene's loops short cuts this one too
-    if (rounds > 0) mc_samples = uvec4(MC_CUT_SHORT);
+    if (rounds > 0) texel = uvec4(MC_CUT_SHORT);
 #endif
+    return texel;
 }
+
+#ifdef MC_LISTED
+
+OUTPUT uvec4 mc_placed[2];
+
+void run(uint index) {
+    ivec3 at = mc_listed_texel(index);
+    mc_placed = uvec4[](uvec4(at, 0), mc_evaluate(at));
+}
+
+#else
+
+OUTPUT uvec4 mc_samples;
+
+void run(ivec3 at) {
+    mc_samples = mc_evaluate(at);
+}
+
+#endif

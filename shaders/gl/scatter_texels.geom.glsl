@@ -1,0 +1,16 @@
+// Sends each of those points to its slice, which a vertex shader cannot.
+
+layout(points) in;
+layout(points, max_vertices = 1) out;
+
+flat in uvec4 entry_value[];
+flat in int slice[];
+flat out uvec4 value;
+
+void main() {
+    value = entry_value[0];
+    gl_Position = gl_in[0].gl_Position;
+    gl_PointSize = 1.0;
+    gl_Layer = slice[0];
+    EmitVertex();
+}

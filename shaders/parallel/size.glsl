@@ -1,0 +1,12 @@
+// How many of a HistoPyramid's leaves are in use.
+//
+// Defines: HP_COUNTED, if given, has the number read from an array.
+
+#include "gl/array.glsl"
+
+#ifdef HP_COUNTED
+ARRAY(r32ui) hp_counter;
+#define hp_size fetch(hp_counter, 0u).x
+#else
+uniform uint hp_size;
+#endif

@@ -1,0 +1,12 @@
+// The texels of the nodes that are listed, 16 to a node. A user's code may follow.
+
+ARRAY(r32ui) mc_listed_nodes;
+uniform ivec3 mc_texel_counts;
+uniform ivec3 mc_node_counts, mc_node_phase;
+
+// A node that reaches beyond the texture repeats some of its own.
+ivec3 mc_listed_texel(uint index) {
+    ivec3 node = unflatten(fetch(mc_listed_nodes, index >> 4).x, mc_node_counts);
+    ivec2 row = 4 * node.yz + ivec2(index & 3u, index >> 2 & 3u) - mc_node_phase.yz;
+    return ivec3(node.x, clamp(row, ivec2(0), mc_texel_counts.yz - 1));
+}
