@@ -1,6 +1,7 @@
 """A sampled volume and its place in the world."""
 
 import copy
+import functools
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -56,7 +57,9 @@ class Volume:
         if library_of(data) and spacing is None and affine is None:
             warn("Volume takes only this image's samples. For its geometry, use the image itself.")
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
-        if affine is None:
+        if affine is None and spacing is None and origin is None:
+            affine = np.eye(4)
+        elif affine is None:
             affine = affine_of(
                 triple("spacing", 1.0 if spacing is None else spacing),
                 triple("origin", 0.0 if origin is None else origin),
@@ -162,6 +165,13 @@ def _samples(data: Any) -> Any:
 
 def _invertible(affine: Any) -> Floats:
     matrix = finite_array(affine, [(4, 4)], "An affine must be a 4x4 matrix of finite numbers.")
+    _check_affine(matrix.tobytes())
+    return matrix
+
+
+@functools.lru_cache  # as it takes a tenth of the time to mesh a small array
+def _check_affine(numbers: bytes) -> None:
+    matrix = np.frombuffer(numbers).reshape(4, 4)
     if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
         raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
     if abs(matrix[:3, :3]).max() > MAX_COORDINATE:
@@ -172,4 +182,3 @@ def _invertible(affine: Any) -> Floats:
             f"The affine is singular: a spacing is zero, or the axes lie in a plane "
             f"({matrix[:3, :3].T.tolist()})."
         )
-    return matrix

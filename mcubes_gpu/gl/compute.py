@@ -56,14 +56,14 @@ class ComputeRunner(Runner):
     def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
         program, declared, gl = compiled.program, compiled.declared, self._device.gl
         self._device.barrier()  # a draw or a copy may still be reading what this overwrites
-        program.bind({**inputs, **_targets(outputs)})
+        lasting = {**inputs, **_targets(outputs)}
         for slab, command in slabs:
             changing = slab_inputs(slab)
             for name, target in outputs.items():
                 if isinstance(target, moderngl.Buffer):
                     size = declared[name].size
                     changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
-            program.bind(changing)
+            program.bind(changing if slab.first else lasting | changing)
             gl.UseProgram(program.linked.glo)
             if command is None:
                 gl.DispatchCompute(-(-slab.length // _group_size(outputs)), 1, 1)

@@ -87,16 +87,17 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         vertices, normals = (np.empty((emitter.vertices, 3), np.float32) for _ in range(2))
         faces = np.empty((face_count, 3), np.int32)
         arrays: dict[str, Array] = {"positions": vertices, "normals": normals}
-        edges = np.empty(0, np.uint32)
         if options.seam:
             edges = arrays["seam_edges"] = np.empty(emitter.vertices, np.uint32)
-        _read(device, arena, emitter.emit_vertices, arrays, "Placing vertices")
-        _read(device, arena, emitter.emit_faces, {"faces": faces}, "Joining them")
+        _read(device, emitter.emit_vertices, arrays, "Placing vertices")
+        _read(device, emitter.emit_faces, {"faces": faces}, "Joining them")
     placed = classifier.placement.anchored(vertices)
+    mesh = Mesh(placed, faces, normals, source.unit, source.space)
+    if not options.seam:
+        return BrickMesh(box, mesh, np.empty(0, np.intp), np.empty((0, 4), np.int64))
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
     *starts, axes = np.unravel_index(edges[seam], (*shape_of(box), 3))
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
-    mesh = Mesh(placed, faces, normals, source.unit, source.space)
     brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
     if options.border:
         mesh._border = _border(brick, np.subtract(source.grid.shape, 1))
@@ -113,13 +114,13 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
 
 def _read(
     device: Device,
-    arena: Arena,
     emit: Callable[[int, int, Outputs], None],
     arrays: Mapping[str, Array],
     description: str,
 ) -> None:
-    buffers = {name: arena.buffer(RANGE * ROW_BYTES) for name in arrays}
-    for first, count in track(ranges(len(next(iter(arrays.values())))), description):
-        emit(first, count, buffers)
-        for name, array in arrays.items():
-            device.read(buffers[name], array[first : first + count])
+    with device.arena() as arena:
+        buffers = {name: arena.buffer(RANGE * rows.strides[0]) for name, rows in arrays.items()}
+        for first, count in track(ranges(len(next(iter(arrays.values())))), description):
+            emit(first, count, buffers)
+            for name, array in arrays.items():
+                device.read(buffers[name], array[first : first + count])

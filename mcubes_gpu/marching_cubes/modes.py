@@ -20,6 +20,7 @@ from mcubes_gpu.parallel.outputs import EntryPoints, ranges
 from mcubes_gpu.parallel.pyramid import Commands
 
 _SLAB_TRIANGLES, _SLAB_CELLS = 1 << 24, 1 << 22  # a draw call
+_SMALL_SLABS, _SMALL_SLAB = 32, 1 << 14
 _TRIANGLE_BYTES = 3 * ROW_BYTES
 
 
@@ -96,7 +97,10 @@ class VertexShaderMode(Mode):
         super().__init__(classifier)
         # A command for each slab that the grid could fill. Most draw nothing.
         most = min(MAX_CELL_TRIANGLES * _cells(classifier).length, MAX_SURFACE_TRIANGLES)
-        slabs = [(*slab, 3) for slab in ranges(max(most, 1), _SLAB_TRIANGLES)]
+        # A software renderer rasterises one while it shades the next, so there they start small.
+        small = min(most, _SMALL_SLABS * _SMALL_SLAB) if self._device.capabilities.software else 0
+        later = [(small + first, count) for first, count in ranges(most - small, _SLAB_TRIANGLES)]
+        slabs = [(*slab, 3) for slab in (*ranges(small, _SMALL_SLAB), *later)]
         self._commands = Commands(self._device, self.arena, classifier.pyramid, slabs)
 
     def build(self) -> None:

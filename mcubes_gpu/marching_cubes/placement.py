@@ -1,5 +1,7 @@
 """How vertices get from the grid to the world, and how far they keep from the samples."""
 
+import functools
+
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, Grid
@@ -22,16 +24,11 @@ class Placement:
         far = margins.max() > _MAX_EDGE_MARGIN
         self.anchor = grid.origin if far else None
         origin = np.zeros(3) if far else grid.origin
-        margins = np.minimum(_margins(grid, origin), 0.25)
-
-        to_world = grid.axes[:, ::-1]  # the texture's axes are the array's, reversed
-        normal_to_world = np.linalg.inv(to_world).T
+        margins = np.minimum(_margins(grid, origin), 0.25) if far else margins
         self.defines = {"UNEVEN": int(grid.slice_shifts is not None)}
         self.inputs: Inputs = {
             "world_origin": origin,
-            "to_world": to_world.T,
-            "normal_to_world": normal_to_world.T / abs(normal_to_world).max(),
-            "mirrored": bool(np.linalg.slogdet(to_world).sign < 0),
+            **_orientation(grid.axes.tobytes()),
             "edge_margin": margins[::-1],
         }
         if grid.slice_shifts is not None:
@@ -41,6 +38,17 @@ class Placement:
     def anchored(self, positions: Array) -> Array:
         """In the world, from what the shaders gave."""
         return positions if self.anchor is None else positions + self.anchor
+
+
+@functools.lru_cache
+def _orientation(axes: bytes) -> Inputs:
+    to_world = np.frombuffer(axes).reshape(3, 3)[:, ::-1]  # the texture's axes are reversed
+    normal_to_world = np.linalg.inv(to_world).T
+    return {
+        "to_world": to_world.T,
+        "normal_to_world": normal_to_world.T / abs(normal_to_world).max(),
+        "mirrored": bool(np.linalg.slogdet(to_world).sign < 0),
+    }
 
 
 def _margins(grid: Grid, origin: Floats) -> Floats:

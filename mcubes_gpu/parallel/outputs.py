@@ -7,12 +7,13 @@ total, so that any surface fits.
 
 import numpy as np
 
-from mcubes_gpu.core import Indices, InputError, check_memory
+from mcubes_gpu.core import Array, Indices, InputError, check_memory
 from mcubes_gpu.gl import Arena, Device, Inputs, Outputs, Pass
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
-RANGE = 1 << 18  # outputs a pass: a CPU's cache holds them
+RANGE = 1 << 19  # outputs a pass: a CPU's cache holds them, and each pass must wake its threads
 _MIN_BLOCK_OUTPUTS = 96
+_FEW_OUTPUTS = 1 << 14  # are quicker to traverse from the root than to find entry points for
 
 
 def ranges(total: int, limit: int = RANGE) -> list[tuple[int, int]]:
@@ -61,11 +62,15 @@ class EntryPoints:
     ) -> None:
         self._device = device
         bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_BLOCK_OUTPUTS).bit_length())
-        self._count = 1 << bits
+        self._count = 0 if total < _FEW_OUTPUTS else 1 << bits
         self._inputs: Inputs = {
             **pyramid.inputs,
-            "entry_points": arena.array(self._count, components=4),
-            "entry_point_bits": bits,
+            "entry_points": (
+                arena.array(self._count, components=4)
+                if self._count
+                else device.constant(_root, pyramid.depth)
+            ),
+            "entry_point_bits": bits if self._count else 0,
         }
 
     def build(self) -> Inputs:
@@ -73,3 +78,8 @@ class EntryPoints:
         code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
         self._device.run(code, self._count, self._inputs, {"entry_point": array})
         return self._inputs
+
+
+def _root(depth: int) -> Array:
+    """As the one entry point."""
+    return np.array([[0, 0, depth, 0]], np.uint32)
