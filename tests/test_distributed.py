@@ -45,6 +45,9 @@ def test_scenes_functions_and_dask_arrays(client):
     for source in ("gyroid", lambda x, y, z: x * y - z):
         found = distributed.extract(source, client=client, brick=16, resolution=30)
         assert_same_surface(found, mc.extract(source, resolution=30))
+    for source in ("sphere", lambda x, y, z: z - 0.3 * x):
+        found = distributed.extract(source, client=client, brick=32, resolution=80, lipschitz=2)
+        assert_same_surface(found, mc.extract(source, resolution=80))
     lazy = dask.array.from_array(DATA, 16) // 2
     found = distributed.extract(lazy, 60, client=client, brick=16)
     assert_same_surface(found, mc.extract(DATA // 2, 60))

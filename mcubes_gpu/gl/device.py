@@ -67,11 +67,11 @@ class Device:
     def arena(self) -> Arena:
         return Arena(self._pool, self.submitter)
 
-    def constant(self, rows: Callable[..., Array], *arguments: Hashable) -> moderngl.Texture:
+    def constant(self, rows: Callable[[], Array]) -> moderngl.Texture:
         """An array of what `rows` gives, which is uploaded once."""
-        key = (rows, arguments, self.errors.failures)
+        key = (rows, self.errors.failures)
         if key not in self._constants:
-            self._constants[key] = self._lasting.array_of(rows(*arguments))
+            self._constants[key] = self._lasting.array_of(rows())
         return self._constants[key]
 
     def program(

@@ -80,8 +80,7 @@ class Classifier:
         self.revision += 1
 
     def _write_signs(self) -> None:
-        by_nodes = {} if self.samples.nodes is None else {"BY_NODES": 1}
-        defines = {**self.samples.defines, **self.word_defines, **by_nodes}
+        defines = {**self.samples.defines, **self.word_defines}
         code = Pass("marching_cubes/classify.pass.glsl", defines)
         if self._listed is None:
             self.inputs["signs"] = self._signs

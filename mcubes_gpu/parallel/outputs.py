@@ -7,7 +7,7 @@ total, so that any surface fits.
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices, InputError, check_memory
+from mcubes_gpu.core import Indices, InputError, check_memory
 from mcubes_gpu.gl import Arena, Device, Inputs, Outputs, Pass
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
@@ -65,11 +65,7 @@ class EntryPoints:
         self._count = 0 if total < _FEW_OUTPUTS else 1 << bits
         self._inputs: Inputs = {
             **pyramid.inputs,
-            "entry_points": (
-                arena.array(self._count, components=4)
-                if self._count
-                else device.constant(_root, pyramid.depth)
-            ),
+            "entry_points": arena.array(self._count, components=4),
             "entry_point_bits": bits if self._count else 0,
         }
 
@@ -78,8 +74,3 @@ class EntryPoints:
         code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
         self._device.run(code, self._count, self._inputs, {"entry_point": array})
         return self._inputs
-
-
-def _root(depth: int) -> Array:
-    """As the one entry point."""
-    return np.array([[0, 0, depth, 0]], np.uint32)

@@ -50,7 +50,7 @@ class Blurred(Wrapper):
 
 def blur_reach(sigma: float) -> int:
     """How many samples away, along an axis, a sample can still count."""
-    return 2 * _run(sigma) if sigma else 0
+    return 2 * _run(sigma)
 
 
 def _blur(scratch: VolumeTexture, samples: VolumeTexture, sigmas: Sequence[float]) -> None:

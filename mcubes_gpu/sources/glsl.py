@@ -1,5 +1,6 @@
 """A field in GLSL as a source. Scenes and formulas both come to this."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import clamp32
 
 _LOOP = re.compile(r"\b(for|while|value_noise|fractal_noise)\b")
-_VERTEX_REACH = 2  # steps: to the far end of its edge, and one more for the normal
+_VERTEX_REACH = math.hypot(2, 1, 1)  # steps, within the box of samples that gives it its normal
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ class GlslSource(Source):
             nodes = samples.nodes = samples.nodes or Nodes(samples)
             self._fill(nodes.centres, settings, NODE_SIDE * side)
             nodes.find_sides(self._promise.near_values(self.grid, NODE_SIDE * side, settings.level))
-            nodes.inherit(everywhere=side > 1 or self._is_filtered)
+            if side > 1 or self._is_filtered:
+                nodes.inherit()
             inputs, near = {**inputs, **nodes.inputs}, nodes.near_texels()
         self._evaluate_fully(samples, inputs, near)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mcubes_gpu.core import Box
 from mcubes_gpu.core.box import shape_of
-from mcubes_gpu.gl import Counted, Inputs, Pass, Texels
+from mcubes_gpu.gl import Counted, Inputs, Pass
 from mcubes_gpu.parallel.selection import Selection, mask_count
 from mcubes_gpu.sources.lipschitz import nodes_of
 from mcubes_gpu.sources.threshold import clamp32
@@ -53,20 +53,13 @@ class Nodes:
         code, sides = Pass("sources/node_sides.pass.glsl"), {"sides": inputs["node_sides"]}
         self._device.run(code, mask_count(self._size), inputs, sides)
 
-    def inherit(self, everywhere: bool) -> None:
-        """Give the centres' values to all samples, or to those that a vertex might read."""
-        file, run = "sources/inherit.pass.glsl", self._device.run
-        if everywhere:
-            run(Pass(file), self.inputs["mc_texel_counts"], self.inputs, {"texel": self._texture})
-        else:
-            shell, placed = self._texels(shell=True), {"placed": Texels(self._texture)}
-            run(Pass(file, {"MC_LISTED": 1}), shell, self.inputs, placed)
+    def inherit(self) -> None:
+        """Give every sample its node's value, for a reader that knows nothing of nodes."""
+        code, extent = Pass("sources/inherit.pass.glsl"), self.inputs["mc_texel_counts"]
+        self._device.run(code, extent, self.inputs, {"texel": self._texture})
 
     def near_texels(self) -> Counted:
-        """List the nodes that are near the surface."""
-        return self._texels(shell=False)
-
-    def _texels(self, shell: bool) -> Counted:
-        code = Pass("sources/choose_nodes.pass.glsl", {"SHELL": int(shell)})
-        self._selection.write_entries(nodes := self._selection.choose(code, self.inputs))
+        """List the nodes that are near the surface, for shaders/sources/listed_texels.glsl."""
+        nodes = self._selection.choose(Pass("sources/near_nodes.pass.glsl"), self.inputs)
+        self._selection.write_entries(nodes)
         return nodes._replace(times=_NODE_TEXELS)

@@ -111,7 +111,7 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     if isinstance(content, Particles):
         return ParticleSource(name, content, options, level)
     # A blur takes in a cube of samples, around a surface that it may have moved.
-    margin = 2 * blur_reach(options.blur)
+    margin = 2 * blur_reach(options.blur) + 2 if options.blur else 0
     promise = None if options.lipschitz is None else Promise(options.lipschitz, margin)
     if isinstance(content, Definition):
         return GlslSource(content, options, promise)

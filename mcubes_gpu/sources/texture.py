@@ -11,7 +11,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Box
 from mcubes_gpu.core.box import shape_of
-from mcubes_gpu.gl import Arena, Device, Inputs
+from mcubes_gpu.gl import Arena, Defines, Device, Inputs
 from mcubes_gpu.sources.nodes import Nodes
 from mcubes_gpu.sources.options import Settings
 
@@ -51,12 +51,16 @@ class VolumeTexture:
         self.nodes: Nodes | None = None  # with these, only samples near the surface are written
         self.contents: Hashable = None  # equal whenever the samples are
         self._generation, self._uploaded, self._unchecked = 0, False, False
-        self.defines = {"SAMPLE_BITS": 8 * dtype.itemsize}
         self.inputs: Inputs = {
             "samples": self.texture,
             "sample_counts": shape[::-1],
             "texture_start": [r.start for r in box[::-1]],
         }
+
+    @property
+    def defines(self) -> Defines:
+        by_nodes = {} if self.nodes is None else {"BY_NODES": 1}
+        return {"SAMPLE_BITS": 8 * self.dtype.itemsize, **by_nodes}
 
     def refresh(self, settings: Settings) -> None:
         """Have the source fill it, unless it holds these samples already."""

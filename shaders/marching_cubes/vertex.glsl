@@ -4,9 +4,11 @@
 // fuse or reorder its arithmetic differently in each mode, and in a brick.
 //
 // Defines: UNEVEN is 1 where the slices across x are not where an even grid would put them.
+// BY_NODES, if given, is for a texture that has only the samples near the surface.
 
 #include "sources/samples.glsl"
 #include "marching_cubes/words.glsl"
+#include "sources/nodes.glsl"
 
 uniform vec2 level;        // as value_of() gives values, in two parts for precision
 uniform float outward;     // +1 if values rise towards the outside, else -1
@@ -112,6 +114,13 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;
     steepness = steepness < 1e-37 ? 1.0 : steepness;
     gradient = rescaled(mix(gradient, vec3(steepness * leaving), axis));
+
+#ifdef BY_NODES
+    // Only a false promise puts a vertex where samples are missing. It goes midway along its edge.
+    uvec2 sides = sides_from(node_of(a)) & 1u;
+    if (sides.x != sides.y) leaving = is_inside(INFINITY) == (sides.y == 1u) ? 1.0 : -1.0;
+    if (!is_evaluated(max(a - 1, 0), min(b + 1, last))) offset = 0.5 * vec3(axis), gradient = leaving * vec3(axis);
+#endif
 
     // An edge into the padding has its vertex on the real sample, which makes a flat cap. Where
     // caps meet, each draws back a little within its plane, so that they share no position.

@@ -6,9 +6,15 @@ ARRAY(rgba32ui) entry_points;  // a node, the number of its first output, and th
 
 const uint MAX_DEPTH = 14u;  // of a pyramid over 2^31 elements
 
+uvec3 entry_point_of(uint number) {
+    uvec3 entry = fetch(entry_points, number >> block_bits(fetch(hp_totals, 0u).x)).xyz;
+    uvec3 root = uvec3(0u, 0u, hp_depth);
+    return entry_point_bits == 0 ? root : entry;
+}
+
 // The element that an output comes from, and the output's rank among that element's.
 uvec2 hp_traverse(uint number) {
-    uvec3 entry = fetch(entry_points, number >> block_bits(fetch(hp_totals, 0u).x)).xyz;
+    uvec3 entry = entry_point_of(number);
     uvec2 at = uvec2(entry.x, number - entry.y);
     int tiers = int(min(entry.z, MAX_DEPTH));
     do at = hp_child(at); while (--tiers > 0);
@@ -18,7 +24,7 @@ uvec2 hp_traverse(uint number) {
 // The same for four outputs of one block. A traversal mostly waits for its fetches, and four can
 // wait together.
 uvec2[4] hp_traverse(uvec4 numbers) {
-    uvec3 entry = fetch(entry_points, numbers.x >> block_bits(fetch(hp_totals, 0u).x)).xyz;
+    uvec3 entry = entry_point_of(numbers.x);
     uvec2 at[4];
     for (int i = 0; i < 4; i++) at[i] = uvec2(entry.x, numbers[i] - entry.y);
     int tiers = int(min(entry.z, MAX_DEPTH));

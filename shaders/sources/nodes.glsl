@@ -27,6 +27,20 @@ uvec2 sides_from(ivec3 node) {
     return sides_in(place) >> (node.x & 31) | sides_in(place + ivec3(1, 0, 0)) << 1 << 31 - (node.x & 31);
 }
 
+// Those of the nodes that hold a box of samples, at most 5 rows by 5 slices. In xy, for each node
+// along x, what any of them has, and in zw what all have.
+uvec4 sides_within(ivec3 from, ivec3 to) {
+    ivec3 first = node_of(from), last = node_of(to);
+    uvec2 a = sides_from(first), b = sides_from(ivec3(first.x, last.yz));
+    uvec2 c = sides_from(ivec3(first.xy, last.z)), d = sides_from(ivec3(first.x, last.y, first.z));
+    uint along = low_bits(last.x - first.x + 1);
+    return uvec4((a | b | c | d) & along, a & b & c & d | ~along);
+}
+
+bool is_evaluated(ivec3 from, ivec3 to) {
+    return sides_within(from, to).zw == uvec2(~0u);
+}
+
 // Those of the nodes of 32 samples along x, from this one on.
 uvec2 sample_sides(ivec3 at) {
     uvec2 nodes = sides_from(node_of(at)), bits = nodes & 255u;

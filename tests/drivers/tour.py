@@ -4,6 +4,7 @@ import collections
 import pickle
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from mcubes_gpu.gl import Program, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from tests.oracle import noise
+from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
 
 DATA = noise((9, 20, 70))
@@ -34,6 +36,22 @@ def meshes():
         (scene := Path(folder, "long.glsl")).write_text(LONG_LOOP)
         yield mc.extract(scene, resolution=6)
     yield mc.extract(balls, resolution=40, brick=30)
+    yield mc.extract("flange", resolution=60, lipschitz=1, brick=40)
+    yield mc.extract("x^2 + y^2 = 0.2", resolution=50, lipschitz=0.3, closed=True)
+
+
+def frames(device):
+    """Blocks and nodes, skipped with nothing read back."""
+    ramp = np.add(*np.ogrid[:250, :270])[..., None] + noise((250, 270, 4))
+    for source, levels, options in [
+        (ramp.astype("u2"), (100, 200.5), {"closed": True}),
+        ("sphere", (0, 0.1), {"resolution": (260, 260, 9), "lipschitz": 1}),
+    ]:
+        with open_surface(device, source, **options) as surface:
+            for level in levels:
+                surface.settings = replace(surface.settings, level=level)
+                yield surface.build("histopyramid").triangles()
+            yield surface.mesh().faces
 
 
 def blocks(ctx):
@@ -78,7 +96,7 @@ def main(path):
     Program.bind = lambda self, inputs: (given[self].update(inputs), bind(self, inputs))
     arrays = [array for mesh in meshes() for array in (mesh.vertices, mesh.normals, mesh.faces)]
     with headless() as device:
-        results = [*arrays, *blocks(device.ctx), *views(device)]
+        results = [*arrays, *frames(device), *blocks(device.ctx), *views(device)]
         null = not device.ctx.mglo._context.load_opengl_function("glDispatchCompute")
     record = {
         "results": results,

@@ -17,6 +17,7 @@ DRAWN = sorted(
     for stage in ("vert", "geom", "frag")
     for path in SHADERS.rglob(f"*.{stage}.glsl")
 )
+SKIPPING = {"LISTED": 1, "BY_NODES": 1}
 VARIANTS = [
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}),
     (430, {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "TALLY": 0}),
@@ -25,6 +26,7 @@ VARIANTS = [
         {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "TALLY": 1}
         | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
     ),
+    (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0, **SKIPPING}),
 ]
 
 

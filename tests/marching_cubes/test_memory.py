@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import moderngl
 import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.marching_cubes.indexed import Emitter
 from mcubes_gpu.rendering.target import Target
 from tests.oracle import assert_same_mesh, dot, noise
 from tests.surfaces import open_surface
@@ -27,6 +30,22 @@ def test_the_pyramid_takes_at_most_two_bytes_a_cell(device, side):
     with open_surface(device, "cayley", resolution=side) as surface:
         surface.build("histopyramid")
         assert 0 < surface.memory - 4 * side**3 <= 2 * (side - 1) ** 3
+
+
+@pytest.mark.parametrize("options", [{}, {"lipschitz": 1}])
+def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, options):
+    with open_surface(device, "sphere", resolution=200, **options) as surface:
+        for level in (0, 0.1):
+            surface.settings = replace(surface.settings, level=level)
+            device.call(lambda: surface.build("histopyramid"))
+        with device.arena() as scratch:
+            assert Emitter(surface.classifier, scratch).faces
+            assert surface.memory + scratch.size - 4 * 200**3 <= 2 * 199**3
+
+
+def test_bricks_of_slightly_different_sizes_share_one_texture(allocations):
+    mc.extract(noise((92, 95, 62)), 0.5, brick=32)
+    assert allocations.count("texture3d") <= 1
 
 
 def test_a_thousand_frames_allocate_nothing(device, allocations):

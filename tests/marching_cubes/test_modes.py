@@ -82,12 +82,23 @@ class Recorder:
         setattr(self.wrapped, name, value)
 
 
-def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffer, monkeypatch):
+@pytest.mark.parametrize(
+    ("options", "animated"),
+    [
+        ({"resolution": 40}, True),
+        ({"resolution": (300, 300, 20)}, False),
+        ({"resolution": (300, 300, 20), "lipschitz": 50}, True),
+    ],
+)
+def test_histopyramid_frames_read_nothing_back_and_never_wait(
+    device, framebuffer, monkeypatch, options, animated
+):
     def refuse(*_, **__):
         raise AssertionError("a frame read from the GPU")
 
-    with mc.Isosurface("cayley", ctx=device.ctx, resolution=40) as surface:
-        surface.draw(VIEW, PROJECTION)
+    with mc.Isosurface("cayley", ctx=device.ctx, **options) as surface:
+        for surface.level in (0.01, 0):
+            surface.draw(VIEW, PROJECTION)
         before, calls = picture(framebuffer), set()
         with monkeypatch.context() as patch:
             for kind in vars(moderngl).values():
@@ -98,7 +109,9 @@ def test_histopyramid_frames_read_nothing_back_and_never_wait(device, framebuffe
             patch.setattr(surface._device.gl, "Finish", refuse)
             patch.setattr(device.ctx, "mglo", Recorder(device.ctx.mglo, calls))
             for step in range(1, 5):
-                surface.time, surface.level, surface.params["twist"] = step, 0.1 * step, 9 + step
+                surface.level = 0.1 * step
+                if animated:
+                    surface.time, surface.params["twist"] = step, 9 + step
                 framebuffer.clear()
                 surface.draw(VIEW, PROJECTION)
         assert {name for name in calls if not name.startswith("_set_")} <= NEVER_WAIT
