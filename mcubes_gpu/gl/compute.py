@@ -6,23 +6,9 @@ import moderngl
 
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.glsl import Defines
-from mcubes_gpu.gl.passes import (
-    GROUP_SIZE,
-    RUNS,
-    Compiled,
-    Declarations,
-    Offset,
-    Outputs,
-    Runner,
-    Runs,
-    Scatter,
-    Slabs,
-    Tally,
-    Texels,
-    as_offset,
-    slab_inputs,
-)
+from mcubes_gpu.gl.passes import RUNS, Offset, Outputs, Runs, Scatter, Tally, Texels, as_offset
 from mcubes_gpu.gl.program import Inputs, Span
+from mcubes_gpu.gl.runner import GROUP_SIZE, Compiled, Declarations, Runner, Slabs, slab_inputs
 
 _MACROS = {
     moderngl.Texture: "MC_TO_ARRAY",

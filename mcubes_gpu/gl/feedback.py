@@ -13,24 +13,26 @@ from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import (
-    Command,
-    Compiled,
-    Declaration,
-    Declarations,
     Offset,
     Outputs,
     Pass,
-    Runner,
     Runs,
     Scatter,
-    Slabs,
     Tally,
     Target,
     Texels,
     as_offset,
-    slab_inputs,
 )
 from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.runner import (
+    Command,
+    Compiled,
+    Declaration,
+    Declarations,
+    Runner,
+    Slabs,
+    slab_inputs,
+)
 from mcubes_gpu.gl.slabs import Slab, Triple
 
 _MAX_OUTPUTS = 4  # of a pass: as many buffers as any device records into

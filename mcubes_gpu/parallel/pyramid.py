@@ -56,7 +56,8 @@ class Pyramid:
         self, count: Pass, inputs: Inputs, more: Outputs = {}, leaves: Counted | None = None
     ) -> None:
         """Run the pass that counts, and sum what it gives. `leaves` may say how many are in use."""
-        self._run(count, self.depth - 1, inputs, {**self.base(), **more}, leaves)
+        nodes = self._in_use(self.depth - 1, leaves)
+        self._run(count, nodes, inputs, {**self.base(), **more}, leaves)
         self.reduce(leaves)
 
     def build_from(self, counts: moderngl.Buffer) -> None:
@@ -78,11 +79,11 @@ class Pyramid:
             first = tier_start(tier)
             inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}
             code = Pass("parallel/reduce.pass.glsl")
-            self._run(code, tier, inputs, self._nodes_from(first), leaves)
+            self._run(code, self._in_use(tier, leaves), inputs, self._nodes_from(first), leaves)
         first = tier_start(highest)
         inputs = {"first_built": first, "leaves_per_built": self._leaves_per_node(highest)}
         outputs = {**self._nodes_from(0), "total": self.top_totals}
-        self._run(Pass("parallel/top_tiers.pass.glsl"), None, inputs, outputs, leaves)
+        self._run(Pass("parallel/top_tiers.pass.glsl"), first, inputs, outputs, leaves)
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
@@ -90,18 +91,17 @@ class Pyramid:
         return int(root[0])
 
     def _run(
-        self, code: Pass, tier: int | None, inputs: Inputs, outputs: Outputs, leaves: Counted | None
+        self, code: Pass, extent: int | Counted, inputs: Inputs, to: Outputs, leaves: Counted | None
     ) -> None:
-        """For each node of a tier, or of the top tiers."""
-        top = tier_start(min(_TOP_TIERS, self.depth - 1))
-        extent: int | Counted = top if tier is None else self.tier_sizes[tier]
         inputs = {**inputs, **self.inputs}
         if leaves is not None:
             code = code._replace(defines={**code.defines, "HP_COUNTED": 1})
             inputs["hp_counter"] = leaves.array
-            if tier is not None:
-                extent = leaves.grouped(self._leaves_per_node(tier))
-        self._device.run(code, extent, inputs, outputs)
+        self._device.run(code, extent, inputs, to)
+
+    def _in_use(self, tier: int, leaves: Counted | None) -> int | Counted:
+        """How many of a tier's nodes are."""
+        return leaves.grouped(self._leaves_per_node(tier)) if leaves else self.tier_sizes[tier]
 
     def _leaves_per_node(self, tier: int) -> int:
         return int(FAN_OUT ** (self.depth - tier))

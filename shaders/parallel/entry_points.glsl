@@ -3,7 +3,7 @@
 #include "parallel/pyramid.glsl"
 
 ARRAY(r32ui) hp_totals;
-uniform int entry_point_bits;  // there are two to this power of them, or for 0 none
+uniform int entry_point_bits;  // there are two to this power of them
 
 // A block holds two to this power of outputs: as few as there are entry points for.
 int block_bits(uint total) {

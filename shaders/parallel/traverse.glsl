@@ -3,13 +3,14 @@
 #include "parallel/entry_points.glsl"
 
 ARRAY(rgba32ui) entry_points;  // a node, the number of its first output, and the tiers below it
+uniform bool from_the_root;    // for outputs that are too few to have any
 
 const uint MAX_DEPTH = 14u;  // of a pyramid over 2^31 elements
 
 uvec3 entry_point_of(uint number) {
     uvec3 entry = fetch(entry_points, number >> block_bits(fetch(hp_totals, 0u).x)).xyz;
     uvec3 root = uvec3(0u, 0u, hp_depth);
-    return entry_point_bits == 0 ? root : entry;
+    return from_the_root ? root : entry;
 }
 
 // The element that an output comes from, and the output's rank among that element's.

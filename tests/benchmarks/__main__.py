@@ -9,6 +9,8 @@ from mcubes_gpu.gl.device import headless
 NAMES = (
     "peers",
     "stages",
+    "skipping",
+    "inputs",
     "memory",
     "small",
     "frames",

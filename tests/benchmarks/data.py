@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 import numpy as np
+from scipy import ndimage
 
 import mcubes_gpu as mc
 from tests.scans import VOLUMES
@@ -33,4 +34,28 @@ def cases(sides):
             yield name.split(".")[0], array, lambda repeat, level=level: level + repeat
     for side in sides:
         for scene in SCENES:
-            yield f"{scene} {side}³", sampled(scene, side), lambda repeat: (repeat + 1.3125) / 1024
+            yield f"{scene} {side}³", sampled(scene, side), _near_zero
+
+
+def large_cases():
+    """Those at 512³ whose surface is sparse."""
+    yield "cayley 512³", sampled("cayley", 512), _near_zero
+    for name, array, level_at in cases([]):
+        if name == "aneurism":
+            yield "aneurism 512³", ndimage.zoom(array, 2, order=1), level_at
+
+
+def balls(count, square, seed):
+    """The distance to some balls, as a formula. `square` is how a square is written."""
+    centres = np.random.default_rng(seed).uniform(-0.8, 0.8, (count, 3))
+    sums = (
+        "+".join(
+            square.format(f"({axis}{at:+.3f})") for axis, at in zip("xyz", centre, strict=True)
+        )
+        for centre in centres
+    )
+    return f"sqrt(min({', '.join(sums)})) - 0.1"
+
+
+def _near_zero(repeat):
+    return (repeat + 1.3125) / 1024

@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib.util
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,7 @@ def run():
             side = 256
             print("\nThis is a software renderer, so the grids are smaller.")
         table([_extraction(device, side)])
+        table([_sphere(device, 512)])
         with Target(device, (1280, 720)) as target:
             table([{"Side": side // 2, **frames.race(device, target, "cayley", side // 2)}])
     stages.run()
@@ -54,3 +56,31 @@ def _extraction(device, side):
         floor = stages.floor(surface, 2 * mesh.vertices.nbytes + mesh.faces.nbytes)
         ms = in_turn(stages.finished(device, {"Extraction, ms": extract, "Floor, ms": floor}), 15)
     return {"Side": side, **ms, "Ratio": ms["Extraction, ms"] / ms["Floor, ms"]}
+
+
+def _sphere(device, side):
+    """To the indexed mesh on the device, in ms. isoext's authors give 5.4 dense and 1.9 sparse."""
+
+    def extraction(surface, every_word=False, evaluating=False):
+        def work(_):
+            surface.settings = dataclasses.replace(surface.settings, level=next(levels) / 1e5)
+            if evaluating:
+                surface.samples.invalidate()
+            surface.classifier.classify(surface.settings, every_word)
+            surface.build("indexed")
+
+        return work
+
+    levels = itertools.count()
+    with (
+        open_surface(device, "sphere", resolution=side) as kept,
+        open_surface(device, "sphere", resolution=side) as evaluated,
+        open_surface(device, "sphere", resolution=side, lipschitz=1) as promised,
+    ):
+        contenders = {
+            "Dense": extraction(kept, every_word=True),
+            "Skipping blocks": extraction(kept),
+            "Evaluated too": extraction(evaluated, evaluating=True),
+            "With lipschitz=1": extraction(promised, evaluating=True),
+        }
+        return {"Sphere": f"{side}³", **in_turn(stages.finished(device, contenders), 15)}

@@ -1,5 +1,6 @@
 """To an indexed mesh with normals in NumPy, beside the peers, in ms"""
 
+import itertools
 import statistics
 from pathlib import Path
 
@@ -13,7 +14,8 @@ RATIOS = (("New level", "Flying Edges"), ("extract", "Flying Edges"), ("extract"
 
 
 def run(chart=True):
-    rows = [_race(*case) for case in data.cases([64, 128, 256, 512])]
+    enlarged = (case for case in data.large_cases() if case[0].startswith("aneurism"))
+    rows = [_race(*case) for case in itertools.chain(data.cases([64, 128, 256, 512]), enlarged)]
     table(rows)
     headline = [row for row in rows if "³" not in row["Data"] or "256³" in row["Data"]]
     small = [row for row in rows if row["Data"].endswith(("64³", "128³"))]
@@ -53,7 +55,7 @@ def _race(name, array, level_at):
         counts = {mesher: [] for mesher in meshers}
         ms = in_turn(
             {m: lambda n, m=m: counts[m].append(meshers[m](level_at(n))[0]) for m in meshers},
-            repeats=3 if array.size > 1e8 else 9,
+            repeats=5 if array.size > 1e8 else 9,
         )
     # A sample that equals the level is inside for some and outside for others.
     for mesher, found in counts.items():

@@ -76,4 +76,4 @@ def _stages(surface, level_at):
         "Floor": floor(surface, 2 * mesh.vertices.nbytes + mesh.faces.nbytes),
     }
     with device.arena() as arena:
-        return in_turn(finished(device, stages))
+        return device.call(lambda: in_turn(finished(device, stages)))

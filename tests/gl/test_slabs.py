@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl import Device, Pass, Slab, passes, shared_device, slabs
+from mcubes_gpu.gl import Device, Pass, Slab, runner, shared_device, slabs
 from mcubes_gpu.marching_cubes import MODE_NAMES, modes
 from mcubes_gpu.sources import splatting
 from tests.oracle import noise
@@ -65,7 +65,7 @@ def results(device):
 def test_the_size_of_slabs_changes_no_result(device, monkeypatch, submitted):
     expected = results(device)
     few = len(submitted)
-    monkeypatch.setattr(passes, "_MAX_SLAB", 256)
+    monkeypatch.setattr(runner, "_MAX_SLAB", 256)
     monkeypatch.setattr(modes, "_SLAB_CELLS", 1000)
     monkeypatch.setattr(modes, "_SLAB_TRIANGLES", 3001)
     monkeypatch.setattr(splatting, "_SLAB_SAMPLES", 2000)

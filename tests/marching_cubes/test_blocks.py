@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl import Device, passes
+from mcubes_gpu.gl import Device, runner
 from mcubes_gpu.marching_cubes import MODE_NAMES, classifier
 from tests.oracle import assert_same_mesh, in_order
 from tests.surfaces import open_surface
@@ -83,7 +83,7 @@ def test_rows_of_more_than_32_words_with_caps(device, length):
 
 
 def test_a_list_that_takes_several_slabs(device, monkeypatch):
-    monkeypatch.setattr(passes, "_MAX_SLAB", 256)
+    monkeypatch.setattr(runner, "_MAX_SLAB", 256)
     data = specks((50, 60, 100), "f4", seed=3)
     expected, own = mc.extract(data, 60, closed=True), Device(device.ctx)
     with open_surface(own, data, level=20, closed=True) as surface:
