@@ -21,7 +21,7 @@ FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
 MAX_DRAWN_VERTICES = 2**31 - 1  # gl_VertexID is signed
 _NODES_PER_COPY = 1 << 17  # their counts stay in a CPU's cache
-_TOP_TIERS = 4  # the most that shaders/parallel/top_tiers.pass.glsl builds
+_TOP_TIERS = 4  # that one pass builds
 
 
 def tier_start(tier: int) -> int:
@@ -38,7 +38,9 @@ class Pyramid:
         while self.tier_sizes[0] > 1 or len(self.tier_sizes) < 3:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
         self.depth = depth = len(self.tier_sizes) - 1
-        self.top_totals = arena.buffer(4 * tier_start(_TOP_TIERS))  # the root's is the first
+        # A software renderer is slower to start a pass than a GPU, and quicker at a long loop.
+        self._top_tiers = _TOP_TIERS + device.capabilities.software
+        self.top_totals = arena.buffer(4 * tier_start(self._top_tiers))  # the root's is the first
         nodes = tier_start(depth - 1) + self.tier_sizes[-2]
         self.inputs: Inputs = {
             "hp_totals": arena.array(nodes),
@@ -74,7 +76,7 @@ class Pyramid:
 
     def reduce(self, leaves: Counted | None = None) -> None:
         """Sum the lowest nodes, tier by tier, up to the root."""
-        highest = min(_TOP_TIERS, self.depth - 1)
+        highest = min(self._top_tiers, self.depth - 1)
         for tier in reversed(range(highest, self.depth - 1)):
             first = tier_start(tier)
             inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}

@@ -12,7 +12,7 @@ OUTPUT uint total;  // again, for a buffer: the root's is read back
 void run(uint number) {
     uint first = 5u * number + 1u, span = 1u;
     uint end = first_built + hp_size / leaves_per_built + uint(hp_size % leaves_per_built > 0u);
-    for (int tier = 0; tier < 3; tier++) {
+    for (int tier = 0; tier < 4; tier++) {
         if (first < first_built) first = 5u * first + 1u, span *= 5u;
     }
     uint totals[5] = uint[](0u, 0u, 0u, 0u, 0u), rank = 0u;
