@@ -6,6 +6,7 @@ import pytest
 
 from mcubes_gpu.cli import main
 from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl.slabs import Pace
 from tests.drivers import NOT_IN_4_1
 from tests.scans import VOLUMES
 
@@ -38,6 +39,12 @@ def device():
     """A context that is current on the test's thread, as a caller's own would be."""
     with headless() as opened:
         yield opened
+
+
+@pytest.fixture
+def whole_slabs(monkeypatch):
+    """However slowly a scene runs. docs/drivers.md says why a frame's test may want that."""
+    monkeypatch.setattr(Pace, "slab_length", lambda _, limit, calls_each: limit)
 
 
 @pytest.fixture(scope="session")

@@ -140,8 +140,8 @@ class GlslSource(Source):
 
 def _has_loops(code: Code) -> bool:
     """Those of our own files count only if the user's code names them."""
-    own = (line.text for line in code.lines if not line.file.startswith(str(SHADERS)))
-    return any(map(_LOOP.search, own))
+    looping = {line.file for line in code.lines if _LOOP.search(line.text)}
+    return not all(Path(file).is_relative_to(SHADERS) for file in looping)
 
 
 def _is_cut_short(samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> bool:

@@ -83,12 +83,13 @@ def test_rows_of_more_than_32_words_with_caps(device, length):
 
 
 def test_a_list_that_takes_several_slabs(device, monkeypatch):
-    monkeypatch.setattr(runner, "_MAX_SLAB", 256)
+    monkeypatch.setattr(runner, "_MAX_SLAB", 512)
     data = specks((50, 60, 100), "f4", seed=3)
     expected, own = mc.extract(data, 60, closed=True), Device(device.ctx)
     with open_surface(own, data, level=20, closed=True) as surface:
         surface.mesh()
         assert_same_mesh(at(surface, 60).mesh(), expected)
+        assert own.read_array(surface.classifier._listed.array, 1) > 2 * 512
     own.release()
 
 

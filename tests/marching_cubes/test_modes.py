@@ -91,7 +91,7 @@ class Recorder:
     ],
 )
 def test_histopyramid_frames_read_nothing_back_and_never_wait(
-    device, framebuffer, monkeypatch, options, animated
+    device, framebuffer, monkeypatch, whole_slabs, options, animated
 ):
     def refuse(*_, **__):
         raise AssertionError("a frame read from the GPU")

@@ -182,7 +182,7 @@ def test_every_function_of_the_library_that_loops_is_known_to():
 
 
 @pytest.mark.parametrize("source", TORUS)
-def test_the_viewer_shows_the_dense_picture_as_the_level_moves(device, source):
+def test_the_viewer_shows_the_dense_picture_as_the_level_moves(device, whole_slabs, source):
     def shown(**options):
         session = Driven(device, source, resolution=64, **options)
         session.settle()
