@@ -7,10 +7,10 @@
 
 #ifdef LISTED
 ARRAY(rg32ui) signs;  // and the word's leaf
-#define leaf_of(word) fetch(signs, word).y
+#define signs_and_leaf(word) fetch(signs, word).xy
 #else
 ARRAY(r32ui) signs;
-#define leaf_of(word) (word)
+#define signs_and_leaf(word) uvec2(fetch(signs, word).x, word)
 #endif
 
 uvec4 gather_rows(uint word, ivec2 further) {

@@ -8,11 +8,14 @@ ARRAY(rg32ui) vertex_offsets;
 
 OUTPUT uvec4 faces[3];  // four faces
 
-uvec4 leaves_of_rows(uint word) {
-    return uvec4(
-        leaf_of(word), leaf_of(word_beyond(word, ivec2(1, 0))),
-        leaf_of(word_beyond(word, ivec2(0, 1))), leaf_of(word_beyond(word, ivec2(1)))
-    );
+// As gather_rows, with the rows' leaves from the same fetches.
+uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
+    uvec2 a = signs_and_leaf(word);
+    uvec2 b = signs_and_leaf(word_beyond(word, ivec2(1, 0)));
+    uvec2 c = signs_and_leaf(word_beyond(word, ivec2(0, 1)));
+    uvec2 d = signs_and_leaf(word_beyond(word, ivec2(1, 1)));
+    leaves = uvec4(a.y, b.y, c.y, d.y);
+    return uvec4(a.x, b.x, c.x, d.x);
 }
 
 uint vertex_number(uvec4 leaves, uint cell, uint edge) {
@@ -27,18 +30,17 @@ uint vertex_number(uvec4 leaves, uint cell, uint edge) {
 
 void run(uint index) {
     uvec2 found[4] = hp_traverse(output_numbers(index)), at[4];
-    uvec4 rows[4];
+    uvec4 rows[4], leaves[4];
     uvec3 edges[4], face[4];
     for (int i = 0; i < 4; i++) found[i].x = word_at(found[i].x);
-    for (int i = 0; i < 4; i++) rows[i] = gather_rows(found[i].x);
+    for (int i = 0; i < 4; i++) rows[i] = gather_rows_and_leaves(found[i].x, leaves[i]);
     for (int i = 0; i < 4; i++) at[i] = find_cell(rows[i], found[i].y);
     for (int i = 0; i < 4; i++) edges[i] = triangle_edges(rows[i], at[i]);
     for (int i = 0; i < 4; i++) {
-        uvec4 leaves = leaves_of_rows(found[i].x);
         face[i] = uvec3(
-            vertex_number(leaves, at[i].x, edges[i].x),
-            vertex_number(leaves, at[i].x, edges[i].y),
-            vertex_number(leaves, at[i].x, edges[i].z)
+            vertex_number(leaves[i], at[i].x, edges[i].x),
+            vertex_number(leaves[i], at[i].x, edges[i].y),
+            vertex_number(leaves[i], at[i].x, edges[i].z)
         );
     }
     faces[0] = uvec4(face[0], face[1].x);
