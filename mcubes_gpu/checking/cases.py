@@ -15,6 +15,7 @@ from mcubes_gpu.rendering.target import Target
 
 # Two words a row, and enough rows for a pyramid of eight tiers and arrays that wrap.
 SHAPE = (97, 86, 35)
+_SKIPPING_SHAPE = (257, 128, 35)  # enough words for the classifier to list them
 _TYPES = ("uint8", "int8", "uint16", "int16", "float32", "float64")
 _HASH = "(x * x * 37 + y * y * 91 + z * x * y * 5)"
 _FORMULA = f"{_HASH} - 1024 * floor({_HASH} / 1024)"
@@ -29,9 +30,15 @@ class Case(NamedTuple):
     source: Any
     arguments: dict[str, Any]
     expected: Expected
+    earlier_level: float | None = None  # that each trial follows
 
 
 def cases() -> Iterator[Case]:
+    yield from _noise_cases()
+    yield from _skipping_cases()
+
+
+def _noise_cases() -> Iterator[Case]:
     """Noise that is sparse but for one corner, where every kind of cell occurs."""
     noise = np.random.default_rng(0).random(SHAPE) ** 150
     noise[-12:, -24:] **= 1 / 150
@@ -44,9 +51,23 @@ def cases() -> Iterator[Case]:
     # Whole numbers at whole coordinates, so that a scene's samples are exact on any device.
     x, y, z = np.indices(SHAPE)
     data = (x * x * 37 + y * y * 91 + z * x * y * 5) % 1024
-    grid = {"resolution": SHAPE, "bounds": ((0, 0, 0), tuple(side - 1 for side in SHAPE))}
-    arguments = {**grid, "level": 1015.5, "inside": "above"}
+    arguments = {**_whole_coordinates(SHAPE), "level": 1015.5, "inside": "above"}
     yield Case("formula", _FORMULA, arguments, expected_surface(data, 1015.5))
+
+
+def _skipping_cases() -> Iterator[Case]:
+    """A slice of an octahedron, which most blocks and nodes are far from."""
+    x, y, z = np.indices(_SKIPPING_SHAPE, np.int16, sparse=True)
+    data = abs(x - 150) + abs(y - 61) + abs(z - 22)
+    level, expected = {"level": 40.25, "inside": "above"}, expected_surface(data, 40.25)
+    yield Case("new-level", data, level, expected, earlier_level=70)
+    formula = "abs(x - 150) + abs(y - 61) + abs(z - 22)"
+    arguments = {**_whole_coordinates(_SKIPPING_SHAPE), **level, "lipschitz": 2}
+    yield Case("lipschitz", formula, arguments, expected, earlier_level=70)
+
+
+def _whole_coordinates(shape: tuple[int, int, int]) -> dict[str, Any]:
+    return {"resolution": shape, "bounds": ((0, 0, 0), tuple(side - 1 for side in shape))}
 
 
 def _mesh(surface: Surface, expected: Expected) -> str | None:

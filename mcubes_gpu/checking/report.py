@@ -2,7 +2,7 @@
 
 import functools
 import platform
-from collections.abc import Callable
+from dataclasses import replace
 from importlib import metadata
 
 from mcubes_gpu import __version__
@@ -41,15 +41,17 @@ def _faults(device: Device, case: Case) -> dict[str, str | None]:
     options = Options.of(case.arguments)
     source = open_source(case.source, options)
     with Surface.open(device, source, options, evaluate=False) as surface:
-        return {
-            name: _fault(device, functools.partial(trial, surface, case.expected))
-            for name, trial in TRIALS.items()
-        }
+        return {trial: _fault(surface, case, trial) for trial in TRIALS}
 
 
-def _fault(device: Device, trial: Callable[[], str | None]) -> str | None:
+def _fault(surface: Surface, case: Case, trial: str) -> str | None:
+    device, classify = surface.device, surface.classifier.classify
     try:
-        return device.call(trial)
+        if case.earlier_level is not None:
+            # The modes get there in frames, which leave the lengths of their lists on the GPU.
+            for settings in (replace(surface.settings, level=case.earlier_level), surface.settings):
+                device.call(functools.partial(classify, settings), frame=trial != "mesh")
+        return device.call(lambda: TRIALS[trial](surface, case.expected))
     except Exception as error:  # a shader that the driver refuses, say: the rest may still tell
         return cause_of(error)
 

@@ -28,12 +28,18 @@ def test_this_driver_passes_and_the_report_names_it(command, device):
     status, out, _ = command("info", "--check")
     assert status == 0, out
     assert device.capabilities.renderer in out and "moderngl 5." in out
-    assert out.count(" ok") == 28 and len(out.splitlines()) < 25
+    assert out.count(" ok") == 36 and len(out.splitlines()) < 25
 
 
 @pytest.fixture
 def only(monkeypatch):
     monkeypatch.setattr(cases, "_TYPES", ("int16",))
+    monkeypatch.setattr(cases, "_skipping_cases", list)
+
+
+def plant(monkeypatch, right, planted):
+    read = glsl.read_text
+    monkeypatch.setattr(glsl, "read_text", lambda path: read(path).replace(right, planted))
 
 
 def wrong(out):
@@ -73,12 +79,30 @@ def wrong(out):
 def test_a_planted_fault_is_reported_where_it_is(
     command, monkeypatch, only, right, planted, rows, columns, words
 ):
-    read = glsl.read_text
-    monkeypatch.setattr(glsl, "read_text", lambda path: read(path).replace(right, planted))
+    plant(monkeypatch, right, planted)
     status, out, err = command("info", "--check")
     assert status == 1
     assert wrong(out) == {(row, column) for row in rows for column in columns}
     assert words in out and "differ from NumPy's" in err
+
+
+@pytest.mark.parametrize(
+    ("right", "planted", "rows", "columns"),
+    [
+        (
+            "range.y >= first_inside &&",
+            "range.x >= first_inside &&",
+            ["new-level", "lipschitz"],
+            ["mesh", "histopyramid", "indexed"],
+        ),
+        ("near_values.yyyy", "near_values.xxxx", ["lipschitz"], cases.TRIALS),
+    ],
+)
+def test_a_fault_in_skipping_is_reported(command, monkeypatch, right, planted, rows, columns):
+    monkeypatch.setattr(cases, "_noise_cases", list)
+    plant(monkeypatch, right, planted)
+    status, out, _ = command("info", "--check")
+    assert (status, wrong(out)) == (1, {(row, column) for row in rows for column in columns})
 
 
 def test_a_source_is_complained_of(command):
