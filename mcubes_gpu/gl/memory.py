@@ -92,11 +92,17 @@ class Arena(Releasable):
     def __init__(self, pool: Pool, submitter: Submitter) -> None:
         self._pool, self._submitter = pool, submitter
         self._held: list[_Allocation] = []
+        self._parts: list[Arena] = []
 
     @property
     def size(self) -> int:
         """Bytes held."""
-        return sum(allocation.size for allocation in self._held)
+        return sum(one.size for one in self._held) + sum(part.size for part in self._parts)
+
+    def part(self) -> "Arena":
+        """One that is given up with this, and may be sooner."""
+        self._parts.append(Arena(self._pool, self._submitter))
+        return self._parts[-1]
 
     def volume(
         self, texels: tuple[int, int, int], components: int = 4, dtype: str = "u4"
@@ -159,6 +165,8 @@ class Arena(Releasable):
         return self._take(size, size, lambda: self._pool.ctx.buffer(reserve=size, dynamic=True))
 
     def release(self) -> None:
+        for part in self._parts:
+            part.release()
         while self._held:
             self._pool.give(self._held.pop())
 

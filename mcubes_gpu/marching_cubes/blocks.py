@@ -12,6 +12,7 @@ from mcubes_gpu.parallel.selection import Selection, mask_count
 from mcubes_gpu.sources.texture import VolumeTexture
 
 _BLOCK_SIDE = 4  # as in shaders/marching_cubes/blocks.glsl
+_MAX_LISTED_SHARE = 0.5  # a listed word costs twice another
 
 
 class Blocks:
@@ -25,15 +26,12 @@ class Blocks:
         self._counts = (x, -(-y // _BLOCK_SIDE), -(-z // _BLOCK_SIDE))
         self._ranges = arena.array(math.prod(self._counts), components=2)
         self._mixed = arena.array(mask_count(self._counts))
-        self._words = Selection(self._device, arena, word_counts)
-        self._most_worth_listing = math.prod(word_counts) // 2  # a listed word costs twice another
-        self.inputs: Inputs = {  # for the shaders that are given LISTED
-            "listed_words": self._words.entries,
-            "signs": arena.array(math.prod(word_counts), components=2),
-        }
+        self._selection = Selection(self._device, arena, word_counts)
+        self._words, self._list_arena = math.prod(word_counts), arena.part()
+        self.inputs: Inputs = {}  # for the shaders that are given LISTED
         self._measured: Hashable = None
 
-    def list_words(self, inputs: Inputs) -> Counted | None:
+    def list_words(self, inputs: Inputs, read_back: bool) -> Counted | None:
         """List them, unless they prove too many. `inputs` have the grid, samples and level."""
         samples, run, counts = self._samples, self._device.run, self._counts
         own = {"block_counts": counts, "block_ranges": self._ranges, "mixed_blocks": self._mixed}
@@ -44,10 +42,16 @@ class Blocks:
             run(code, math.prod(counts), inputs, {"block_range": self._ranges})
             self._measured = samples.contents
         run(self._pass("mixed_blocks"), mask_count(counts), inputs, {"mask": self._mixed})
-        needed = self._words.choose(self._pass("needed_words"), inputs)
-        if needed.is_known and needed.most > self._most_worth_listing:
+        needed = self._selection.choose(self._pass("needed_words"), inputs, read_back)
+        if needed.is_known and needed.most > _MAX_LISTED_SHARE * self._words:
+            self.inputs = {}
+            self._list_arena.release()  # a mesh of every word needs the room
             return None
-        self._words.write_entries(needed)
+        self.inputs = self.inputs or {
+            "listed_words": self._selection.new_list(self._list_arena),
+            "signs": self._list_arena.array(self._words, components=2),
+        }
+        self._selection.write(needed, self.inputs["listed_words"])
         return needed
 
     def _pass(self, name: str) -> Pass:

@@ -22,6 +22,7 @@ from mcubes_gpu.sources.threshold import threshold
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
 MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
+_ROOM_STEPS = 16
 
 
 class Classifier:
@@ -58,23 +59,25 @@ class Classifier:
         """For one that places vertices too."""
         return {**self.samples.defines, **self.placement.defines, **self.word_defines}
 
-    def classify(self, settings: Settings, every_word: bool = False) -> None:
+    def classify(self, settings: Settings, every_word: bool = False, meshing: bool = False) -> None:
         """Bring the sign words up to date, and the samples before them.
 
         Samples that are kept for a second level will likely see more. From then on only the words
-        near the surface are classified, unless the caller is to read `every_word`.
+        near the surface are classified, unless the caller is to read `every_word`. For
+        `meshing`, their number is read back even in a frame, since it sizes the scratch memory.
         """
         samples, level, inside = self.samples, settings.level, settings.inside
         samples.refresh(settings)
         wanted = (samples.contents, level, inside)
-        if wanted == self._classified and not (every_word and self._listed):
+        suits = self._listed is None or not (every_word or (meshing and not self._listed.is_known))
+        if wanted == self._classified and suits:
             return
         may_skip = samples.contents == self._classified[0] or samples.nodes is not None
         self._classified, self._listed = (None,), None  # in case this is interrupted
         self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
         self.inputs |= {} if samples.nodes is None else samples.nodes.inputs
         if may_skip and not every_word and self.words >= MIN_WORDS_TO_SKIP:
-            self._listed = self._blocks.list_words(self.inputs)
+            self._listed = self._blocks.list_words(self.inputs, read_back=meshing)
         self._write_signs()
         self._classified = wanted
         self.revision += 1
@@ -99,7 +102,8 @@ class Classifier:
         """At least as many as the pyramid has in use. Few sizes come of it, for the pool's sake."""
         if self._listed is None:
             return self.words
-        return min(self.words, 1 << self._listed.most.bit_length())
+        step = -(-self.words // _ROOM_STEPS)
+        return min(self.words, (self._listed.most // step + 1) * step)
 
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""

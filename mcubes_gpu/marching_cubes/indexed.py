@@ -20,6 +20,7 @@ STREAMING_ADVICE = (
     "or --smooth needs the whole mesh."
 )
 _OFF_THE_SEAMS = 2**32 - 1
+_USUAL_OUTPUTS_A_WORD = 4  # a denser surface gets no more entry points, to bound their memory
 
 
 class Emitter:
@@ -38,8 +39,9 @@ class Emitter:
             **classifier.inputs,
             "vertex_offsets": arena.array(3 * leaves, components=2),
         }
+        most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, RANGE)
         self._vertex_inputs, self._face_inputs = (
-            {**shared, **EntryPoints(self._device, arena, summed, total).build()}
+            {**shared, **EntryPoints(self._device, arena, summed, min(total, most)).build()}
             for summed, total in ((pyramid, self.vertices), (classifier.pyramid, self.faces))
         )
 

@@ -80,7 +80,7 @@ class Surface(Releasable):
         mode = self._modes[one_of("mode", name, MODES)]
         if self.filters and name != INDEXED_MODE:
             raise InputError(f"{self.filters[0].title} needs the {INDEXED_MODE} mode.")
-        self.classifier.classify(self.settings, mode.reads_every_word)
+        self.classifier.classify(self.settings, mode.reads_every_word, meshing=name == INDEXED_MODE)
         wanted = (self.classifier.revision, *self.filters)
         if self._built.pop(name, None) != wanted:
             if self.filters and isinstance(mode, IndexedMode):
@@ -119,7 +119,7 @@ class Surface(Releasable):
             chosen.draw(defines, inputs)
 
     def mesh(self) -> Mesh:
-        self.classifier.classify(self.settings)
+        self.classifier.classify(self.settings, meshing=True)
         filtered = bool(self.filters)
         brick = read_mesh(self.classifier, BrickOptions(seam=filtered, border=filtered))
         return finish(iter([brick]), brick.box, self.filters, lambda: self.device)

@@ -41,7 +41,7 @@ class Nodes:
             "centres": self.centres.texture,
             "first_centre": box[2].start % 4,
             "node_sides": arena.array(mask_count(self._size), components=2),
-            "mc_listed_nodes": self._selection.entries,
+            "mc_listed_nodes": self._selection.new_list(arena),
             "mc_node_counts": self._size,
             "mc_node_phase": tuple(r.start % NODE_SIDE for r in samples.box[::-1]),
             "mc_texel_counts": samples.texels,
@@ -61,5 +61,5 @@ class Nodes:
     def near_texels(self) -> Counted:
         """List the nodes that are near the surface, for shaders/sources/listed_texels.glsl."""
         nodes = self._selection.choose(Pass("sources/near_nodes.pass.glsl"), self.inputs)
-        self._selection.write_entries(nodes)
+        self._selection.write(nodes, self.inputs["mc_listed_nodes"])
         return nodes._replace(times=_NODE_TEXELS)

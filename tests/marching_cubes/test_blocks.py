@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import mcubes_gpu as mc
 from mcubes_gpu.gl import Device, runner
-from mcubes_gpu.marching_cubes import MODE_NAMES, classifier
-from tests.oracle import assert_same_mesh, in_order
+from mcubes_gpu.marching_cubes import MODE_NAMES, blocks, classifier
+from tests.oracle import assert_same_mesh, in_order, noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
 
@@ -19,6 +19,7 @@ from tests.viewer.conftest import Driven
 def at_any_size():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(classifier, "MIN_WORDS_TO_SKIP", 0)
+        patch.setattr(blocks, "_MAX_LISTED_SHARE", 1)
         yield
 
 
@@ -52,6 +53,13 @@ def at(surface, level):
     return surface
 
 
+def assert_follows(surface, expected):
+    """In a frame, which leaves the list's length on the GPU, and then in a mesh, which reads it."""
+    drawn = surface.build("histopyramid").triangles()
+    np.testing.assert_array_equal(drawn, expected.vertices[expected.faces])
+    assert_same_mesh(surface.mesh(), expected)
+
+
 @settings(max_examples=30)
 @given(
     shape=st.tuples(
@@ -69,7 +77,7 @@ def test_each_level_gives_the_mesh_of_a_fresh_extraction(
     with open_surface(device, data, level=20, **options) as surface:
         surface.mesh()
         for level in (50, 1e9, 70.5, -5, 10):
-            assert_same_mesh(at(surface, level).mesh(), mc.extract(data, level, **options))
+            assert_follows(at(surface, level), mc.extract(data, level, **options))
             assert surface.classifier.word_defines == {"LISTED": 1}
 
 
@@ -79,7 +87,7 @@ def test_rows_of_more_than_32_words_with_caps(device, length):
     with open_surface(device, data, level=20, closed=True) as surface:
         surface.mesh()
         for level in (5, 60):
-            assert_same_mesh(at(surface, level).mesh(), mc.extract(data, level, closed=True))
+            assert_follows(at(surface, level), mc.extract(data, level, closed=True))
 
 
 def test_a_list_that_takes_several_slabs(device, monkeypatch):
@@ -88,9 +96,20 @@ def test_a_list_that_takes_several_slabs(device, monkeypatch):
     expected, own = mc.extract(data, 60, closed=True), Device(device.ctx)
     with open_surface(own, data, level=20, closed=True) as surface:
         surface.mesh()
-        assert_same_mesh(at(surface, 60).mesh(), expected)
+        assert_follows(at(surface, 60), expected)
         assert own.read_array(surface.classifier._listed.array, 1) > 2 * 512
     own.release()
+
+
+def test_a_surface_that_fills_its_grid_is_meshed_without_a_list(device, monkeypatch):
+    monkeypatch.setattr(blocks, "_MAX_LISTED_SHARE", 0.5)
+    data = noise((30, 30, 90))
+    data[5, 5, 5] = 9
+    with open_surface(device, data, level=3) as surface:
+        surface.mesh()
+        for level, is_listed in ((4, True), (0.5, False), (5, True), (0.4, False)):
+            assert_follows(at(surface, level), mc.extract(data, level))
+            assert bool(surface.classifier.word_defines) == is_listed
 
 
 def test_every_mode_follows_the_level_in_any_order():
