@@ -24,7 +24,7 @@ def test_the_noise_holds_every_kind_of_cell():
     assert len(np.unique(np.packbits(cubes.reshape(-1, 8), axis=1))) == 256
 
 
-def test_this_driver_passes_and_the_report_names_it(command, device):
+def test_this_driver_passes_and_the_report_names_it(command, device, whole_slabs):
     status, out, _ = command("info", "--check")
     assert status == 0, out
     assert device.capabilities.renderer in out and "moderngl 5." in out
@@ -98,7 +98,9 @@ def test_a_planted_fault_is_reported_where_it_is(
         ("near_values.yyyy", "near_values.xxxx", ["lipschitz"], cases.TRIALS),
     ],
 )
-def test_a_fault_in_skipping_is_reported(command, monkeypatch, right, planted, rows, columns):
+def test_a_fault_in_skipping_is_reported(
+    command, monkeypatch, whole_slabs, right, planted, rows, columns
+):
     monkeypatch.setattr(cases, "_noise_cases", list)
     plant(monkeypatch, right, planted)
     status, out, _ = command("info", "--check")

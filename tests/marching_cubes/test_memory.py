@@ -33,7 +33,7 @@ def test_the_pyramid_takes_at_most_two_bytes_a_cell(device, side):
 
 
 @pytest.mark.parametrize("options", [{}, {"lipschitz": 1}])
-def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, options):
+def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, whole_slabs, options):
     """After frames, with few words listed, nearly half of them, and too many."""
     layers = "sin(waves * x) / waves"
     with open_surface(device, layers, resolution=240, params={"waves": 1}, **options) as surface:
