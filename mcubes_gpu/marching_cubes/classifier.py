@@ -22,7 +22,7 @@ from mcubes_gpu.sources.threshold import threshold
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
 MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
-_ROOM_STEPS = 16
+_ROOM_STEPS = 16  # the sizes that a mesh's scratch memory comes in
 
 
 class Classifier:
@@ -69,8 +69,8 @@ class Classifier:
         samples, level, inside = self.samples, settings.level, settings.inside
         samples.refresh(settings)
         wanted = (samples.contents, level, inside)
-        suits = self._listed is None or not (every_word or (meshing and not self._listed.is_known))
-        if wanted == self._classified and suits:
+        wrong_list = self._listed and (every_word or (meshing and not self._listed.is_known))
+        if wanted == self._classified and not wrong_list:
             return
         may_skip = samples.contents == self._classified[0] or samples.nodes is not None
         self._classified, self._listed = (None,), None  # in case this is interrupted

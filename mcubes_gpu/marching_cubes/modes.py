@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mesh
-from mcubes_gpu.gl import Defines, Inputs, Program, Slab
+from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
@@ -28,9 +28,9 @@ class Mode(ABC):
     shaders: ClassVar[tuple[str, ...]]  # the stages before the fragment shader
     reads_every_word: ClassVar[bool] = False
 
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, classifier: Classifier, arena: Arena) -> None:
         self._classifier, self._device = classifier, classifier.device
-        self.arena = self._device.arena()  # for what `build` makes
+        self._arena = arena.part()  # for what `build` makes
         self._inputs: Inputs = {}
 
     def build(self) -> None:  # noqa: B027
@@ -93,15 +93,15 @@ class VertexShaderMode(Mode):
 
     shaders = ("marching_cubes/histopyramid.vert.glsl",)
 
-    def __init__(self, classifier: Classifier) -> None:
-        super().__init__(classifier)
+    def __init__(self, classifier: Classifier, arena: Arena) -> None:
+        super().__init__(classifier, arena)
         # A command for each slab that the grid could fill. Most draw nothing.
         most = min(MAX_CELL_TRIANGLES * _cells(classifier).length, MAX_SURFACE_TRIANGLES)
         # A software renderer rasterises one while it shades the next, so there they start small.
         small = min(most, _SMALL_SLABS * _SMALL_SLAB) if self._device.capabilities.software else 0
         later = [(small + first, count) for first, count in ranges(most - small, _SLAB_TRIANGLES)]
         slabs = [(*slab, 3) for slab in (*ranges(small, _SMALL_SLAB), *later)]
-        self._commands = Commands(self._device, self.arena, classifier.pyramid, slabs)
+        self._commands = Commands(self._device, self._arena, classifier.pyramid, slabs)
 
     def build(self) -> None:
         self._classifier.sum_triangles()
@@ -110,7 +110,7 @@ class VertexShaderMode(Mode):
 
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:
-        return EntryPoints(self._device, self.arena, self._classifier.pyramid)
+        return EntryPoints(self._device, self._arena, self._classifier.pyramid)
 
     def count(self) -> int:
         return self._classifier.triangle_count()
@@ -169,21 +169,21 @@ class IndexedMode(Mode):
 
     def upload(self, mesh: Mesh) -> None:
         """In place of `build`: draw this mesh, such as a filtered one."""
-        self.arena.release()
+        self._arena.release()
         anchor = self._classifier.placement.anchor
         vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
         arrays: list[Array] = [vertices, mesh.normals, mesh.faces]
-        self._buffers = [self.arena.buffer(array.nbytes) for array in arrays]
+        self._buffers = [self._arena.buffer(array.nbytes) for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))
         self._count = len(mesh.faces)
 
     def build(self) -> None:
-        self.arena.release()
+        self._arena.release()
         with self._device.arena() as scratch:
             emitter = Emitter(self._classifier, scratch)
             counts = (emitter.vertices, emitter.vertices, emitter.faces)
-            self._buffers = [self.arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
+            self._buffers = [self._arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
             positions, normals, faces = self._buffers
             emitter.emit_vertices(0, emitter.vertices, {"positions": positions, "normals": normals})
             emitter.emit_faces(0, emitter.faces, {"faces": faces})

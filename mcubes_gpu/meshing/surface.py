@@ -33,8 +33,8 @@ class Surface(Releasable):
         self.filters: tuple[Filter, ...] = ()
         self.device, self.source = samples.device, samples.source
         self.classifier = Classifier(arena, samples, self.source.box)
-        self._modes = {name: mode(self.classifier) for name, mode in MODES.items()}
-        self._arenas = [arena, *(mode.arena for mode in self._modes.values())]
+        self._modes = {name: mode(self.classifier, arena) for name, mode in MODES.items()}
+        self._arena = arena
         self._built: dict[str, Hashable] = {}
 
     @classmethod
@@ -70,7 +70,7 @@ class Surface(Releasable):
     @property
     def memory(self) -> int:
         """Bytes held on the GPU."""
-        return sum(arena.size for arena in self._arenas)
+        return self._arena.size
 
     def evaluate(self) -> None:
         self.samples.refresh(self.settings)
@@ -125,8 +125,7 @@ class Surface(Releasable):
         return finish(iter([brick]), brick.box, self.filters, lambda: self.device)
 
     def release(self) -> None:
-        for arena in self._arenas:
-            arena.release()
+        self._arena.release()
 
 
 def _matrix(name: str, given: ArrayLike) -> Floats:
