@@ -32,9 +32,24 @@ def test_the_pyramid_takes_at_most_two_bytes_a_cell(device, side):
         assert 0 < surface.memory - 4 * side**3 <= 2 * (side - 1) ** 3
 
 
+def assert_meshes_within_two_bytes_a_cell(surface, side):
+    with surface.device.arena() as scratch:
+        assert Emitter(surface.classifier, scratch).faces
+        assert surface.memory + scratch.size - 4 * side**3 <= 2 * (side - 1) ** 3
+
+
 @pytest.mark.parametrize("options", [{}, {"lipschitz": 1}])
-def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, whole_slabs, options):
-    """After frames, with few words listed, nearly half of them, and too many."""
+def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, options):
+    with open_surface(device, "sphere", resolution=200, **options) as surface:
+        for level in (0, 0.1):
+            surface.settings = replace(surface.settings, level=level)
+            device.call(lambda: surface.build("histopyramid"))
+        assert_meshes_within_two_bytes_a_cell(surface, 200)
+
+
+@pytest.mark.parametrize("options", [{}, {"lipschitz": 1}])
+def test_a_mesh_after_frames_stays_within_two_bytes_a_cell(device, whole_slabs, options):
+    """With few words listed, nearly half of them, and too many."""
     layers = "sin(waves * x) / waves"
     with open_surface(device, layers, resolution=240, params={"waves": 1}, **options) as surface:
         for waves in (1, 30, 100):
@@ -42,9 +57,7 @@ def test_skipping_and_meshing_stay_within_two_bytes_a_cell(device, whole_slabs, 
                 surface.settings = replace(surface.settings, level=level, params={"waves": waves})
                 device.call(lambda: surface.build("histopyramid"), frame=True)
             surface.classifier.classify(surface.settings, meshing=True)
-            with device.arena() as scratch:
-                assert Emitter(surface.classifier, scratch).faces
-                assert surface.memory + scratch.size - 4 * 240**3 <= 2 * 239**3
+            assert_meshes_within_two_bytes_a_cell(surface, 240)
 
 
 def test_bricks_of_slightly_different_sizes_share_one_texture(allocations):
