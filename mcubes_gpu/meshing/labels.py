@@ -51,8 +51,8 @@ def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
 def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indices]:
     """The labels, and each one's least and greatest indices.
 
-    Only the ends of a run of equal samples can matter. Looking at no others is several times as
-    fast as scipy.ndimage.find_objects, and labels may be negative, huge or scaled.
+    Only the ends of a run of equal samples can matter. That beats scipy.ndimage.find_objects on a
+    segmentation's long runs, though not on noise, and labels may be negative, huge or scaled.
     """
     bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs run too
     is_first = np.ones(slab.shape, bool)
