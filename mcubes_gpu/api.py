@@ -3,7 +3,7 @@
 import functools
 import inspect
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,8 +15,8 @@ from mcubes_gpu.core import Error, InputError, Mesh, warn
 from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source
-from mcubes_gpu.meshing.labels import label_meshes
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.labels import Labels
+from mcubes_gpu.meshing.options import Names, Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.options import Bounds, Resolution
@@ -73,10 +73,20 @@ def extract_labels(
     blur: float = 0.0,
     smooth: int = 0,
     brick: int | None = None,
+    labels: Iterable[int] | None = None,
+    names: Names | None = None,
+    shared_walls: bool = False,
 ) -> dict[int, Mesh]:
-    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives."""
-    options = Options.of(locals())
-    return label_meshes(find_source(source, options.source), options)
+    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives.
+
+    Args:
+        labels: which of them to mesh.
+        names: `{label: name}`, or a colour table of 3D Slicer's, FreeSurfer's or ITK-SNAP's. By
+            default each mesh's `name` and `color` are the file's own, or are made up.
+        shared_walls: smooth all the labels together, so that neighbours still touch.
+    """
+    options = Options.of({**locals(), "all_labels": True})
+    return Labels(find_source(source, options.source), options).meshes()
 
 
 class Isosurface(Releasable):

@@ -5,7 +5,7 @@ import logging
 import os
 from pathlib import Path
 
-from mcubes_gpu.core import protect, warn
+from mcubes_gpu.core import InputError, protect, warn
 from mcubes_gpu.flags import surface_options, surface_style
 from mcubes_gpu.flags.table import COMPARED_MODES
 from mcubes_gpu.marching_cubes import INDEXED_MODE
@@ -20,8 +20,9 @@ def view(flags: Arguments) -> None:
     from mcubes_gpu.viewer.state import ViewerOptions
 
     options = surface_options(flags)
-    if options.filters and flags["mode"] not in (None, INDEXED_MODE) and not flags["spheres"]:
-        warn(f"--mode is ignored: {options.filters[0].title} needs the {INDEXED_MODE} mode.")
+    step = options.whole_mesh_step
+    if step and flags["mode"] not in (None, INDEXED_MODE) and not flags["spheres"]:
+        warn(f"--mode is ignored: {step} needs the {INDEXED_MODE} mode.")
     style, overlays = surface_style(flags, options), pick(Overlays, flags)
     show(flags["source"], options, pick(ViewerOptions, flags, style=style, overlays=overlays))
 
@@ -46,9 +47,10 @@ def capture(flags: Arguments) -> None:
 
 def render(flags: Arguments) -> None:
     """Draw a picture or a movie, with no display."""
-    from mcubes_gpu.gl import headless
+    from mcubes_gpu.gl import headless, shared_device
     from mcubes_gpu.meshing.advice import warn_of_box
     from mcubes_gpu.meshing.extraction import source_of
+    from mcubes_gpu.meshing.labels import finished_labels
     from mcubes_gpu.meshing.surface import Surface
     from mcubes_gpu.rendering.animation import RenderOptions, write_picture
     from mcubes_gpu.rendering.renderer import Picture, check_style
@@ -62,9 +64,16 @@ def render(flags: Arguments) -> None:
     check_style(style, source, options)
     warn_of_box(source, options)
     camera = flags["camera"] or Camera.facing(source.space)
+    finished = None
+    if options.labels.all_labels:
+        if style.mode != INDEXED_MODE:
+            raise InputError(f"--all-labels needs the {INDEXED_MODE} mode.")
+        shared_device(flags["gpu"])
+        finished = finished_labels(found, options)
     with headless(flags["gpu"]) as device:
         source = drawable(source, device.capabilities)
         with Surface.open(device, source, options, evaluate=False) as surface:
+            surface.finished = finished
             picture = Picture([(surface, style)], camera, pick(Overlays, flags))
             print(write_picture(picture, file, options))
 

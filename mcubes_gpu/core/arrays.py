@@ -22,6 +22,12 @@ def as_array(name: str, given: Any) -> Array:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
 
 
+def runs(sizes: Array) -> tuple[Indices, Indices]:
+    """For runs of these sizes, end to end: the run that each element is in, and its place there."""
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
 def finite_array(given: Any, shapes: Collection[tuple[int, ...]], complaint: str) -> Floats:
     """A copy in float64, which must have one of these shapes."""
     try:

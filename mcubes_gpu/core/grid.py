@@ -63,6 +63,17 @@ class Grid:
         """The eight outermost samples in the world, the last axis running fastest."""
         return self.to_world(np.array(list(itertools.product(*((0, n - 1) for n in self.shape)))))
 
+    def outline(self) -> Floats:
+        """Points whose hull holds every sample: the corners, of each slice if they are uneven."""
+        if self.slice_shifts is None:
+            return self.corners()
+        i, j, k = self.shape
+        return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
+
+    def extent(self) -> tuple[Floats, Floats]:
+        """The low and the high corner of the box around it in the world."""
+        return (outline := self.outline()).min(axis=0), outline.max(axis=0)
+
     def to_world(self, indices: Array) -> Floats:
         """Where these (N, 3) indices are. They need not be whole."""
         if self.slice_shifts is not None:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mcubes_gpu.core.arrays import Array, Mask
-from mcubes_gpu.core.box import Box, slices
+from mcubes_gpu.core.box import Box, overlap, size_of, slices
+from mcubes_gpu.core.colours import Colour, hex_colour
 
 if TYPE_CHECKING:
     from mcubes_gpu.core.volume import Volume
-
-Colour = tuple[float, float, float]  # sRGB, from 0 to 1
 
 _HAIR = 1e-4  # what is left of a scaling that some other program has applied
 
@@ -23,12 +22,17 @@ class Segment(NamedTuple):
     box: Box = ()
     mask: Mask | None = None
 
+    def within(self, crop: Box) -> "Segment":
+        """As it is in that part of its volume."""
+        if self.mask is None:
+            return self
+        common = overlap(self.box, crop)
+        mask = self.mask[slices(common, self.box)] if size_of(common) else np.zeros((0,) * 3, bool)
+        box = tuple(range(cut.start, cut.stop) for cut in slices(common, crop))
+        return self._replace(box=box if mask.any() else (), mask=mask)
+
     def __str__(self) -> str:
         return (self.name or "unnamed") + (f", {hex_colour(self.colour)}" if self.colour else "")
-
-
-def hex_colour(colour: Colour) -> str:
-    return "#" + bytes(round(255 * channel) for channel in colour).hex().upper()
 
 
 def labels_in(volume: "Volume", stored: Array) -> Array:
@@ -54,5 +58,6 @@ def own_samples(volume: "Volume", label: float) -> Array | None:
     if segment is None or segment.mask is None:
         return None
     data = np.zeros(volume.data.shape, np.min_scalar_type(int(label)), "F")
-    data[slices(segment.box)][segment.mask] = label
+    if segment.box:
+        data[slices(segment.box)][segment.mask] = label
     return data

@@ -1,4 +1,4 @@
-"""Arrays that stay on disk: memory maps, and one volume out of a store with more axes."""
+"""Arrays that stay on disk: memory maps, and part of a store."""
 
 import mmap
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core.arrays import Array
+from mcubes_gpu.core.box import Box, box_of, slices
 
 
 def mapping_of(array: object) -> "np.memmap[Any, Any] | None":
@@ -31,23 +32,36 @@ def in_memory(view: Array) -> Array:
 
 
 class Selection:
-    """`fixed` gives the index along each axis that is not one of the three."""
+    """`fixed` gives the index along each axis that is not one of the three. `box` is a crop."""
 
-    def __init__(self, array: Any, fixed: Mapping[int, int], name: str) -> None:
+    def __init__(self, array: Any, fixed: Mapping[int, int], name: str, box: Box = ()) -> None:
         self.array, self.name, self.dtype = array, name, array.dtype
         self._fixed = fixed
         kept = [axis for axis in range(len(array.shape)) if axis not in fixed]
-        self.shape = tuple(array.shape[axis] for axis in kept)
-        self.chunks = array.chunks and tuple(array.chunks[axis] for axis in kept)
+        self._box = box or box_of(array.shape[axis] for axis in kept)
+        self.shape = tuple(map(len, self._box))
+        chunks = getattr(array, "chunks", None)
+        self.chunks = chunks and tuple(chunks[axis] for axis in kept)
 
     def __getitem__(self, box: tuple[slice, ...] | slice) -> Any:
-        given = iter(box if isinstance(box, tuple) else [box])
+        given = box if isinstance(box, tuple) else (box,)
+        own = map(_moved, self._box, (*given, *[slice(None)] * 3))
         axes = range(len(self.array.shape))
-        cuts = (self._fixed[a] if a in self._fixed else next(given, slice(None)) for a in axes)
-        return self.array[tuple(cuts)]
+        return self.array[tuple(self._fixed[a] if a in self._fixed else next(own) for a in axes)]
+
+    def within(self, box: Box) -> "Selection":
+        inner = tuple(along[cut] for along, cut in zip(self._box, slices(box), strict=True))
+        return Selection(self.array, self._fixed, self.name, inner)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self[:].astype(dtype or self.dtype, copy=False)
+
+
+def _moved(along: range, cut: Any) -> Any:
+    picked = along[cut]
+    if not isinstance(picked, range):
+        return picked
+    return slice(picked.start, picked.stop if picked.stop >= 0 else None, picked.step)
 
 
 def zarr_folder(data: Any) -> Path | None:

@@ -2,16 +2,16 @@
 
 import copy
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.arrays import Array, Faces, Floats, Indices, Mask
-from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.colours import Colour, colour_of
+from mcubes_gpu.core.errors import InputError, finite
 
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
@@ -20,10 +20,10 @@ _PER_VERTEX = ("vertices", "normals", "_border")
 
 
 class _Extras:
-    """For the package's own filters and writers. As fields, they would be part of the interface."""
+    """As fields, these would change the arguments of `Mesh` and what `astuple` gives."""
 
-    _name: str = "surface"
-    _colour: tuple[float, float, float] | None = None  # sRGB
+    name: str | None = None
+    color: Colour | None = None
     _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
 
 
@@ -65,19 +65,58 @@ class Mesh(_Extras):
         paired = len(one_way) == len(back) > 0 and ((one_way ^ back) == 1).all()
         return bool(paired and (back[:-1] < one_way[1:]).all())
 
+    def split(self) -> "list[Mesh]":
+        """The connected pieces, by falling area."""
+        from mcubes_gpu.filters.pieces import split
+
+        return split(self)
+
     def largest(self) -> "Mesh":
         """The connected piece of largest area that is not a cavity in another."""
-        from mcubes_gpu.filters.pieces import largest_piece
+        from mcubes_gpu.filters.pieces import Largest
 
-        return largest_piece(self)
+        return Largest()(self)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole."""
-        from mcubes_gpu.formats.meshes import write_meshes
+    def filled(self) -> "Mesh":
+        """Without its sealed cavities, and whatever floats in them."""
+        from mcubes_gpu.filters.cavities import Fill
 
-        if not len(self.faces):
-            raise InputError(f"The mesh is empty, so {path} was not written.")
-        write_meshes(Path(os.path.expanduser(path)), [self])
+        return Fill()(self)
+
+    def without_specks(self, volume: float) -> "Mesh":
+        """Without the closed pieces, solid or hollow, that enclose less than `volume`."""
+        from mcubes_gpu.filters.pieces import WithoutSpecks
+
+        return WithoutSpecks(finite("volume", volume))(self)
+
+    def simplify(self, triangles: int | None = None, *, tolerance: float | None = None) -> "Mesh":
+        """With fewer faces and the same topology. It stops at the first limit that it reaches.
+
+        Args:
+            triangles: how many faces to keep.
+            tolerance: how far, in the mesh's unit, any of its vertices may be from the result.
+        """
+        from mcubes_gpu.filters.simplification import Simplify
+
+        if not (step := Simplify(triangles, tolerance)).is_on:
+            raise InputError("Give simplify a number of triangles, a tolerance, or both.")
+        return step(self)
+
+    def styled(self, *, name: str | None = None, color: Any = None) -> "Mesh":
+        """With a name or a colour for files. A colour is any that matplotlib takes."""
+        if not isinstance(name, str | None):
+            raise InputError(f"A mesh's name is text, not {name!r}.")
+        name = self.name if name is None else name
+        return changed(self, name=name, color=self.color if color is None else colour_of(color))
+
+    def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
+        """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole.
+
+        `unit` says what the numbers are in, such as "mm", where the source did not.
+        """
+        from mcubes_gpu.formats.meshes import save
+
+        save([self], path, unit=unit)
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
@@ -122,9 +161,9 @@ def changed(mesh: Mesh, **attributes: Any) -> Mesh:
     return other
 
 
-def take(mesh: Mesh, kept: Mask, faces: Faces) -> Mesh:
+def take(mesh: Mesh, kept: Mask | Indices, faces: Faces) -> Mesh:
     """The kept vertices, with all that they carry, under new faces."""
-    indices = np.flatnonzero(kept)
+    indices = np.flatnonzero(kept) if kept.dtype == bool else kept
     arrays = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
     return changed(mesh, faces=faces, **arrays)
 
@@ -146,6 +185,18 @@ def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
         numbering.renumber(mesh.faces, whole.faces[end - len(mesh.faces) : end])
         end -= len(mesh.faces)
     return whole
+
+
+def end_to_end(meshes: Sequence[Mesh]) -> Mesh:
+    """One mesh of several that share no vertex."""
+    if len(meshes) == 1:
+        return meshes[0]
+    sizes, none = [len(mesh.vertices) for mesh in meshes], np.empty(0, np.intp)
+    firsts = np.cumsum([0, *sizes]).tolist()
+    places = (
+        Numbering(first, size, none, none) for first, size in zip(firsts, sizes, strict=False)
+    )
+    return concatenate(list(zip(meshes, places, strict=True)))
 
 
 def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
@@ -177,6 +228,24 @@ def face_corners(points: Array, faces: Faces) -> Iterator[tuple[slice, Array]]:
     for start in range(0, len(faces), FACE_CHUNK):
         chunk = slice(start, start + FACE_CHUNK)
         yield chunk, points.take(faces[chunk].T, axis=0)
+
+
+def vertex_areas(points: Array, faces: Faces) -> Floats:
+    """For each vertex, a third of the area around it, as an outward vector."""
+    crosses = np.empty((3, len(faces)))
+    for chunk, (a, b, c) in face_corners(points.astype(np.float64, copy=False), faces):
+        crosses[:, chunk] = np.cross(b - a, c - a).T / 6
+    corners = faces.T.astype(np.intp, order="C")
+    sums = [sum(np.bincount(corner, part, len(points)) for corner in corners) for part in crosses]
+    return np.column_stack(sums)
+
+
+def with_new_normals(mesh: Mesh) -> Mesh:
+    """From the faces, by their areas. Where those cancel, the old one stays."""
+    areas = vertex_areas(mesh.vertices, mesh.faces)
+    sizes = lengths(areas)[:, None]
+    normals = np.where(sizes > 0, areas / np.maximum(sizes, 1e-300), mesh.normals)
+    return changed(mesh, normals=normals.astype(np.float32))
 
 
 def lengths(vectors: Floats) -> Floats:

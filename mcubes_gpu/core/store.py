@@ -12,7 +12,7 @@ import numpy as np
 from mcubes_gpu.core.arrays import Array
 from mcubes_gpu.core.box import Box, box_of, describe_box, shape_of, size_of, slices, tiles
 from mcubes_gpu.core.errors import Error, InputError, cause_of, check_memory, printable
-from mcubes_gpu.core.lazy import in_memory, mapping_of, zarr_folder
+from mcubes_gpu.core.lazy import Selection, in_memory, mapping_of, zarr_folder
 from mcubes_gpu.core.progress import track
 
 _BLOCK = 1 << 24  # samples
@@ -52,6 +52,15 @@ def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> Array:
         raise
     except Exception as error:  # a store can fail in any way
         raise InputError(f"Cannot read {_culprit(data, box)}. {cause_of(error)}") from error
+
+
+def window(data: Any, box: Box) -> Any:
+    """The samples in `box`, with none of them read or copied."""
+    if isinstance(data, Selection):
+        return data.within(box)
+    if not is_lazy(data) or hasattr(data, "dask"):
+        return data[slices(box)]
+    return Selection(data, {}, _name_of(data), box)
 
 
 def blocks(data: Any, description: str) -> Iterator[tuple[Box, Array]]:
@@ -119,9 +128,13 @@ def checked_slice(given: Any, box: Box) -> Array:
     return np.asarray(array)
 
 
+def _name_of(data: Any) -> str:
+    return str(getattr(data, "store_path", None) or getattr(data, "name", None) or "the volume")
+
+
 def _culprit(data: Any, box: Box) -> str:
     """The first chunk in `box` that cannot be read."""
-    where = getattr(data, "store_path", None) or getattr(data, "name", None) or "the volume"
+    where = _name_of(data)
     if chunks := chunk_shape(data):
         for tile in tiles(box, chunks):
             try:

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core.arrays import Array, Floats, as_array, finite_array
+from mcubes_gpu.core.cropping import block_holding, part_of
 from mcubes_gpu.core.errors import InputError, dimensions, finite, one_of
 from mcubes_gpu.core.grid import MAX_COORDINATE, Grid, affine_of, triple
 from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.core.notices import warn
-from mcubes_gpu.core.store import is_lazy
+from mcubes_gpu.core.store import is_lazy, window
 
 Values = TypeVar("Values", float, Array)
 
@@ -100,6 +101,18 @@ class Volume:
 
         options = ReadOptions(timepoint, series, spacing, shape, dtype, axes, channel)
         return read_volume(Path(os.path.expanduser(path)), options)
+
+    def crop(self, low: ArrayLike, high: ArrayLike) -> "Volume":
+        """The smallest block of samples that holds the box between two corners in the world.
+
+        Each sample stays where it was. None is read or copied, so a lazy volume stays lazy.
+        """
+        box = block_holding(grid := grid_of(self), low, high)
+        part, other = part_of(grid, box), copy.copy(self)
+        other.data, other.affine = window(self.data, box), part.affine
+        other._slice_shifts = part.slice_shifts
+        other._segments = {label: one.within(box) for label, one in self._segments.items()}
+        return other
 
     @property
     def spacing(self) -> Floats:

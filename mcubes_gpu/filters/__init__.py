@@ -5,11 +5,11 @@ gives its place in the order, and brings it to every command and to the viewer's
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from mcubes_gpu.core import Mesh
+from mcubes_gpu.core import Mesh, check_memory
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -19,10 +19,40 @@ OpenDevice = Callable[[], "Device"]  # a filter that needs no GPU must not open 
 
 @dataclass(frozen=True)
 class Filter(ABC):
-    """One whose fields are all 0, False or None is left out."""
-
     title: ClassVar[str]  # for messages
     bytes_per_face: ClassVar[int]  # of working memory
 
+    @property
+    def is_on(self) -> bool:
+        """One that is not is left out."""
+        return any(vars(self).values())
+
+    def __call__(self, mesh: Mesh) -> Mesh:
+        """For a method of `Mesh`."""
+        return apply_filters([self], [mesh], _shared_device)[0]
+
     @abstractmethod
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh: ...
+
+    def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        """For meshes that belong together, as a segmentation's do."""
+        return [self.apply(mesh, open_device) for mesh in meshes]
+
+
+def apply_filters(
+    filters: Sequence[Filter], meshes: Sequence[Mesh], open_device: OpenDevice
+) -> list[Mesh]:
+    """In order. Every finished mesh ends here."""
+    for step in filters:
+        faces = sum(len(mesh.faces) for mesh in meshes)
+        check_memory(step.bytes_per_face * faces, f"{step.title}, which takes the whole mesh,")
+        meshes = step.apply_together(meshes, open_device)
+    for mesh in meshes:
+        vars(mesh).pop("_border", None)  # it would not follow what a user does to the vertices
+    return list(meshes)
+
+
+def _shared_device() -> "Device":
+    from mcubes_gpu.gl import shared_device
+
+    return shared_device()

@@ -1,39 +1,115 @@
-"""The connected pieces of a mesh."""
+"""The connected pieces of a mesh, and keeping only some of them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Mask, Mesh
+from mcubes_gpu.core import Array, Floats, InputError, Mask, Mesh, finite
 from mcubes_gpu.core.mesh import changed, face_corners, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
 
 _ENCLOSED = 0.05  # well short of 1, as the solid around a cavity may be open at the border
 
 
+class Pieces:
+    """They are numbered from 0. A vertex that no face uses is one of its own."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+        self.of_vertex = pieces_of(len(mesh.vertices), mesh.faces)
+        self.of_face = self.of_vertex[mesh.faces[:, 0]]
+        self.count = int(self.of_vertex.max(initial=-1)) + 1
+        self.members = np.empty(self.count, np.intp)  # a vertex of each
+        self.members[self.of_vertex] = np.arange(len(mesh.vertices))
+
+    def centred(self, vertices: Array) -> Floats:
+        """Each piece from a vertex of its own, so that a speck far out keeps its digits."""
+        origins = self._mesh.vertices[self.members].astype(np.float64)
+        points: Floats = vertices - origins.take(self.of_vertex, axis=0)
+        return points
+
+    def sums(self, values: Array) -> Array:
+        """Of a value at each vertex."""
+        return np.bincount(self.of_vertex, values, self.count)
+
+    def closed(self) -> Mask:
+        """Around a vertex that is on no border, the sides that leave match those that arrive."""
+        faces = self._mesh.faces
+        turns = faces[:, [1, 2, 0]] - faces[:, [2, 0, 1]].astype(np.float64)
+        return np.asarray(
+            self.sums(np.bincount(faces.ravel(), turns.ravel(), len(self.of_vertex)) != 0) == 0
+        )
+
+    def volumes(self, points: Floats, chosen: Mask) -> Array:
+        """0 for those that are not chosen. `points` are centred."""
+        wanted = np.flatnonzero(chosen[self.of_face])
+        cones = np.empty(len(wanted))
+        for chunk, (a, b, c) in face_corners(points, self._mesh.faces.take(wanted, axis=0)):
+            cones[chunk] = np.einsum("ij,ij->i", a, np.cross(b, c))
+        return np.bincount(self.of_face[wanted], cones, self.count) / 6
+
+    def enclosed(self) -> Array:
+        """Each one's volume: negative for a cavity, and NaN if it is open."""
+        closed = self.closed()
+        return np.where(closed, self.volumes(self.centred(self._mesh.vertices), closed), np.nan)
+
+    def by_area(self) -> Array:
+        """Those that have faces, from the largest down."""
+        areas = [lengths(crosses) for _, crosses in face_crosses(self._mesh)]
+        order = np.argsort(-np.bincount(self.of_face, np.concatenate([[], *areas])), kind="stable")
+        return order[np.bincount(self.of_face)[order] > 0]
+
+    def only(self, kept: Mask) -> Mesh:
+        mesh = self._mesh
+        return take(mesh, *renumbered(len(mesh.vertices), mesh.faces[kept[self.of_face]]))
+
+
+@dataclass(frozen=True)
+class WithoutSpecks(Filter):
+    min_volume: float | None = None
+    title, bytes_per_face = "--min-volume", 150
+
+    def __post_init__(self) -> None:
+        if self.min_volume is not None and finite("min-volume", self.min_volume) < 0:
+            raise InputError(f"The least volume to keep cannot be negative: {self.min_volume}.")
+
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        pieces = Pieces(mesh)
+        return pieces.only(~(abs(pieces.enclosed()) < (self.min_volume or 0)))
+
+
 @dataclass(frozen=True)
 class Largest(Filter):
+    """By area, passing over the cavities in other pieces."""
+
     largest: bool = True
     title, bytes_per_face = "--largest", 100
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        return largest_piece(mesh)
+        if not len(mesh.faces):
+            return changed(mesh)
+        pieces = Pieces(mesh)
+        for piece in (order := pieces.by_area()):
+            chosen, others = pieces.only(np.arange(pieces.count) == piece), pieces.of_face != piece
+            is_cavity = len(order) > 1 and chosen.volume < 0 and chosen.is_watertight
+            if not is_cavity or _winding(mesh, others, chosen.vertices[0]) < _ENCLOSED:
+                break
+        return chosen
 
 
-def largest_piece(mesh: Mesh) -> Mesh:
-    """By area, passing over the cavities in other pieces."""
-    if not len(mesh.faces):
-        return changed(mesh)
-    pieces = pieces_of(len(mesh.vertices), mesh.faces)[mesh.faces[:, 0]]
-    areas = np.concatenate([lengths(crosses) for _, crosses in face_crosses(mesh)])
-    order = np.argsort(-np.bincount(pieces, areas), kind="stable")
-    for piece in order:
-        chosen = take(mesh, *renumbered(len(mesh.vertices), mesh.faces[pieces == piece]))
-        is_cavity = len(order) > 1 and chosen.volume < 0 and chosen.is_watertight
-        if not is_cavity or _winding(mesh, pieces != piece, chosen.vertices[0]) < _ENCLOSED:
-            break
-    return chosen
+def split(mesh: Mesh) -> list[Mesh]:
+    pieces = Pieces(mesh)
+    vertex_order = np.argsort(pieces.of_vertex, kind="stable")
+    vertex_ends, face_ends = (
+        np.cumsum(np.bincount(numbers + 1, minlength=pieces.count + 1))
+        for numbers in (pieces.of_vertex, pieces.of_face)
+    )
+    numbers = np.empty(len(vertex_order), np.int32)
+    numbers[vertex_order] = np.arange(len(numbers)) - vertex_ends[pieces.of_vertex[vertex_order]]
+    faces = numbers[mesh.faces[np.argsort(pieces.of_face, kind="stable")]]
+    kept, own = np.split(vertex_order, vertex_ends[1:]), np.split(faces, face_ends[1:])
+    return [take(mesh, kept[piece], own[piece].copy()) for piece in pieces.by_area()]
 
 
 def _winding(mesh: Mesh, faces: Mask, point: Array) -> float:

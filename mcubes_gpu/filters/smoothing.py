@@ -3,15 +3,17 @@
 It follows Taubin, "A signal processing approach to fair surface design" (1995).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, Mesh, track, whole
-from mcubes_gpu.core.mesh import ON_CAP
+from mcubes_gpu.core.mesh import ON_CAP, changed
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.volume_preservation import preserve_volumes
+from mcubes_gpu.filters.walls import Joined
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -23,27 +25,42 @@ MAX_ITERATIONS = 10_000
 class Smooth(Filter):
     """Moves all but the vertices on the grid's border. Caps keep their normals too."""
 
-    smooth: int  # iterations
+    smooth: int = 0  # iterations
+    shared_walls: bool = False
     title, bytes_per_face = "Smoothing", 250
 
     def __post_init__(self) -> None:
         whole("smooth", self.smooth, MAX_ITERATIONS)
 
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        if not len(mesh.faces):
-            return mesh
-        device = open_device()
-        return device.call(lambda: self._smoothed(device, mesh))
+    @property
+    def is_on(self) -> bool:
+        return self.smooth > 0
 
-    def _smoothed(self, device: "Device", mesh: Mesh) -> Mesh:
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        return self._smoothed([mesh], open_device)[0]
+
+    def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        if self.shared_walls:
+            return self._smoothed(meshes, open_device)
+        return super().apply_together(meshes, open_device)
+
+    def _smoothed(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        if not any(len(mesh.faces) for mesh in meshes):
+            return list(meshes)
+        joined, device = Joined.of(meshes), open_device()
+        mesh, twins = joined.mesh, joined.first_twins
         assert mesh._border is not None
         free, caps = mesh._border == 0, mesh._border == ON_CAP
         start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
-        end = _taubin(device, start, mesh.faces, free, self.smooth)
-        moves = np.where(free[:, None], end - start, 0)
-        result = preserve_volumes(mesh, moves, free, closed=bool(caps.any()))
+        faces, moving = twins.astype(np.int32)[mesh.faces], free & (twins == np.arange(len(twins)))
+        end = device.call(lambda: _taubin(device, start, faces, moving, self.smooth))
+        moves = np.where(free[:, None], end[twins] - start, 0)
+        result = preserve_volumes(mesh, moves, free, bool(caps.any()), twins)
         result.normals[caps] = mesh.normals[caps]
-        return result
+        return [
+            changed(part, vertices=result.vertices[span], normals=result.normals[span])
+            for part, span in zip(meshes, joined.spans, strict=True)
+        ]
 
 
 def _steps(rounds: int) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.options import Arguments, Options, pick
 from mcubes_gpu.rendering.style import Clip, Style
 
-_NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*")
+_NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*|[-+]?inf")
 
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
@@ -38,11 +38,12 @@ def join_numbers(words: Sequence[str]) -> list[str]:
 
 def surface_options(flags: Arguments) -> Options:
     given = {name: value for name, value in flags.items() if value is not None}
+    given["closed"] = given.get("closed") or given.get("all_labels", False)
     return Options.of({**given, "params": dict(given.get("params", ()))}, FILTERS)
 
 
 def surface_style(flags: Arguments, options: Options) -> Style:
-    mode = flags["mode"] or (INDEXED_MODE if options.filters else DEFAULT_MODE)
+    mode = flags["mode"] or (INDEXED_MODE if options.whole_mesh_step else DEFAULT_MODE)
     return pick(Style, flags, mode=mode)
 
 

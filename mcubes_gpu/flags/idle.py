@@ -42,7 +42,11 @@ def _without_effect(flags: Arguments) -> Iterator[tuple[Sequence[str], str]]:
         yield ["--mode"], "it draws a surface, so leave out --spheres"
     if flags.get("all_labels"):
         yield ["--time"], "to choose a volume of a 4D file, use --timepoint"
-    if flags.get("scheduler") and not flags["smooth"]:
+    if command == "render":
+        yield ["--unit"], "it is for mesh files, and changes no picture"
+    if flags.get("scheduler") and not (
+        flags["smooth"] or flags["triangles"] or flags["tolerance"] is not None
+    ):
         yield ["--gpu"], "each worker chooses its own, by MCUBES_GPU"
     if command == "info" and flags["source"] is not None:
         yield ["--gpu"], "to describe a GPU, leave out the source"

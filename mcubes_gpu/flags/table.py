@@ -7,7 +7,9 @@ from typing import Any
 
 from mcubes_gpu.core import built_in_scenes
 from mcubes_gpu.filters import Filter
-from mcubes_gpu.filters.pieces import Largest
+from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.filters.pieces import Largest, WithoutSpecks
+from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
@@ -45,7 +47,7 @@ SOURCE_HELP = (
     f"'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
 )
 _MESHING, _DRAWING = "view capture render export", "view render"
-_READING = f"{_MESHING} info"
+_READING, _FINISHING = f"{_MESHING} info", f"{_DRAWING} export"
 _RESOLUTION = "samples along the longest side, or NxNxN (default: 128)"
 _OUTPUT: Any = {"type": Path, "required": True}
 _NEGATABLE = argparse.BooleanOptionalAction
@@ -59,8 +61,6 @@ FLAGS = {
         Flag("-o --output FILE", "export", " ".join(WRITERS), **_OUTPUT),
         Flag("--paused", "view", "start with time standing still"),
         Flag("--points", "export", "write only the vertices and normals, as a .ply"),
-        Flag("--all-labels", "export",
-             "write each value but 0 as a closed object of its own, in a .glb or .3mf"),
         Flag("--brick N", "export", "work in bricks of N samples a side", type=values.whole),
         Flag("--scheduler ADDRESS", "export", "mesh the bricks on this Dask cluster"),
         Flag("--mode", "capture", f"may be repeated (default: {' and '.join(COMPARED_MODES)})",
@@ -79,6 +79,10 @@ FLAGS = {
              type=values.resolution, action="append"),
         Flag("--bounds LOW HIGH", _MESHING, "two numbers, or two corners' six", 6,
              type=values.bounds),
+        Flag("--crop LOW HIGH", _MESHING, "keep only the samples around this box in the world: "
+             "two corners, x y z x y z", 6, type=values.bounds),
+        Flag("--unit UNIT", _FINISHING, "what the numbers are in, such as mm, where the source "
+             "does not say"),
         Flag("--time TIME", _MESHING, "a scene's time, a formula's t (default: 0)",
              type=float, default=0.0),
         Flag("--param NAME=VALUE", _MESHING,
@@ -96,8 +100,23 @@ FLAGS = {
     "filters, in this order": [
         Flag("--smooth N", _MESHING, "Taubin iterations on the mesh",
              filter=Smooth, type=values.whole, default=0),
-        Flag("--largest", "export", "keep only the piece of largest area that is no cavity",
+        Flag("--fill", _FINISHING, "fill sealed cavities", filter=Fill),
+        Flag("--min-volume VOLUME", _FINISHING, "drop closed pieces that enclose less",
+             filter=WithoutSpecks, type=values.number),
+        Flag("--largest", _FINISHING, "keep only the piece of largest area that is no cavity",
              filter=Largest),
+        Flag("--triangles N", _FINISHING, "simplify to this many in all, with the same topology",
+             filter=Simplify, type=values.positive),
+        Flag("--tolerance DISTANCE", _FINISHING, "simplify, and keep within this of every vertex",
+             filter=Simplify, type=values.number),
+    ],
+    "labels": [
+        Flag("--all-labels", _FINISHING, "each value but 0 as a closed, named, coloured object"),
+        Flag("--labels N,N", _FINISHING, "only these", 9999, type=values.labels),
+        Flag("--names FILE", _FINISHING, "a colour table of Slicer's, FreeSurfer's or ITK-SNAP's"),
+        Flag("--shared-walls", _FINISHING, "smooth them together, so that neighbours still touch"),
+        Flag("--table FILE", _FINISHING, "write their volumes, areas and centroids, as a .csv",
+             type=Path),
     ],
     "volume files": [
         Flag("--timepoint N", _READING, "which volume of a 4D file, from 0", type=values.whole),

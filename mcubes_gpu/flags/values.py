@@ -49,6 +49,12 @@ def bounds(text: str) -> Bounds:
     return ends if len(ends) == 2 else (ends[:3], ends[3:])
 
 
+def labels(text: str) -> list[int]:
+    if not all(re.fullmatch(r"[-+]?\d+", field) for field in split(text)):
+        raise argparse.ArgumentTypeError(f"expected whole numbers such as 1,4,9, not {text!r}")
+    return list(map(int, split(text)))
+
+
 def parameter(text: str) -> tuple[str, float]:
     name, _, value = text.partition("=")
     try:

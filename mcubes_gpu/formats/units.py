@@ -1,5 +1,7 @@
 """Units of length, under the names that `Volume.unit` and `Mesh.unit` use."""
 
+from mcubes_gpu.core import InputError
+
 METRES = {
     "km": 1e3,
     "m": 1.0,
@@ -31,6 +33,24 @@ def unit_named(text: object) -> str | None:
         return None
     known = _NAMES.get(word.removesuffix("s"), _NAMES.get(word))
     return word if word in METRES else known or str(text)
+
+
+def known_unit(text: object) -> str:
+    if (name := unit_named(text)) is None or name not in METRES:
+        raise InputError(f"The unit must be one of {', '.join(METRES)}, not {text!r}.")
+    return name
+
+
+def stated_unit(own: str | None, given: str | None) -> str | None:
+    """A source's own unit, or the user's where that is none that we know."""
+    if given is None:
+        return own
+    if unit_named(own) in METRES and unit_named(own) != known_unit(given):
+        raise InputError(
+            f"The source says that it is in {own}, not {given}. A unit converts nothing: it is for "
+            f"a source that has none, so leave it out."
+        )
+    return known_unit(given)
 
 
 def in_first_unit(names: list[str | None]) -> list[float]:

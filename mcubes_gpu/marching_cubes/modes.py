@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mesh
+from mcubes_gpu.core.mesh import end_to_end
 from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
@@ -68,10 +69,10 @@ class Mode(ABC):
         program.bind({**self._classifier.inputs, **self._inputs})
         return program
 
-    def _slabs(self, triangles: int) -> Iterator[dict[str, int]]:
+    def _slabs(self, triangles: int, start: int = 0) -> Iterator[dict[str, int]]:
         """As the arguments of a draw call."""
         for first, count in self._device.submitter.ranges(triangles, _SLAB_TRIANGLES):
-            yield {"first": 3 * first, "vertices": 3 * count}
+            yield {"first": 3 * (start + first), "vertices": 3 * count}
 
     def _record_slabs(self, array: Any, buffer: moderngl.Buffer, triangles: int) -> None:
         for slab in self._slabs(triangles):
@@ -165,18 +166,22 @@ class IndexedMode(Mode):
     shaders = ("marching_cubes/indexed.vert.glsl",)
 
     def count(self) -> int:
-        return self._count
+        return sum(count for count, _ in self._parts)
 
-    def upload(self, mesh: Mesh) -> None:
-        """In place of `build`: draw this mesh, such as a filtered one."""
+    def upload(self, meshes: Sequence[Mesh]) -> None:
+        """In place of `build`: draw these, such as filtered ones, in any colours that they have."""
         self._arena.release()
-        anchor = self._classifier.placement.anchor
-        vertices = mesh.vertices if anchor is None else (mesh.vertices - anchor).astype(np.float32)
-        arrays: list[Array] = [vertices, mesh.normals, mesh.faces]
+        whole, anchor = end_to_end(meshes), self._classifier.placement.anchor
+        vertices = whole.vertices if anchor is None else whole.vertices - anchor
+        arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
         self._buffers = [self._arena.buffer(array.nbytes) for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))
-        self._count = len(mesh.faces)
+        self._parts = [(len(mesh.faces), mesh.color) for mesh in meshes]
+
+    def draw(self, defines: Defines, inputs: Inputs) -> None:
+        coloured = any(colour for _, colour in self._parts)
+        super().draw({**defines, "COLOURED": 1} if coloured else defines, inputs)
 
     def build(self) -> None:
         self._arena.release()
@@ -187,12 +192,16 @@ class IndexedMode(Mode):
             positions, normals, faces = self._buffers
             emitter.emit_vertices(0, emitter.vertices, {"positions": positions, "normals": normals})
             emitter.emit_faces(0, emitter.faces, {"faces": faces})
-        self._count = emitter.faces
+        self._parts = [(emitter.faces, None)]
 
     def _draw(self, program: Program) -> None:
         with self._reading(program) as array:
-            for slab in self._slabs(self._count):
-                array.render(moderngl.TRIANGLES, **slab)
+            first = 0
+            for count, colour in self._parts:
+                program.bind({"part_colour": colour} if colour else {})
+                for slab in self._slabs(count, first):
+                    array.render(moderngl.TRIANGLES, **slab)
+                first += count
 
     def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
         with self._reading(program) as array:

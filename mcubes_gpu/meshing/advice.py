@@ -20,7 +20,8 @@ def warn_of_time(source: Source, options: Options) -> None:
 
 def warn_of_segments(found: Found, options: Options) -> None:
     count = len(found.content._segments) if isinstance(found.content, Volume) else 0
-    if count > 1 and options.live.level is None and options.source.label is None:
+    is_at_a_level = options.source.label is None and not options.labels.all_labels
+    if count > 1 and is_at_a_level and options.live.level is None:
         warn(
             f"{found.name} has {count} segments, which merge and swell a little at one level. "
             f"For each as it is, use --label or --all-labels."
@@ -30,11 +31,18 @@ def warn_of_segments(found: Found, options: Options) -> None:
 def warn_of_box(source: Source, options: Options) -> None:
     """Caps on a volume whose background is inside hide the surface in a box."""
     wanted = options.source.closed and options.live.inside is None and options.source.label is None
-    if wanted and source.is_hollow(options.live.level):
+    if wanted and not options.labels.all_labels and source.is_hollow(options.live.level):
         warn(
             "The volume's corners are all above the level, and so inside: --closed makes a box. "
             "For the solid that lies below the level, use --inside below."
         )
+
+
+def filtered_away(options: Options) -> str:
+    """Why there is no surface, where there was one."""
+    given = options.arguments()
+    flags = ["--fill"] * bool(given.get("fill")) + ["--min-volume"] * bool(given.get("min_volume"))
+    return f"No piece of the surface is left after {' and '.join(flags)}."
 
 
 def no_surface(

@@ -1,30 +1,29 @@
 """From a source to a file, and a line that says what is in it."""
 
-import colorsys
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, Mesh, check_destination, printable, some_of, warn
-from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.core import InputError, Mesh, check_destination
 from mcubes_gpu.core.mesh import changed, take
-from mcubes_gpu.formats.meshes import STREAMED, WRITERS, write_meshes
+from mcubes_gpu.filters import apply_filters
+from mcubes_gpu.formats.meshes import STREAMED, WRITERS, check_holds_parts, write_meshes
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
-from mcubes_gpu.meshing.advice import no_surface
+from mcubes_gpu.meshing.advice import filtered_away, no_surface
 from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, mesh_bricks
 from mcubes_gpu.meshing.cluster import connected
-from mcubes_gpu.meshing.extraction import extract_mesh
-from mcubes_gpu.meshing.labels import label_meshes
+from mcubes_gpu.meshing.extraction import unfiltered_mesh
+from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.report import Report
 from mcubes_gpu.meshing.welding import weld
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import Found, segmentation
+from mcubes_gpu.sources.resolve import Found
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,13 @@ def export_source(source: Source, options: Options, file: ExportOptions) -> str:
         mesher = mesh_bricks if scheduler is None else stack.enter_context(connected(scheduler))
         plan = Plan.of(source, options)
         if options.filters or file.suffix not in STREAMED:
-            mesh = extract_mesh(plan, mesher, MAX_BRICK_TRIANGLES)
-            if not len(mesh.vertices):
+            meshes = [unfiltered_mesh(plan, mesher, MAX_BRICK_TRIANGLES)]
+            if not len(meshes[0].vertices):
                 raise _nothing_written(plan, options)
-            return export_meshes([mesh], file)
+            meshes = apply_filters(options.filters, meshes, shared_device)
+            if not len(meshes[0].vertices):
+                raise InputError(f"{filtered_away(options)} Nothing was written.")
+            return export_meshes(meshes, file)
 
         wanted = BrickOptions(faces=not file.points, max_triangles=MAX_BRICK_TRIANGLES)
         bricks = stack.enter_context(contextlib.closing(mesher(plan, wanted)))
@@ -63,25 +65,13 @@ def export_source(source: Source, options: Options, file: ExportOptions) -> str:
 
 def export_labels(found: Found, options: Options, file: ExportOptions) -> str:
     """Each label as a named, coloured object."""
-    if file.suffix not in (".glb", ".3mf"):
-        raise InputError(f"--all-labels writes a .glb or .3mf file, not {file.output.name}.")
-    given = options.arguments()
-    if any(given[name] is not None for name in ("level", "label", "inside", "scheduler")):
-        raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
-    meshes = label_meshes(found, replace(options, source=replace(options.source, closed=True)))
-    if lost := [str(label) for label, mesh in meshes.items() if not len(mesh.faces)]:
-        warn(f"These labels are blurred away: {', '.join(lost)}.")
-    segments = segmentation(found)._segments
-    if empty := [one.name or label for label, one in segments.items() if label not in meshes]:
-        warn(f"These segments are empty: {some_of(empty)}.")
-    kept = [
-        _named(mesh, label, segments.get(label, Segment("")))
-        for label, mesh in meshes.items()
-        if len(mesh.faces)
-    ]
-    if not kept:
-        raise InputError("The volume has no label but 0 to mesh. Nothing was written.")
-    return export_meshes(kept, file, "1 label" if len(kept) == 1 else f"{len(kept):,} labels")
+    check_holds_parts(file.output, "--all-labels")
+    labels = Labels(found, options)
+    meshes = labels.solids()
+    kept = [mesh for mesh in meshes.values() if len(mesh.faces)]
+    line = export_meshes(kept, file, "1 label" if len(kept) == 1 else f"{len(kept):,} labels")
+    labels.tabulate(meshes)
+    return line
 
 
 def export_meshes(meshes: Sequence[Mesh], file: ExportOptions, *facts: str) -> str:
@@ -105,13 +95,6 @@ def _stream(
         yield mesh
     if not report.vertices:
         raise _nothing_written(plan, options)
-
-
-def _named(mesh: Mesh, label: int, segment: Segment) -> Mesh:
-    colour = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
-    return changed(
-        mesh, _name=printable(segment.name) or f"label {label}", _colour=segment.colour or colour
-    )
 
 
 def _nothing_written(plan: Plan, options: Options) -> InputError:

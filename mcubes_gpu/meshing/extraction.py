@@ -1,13 +1,12 @@
 """From a source to a finished mesh."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
 
-from mcubes_gpu.core import Box, Mesh, check_memory
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.core import Mesh
+from mcubes_gpu.filters import apply_filters
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
-from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
+from mcubes_gpu.marching_cubes.indexed import BrickOptions
 from mcubes_gpu.meshing.advice import warn_of_segments, warn_of_time
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.options import Options
@@ -31,20 +30,15 @@ def source_of(found: Found, options: Options) -> Source:
 def extract_mesh(
     plan: Plan, mesher: Mesher = mesh_bricks, max_triangles: int = MAX_SURFACE_TRIANGLES
 ) -> Mesh:
+    mesh = unfiltered_mesh(plan, mesher, max_triangles)
+    return apply_filters(plan.filters, [mesh], shared_device)[0]
+
+
+def unfiltered_mesh(
+    plan: Plan, mesher: Mesher = mesh_bricks, max_triangles: int = MAX_SURFACE_TRIANGLES
+) -> Mesh:
+    """The bricks, welded, with what the plan's filters need to know of the border."""
     filtered = bool(plan.filters)
     options = BrickOptions(filtered or not plan.is_one_brick, filtered, max_triangles=max_triangles)
     with contextlib.closing(mesher(plan, options)) as bricks:
-        return finish(bricks, plan.box, plan.filters, shared_device)
-
-
-def finish(
-    bricks: Iterator[BrickMesh], whole: Box, filters: Sequence[Filter], open_device: OpenDevice
-) -> Mesh:
-    """Weld the bricks, and apply the filters in order. Every whole mesh ends here."""
-    mesh = join(bricks, whole)
-    for step in filters:
-        needs = f"{step.title}, which takes the whole mesh,"
-        check_memory(step.bytes_per_face * len(mesh.faces), needs)
-        mesh = step.apply(mesh, open_device)
-    vars(mesh).pop("_border", None)  # it would not follow what a user does to the vertices
-    return mesh
+        return join(bricks, plan.box)

@@ -1,81 +1,85 @@
-"""Every label of a segmentation, each meshed within its own box."""
+"""The labels of a segmentation: each meshed within its own box, named, and finished together."""
 
+import colorsys
+from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
-from mcubes_gpu.core import Array, Box, Indices, InputError, Mesh, Volume, reported_to, store, track
-from mcubes_gpu.core.box import grown
-from mcubes_gpu.core.labels import is_label_map, labels_in
-from mcubes_gpu.meshing.extraction import extract_mesh
+from mcubes_gpu.core import InputError, Mesh, printable, protect, reported_to, some_of, track, warn
+from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.core.mesh import changed
+from mcubes_gpu.filters import apply_filters
+from mcubes_gpu.gl import shared_device
+from mcubes_gpu.meshing.extraction import unfiltered_mesh
+from mcubes_gpu.meshing.label_boxes import label_boxes
+from mcubes_gpu.meshing.label_table import write_table
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.sources.resolve import Found, segmentation, source_from
 
-_SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
+
+class Labels:
+    """Making this finds the labels, and refuses bad options. `meshes` does the long work."""
+
+    def __init__(self, found: Found, options: Options) -> None:
+        self._options, self._volume = options, segmentation(found, options.source)
+        if (table := options.labels.table) is not None:
+            protect(found.inputs, table)
+        self._found = found._replace(content=self._volume)
+        self._boxes = label_boxes(self._volume)
+        if (chosen := options.labels.labels) is not None:
+            if unknown := [label for label in chosen if label not in self._boxes]:
+                where = "the crop of " if options.source.crop else ""
+                raise InputError(
+                    f"There is no label {some_of(unknown)} in {where}{found.name}. "
+                    f"It has: {some_of(sorted(self._boxes), 40) or 'none but 0'}."
+                )
+            self._boxes = {label: self._boxes[label] for label in chosen}
+
+    def meshes(self) -> dict[int, Mesh]:
+        options, made = self._options, {}
+        for label, box in track(sorted(self._boxes.items()), "Meshing labels"):
+            source = source_from(self._found, replace(options.source, label=label, crop=None))
+            with reported_to(None):
+                made[label] = self._named(unfiltered_mesh(Plan.of(source, options, box)), label)
+        finished = apply_filters(options.filters, list(made.values()), shared_device)
+        return dict(zip(made, finished, strict=True))
+
+    def solids(self) -> dict[int, Mesh]:
+        """For a command: there is at least one that is not empty, and it hears of the others."""
+        meshes, options = self.meshes(), self._options
+        if not meshes:
+            raise InputError("The volume has no label but 0 to mesh.")
+        lost = [label for label, mesh in meshes.items() if not len(mesh.faces)]
+        causes = ["blurred away"] * bool(options.source.blur)
+        causes += ["under --min-volume"] * bool(options.arguments().get("min_volume"))
+        if len(lost) == len(meshes):
+            raise InputError(f"Every label is {' or '.join(causes)}.")
+        if lost:
+            warn(f"These labels are {' or '.join(causes)}: {some_of(lost, 40)}.")
+        if options.labels.labels is None and options.source.crop is None:
+            self._warn_of_empty_segments(meshes)
+        return meshes
+
+    def tabulate(self, meshes: dict[int, Mesh]) -> None:
+        """If a table is wanted."""
+        if (path := self._options.labels.table) is not None:
+            write_table(path, self._volume, self._boxes, meshes)
+
+    def _named(self, mesh: Mesh, label: int) -> Mesh:
+        own = self._volume._segments.get(label, Segment(""))
+        given = self._options.labels.segments.get(label, own)
+        usual = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
+        name = printable(given.name or own.name) or f"label {label}"
+        return changed(mesh, name=name, color=given.colour or own.colour or usual)
+
+    def _warn_of_empty_segments(self, present: Collection[int]) -> None:
+        segments = self._volume._segments
+        if empty := [one.name or label for label, one in segments.items() if label not in present]:
+            warn(f"These segments are empty: {some_of(empty)}.")
 
 
-def label_meshes(found: Found, options: Options) -> dict[int, Mesh]:
-    meshes = {}
-    for label, box in track(sorted(_boxes(segmentation(found)).items()), "Meshing labels"):
-        source = source_from(found, replace(options.source, label=label))
-        with reported_to(None):
-            meshes[label] = extract_mesh(Plan.of(source, options, box))
-    return meshes
-
-
-def _boxes(volume: Volume) -> dict[int, Box]:
-    """Around each label, with a layer of other samples."""
-    boxes = _boxes_in_samples(volume) if is_label_map(volume) else {}
-    boxes |= {int(label): one.box for label, one in volume._segments.items() if one.box}
-    return {label: grown(box, (1, 1, 1)) for label, box in boxes.items()}
-
-
-def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
-    ends: dict[int, tuple[Indices, Indices]] = {}
-    for box, block in store.blocks(volume.data, "Finding labels"):
-        as_it_lies = slice(None, None, -1 if abs(block.strides[0]) < abs(block.strides[2]) else 1)
-        block = block.transpose((0, 1, 2)[as_it_lies])
-        thickness = max(1, _SLAB // block[0].size)
-        for start in range(0, len(block), thickness):
-            corner = np.add([r.start for r in box], (start, 0, 0)[as_it_lies])
-            labels, *found = _ends_of_labels(volume, block[start : start + thickness])
-            lows, highs = (corner + points[:, as_it_lies] for points in found)
-            for label, low, high in zip(map(int, labels), lows, highs, strict=True):
-                known = ends.get(label, (low, high))
-                ends[label] = np.minimum(low, known[0]), np.maximum(high, known[1])
-    ends.pop(0, None)
-    return {label: tuple(map(range, low, high + 1)) for label, (low, high) in ends.items()}
-
-
-def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indices]:
-    """The labels, and each one's least and greatest indices.
-
-    Only the ends of a run of equal samples can matter. That beats scipy.ndimage.find_objects on a
-    segmentation's long runs, though not on noise, and labels may be negative, huge or scaled.
-    """
-    bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs run too
-    is_first = np.ones(slab.shape, bool)
-    np.not_equal(bits[:, :, 1:], bits[:, :, :-1], out=is_first[:, :, 1:])
-    starts = np.flatnonzero(is_first)
-    firsts = np.unravel_index(starts, slab.shape)
-    lasts = (*firsts[:2], firsts[2] + np.diff(starts, append=slab.size) - 1)
-    labels, which = np.unique(_whole(labels_in(volume, slab[firsts])), return_inverse=True)
-    lows, highs = np.full((3, len(labels)), slab.size), np.zeros((3, len(labels)), np.intp)
-    for axis in range(3):
-        np.minimum.at(lows[axis], which, firsts[axis])
-        np.maximum.at(highs[axis], which, lasts[axis])
-    return labels, lows.T, highs.T
-
-
-def _whole(labels: Array) -> Array:
-    """With 0 for NaN."""
-    if labels.dtype.kind != "f":
-        return labels
-    labels = np.where(np.isnan(labels), 0, labels)
-    if not (whole := np.isfinite(labels) & (labels == labels.round())).all():
-        raise InputError(
-            f"Labels are whole numbers, but this volume holds {labels[~whole].min():.9g}. "
-            f"If it is no segmentation, mesh it at a level."
-        )
-    return labels
+def finished_labels(found: Found, options: Options) -> list[Mesh]:
+    """What --all-labels shows. This writes the table too."""
+    labels = Labels(found, options)
+    labels.tabulate(meshes := labels.solids())
+    return [mesh for mesh in meshes.values() if len(mesh.faces)]

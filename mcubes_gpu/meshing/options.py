@@ -1,17 +1,23 @@
 """All that a user can say about a surface, in groups that last alike."""
 
-from collections.abc import Iterable, Mapping
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, TypeVar
 
-from mcubes_gpu.core import InputError, whole
+from mcubes_gpu.core import InputError, check_destination, protect, whole
+from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.smoothing import Smooth
+from mcubes_gpu.formats.colour_tables import read_colour_table
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.options import LiveOptions, SourceOptions
 
 T = TypeVar("T")
 Arguments = Mapping[str, Any]  # keywords or parsed flags, by their fields' names
+Names = Mapping[int, str] | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -27,11 +33,44 @@ class ExecutionOptions:
 
 
 @dataclass(frozen=True)
+class LabelOptions:
+    """For meshing a segmentation's labels, each as a solid of its own."""
+
+    all_labels: bool = False
+    labels: Sequence[int] | None = None
+    names: Names | None = None
+    shared_walls: bool = False
+    table: Path | None = None
+    segments: Mapping[int, Segment] = field(init=False, compare=False)  # what `names` gives
+
+    def __post_init__(self) -> None:
+        if self.labels is not None:
+            object.__setattr__(self, "labels", _labels("labels", self.labels))
+        if not self.all_labels:
+            given = [name for name, value in vars(self).items() if value]
+            if given:
+                raise InputError(f"--{given[0].replace('_', '-')} goes with --all-labels.")
+        if self.table is not None:
+            check_destination(self.table, "a table", [".csv"])
+            if isinstance(self.names, str):
+                protect([Path(os.path.expanduser(self.names))], self.table)
+        object.__setattr__(self, "segments", _segments({} if self.names is None else self.names))
+
+
+@dataclass(frozen=True)
 class Options:
     source: SourceOptions = field(default_factory=SourceOptions)
     live: LiveOptions = field(default_factory=LiveOptions)
     filters: tuple[Filter, ...] = ()
     execution: ExecutionOptions = field(default_factory=ExecutionOptions)
+    labels: LabelOptions = field(default_factory=LabelOptions)
+
+    def __post_init__(self) -> None:
+        if self.labels.shared_walls and self.source.blur:
+            raise InputError(
+                "--blur moves each label's walls on their own, so they cannot be shared. "
+                "With --shared-walls, use --smooth."
+            )
 
     @classmethod
     def of(cls, arguments: Arguments, filters: Iterable[type[Filter]] = (Smooth,)) -> "Options":
@@ -43,12 +82,22 @@ class Options:
             raise InputError(
                 "Give a level or a label, not both: a label is meshed as data == label."
             )
-        execution = pick(ExecutionOptions, arguments)
-        return cls(source, live, pick_filters(filters, arguments), execution)
+        execution, labels = pick(ExecutionOptions, arguments), pick(LabelOptions, arguments)
+        unwanted = (live.level, source.label, live.inside, execution.scheduler)
+        if labels.all_labels and any(value is not None for value in unwanted):
+            raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
+        return cls(source, live, pick_filters(filters, arguments), execution, labels)
+
+    @property
+    def whole_mesh_step(self) -> str | None:
+        """The title of the first, if there is any. Only the indexed mode can draw its result."""
+        titles = ["--all-labels"] * self.labels.all_labels + [step.title for step in self.filters]
+        return next(iter(titles), None)
 
     def arguments(self) -> dict[str, Any]:
         """What `of` would make these from."""
-        groups = (self.source, self.source.reading, self.live, *self.filters, self.execution)
+        groups: list[object] = [self.source, self.source.reading, self.live, *self.filters]
+        groups += [self.execution, self.labels]
         return {name: value for group in groups if group for name, value in vars(group).items()}
 
 
@@ -59,8 +108,24 @@ def pick(kind: type[T], arguments: Arguments, **others: Any) -> T:
 
 def pick_filters(kinds: Iterable[type[Filter]], arguments: Arguments) -> tuple[Filter, ...]:
     named = [pick(kind, arguments) for kind in kinds if _given(kind, arguments)]
-    return tuple(one for one in named if any(vars(one).values()))
+    return tuple(one for one in named if one.is_on)
 
 
 def _given(kind: Any, arguments: Arguments) -> dict[str, Any]:
-    return {one.name: arguments[one.name] for one in fields(kind) if one.name in arguments}
+    names = [one.name for one in fields(kind) if one.init]
+    return {name: arguments[name] for name in names if name in arguments}
+
+
+def _labels(what: str, given: Any) -> tuple[int, ...]:
+    listed = list(given) if isinstance(given, Iterable) else [given]
+    if wrong := [one for one in listed if not isinstance(one, numbers.Real) or one % 1 != 0]:
+        raise InputError(f"{what} must be whole numbers, not {wrong[0]!r}.")
+    return tuple(map(int, listed))
+
+
+def _segments(names: Any) -> Mapping[int, Segment]:
+    if isinstance(names, str | os.PathLike):
+        return read_colour_table(Path(os.path.expanduser(names)))
+    if not isinstance(names, Mapping) or not all(isinstance(one, str) for one in names.values()):
+        raise InputError(f"names must map labels to text, or be a colour table, not {names!r:.99}.")
+    return dict(zip(_labels("The keys of names", names), map(Segment, names.values()), strict=True))

@@ -8,6 +8,10 @@ from mcubes_gpu.core import Floats, Mesh, byte_size
 from mcubes_gpu.core.mesh import area_and_volume
 
 
+def measure(value: float, unit: str | None, power: int) -> str:
+    return f"{value:,.6g}" + (f" {unit}^{power}" if unit else "")
+
+
 class Report:
     def __init__(self, unit: str | None, points: bool = False) -> None:
         self.vertices = self._faces = 0
@@ -28,9 +32,6 @@ class Report:
         self._high = np.maximum(self._high, [column.max() for column in mesh.vertices.T])
 
     def line(self, path: Path, *first: str) -> str:
-        def measure(value: float, power: int) -> str:
-            return f"{value:,.6g}" + (f" {self._unit}^{power}" if self._unit else "")
-
         sides = " x ".join(f"{side:.4g}" for side in self._high - self._low)
         count = f"{self.vertices:,} points" if self._points else f"{self._faces:,} triangles"
         facts = [
@@ -40,12 +41,12 @@ class Report:
             f"{sides} {self._unit or ''}".strip(),
         ]
         if not self._points:
-            facts.append(f"area {measure(self._area, 2)}")
+            facts.append(f"area {measure(self._area, self._unit, 2)}")
             if self._is_open:
                 facts.append("volume undefined")
                 facts.append("not watertight: it is open at the border, which --closed caps")
             else:
-                facts += [f"volume {measure(self._volume, 3)}", "watertight"]
+                facts += [f"volume {measure(self._volume, self._unit, 3)}", "watertight"]
         if self._volume < 0 and not self._is_open:
             facts.append(
                 "but a cavity: --closed makes a solid around it, and --inside swaps the sides"

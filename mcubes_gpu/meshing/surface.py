@@ -1,6 +1,6 @@
 """One level of a source that stays on the GPU, from evaluation to the draw call."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Self
 
 import moderngl
@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Floats, InputError, Mesh, finite_array, one_of
-from mcubes_gpu.filters import Filter
+from mcubes_gpu.filters import Filter, apply_filters
 from mcubes_gpu.gl import Arena, Device, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
 from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode
-from mcubes_gpu.meshing.advice import no_surface
-from mcubes_gpu.meshing.extraction import finish
+from mcubes_gpu.meshing.advice import filtered_away, no_surface
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
@@ -26,11 +25,15 @@ class Surface(Releasable):
     """Set `settings` and `filters` freely. Use it only where its device's context is current.
 
     Several levels can be made on one `samples`, which must outlive them.
+
+    The indexed mode runs the filters when it must, unless `finished` is set: then it draws those
+    meshes, which were made elsewhere, or while that list is empty, the unfiltered surface.
     """
 
     def __init__(self, samples: VolumeTexture, settings: Settings, arena: Arena) -> None:
         self.samples, self.settings = samples, settings
         self.filters: tuple[Filter, ...] = ()
+        self.finished: Sequence[Mesh] | None = None
         self.device, self.source = samples.device, samples.source
         self.classifier = Classifier(arena, samples, self.source.box)
         self._modes = {name: mode(self.classifier, arena) for name, mode in MODES.items()}
@@ -59,10 +62,14 @@ class Surface(Releasable):
 
     def is_empty(self) -> bool:
         """This waits for the GPU."""
+        if self.filters or self.finished:
+            return not self.build(INDEXED_MODE).count()
         self.classifier.classify(self.settings)
         return not self.classifier.triangle_count()
 
     def why_empty(self, options: Options) -> str:
+        if self.filters != () and self.device.call(self.classifier.triangle_count):
+            return filtered_away(options)
         return no_surface(
             self.source, self.settings, options, lambda: self.device, [self.samples.box]
         )
@@ -81,10 +88,11 @@ class Surface(Releasable):
         if self.filters and name != INDEXED_MODE:
             raise InputError(f"{self.filters[0].title} needs the {INDEXED_MODE} mode.")
         self.classifier.classify(self.settings, mode.reads_every_word, meshing=name == INDEXED_MODE)
-        wanted = (self.classifier.revision, *self.filters)
+        filters = self.filters if self.finished is None else ()
+        wanted = tuple(self.finished or (self.classifier.revision, *filters))
         if self._built.pop(name, None) != wanted:
-            if self.filters and isinstance(mode, IndexedMode):
-                mode.upload(self.mesh())
+            if (self.finished or filters) and isinstance(mode, IndexedMode):
+                mode.upload(self.finished or [self.mesh()])
             else:
                 mode.build()
         self._built[name] = wanted
@@ -119,10 +127,12 @@ class Surface(Releasable):
             chosen.draw(defines, inputs)
 
     def mesh(self) -> Mesh:
+        return apply_filters(self.filters, [self.unfiltered_mesh()], lambda: self.device)[0]
+
+    def unfiltered_mesh(self) -> Mesh:
         self.classifier.classify(self.settings, meshing=True)
         filtered = bool(self.filters)
-        brick = read_mesh(self.classifier, BrickOptions(seam=filtered, border=filtered))
-        return finish(iter([brick]), brick.box, self.filters, lambda: self.device)
+        return read_mesh(self.classifier, BrickOptions(seam=filtered, border=filtered)).mesh
 
     def release(self) -> None:
         self._arena.release()

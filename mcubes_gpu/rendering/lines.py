@@ -49,6 +49,11 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int]) -> Floats:
     return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
 
 
+def outline(low: Floats, high: Floats) -> Floats:
+    """Of a box in the world."""
+    return _coloured(low + _UNIT_CUBE[_BOX_EDGES] * (high - low), _WHITE)
+
+
 def cuboids(grid: Grid, low: Floats, high: Floats, colour: tuple[float, float, float]) -> Floats:
     """The outlines of boxes between these (N, 3) indices."""
     ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]

@@ -46,6 +46,8 @@ class Picture:
         if overlays.box:
             draw_lines(device, np.concatenate(list(map(box, grids))), to_clip, moderngl.DEPTH_TEST)
             draw_lines(device, axes(corners, view), to_clip, moderngl.NOTHING)
+        if overlays.crop is not None:
+            draw_lines(device, overlays.crop.vertices, to_clip, moderngl.NOTHING)
         if overlays.marked_cell is not None:
             marker = cell_marker(grids[0], overlays.marked_cell)
             draw_lines(device, marker, to_clip, moderngl.NOTHING)
@@ -56,7 +58,7 @@ def check_style(style: Style, source: Source, options: Options) -> None:
         raise InputError(f"Only particles can be drawn as spheres, and {source.name} is not.")
     of_surface = {
         **{f"--{name}": options.arguments()[name] for name in ("blur", "inside", "closed")},
-        **{f"--{name}": True for step in options.filters for name in vars(step)},
+        **{f"--{n.replace('_', '-')}": v for one in options.filters for n, v in vars(one).items()},
         "--shading": style.shading != "smooth",
     }
     if style.spheres and (ignored := [flag for flag, value in of_surface.items() if value]):

@@ -15,8 +15,7 @@ MAX_BATCH = 1 << 18  # points a call, which bounds the function's own temporarie
 
 class FunctionSource(VolumeSource):
     def __init__(self, function: Callable[..., Any], options: SourceOptions) -> None:
-        low, high = options.corners()
-        grid = options.grid(low, high)
+        grid, low, high = options.cropped_grid(*options.corners())
         values = self.values = Values(function, list(map(np.linspace, low, high, grid.shape)))
         super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
         self.has_resolution = self.calls_back = True

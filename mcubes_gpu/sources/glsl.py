@@ -40,8 +40,8 @@ class GlslSource(Source):
     def __init__(
         self, definition: Definition, options: SourceOptions, promise: Promise | None
     ) -> None:
-        low, high = options.corners(definition.bounds)
-        super().__init__(definition.name, options.grid(low, high))
+        grid, low, high = options.cropped_grid(*options.corners(definition.bounds))
+        super().__init__(definition.name, grid)
         self._definition, self.parameters = definition, definition.parameters
         self.animated, self.files = definition.animated, definition.files
         self.idle_parameters = definition.idle_parameters

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mcubes_gpu.core import Floats, Grid, InputError, bounding_corners, finite, one_of
+from mcubes_gpu.core.cropping import block_holding, crop_corners, part_of
+from mcubes_gpu.formats.units import known_unit
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Resolution = int | Sequence[int]
@@ -27,8 +29,14 @@ class SourceOptions:
     lipschitz: float | None = None
     radius: float | None = None  # for a file of particles
     reading: ReadOptions | None = None  # for a volume's file
+    crop: Bounds | None = None
+    unit: str | None = None  # where the source has none
 
     def __post_init__(self) -> None:
+        if self.crop is not None:
+            crop_corners(*self.crop)
+        if self.unit is not None:
+            known_unit(self.unit)
         if self.label is not None:
             object.__setattr__(self, "label", finite("label", self.label))
         if not 0 <= finite("blur", self.blur) <= MAX_BLUR_SIGMA:
@@ -46,6 +54,14 @@ class SourceOptions:
     def grid(self, low: Floats, high: Floats) -> Grid:
         resolution = DEFAULT_RESOLUTION if self.resolution is None else self.resolution
         return Grid.spanning(low, high, resolution)
+
+    def cropped_grid(self, low: Floats, high: Floats) -> tuple[Grid, Floats, Floats]:
+        """With its first and its last sample's place."""
+        grid = self.grid(low, high)
+        if self.crop is None:
+            return grid, low, high
+        grid = part_of(grid, block_holding(grid, *self.crop))
+        return grid, *grid.extent()
 
 
 @dataclass(frozen=True)

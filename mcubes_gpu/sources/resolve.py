@@ -15,6 +15,7 @@ from mcubes_gpu.core.labels import own_samples
 from mcubes_gpu.core.store import is_lazy
 from mcubes_gpu.core.volume import library_of, with_data
 from mcubes_gpu.formats.particles import holds_particles
+from mcubes_gpu.formats.units import stated_unit
 from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -64,6 +65,7 @@ def find_source(given: SourceLike, options: SourceOptions) -> Found:
 def source_from(found: Found, options: SourceOptions, level: float | None = None) -> Source:
     """This reads no file. The default bounds of particles make room for `level`."""
     source = _innermost(found, options, level or 0)
+    source.unit = stated_unit(source.unit, options.unit)
     if options.label is not None:
         if not isinstance(source, VolumeSource) or source.has_resolution:
             raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
@@ -73,10 +75,14 @@ def source_from(found: Found, options: SourceOptions, level: float | None = None
     return Closed(source) if options.closed else source
 
 
-def segmentation(found: Found) -> Volume:
+def segmentation(found: Found, options: SourceOptions) -> Volume:
     if not isinstance(found.content, Volume):
         raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
-    return found.content
+    return _cropped(found.content, options)
+
+
+def _cropped(volume: Volume, options: SourceOptions) -> Volume:
+    return volume if options.crop is None else volume.crop(*options.crop)
 
 
 def _array(given: Any) -> Any:
@@ -102,6 +108,7 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
             raise InputError("A sampled volume has its own grid: leave out resolution and bounds.")
+        content = _cropped(content, options)
         if options.label is not None and (alone := own_samples(content, options.label)) is not None:
             content = with_data(content, alone)
         return VolumeSource(name, content, narrowed=options.label is None)

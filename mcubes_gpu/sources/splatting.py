@@ -36,9 +36,10 @@ class ParticleSource(Source):
             (low, high), reach = extent_of(particles), max(level, 0)
             low, high = bounding_corners((low - reach, high + reach))
             room = (2 * _BAND if options.blur else 1) * options.grid(low, high).axes.diagonal()
-            super().__init__(name, options.grid(low - room, high + room))
+            low, high = low - room, high + room
         else:
-            super().__init__(name, options.grid(*options.corners()))
+            low, high = options.corners()
+        super().__init__(name, options.cropped_grid(low, high)[0])
         self.particles, self._step = particles, float(self.grid.axes.max())
         self._deepest = -_BAND if options.blur else -1e30  # lopsided, a blur would swell them
         self._layout = layout_of(particles)

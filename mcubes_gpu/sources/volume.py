@@ -111,7 +111,9 @@ class VolumeSource(Source):
         return part
 
     def thinned(self, steps: Sides) -> Source:
-        return VolumeSource(self.name, every(self.volume, steps, self._stored))
+        thinned = VolumeSource(self.name, every(self.volume, steps, self._stored))
+        thinned.unit = self.unit
+        return thinned
 
     def value_range(
         self, open_device: Callable[[], Device], boxes: Sequence[Box], settings: Settings

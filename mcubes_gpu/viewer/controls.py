@@ -26,7 +26,7 @@ def _step_level(session: Session, step: int) -> None:
 
 
 def _export(session: Session) -> None:
-    export.save_mesh(session.state, unused(Path(export.suggested_name(session.state, ".stl"))))
+    export.save_mesh(session.state, unused(Path(export.suggested_mesh_name(session.state))))
 
 
 def _next_shading(session: Session) -> None:
@@ -60,7 +60,7 @@ BINDINGS = (
     Binding("P", "inspect the pyramid", {"P": lambda s: s.display.inspector.toggle()}),
     Binding("O", "octree of occupied and empty space", {"O": lambda s: s.display.octree.toggle()}),
     Binding("S", "save a screenshot", {"S F12": Session.save_screenshot}),
-    Binding("E", "export as STL, under a new name", {"E": _export}),
+    Binding("E", "export the mesh, under a new name", {"E": _export}),
     Binding("C", "copy the command for this view", {"C": Session.copy_command}),
     Binding("Tab", "hide or show the panel", {"TAB": Session.toggle_panel}),
     Binding("H", "this help", {"H F1 QUESTION": Session.toggle_help}),

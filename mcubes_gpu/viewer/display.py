@@ -69,7 +69,7 @@ class Display:
         if state.surface is not self._surface:
             self._surface = state.surface
             self.stopwatch.by_mode.clear()
-        subject = (state.picture, state.settings, state.surface.filters, size)
+        subject = (state.picture, state.settings, state.surface.finished, size)
         if subject != self._subject:
             self._subject = subject
             if not self._draw_timed(screen):

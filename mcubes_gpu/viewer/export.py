@@ -4,23 +4,31 @@ import functools
 import os
 import re
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import InputError, built_in_scenes, protect, unused
+from mcubes_gpu.core import InputError, Mesh, built_in_scenes, protect, unused
 from mcubes_gpu.flags import spell
+from mcubes_gpu.formats.meshes import check_holds_parts
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.meshing.export import ExportOptions, export_meshes, export_source
 from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.state import Message, State
+
+_BOXES = ("bounds", "crop")
 
 
 def suggested_name(state: State, suffix: str) -> str:
     stem = state.source.name.split(".")[0]
     is_file = os.path.exists(state.loaded.typed or "")
     return (stem if stem and (is_file or re.fullmatch(r"[\w-]+", stem)) else "surface") + suffix
+
+
+def suggested_mesh_name(state: State) -> str:
+    return suggested_name(state, ".glb" if state.options.labels.all_labels else ".stl")
 
 
 def save_screenshot(state: State, picture: Image.Image) -> None:
@@ -34,17 +42,25 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     protect(state.loaded.found.inputs, path)
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
-    if state.source.original is not None:
-        write = functools.partial(export_source, state.source.original, state.options, file)
-    elif len((mesh := state.device.call(state.surface.mesh)).faces):
-        write = functools.partial(export_meshes, [mesh], file)
+    options = state.options
+    if options.labels.all_labels:
+        check_holds_parts(path, "--all-labels")
+    if state.source.original is not None and not options.labels.all_labels:
+        write = functools.partial(export_source, state.source.original, options, file)
     else:
-        raise InputError(f"The mesh is empty, so {path} was not written.")
+        finish = state.finisher.work(state.surface, state.loaded.found, options)
+        write = functools.partial(_write, finish, file)
 
     def announce(text: str) -> None:
         state.message = Message(f"Saved {text}")
 
     state.saving.append(Task(f"Saving {path.name}", write, announce))
+
+
+def _write(finish: Callable[[], list[Mesh]], file: ExportOptions) -> str:
+    if not (meshes := [mesh for mesh in finish() if len(mesh.faces)]):
+        raise InputError(f"The mesh is empty, so {file.output.name} was not written.")
+    return export_meshes(meshes, file)
 
 
 def command_line(state: State, verb: str = "view") -> str | None:
@@ -61,11 +77,13 @@ def command_line(state: State, verb: str = "view") -> str | None:
     arguments = {
         **given,
         **vars(state.style),
-        "level": given["level"] if given["label"] is None else None,
+        "level": given["level"] if given["label"] is None and not given["all_labels"] else None,
         "inside": None if given["inside"] == source.default_inside() else given["inside"],
         "time": given["time"] if source.animated else None,
         "params": {n: v for n, v in given["params"].items() if v != source.parameters[n].default},
-        "bounds": given["bounds"] and [np.broadcast_to(end, 3) for end in given["bounds"]],
+        **{box: [np.broadcast_to(end, 3) for end in given[box]] for box in _BOXES if given[box]},
+        "unit": None if verb == "render" else given["unit"],
+        "names": given["names"] and os.path.abspath(os.path.expanduser(given["names"])),
         "timepoint": given.get("timepoint") or None,
         "spheres": state.shows_spheres,
         "camera": state.camera,
@@ -74,5 +92,8 @@ def command_line(state: State, verb: str = "view") -> str | None:
     }
     words = [" " + typed if typed.startswith("-") else typed, *spell(verb, arguments)]
     if verb != "view":
-        words += ["-o", suggested_name(state, ".png" if verb == "render" else ".stl")]
+        words += [
+            "-o",
+            suggested_name(state, ".png") if verb == "render" else suggested_mesh_name(state),
+        ]
     return shlex.join(["mcubes-gpu", verb, *words])

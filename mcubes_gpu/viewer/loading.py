@@ -1,5 +1,6 @@
 """Getting a source ready for the GPU, and doing such work beside the window."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,11 +8,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcubes_gpu.core import reported_to, warned_to
+from mcubes_gpu.core import Floats, reported_to, warned_to
 from mcubes_gpu.core.worker import settle
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
 from mcubes_gpu.meshing.extraction import source_of
+from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
@@ -29,7 +31,15 @@ class Loaded:
     def of(cls, given: SourceLike, options: Options) -> "Loaded":
         typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         found = find_source(given, options.source)
+        if options.labels.all_labels:
+            Labels(found, options)  # which refuses what it can, before there is a window
         return cls(typed, found, options, source_of(found, options))
+
+    @functools.cached_property
+    def extent(self) -> tuple[Floats, Floats]:
+        """The source's corners in the world, with no crop."""
+        whole = self if self.options.source.crop is None else self.changed(crop=None)
+        return (whole.source.original or whole.source).grid.extent()
 
     def changed(self, **changes: Any) -> "Loaded":
         options = replace(self.options, source=replace(self.options.source, **changes))
@@ -62,7 +72,7 @@ class Task:
         self.title, self.then = title, then
         self.progress: float | None = None
         self.outcome: Future[Any] = Future()
-        self._abandoned = False
+        self.is_abandoned = False
         self.warnings: list[str] = []
         if here:
             self._run(work)
@@ -71,7 +81,7 @@ class Task:
 
     def abandon(self) -> None:
         """Stop at the next step."""
-        self._abandoned = True
+        self.is_abandoned = True
 
     def _run(self, work: Callable[[], Any]) -> None:
         with reported_to(self._follow), warned_to(self.warnings.append):
@@ -79,7 +89,7 @@ class Task:
 
     def _follow(self, steps: Sequence[Any], description: str) -> Iterator[Any]:
         for done, step in enumerate(steps):
-            if self._abandoned:
+            if self.is_abandoned:
                 raise _AbandonedError
             self.progress = done / len(steps)
             yield step

@@ -20,6 +20,7 @@ from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.sources.subsampling import notice
+from mcubes_gpu.viewer.finishing import Finisher
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.watcher import Watcher
 
@@ -48,7 +49,8 @@ class State:
         self.device, self.loaded = device, loaded
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
         self.surface = self._open_surface(loaded.source, loaded.options)
-        if self.surface.filters:
+        self.finisher = Finisher()
+        if self.options.whole_mesh_step:
             self.restyle(mode=INDEXED_MODE)
         self.camera = start.camera or Camera.facing(self.source.space)
         self.message: Message | None = None
@@ -81,17 +83,23 @@ class State:
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if subsampled := notice(self.source):
+        if self.options.whole_mesh_step and not (self.finisher.result or self.shows_spheres):
+            return "Preview: the mesh is not finished." if not self._moving else None
+        if not self.options.labels.all_labels and (subsampled := notice(self.source)):
             return f"Preview: {subsampled}."
         return "Spheres: exports are of their surface." if self.shows_spheres else None
 
     @property
     def tasks(self) -> list[Task]:
-        return [*filter(None, [self.loading]), *self.saving]
+        return [*filter(None, [self.loading, self.finisher.task]), *self.saving]
+
+    @property
+    def _moving(self) -> bool:
+        return self.playing and self.source.animated
 
     def advance(self, seconds: float) -> None:
         """Let time pass, and take in whatever has finished or been saved."""
-        if self.playing and self.source.animated:
+        if self._moving:
             self.adjust(time=round(self.settings.time + seconds, 4))
         if self._watcher.saved() and self.loading is None:
             self._reload()
@@ -99,14 +107,20 @@ class State:
             if task.outcome.done():
                 self.loading = None if task is self.loading else self.loading
                 self.saving = [other for other in self.saving if other is not task]
+                self.finisher.task = None if task is self.finisher.task else self.finisher.task
                 with self.reporting():
-                    task.then(task.outcome.result())
-                    self._announce(task.warnings)
+                    if not task.is_abandoned:
+                        task.then(task.outcome.result())
+                        self._announce(task.warnings)
+        with self.reporting():
+            if not self.shows_spheres:
+                self.finisher.advance(self.surface, self.loaded.found, self.options, self._moving)
 
     def adjust(self, **changes: Any) -> None:
         """Change live options."""
         with self.reporting():
-            if "level" not in changes or self.loaded.options.source.label is None:
+            has_labels = self.options.source.label is not None or self.options.labels.all_labels
+            if "level" not in changes or not has_labels:
                 self.surface.settings = self.source.settings(replace(self.settings, **changes))
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
@@ -149,6 +163,9 @@ class State:
         self.set_mode(after(self.style.mode, MODE_NAMES))
 
     def set_mode(self, mode: str) -> None:
+        if self.options.labels.all_labels and mode != INDEXED_MODE:
+            self.message = self.message or Message(f"Labels need the {INDEXED_MODE} mode.")
+            return
         self.restyle(mode=mode)
         if (filters := self.surface.filters) and mode != INDEXED_MODE:
             self.surface.filters = ()
@@ -158,7 +175,14 @@ class State:
     def refilter(self, **changes: Any) -> None:
         """Change the filters, by the names of their flags."""
         with self.reporting():
-            self.surface.filters = pick_filters(FILTERS, {**self.options.arguments(), **changes})
+            arguments = {**self.options.arguments(), **changes}
+            labels = self.loaded.options.labels
+            if arguments["shared_walls"] != labels.shared_walls:
+                labels = replace(labels, shared_walls=arguments["shared_walls"])
+                self.loaded = replace(
+                    self.loaded, options=replace(self.loaded.options, labels=labels)
+                )
+            self.surface.filters = pick_filters(FILTERS, arguments)
         if self.surface.filters:
             self.restyle(mode=INDEXED_MODE)
 
@@ -177,7 +201,7 @@ class State:
         def show(again: Loaded) -> None:
             self._install(again, options)
             self.camera, self._set_aside = camera, None
-            if options.filters:
+            if options.whole_mesh_step:
                 self.restyle(mode=INDEXED_MODE)
             if again.source.files:  # which may have been saved meanwhile
                 self._reload()
@@ -202,8 +226,8 @@ class State:
 
     def close(self) -> None:
         self._watcher.close()
-        if self.loading is not None:
-            self.loading.abandon()
+        for task in filter(None, [self.loading, self.finisher.task]):
+            task.abandon()
         for task in self.saving:
             task.outcome.exception()  # waits
         self.surface.release()
@@ -252,7 +276,9 @@ class State:
         unset = (name for name, known in source.parameters.items() if known.default is None)
         live = replace(options.live, params={**dict.fromkeys(unset, 1.0), **options.live.params})
         evaluate = source.particles is None or not self.style.spheres
-        return Surface.open(self.device, source, replace(options, live=live), evaluate)
+        surface = Surface.open(self.device, source, replace(options, live=live), evaluate)
+        surface.finished = []  # which the finisher fills
+        return surface
 
 
 def after(name: str, names: Sequence[str], step: int = 1) -> str:

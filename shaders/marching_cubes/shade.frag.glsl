@@ -1,6 +1,6 @@
 // The surface's colour.
 //
-// Defines, all optional: FLAT, LINES, CLIPPED and BY_NODE.
+// Defines, all optional: FLAT, LINES, CLIPPED, COLOURED and BY_NODE.
 
 #include "marching_cubes/lighting.glsl"
 
@@ -9,6 +9,7 @@ in vec3 view_position;
 out vec4 colour;
 
 uniform vec4 clip_plane;  // in view space, positive on the side that is cut away
+uniform vec3 part_colour;  // sRGB
 
 #ifdef BY_NODE
 flat in vec3 node_colour;
@@ -22,6 +23,8 @@ void main() {
 #endif
 #ifdef BY_NODE
     colour = lit(gl_FrontFacing ? node_colour : 0.45 * node_colour, normal);
+#elif defined(COLOURED)
+    colour = lit((gl_FrontFacing ? 1.0 : 0.45) * part_colour * part_colour, normal);
 #else
     colour = lit(gl_FrontFacing ? OUTSIDE : INSIDE, normal);
 #endif
@@ -29,6 +32,9 @@ void main() {
     colour = vec4(0.16, 0.12, 0.10, 1.0);
 #endif
 #ifdef CLIPPED
+#ifdef COLOURED  // of a shared wall's two sides, the one that faces the eye shows
+    gl_FragDepth = gl_FragCoord.z + float(!gl_FrontFacing) * (1e-6 + fwidth(gl_FragCoord.z));
+#endif
     if (dot(clip_plane, vec4(view_position, 1.0)) > 0.0) discard;
 #endif
 }

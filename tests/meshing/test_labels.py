@@ -8,7 +8,7 @@ import trimesh
 from scipy import ndimage
 
 import mcubes_gpu as mc
-from mcubes_gpu.meshing import labels
+from mcubes_gpu.meshing import label_boxes
 from tests.oracle import assert_same_surface, is_closed
 
 
@@ -33,7 +33,7 @@ def test_each_label_is_what_extract_gives(options):
 @pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, np.flip])
 @pytest.mark.parametrize("dtype", ["u1", ">i2", "i8", "f4"])
 def test_the_boxes_are_those_that_scipy_finds(layout, dtype, monkeypatch):
-    monkeypatch.setattr(labels, "_SLAB", 999)
+    monkeypatch.setattr(label_boxes, "_SLAB", 999)
     data, rng = np.zeros((21, 17, 30), int), np.random.default_rng(1)
     for label in range(1, 13):
         data[tuple(slice(*np.sort(rng.integers(0, side + 1, 2))) for side in data.shape)] = label
@@ -41,7 +41,7 @@ def test_the_boxes_are_those_that_scipy_finds(layout, dtype, monkeypatch):
     found = enumerate(ndimage.find_objects(data.astype(int)), start=1)
     expected = {n: tuple(range(cut.start, cut.stop) for cut in box) for n, box in found if box}
     assert len(expected) > 5
-    assert labels._boxes_in_samples(mc.Volume(data)) == expected
+    assert label_boxes._boxes_in_samples(mc.Volume(data)) == expected
 
 
 def test_other_types_and_no_labels_at_all():

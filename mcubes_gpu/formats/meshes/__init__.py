@@ -1,16 +1,56 @@
 """Writing meshes. Each module has `write(file, meshes)`, and some have `stream` too.
 
-The meshes share one unit and frame. Only GLB and 3MF keep them apart, under their names.
+The meshes share one unit and frame. Only some formats keep them apart, under their names.
 """
 
 import importlib
-from collections.abc import Iterable
+import numbers
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
-from mcubes_gpu.core import Mesh, check_destination, replacing
+from mcubes_gpu.core import InputError, Mesh, check_destination, replacing, some_of, warn
+from mcubes_gpu.core.mesh import changed
+from mcubes_gpu.formats.units import stated_unit, unit_named
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")
+WITH_PARTS = (".obj", ".glb", ".3mf")
+
+
+def save(
+    meshes: Iterable[Mesh] | Mapping[Any, Mesh],
+    path: str | os.PathLike[str],
+    *,
+    unit: str | None = None,
+) -> None:
+    """Write a list or a dict of meshes as the named, coloured parts of one .glb, .3mf or .obj.
+
+    A key that is text is its mesh's name. `unit` says what the numbers are in, such as "mm", where
+    the source did not.
+    """
+    target = Path(os.path.expanduser(path))
+    parts = [changed(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in _named(meshes)]
+    if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
+        what = "The mesh is" if len(parts) == 1 else "The meshes are all"
+        raise InputError(f"{what} empty, so {path} was not written.")
+    if len(parts) > 1:
+        check_holds_parts(target, "Saving several meshes")
+    units, spaces = {unit_named(mesh.unit) for mesh in kept}, {mesh.space for mesh in kept} - {None}
+    for what, stated in (("unit", units), ("frame", spaces)):
+        if len(stated) > 1:
+            found = some_of(sorted(str(one or "none") for one in stated))
+            raise InputError(f"The meshes of a file share one {what}, but these have: {found}.")
+    if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
+        warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
+    space = next(iter(spaces), None)
+    write_meshes(target, [changed(mesh, space=space) for mesh in kept])
+
+
+def check_holds_parts(path: Path, what: str) -> None:
+    if path.suffix.lower() not in WITH_PARTS:
+        raise InputError(f"{what} writes an .obj, .glb or .3mf file, not {path.name}.")
 
 
 def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:
@@ -18,3 +58,21 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
     module = importlib.import_module(f"{__name__}.{WRITERS[path.suffix.lower()]}")
     with replacing(path) as file:
         (module.stream if streamed else module.write)(file, meshes)
+
+
+def _named(given: Any) -> list[Mesh]:
+    several = given.values() if (is_dict := isinstance(given, Mapping)) else given
+    meshes = list(several) if isinstance(several, Iterable) else [given]
+    if wrong := [type(one).__name__ for one in meshes if not isinstance(one, Mesh)]:
+        raise InputError(f"What is saved is a list or a dict of meshes, and a {wrong[0]} is none.")
+    if is_dict:
+        return [changed(mesh, name=_name(key, mesh)) for key, mesh in given.items()]
+    if len(meshes) == 1:
+        return meshes
+    return [changed(mesh, name=mesh.name or f"surface {n}") for n, mesh in enumerate(meshes, 1)]
+
+
+def _name(key: object, mesh: Mesh) -> str:
+    if isinstance(key, str):
+        return key
+    return mesh.name or (f"label {key}" if isinstance(key, numbers.Integral) else str(key))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mesh, track, warn
+from mcubes_gpu.core import Array, Mesh, printable, track, warn
 from mcubes_gpu.core.mesh import FACE_CHUNK
 
 
@@ -14,6 +14,10 @@ def remark(mesh: Mesh) -> str:
     facts = {"SPACE": mesh.space, "UNIT": mesh.unit}
     words = [f"{name}={_one_word(str(fact))}" for name, fact in facts.items() if fact]
     return " ".join(["mcubes-gpu", *words])
+
+
+def name_of(mesh: Mesh) -> str:
+    return printable(mesh.name or "surface")
 
 
 def chunks(count: int) -> Iterable[slice]:

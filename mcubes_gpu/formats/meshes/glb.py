@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, Mesh, byte_size
-from mcubes_gpu.formats.meshes.common import remark, warn_if_narrowed
+from mcubes_gpu.formats.meshes.common import name_of, remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
@@ -44,8 +44,10 @@ def _document(meshes: Sequence[Mesh], arrays: list[Array]) -> dict[str, Any]:
         "asset": {"version": "2.0", "generator": remark(meshes[0])},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(meshes)))}],
-        "nodes": [{"name": mesh._name, "mesh": at, **_transform(mesh)} for at, mesh in numbered],
-        "meshes": [{"name": mesh._name, "primitives": [_primitive(at)]} for at, mesh in numbered],
+        "nodes": [{"name": name_of(mesh), "mesh": at, **_transform(mesh)} for at, mesh in numbered],
+        "meshes": [
+            {"name": name_of(mesh), "primitives": [_primitive(at)]} for at, mesh in numbered
+        ],
         "materials": [_material(mesh) for mesh in meshes],
         "accessors": [_accessor(at, array) for at, array in enumerate(arrays)],
         "bufferViews": [
@@ -75,9 +77,9 @@ def _accessor(view: int, array: Array) -> dict[str, Any]:
 
 
 def _material(mesh: Mesh) -> dict[str, Any]:
-    linear = [channel**2.2 for channel in mesh._colour or _GREY]
+    linear = [channel**2.2 for channel in mesh.color or _GREY]
     surface = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
-    return {"name": mesh._name, "pbrMetallicRoughness": surface, "doubleSided": True}
+    return {"name": name_of(mesh), "pbrMetallicRoughness": surface, "doubleSided": True}
 
 
 def _transform(mesh: Mesh) -> dict[str, list[float]]:

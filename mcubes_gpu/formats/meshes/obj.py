@@ -1,17 +1,25 @@
-"""Wavefront OBJ, with vertex normals."""
+"""Wavefront OBJ, with vertex normals. Its objects have names, but no colours."""
 
+import re
 from collections.abc import Sequence
 from typing import BinaryIO
 
 from mcubes_gpu.core import Mesh
-from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
+from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
+
+_SPECIAL = r"[\\#]"
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    (mesh,) = meshes
-    file.write(f"# {remark(mesh)}\n".encode())
-    file.writelines(vertex_lines("v {0} {0} {0}\n", mesh.vertices))
-    for chunk in chunks(len(mesh.normals)):
-        file.write(as_text("vn %.6f %.6f %.6f\n", mesh.normals[chunk]))
-    for chunk in chunks(len(mesh.faces)):
-        file.write(as_text("f %d//%d %d//%d %d//%d\n", (mesh.faces[chunk] + 1).repeat(2, axis=1)))
+    file.write(f"# {remark(meshes[0])}\n".encode())
+    first = 1
+    for mesh in meshes:
+        if mesh.name:  # in OBJ a backslash joins lines, and # starts a comment
+            file.write(f"o {re.sub(_SPECIAL, '_', name_of(mesh))}\n".encode())
+        file.writelines(vertex_lines("v {0} {0} {0}\n", mesh.vertices))
+        for chunk in chunks(len(mesh.normals)):
+            file.write(as_text("vn %.6f %.6f %.6f\n", mesh.normals[chunk]))
+        for chunk in chunks(len(mesh.faces)):
+            corners = (mesh.faces[chunk].astype(int) + first).repeat(2, axis=1)
+            file.write(as_text("f %d//%d %d//%d %d//%d\n", corners))
+        first += len(mesh.vertices)

@@ -6,8 +6,8 @@ from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
 from mcubes_gpu.core import Mesh
-from mcubes_gpu.core.labels import hex_colour
-from mcubes_gpu.formats.meshes.common import as_text, chunks, remark, vertex_lines
+from mcubes_gpu.core.colours import hex_colour
+from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 
 _UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
@@ -51,9 +51,9 @@ def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
 
 def _object(number: int, mesh: Mesh, material: int) -> Iterator[bytes]:
     kind = "model" if mesh.is_watertight else "surface"  # a model must be a solid
-    attributes = f'id="{number}" type="{kind}" name={quoteattr(mesh._name)}'
-    if mesh._colour is not None:
-        base = f'<base name={quoteattr(mesh._name)} displaycolor="{hex_colour(mesh._colour)}"/>'
+    attributes = f'id="{number}" type="{kind}" name={quoteattr(name_of(mesh))}'
+    if mesh.color is not None:
+        base = f'<base name={quoteattr(name_of(mesh))} displaycolor="{hex_colour(mesh.color)}"/>'
         yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
         attributes += f' pid="{material}" pindex="0"'
     yield f"<object {attributes}><mesh><vertices>\n".encode()

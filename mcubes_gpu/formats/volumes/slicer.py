@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, Volume, affine_of
-from mcubes_gpu.core.labels import Colour, Segment
+from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.formats.volumes.segments import Segments, painted
 

@@ -3,7 +3,8 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
-from mcubes_gpu.viewer.panel import modes, overlays, pyramid, style, surface, widgets
+from mcubes_gpu.viewer.panel import finishing, modes, overlays, pyramid, style, surface, widgets
+from mcubes_gpu.viewer.panel.crop import CropSection
 from mcubes_gpu.viewer.panel.export import ExportSection
 from mcubes_gpu.viewer.panel.source import SourceSection
 from mcubes_gpu.viewer.session import Session
@@ -27,6 +28,8 @@ class Panel:
         self._sections = {
             "Source": SourceSection().draw,
             "Surface": surface.draw,
+            "Crop": CropSection().draw,
+            "Clean and simplify": finishing.draw,
             "Mode": modes.draw,
             "Style": style.draw,
             "Export": ExportSection().draw,
@@ -43,6 +46,7 @@ class Panel:
 
     def build(self) -> None:
         session, (across, down) = self._session, self._gui.io.display_size
+        session.state.finisher.is_watched = False  # unless its section is drawn
         view = imgui.ImVec2(across - self.width(across), down)
         left = view.x
         for name, width in self._columns(across).items():
@@ -76,7 +80,10 @@ class Panel:
 
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
+        options = self._session.state.options
+        starts_open = {"Crop": options.source.crop, "Clean and simplify": options.whole_mesh_step}
         for title, draw in self._sections.items():
-            if imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open):
+            imgui.set_next_item_open(bool(starts_open.get(title, True)), imgui.Cond_.once)
+            if imgui.collapsing_header(title):
                 draw(self._session)
         imgui.pop_item_width()

@@ -37,7 +37,7 @@ class ExportSection:
         widgets.text(export.command_line(state, session.verb) or "", widgets.DIM)
 
     def _export(self, state: State) -> None:
-        if (suggested := printable(export.suggested_name(state, ".stl"))) != self._suggested:
+        if (suggested := printable(export.suggested_mesh_name(state))) != self._suggested:
             self._suggested = self._name = suggested
         edited, self._name = imgui.input_text("##file", self._name)
         imgui.set_item_tooltip(" ".join(WRITERS))

@@ -22,7 +22,9 @@ _NEWS_SECONDS = 6
 def hint(session: Session, view: imgui.ImVec2) -> None:
     source, pen = session.state.source, imgui.get_background_draw_list()
     words = f"{printable(source.name[:70])}    {source.grid}"
-    if session.display.readings.triangles == 0 and not session.state.shows_spheres:
+    if (result := session.state.finisher.result) and session.state.surface.finished:
+        words += "" if result.triangles else "    Nothing is left of the surface."
+    elif session.display.readings.triangles == 0 and not session.state.shows_spheres:
         words += "    There is no surface at this level."
     pen.add_text((10, 8), imgui.get_color_u32(imgui.Col_.text), words)
     pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")

@@ -15,6 +15,13 @@ _BARS = 64
 
 
 def draw(session: Session) -> None:
+    state = session.state
+    if not state.loaded.options.labels.all_labels:
+        _level(session)
+    _filters(state)
+
+
+def _level(session: Session) -> None:
     state, readings = session.state, session.display.readings
     label = state.loaded.options.source.label
     if label is None and not state.shows_spheres:
@@ -33,7 +40,6 @@ def draw(session: Session) -> None:
     changed, closed = imgui.checkbox("closed", bool(state.loaded.options.source.closed))
     if changed:
         state.rebuild(closed=closed)
-    _filters(state)
 
 
 def _filters(state: State) -> None:

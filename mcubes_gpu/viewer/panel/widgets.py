@@ -71,8 +71,10 @@ def settled_slider(label: str, value: float, low: float, high: float, whole: boo
     return shown if imgui.is_item_deactivated_after_edit() else None
 
 
-def typed_number(label: str, value: float) -> str | None:
+def typed_number(label: str, value: float | None) -> str | None:
     """A box that gives its text once the user has finished with it."""
     flags = imgui.InputTextFlags_.auto_select_all
-    typed = imgui.input_text(label, f"{value:.8g}", flags)[1]
+    typed = imgui.input_text_with_hint(
+        label, "none", "" if value is None else f"{value:.8g}", flags
+    )[1]
     return typed if imgui.is_item_deactivated_after_edit() else None

@@ -9,7 +9,8 @@ from PIL import Image, ImageCms
 from pydicom.pixels.processing import apply_color_lut
 
 from mcubes_gpu.core import Array, Floats, warn
-from mcubes_gpu.core.labels import Colour, Segment
+from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
 from mcubes_gpu.formats.volumes.dicom.sorting import places_of

@@ -1,0 +1,130 @@
+"""Fewer faces, with the same topology and within a distance of the original.
+
+    proposals   each vertex picks a neighbour to collapse into, that would flip no face
+    conflicts   the cheapest are chosen, no two of them neighbours
+    rounds      they are tested: the link condition, and that new edges stay beside the original
+    witnesses   and that every vertex that has gone stays near a face
+
+The tests are gathers, and run in shaders/filters. What is left are vertices of the original.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mcubes_gpu.core import Array, InputError, Mesh, finite, track, warn, whole
+from mcubes_gpu.core.mesh import changed, take, with_new_normals
+from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters.pieces import Pieces, renumbered
+from mcubes_gpu.filters.walls import Joined
+
+if TYPE_CHECKING:
+    from mcubes_gpu.filters.simplification.rounds import Collapser
+    from mcubes_gpu.gl import Device
+
+MAX_FACES = 1 << 26  # their corners fill a texture
+_EXTENT = 1024  # that every mesh is scaled to, so that float32 holds the fourth power of a length
+_ROUNDING = _EXTENT * 2.0**-22
+_STRAGGLERS = 0.005  # vertices to a face. Fewer are not worth a round, unless a count is wanted.
+
+
+@dataclass(frozen=True)
+class Simplify(Filter):
+    triangles: int | None = None
+    tolerance: float | None = None
+    title, bytes_per_face = "Simplifying", 400
+
+    def __post_init__(self) -> None:
+        if self.triangles is not None:
+            whole("triangles", self.triangles, 2**63 - 1, 1)
+        if self.tolerance is not None and finite("tolerance", self.tolerance) < 0:
+            raise InputError(f"tolerance is a distance, and cannot be negative: {self.tolerance}.")
+
+    @property
+    def is_on(self) -> bool:
+        return self.triangles is not None or self.tolerance is not None
+
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        return self.apply_together([mesh], open_device)[0]
+
+    def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        """`triangles` is their total, and walls that they share stay shared."""
+        if (count := sum(len(mesh.faces) for mesh in meshes)) <= (self.triangles or 0):
+            return list(map(changed, meshes))
+        if count > MAX_FACES:
+            raise InputError(f"Simplifying takes up to {MAX_FACES:,} triangles, not {count:,}.")
+        joined = Joined.of(meshes)
+        pieces, device = Pieces(joined.mesh), open_device()
+        faces = device.call(lambda: self._collapsed(device, joined, pieces))
+        if self.tolerance is None and len(faces) > (self.triangles or 0):
+            warn(
+                f"Simplifying stopped at {len(faces):,} triangles, not {self.triangles:,}: fewer "
+                f"would change the topology or fold a face. Every piece and handle needs some, so "
+                f"try --min-volume, --largest or --fill first."
+            )
+        return list(_parts(meshes, joined, faces[:, :3], pieces.members[faces[:, 3]]))
+
+    def _collapsed(self, device: "Device", joined: Joined, pieces: Pieces) -> Array:
+        from mcubes_gpu.filters.simplification.rounds import Collapser
+
+        vertices, scale = _texels(joined)
+        faces = np.empty((len(joined.mesh.faces), 4), np.int32)
+        faces[:, :3], faces[:, 3] = joined.first_twins[joined.mesh.faces], pieces.of_face
+        volumes = pieces.volumes(pieces.centred(joined.mesh.vertices), pieces.closed()) * scale**3
+        tolerance = self.tolerance
+        if tolerance is not None:
+            tolerance = min(max(float(tolerance) * scale - _ROUNDING, _ROUNDING), 8 * _EXTENT)
+        with device.arena() as arena:
+            collapser = Collapser(device, arena, vertices, faces, volumes, tolerance)
+            rounds, reached = self._rounds(collapser), 0.0
+            for percent in track(range(100), self.title):
+                while reached < (percent + 1) / 100:
+                    reached = next(rounds, 1)
+            return collapser.faces
+
+    def _rounds(self, collapser: "Collapser") -> Iterator[float]:
+        """After each, roughly how much of the work is done."""
+        from mcubes_gpu.filters.simplification.rounds import BOLD, CAREFUL
+
+        wanted, first = self.triangles or 0, len(collapser.faces)
+        stragglers = 0 if self.tolerance is None else _STRAGGLERS
+        for guards in (CAREFUL, BOLD) if self.tolerance is None else (CAREFUL,):
+            before = first + 1
+            while wanted < len(collapser.faces) < before:
+                before = len(collapser.faces) if self.tolerance is None else 0
+                collapser.start(guards)
+                while (count := len(collapser.faces)) > wanted:
+                    if (hopeful := collapser.proposals.hopeful) <= stragglers * count:
+                        break
+                    collapser.round(count - wanted)
+                    yield 0.99 - min(count - wanted, 2 * hopeful) / (first - wanted)
+
+
+def _texels(joined: Joined) -> tuple[Array, float]:
+    """The vertices as shaders/filters/fans.glsl has them, and by how much they are scaled."""
+    points = joined.mesh.vertices.astype(np.float64)
+    low, high = (np.array([end(axis) for axis in points.T]) for end in (np.min, np.max))
+    if not np.isfinite(extent := (high - low).max()):
+        raise InputError("A mesh cannot be simplified unless all its vertices are finite.")
+    scale = _EXTENT / 2.0 ** int(np.frexp(extent)[1])
+    texels = np.empty((len(points), 4), np.float32)
+    texels[:, :3] = (points - (low + high) / 2) * scale
+    packed = texels.view(np.uint8)[:, 12:]
+    packed[:, :3] = np.rint(127 * with_new_normals(joined.mesh).normals + 128)
+    packed[:, 3] = np.bincount(joined.first_twins, minlength=len(points)) > 1
+    return texels, scale
+
+
+def _parts(meshes: Sequence[Mesh], joined: Joined, faces: Array, members: Array) -> Iterator[Mesh]:
+    """Each mesh under its own faces again. `members` has a vertex of each face's piece."""
+    ends = np.searchsorted(
+        np.searchsorted([span.stop for span in joined.spans], members, "right"),
+        np.arange(len(meshes) + 1),
+    )
+    numbers = np.empty(len(joined.first_twins), np.int32)
+    for mesh, span, start, stop in zip(meshes, joined.spans, ends, ends[1:], strict=False):
+        numbers[joined.first_twins[span]] = np.arange(len(mesh.vertices))
+        own = renumbered(len(mesh.vertices), numbers[faces[start:stop]])
+        yield with_new_normals(take(mesh, *own))

@@ -1,0 +1,32 @@
+"""Several meshes as one, in which the walls between neighbours are known.
+
+Two labels that touch each have a vertex midway along the same grid edge. These are *twins*, and a
+filter that treats them as one vertex keeps the wall shared.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcubes_gpu.core import Indices, Mesh
+from mcubes_gpu.core.mesh import end_to_end
+
+
+@dataclass(frozen=True)
+class Joined:
+    mesh: Mesh  # all the vertices and faces, end to end
+    spans: list[slice]  # each part's vertices
+    first_twins: Indices  # for each vertex, the first that is at its position
+
+    @classmethod
+    def of(cls, meshes: Sequence[Mesh]) -> "Joined":
+        ends = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)]).tolist()
+        whole, spans = end_to_end(meshes), list(map(slice, ends, ends[1:]))
+        if len(meshes) == 1:
+            return cls(whole, spans, np.arange(ends[-1]))
+        order = np.lexsort(whole.vertices.T)
+        is_first = np.diff(whole.vertices[order], axis=0, prepend=np.nan).any(axis=1)
+        first_twins = np.empty_like(order)
+        first_twins[order] = order[is_first][np.cumsum(is_first) - 1]
+        return cls(whole, spans, first_twins)

@@ -1,0 +1,66 @@
+"""Finding the labels of a segmentation, and the box that each is in."""
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Box, Indices, InputError, Volume, store
+from mcubes_gpu.core.box import grown
+from mcubes_gpu.core.labels import is_label_map, labels_in
+
+_SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
+
+
+def label_boxes(volume: Volume) -> dict[int, Box]:
+    """Around each label, with a layer of other samples."""
+    boxes = _boxes_in_samples(volume) if is_label_map(volume) else {}
+    boxes |= {int(label): one.box for label, one in volume._segments.items() if one.box}
+    return {label: grown(box, (1, 1, 1)) for label, box in boxes.items()}
+
+
+def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
+    ends: dict[int, tuple[Indices, Indices]] = {}
+    for box, block in store.blocks(volume.data, "Finding labels"):
+        as_it_lies = slice(None, None, -1 if abs(block.strides[0]) < abs(block.strides[2]) else 1)
+        block = block.transpose((0, 1, 2)[as_it_lies])
+        thickness = max(1, _SLAB // block[0].size)
+        for start in range(0, len(block), thickness):
+            corner = np.add([r.start for r in box], (start, 0, 0)[as_it_lies])
+            labels, *found = _ends_of_labels(volume, block[start : start + thickness])
+            lows, highs = (corner + points[:, as_it_lies] for points in found)
+            for label, low, high in zip(map(int, labels), lows, highs, strict=True):
+                known = ends.get(label, (low, high))
+                ends[label] = np.minimum(low, known[0]), np.maximum(high, known[1])
+    ends.pop(0, None)
+    return {label: tuple(map(range, low, high + 1)) for label, (low, high) in ends.items()}
+
+
+def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indices]:
+    """The labels, and each one's least and greatest indices.
+
+    Only the ends of a run of equal samples can matter. That beats scipy.ndimage.find_objects on a
+    segmentation's long runs, though not on noise, and labels may be negative, huge or scaled.
+    """
+    bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs run too
+    is_first = np.ones(slab.shape, bool)
+    np.not_equal(bits[:, :, 1:], bits[:, :, :-1], out=is_first[:, :, 1:])
+    starts = np.flatnonzero(is_first)
+    firsts = np.unravel_index(starts, slab.shape)
+    lasts = (*firsts[:2], firsts[2] + np.diff(starts, append=slab.size) - 1)
+    labels, which = np.unique(_whole(labels_in(volume, slab[firsts])), return_inverse=True)
+    lows, highs = np.full((3, len(labels)), slab.size), np.zeros((3, len(labels)), np.intp)
+    for axis in range(3):
+        np.minimum.at(lows[axis], which, firsts[axis])
+        np.maximum.at(highs[axis], which, lasts[axis])
+    return labels, lows.T, highs.T
+
+
+def _whole(labels: Array) -> Array:
+    """With 0 for NaN."""
+    if labels.dtype.kind != "f":
+        return labels
+    labels = np.where(np.isnan(labels), 0, labels)
+    if not (whole := np.isfinite(labels) & (labels == labels.round())).all():
+        raise InputError(
+            f"Labels are whole numbers, but this volume holds {labels[~whole].min():.9g}. "
+            f"If it is no segmentation, mesh it at a level."
+        )
+    return labels

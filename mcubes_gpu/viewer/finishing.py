@@ -1,0 +1,79 @@
+"""Running the filters, and meshing labels, beside the window."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mcubes_gpu.core import Mesh
+from mcubes_gpu.filters import apply_filters
+from mcubes_gpu.gl import shared_device
+from mcubes_gpu.meshing.labels import finished_labels
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.viewer.loading import Task
+
+
+class Finished(NamedTuple):
+    meshes: list[Mesh]
+    triangles: int
+    volume: float | None  # of meshes that are all watertight
+
+    @classmethod
+    def by(cls, work: Callable[[], list[Mesh]]) -> "Finished":
+        meshes = work()
+        solids = [mesh for mesh in meshes if len(mesh.faces)]
+        is_closed = all(mesh.is_watertight for mesh in solids)
+        volume = sum(mesh.volume for mesh in solids) if is_closed else None
+        return cls(meshes, sum(len(mesh.faces) for mesh in solids), volume)
+
+
+class Finisher:
+    """Keeps `surface.finished` up to date, with one task at a time.
+
+    Meanwhile a surface that has been changed is drawn unfiltered. One that moves by itself would
+    flicker so, and shows each result until the next.
+    """
+
+    def __init__(self) -> None:
+        self.task: Task | None = None
+        self.result: Finished | None = None  # only while it is up to date
+        self.is_watched = False  # then a surface is measured even if it has no filters
+        self._wanted: tuple[object, ...] = ()
+        self._begun: tuple[object, ...] = ()
+
+    def advance(self, surface: Surface, found: Found, options: Options, moving: bool) -> None:
+        wanted = _recipe(surface, options)
+        if wanted != self._wanted:
+            if not options.whole_mesh_step or (wanted[:2] != self._wanted[:2] and not moving):
+                surface.finished = []
+            if self.task is not None and not (moving and wanted[1:] == self._begun[1:]):
+                self.task.abandon()
+                self._begun = ()
+            self._wanted, self.result = wanted, None
+            self._begun = self._begun if self.task else ()
+        needed = options.whole_mesh_step or (self.is_watched and not moving)
+        if needed and self.task is None and wanted != self._begun:
+            self._begun = wanted
+
+            def show(result: Finished) -> None:
+                self.result = result if wanted == self._wanted else None
+                surface.finished = result.meshes if options.whole_mesh_step else []
+
+            work = functools.partial(Finished.by, self.work(surface, found, options))
+            self.task = Task(options.whole_mesh_step or "Measuring", work, show)
+
+    def work(self, surface: Surface, found: Found, options: Options) -> Callable[[], list[Mesh]]:
+        """What gives the finished meshes, on any thread."""
+        if (result := self.result) and self._wanted == _recipe(surface, options):
+            return lambda: result.meshes
+        if options.labels.all_labels:
+            return functools.partial(finished_labels, found, options)
+        mesh = surface.device.call(surface.unfiltered_mesh)
+        return functools.partial(apply_filters, options.filters, [mesh], shared_device)
+
+
+def _recipe(surface: Surface, options: Options) -> tuple[object, ...]:
+    """What the unfiltered mesh is made from, and then what is done to it."""
+    live = None if options.labels.all_labels else options.live
+    return live, surface, options.filters

@@ -1,0 +1,40 @@
+"""The steps that follow smoothing, and the measures of their result."""
+
+from imgui_bundle import imgui
+
+from mcubes_gpu.meshing.report import measure
+from mcubes_gpu.sources.formula import constant
+from mcubes_gpu.viewer.panel import widgets
+from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import State
+
+
+def draw(session: Session) -> None:
+    state, now = session.state, session.state.options.arguments()
+    state.finisher.is_watched = not state.shows_spheres
+    for name in ("fill", "largest", *["shared_walls"] * now["all_labels"]):
+        changed, is_on = imgui.checkbox(name.replace("_", " "), bool(now.get(name)))
+        imgui.same_line()
+        if changed:
+            state.refilter(**{name: is_on})
+    imgui.new_line()
+    for name in ("min_volume", "triangles", "tolerance"):
+        typed = widgets.typed_number(name.replace("_", " "), now.get(name))
+        if typed is not None:
+            with state.reporting():
+                state.refilter(**{name: _number(typed)})
+    widgets.text(_figures(state), widgets.DIM)
+
+
+def _number(typed: str) -> float | None:
+    if not typed.strip():
+        return None
+    return int(number) if (number := constant(typed)) % 1 == 0 else number
+
+
+def _figures(state: State) -> str:
+    if (result := state.finisher.result) is None:
+        return "Working." if state.finisher.task else "Not measured."
+    if result.volume is None:
+        return f"{result.triangles:,} triangles, open at the border"
+    return f"{result.triangles:,} triangles, volume {measure(result.volume, state.source.unit, 3)}"

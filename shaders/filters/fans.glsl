@@ -1,0 +1,62 @@
+// A mesh as the fan of faces around each vertex, in no particular order.
+//
+// Where meshes share a wall they share its vertices, so a fan may hold the faces of several pieces.
+// Defines: no fan of over MAX_FAN faces is changed, nor one of over MAX_TARGET_FAN searched.
+
+ARRAY(rgba32ui) vertices;  // a position; the original normal in three bytes, and in one if on a wall
+ARRAY(rgba32ui) faces;     // three vertices and a piece
+ARRAY(r32ui) fan_starts;
+ARRAY(r32ui) corners;      // 4 * face + corner, sorted by vertex
+
+struct Fan {
+    uint start;
+    int size;
+};
+
+// A face, as one of its vertices sees it.
+struct Corner {
+    uint next, previous, piece, face;
+};
+
+Fan fan_between(uint start, uint end) {
+    return Fan(start, int(min(end - start, uint(MAX_TARGET_FAN) + 1u)));
+}
+
+Fan fan_of(uint vertex) {
+    return fan_between(fetch(fan_starts, vertex).x, fetch(fan_starts, vertex + 1u).x);
+}
+
+Corner seen_from(uint corner, uvec4 face) {
+    uvec2 others = (corner & 3u) == 0u ? face.yz : (corner & 3u) == 1u ? face.zx : face.xy;
+    return Corner(others.x, others.y, face.w, corner >> 2);
+}
+
+Corner corner_of(Fan fan, int number) {
+    uint corner = fetch(corners, fan.start + uint(number)).x;
+    return seen_from(corner, fetch(faces, corner >> 2));
+}
+
+vec3 position_in(uvec4 vertex) {
+    return uintBitsToFloat(vertex.xyz);
+}
+
+vec3 position_of(uint vertex) {
+    return position_in(fetch(vertices, vertex));
+}
+
+bool is_on_wall(uvec4 vertex) {
+    return vertex.w >> 24 != 0u;
+}
+
+float squared(vec3 vector) {
+    return dot(vector, vector);
+}
+
+vec3 unit_or_zero(vec3 vector) {
+    return vector * inversesqrt(max(squared(vector), 1e-30));
+}
+
+// The square of a point's distance from the segment between the origin and `end`.
+float from_segment(vec3 point, vec3 end) {
+    return squared(point - end * clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0));
+}

@@ -1,0 +1,38 @@
+// A vertex that has gone finds the nearest of the faces that a collapse would make.
+
+#include "gl/pass.glsl"
+#include "filters/fans.glsl"
+
+ARRAY(rgba32ui) seekers;  // that vertex and its piece; the collapse's `from` and `to`
+
+OUTPUT uvec2 nearest;  // the face, and the distance
+
+// The square of a point's distance from the face between the origin, a and b. It is taken
+// to a point of the face, so that a sliver's rounding cannot make it too small.
+float from_face(vec3 point, vec3 a, vec3 b) {
+    vec3 normal = cross(a, b);
+    vec2 weights = vec2(dot(normal, cross(point, b)), dot(normal, cross(a, point)));
+    weights = clamp(weights / max(squared(normal), 1e-30), 0.0, 1.0);
+    weights /= max(weights.x + weights.y, 1.0);
+    float from_rim = min(
+        min(from_segment(point, a), from_segment(point, b)), from_segment(point - a, b - a)
+    );
+    return min(from_rim, squared(point - weights.x * a - weights.y * b));
+}
+
+void run(uint index) {
+    uvec4 seeker = fetch(seekers, index);
+    uint to = seeker.w;
+    vec3 origin = position_of(to), point = position_of(seeker.x) - origin;
+    Fan fan = fan_of(seeker.z);
+    float least = 3e38;
+    uint face = NOWHERE;
+    for (int i = 0; i < fan.size; i++) {
+        Corner corner = corner_of(fan, i);
+        vec3 a = position_of(corner.next) - origin, b = position_of(corner.previous) - origin;
+        float its = from_face(point, a, b);
+        bool stays = corner.piece == seeker.y && corner.next != to && corner.previous != to;
+        if (stays && its < least) least = its, face = corner.face;
+    }
+    nearest = uvec2(face, floatBitsToUint(sqrt(least)));
+}
