@@ -30,7 +30,8 @@ def test_shared_arguments_have_one_type_one_default_and_one_kind(function, own, 
 
 def test_labels_take_extracts_arguments_but_are_closed():
     theirs = dict(inspect.signature(mc.extract_labels).parameters)
-    del theirs["source"]
+    for own in ("source", "labels", "names", "shared_walls"):
+        del theirs[own]
     assert theirs.pop("closed") == EXTRACT["closed"].replace(default=True)
     assert theirs == {name: EXTRACT[name] for name in theirs}
 

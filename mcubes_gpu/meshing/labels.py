@@ -36,7 +36,8 @@ class Labels:
             self._boxes = {label: self._boxes[label] for label in chosen}
 
     def meshes(self) -> dict[int, Mesh]:
-        options, made = self._options, {}
+        # The viewer's options hold a level, for what it shows meanwhile.
+        options, made = replace(self._options, live=replace(self._options.live, level=None)), {}
         for label, box in track(sorted(self._boxes.items()), "Meshing labels"):
             source = source_from(self._found, replace(options.source, label=label, crop=None))
             with reported_to(None):

@@ -46,8 +46,8 @@ class Picture:
         if overlays.box:
             draw_lines(device, np.concatenate(list(map(box, grids))), to_clip, moderngl.DEPTH_TEST)
             draw_lines(device, axes(corners, view), to_clip, moderngl.NOTHING)
-        if overlays.crop is not None:
-            draw_lines(device, overlays.crop.vertices, to_clip, moderngl.NOTHING)
+        if overlays.crop_outline is not None:
+            draw_lines(device, overlays.crop_outline.vertices, to_clip, moderngl.NOTHING)
         if overlays.marked_cell is not None:
             marker = cell_marker(grids[0], overlays.marked_cell)
             draw_lines(device, marker, to_clip, moderngl.NOTHING)

@@ -38,5 +38,5 @@ class Lines:
 class Overlays:
     box: bool = False
     octree: Lines | None = None
-    crop: Lines | None = None
+    crop_outline: Lines | None = None
     marked_cell: tuple[int, int, int] | None = None  # of the first surface

@@ -11,7 +11,7 @@
 
 ARRAY(rg32ui) moves;  // a corner at `from`, and `to`
 
-OUTPUT uvec2 verdict;  // whether it may be made; and the volume that the piece would gain
+OUTPUT uvec4 verdict;  // whether it may be made, and its edge is new; the volume that is gained
 
 void run(uint index) {
     uvec2 move = fetch(moves, index).xy;
@@ -48,5 +48,5 @@ void run(uint index) {
         allowed = is_border ? border_keeps_near(to, b) : section_keeps_near(to, b, made.piece, normal);
     }
 #endif
-    verdict = uvec2(allowed, floatBitsToUint(dot(area, end - start) / 6.0));
+    verdict = uvec4(allowed, !is_old, floatBitsToUint(dot(area, end - start) / 6.0), 0u);
 }

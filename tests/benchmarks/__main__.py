@@ -16,6 +16,7 @@ NAMES = (
     "frames",
     "opengl41",
     "export",
+    "finishing",
     "viewer",
     "blocks",
     "large",

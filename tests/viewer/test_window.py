@@ -62,7 +62,7 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
-EXPORT_BUTTON = (1236, 575)
+EXPORT_BUTTON = (1236, 621)
 VIEW_WIDTH = 960
 
 
@@ -95,7 +95,7 @@ def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
 
 def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
-    viewer = launch(*VIEW, "ball.glsl")
+    viewer = launch(*VIEW, "ball.glsl", "--size", "1280x800")  # with no scroll bar
     time.sleep(1)  # for the histogram
     viewer.click(*HISTOGRAM)
     viewer.shows("level 0.59")  # midway from 0.056 - 0.3 to 1.732 - 0.3

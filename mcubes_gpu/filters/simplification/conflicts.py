@@ -18,17 +18,21 @@ def independent(ranks: Array, neighbours: Array, count: int) -> Mask:
     return chosen
 
 
-def clashing(made: Corners, targets: Array, ranks: Array, keys: Array) -> Indices:
-    """The collapses that would make an edge or a face that another makes. `keys` hash vertices."""
-    to, a, b = (keys.take(corner) for corner in (targets[made.owners], made.next, made.previous))
-    hashes = np.add([3 * to + a, 3 * b + to, to + a + b], made.pieces.astype(np.uint64)).ravel()
+def clashing(made: Corners, is_new: Mask, targets: Array, ranks: Array, keys: Array) -> Indices:
+    """The collapses that would make a face or an edge that another makes.
+
+    `is_new` says which faces' last edge is, and `keys` hash the vertices.
+    """
+    edges = keys.take(targets[made.owners]) + keys.take(made.previous) + made.pieces.astype("u8")
+    hashes = np.append(edges + keys.take(made.next), edges[is_new])
+    owners = np.append(made.owners, made.owners[is_new])
     ordered = np.sort(hashes)
     repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
     if not len(repeated):
         return made.owners[:0]
     groups = np.searchsorted(repeated[:-1], hashes)
     places = np.flatnonzero(repeated[groups] == hashes)
-    return _not_first(made.owners[places % len(to)], groups[places], ranks)
+    return _not_first(owners[places], groups[places], ranks)
 
 
 def crushing(made: Corners, gains: Array, room: Array, ranks: Array) -> tuple[Indices, bool]:

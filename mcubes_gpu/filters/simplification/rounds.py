@@ -91,18 +91,20 @@ class Collapser:
         made, lost = corners.only(stays), corners.only(~stays)
 
         moves = np.column_stack([made.numbers.astype(np.int32), to[stays]])
-        (verdicts,) = gather(self._device, "check_face", inputs, {"moves": moves}, verdict="2i4")
+        (verdicts,) = gather(self._device, "check_face", inputs, {"moves": moves}, verdict="4i4")
+        is_refused, is_new, gains = verdicts[:, 0] == 0, verdicts[:, 1] != 0, verdicts[:, 2]
         collapses = np.column_stack([sources, targets])
         hearing = Hearing(self._device, inputs, self._witnesses, self.faces, collapses, corners)
-        done = ~marked(made.owners[verdicts[:, 0] == 0], len(sources))
+        done = ~marked(made.owners[is_refused], len(sources))
         done &= hearing.distances <= self._distance_allowed(hearing.distances[done])
         self.proposals.refuse(sources[~done])
 
-        done[clashing(made.only(done[made.owners]), targets, ranks, self._keys)] = False
+        live = done[made.owners]
+        done[clashing(made.only(live), is_new[live], targets, ranks, self._keys)] = False
         order = np.argsort(ranks)
         taken = (np.bincount(lost.owners) * done)[order]
         done[order[np.cumsum(taken) - taken >= surplus]] = False
-        self._keep_volumes(sources, ranks, made, verdicts[:, 1].view(np.float32), done)
+        self._keep_volumes(sources, ranks, made, gains.view(np.float32), done)
 
         moved = corners.only(done[corners.owners])
         self.faces.reshape(-1)[moved.numbers] = targets[moved.owners]

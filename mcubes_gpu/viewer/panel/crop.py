@@ -31,11 +31,11 @@ class CropSection:
                     imgui.same_line()
         imgui.pop_item_width()
         if is_moved:
-            state.overlay(crop=Lines(outline(*box)))
+            state.overlay(crop_outline=Lines(outline(*box)))
         if is_settled:
             state.rebuild(crop=None if (box == whole).all() else np.sort(box, axis=0).tolist())
         if not is_held:
-            state.overlay(crop=None)
+            state.overlay(crop_outline=None)
         self._held = box if is_held else None
         if crop is None:
             widgets.text("In world coordinates.", widgets.DIM)

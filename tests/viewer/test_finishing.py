@@ -1,0 +1,97 @@
+"""Filters and labels, which the viewer runs beside its window."""
+
+import shlex
+import threading
+
+import numpy as np
+import pytest
+import trimesh
+
+import mcubes_gpu as mc
+from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.viewer import controls, export
+from tests.cli.test_finishing import organs
+
+
+def drawn(session):
+    return session.state.surface.build(session.state.style.mode).triangles()
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Filling waits until this is set."""
+    event, apply = threading.Event(), Fill.apply
+    monkeypatch.setattr(Fill, "apply", lambda *given: event.wait(30) and apply(*given))
+    yield event
+    event.set()
+
+
+def test_frames_go_on_during_a_slow_step_and_only_the_last_result_shows(start, gate):
+    session = start("sphere", resolution=20)
+    state = session.state
+    state.playing = False
+    state.refilter(fill=True, triangles=300)
+    for level in (0, 0.1):
+        state.adjust(level=level)
+        assert session.frame()
+        assert len(drawn(session)) == len(mc.extract("sphere", level, resolution=20).faces)
+        assert "not finished" in state.caveat
+    gate.set()
+    session.settle()
+    expected = mc.extract("sphere", 0.1, resolution=20).simplify(300)
+    np.testing.assert_array_equal(drawn(session), expected.vertices[expected.faces])
+    assert state.finisher.result[1:] == (300, pytest.approx(expected.volume))
+    assert state.caveat is state.message is None
+
+
+def test_a_moving_scene_shows_each_result_until_the_next(start, whole_slabs):
+    session = start("metaballs", resolution=16)
+    session.state.refilter(triangles=200)
+    seen = []
+    while len(seen) < 3:
+        session.frame(0.01)
+        finished = session.state.surface.finished
+        assert finished or not seen
+        seen += [finished] * (bool(finished) and finished not in seen)
+    assert len(drawn(session)) == 200
+
+
+def test_an_unfiltered_surface_is_measured_only_while_the_panel_shows_that(start):
+    session = start(organs(), level=0.5)
+    session.settle()
+    assert session.state.finisher.result is None
+    session.state.finisher.is_watched = True
+    session.settle()
+    assert session.state.finisher.result[1:] == (len(mc.extract(organs(), 0.5).faces), None)
+    assert session.state.style.mode == "histopyramid"
+
+
+def test_bad_values_and_a_crop_that_misses_keep_what_is_shown(start):
+    session = start(organs(), level=0.5)
+    session.state.refilter(tolerance=-1)
+    assert "negative" in session.state.message.text
+    session.state.rebuild(crop=[[50] * 3, [60] * 3])
+    session.settle()
+    assert "misses" in session.state.message.text
+    assert (session.state.source.grid.shape, session.state.options.filters) == ((20, 12, 10), ())
+
+
+def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, command):
+    np.save("a.npy", organs())
+    session = start("a.npy", all_labels=True, closed=True, smooth=5, unit="mm", labels=[1, 4])
+    state = session.state
+    state.rebuild(crop=[[3, 0, 0], [15, 11, 9]])
+    session.settle()
+    state.refilter(shared_walls=True, triangles=400)
+    for key in ("UP", "M", "E"):
+        controls.press(session, key)
+    session.settle()
+    assert (state.style.mode, state.message.text[:5]) == ("indexed", "Saved"), state.message
+    np.testing.assert_array_equal(state.loaded.extent, [[0, 0, 0], [19, 11, 9]])
+
+    words = shlex.split(export.command_line(state, "export"))
+    assert {"--shared-walls", "--crop", "--unit"} < set(words)
+    assert command(*words[1:-1], "b.glb")[::2] == (0, "")
+    for name in ("a.glb", "b.glb"):
+        parts = trimesh.load(name).geometry.values()
+        np.testing.assert_array_equal(np.vstack([one.triangles for one in parts]), drawn(session))
