@@ -41,7 +41,7 @@ class Selection:
         self._box = box or box_of(array.shape[axis] for axis in kept)
         self.shape = tuple(map(len, self._box))
         chunks = getattr(array, "chunks", None)
-        self.chunks = chunks and tuple(chunks[axis] for axis in kept)
+        self.chunks = tuple(chunks[a] for a in kept) if isinstance(chunks, tuple | list) else None
 
     def __getitem__(self, box: tuple[slice, ...] | slice) -> Any:
         given = box if isinstance(box, tuple) else (box,)
@@ -54,7 +54,7 @@ class Selection:
         return Selection(self.array, self._fixed, self.name, inner)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return self[:].astype(dtype or self.dtype, copy=False)
+        return np.asarray(self[:], dtype or self.dtype)
 
 
 def _moved(along: range, cut: Any) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from mcubes_gpu.core import Mesh, check_memory
+from mcubes_gpu.core import Mesh, check_memory, reported_to, track
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -35,8 +35,19 @@ class Filter(ABC):
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh: ...
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
-        """For meshes that belong together, as a segmentation's do."""
-        return [self.apply(mesh, open_device) for mesh in meshes]
+        """For meshes that belong together, as a segmentation's do. By default, one by one."""
+        if len(meshes) == 1:
+            self.check_memory(meshes)
+            return [self.apply(meshes[0], open_device)]
+        results = []
+        for mesh in track(meshes, self.title):
+            with reported_to(None):  # one bar, for them all
+                results += self.apply_together([mesh], open_device)
+        return results
+
+    def check_memory(self, meshes: Sequence[Mesh]) -> None:
+        faces = sum(len(mesh.faces) for mesh in meshes)
+        check_memory(self.bytes_per_face * faces, f"{self.title}, which takes the whole mesh,")
 
 
 def apply_filters(
@@ -44,8 +55,6 @@ def apply_filters(
 ) -> list[Mesh]:
     """In order. Every finished mesh ends here."""
     for step in filters:
-        faces = sum(len(mesh.faces) for mesh in meshes)
-        check_memory(step.bytes_per_face * faces, f"{step.title}, which takes the whole mesh,")
         meshes = step.apply_together(meshes, open_device)
     for mesh in meshes:
         vars(mesh).pop("_border", None)  # it would not follow what a user does to the vertices

@@ -41,6 +41,7 @@ class Smooth(Filter):
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         if self.shared_walls:
+            self.check_memory(meshes)
             return self._smoothed(meshes, open_device)
         return super().apply_together(meshes, open_device)
 

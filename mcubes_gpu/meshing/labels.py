@@ -14,6 +14,7 @@ from mcubes_gpu.meshing.label_boxes import label_boxes
 from mcubes_gpu.meshing.label_table import write_table
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.sources.options import LiveOptions
 from mcubes_gpu.sources.resolve import Found, segmentation, source_from
 
 
@@ -37,7 +38,8 @@ class Labels:
 
     def meshes(self) -> dict[int, Mesh]:
         # The viewer's options hold a level, for what it shows meanwhile.
-        options, made = replace(self._options, live=replace(self._options.live, level=None)), {}
+        options = replace(self._options, live=LiveOptions(params=self._options.live.params))
+        made = {}
         for label, box in track(sorted(self._boxes.items()), "Meshing labels"):
             source = source_from(self._found, replace(options.source, label=label, crop=None))
             with reported_to(None):

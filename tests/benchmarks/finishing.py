@@ -1,7 +1,5 @@
 """Simplifying, cleaning, and labels that share their walls"""
 
-import subprocess
-import sys
 import time
 from functools import partial
 
@@ -11,18 +9,14 @@ import mcubes_gpu as mc
 from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.gl import shared_device
-from tests.benchmarks.measure import in_turn, table
+from tests.benchmarks.measure import in_turn, table, timed_process
 from tests.distances import SPREAD, distances, points_on, poly_data, topology
 from tests.scans import VOLUMES
 
-_SCALING = """
-import resource, time, psutil, mcubes_gpu as mc
-mc.extract("sphere", resolution=16).simplify(200, 0.01 if "{1}" else None)
-mesh = mc.extract("gyroid", resolution={0}, closed=True)
-before, begun = psutil.Process().memory_info().rss, time.perf_counter()
-mesh.simplify(**({{"tolerance": 0.2 / {0}}} if "{1}" else {{"triangles": len(mesh.faces) // 10}}))
-peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(len(mesh.faces), time.perf_counter() - begun, peak - before)
+_GYROID = """
+import mcubes_gpu as mc
+mesh = mc.extract("gyroid", resolution={}, closed=True)
+mc.extract("sphere", resolution=16).simplify(200)
 """
 
 
@@ -76,13 +70,16 @@ def beside_the_peers(name, level):
 
 
 def scaling():
-    for resolution in (110, 196, 352):
-        row = {}
-        for way, flag in (("a tenth", ""), ("0.1 of a cell", "yes")):
-            script = [sys.executable, "-c", _SCALING.format(resolution, flag)]
-            faces, seconds, size = map(float, subprocess.check_output(script).split())
-            row |= {"gyroid's faces": int(faces), f"{way}: µs a face": 1e6 * seconds / faces}
-            row[f"{way}: bytes a face"] = size / faces
+    """In processes of their own, less what one takes that only makes the mesh."""
+    for side in (110, 196, 352):
+        faces = len(mc.extract("gyroid", resolution=side, closed=True).faces)
+        row, script = {"gyroid's faces": faces}, _GYROID.format(side)
+        bare = timed_process("-c", script)
+        for way, limit in (("a tenth", faces // 10), ("0.1 of a cell", f"tolerance={0.2 / side}")):
+            seconds, size = np.subtract(
+                timed_process("-c", f"{script}mesh.simplify({limit})"), bare
+            )
+            row |= {f"{way}: µs a face": 1e6 * seconds / faces, f"{way}: bytes": 1e6 * size / faces}
         yield row
 
 

@@ -55,6 +55,7 @@ class Simplify(Filter):
             return list(map(changed, meshes))
         if count > MAX_FACES:
             raise InputError(f"Simplifying takes up to {MAX_FACES:,} triangles, not {count:,}.")
+        self.check_memory(meshes)
         joined = Joined.of(meshes)
         pieces, device = Pieces(joined.mesh), open_device()
         faces = device.call(lambda: self._collapsed(device, joined, pieces))
