@@ -15,6 +15,7 @@ Lines = list[tuple[int, str]]  # with their numbers
 Row = tuple[int, str, str, list[str]]  # a line's number; its label, name and colour as written
 
 _SNAP = re.compile(r'(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+\S+\s+[01]\s+[01]\s+"(.*)"')
+_CSV_HEADER = re.compile(r'(^|[,;\t])[ "]*label[ _]?value[ "]*[,;\t]|[,;\t"]labelvalue"?$', re.I)
 _NUMBER = re.compile(r"[-+]?[\d.]+")
 _EXPECTED = 'A line is `label name R G B A`, or ITK-SNAP\'s `label R G B A 1 1 "name"`.'
 
@@ -50,11 +51,13 @@ def _text(path: Path) -> str:
 
 def _rows(text: str) -> Iterator[Row]:
     stripped = enumerate((line.strip(" \t\x1a") for line in text.split("\n")), start=1)
-    lines = [(number, line) for number, line in stripped if line and not line.startswith("#")]
+    lines = [(number, line) for number, line in stripped if line]
     if any(len(line) > _MAX_LINE or "\0" in line for _, line in lines):
         raise ValueError("it is not lines of UTF-8 text")
-    if lines and "labelvalue" in lines[0][1].lower():
-        return _csv_rows(lines)
+    for start, (_, line) in enumerate(lines):
+        if _CSV_HEADER.search(line) and not line.startswith("#"):
+            return _csv_rows(lines[start:])
+    lines = [(number, line) for number, line in lines if not line.startswith("#")]
     if lines and _SNAP.match(lines[0][1]):
         return _snap_rows(lines)
     # FreeSurfer may add a tissue type after the alpha.
@@ -65,12 +68,13 @@ def _csv_rows(lines: Lines) -> Iterator[Row]:
     """Slicer's newer kind. A spreadsheet may have saved it with semicolons or tabs."""
     separator = max(",;\t", key=lines[0][1].count)
     header, *rows = (next(csv.reader([line], delimiter=separator)) for _, line in lines)
-    if "name" not in (header := [title.strip().lower() for title in header]):
-        raise ValueError("it has no Name column")
+    header = [re.sub("[^a-z]", "", title.lower()) for title in header]
+    if not {"name", "colorr"} & {*header}:
+        raise ValueError("it has no Name column, and no Color_R")
     for (number, _), row in zip(lines[1:], rows, strict=True):
         cells = {title: cell.strip() for title, cell in zip(header, row, strict=False)}
-        colour = [cells.get(f"color_{channel}", "") for channel in "rgb"]
-        if any(cells.values()):
+        colour = [cells.get(f"color{channel}", "") for channel in "rgb"]
+        if any(cells.values()) and not row[0].startswith("# "):
             label, name = cells.get("labelvalue", ""), cells.get("name", "")
             yield number, label, name, colour if any(colour) else []
 

@@ -13,7 +13,8 @@ TABLES = {
     '  1 255 0 0 1 1 1 "liver"\n  2 0 51 255 0.5 1 0 "rib 1"\n',
     "csv": '"LabelValue","Name","Color_R","Color_G","Color_B","Color_A"\n1,liver,255,0,0,255\n'
     '2,"rib 1",0,51,255,255\n,,,,,\n',
-    "spreadsheet": "Name;LabelValue;Color_R;Color_G;Color_B\nliver;1;255;0;0\nrib 1;2;0;51;255\n",
+    "spreadsheet": "sep=;\nName;Label Value;Color R;Color G;Color B\nliver;1;255;0;0\n"
+    "rib 1;2;0;51;255\n",
 }
 
 
@@ -37,12 +38,13 @@ def test_each_kind_gives_names_and_colours(kind, saved, tmp_path):
         (b"1 liver 256 0 0 0\n", "from 0 to 255"),
         (b"1 liver 0.5 0.1 0 1\n", "from 0 to 255"),
         (b'1 1 1 1 1 1 1 "a"\n2 1 1 "b"\n', "line 2 is not as ITK-SNAP"),
+        (b"LabelValue,Name\n#REF!,a\n2,b", "line 2 starts with '#REF!'"),
         (b"LabelValue,Colour\n1,2\n", "no Name column"),
         ("1 côte 1 2 3 4".encode("latin-1"), "not UTF-8"),
         ("1 liver 1 2 3 4".encode("utf-16-le"), "UTF-8"),
         (b"1 " * 10**7, "is the limit"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_one_that_cannot_be_read_says_why(content, message, tmp_path):
     (path := tmp_path / "table.txt").write_bytes(content)
