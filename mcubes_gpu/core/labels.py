@@ -24,7 +24,7 @@ class Segment(NamedTuple):
 
     def within(self, crop: Box) -> "Segment":
         """As it is in that part of its volume."""
-        if self.mask is None:
+        if self.mask is None or not self.box:
             return self
         common = overlap(self.box, crop)
         mask = self.mask[slices(common, self.box)] if size_of(common) else np.zeros((0,) * 3, bool)

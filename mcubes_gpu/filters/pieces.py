@@ -16,6 +16,8 @@ class Pieces:
     """They are numbered from 0. A vertex that no face uses is one of its own."""
 
     def __init__(self, mesh: Mesh) -> None:
+        if len(mesh.faces) and not 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices):
+            raise InputError(f"Faces must number the {len(mesh.vertices):,} vertices from 0.")
         self._mesh = mesh
         self.of_vertex = pieces_of(len(mesh.vertices), mesh.faces)
         self.of_face = self.of_vertex[mesh.faces[:, 0]]

@@ -44,9 +44,10 @@ def _without_effect(flags: Arguments) -> Iterator[tuple[Sequence[str], str]]:
         yield ["--time"], "to choose a volume of a 4D file, use --timepoint"
     if command == "render":
         yield ["--unit"], "it is for mesh files, and changes no picture"
-    if flags.get("scheduler") and not (
-        flags["smooth"] or flags["triangles"] or flags["tolerance"] is not None
-    ):
+    moves = flags.get("smooth") or flags.get("triangles") or flags.get("tolerance") is not None
+    if command != "view" and not moves:
+        yield ["--shared-walls"], "without --smooth, the walls are shared already"
+    if flags.get("scheduler") and not moves:
         yield ["--gpu"], "each worker chooses its own, by MCUBES_GPU"
     if command == "info" and flags["source"] is not None:
         yield ["--gpu"], "to describe a GPU, leave out the source"

@@ -79,8 +79,8 @@ FLAGS = {
              type=values.resolution, action="append"),
         Flag("--bounds LOW HIGH", _MESHING, "two numbers, or two corners' six", 6,
              type=values.bounds),
-        Flag("--crop LOW HIGH", _MESHING, "keep only the samples around this box in the world: "
-             "two corners, x y z x y z", 6, type=values.bounds),
+        Flag("--crop X Y Z X Y Z", _MESHING, "keep only the samples around the box between "
+             "these corners in the world", 6, type=values.bounds),
         Flag("--unit UNIT", _FINISHING, "what the numbers are in, such as mm, where the source "
              "does not say"),
         Flag("--time TIME", _MESHING, "a scene's time, a formula's t (default: 0)",

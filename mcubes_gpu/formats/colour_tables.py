@@ -24,7 +24,7 @@ def read_colour_table(path: Path) -> dict[int, Segment]:
     try:
         segments, repeated = {}, []
         for number, label, name, colour in _rows(_text(path)):
-            if not re.fullmatch(r"[-+]?\d{1,20}", label):
+            if not re.fullmatch(r"[-+]?\d{1,20}", label := label.removesuffix(".0")):
                 raise ValueError(f"line {number} starts with {label[:30]!r}, which is no label")
             if int(label) in segments:
                 repeated.append(label)

@@ -42,7 +42,9 @@ def filtered_away(options: Options) -> str:
     """Why there is no surface, where there was one."""
     given = options.arguments()
     flags = ["--fill"] * bool(given.get("fill")) + ["--min-volume"] * bool(given.get("min_volume"))
-    return f"No piece of the surface is left after {' and '.join(flags)}."
+    cavity = " One that faces inward is a cavity: --closed makes a solid around it."
+    advice = cavity if given.get("fill") and not options.source.closed else ""
+    return f"No piece of the surface is left after {' and '.join(flags)}.{advice}"
 
 
 def no_surface(
@@ -51,6 +53,7 @@ def no_surface(
     """Why there is none. `boxes` cover the grid."""
     label, blur = options.source.label, options.source.blur
     where = f"at level {settings.level:.9g}" if label is None else f"around label {label:g}"
+    where += " within the crop" if options.source.crop else ""
     return source.why_empty(
         f"{where} with blur {blur:g}" if blur else where,
         lambda: source.value_range(device, boxes, settings),

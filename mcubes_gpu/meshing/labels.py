@@ -27,11 +27,13 @@ class Labels:
             protect(found.inputs, table)
         self._found = found._replace(content=self._volume)
         self._boxes = label_boxes(self._volume)
+        self._name = f"the crop of {found.name}" if options.source.crop else found.name
+        if options.labels.segments and not options.labels.segments.keys() & self._boxes.keys():
+            warn(f"--names is ignored: it names none of the labels in {self._name}.")
         if (chosen := options.labels.labels) is not None:
             if unknown := [label for label in chosen if label not in self._boxes]:
-                where = "the crop of " if options.source.crop else ""
                 raise InputError(
-                    f"There is no label {some_of(unknown)} in {where}{found.name}. "
+                    f"There is no label {some_of(unknown)} in {self._name}. "
                     f"It has: {some_of(sorted(self._boxes), 40) or 'none but 0'}."
                 )
             self._boxes = {label: self._boxes[label] for label in chosen}
@@ -51,7 +53,7 @@ class Labels:
         """For a command: there is at least one that is not empty, and it hears of the others."""
         meshes, options = self.meshes(), self._options
         if not meshes:
-            raise InputError("The volume has no label but 0 to mesh.")
+            raise InputError(f"There is no label but 0 to mesh in {self._name}.")
         lost = [label for label, mesh in meshes.items() if not len(mesh.faces)]
         causes = ["blurred away"] * bool(options.source.blur)
         causes += ["under --min-volume"] * bool(options.arguments().get("min_volume"))

@@ -92,7 +92,7 @@ def test_hidden_segments_and_uneven_slices_are_cropped_and_counted(tmp_path):
     volume._slice_shifts = np.outer(np.arange(10) > 3, (0, 0, 2.0))
     meshes = mc.extract_labels(part := volume.crop((8, 0, 0), 99))
     assert (meshes[1].name, meshes[1].color, meshes[2].name) == ("liver", (1, 0, 0), "vein")
-    assert 2 not in mc.extract_labels(volume.crop((14, 0, 0), 99))
+    assert 2 not in mc.extract_labels(volume.crop((14, 0, 0), 99).crop(0, 99))
     assert len(mc.extract(volume.crop((14, 0, 0), 99), label=2).faces) == 0
     options = Options.of({"all_labels": True, "labels": [2], "table": tmp_path / "t.csv"})
     labels.finished_labels(Found(part), options)
@@ -135,7 +135,11 @@ def test_a_surface_that_is_filtered_away_says_so(command):
     line = ["sphere", "--resolution", 12, "--min-volume", 99]
     assert "left after --min-volume. Nothing was" in command("export", *line, "-o", "a.stl")[2]
     assert "left after --min-volume. The picture" in command("render", *line, "-o", "a.png")[2]
+    assert "--closed makes" in command("export", *line, "--fill", "-o", "a.stl")[2]
     np.save("a.npy", organs())
+    assert "within the crop" in command("export", "a.npy", "--crop", 2, 4, "-o", "a.stl")[2]
+    line = ["a.npy", "--all-labels", "--shared-walls", "-o", "a.glb"]
+    assert "--shared-walls is ignored" in command("export", *line)[2]
     line = ["a.npy", "--all-labels", "--min-volume", 9999, "-o", "a.glb"]
     assert "Every label is under --min-volume" in command("export", *line)[2]
 

@@ -76,6 +76,12 @@ def test_specks_go_whether_solid_or_hollow():
             mesh.without_specks(bad)
 
 
+def test_faces_that_count_from_one_are_refused():
+    mesh = mc.extract(dot(), 0.5)
+    with pytest.raises(ValueError, match="6 vertices from 0"):
+        mc.Mesh(mesh.vertices, mesh.faces + 1, mesh.normals).split()
+
+
 def test_an_empty_mesh_has_no_pieces():
     empty = mc.extract(dot(), 2)
     assert empty.split() == []

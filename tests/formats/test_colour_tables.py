@@ -61,6 +61,8 @@ def test_a_label_that_is_named_twice_is_told_of(tmp_path):
 def test_names_and_labels_from_python():
     meshes = mc.extract_labels(DATA, labels=np.array([7.0, 1]), names={np.uint8(7): "heart"})
     assert {label: mesh.name for label, mesh in meshes.items()} == {1: "label 1", 7: "heart"}
+    with pytest.warns(UserWarning, match="names none of the labels"):
+        mc.extract_labels(DATA, names={99: "a"})
     for arguments, message in [
         ({"labels": [1, 3]}, "no label 3 in volume. It has: 1, 2, 7"),
         ({"labels": "1,2"}, "whole numbers"),

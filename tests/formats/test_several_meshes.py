@@ -62,7 +62,7 @@ def test_what_cannot_be_one_file_is_refused_and_the_old_one_stays(tmp_path):
     for meshes, unit, message in [
         ([], None, "empty"),
         ([empty, empty], None, "empty"),
-        ([dot()], None, "a ndarray is none"),
+        ([dot()], None, "meshes, not of ndarray"),
         (specks(), "furlong", "must be one of km, m"),
         (specks(unit="mm"), "cm", "says that it is in mm"),
         (specks(unit="mm") + specks(), None, "one unit, but these have: mm, none"),
@@ -70,6 +70,8 @@ def test_what_cannot_be_one_file_is_refused_and_the_old_one_stays(tmp_path):
     ]:
         with pytest.raises(ValueError, match=message):
             mc.save(meshes, path, unit=unit)
+    with pytest.raises(ValueError, match="path comes last"):
+        mc.save(path, specks())
     assert path.read_text() == "mine"
     with pytest.raises(ValueError, match=r"\.obj, \.glb or \.3mf"):
         mc.save(specks(), tmp_path / "a.stl")

@@ -8,13 +8,14 @@
 The tests are gathers, and run in shaders/filters. What is left are vertices of the original.
 """
 
+import numbers
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError, Mesh, finite, track, warn, whole
+from mcubes_gpu.core import Array, InputError, Mesh, finite, track, warn
 from mcubes_gpu.core.mesh import changed, take, with_new_normals
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.pieces import Pieces, renumbered
@@ -37,8 +38,9 @@ class Simplify(Filter):
     title, bytes_per_face = "Simplifying", 400
 
     def __post_init__(self) -> None:
-        if self.triangles is not None:
-            whole("triangles", self.triangles, 2**63 - 1, 1)
+        count = self.triangles
+        if count is not None and not (isinstance(count, numbers.Integral) and count >= 1):
+            raise InputError(f"triangles is a count, a whole number from 1 up, not {count!r}.")
         if self.tolerance is not None and finite("tolerance", self.tolerance) < 0:
             raise InputError(f"tolerance is a distance, and cannot be negative: {self.tolerance}.")
 
@@ -62,7 +64,7 @@ class Simplify(Filter):
         if self.tolerance is None and len(faces) > (self.triangles or 0):
             warn(
                 f"Simplifying stopped at {len(faces):,} triangles, not {self.triangles:,}: fewer "
-                f"would change the topology or fold a face. Every piece and handle needs some, so "
+                f"would change the topology or turn a face over. Every piece and handle needs some, so "
                 f"try --min-volume, --largest or --fill first."
             )
         return list(_parts(meshes, joined, faces[:, :3], pieces.members[faces[:, 3]]))
@@ -124,8 +126,8 @@ def _parts(meshes: Sequence[Mesh], joined: Joined, faces: Array, members: Array)
         np.searchsorted([span.stop for span in joined.spans], members, "right"),
         np.arange(len(meshes) + 1),
     )
-    numbers = np.empty(len(joined.first_twins), np.int32)
+    places = np.empty(len(joined.first_twins), np.int32)
     for mesh, span, start, stop in zip(meshes, joined.spans, ends, ends[1:], strict=False):
-        numbers[joined.first_twins[span]] = np.arange(len(mesh.vertices))
-        own = renumbered(len(mesh.vertices), numbers[faces[start:stop]])
+        places[joined.first_twins[span]] = np.arange(len(mesh.vertices))
+        own = renumbered(len(mesh.vertices), places[faces[start:stop]])
         yield with_new_normals(take(mesh, *own))

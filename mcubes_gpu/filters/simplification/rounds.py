@@ -27,7 +27,7 @@ class Guards(NamedTuple):
     least_agreement: float  # the original's, at its corners
 
 
-CAREFUL, BOLD = Guards(0.25, 0.3), Guards(0.02, -0.1)
+CAREFUL, BOLD = Guards(0.25, 0.3), Guards(0.02, -0.02)  # a speck has faces at right angles
 
 
 class Collapser:

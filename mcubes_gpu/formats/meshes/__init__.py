@@ -30,6 +30,8 @@ def save(
     A key that is text is its mesh's name. `unit` says what the numbers are in, such as "mm", where
     the source did not.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"The path comes last, and is not of type {type(path).__name__}.")
     target = Path(os.path.expanduser(path))
     parts = [changed(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in _named(meshes)]
     if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
@@ -64,7 +66,7 @@ def _named(given: Any) -> list[Mesh]:
     several = given.values() if (is_dict := isinstance(given, Mapping)) else given
     meshes = list(several) if isinstance(several, Iterable) else [given]
     if wrong := [type(one).__name__ for one in meshes if not isinstance(one, Mesh)]:
-        raise InputError(f"What is saved is a list or a dict of meshes, and a {wrong[0]} is none.")
+        raise InputError(f"What is saved is a list or a dict of meshes, not of {wrong[0]}.")
     if is_dict:
         return [changed(mesh, name=_name(key, mesh)) for key, mesh in given.items()]
     if len(meshes) == 1:
