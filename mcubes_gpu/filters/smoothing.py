@@ -56,7 +56,7 @@ class Smooth(Filter):
         faces, moving = twins.astype(np.int32)[mesh.faces], free & (twins == np.arange(len(twins)))
         end = device.call(lambda: _taubin(device, start, faces, moving, self.smooth))
         moves = np.where(free[:, None], end[twins] - start, 0)
-        result = preserve_volumes(mesh, moves, free, bool(caps.any()), twins)
+        result = preserve_volumes(joined, moves, free, closed=bool(caps.any()))
         result.normals[caps] = mesh.normals[caps]
         return [
             changed(part, vertices=result.vertices[span], normals=result.normals[span])

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Indices, Mask, Mesh
+from mcubes_gpu.core import Array, Floats, Mask, Mesh
 from mcubes_gpu.core.mesh import changed, lengths, vertex_areas, with_new_normals
 from mcubes_gpu.filters.pieces import Pieces
+from mcubes_gpu.filters.walls import Joined
 
 _MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
 _TOLERANCE = 0.002
@@ -14,23 +15,18 @@ _WALLED_TOLERANCE = 0.03  # to put such a piece back would dent its neighbours
 _ROUNDS = 6
 
 
-def preserve_volumes(
-    mesh: Mesh, moves: Array, free: Mask, closed: bool, first_twins: Indices
-) -> Mesh:
-    """The mesh after `moves`, with new normals. Twins, as in `walls`, stay together.
+def preserve_volumes(joined: Joined, moves: Array, free: Mask, closed: bool) -> Mesh:
+    """The mesh after `moves`, with new normals. Twins stay together.
 
     A small or thin piece that the moves would crush gets only part of them. Then each piece's free
     vertices step along their normals until it has its old volume. Unless the mesh is `closed`, a
     piece with any other vertex is open, and has no volume to keep.
     """
-    pieces = Pieces(mesh)
+    mesh, pieces = joined.mesh, Pieces(joined.mesh)
     start = pieces.centred(mesh.vertices)
     kept = np.full(pieces.count, True) if closed else pieces.sums(~free) == 0
     wanted = pieces.volumes(start, kept)
-    own = np.arange(len(start))
-    twins = np.copy(first_twins)  # each vertex's other, or itself
-    twins[first_twins[first_twins != own]] = own[first_twins != own]
-    neighbours = pieces.of_vertex[twins]
+    is_walled = pieces.sums(joined.on_wall) > 0
 
     def errors(points: Floats, chosen: Mask) -> Floats:
         with np.errstate(all="ignore"):
@@ -38,45 +34,50 @@ def preserve_volumes(
             return np.where(chosen, np.nan_to_num(ratios - 1, nan=1), 0)
 
     def with_neighbours(chosen: Mask) -> Mask:
-        return np.asarray(kept & (chosen | (pieces.sums(chosen[neighbours]) > 0)))
+        touched = joined.over_twins(np.logical_or, chosen[pieces.of_vertex])
+        return np.asarray(kept & (pieces.sums(touched) > 0))
 
     shares, crushed = np.ones(pieces.count), kept
     for _ in range(_ROUNDS):
-        taken = moves * np.minimum(shares[pieces.of_vertex], shares[neighbours])[:, None]
+        taken = moves * joined.over_twins(np.minimum, shares[pieces.of_vertex])[:, None]
         crushed = abs(errors(start + taken, with_neighbours(crushed))) > _MAX_VOLUME_CHANGE
         shares[crushed] /= 2
 
     gradients = np.where(free[:, None], vertex_areas(start + taken, mesh.faces), 0)  # of the volume
+    gradients[~kept[pieces.of_vertex]] = 0
     areas = lengths(gradients)
-    outward, on_wall = gradients / np.maximum(areas, 1e-300)[:, None], np.flatnonzero(twins != own)
-    facing = -np.vecdot(outward[on_wall], outward[twins[on_wall]])
-    pushes = np.minimum(areas, areas[twins])[on_wall] * facing * kept[neighbours[on_wall]]
-    walls = pieces.of_vertex[on_wall], neighbours[on_wall]
-    steps_for = _solver(pieces.sums(areas), pushes * kept[walls[0]], walls)
+    outward = gradients / np.maximum(areas, 1e-300)[:, None]
+    steps_for = _solver(joined, pieces, areas, outward)
     vertices, off = mesh.vertices + taken, kept
     for _ in range(_ROUNDS):
         vertices = vertices.astype(mesh.vertices.dtype)
-        error = errors(pieces.centred(vertices), kept if len(on_wall) else off)
+        error = errors(pieces.centred(vertices), kept if is_walled.any() else off)
         if not (off := abs(error) > _TOLERANCE).any():
             break
         steps = steps_for(np.where(off, np.clip(error, -1, 1), 0) * wanted)
-        shifts = outward * steps[pieces.of_vertex, None]
-        shifts[on_wall] += shifts[twins[on_wall]]
-        vertices = vertices - shifts
+        vertices = vertices - joined.over_twins(np.add, outward * steps[pieces.of_vertex, None])
     # What is too small for the vertices' precision stays as it was.
-    off &= abs(error) > np.where(pieces.sums(twins != own), _WALLED_TOLERANCE, 0)
-    stays = off[pieces.of_vertex] | off[neighbours]
+    off &= ~is_walled | (abs(error) > _WALLED_TOLERANCE)
+    stays = joined.over_twins(np.logical_or, off[pieces.of_vertex])
     vertices = np.where(stays[:, None], mesh.vertices, vertices).astype(mesh.vertices.dtype)
     return with_new_normals(changed(mesh, vertices=vertices))
 
 
-def _solver(areas: Array, pushes: Array, walls: tuple[Array, Array]) -> Callable[[Array], Array]:
+def _solver(
+    joined: Joined, pieces: Pieces, areas: Array, outward: Array
+) -> Callable[[Array], Array]:
     """From each piece's excess volume to its step inward, given that it pulls on its neighbours."""
     from scipy import sparse
     from scipy.sparse.linalg import cg
 
+    totals, wall = pieces.sums(areas), np.flatnonzero(joined.on_wall)
+    scales = np.where(totals > 0, np.maximum(totals, 1e-300) ** -0.5, 0)
+    owners = pieces.of_vertex[wall]
+    weights = np.sqrt(joined.over_twins(np.minimum, areas)[wall]) * scales[owners]
+    places = (3 * joined.first_twins[wall, None] + np.arange(3)).ravel(), owners.repeat(3)
+    entries = (outward[wall] * weights[:, None]).ravel()
+    motions = sparse.csc_array((entries, places), shape=(outward.size, pieces.count))
     # With a little slack, as a cavity and the piece that fills it are one equation twice.
-    pulls = sparse.csr_array((0.99 * pushes, walls), shape=(len(areas),) * 2)
-    scales = np.where(areas > 0, np.maximum(areas, 1e-300) ** -0.5, 0)
-    matrix = sparse.eye_array(len(areas)) - pulls * scales * scales[:, None]
+    pulls = 0.99 * (motions.T @ motions)
+    matrix = pulls + sparse.diags_array(1 - pulls.diagonal())
     return lambda excess: scales * cg(matrix, scales * excess, rtol=1e-9, maxiter=200)[0]

@@ -4,12 +4,13 @@ Two labels that touch each have a vertex midway along the same grid edge. These 
 filter that treats them as one vertex keeps the wall shared.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core import Indices, Mesh
+from mcubes_gpu.core import Array, Indices, Mask, Mesh
 from mcubes_gpu.core.mesh import end_to_end
 
 
@@ -30,3 +31,15 @@ class Joined:
         first_twins = np.empty_like(order)
         first_twins[order] = order[is_first][np.cumsum(is_first) - 1]
         return cls(whole, spans, first_twins)
+
+    @functools.cached_property
+    def on_wall(self) -> Mask:
+        return np.asarray(np.bincount(self.first_twins)[self.first_twins] > 1)
+
+    def over_twins(self, combine: np.ufunc, values: Array) -> Array:
+        """For each vertex, its value combined with its twins'. Overlapping segments add more."""
+        later = np.flatnonzero(self.first_twins != np.arange(len(values)))
+        firsts, combined = self.first_twins[later], values.copy()
+        combine.at(combined, firsts, values[later])
+        combined[later] = combined[firsts]
+        return combined

@@ -46,10 +46,9 @@ class LabelOptions:
     def __post_init__(self) -> None:
         if self.labels is not None:
             object.__setattr__(self, "labels", _labels("labels", self.labels))
-        if not self.all_labels:
-            given = [name for name, value in vars(self).items() if value]
-            if given:
-                raise InputError(f"--{given[0].replace('_', '-')} goes with --all-labels.")
+        given = [name.replace("_", "-") for name, value in vars(self).items() if value]
+        if given and not self.all_labels:
+            raise InputError(f"--{given[0]} goes with --all-labels.")
         if self.table is not None:
             check_destination(self.table, "a table", [".csv"])
             if isinstance(self.names, str):

@@ -107,7 +107,9 @@ class State:
             if task.outcome.done():
                 self.loading = None if task is self.loading else self.loading
                 self.saving = [other for other in self.saving if other is not task]
-                self.finisher.task = None if task is self.finisher.task else self.finisher.task
+                if task is self.finisher.task:  # its warnings come again with every result
+                    self.finisher.task = None
+                    self.message = None if task.warnings else self.message
                 with self.reporting():
                     if not task.is_abandoned:
                         task.then(task.outcome.result())
@@ -175,14 +177,12 @@ class State:
     def refilter(self, **changes: Any) -> None:
         """Change the filters, by the names of their flags."""
         with self.reporting():
-            arguments = {**self.options.arguments(), **changes}
-            labels = self.loaded.options.labels
-            if arguments["shared_walls"] != labels.shared_walls:
-                labels = replace(labels, shared_walls=arguments["shared_walls"])
-                self.loaded = replace(
-                    self.loaded, options=replace(self.loaded.options, labels=labels)
-                )
-            self.surface.filters = pick_filters(FILTERS, arguments)
+            if "shared_walls" in changes:  # which is remembered while nothing is smoothed
+                opened = self.loaded.options
+                labels = replace(opened.labels, shared_walls=changes["shared_walls"])
+                self.loaded = replace(self.loaded, options=replace(opened, labels=labels))
+            self.surface.filters = pick_filters(FILTERS, {**self.options.arguments(), **changes})
+            self.message = None
         if self.surface.filters:
             self.restyle(mode=INDEXED_MODE)
 

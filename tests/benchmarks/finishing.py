@@ -99,13 +99,13 @@ def walls():
     plain, voxels = mc.extract_labels(frog), np.bincount(frog.data.ravel("K"))
 
     def row(name, meshes, begun):
-        seconds, twins = time.perf_counter() - begun, Joined.of(meshes).first_twins
+        seconds = time.perf_counter() - begun
         pairs = zip(meshes, plain.items(), strict=True)
         changes = [new.volume / old.volume - 1 for new, (n, old) in pairs if voxels[n] > 1000]
         return {
             "the frog's labels": name,
             "s": seconds,
-            "vertices on shared walls": f"{2 * (twins != np.arange(len(twins))).mean():.1%}",
+            "vertices on shared walls": f"{Joined.of(meshes).on_wall.mean():.1%}",
             "watertight": sum(mesh.is_watertight for mesh in meshes),
             "worst change of volume": f"{max(changes, key=abs):+.2%}",
         }

@@ -6,6 +6,7 @@ import trimesh
 from scipy import ndimage
 
 import mcubes_gpu as mc
+from mcubes_gpu.core.labels import Segment
 from tests.distances import distances, topology
 from tests.oracle import assert_same_mesh, is_closed, noise, welded
 
@@ -54,6 +55,15 @@ def test_neighbours_still_touch_and_keep_their_volumes(make, options):
     assert_fit(volume.data, smoothed, plain)
     assert smoothed[1].area < (0.95 if make is cells else 1) * plain[1].area  # threads hold back
     assert all(abs(smoothed[n].vertices - plain[n].vertices).max() < 4.5 for n in plain)
+
+
+def test_segments_that_overlap_share_a_wall_three_ways():
+    volume = mc.Volume(np.digitize(-RADII, [-12, -7]))
+    half = (range(20, 41), range(41), range(41))
+    volume._segments = {1: Segment("a"), 3: Segment("b", None, half, RADII[20:] <= 7)}
+    smoothed = mc.extract_labels(volume, smooth=20, shared_walls=True)
+    assert list(smoothed) == [1, 2, 3]
+    assert_fit(volume.data, smoothed, mc.extract_labels(volume))
 
 
 def test_open_labels_and_a_lone_one():

@@ -120,6 +120,20 @@ def test_the_export_button_writes_the_mesh(launch, tmp_path):
     assert trimesh.load_mesh(tmp_path / "ball.stl").is_volume
 
 
+def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
+    np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
+    words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
+    viewer = launch("-m", "mcubes_gpu", *words)
+    viewer.drag((980, 260), (1039, 260))  # the low end of x, to the middle
+    viewer.eventually(lambda: "21x21x21" not in viewer.title())
+    viewer.click(1050, 420)
+    viewer.type("100")
+    time.sleep(0.5)
+    viewer.press("e")
+    viewer.shows("100 triangles")
+    np.testing.assert_allclose(trimesh.load_mesh(tmp_path / "ball.stl").extents[0], 9.5, atol=1.5)
+
+
 def test_keys_export_and_a_still_scene_rests(launch, tmp_path):
     (tmp_path / "sphere.stl").write_text("mine")
     viewer = launch(*VIEW, "sphere", "--paused")

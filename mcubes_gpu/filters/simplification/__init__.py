@@ -22,13 +22,11 @@ from mcubes_gpu.filters.pieces import Pieces, renumbered
 from mcubes_gpu.filters.walls import Joined
 
 if TYPE_CHECKING:
-    from mcubes_gpu.filters.simplification.rounds import Collapser
     from mcubes_gpu.gl import Device
 
 MAX_FACES = 1 << 26  # their corners fill a texture
 _EXTENT = 1024  # that every mesh is scaled to, so that float32 holds the fourth power of a length
 _ROUNDING = _EXTENT * 2.0**-22
-_STRAGGLERS = 0.005  # vertices to a face. Fewer are not worth a round, unless a count is wanted.
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,8 @@ class Simplify(Filter):
         if self.tolerance is None and len(faces) > (self.triangles or 0):
             warn(
                 f"Simplifying stopped at {len(faces):,} triangles, not {self.triangles:,}: fewer "
-                f"would change the topology or turn a face over. Every piece and handle needs some, so "
-                f"try --min-volume, --largest or --fill first."
+                f"would change the topology or turn a face over. Every piece and handle needs "
+                f"some, so try --min-volume, --largest or --fill first."
             )
         return list(_parts(meshes, joined, faces[:, :3], pieces.members[faces[:, 3]]))
 
@@ -81,28 +79,11 @@ class Simplify(Filter):
             tolerance = min(max(float(tolerance) * scale - _ROUNDING, _ROUNDING), 8 * _EXTENT)
         with device.arena() as arena:
             collapser = Collapser(device, arena, vertices, faces, volumes, tolerance)
-            rounds, reached = self._rounds(collapser), 0.0
+            rounds, reached = collapser.rounds(self.triangles or 0), 0.0
             for percent in track(range(100), self.title):
                 while reached < (percent + 1) / 100:
                     reached = next(rounds, 1)
             return collapser.faces
-
-    def _rounds(self, collapser: "Collapser") -> Iterator[float]:
-        """After each, roughly how much of the work is done."""
-        from mcubes_gpu.filters.simplification.rounds import BOLD, CAREFUL
-
-        wanted, first = self.triangles or 0, len(collapser.faces)
-        stragglers = 0 if self.tolerance is None else _STRAGGLERS
-        for guards in (CAREFUL, BOLD) if self.tolerance is None else (CAREFUL,):
-            before = first + 1
-            while wanted < len(collapser.faces) < before:
-                before = len(collapser.faces) if self.tolerance is None else 0
-                collapser.start(guards)
-                while (count := len(collapser.faces)) > wanted:
-                    if (hopeful := collapser.proposals.hopeful) <= stragglers * count:
-                        break
-                    collapser.round(count - wanted)
-                    yield 0.99 - min(count - wanted, 2 * hopeful) / (first - wanted)
 
 
 def _texels(joined: Joined) -> tuple[Array, float]:
@@ -116,7 +97,7 @@ def _texels(joined: Joined) -> tuple[Array, float]:
     texels[:, :3] = (points - (low + high) / 2) * scale
     packed = texels.view(np.uint8)[:, 12:]
     packed[:, :3] = np.rint(127 * with_new_normals(joined.mesh).normals + 128)
-    packed[:, 3] = np.bincount(joined.first_twins, minlength=len(points)) > 1
+    packed[:, 3] = joined.on_wall
     return texels, scale
 
 

@@ -4,6 +4,7 @@ A collapse moves a vertex onto a neighbour, and so changes only the faces around
 are not neighbours can therefore be tested side by side on the GPU, and go together.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from mcubes_gpu.gl import Arena, Device, Inputs
 
 _STRAY = 1.25  # of the tolerance: how far the original may be from a new edge
 _LEAST_VOLUME = 0.02  # of a closed piece's own, so that none is pressed flat
+_STRAGGLERS = 0.005  # vertices to a face. Under a tolerance, fewer are not worth a round.
 _OUTLIER = 1.5  # times the distance that nine in ten of a round's collapses keep within
 
 
@@ -27,7 +29,8 @@ class Guards(NamedTuple):
     least_agreement: float  # the original's, at its corners
 
 
-CAREFUL, BOLD = Guards(0.25, 0.3), Guards(0.02, -0.02)  # a speck has faces at right angles
+_CAREFUL = Guards(0.25, 0.3)
+_BOLD = Guards(0.02, -0.02)  # a speck has faces at right angles to its normals
 
 
 class Collapser:
@@ -43,7 +46,7 @@ class Collapser:
         tolerance: float | None,
     ) -> None:
         self._device, self.faces, self._points = device, faces, vertices[:, :3]
-        self._signs = np.sign(volumes)
+        self._first_count, self._signs = len(faces), np.sign(volumes)
         self._room = (1 - _LEAST_VOLUME) * abs(volumes)
         self._keys = np.random.default_rng(0).integers(2**64, size=len(vertices), dtype=np.uint64)
         self._witnesses = Witnesses(*np.empty((2, 0), np.int32))
@@ -51,30 +54,43 @@ class Collapser:
 
         original = Fans(arena, faces, len(vertices)).inputs
         self._inputs = {**uploaded(arena, {"vertices": vertices}), "tolerance": tolerance or 1e15}
-        self.proposals = Proposals(device, {**self._inputs, **original}, len(vertices))
+        self._proposals = Proposals(device, {**self._inputs, **original}, len(vertices))
         if tolerance is not None:
             self._inputs |= {f"original_{name}": array for name, array in original.items()}
-            self._inputs |= uploaded(arena, {"kinds": self.proposals.kinds})
+            self._inputs |= uploaded(arena, {"kinds": self._proposals.kinds})
             self._inputs["greatest_stray"] = _STRAY * tolerance
 
-    def start(self, guards: Guards) -> None:
-        """Let every vertex try every neighbour."""
-        self._inputs |= guards._asdict()
-        self.proposals.disturb(self.faces[:, :3])
+    def rounds(self, wanted: int) -> Iterator[float]:
+        """Down to `wanted` faces, or as far as it goes. After each, about how much is done."""
+        if self._is_promised:
+            yield from self._until_stuck(_CAREFUL, wanted, _STRAGGLERS)
+            return
+        for guards in (_CAREFUL, _BOLD):
+            before = None
+            while len(self.faces) != before:  # the outliers that waited get their turn
+                before = len(self.faces)
+                yield from self._until_stuck(guards, wanted, 0)
 
-    def round(self, surplus: int) -> None:
+    def _until_stuck(self, guards: Guards, wanted: int, stragglers: float) -> Iterator[float]:
+        self._inputs |= guards._asdict()
+        self._proposals.disturb(self.faces[:, :3])
+        while (count := len(self.faces)) > wanted and self._proposals.hopeful > stragglers * count:
+            self._round(count - wanted)
+            yield 0.99 - min(count - wanted, 2 * self._proposals.hopeful) / self._first_count
+
+    def _round(self, surplus: int) -> None:
         """Take away up to `surplus` faces, or what the last collapse takes beyond that."""
         with self._device.arena() as arena:
             fans = Fans(arena, self.faces, len(self._points))
             inputs = {**self._inputs, **fans.inputs}
-            self.proposals.renew(inputs)
+            self._proposals.renew(inputs)
             sources, ranks = self._chosen(fans, surplus)
             if len(sources):
                 self._attempt(inputs, sources, ranks, fans.around(sources), surplus)
 
     def _chosen(self, fans: Fans, surplus: int) -> tuple[Array, Array]:
         """Cheap vertices, no two of them neighbours, in the order of memory; and their ranks."""
-        ranked = self.proposals.cheapest(surplus, self._keys)
+        ranked = self._proposals.cheapest(surplus, self._keys)
         ranks = np.full(len(self._points), len(ranked))
         ranks[ranked] = np.arange(len(ranked))
         listed = np.sort(ranked)
@@ -85,7 +101,7 @@ class Collapser:
     def _attempt(
         self, inputs: Inputs, sources: Array, ranks: Array, corners: Corners, surplus: int
     ) -> None:
-        targets = self.proposals.targets[sources]
+        targets = self._proposals.targets[sources]
         to = targets[corners.owners]
         stays = (corners.next != to) & (corners.previous != to)
         made, lost = corners.only(stays), corners.only(~stays)
@@ -97,7 +113,7 @@ class Collapser:
         hearing = Hearing(self._device, inputs, self._witnesses, self.faces, collapses, corners)
         done = ~marked(made.owners[is_refused], len(sources))
         done &= hearing.distances <= self._distance_allowed(hearing.distances[done])
-        self.proposals.refuse(sources[~done])
+        self._proposals.refuse(sources[~done])
 
         live = done[made.owners]
         done[clashing(made.only(live), is_new[live], targets, ranks, self._keys)] = False
@@ -111,8 +127,8 @@ class Collapser:
         kept = ~marked(lost.numbers[done[lost.owners]] >> 2, len(self.faces))
         self.faces = self.faces.compress(kept, axis=0)
         self._witnesses = hearing.outcome(done, kept)
-        self.proposals.accept(sources[done], self._points)
-        self.proposals.disturb(np.append(moved.next, moved.previous))
+        self._proposals.accept(sources[done], self._points)
+        self._proposals.disturb(np.append(moved.next, moved.previous))
 
     def _distance_allowed(self, distances: Array) -> float:
         """With no tolerance, outliers still wait: a quadric makes light of spikes and threads."""
@@ -132,5 +148,5 @@ class Collapser:
                 break
             done[culprits] = False
             if alone:
-                self.proposals.refuse(sources[culprits])
+                self._proposals.refuse(sources[culprits])
         self._room += np.bincount(made.pieces[live], gains[live], len(self._room))
