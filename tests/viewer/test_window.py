@@ -62,7 +62,7 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
-EXPORT_BUTTON = (1236, 621)
+EXPORT_BUTTON = (1236, 609)
 VIEW_WIDTH = 960
 
 
