@@ -73,7 +73,7 @@ def command_line(state: State, verb: str = "view") -> str | None:
     source, given = state.source, state.options.arguments()
     if source.particles is not None and given["level"] != (state.loaded.options.live.level or 0):
         # Their default bounds follow the level, and these are the first level's.
-        given["bounds"] = given["bounds"] or list(source.grid.corners()[[0, -1]])
+        given["bounds"] = given["bounds"] or list(state.loaded.whole_grid.corners()[[0, -1]])
     arguments = {
         **given,
         **vars(state.style),

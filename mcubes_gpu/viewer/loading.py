@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcubes_gpu.core import Floats, reported_to, warned_to
+from mcubes_gpu.core import Grid, reported_to, warned_to
 from mcubes_gpu.core.worker import settle
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
@@ -36,10 +36,10 @@ class Loaded:
         return cls(typed, found, options, source_of(found, options))
 
     @functools.cached_property
-    def extent(self) -> tuple[Floats, Floats]:
-        """The source's corners in the world, with no crop."""
+    def whole_grid(self) -> Grid:
+        """With no crop: the one that `resolution` and `bounds` speak of."""
         whole = self if self.options.source.crop is None else self.changed(crop=None)
-        return (whole.source.original or whole.source).grid.extent()
+        return (whole.source.original or whole.source).grid
 
     def changed(self, **changes: Any) -> "Loaded":
         options = replace(self.options, source=replace(self.options.source, **changes))

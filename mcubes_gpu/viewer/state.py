@@ -209,7 +209,7 @@ class State:
         self._load(f"Opening {loaded.source.name}", lambda: loaded, show)
 
     def step_resolution(self, step: int) -> None:
-        now = max(self.source.grid.shape)
+        now = max(self.loaded.whole_grid.shape)
         beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
         if beyond and self.source.has_resolution:
             self.rebuild(resolution=beyond[0])

@@ -76,6 +76,14 @@ def test_bad_values_and_a_crop_that_misses_keep_what_is_shown(start):
     assert (session.state.source.grid.shape, session.state.options.filters) == ((20, 12, 10), ())
 
 
+def test_the_resolution_is_that_of_the_uncropped_grid(start):
+    session = start("sphere", resolution=32, crop=(0, 1))
+    controls.press(session, "PLUS")
+    session.settle()
+    assert session.state.options.source.resolution == 48
+    assert session.state.source.grid.shape == (25, 25, 25)
+
+
 def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, command):
     np.save("a.npy", organs())
     session = start("a.npy", all_labels=True, closed=True, smooth=5, unit="mm", labels=[1, 4])
@@ -87,7 +95,7 @@ def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, comman
         controls.press(session, key)
     session.settle()
     assert (state.style.mode, state.message.text[:5]) == ("indexed", "Saved"), state.message
-    np.testing.assert_array_equal(state.loaded.extent, [[0, 0, 0], [19, 11, 9]])
+    np.testing.assert_array_equal(state.loaded.whole_grid.extent(), [[0, 0, 0], [19, 11, 9]])
 
     words = shlex.split(export.command_line(state, "export"))
     assert {"--shared-walls", "--crop", "--unit"} < set(words)

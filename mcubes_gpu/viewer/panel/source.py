@@ -33,7 +33,8 @@ class SourceSection:
         if entered and (typed := self._typed.strip().strip("\"'")):
             state.open(typed, keep_camera=not os.path.exists(typed))
         if state.source.has_resolution:
-            count = widgets.settled_slider("resolution", max(state.source.grid.shape), 8, 512, True)
+            now = max(state.loaded.whole_grid.shape)
+            count = widgets.settled_slider("resolution", now, 8, 512, True)
             if count is not None:
                 state.rebuild(resolution=int(count))
         for name, parameter in state.source.parameters.items():
