@@ -44,12 +44,11 @@ def _source_facts(flags: Arguments) -> dict[str, str]:
     except UnchosenError as error:
         warn(f"This is the first of several volumes. For another, {error.advice}.")
         return _source_facts({**flags, **error.first})
-    corners = source.grid.corners()
     return {
         "source": source.name,
         "shape": str(source.grid),
         **source.facts(),
-        "bounds": f"{coordinates(corners.min(axis=0))} to {coordinates(corners.max(axis=0))}",
+        "bounds": " to ".join(map(coordinates, source.grid.extent())),
         "default level": f"{source.default_level():.9g}",
         "inside": source.default_inside(),
     }

@@ -35,7 +35,7 @@ class Pieces:
         """Of a value at each vertex."""
         return np.bincount(self.of_vertex, values, self.count)
 
-    def closed(self) -> Mask:
+    def _closed(self) -> Mask:
         """Around a vertex that is on no border, the sides that leave match those that arrive."""
         faces = self._mesh.faces
         turns = faces[:, [1, 2, 0]] - faces[:, [2, 0, 1]].astype(np.float64)
@@ -53,7 +53,7 @@ class Pieces:
 
     def enclosed(self) -> Array:
         """Each one's volume: negative for a cavity, and NaN if it is open."""
-        closed = self.closed()
+        closed = self._closed()
         return np.where(closed, self.volumes(self.centred(self._mesh.vertices), closed), np.nan)
 
     def by_area(self) -> Array:

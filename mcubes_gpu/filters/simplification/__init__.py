@@ -73,7 +73,7 @@ class Simplify(Filter):
         vertices, scale = _texels(joined)
         faces = np.empty((len(joined.mesh.faces), 4), np.int32)
         faces[:, :3], faces[:, 3] = joined.first_twins[joined.mesh.faces], pieces.of_face
-        volumes = pieces.volumes(pieces.centred(joined.mesh.vertices), pieces.closed()) * scale**3
+        volumes = np.nan_to_num(pieces.enclosed()) * scale**3
         tolerance = self.tolerance
         if tolerance is not None:
             tolerance = min(max(float(tolerance) * scale - _ROUNDING, _ROUNDING), 8 * _EXTENT)
