@@ -19,7 +19,7 @@ from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Names, Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike, find_source
 
 T = TypeVar("T")
@@ -42,6 +42,8 @@ def extract(
     smooth: int = 0,
     brick: int | None = None,
     lipschitz: float | None = None,
+    topology: str = DEFAULT_TOPOLOGY,
+    sharp: bool = False,
 ) -> Mesh:
     """The surface of `source` at `level`, as an indexed mesh with normals.
 
@@ -61,6 +63,9 @@ def extract(
         brick: the side, in samples, of the bricks that the source is cut into. Chosen if needed.
         lipschitz: a promise that the field changes by at most this much per unit of length: 1 for
             a distance. Samples that then cannot be near the surface are skipped. Not for volumes.
+        topology: "separate" keeps corners apart that meet only across a diagonal. "trilinear" gives
+            the pieces, handles and tunnels of the trilinear interpolant.
+        sharp: rebuild edges and corners from the field itself. For scenes, formulas and functions.
     """
     options = Options.of(locals())
     return extract_mesh(Plan.of(open_source(source, options), options))
@@ -76,6 +81,7 @@ def extract_labels(
     labels: Iterable[int] | None = None,
     names: Names | None = None,
     shared_walls: bool = False,
+    topology: str = DEFAULT_TOPOLOGY,
 ) -> dict[int, Mesh]:
     """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives.
 
@@ -112,6 +118,8 @@ class Isosurface(Releasable):
         blur: float = 0.0,
         smooth: int = 0,
         lipschitz: float | None = None,
+        topology: str = DEFAULT_TOPOLOGY,
+        sharp: bool = False,
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")

@@ -9,7 +9,7 @@ from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__ = ["extract"]
@@ -31,6 +31,8 @@ def extract(
     blur: float = 0.0,
     smooth: int = 0,
     lipschitz: float | None = None,
+    topology: str = DEFAULT_TOPOLOGY,
+    sharp: bool = False,
 ) -> Mesh:
     """What `mcubes_gpu.extract` gives, from the workers of a `dask.distributed.Client`.
 

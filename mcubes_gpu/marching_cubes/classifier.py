@@ -15,13 +15,14 @@ from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.sources.texture import VolumeTexture, texel_counts
 from mcubes_gpu.sources.threshold import threshold
 
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
 MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
+_COUNT = "marching_cubes/count.pass.glsl"
 _ROOM_STEPS = 16  # the sizes that a mesh's scratch memory comes in
 
 
@@ -44,6 +45,7 @@ class Classifier:
             "grid_size": self.size,
             "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],
         }
+        self.topology = DEFAULT_TOPOLOGY  # that the last settings ask of the indexed mesh
         self.revision = 0  # counts the classifications
         self._arena, self._summed, self._signs = arena, 0, arena.array(self.words)
         self._classified: tuple[Hashable, ...] = (None,)
@@ -67,6 +69,7 @@ class Classifier:
         `meshing`, their number is read back even in a frame, since it sizes the scratch memory.
         """
         samples, level, inside = self.samples, settings.level, settings.inside
+        self.topology = settings.topology
         samples.refresh(settings)
         wanted = (samples.contents, level, inside)
         wrong_list = self._listed and (every_word or (meshing and not self._listed.is_known))
@@ -108,29 +111,34 @@ class Classifier:
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""
         if self._summed != self.revision:
-            self._count({})
+            self.sum_over_words(self.pyramid, Pass(_COUNT, {**self.word_defines, "COUNT_VERTICES": 0}))
+            self._summed = self.revision
 
-    def sum_vertices(self, vertices: Pyramid) -> None:
-        """Build a pyramid over the words' vertices. The one over triangles comes with it."""
-        self._count(vertices.base("vertex"))
+    def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:
+        """Build pyramids over the words' triangles and vertices. The first may be our own."""
+        code = Pass(_COUNT, {**defines, "COUNT_VERTICES": 1})
+        self.sum_over_words(triangles, code, vertices.base("vertex"))
         vertices.reduce(self._listed)
+        if triangles is self.pyramid:
+            self._summed = self.revision
 
-    def _count(self, vertices: Outputs) -> None:
-        defines = {**self.word_defines, "COUNT_VERTICES": 1 if vertices else 0}
-        code = Pass("marching_cubes/count.pass.glsl", defines)
-        self.pyramid.build(code, self.inputs, vertices, self._listed)
-        self._summed = self.revision
+    def sum_over_words(self, pyramid: Pyramid, count: Pass, more: Outputs = {}) -> None:
+        """Build a pyramid whose leaves are the words that were classified."""
+        pyramid.build(count, self.inputs, more, self._listed)
 
     def triangle_count(self) -> int:
-        """Read back the number of triangles. This waits for the GPU."""
+        """Read back the number of triangles, by the case table. This waits for the GPU."""
         self.sum_triangles()
-        total = self.pyramid.total()
-        if total > MAX_SURFACE_TRIANGLES:
-            raise TooLargeError(
-                f"The surface has {'over ' if total == SATURATED else ''}{total:,} triangles, and "
-                f"the limit is {MAX_SURFACE_TRIANGLES:,}. Use a smaller grid."
-            )
-        return total
+        return within_limit(self.pyramid.total())
+
+
+def within_limit(triangles: int) -> int:
+    if triangles > MAX_SURFACE_TRIANGLES:
+        raise TooLargeError(
+            f"The surface has {'over ' if triangles >= SATURATED else ''}{triangles:,} triangles, "
+            f"and the limit is {MAX_SURFACE_TRIANGLES:,}. Use a smaller grid."
+        )
+    return triangles
 
 
 def check_limits(device: Capabilities, source: Source, box: Box) -> None:

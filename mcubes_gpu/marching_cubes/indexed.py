@@ -10,9 +10,11 @@ from mcubes_gpu.core import Array, Box, Indices, Mesh, TooLargeError, check_memo
 from mcubes_gpu.core.box import shape_of, size_of
 from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP
 from mcubes_gpu.gl import Arena, Device, Outputs, Pass, Scatter
-from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
+from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier, within_limit
+from mcubes_gpu.marching_cubes.trilinear import AmbiguousCells
 from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
+from mcubes_gpu.sources.options import TRILINEAR
 
 ROW_BYTES = 12  # of a position, a normal or a face
 STREAMING_ADVICE = (
@@ -29,20 +31,24 @@ class Emitter:
     Faces look up what the vertex pass leaves behind, so all the vertices must come first.
     """
 
-    def __init__(self, classifier: Classifier, arena: Arena) -> None:
+    def __init__(self, classifier: Classifier, arena: Arena, skip_ambiguous: bool = False) -> None:
         self._classifier, self._device = classifier, classifier.device
-        leaves = classifier.room_for_leaves
-        pyramid = Pyramid(self._device, arena, leaves)
-        classifier.sum_vertices(pyramid)
-        self.faces, self.vertices = classifier.triangle_count(), pyramid.total()
-        shared = {
+        leaves, triangles = classifier.room_for_leaves, classifier.pyramid
+        self._face_defines = classifier.word_defines
+        if skip_ambiguous:
+            triangles = Pyramid(self._device, arena, leaves)
+            self._face_defines = {**self._face_defines, "SKIP_AMBIGUOUS": 1}
+        vertices = Pyramid(self._device, arena, leaves)
+        classifier.sum_mesh(triangles, vertices, self._face_defines)
+        self.faces, self.vertices = within_limit(triangles.total()), vertices.total()
+        self.inputs = {
             **classifier.inputs,
             "vertex_offsets": arena.array(3 * leaves, components=2),
         }
         most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, RANGE)
         self._vertex_inputs, self._face_inputs = (
-            {**shared, **EntryPoints(self._device, arena, summed, min(total, most)).build()}
-            for summed, total in ((pyramid, self.vertices), (classifier.pyramid, self.faces))
+            {**self.inputs, **EntryPoints(self._device, arena, summed, min(total, most)).build()}
+            for summed, total in ((vertices, self.vertices), (triangles, self.faces))
         )
 
     def emit_vertices(self, first: int, count: int, targets: Outputs) -> None:
@@ -54,8 +60,21 @@ class Emitter:
 
     def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
         """`targets` names the buffer `faces`."""
-        code = Pass("marching_cubes/emit_faces.pass.glsl", self._classifier.word_defines)
+        code = Pass("marching_cubes/emit_faces.pass.glsl", self._face_defines)
         run_range(self._device, code, first, count, self._face_inputs, targets)
+
+
+AnyEmitter = Emitter | AmbiguousCells
+
+
+def emitters(classifier: Classifier, arena: Arena) -> list[AnyEmitter]:
+    """Those whose vertices, and whose faces, end to end, are the mesh's."""
+    if classifier.topology != TRILINEAR:
+        return [Emitter(classifier, arena)]
+    plain = Emitter(classifier, arena, skip_ambiguous=True)
+    ambiguous = AmbiguousCells(classifier, arena, plain.inputs, plain.vertices)
+    within_limit(plain.faces + ambiguous.faces)
+    return [plain, ambiguous] if ambiguous.faces else [plain]
 
 
 @dataclass(frozen=True)
@@ -80,19 +99,24 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     """Read a classified surface back, range by range, straight into its arrays."""
     box, source, device = classifier.box, classifier.source, classifier.device
     with device.arena() as arena:
-        emitter = Emitter(classifier, arena)
+        parts = emitters(classifier, arena)
+        vertex_ends, face_ends = np.cumsum([(one.vertices, one.faces) for one in parts], 0).T.tolist()
         too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
-        if emitter.faces > options.max_triangles or too_many_edges:
+        if face_ends[-1] > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")
-        face_count = emitter.faces if options.faces else 0
-        check_memory(ROW_BYTES * (2 * emitter.vertices + face_count), "The mesh", STREAMING_ADVICE)
-        vertices, normals = (np.empty((emitter.vertices, 3), np.float32) for _ in range(2))
+        vertex_count, face_count = vertex_ends[-1], face_ends[-1] if options.faces else 0
+        check_memory(ROW_BYTES * (2 * vertex_count + face_count), "The mesh", STREAMING_ADVICE)
+        vertices, normals = (np.empty((vertex_count, 3), np.float32) for _ in range(2))
         faces = np.empty((face_count, 3), np.int32)
-        arrays: dict[str, Array] = {"positions": vertices, "normals": normals}
-        if options.seam:
-            edges = arrays["seam_edges"] = np.empty(emitter.vertices, np.uint32)
-        _read(device, emitter.emit_vertices, arrays, "Placing vertices")
-        _read(device, emitter.emit_faces, {"faces": faces}, "Joining them")
+        edges = np.empty(parts[0].vertices if options.seam else 0, np.uint32)
+        for part, vertex_end, face_end in zip(parts, vertex_ends, face_ends, strict=True):
+            own = slice(vertex_end - part.vertices, vertex_end)
+            arrays: dict[str, Array] = {"positions": vertices[own], "normals": normals[own]}
+            if options.seam and part is parts[0]:  # the others' are inside cells
+                arrays["seam_edges"] = edges
+            _read(device, part.emit_vertices, arrays, "Placing vertices")
+            own = slice(face_end - part.faces, face_end)
+            _read(device, part.emit_faces, {"faces": faces[own]}, "Joining them")
     placed = classifier.placement.anchored(vertices)
     mesh = Mesh(placed, faces, normals, source.unit, source.space)
     if not options.seam:

@@ -15,7 +15,7 @@ from mcubes_gpu.core.mesh import end_to_end
 from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
-from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
+from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, AnyEmitter, emitters
 from mcubes_gpu.marching_cubes.table import MAX_CELL_TRIANGLES
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges
 from mcubes_gpu.parallel.pyramid import Commands
@@ -186,13 +186,15 @@ class IndexedMode(Mode):
     def build(self) -> None:
         self._arena.release()
         with self._device.arena() as scratch:
-            emitter = Emitter(self._classifier, scratch)
-            counts = (emitter.vertices, emitter.vertices, emitter.faces)
-            self._buffers = [self._arena.buffer(ROW_BYTES * (count + 3)) for count in counts]
-            positions, normals, faces = self._buffers
-            emitter.emit_vertices(0, emitter.vertices, {"positions": positions, "normals": normals})
-            emitter.emit_faces(0, emitter.faces, {"faces": faces})
-        self._parts = [(emitter.faces, None)]
+            first, *others = parts = emitters(self._classifier, scratch)
+            ends = np.cumsum([(one.vertices, one.vertices, one.faces) for one in parts], 0).tolist()
+            self._buffers = _emitted(first, self._arena, ends[-1])
+            for part, starts in zip(others, ends, strict=False):  # a pass writes from a buffer's start
+                counts, copy = (part.vertices, part.vertices, part.faces), self._device.ctx.copy_buffer
+                made = _emitted(part, scratch, counts)
+                for whole, own, start, count in zip(self._buffers, made, starts, counts, strict=True):
+                    copy(whole, own, ROW_BYTES * count, write_offset=ROW_BYTES * start)
+        self._parts = [(ends[-1][2], None)]
 
     def _draw(self, program: Program) -> None:
         with self._reading(program) as array:
@@ -210,6 +212,14 @@ class IndexedMode(Mode):
     def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
         positions, normals, faces = self._buffers
         return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
+
+
+def _emitted(part: AnyEmitter, arena: Arena, room: Sequence[int]) -> list[moderngl.Buffer]:
+    """Its positions, normals and faces, in buffers with room for so many rows."""
+    positions, normals, faces = buffers = [arena.buffer(ROW_BYTES * (rows + 3)) for rows in room]
+    part.emit_vertices(0, part.vertices, {"positions": positions, "normals": normals})
+    part.emit_faces(0, part.faces, {"faces": faces})
+    return buffers
 
 
 def _cells(classifier: Classifier) -> Slab:

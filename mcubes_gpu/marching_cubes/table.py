@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 MAX_CELL_TRIANGLES = 5
 
 Edge = frozenset[int]  # two corners
+Loop = tuple[Edge, ...]
 Triangle = tuple[Edge, Edge, Edge]
 
 
@@ -26,13 +27,13 @@ def case_table() -> NDArray[np.uint32]:
     """(256, 5, 4): each triangle's edges, as table.glsl reads them, and the case's count."""
     table = np.zeros((256, MAX_CELL_TRIANGLES, 4), np.uint32)
     for case in range(256):
-        triangles = [triangle for loop in _loops(case) for triangle in _triangulate(loop)[1]]
+        triangles = [triangle for loop in loops(case) for triangle in triangulate(loop)[1]]
         for rank, triangle in enumerate(triangles):
-            table[case, rank] = [*map(_code, triangle), len(triangles)]
+            table[case, rank] = [*map(edge_code, triangle), len(triangles)]
     return table
 
 
-def _faces() -> Iterator[list[int]]:
+def cube_faces() -> Iterator[list[int]]:
     """Each face's corners, counter-clockwise as seen from outside the cube."""
     for axis in range(3):
         u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
@@ -40,12 +41,14 @@ def _faces() -> Iterator[list[int]]:
         yield [corner | 1 << axis for corner in (0, u, u | v, v)]
 
 
-def _loops(case: int) -> Iterator[tuple[Edge, ...]]:
+def loops(case: int, joined: int = 0) -> Iterator[Loop]:
+    """`joined` has a bit for each face where it is the outside corners that are cut off."""
     following = {}
-    for face in _faces():
+    for number, face in enumerate(cube_faces()):
         sides = list(itertools.pairwise([*face, face[0]]))
         crossed = [(a, b) for a, b in sides if (case >> a ^ case >> b) & 1]
-        for (a, b), leaving in itertools.pairwise(crossed + crossed[:1]):
+        order = crossed[::-1] if joined >> number & 1 else crossed
+        for (a, b), leaving in itertools.pairwise(order + order[:1]):
             if case >> b & 1:
                 following[Edge((a, b))] = Edge(leaving)
     while following:
@@ -56,36 +59,36 @@ def _loops(case: int) -> Iterator[tuple[Edge, ...]]:
 
 
 @functools.cache
-def _triangulate(loop: tuple[Edge, ...]) -> tuple[float, list[Triangle]]:
+def triangulate(loop: Loop) -> tuple[float, list[Triangle]]:
     """The triangulation whose diagonals are shortest, and their length."""
     if len(loop) < 3:
         return 0.0, []
     choices = []
     for apex in range(1, len(loop) - 1):
         parts = (loop[: apex + 1], loop[apex:])
-        length = sum(_triangulate(part)[0] + _diagonal(part) for part in parts)
-        rest = [triangle for part in parts for triangle in _triangulate(part)[1]]
+        length = sum(triangulate(part)[0] + _diagonal(part) for part in parts)
+        rest = [triangle for part in parts for triangle in triangulate(part)[1]]
         choices.append((round(length, 6), [(loop[0], loop[apex], loop[-1]), *rest]))
     return min(choices, key=lambda choice: choice[0])
 
 
-def _diagonal(part: tuple[Edge, ...]) -> float:
+def _diagonal(part: Loop) -> float:
     """The length of the diagonal that cuts `part` off a loop.
 
     One that lies in a face is ruled out: the cell beyond might have it too.
     """
     if len(part) == 2:
         return 0.0
-    a, b = _midpoint(part[0]), _midpoint(part[-1])
+    a, b = midpoint(part[0]), midpoint(part[-1])
     in_a_face = any(p == q != 0.5 for p, q in zip(a, b, strict=True))
     return math.inf if in_a_face else math.dist(a, b)
 
 
 @functools.cache
-def _midpoint(edge: Edge) -> list[float]:
+def midpoint(edge: Edge) -> list[float]:
     return [sum(corner >> axis & 1 for corner in edge) / 2 for axis in range(3)]
 
 
-def _code(edge: Edge) -> int:
+def edge_code(edge: Edge) -> int:
     start, end = sorted(edge)
     return start + 8 * ((end - start).bit_length() - 1)

@@ -39,8 +39,7 @@ class Labels:
             self._boxes = {label: self._boxes[label] for label in chosen}
 
     def meshes(self) -> dict[int, Mesh]:
-        # The viewer's options hold a level, for what it shows meanwhile.
-        options = replace(self._options, live=LiveOptions(params=self._options.live.params))
+        options = replace(self._options, live=for_labels(self._options.live))
         made = {}
         for label, box in track(sorted(self._boxes.items()), "Meshing labels"):
             source = source_from(self._found, replace(options.source, label=label, crop=None))
@@ -81,6 +80,11 @@ class Labels:
         segments = self._volume._segments
         if empty := [one.name or label for label, one in segments.items() if label not in present]:
             warn(f"These segments are empty: {some_of(empty)}.")
+
+
+def for_labels(live: LiveOptions) -> LiveOptions:
+    """Without what the viewer's options hold for the surface that it shows meanwhile."""
+    return LiveOptions(params=live.params, topology=live.topology, sharp=live.sharp)
 
 
 def finished_labels(found: Found, options: Options) -> list[Mesh]:

@@ -142,7 +142,8 @@ class Source(ABC):
         """Fill in what `live` leaves open."""
         level = self.default_level() if live.level is None else live.level
         inside = live.inside or self.default_inside()
-        return Settings(level, inside, live.time, self.parameter_values(live.params))
+        params = self.parameter_values(live.params)
+        return Settings(level, inside, live.time, params, live.topology, live.sharp)
 
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
         """A value for every parameter, from `given` or by default."""

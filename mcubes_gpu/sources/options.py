@@ -12,6 +12,7 @@ Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
 
 SIDES = ("above", "below")
+DEFAULT_TOPOLOGY, TRILINEAR = TOPOLOGIES = ("separate", "trilinear")
 DEFAULT_RESOLUTION = 128
 DEFAULT_BOUNDS = (-1.0, 1.0)
 MAX_BLUR_SIGMA = 1000
@@ -72,12 +73,15 @@ class LiveOptions:
     inside: str | None = None
     time: float = 0.0
     params: Mapping[str, float] = field(default_factory=dict)
+    topology: str = DEFAULT_TOPOLOGY
+    sharp: bool = False
 
     def __post_init__(self) -> None:
         if self.level is not None:
             object.__setattr__(self, "level", finite("level", self.level))
         if self.inside is not None:
             one_of("inside", self.inside, SIDES)
+        one_of("topology", self.topology, TOPOLOGIES)
         object.__setattr__(self, "time", finite("time", self.time))
         object.__setattr__(self, "params", self.params or {})
         if not isinstance(self.params, Mapping):

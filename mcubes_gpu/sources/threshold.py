@@ -43,13 +43,16 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
     chosen = keys[boundary:] if inside_is_high else keys[:boundary]
 
     stored_level = (level - offset) / scale
-    on_gpu = clamp32(stored_level * FLOAT_SCALE if is_float else stored_level - lowest_value(dtype))
+    unsigned_level = stored_level - lowest_value(dtype)
+    on_gpu = clamp32(unsigned_level * FLOAT_SCALE if is_float else unsigned_level)
     coarse = float(np.float32(on_gpu))
     return {
         "inside_keys": (chosen.start, len(chosen)),
         "sign_bits": sign_bits(dtype),
         "level": (coarse, on_gpu - coarse),
+        "level_bits": struct.unpack("<2I", struct.pack("<d", unsigned_level)),
         "outward": -1.0 if inside_is_high else 1.0,
+        "level_is_inside": inside == "above",
     }
 
 

@@ -10,7 +10,7 @@ from mcubes_gpu.core import one_of, warn
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.style import Style
-from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__: list[str] = []
@@ -31,6 +31,8 @@ def view(
     blur: float = 0.0,
     smooth: int = 0,
     lipschitz: float | None = None,
+    topology: str = DEFAULT_TOPOLOGY,
+    sharp: bool = False,
     spheres: bool = False,
 ) -> None:
     """Show `source` in a window, and return when that closes.

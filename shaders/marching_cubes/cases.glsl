@@ -2,6 +2,8 @@
 //
 // The cells' corners lie in four rows of samples. `rows` holds their sign words: the word's own,
 // then those one further along y, along z, and along both.
+//
+// Defines: SKIP_AMBIGUOUS, if given, leaves the ambiguous cells with no triangles. See trilinear/.
 
 #include "marching_cubes/words.glsl"
 
@@ -38,12 +40,30 @@ uint cell_case(uvec4 rows, int cell) {
     return pairs.x | pairs.y | pairs.z | pairs.w;
 }
 
+// Those of a word's cells that are in the grid.
+uint cells_from(ivec3 origin) {
+    bool has_cells = all(lessThan(origin.yz + 1, grid_size.yz));
+    return has_cells ? low_bits(min(grid_size.x - 1 - origin.x, WORD_CELLS)) : 0u;
+}
+
 // For each axis, the word's samples whose edge along that axis is crossed.
 uvec3 crossed_edges(uvec4 rows, ivec3 origin) {
     int remaining = grid_size.x - origin.x;
     uint x_edges = low_bits(min(remaining - 1, WORD_CELLS));
     uint others = low_bits(min(remaining, WORD_CELLS));
     return (rows.xxx ^ uvec3(rows.x >> 1, rows.yz)) & uvec3(x_edges, others, others);
+}
+
+// The cells whose signs leave the topology open: those with a face whose signs alternate, and those
+// where just two opposite corners differ from the rest.
+uint ambiguous_cells(uvec4 rows) {
+    uvec4 near = rows, far = rows >> 1;
+    uvec4 along_x = near ^ far, round_x = near ^ near.ywxz, unequal = near ^ far.wzyx;
+    uvec4 sides = along_x & along_x.ywxz & round_x;
+    uint ends = round_x.x & round_x.y & round_x.z;
+    uint symmetric = ~(unequal.x | unequal.y | unequal.z | unequal.w);
+    uint mixed = round_x.x | round_x.y | round_x.z;
+    return sides.x | sides.y | sides.z | sides.w | ends | ends >> 1 | symmetric & mixed;
 }
 
 // 32 one-bit additions side by side: (sum, carry).
@@ -73,7 +93,11 @@ uvec3 triangle_planes(uvec4 rows) {
     uvec4 unequal = near ^ far.wzyx;  // opposite corners
     uint symmetric = ~(unequal.x | unequal.y | unequal.z | unequal.w);
     uint three_pairs = near.x & near.y & (near.z | near.w) | near.z & near.w & (near.x | near.y);
-    return uvec3(ones.x, twos.x, fours ^ symmetric & three_pairs);
+    uvec3 planes = uvec3(ones.x, twos.x, fours ^ symmetric & three_pairs);
+#ifdef SKIP_AMBIGUOUS
+    planes &= ~ambiguous_cells(rows);
+#endif
+    return planes;
 }
 
 uint triangles_in(uvec3 planes, uint cells) {

@@ -16,8 +16,7 @@ uvec2 count(uint leaf) {
     uint listed = word_at(leaf), word = listed & ~MARKED;
     ivec3 origin = word_origin(word);
     uvec4 rows = gather_rows(word, origin);
-    bool has_cells = all(lessThan(origin.yz + 1, grid_size.yz));
-    uint cells = has_cells ? low_bits(min(grid_size.x - 1 - origin.x, WORD_CELLS)) : 0u;
+    uint cells = cells_from(origin);
     ivec3 edges = bitCount(crossed_edges(rows, origin));
     uvec2 counts = uvec2(triangles_in(triangle_planes(rows), cells), edges.x + edges.y + edges.z);
     return listed == word ? counts : uvec2(0u);

@@ -42,12 +42,8 @@ void run(uint index) {
     Vertex a = edge_vertex(p.xyz, p.w), b = edge_vertex(q.xyz, q.w);
     Vertex c = edge_vertex(r.xyz, r.w), d = edge_vertex(s.xyz, s.w);
 
-    positions[0] = vec4(a.position, b.position.x);
-    positions[1] = vec4(b.position.yz, c.position.xy);
-    positions[2] = vec4(c.position.z, d.position);
-    normals[0] = vec4(a.normal, b.normal.x);
-    normals[1] = vec4(b.normal.yz, c.normal.xy);
-    normals[2] = vec4(c.normal.z, d.normal);
+    positions = packed_rows(a.position, b.position, c.position, d.position);
+    normals = packed_rows(a.normal, b.normal, c.normal, d.normal);
 #if SEAM
     seam_edges = uvec4(seam_edge(p), seam_edge(q), seam_edge(r), seam_edge(s));
 #endif

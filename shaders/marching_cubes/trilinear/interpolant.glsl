@@ -1,0 +1,71 @@
+// The trilinear interpolant in one cell, as heights above the level that are positive inside.
+//
+// They are doubles. The tests multiply up to four, and must see a tie as a tie at any scale.
+
+#include "marching_cubes/vertex.glsl"
+
+uniform uvec2 level_bits;  // a double
+
+const double BOUNDLESS = 1e60lf;  // the height of a sample that has no finite value
+
+// The four corners at z = 0 and those at z = 1, each in the order x + 2y.
+struct Heights {
+    dvec4 low, high;
+};
+
+// The sign words say which side it is on, so that rounding cannot make the two disagree.
+double height_at(ivec3 at, bool inside) {
+    ivec3 nearest = clamp(at, ivec3(0), sample_counts - 1);  // a cap's outer samples decide nothing
+    uint stored = sample_at(nearest);
+    bool is_known = is_finite(stored);
+#ifdef BY_NODES
+    is_known = is_known && is_evaluated(nearest, nearest);
+#endif
+    double value = SAMPLE_BITS == 32 ? double(uintBitsToFloat(stored)) : double(stored);
+    double size = is_known ? min(abs(value - packDouble2x32(level_bits)), BOUNDLESS) : BOUNDLESS;
+    return inside ? size : -size;
+}
+
+dvec4 slice_heights(ivec3 at, uint signs) {
+    return dvec4(
+        height_at(at, (signs & 1u) != 0u), height_at(at + ivec3(1, 0, 0), (signs & 2u) != 0u),
+        height_at(at + ivec3(0, 1, 0), (signs & 4u) != 0u), height_at(at + ivec3(1, 1, 0), (signs & 8u) != 0u)
+    );
+}
+
+// In the texture.
+ivec3 first_corner(uint word, uint place) {
+    return word_origin(word) + ivec3(place, 0, 0) + grid_start;
+}
+
+Heights heights_from(ivec3 at, uint signs) {
+    return Heights(slice_heights(at, signs), slice_heights(at + ivec3(0, 0, 1), signs >> 4));
+}
+
+// The same cell with x as its z, y as its x, and z as its y.
+Heights turned(Heights cell) {
+    return Heights(dvec4(cell.low.xz, cell.high.xz), dvec4(cell.low.yw, cell.high.yw));
+}
+
+// Where a slice's signs alternate, this is positive if its saddle is on the side of corners 0 and 3.
+double saddle(dvec4 slice) {
+    precise double difference = slice.x * slice.w - slice.y * slice.z;
+    return difference;
+}
+
+// That of the slice at z, as the coefficients of 1, z and z squared.
+dvec3 saddle_along_z(Heights cell) {
+    precise dvec4 rise = cell.high - cell.low;
+    precise dvec4 products = cell.low * rise.wzyx;
+    precise double linear = (products.x + products.w) - (products.y + products.z);
+    return dvec3(saddle(cell.low), linear, saddle(rise));
+}
+
+double discriminant(dvec3 quadratic) {
+    precise double result = quadratic.y * quadratic.y - 4.0lf * quadratic.x * quadratic.z;
+    return result;
+}
+
+double greatest(dvec4 values) {
+    return max(max(values.x, values.y), max(values.z, values.w));
+}
