@@ -159,7 +159,7 @@ class Isosurface(Releasable):
 
     def mesh(self) -> Mesh:
         """The surface as an indexed mesh."""
-        return self._use(Surface.mesh)
+        return self._updated().mesh()
 
     def release(self) -> None:
         """Free the GPU's memory. Releasing twice is harmless."""
@@ -173,18 +173,20 @@ class Isosurface(Releasable):
             self._device.release()
 
     def _use(self, work: Callable[[Surface], T], frame: bool = False) -> T:
+        surface = self._updated()
+        if surface.calls_back and isinstance(self._device, SharedDevice):  # which has its own thread
+            surface.finished = [surface.mesh()]
+        return self._device.call(lambda: work(surface), frame)
+
+    def _updated(self) -> Surface:
         surface = self._surface
         if surface is None:
             raise Error("This Isosurface has been released.")
         params = surface.source.parameter_values(self.params)
         settings = replace(surface.settings, level=self.level, time=self.time, params=params)
         surface.source.prepare(settings)
-
-        def with_settings() -> T:
-            surface.settings = settings
-            return work(surface)
-
-        return self._device.call(with_settings, frame)
+        surface.settings = settings
+        return surface
 
 
 @functools.lru_cache

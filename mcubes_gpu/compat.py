@@ -7,7 +7,8 @@ import numpy as np
 
 from mcubes_gpu.api import extract
 from mcubes_gpu.core import Array, Error, InputError, one_of, warn
-from mcubes_gpu.filters.pieces import components, renumbered
+from mcubes_gpu.core.arrays import components
+from mcubes_gpu.filters.pieces import renumbered
 
 __all__ = ["marching_cubes"]
 

@@ -20,7 +20,7 @@ def view(flags: Arguments) -> None:
     from mcubes_gpu.viewer.state import ViewerOptions
 
     options = surface_options(flags)
-    step = options.whole_mesh_step
+    step = options.indexed_only
     if step and flags["mode"] not in (None, INDEXED_MODE) and not flags["spheres"]:
         warn(f"--mode is ignored: {step} needs the {INDEXED_MODE} mode.")
     style, overlays = surface_style(flags, options), pick(Overlays, flags)
@@ -36,7 +36,7 @@ def capture(flags: Arguments) -> None:
 
     baseline = read_summary(flags["baseline"]) if flags["baseline"] else None
     grids = [surface_options({**flags, "resolution": n}) for n in flags["resolution"] or [None]]
-    modes = flags["mode"] or ([INDEXED_MODE] if grids[0].filters else COMPARED_MODES)
+    modes = flags["mode"] or ([INDEXED_MODE] if grids[0].indexed_only else COMPARED_MODES)
     flags = {**flags, "mode": list(dict.fromkeys(modes))}
     with headless(flags["gpu"]) as device:
         summary, runs = run_capture(device, grids, pick(CaptureOptions, flags))

@@ -28,6 +28,15 @@ def runs(sizes: Array) -> tuple[Indices, Indices]:
     return owners, np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
+def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
+    """For each of `count` vertices, the number of the piece that these edges join it to."""
+    from scipy.sparse import coo_array, csgraph
+
+    graph = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
+    labels: NDArray[np.int32] = csgraph.connected_components(graph, directed=False)[1]
+    return labels
+
+
 def finite_array(given: Any, shapes: Collection[tuple[int, ...]], complaint: str) -> Floats:
     """A copy in float64, which must have one of these shapes."""
     try:

@@ -16,7 +16,7 @@ from mcubes_gpu.core.errors import InputError, finite
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there that caps a surface
-_PER_VERTEX = ("vertices", "normals", "_border")
+_PER_VERTEX = ("vertices", "normals", "_border", "_creases")
 
 
 class _Extras:
@@ -25,6 +25,7 @@ class _Extras:
     name: str | None = None
     color: Colour | None = None
     _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
+    _creases: NDArray[np.uint8] | None = None  # for each vertex: how many meet there
 
 
 @dataclass(eq=False, repr=False)
@@ -253,4 +254,6 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
-    return [(name, rows) for name in _PER_VERTEX if (rows := getattr(mesh, name)) is not None]
+    """Without an extra that a user has outdated, by giving the mesh other vertices."""
+    named = [(name, rows) for name in _PER_VERTEX if (rows := getattr(mesh, name)) is not None]
+    return [(name, rows) for name, rows in named if name[0] != "_" or len(rows) == len(mesh.vertices)]

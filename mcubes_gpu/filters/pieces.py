@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Floats, InputError, Mask, Mesh, finite
+from mcubes_gpu.core.arrays import components
 from mcubes_gpu.core.mesh import changed, face_corners, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
 
@@ -123,15 +124,6 @@ def _winding(mesh: Mesh, faces: Mask, point: Array) -> float:
         below = la * lb * lc + np.vecdot(a, b) * lc + np.vecdot(b, c) * la + np.vecdot(c, a) * lb
         total += float(np.arctan2(np.vecdot(a, np.cross(b, c)), below).sum())
     return total / (2 * np.pi)
-
-
-def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
-    """For each of `count` vertices, the number of the piece that these edges join it to."""
-    from scipy.sparse import coo_array, csgraph
-
-    graph = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
-    labels: NDArray[np.int32] = csgraph.connected_components(graph, directed=False)[1]
-    return labels
 
 
 def pieces_of(count: int, faces: Array) -> NDArray[np.int32]:

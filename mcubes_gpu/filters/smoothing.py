@@ -23,7 +23,7 @@ MAX_ITERATIONS = 10_000
 
 @dataclass(frozen=True)
 class Smooth(Filter):
-    """Moves all but the vertices on the grid's border. Caps keep their normals too."""
+    """Moves all but the vertices on the grid's border, and on creases. Caps keep their normals too."""
 
     smooth: int = 0  # iterations
     shared_walls: bool = False
@@ -52,11 +52,14 @@ class Smooth(Filter):
         mesh, twins = joined.mesh, joined.first_twins
         assert mesh._border is not None
         free, caps = mesh._border == 0, mesh._border == ON_CAP
+        is_open = ~free & ~caps.any()
+        if mesh._creases is not None:
+            free &= mesh._creases == 0
         start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
         faces, moving = twins.astype(np.int32)[mesh.faces], free & (twins == np.arange(len(twins)))
         end = device.call(lambda: _taubin(device, start, faces, moving, self.smooth))
         moves = np.where(free[:, None], end[twins] - start, 0)
-        result = preserve_volumes(joined, moves, free, closed=bool(caps.any()))
+        result = preserve_volumes(joined, moves, free, is_open)
         result.normals[caps] = mesh.normals[caps]
         return [
             changed(part, vertices=result.vertices[span], normals=result.normals[span])

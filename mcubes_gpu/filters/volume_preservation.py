@@ -15,16 +15,16 @@ _WALLED_TOLERANCE = 0.03  # to put such a piece back would dent its neighbours
 _ROUNDS = 6
 
 
-def preserve_volumes(joined: Joined, moves: Array, free: Mask, closed: bool) -> Mesh:
+def preserve_volumes(joined: Joined, moves: Array, free: Mask, is_open: Mask) -> Mesh:
     """The mesh after `moves`, with new normals. Twins stay together.
 
     A small or thin piece that the moves would crush gets only part of them. Then each piece's free
-    vertices step along their normals until it has its old volume. Unless the mesh is `closed`, a
-    piece with any other vertex is open, and has no volume to keep.
+    vertices step along their normals until it has its old volume. A piece with a vertex that
+    `is_open` has no volume to keep.
     """
     mesh, pieces = joined.mesh, Pieces(joined.mesh)
     start = pieces.centred(mesh.vertices)
-    kept = np.full(pieces.count, True) if closed else pieces.sums(~free) == 0
+    kept = pieces.sums(is_open) == 0
     wanted = pieces.volumes(start, kept)
     is_walled = pieces.sums(joined.on_wall) > 0
 

@@ -43,7 +43,7 @@ def surface_options(flags: Arguments) -> Options:
 
 
 def surface_style(flags: Arguments, options: Options) -> Style:
-    mode = flags["mode"] or (INDEXED_MODE if options.whole_mesh_step else DEFAULT_MODE)
+    mode = flags["mode"] or (INDEXED_MODE if options.indexed_only else DEFAULT_MODE)
     return pick(Style, flags, mode=mode)
 
 

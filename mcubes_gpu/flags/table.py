@@ -15,7 +15,7 @@ from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.rendering.style import SHADINGS
-from mcubes_gpu.sources.options import SIDES
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, SIDES, TOPOLOGIES
 
 COMPARED_MODES = ("histopyramid", "geometry-shader")
 
@@ -96,6 +96,9 @@ FLAGS = {
         Flag("--blur SIGMA", _MESHING, "of the volume, in samples", type=float, default=0.0),
         Flag("--lipschitz SLOPE", _MESHING, "skip samples far from the surface, given that the "
              "field is no steeper than this: 1 for a distance", type=values.number),
+        Flag("--topology", _MESHING, "trilinear joins what the interpolant joins, such as thin "
+             f"vessels (default: {DEFAULT_TOPOLOGY})", choices=TOPOLOGIES, default=DEFAULT_TOPOLOGY),
+        Flag("--sharp", _MESHING, "rebuild the edges and corners of a scene or a formula"),
     ],
     "filters, in this order": [
         Flag("--smooth N", _MESHING, "Taubin iterations on the mesh",
@@ -128,7 +131,7 @@ FLAGS = {
         Flag("--axes ORDER", _READING, "of a bare array, such as zyx (default: xyz)"),
     ],
     "the picture": [
-        Flag("--mode", _DRAWING, f"default: {DEFAULT_MODE}, or {INDEXED_MODE} with a filter",
+        Flag("--mode", _DRAWING, f"default: {DEFAULT_MODE}, or {INDEXED_MODE} where only that will do",
              choices=MODE_NAMES),
         Flag("--size WxH", "view render capture", "default: 1280x720", 2,
              type=values.size, default="1280x720"),

@@ -19,6 +19,7 @@ from mcubes_gpu.gl.memory import Arena, Releasable
 from mcubes_gpu.gl.passes import RUNS, Counted, Offset, Outputs, Pass, Runs, Scatter, Tally, Texels
 from mcubes_gpu.gl.program import Inputs, Program
 from mcubes_gpu.gl.published import Published
+from mcubes_gpu.gl.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.gl.slabs import Slab
 from mcubes_gpu.gl.state import KEEPING_GREATEST

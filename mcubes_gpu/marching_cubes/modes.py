@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Mesh
 from mcubes_gpu.core.mesh import end_to_end
+from mcubes_gpu.core.shading import with_creases_split
 from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
@@ -171,7 +172,8 @@ class IndexedMode(Mode):
     def upload(self, meshes: Sequence[Mesh]) -> None:
         """In place of `build`: draw these, such as filtered ones, in any colours that they have."""
         self._arena.release()
-        whole, anchor = end_to_end(meshes), self._classifier.placement.anchor
+        whole = end_to_end(list(map(with_creases_split, meshes)))
+        anchor = self._classifier.placement.anchor
         vertices = whole.vertices if anchor is None else whole.vertices - anchor
         arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
         self._buffers = [self._arena.buffer(array.nbytes) for array in arrays]

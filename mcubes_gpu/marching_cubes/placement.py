@@ -20,16 +20,14 @@ class Placement:
     """
 
     def __init__(self, arena: Arena, grid: Grid) -> None:
-        margins = _margins(grid, grid.origin)
-        far = margins.max() > _MAX_EDGE_MARGIN
+        far = _is_far(grid)
         self.anchor = grid.origin if far else None
         origin = np.zeros(3) if far else grid.origin
-        margins = np.minimum(_margins(grid, origin), 0.25) if far else margins
         self.defines = {"UNEVEN": int(grid.slice_shifts is not None)}
         self.inputs: Inputs = {
             "world_origin": origin,
             **_orientation(grid.axes.tobytes()),
-            "edge_margin": margins[::-1],
+            "edge_margin": edge_margins(grid)[::-1],
         }
         if grid.slice_shifts is not None:
             shifts = np.pad(grid.slice_shifts[:, ::-1], ((0, 0), (0, 1))).astype(np.float32)
@@ -38,6 +36,17 @@ class Placement:
     def anchored(self, positions: Array) -> Array:
         """In the world, from what the shaders gave."""
         return positions if self.anchor is None else positions + self.anchor
+
+
+def edge_margins(grid: Grid) -> Floats:
+    """For each axis, the part of an edge that a vertex keeps from its ends."""
+    if _is_far(grid):
+        return np.minimum(_margins(grid, np.zeros(3)), 0.25)
+    return _margins(grid, grid.origin)
+
+
+def _is_far(grid: Grid) -> bool:
+    return bool(_margins(grid, grid.origin).max() > _MAX_EDGE_MARGIN)
 
 
 @functools.lru_cache

@@ -47,11 +47,11 @@ def export_source(source: Source, options: Options, file: ExportOptions) -> str:
         scheduler = options.execution.scheduler
         mesher = mesh_bricks if scheduler is None else stack.enter_context(connected(scheduler))
         plan = Plan.of(source, options)
-        if options.filters or file.suffix not in STREAMED:
+        if plan.filters or file.suffix not in STREAMED:
             meshes = [unfiltered_mesh(plan, mesher, MAX_BRICK_TRIANGLES)]
             if not len(meshes[0].vertices):
                 raise _nothing_written(plan, options)
-            meshes = apply_filters(options.filters, meshes, shared_device)
+            meshes = apply_filters(plan.filters, meshes, shared_device)
             if not len(meshes[0].vertices):
                 raise InputError(f"{filtered_away(options)} Nothing was written.")
             return export_meshes(meshes, file)

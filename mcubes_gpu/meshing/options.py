@@ -13,7 +13,7 @@ from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.formats.colour_tables import read_colour_table
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.sources.options import LiveOptions, SourceOptions
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, LiveOptions, SourceOptions
 
 T = TypeVar("T")
 Arguments = Mapping[str, Any]  # keywords or parsed flags, by their fields' names
@@ -89,9 +89,15 @@ class Options:
 
     @property
     def whole_mesh_step(self) -> str | None:
-        """The title of the first, if there is any. Only the indexed mode can draw its result."""
-        titles = ["--all-labels"] * self.labels.all_labels + [step.title for step in self.filters]
-        return next(iter(titles), None)
+        """The title of the first, if there is any."""
+        flags = ["--all-labels"] * self.labels.all_labels + ["--sharp"] * bool(self.live.sharp)
+        return next(iter([*flags, *(step.title for step in self.filters)]), None)
+
+    @property
+    def indexed_only(self) -> str | None:
+        """The title of something here that only the indexed mode can draw."""
+        is_default = self.live.topology == DEFAULT_TOPOLOGY
+        return self.whole_mesh_step or (None if is_default else f"--topology {self.live.topology}")
 
     def arguments(self) -> dict[str, Any]:
         """What `of` would make these from."""

@@ -8,6 +8,7 @@ from mcubes_gpu.core import Box, InputError, track
 from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.filters import Filter
+from mcubes_gpu.filters.sharpening import with_sharpening
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Sides, Source
@@ -28,7 +29,7 @@ class Plan:
 
     @classmethod
     def of(cls, source: Source, options: Options, within: Box | None = None) -> "Plan":
-        source.parameter_values(options.live.params)  # a slip here should not wait for a first pass
+        source.check(options.live)  # a slip here should not wait for a first pass
         box = source.box if within is None else overlap(source.box, within)
         steps = _steps(source, box, options.execution.brick)
         sides = list(map(_cut, box, steps, source.halo, source.grid.shape))
@@ -40,7 +41,7 @@ class Plan:
         if count > 1 and source.skips_samples:
             tested = track(bricks, "Finding the surface")
             bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
-        return cls(source, settings, options.filters, box, steps, bricks)
+        return cls(source, settings, with_sharpening(source, settings, options.filters), box, steps, bricks)
 
     @property
     def is_one_brick(self) -> bool:

@@ -1,6 +1,6 @@
 """One level of a source that stays on the GPU, from evaluation to the draw call."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import moderngl
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Floats, InputError, Mesh, finite_array, one_of
 from mcubes_gpu.filters import Filter, apply_filters
+from mcubes_gpu.filters.sharpening import with_sharpening
 from mcubes_gpu.gl import Arena, Device, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
@@ -38,12 +39,12 @@ class Surface(Releasable):
         self.classifier = Classifier(arena, samples, self.source.box)
         self._modes = {name: mode(self.classifier, arena) for name, mode in MODES.items()}
         self._arena = arena
-        self._built: dict[str, Hashable] = {}
+        self._built: dict[str, object] = {}
 
     @classmethod
     def open(cls, device: Device, source: Source, options: Options, evaluate: bool = True) -> Self:
         """From any thread, with a texture of its own."""
-        source.parameter_values(options.live.params)  # a slip here should not wait for a long load
+        source.check(options.live)  # a slip here should not wait for a long load
         check_limits(device.capabilities, source, source.box)
         arena, box = device.arena(), source.with_halo(source.box)
         try:
@@ -59,6 +60,16 @@ class Surface(Releasable):
             raise
         surface.filters = options.filters
         return surface
+
+    @property
+    def steps(self) -> tuple[Filter, ...]:
+        """All that is done to the whole mesh."""
+        return with_sharpening(self.source, self.settings, self.filters)
+
+    @property
+    def calls_back(self) -> bool:
+        """Whether those steps call a user's code, which must run on the user's thread."""
+        return self.settings.sharp and self.source.calls_back
 
     def is_empty(self) -> bool:
         """This waits for the GPU."""
@@ -85,11 +96,11 @@ class Surface(Releasable):
     def build(self, name: str) -> Mode:
         """Rerun the stages of a mode whose inputs changed."""
         mode = self._modes[one_of("mode", name, MODES)]
-        if self.filters and name != INDEXED_MODE:
-            raise InputError(f"{self.filters[0].title} needs the {INDEXED_MODE} mode.")
+        if name != INDEXED_MODE and (what := Options(live=self.settings, filters=self.filters).indexed_only):
+            raise InputError(f"{what} needs the {INDEXED_MODE} mode.")
         self.classifier.classify(self.settings, mode.reads_every_word, meshing=name == INDEXED_MODE)
-        filters = self.filters if self.finished is None else ()
-        wanted = tuple(self.finished or (self.classifier.revision, *filters))
+        filters = self.steps if self.finished is None else ()
+        wanted = tuple(self.finished or (self.classifier.revision, self.settings.topology, *filters))
         if self._built.pop(name, None) != wanted:
             if (self.finished or filters) and isinstance(mode, IndexedMode):
                 mode.upload(self.finished or [self.mesh()])
@@ -127,11 +138,13 @@ class Surface(Releasable):
             chosen.draw(defines, inputs)
 
     def mesh(self) -> Mesh:
-        return apply_filters(self.filters, [self.unfiltered_mesh()], lambda: self.device)[0]
+        """From any thread, which is where a user's function is then called."""
+        unfiltered = self.device.call(self.unfiltered_mesh)
+        return apply_filters(self.steps, [unfiltered], lambda: self.device)[0]
 
     def unfiltered_mesh(self) -> Mesh:
         self.classifier.classify(self.settings, meshing=True)
-        filtered = bool(self.filters)
+        filtered = bool(self.steps)
         return read_mesh(self.classifier, BrickOptions(seam=filtered, border=filtered)).mesh
 
     def release(self) -> None:

@@ -16,6 +16,7 @@ from mcubes_gpu.rendering.spheres import draw_spheres
 from mcubes_gpu.rendering.style import Clip, Overlays, Style
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def check_style(style: Style, source: Source, options: Options) -> None:
         raise InputError(f"Only particles can be drawn as spheres, and {source.name} is not.")
     of_surface = {
         **{f"--{name}": options.arguments()[name] for name in ("blur", "inside", "closed")},
+        "--topology": options.live.topology != DEFAULT_TOPOLOGY,
         **{f"--{n.replace('_', '-')}": v for one in options.filters for n, v in vars(one).items()},
         "--shading": style.shading != "smooth",
     }

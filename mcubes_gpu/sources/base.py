@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Grid, InputError, finite, store, suggestion, track, warn
+from mcubes_gpu.core import Array, Box, Grid, InputError, finite, store, suggestion, track, warn
 from mcubes_gpu.core.box import box_of, grown, overlap
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, Settings
@@ -53,6 +53,7 @@ class Source(ABC):
         self.parameters: Mapping[str, Parameter] = {}
         self.idle_parameters: Collection[str] = ()  # that are taken, but can have no effect
         self.animated, self.has_resolution = False, True
+        self.has_field = False  # between its samples too, for `values_at`
         self.checks_samples = False  # in `fill`, wherever that may wait for the GPU
         self.skips_samples = False  # that are far from the level, and so has others for each
         self.calls_back = False  # into a user's code, which must run on the user's thread
@@ -95,6 +96,12 @@ class Source(ABC):
     ) -> str | None:
         """The side of the level that all of `box` is on, if that is known without filling it."""
         return None
+
+    def values_at(
+        self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
+    ) -> Array:
+        """(k, n): its field at each of (3, k) offsets from each of (3, n) points in the world."""
+        raise NotImplementedError
 
     def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
         """For each box in turn, a source that can fill it with no more reading."""
@@ -140,10 +147,19 @@ class Source(ABC):
 
     def settings(self, live: LiveOptions) -> Settings:
         """Fill in what `live` leaves open."""
+        params = self.check(live)
         level = self.default_level() if live.level is None else live.level
         inside = live.inside or self.default_inside()
-        params = self.parameter_values(live.params)
-        return Settings(level, inside, live.time, params, live.topology, live.sharp)
+        return Settings(level, inside, live.time, params, live.topology, bool(live.sharp))
+
+    def check(self, live: LiveOptions) -> dict[str, float]:
+        """Refuse at once what it cannot do. Gives the parameters' values."""
+        if live.sharp and not self.has_field:
+            raise InputError(
+                "--sharp evaluates a field between its samples, so it is for scenes, formulas and "
+                "functions, with no --blur. Volumes and particles have only their samples."
+            )
+        return self.parameter_values(live.params)
 
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
         """A value for every parameter, from `given` or by default."""

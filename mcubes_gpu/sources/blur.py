@@ -31,7 +31,7 @@ _LEAD = 5  # sigmas, after which the start is forgotten to 1 part in 5,000
 @dataclass(eq=False)
 class Blurred(Wrapper):
     sigmas: Sequence[float]  # in samples, along each axis
-    dtype = np.dtype(np.float32)
+    dtype, has_field = np.dtype(np.float32), False
 
     def __post_init__(self) -> None:
         pairs = zip(self.inner.halo, self.sigmas, strict=True)

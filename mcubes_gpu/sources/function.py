@@ -7,7 +7,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, Indices, InputError, Volume
 from mcubes_gpu.core.box import box_of, slices, tiles
-from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.gl import Device
+from mcubes_gpu.sources.options import Settings, SourceOptions
 from mcubes_gpu.sources.volume import VolumeSource
 
 MAX_BATCH = 1 << 18  # points a call, which bounds the function's own temporaries
@@ -18,7 +19,12 @@ class FunctionSource(VolumeSource):
         grid, low, high = options.cropped_grid(*options.corners())
         values = self.values = Values(function, list(map(np.linspace, low, high, grid.shape)))
         super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
-        self.has_resolution = self.calls_back = True
+        self.has_resolution = self.has_field = self.calls_back = True
+
+    def values_at(
+        self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
+    ) -> Array:
+        return np.array([self.values.at_points(points + one[:, None]) for one in offsets.T])
 
     def default_level(self) -> float:
         return 0.5 if self.values.is_mask() else 0.0
@@ -58,6 +64,15 @@ class Values:
             batch = slice(start, start + MAX_BATCH)
             places = np.unravel_index(numbers[batch], shape)
             values[batch] = self._call(*map(np.take, axes, places))
+        return values
+
+    def at_points(self, points: Floats) -> Floats:
+        """At (3, n) points, which rounding may not take beyond the grid."""
+        values = np.empty(points.shape[1])
+        for start in range(0, len(values), MAX_BATCH):
+            batch = slice(start, start + MAX_BATCH)
+            pairs = zip(points[:, batch], self.axes, strict=True)
+            values[batch] = self._call(*(along.clip(axis[0], axis[-1]) for along, axis in pairs))
         return values
 
     def _call(self, x: Array, y: Array, z: Array) -> Array:

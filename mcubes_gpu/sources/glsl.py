@@ -10,7 +10,8 @@ import numpy as np
 
 from mcubes_gpu.core import SHADERS, Array, Box, InputError
 from mcubes_gpu.core.box import slices
-from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels
+from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels, run_over_rows
+from mcubes_gpu.parallel.sparse import as_texels
 from mcubes_gpu.sources.base import Parameter, Range, Source
 from mcubes_gpu.sources.lipschitz import TOP_SIDE, Promise, nodes_of
 from mcubes_gpu.sources.nodes import NODE_SIDE, Nodes, centres_box
@@ -44,7 +45,7 @@ class GlslSource(Source):
         super().__init__(definition.name, grid)
         self._definition, self.parameters = definition, definition.parameters
         self.animated, self.files = definition.animated, definition.files
-        self.idle_parameters = definition.idle_parameters
+        self.idle_parameters, self.has_field = definition.idle_parameters, True
         self.checks_samples = _has_loops(definition.code)
         self._one_at_a_time, self._is_filtered = False, bool(options.blur)
         self.skips_samples = promise is not None
@@ -66,6 +67,21 @@ class GlslSource(Source):
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         self._fill(samples, settings, side=1)
+
+    def values_at(
+        self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
+    ) -> Array:
+        device, rows = open_device(), {"mc_points": as_texels(points.T)}
+
+        def probe(some: Array) -> Array:
+            count, code = len(some), self._definition.code
+            probing = Pass("sources/probe.pass.glsl", {"MC_OFFSETS": count}, code, count)
+            inputs = {**self._uniforms(settings), "mc_offsets": some.tolist() if count > 1 else some[0]}
+            return run_over_rows(device, probing, inputs, rows, {"mc_values": f"({count},)f4"})[0].T
+
+        if self.checks_samples:  # its loops may take all the rounds that an invocation has
+            return device.call(lambda: np.vstack([probe(one[None]) for one in offsets.T]))
+        return device.call(lambda: probe(offsets.T))
 
     def side_of(
         self, open_device: Callable[[], Device], box: Box, settings: Settings
@@ -93,13 +109,17 @@ class GlslSource(Source):
         listed = ", ".join(_described(*item) for item in self.parameters.items())
         return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
 
+    def _uniforms(self, settings: Settings) -> Inputs:
+        names = self._definition.uniforms
+        values = {names[name]: clamp32(value) for name, value in settings.params.items()}
+        return {**values, "time": clamp32(settings.time)}
+
     def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
         """With the centres of nodes of that side. Those of side 1 are the grid's own samples."""
-        uniforms, near = self._definition.uniforms, None
+        near = None
         inputs = {
-            **{uniforms[name]: clamp32(value) for name, value in settings.params.items()},
+            **self._uniforms(settings),
             **self._sampling,
-            "time": clamp32(settings.time),
             "mc_start": samples.inputs["texture_start"],
             "mc_side": float(side),
         }

@@ -24,7 +24,7 @@ class Wrapper(Source):
     default_level, default_inside = map(_forwarded, ("default_level", "default_inside"))
     value_range, why_empty = map(_forwarded, ("value_range", "why_empty"))
     worker_data, is_hollow = map(_forwarded, ("worker_data", "is_hollow"))
-    prepare, side_of = map(_forwarded, ("prepare", "side_of"))
+    prepare, side_of, values_at = map(_forwarded, ("prepare", "side_of", "values_at"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("inner"), name)  # there is none while it is being unpickled

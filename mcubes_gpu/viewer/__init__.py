@@ -40,8 +40,8 @@ def view(
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
     options = Options.of(locals())
-    if options.filters and mode not in (DEFAULT_MODE, INDEXED_MODE):
-        warn(f"mode is ignored: {options.filters[0].title} needs the {INDEXED_MODE} mode.")
+    if options.indexed_only and mode not in (DEFAULT_MODE, INDEXED_MODE):
+        warn(f"mode is ignored: {options.indexed_only} needs the {INDEXED_MODE} mode.")
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 

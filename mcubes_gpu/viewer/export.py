@@ -54,7 +54,7 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     def announce(text: str) -> None:
         state.message = Message(f"Saved {text}")
 
-    state.saving.append(Task(f"Saving {path.name}", write, announce))
+    state.saving.append(Task(f"Saving {path.name}", write, announce, state.surface.calls_back))
 
 
 def _write(finish: Callable[[], list[Mesh]], file: ExportOptions) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mcubes_gpu.core import Mesh
 from mcubes_gpu.filters import apply_filters
 from mcubes_gpu.gl import shared_device
-from mcubes_gpu.meshing.labels import finished_labels
+from mcubes_gpu.meshing.labels import finished_labels, for_labels
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.resolve import Found
@@ -61,7 +61,7 @@ class Finisher:
                 surface.finished = result.meshes if options.whole_mesh_step else []
 
             work = functools.partial(Finished.by, self.work(surface, found, options))
-            self.task = Task(options.whole_mesh_step or "Measuring", work, show)
+            self.task = Task(options.whole_mesh_step or "Measuring", work, show, surface.calls_back)
 
     def work(self, surface: Surface, found: Found, options: Options) -> Callable[[], list[Mesh]]:
         """What gives the finished meshes, on any thread."""
@@ -70,10 +70,10 @@ class Finisher:
         if options.labels.all_labels:
             return functools.partial(finished_labels, found, options)
         mesh = surface.device.call(surface.unfiltered_mesh)
-        return functools.partial(apply_filters, options.filters, [mesh], shared_device)
+        return functools.partial(apply_filters, surface.steps, [mesh], shared_device)
 
 
 def _recipe(surface: Surface, options: Options) -> tuple[object, ...]:
     """What the unfiltered mesh is made from, and then what is done to it."""
-    live = None if options.labels.all_labels else options.live
+    live = for_labels(options.live) if options.labels.all_labels else options.live
     return live, surface, options.filters

@@ -3,6 +3,8 @@
 import numpy as np
 
 from mcubes_gpu.gl import Arena
+from mcubes_gpu.marching_cubes import INDEXED_MODE
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.statistics import Histogram, measure
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import State
@@ -20,13 +22,16 @@ class Readings:
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
         state, classifier = self._state, self._state.surface.classifier
-        self._counting.ask((classifier, classifier.revision), self._count)
+        self._counting.ask((classifier, classifier.revision, classifier.topology), self._count)
         if not self.hold_histogram:
             moment = state.settings.time if state.source.animated else None
             self._binning.ask((state.source, moment, *state.settings.params.values()), self._bin)
 
     def _count(self, arena: Arena) -> Reader:
         classifier, buffer = self._state.surface.classifier, arena.buffer(4)
+        if classifier.topology != DEFAULT_TOPOLOGY:  # the pyramid counts by the case table
+            count = self._state.surface.build(INDEXED_MODE).count()
+            return lambda: setattr(self, "triangles", count)
         classifier.sum_triangles()
         classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.top_totals, 4)
 

@@ -17,7 +17,7 @@ from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture, check_style
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.sources.subsampling import notice
 from mcubes_gpu.viewer.finishing import Finisher
@@ -50,7 +50,7 @@ class State:
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
         self.surface = self._open_surface(loaded.source, loaded.options)
         self.finisher = Finisher()
-        if self.options.whole_mesh_step:
+        if self.options.indexed_only:
             self.restyle(mode=INDEXED_MODE)
         self.camera = start.camera or Camera.facing(self.source.space)
         self.message: Message | None = None
@@ -124,6 +124,8 @@ class State:
             has_labels = self.options.source.label is not None or self.options.labels.all_labels
             if "level" not in changes or not has_labels:
                 self.surface.settings = self.source.settings(replace(self.settings, **changes))
+        if self.options.indexed_only and self.style.mode != INDEXED_MODE:
+            self.restyle(mode=INDEXED_MODE)
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
@@ -169,9 +171,10 @@ class State:
             self.message = self.message or Message(f"Labels need the {INDEXED_MODE} mode.")
             return
         self.restyle(mode=mode)
-        if (filters := self.surface.filters) and mode != INDEXED_MODE:
+        if (what := self.options.indexed_only) and mode != INDEXED_MODE:
             self.surface.filters = ()
-            off = f"{filters[0].title} is off: it needs the {INDEXED_MODE} mode."
+            self.adjust(topology=DEFAULT_TOPOLOGY, sharp=False)
+            off = f"{what} is off: it needs the {INDEXED_MODE} mode."
             self.message = self.message or Message(off)
 
     def refilter(self, **changes: Any) -> None:
@@ -201,7 +204,7 @@ class State:
         def show(again: Loaded) -> None:
             self._install(again, options)
             self.camera, self._set_aside = camera, None
-            if options.whole_mesh_step:
+            if options.indexed_only:
                 self.restyle(mode=INDEXED_MODE)
             if again.source.files:  # which may have been saved meanwhile
                 self._reload()

@@ -7,11 +7,10 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import runs
-from mcubes_gpu.gl import Arena, Device, Inputs, Pass
+from mcubes_gpu.gl import Arena, Device, Inputs, Pass, run_over_rows, uploaded
 
 NOWHERE = -1  # as the shaders' is, in int32
 _LIMITS = {"MAX_FAN": 32, "MAX_TARGET_FAN": 256}  # a vertex has 32 bits to mark its faces with
-_BATCH = 1 << 20  # invocations whose inputs and outputs are on the device at once
 
 
 class Corners(NamedTuple):
@@ -50,28 +49,9 @@ class Fans:
         return Corners(numbers, owners, *self.faces.reshape(-1).take(numbers + steps))
 
 
-def uploaded(arena: Arena, arrays: Mapping[str, Array]) -> Inputs:
-    """A row of up to four 32-bit numbers is a texel, and a longer one is several."""
-    widths = {name: min(4, rows[0].size) for name, rows in arrays.items()}
-    return {
-        name: arena.array_of_bytes(rows, rows.size // widths[name], widths[name])
-        for name, rows in arrays.items()
-    }
-
-
 def gather(
     device: Device, name: str, inputs: Inputs, rows: Mapping[str, Array], **outputs: str
 ) -> list[Array]:
     """Run a pass for each of the rows. `outputs` are the dtypes of what it gives."""
-    count = len(next(iter(rows.values())))
     code = Pass(f"filters/{name}.pass.glsl", {**_LIMITS, "TRACED": int("greatest_stray" in inputs)})
-    results = {output: np.empty(count, dtype) for output, dtype in outputs.items()}
-    for first in range(0, count, _BATCH):
-        batch = slice(first, min(first + _BATCH, count))
-        with device.arena() as arena:
-            given = uploaded(arena, {array: its[batch] for array, its in rows.items()})
-            buffers = {output: arena.buffer(its[batch].nbytes) for output, its in results.items()}
-            device.run(code, batch.stop - first, {**inputs, **given}, buffers)
-            for output, buffer in buffers.items():
-                device.read(buffer, results[output][batch])
-    return list(results.values())
+    return run_over_rows(device, code, inputs, rows, outputs)

@@ -11,10 +11,10 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.filters.simplification.conflicts import clashing, crushing, independent, marked
-from mcubes_gpu.filters.simplification.fans import Corners, Fans, gather, uploaded
+from mcubes_gpu.filters.simplification.fans import Corners, Fans, gather
 from mcubes_gpu.filters.simplification.proposals import Proposals
 from mcubes_gpu.filters.simplification.witnesses import Hearing, Witnesses
-from mcubes_gpu.gl import Arena, Device, Inputs
+from mcubes_gpu.gl import Arena, Device, Inputs, uploaded
 
 _STRAY = 1.25  # of the tolerance: how far the original may be from a new edge
 _LEAST_VOLUME = 0.02  # of a closed piece's own, so that none is pressed flat

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, Mesh, byte_size
+from mcubes_gpu.core.shading import with_creases_split
 from mcubes_gpu.formats.meshes.common import name_of, remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 
@@ -19,7 +20,7 @@ _ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    arrays = [array for mesh in meshes for array in _arrays(mesh)]
+    arrays = [array for mesh in meshes for array in _arrays(with_creases_split(mesh))]
     text = json.dumps(_document(meshes, arrays), separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     binary = sum(array.nbytes for array in arrays)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import BinaryIO
 
+import numpy as np
+
 from mcubes_gpu.core import Mesh
+from mcubes_gpu.core.shading import with_creases_split
 from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
 
 _SPECIAL = r"[\\#]"
@@ -12,14 +15,16 @@ _SPECIAL = r"[\\#]"
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     file.write(f"# {remark(meshes[0])}\n".encode())
-    first = 1
+    first = first_normal = 1
     for mesh in meshes:
         if mesh.name:  # in OBJ a backslash joins lines, and # starts a comment
             file.write(f"o {re.sub(_SPECIAL, '_', name_of(mesh))}\n".encode())
         file.writelines(vertex_lines("v {0} {0} {0}\n", mesh.vertices))
-        for chunk in chunks(len(mesh.normals)):
-            file.write(as_text("vn %.6f %.6f %.6f\n", mesh.normals[chunk]))
+        shaded = with_creases_split(mesh)
+        for chunk in chunks(len(shaded.normals)):
+            file.write(as_text("vn %.6f %.6f %.6f\n", shaded.normals[chunk]))
         for chunk in chunks(len(mesh.faces)):
-            corners = (mesh.faces[chunk].astype(int) + first).repeat(2, axis=1)
+            pairs = np.dstack([mesh.faces[chunk], shaded.faces[chunk]]).astype(int)
+            corners = np.add(pairs, (first, first_normal))
             file.write(as_text("f %d//%d %d//%d %d//%d\n", corners))
-        first += len(mesh.vertices)
+        first, first_normal = first + len(mesh.vertices), first_normal + len(shaded.normals)

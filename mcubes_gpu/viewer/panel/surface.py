@@ -4,7 +4,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.sources.formula import constant
-from mcubes_gpu.sources.options import SIDES
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
 from mcubes_gpu.sources.statistics import Histogram
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
@@ -18,6 +18,7 @@ def draw(session: Session) -> None:
     state = session.state
     if not state.loaded.options.labels.all_labels:
         _level(session)
+    _shape(state)
     _filters(state)
 
 
@@ -40,6 +41,17 @@ def _level(session: Session) -> None:
     changed, closed = imgui.checkbox("closed", bool(state.loaded.options.source.closed))
     if changed:
         state.rebuild(closed=closed)
+
+
+def _shape(state: State) -> None:
+    changed, is_on = imgui.checkbox("trilinear topology", state.settings.topology == TRILINEAR)
+    if changed:
+        state.adjust(topology=TRILINEAR if is_on else DEFAULT_TOPOLOGY)
+    if state.source.has_field:
+        imgui.same_line()
+        changed, is_on = imgui.checkbox("sharp edges", state.settings.sharp)
+        if changed:
+            state.adjust(sharp=is_on)
 
 
 def _filters(state: State) -> None:

@@ -1,0 +1,68 @@
+"""Putting a vertex on each edge that cuts across a crease, or across a tight curve.
+
+As in Attene et al., "Edge-Sharpener" (2003), but the planes come from the field.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Indices
+from mcubes_gpu.filters.sharpening.draft import CREASE, Draft
+from mcubes_gpu.filters.sharpening.edges import BentEdges
+from mcubes_gpu.filters.sharpening.features import Features, features
+from mcubes_gpu.filters.sharpening.field import Field
+from mcubes_gpu.filters.sharpening.revision import Revision
+from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
+
+_ON_THE_ARC = np.cos(np.radians(20))  # from the normal halfway round. In noise few are.
+
+
+class Creases(NamedTuple):
+    vertices: Indices = np.empty(0, np.intp)
+    normals: Array = np.empty((3, 2, 0))  # on each side
+
+
+class Splitter:
+    """Adds the vertices to a draft. It remembers what it found on each edge, while that stays."""
+
+    def __init__(self, draft: Draft, field: Field) -> None:
+        self._draft, self._field = draft, field
+        self._keys, self._points = np.empty(0, np.int64), draft.points.copy()
+        self._found = Features(np.empty((3, 0)), np.empty((3, 2, 0)), np.empty(0, bool))
+
+    def split_curves(self, faces: Array) -> Revision:
+        """With a vertex on the surface, halfway round each tight curve."""
+        edges, revision = BentEdges(self._draft, faces), Revision.of(faces)
+        found = self._features(edges)
+        chosen = np.flatnonzero(edges.is_tight & ~found.is_sharp)
+        new = edges.middles(chosen)
+        towards, halfway = found.points[:, chosen] - new.points, new.normals
+        starts = new.points + np.where(length(towards) < 1.5, towards, 0)
+        new.points, new.normals, is_found = self._field.projected(starts, halfway, new.free)
+        halves = length(new.points[:, None] - edges.ends.points[..., chosen])
+        is_found &= (halves < edges.lengths[chosen]).all(axis=0)
+        kept = np.flatnonzero(is_found & (dot(new.normals, halfway) > _ON_THE_ARC))
+        revision.middles = edges.by_side(chosen[kept], self._draft.add(new.take(kept)))
+        return revision
+
+    def split_creases(self, revision: Revision) -> Creases:
+        edges = BentEdges(self._draft, revision.faces)
+        found = self._features(edges)
+        chosen = np.flatnonzero(found.is_sharp)
+        new, normals = edges.middles(chosen), found.normals[..., chosen]
+        new.points, new.normals = found.points[:, chosen], unit(normals.sum(axis=1))
+        new.kinds[:] = CREASE
+        creases = Creases(self._draft.add(new), normals)
+        revision.middles = edges.by_side(chosen, creases.vertices)
+        return creases
+
+    def _features(self, edges: BentEdges) -> Features:
+        places = np.searchsorted(self._keys, edges.keys)
+        has_moved = self._draft.differs_from(self._points)[edges.numbers].any(axis=0)
+        fresh = np.flatnonzero(has_moved | (np.append(self._keys, -1)[places] != edges.keys))
+        places[fresh] = len(self._keys) + np.arange(len(fresh))
+        pairs = zip(self._found, features(self._field, edges.ends.take(fresh)), strict=True)
+        self._found = Features(*(np.concatenate(pair, -1).take(places, -1) for pair in pairs))
+        self._keys, self._points = edges.keys, self._draft.points.copy()
+        return self._found

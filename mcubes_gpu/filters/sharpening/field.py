@@ -1,0 +1,128 @@
+"""A source's field near its surface, as tangent planes. Places and lengths are in cells."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Mask
+from mcubes_gpu.filters import OpenDevice
+from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
+from mcubes_gpu.marching_cubes.placement import edge_margins
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Settings
+
+CLOSE = 0.02  # from here, one step of Newton's method leaves next to nothing
+# A point, a step along each axis for the gradient, and two in no special direction to test it.
+_STENCIL = np.array([(0, 0, 0), *np.eye(3), (-0.8, -0.55, 0.35), (0.3, -0.45, -0.85)]).T
+_TESTS = _STENCIL[:, 4:].T.astype(np.float32)
+_STEP, _FLOAT_STEPS = 0.003, 1000  # the stencil's size, unless that is fewer steps of a float32
+_PRECISION = 9e-7  # of a crossing
+_FEW = 1000  # crossings, for which it is the calls that cost
+
+
+class Planes(NamedTuple):
+    points: Array
+    normals: Array
+    found: Mask  # not so on a crease, nor in noise
+
+
+class Field:
+    """Only where it is inside matters. It need be no distance, nor even continuous."""
+
+    def __init__(self, source: Source, settings: Settings, open_device: OpenDevice) -> None:
+        grid = source.grid
+        self._values_at = functools.partial(source.values_at, open_device, settings)
+        self._level, self._outward = settings.level, 1 if settings.inside == "below" else -1
+        self.origin, self.spacing = grid.origin[:, None], grid.axes.diagonal()[:, None]
+        self.last, self.margins = np.subtract(grid.shape, 1.0)[:, None], edge_margins(grid)[:, None]
+        corners = grid.corners() - (grid.origin if source.calls_back else 0)  # Python gets float64
+        coarseness = (2.0**-24 * abs(corners).max(axis=0) / self.spacing[:, 0]).max()
+        self._step = float(np.clip(_FLOAT_STEPS * coarseness, _STEP, 0.1))
+        self.has_gradient = True
+
+    def in_cells(self, vertices: Array) -> Array:
+        """From a mesh's rows."""
+        return np.asarray(np.subtract(vertices.T, self.origin, order="C") / self.spacing)
+
+    def in_world(self, points: Array) -> Array:
+        return np.asarray(self.origin + self.spacing * points)
+
+    def free_axes(self, points: Array) -> Mask:
+        """Those along which each is not on the border."""
+        return np.asarray((points > self.margins / 2) & (points < self.last - self.margins / 2))
+
+    def choose_method(self, points: Array, outward: Array) -> None:
+        """By some points on the surface. A mask, or a field's cube, has no gradient there."""
+        with_gradient = self.tangent_planes(points, outward)[2].mean()
+        if with_gradient < 0.5:
+            self.has_gradient = False
+            self.has_gradient = self.tangent_planes(points, outward)[2].mean() < 0.5
+
+    def is_inside(self, points: Array) -> Mask:
+        values = self._values(np.clip(points, 0, self.last), _STENCIL[:, :1])[0]
+        level = np.float64(self._level)
+        return np.asarray(values < level if self._outward > 0 else values >= level)
+
+    def crossings(self, inner: Array, outer: Array) -> Array:
+        """How much of the way from each inner point to its outer one the surface is.
+
+        By bisection, or for a few, by cutting into more parts at once.
+        """
+        lows, span, width = np.zeros(inner.shape[1]), outer - inner, 1.0
+        parts = 16 if len(lows) < _FEW else 2
+        while (width := width / parts) > _PRECISION:
+            tried = inner[:, None] + (lows + width * np.arange(1, parts)[:, None]) * span[:, None]
+            is_inside = self.is_inside(tried.reshape(3, -1)).reshape(parts - 1, -1)
+            lows += width * np.logical_and.accumulate(is_inside).sum(axis=0)
+        return lows + width * parts / 2
+
+    def tangent_planes(self, points: Array, outward: Array) -> tuple[Array, Array, Mask]:
+        """Each point's distance from the surface, the normal, and whether the field is even there.
+
+        `outward` need only be rough.
+        """
+        step = self._step
+        centres = np.minimum(np.maximum(points, step), self.last - step)  # a function may end there
+        with np.errstate(all="ignore"):
+            heights, rises = self._differences(centres, outward)
+            rises /= (slope := length(rises[:3]))
+            distances = step * heights / slope + dot((points - centres).astype(np.float32), rises[:3])
+            is_even = (abs(_TESTS @ rises[:3] - rises[3:]) < 0.02 + 2 * step).all(axis=0)
+        if (lost := np.flatnonzero(~np.isfinite(distances))).size:
+            distances[lost], rises[:3, lost], is_even[lost] = 1e9, outward[:, lost], False
+        return distances, rises[:3], is_even
+
+    def projected(self, points: Array, outward: Array, free: Array) -> Planes:
+        """The nearby points on the surface, by Newton's method, along the `free` axes."""
+        points, normals, found = points.copy(), unit(outward), np.zeros(points.shape[1], bool)
+        going = np.arange(len(found))
+        for _ in range(4):
+            here = points.take(going, axis=1)
+            distances, own, is_even = self.tangent_planes(here, normals.take(going, axis=1))
+            ways = own * free.take(going, axis=1)
+            moves = np.clip(distances / np.maximum(dot(ways, ways), 0.01), -0.5, 0.5)
+            points[:, going], normals[:, going] = np.clip(here - moves * ways, 0, self.last), own
+            found[going] = is_even & (abs(distances) < CLOSE)
+            if not len(going := going[abs(distances) >= CLOSE]):
+                break
+        return Planes(points, normals, found)
+
+    def _differences(self, centres: Array, outward: Array) -> tuple[Array, Array]:
+        """How far outside the field is at each, and how it rises over the stencil, at some scale."""
+        offsets = self._step * _STENCIL
+        if self.has_gradient:
+            values, level, sign = self._values(centres, offsets), self._level, self._outward
+        else:  # where the surface is along `outward` stands in for it
+            around, reach = (centres + offset[:, None] for offset in offsets.T), 0.4 * outward
+            values = np.array([self.crossings(at - reach, at + reach) for at in around])
+            level, sign = 0.5, -1
+        rises = np.subtract(values[1:], values[0], order="C")
+        scale = sign / abs(rises[:3]).max(axis=0)
+        heights = (values[0] - np.float64(level)) * scale
+        return heights.astype(np.float32), (rises * scale).astype(np.float32, copy=False)
+
+    def _values(self, points: Array, offsets: Array) -> Array:
+        if not points.size:
+            return np.empty((offsets.shape[1], 0))
+        return self._values_at(self.in_world(points), self.spacing * offsets)

@@ -1,0 +1,18 @@
+// Evaluates a field at a few offsets from each of a list of points.
+//
+// The scene's own code follows this file. Defines: MC_OFFSETS is how many there are.
+
+#include "gl/pass.glsl"
+
+ARRAY(rgba32ui) mc_points;
+uniform vec3 mc_offsets[MC_OFFSETS];
+uniform float time;
+
+OUTPUT uint mc_values[MC_OFFSETS];
+
+float field(vec3 p);
+
+void run(uint index) {
+    vec3 point = uintBitsToFloat(fetch(mc_points, index).xyz);
+    for (int i = 0; i < MC_OFFSETS; i++) mc_values[i] = floatBitsToUint(field(point + mc_offsets[i]));
+}

@@ -1,0 +1,57 @@
+"""Machined solids, turned any way: their fields, their true edges, and distances from them."""
+
+import itertools
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+HALF = np.array([0.5, 0.4, 0.3])
+
+
+class Box:
+    """With a hole of that `bore` along its third axis, if any."""
+
+    def __init__(self, turn, half=HALF, bore=0.0, centre=(0, 0, 0)):
+        if isinstance(turn, int):
+            turn = Rotation.random(random_state=turn)
+        else:
+            turn = Rotation.from_euler("xyz", turn, degrees=True)
+        self.axes, self.half, self.bore = turn.as_matrix(), np.array(half), bore
+        self.centre = np.array(centre)
+
+    def field(self, x, y, z):
+        """No distance: the greatest of its planes' heights."""
+        own = (np.stack([x, y, z], axis=-1) - self.centre) @ self.axes
+        box = (abs(own) - self.half).max(axis=-1)
+        return np.maximum(box, self.bore - np.hypot(own[..., 0], own[..., 1])) if self.bore else box
+
+    @property
+    def formula(self):
+        u, v, w = (
+            "("
+            + "+".join(f"{a:.9f}*({name}-{c:.9f})" for a, name, c in zip(axis, "xyz", self.centre, strict=True))
+            + ")"
+            for axis in self.axes.T
+        )
+        terms = [f"abs{one}-{half}" for one, half in zip((u, v, w), self.half, strict=True)]
+        terms += [f"{self.bore}-sqrt({u}*{u}+{v}*{v})"] * bool(self.bore)
+        return f"max({', '.join(terms)})"
+
+    def distances(self, points):
+        own = (points - self.centre) @ self.axes
+        beyond = abs(own) - self.half
+        if self.bore:
+            beyond = np.column_stack([beyond, self.bore - np.hypot(own[:, 0], own[:, 1])])
+        return np.linalg.norm(beyond.clip(0), axis=1) - beyond.max(axis=1).clip(max=0)
+
+    def edge_points(self, count=150):
+        steps = np.linspace(-1, 1, count)
+        lines = [
+            np.roll(np.column_stack([steps, np.tile(signs, (count, 1))]), axis, axis=1) * self.half
+            for axis in range(3)
+            for signs in itertools.product((-1, 1), repeat=2)
+        ]
+        ring = self.bore * np.column_stack([np.cos(np.pi * steps), np.sin(np.pi * steps)])
+        ends = [end * self.half[2] for end in (-1, 1) if self.bore]
+        lines += [np.column_stack([ring, np.full(count, end)]) for end in ends]
+        return np.concatenate(lines) @ self.axes.T + self.centre
