@@ -174,7 +174,8 @@ class Isosurface(Releasable):
 
     def _use(self, work: Callable[[Surface], T], frame: bool = False) -> T:
         surface = self._updated()
-        if surface.calls_back and isinstance(self._device, SharedDevice):  # which has its own thread
+        has_own_thread = isinstance(self._device, SharedDevice)
+        if surface.calls_back and has_own_thread:
             surface.finished = [surface.mesh()]
         return self._device.call(lambda: work(surface), frame)
 

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcubes_gpu.api import extract
-from mcubes_gpu.core import Array, Error, InputError, one_of, warn
+from mcubes_gpu.core import Array, Error, InputError, Volume, one_of
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.pieces import renumbered
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, TRILINEAR
 
 __all__ = ["marching_cubes"]
+
+_TOPOLOGIES = {"lewiner": TRILINEAR, "lorensen": DEFAULT_TOPOLOGY}
 
 
 class _NoSurfaceError(Error, RuntimeError):
@@ -30,17 +33,17 @@ def marching_cubes(
 ) -> tuple[Array, Array, Array, Array]:
     """Return `(verts, faces, normals, values)`, as `skimage.measure.marching_cubes` does.
 
-    Ambiguous cells follow one fixed, crack-free rule, whatever the `method`, so the faces there
-    can differ from Lewiner's, and no vertex is added inside a cell.
+    The `method` "lewiner", which is the default, has the topology of the trilinear interpolant.
+    "lorensen" has one fixed, crack-free rule, and adds no vertex inside a cell.
     """
-    if method is not None and one_of("method", method, ("lewiner", "lorensen")) == "lewiner":
-        warn('method="lewiner" is not implemented: ambiguous cells follow one fixed rule.')
+    topology = _TOPOLOGIES[one_of("method", "lewiner" if method is None else method, _TOPOLOGIES)]
     one_of("gradient_direction", gradient_direction, ("descent", "ascent"))
     data, level, step = _checked(volume, level, spacing, step_size, mask)
     data = np.ascontiguousarray(data[::step, ::step, ::step])
 
-    # scikit-image counts a sample as inside only if it is strictly above the level.
-    mesh = extract(data, float(np.nextafter(level, np.inf))) if min(data.shape) > 1 else None
+    mesh = None
+    if min(data.shape) > 1:  # for scikit-image, only what is strictly above the level is inside
+        mesh = extract(Volume(data, scale=-1), -level, inside="below", topology=topology)
     if mesh is None or not len(mesh.faces):
         raise _NoSurfaceError("No surface found at the given iso value.")
     vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
@@ -56,7 +59,11 @@ def marching_cubes(
     starts = vertices.astype(np.intp)
     axes = (vertices - starts).argmax(axis=1)
     values = _local_ranges(data, starts, axes, cells)
-    vertices = _without_margin(data, level, starts, axes) * np.float32(step)
+    inner = np.flatnonzero((vertices > starts).all(axis=1))
+    values[inner] = _cell_ranges(data, starts[inner])
+    on_edges = _without_margin(data, level, starts, axes)
+    on_edges[inner] = vertices[inner]
+    vertices = on_edges * np.float32(step)
     if gradient_direction == "descent":
         faces = faces[:, ::-1]
     if not np.array_equal(spacing, (1, 1, 1)):
@@ -122,6 +129,11 @@ def _local_ranges(data: Array, starts: Array, axes: Array, cells: Array | None) 
                 span[~cells[tuple(np.minimum(corner, np.subtract(cells.shape, 1)).T)]] = 0
             ranges[mine] = np.fmax(ranges[mine], span)
     return ranges
+
+
+def _cell_ranges(data: Array, cells: Array) -> Array:
+    corners = np.array([data[tuple((cells + corner).T)] for corner in np.ndindex(2, 2, 2)], "f4")
+    return np.asarray(np.fmax.reduce(corners) - np.fmin.reduce(corners))
 
 
 def _collapse_degenerate(vertices: Array, faces: Array) -> tuple[Array, Array]:

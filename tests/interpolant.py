@@ -10,7 +10,9 @@ import numpy as np
 from scipy import ndimage
 
 _CELLS = (np.arange(256)[:, None] >> np.arange(8) & 1).reshape(-1, 2, 2, 2)
-_UNCLEAR = np.array([max(ndimage.label(cell)[1], ndimage.label(1 - cell)[1]) > 1 for cell in _CELLS])
+_UNCLEAR = np.array(
+    [max(ndimage.label(cell)[1], ndimage.label(1 - cell)[1]) > 1 for cell in _CELLS]
+)
 
 
 def pieces_and_euler(data, level):

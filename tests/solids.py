@@ -27,12 +27,8 @@ class Box:
 
     @property
     def formula(self):
-        u, v, w = (
-            "("
-            + "+".join(f"{a:.9f}*({name}-{c:.9f})" for a, name, c in zip(axis, "xyz", self.centre, strict=True))
-            + ")"
-            for axis in self.axes.T
-        )
+        shifted = [f"({name}-{at:.9f})" for name, at in zip("xyz", self.centre, strict=True)]
+        u, v, w = (f"({'+'.join(map('{:.9f}*{}'.format, axis, shifted))})" for axis in self.axes.T)
         terms = [f"abs{one}-{half}" for one, half in zip((u, v, w), self.half, strict=True)]
         terms += [f"{self.bore}-sqrt({u}*{u}+{v}*{v})"] * bool(self.bore)
         return f"max({', '.join(terms)})"

@@ -7,7 +7,17 @@ from skimage import measure
 
 import mcubes_gpu as mc
 from mcubes_gpu.compat import marching_cubes
-from tests.oracle import assert_same_points, dot, is_closed, noise, signed_volume
+from tests.distances import topology
+from tests.interpolant import pieces_and_euler
+from tests.oracle import (
+    assert_same_points,
+    crossings,
+    dot,
+    in_order,
+    is_closed,
+    noise,
+    signed_volume,
+)
 
 X, Y, Z = np.mgrid[-1:1:31j, -1:1:36j, -1:1:41j]
 EGG = 1 - X**2 - 1.3 * Y**2 - 1.7 * (Z - 0.1) ** 2
@@ -51,7 +61,9 @@ def test_a_tie_is_outside_and_its_vertices_reach_the_sample(allow_degenerate):
 
 def test_on_noise_every_vertex_is_one_of_theirs():
     volume = noise((12, 13, 14))
-    ours, theirs = marching_cubes(volume), measure.marching_cubes(volume, method="lorensen")
+    ours, theirs = (
+        one(volume, method="lorensen") for one in (marching_cubes, measure.marching_cubes)
+    )
     assert_same_points(ours[0], theirs[0], 1e-5)
 
 
@@ -80,6 +92,29 @@ def test_it_fails_where_scikit_image_does(volume, options, kind):
     assert isinstance(caught.value, mc.Error)
 
 
-def test_asking_for_lewiner_by_name_warns():
-    with pytest.warns(UserWarning, match="one fixed rule"):
-        marching_cubes(dot(), method="lewiner")
+@pytest.mark.parametrize("method", [None, "lewiner"])
+def test_lewiner_has_the_interpolants_topology_and_does_not_warn(method, recwarn):
+    volume = np.pad(noise((6, 6, 6)), 1)
+    vertices, faces, normals, values = marching_cubes(volume, 0.5, method=method)
+    found = topology(mc.Mesh(vertices, faces, normals))
+    assert (len(found), sum(euler for euler, _ in found)) == pieces_and_euler(volume, 0.5)
+    assert not recwarn.list
+
+    inner = (vertices % 1 > 0).all(axis=1)
+    assert inner.sum() > 5
+    assert_same_points(vertices[~inner], crossings(volume, 0.5), 1e-5)
+    cells = [volume[i : i + 2, j : j + 2, k : k + 2] for i, j, k in vertices[inner].astype(int)]
+    np.testing.assert_allclose(values[inner], list(map(np.ptp, cells)))
+
+
+def test_a_saddle_at_the_level_is_outside_as_a_sample_is():
+    volume = np.pad(np.eye(2)[None], 1)
+    counts = [len(mc.Mesh(*marching_cubes(volume, level)[:3]).split()) for level in (0.5, 0.499)]
+    assert counts == [2, 1]
+
+
+def test_a_mask_keeps_whole_cells_with_their_inner_vertices():
+    volume, mask = noise((8, 8, 8)), noise((8, 8, 8), 1) > 0.5
+    parts = [marching_cubes(volume, 0.5, mask=one)[:2] for one in (mask, ~mask, None)]
+    kept, rest, whole = (vertices[faces] for vertices, faces in parts)
+    np.testing.assert_array_equal(in_order(np.concatenate([kept, rest])), in_order(whole))

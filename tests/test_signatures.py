@@ -18,7 +18,7 @@ OTHERS = [
 ]
 UNUSUAL = {"resolution": 9, "bounds": (0, 1), "time": 2, "params": {"a": 1}, "inside": "above"}
 UNUSUAL |= {"level": 3, "closed": True, "label": 4, "blur": 5, "smooth": 6, "brick": 7}
-UNUSUAL |= {"lipschitz": 8}
+UNUSUAL |= {"lipschitz": 8, "topology": "trilinear", "sharp": True}
 
 
 @pytest.mark.parametrize(("function", "own", "lacking"), OTHERS)

@@ -255,5 +255,6 @@ def lengths(vectors: Floats) -> Floats:
 
 def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
     """Without an extra that a user has outdated, by giving the mesh other vertices."""
-    named = [(name, rows) for name in _PER_VERTEX if (rows := getattr(mesh, name)) is not None]
-    return [(name, rows) for name, rows in named if name[0] != "_" or len(rows) == len(mesh.vertices)]
+    named = ((name, getattr(mesh, name)) for name in _PER_VERTEX)
+    count = len(mesh.vertices)
+    return [(name, rows) for name, rows in named if rows is not None and len(rows) == count]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcubes_gpu.core.arrays import components
-from mcubes_gpu.core.mesh import Mesh, lengths, take
+from mcubes_gpu.core.arrays import Array, components
+from mcubes_gpu.core.mesh import Mesh, changed, lengths, take
 
 
 def with_creases_split(mesh: Mesh) -> Mesh:
@@ -14,7 +14,7 @@ def with_creases_split(mesh: Mesh) -> Mesh:
     """
     creases = mesh._creases
     if creases is None or len(creases) != len(mesh.vertices) or not creases.any():
-        return mesh
+        return changed(mesh, _creases=None)
     corners = np.flatnonzero(creases[mesh.faces.ravel()])
     faces, places = np.divmod(corners, 3)
     own, ahead, behind = (mesh.faces[faces, (places + n) % 3].astype(np.int64) for n in range(3))
@@ -28,7 +28,9 @@ def with_creases_split(mesh: Mesh) -> Mesh:
     order = np.argsort(keys)
     following = order[np.searchsorted(keys[order], wanted) % len(order)]
     linked = np.flatnonzero(keys[following] == wanted)
-    linked = linked[np.lexsort([np.vecdot(normals[linked], normals[following[linked]]), own[linked]])]
+    linked = linked[
+        np.lexsort([np.vecdot(normals[linked], normals[following[linked]]), own[linked]])
+    ]
     ranks = np.arange(len(linked)) - np.searchsorted(own[linked], own[linked])
     smooth = linked[ranks >= creases[own[linked]]]
     patches = components(len(corners), smooth, following[smooth])
@@ -43,7 +45,7 @@ def with_creases_split(mesh: Mesh) -> Mesh:
     split.faces.put(corners, numbers[patches])
 
     angles = np.arctan2(sizes, np.vecdot(*sides))
-    sums = np.column_stack([np.bincount(patches, angles * along) for along in normals.T])
+    sums: Array = np.column_stack([np.bincount(patches, angles * along) for along in normals.T])
     has_normal = lengths(sums) > 1e-6
     split.normals[numbers[has_normal]] = sums[has_normal] / lengths(sums[has_normal])[:, None]
     split._creases = None

@@ -23,7 +23,7 @@ MAX_ITERATIONS = 10_000
 
 @dataclass(frozen=True)
 class Smooth(Filter):
-    """Moves all but the vertices on the grid's border, and on creases. Caps keep their normals too."""
+    """Vertices on the grid's border stay, and those on creases. Caps keep their normals too."""
 
     smooth: int = 0  # iterations
     shared_walls: bool = False

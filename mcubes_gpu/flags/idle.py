@@ -47,7 +47,7 @@ def _without_effect(flags: Arguments) -> Iterator[tuple[Sequence[str], str]]:
     moves = flags.get("smooth") or flags.get("triangles") or flags.get("tolerance") is not None
     if command != "view" and not moves:
         yield ["--shared-walls"], "without --smooth, the walls are shared already"
-    if flags.get("scheduler") and not moves:
+    if flags.get("scheduler") and not (moves or flags["sharp"]):
         yield ["--gpu"], "each worker chooses its own, by MCUBES_GPU"
     if command == "info" and flags["source"] is not None:
         yield ["--gpu"], "to describe a GPU, leave out the source"

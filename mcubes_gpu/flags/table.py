@@ -97,7 +97,8 @@ FLAGS = {
         Flag("--lipschitz SLOPE", _MESHING, "skip samples far from the surface, given that the "
              "field is no steeper than this: 1 for a distance", type=values.number),
         Flag("--topology", _MESHING, "trilinear joins what the interpolant joins, such as thin "
-             f"vessels (default: {DEFAULT_TOPOLOGY})", choices=TOPOLOGIES, default=DEFAULT_TOPOLOGY),
+             f"vessels (default: {DEFAULT_TOPOLOGY})",
+             choices=TOPOLOGIES, default=DEFAULT_TOPOLOGY),
         Flag("--sharp", _MESHING, "rebuild the edges and corners of a scene or a formula"),
     ],
     "filters, in this order": [
@@ -131,7 +132,7 @@ FLAGS = {
         Flag("--axes ORDER", _READING, "of a bare array, such as zyx (default: xyz)"),
     ],
     "the picture": [
-        Flag("--mode", _DRAWING, f"default: {DEFAULT_MODE}, or {INDEXED_MODE} where only that will do",
+        Flag("--mode", _DRAWING, f"default: {DEFAULT_MODE}, or {INDEXED_MODE} where needed",
              choices=MODE_NAMES),
         Flag("--size WxH", "view render capture", "default: 1280x720", 2,
              type=values.size, default="1280x720"),

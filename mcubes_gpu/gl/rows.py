@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.gl.device import Device
@@ -27,7 +28,7 @@ def run_over_rows(
     code: Pass,
     inputs: Inputs,
     rows: Mapping[str, Array],
-    outputs: Mapping[str, str],
+    outputs: Mapping[str, DTypeLike],
 ) -> list[Array]:
     """With an invocation for each. `outputs` are the dtypes of what one gives."""
     count = len(next(iter(rows.values())))

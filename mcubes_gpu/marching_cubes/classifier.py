@@ -111,7 +111,8 @@ class Classifier:
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""
         if self._summed != self.revision:
-            self.sum_over_words(self.pyramid, Pass(_COUNT, {**self.word_defines, "COUNT_VERTICES": 0}))
+            code = Pass(_COUNT, {**self.word_defines, "COUNT_VERTICES": 0})
+            self.sum_over_words(self.pyramid, code)
             self._summed = self.revision
 
     def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:

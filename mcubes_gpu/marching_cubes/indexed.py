@@ -1,5 +1,6 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -68,7 +69,7 @@ AnyEmitter = Emitter | AmbiguousCells
 
 
 def emitters(classifier: Classifier, arena: Arena) -> list[AnyEmitter]:
-    """Those whose vertices, and whose faces, end to end, are the mesh's."""
+    """One or two, whose vertices, and whose faces, end to end, are the mesh's."""
     if classifier.topology != TRILINEAR:
         return [Emitter(classifier, arena)]
     plain = Emitter(classifier, arena, skip_ambiguous=True)
@@ -100,7 +101,8 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     box, source, device = classifier.box, classifier.source, classifier.device
     with device.arena() as arena:
         parts = emitters(classifier, arena)
-        vertex_ends, face_ends = np.cumsum([(one.vertices, one.faces) for one in parts], 0).T.tolist()
+        vertex_ends = list(itertools.accumulate(part.vertices for part in parts))
+        face_ends = list(itertools.accumulate(part.faces for part in parts))
         too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
         if face_ends[-1] > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")

@@ -188,15 +188,17 @@ class IndexedMode(Mode):
     def build(self) -> None:
         self._arena.release()
         with self._device.arena() as scratch:
-            first, *others = parts = emitters(self._classifier, scratch)
-            ends = np.cumsum([(one.vertices, one.vertices, one.faces) for one in parts], 0).tolist()
-            self._buffers = _emitted(first, self._arena, ends[-1])
-            for part, starts in zip(others, ends, strict=False):  # a pass writes from a buffer's start
-                counts, copy = (part.vertices, part.vertices, part.faces), self._device.ctx.copy_buffer
-                made = _emitted(part, scratch, counts)
-                for whole, own, start, count in zip(self._buffers, made, starts, counts, strict=True):
-                    copy(whole, own, ROW_BYTES * count, write_offset=ROW_BYTES * start)
-        self._parts = [(ends[-1][2], None)]
+            parts = emitters(self._classifier, scratch)
+            vertices, faces = sum(one.vertices for one in parts), sum(one.faces for one in parts)
+            self._buffers = _emitted(parts[0], self._arena, vertices, faces)
+            for part in parts[1:]:  # the last rows: a pass can write only from a buffer's start
+                made = _emitted(part, scratch, part.vertices, part.faces)
+                counts = (part.vertices, part.vertices, part.faces)
+                rows = zip(self._buffers, made, counts, (vertices, vertices, faces), strict=True)
+                for whole, own, count, total in rows:
+                    start = ROW_BYTES * (total - count)
+                    self._device.ctx.copy_buffer(whole, own, ROW_BYTES * count, 0, start)
+        self._parts = [(faces, None)]
 
     def _draw(self, program: Program) -> None:
         with self._reading(program) as array:
@@ -216,11 +218,11 @@ class IndexedMode(Mode):
         return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
 
 
-def _emitted(part: AnyEmitter, arena: Arena, room: Sequence[int]) -> list[moderngl.Buffer]:
-    """Its positions, normals and faces, in buffers with room for so many rows."""
-    positions, normals, faces = buffers = [arena.buffer(ROW_BYTES * (rows + 3)) for rows in room]
-    part.emit_vertices(0, part.vertices, {"positions": positions, "normals": normals})
-    part.emit_faces(0, part.faces, {"faces": faces})
+def _emitted(part: AnyEmitter, arena: Arena, vertices: int, faces: int) -> list[moderngl.Buffer]:
+    """Its positions, normals and faces, in buffers with room for so many."""
+    buffers = [arena.buffer(ROW_BYTES * (rows + 3)) for rows in (vertices, vertices, faces)]
+    part.emit_vertices(0, part.vertices, {"positions": buffers[0], "normals": buffers[1]})
+    part.emit_faces(0, part.faces, {"faces": buffers[2]})
     return buffers
 
 

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.marching_cubes.table import (
+    Edge,
     Loop,
     cube_faces,
     edge_code,
@@ -29,7 +30,7 @@ from mcubes_gpu.marching_cubes.table import (
 
 _INNER = 24  # plus an inner vertex's rank, in place of an edge's code
 _RING = (1, 3, 2, 6, 4, 5)  # the corners around the diagonal from 0 to 7, a sixth of a turn apart
-_TUNNELS = [None, *itertools.product(range(4), range(2))]  # the corner it leads from, and its side
+_TUNNELS = list(itertools.product(range(4), range(2)))  # the corner it leads from, and its side
 
 Row = tuple[int, int, int]
 
@@ -40,7 +41,7 @@ class _Pattern(NamedTuple):
 
 
 def patterns() -> NDArray[np.uint32]:
-    """By case, joined faces and tunnel: the first row, and the numbers of triangles and vertices."""
+    """By case, joined faces and tunnel: the first row, and how many triangles and vertices."""
     return _table()[0]
 
 
@@ -50,7 +51,7 @@ def pattern_rows() -> NDArray[np.uint32]:
 
 @functools.cache
 def _table() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    index, rows = np.zeros((256, 64, len(_TUNNELS), 1), np.uint32), list[Row]()
+    index, rows = np.zeros((256, 64, 1 + len(_TUNNELS), 1), np.uint32), list[Row]()
 
     @functools.cache
     def entry(pattern: _Pattern) -> int:
@@ -71,15 +72,15 @@ def _alternates(case: int, face: Sequence[int]) -> bool:
 
 
 def _patterns(case: int, joined: int) -> Iterator[_Pattern]:
-    """For each of the tunnels. One that joins nothing new leaves the discs as they are."""
+    """With no tunnel, and then with each. One that joins nothing new leaves the discs be."""
     every, groups = list(loops(case, joined)), _groups(case, joined)
     parted = {frozenset(groups[corner] for corner in loop[0]): loop for loop in every}
     discs = _with_discs(_Pattern(), every)
     yield discs
-    for start, side in _TUNNELS[1:]:
+    for start, side in _TUNNELS:
         # The group that each of the two upright edges has on that side, if it has one.
         first, second = (
-            next((groups[end] for end in (foot, foot + 4) if case >> end & 1 == side), None)
+            next((groups[end] for end in (foot, foot + 4) if case >> end & 1 == side), -1)
             for foot in (start, start ^ 3)
         )
         ends = [
@@ -132,15 +133,12 @@ def _tunnel(first: Loop, second: Loop, corner: int) -> _Pattern | None:
 @functools.cache
 def _strip(loop: Loop, corner: int) -> list[Row]:
     """Between a loop and the ring. Their sides are taken in the order of their middles' angles."""
-    bearings = [
-        sum(abs(at - (corner >> axis & 1)) * cmath.rect(1, axis * math.tau / 3) for axis, at in along)
-        for along in (enumerate(midpoint(edge)) for edge in loop)
-    ]
+    bearings = [_bearing(edge, corner) for edge in loop]
     turns = [cmath.phase(b / a) for a, b in itertools.pairwise([*bearings, bearings[0]])]
     way = round(sum(turns) / math.tau)
     if min(way * turn for turn in turns) <= 0:
         return []
-    # In sixths of a turn, the way that the loop goes: ring vertex n is at n, and its side at n + 1/2.
+    # In sixths of a turn, the way that the loop goes. Ring vertex n is at n.
     middles = [
         way * (cmath.phase(bearing) + turn / 2) * 6 / math.tau
         for bearing, turn in zip(bearings, turns, strict=True)
@@ -153,3 +151,9 @@ def _strip(loop: Loop, corner: int) -> list[Row]:
         triangles += [(here, b, a) for a, b in itertools.pairwise(fan)]
         triangles.append((here, edge_code(loop[(number + 1) % len(loop)]), fan[-1]))
     return triangles
+
+
+def _bearing(edge: Edge, corner: int) -> complex:
+    """Its midpoint, as seen along the diagonal from that corner."""
+    offsets = (abs(at - (corner >> axis & 1)) for axis, at in enumerate(midpoint(edge)))
+    return sum(cmath.rect(offset, axis * math.tau / 3) for axis, offset in enumerate(offsets))

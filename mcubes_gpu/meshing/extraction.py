@@ -22,6 +22,7 @@ def open_source(given: SourceLike, options: Options) -> Source:
 
 def source_of(found: Found, options: Options) -> Source:
     source = source_from(found, options.source, options.live.level)
+    source.check_sharp(options.live)
     warn_of_time(source, options)
     warn_of_segments(found, options)
     return source

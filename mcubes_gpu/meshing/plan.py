@@ -29,7 +29,7 @@ class Plan:
 
     @classmethod
     def of(cls, source: Source, options: Options, within: Box | None = None) -> "Plan":
-        source.check(options.live)  # a slip here should not wait for a first pass
+        source.parameter_values(options.live.params)  # a slip here should not wait for a first pass
         box = source.box if within is None else overlap(source.box, within)
         steps = _steps(source, box, options.execution.brick)
         sides = list(map(_cut, box, steps, source.halo, source.grid.shape))
@@ -41,7 +41,8 @@ class Plan:
         if count > 1 and source.skips_samples:
             tested = track(bricks, "Finding the surface")
             bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
-        return cls(source, settings, with_sharpening(source, settings, options.filters), box, steps, bricks)
+        filters = with_sharpening(source, settings, options.filters)
+        return cls(source, settings, filters, box, steps, bricks)
 
     @property
     def is_one_brick(self) -> bool:

@@ -44,7 +44,7 @@ class Surface(Releasable):
     @classmethod
     def open(cls, device: Device, source: Source, options: Options, evaluate: bool = True) -> Self:
         """From any thread, with a texture of its own."""
-        source.check(options.live)  # a slip here should not wait for a long load
+        source.parameter_values(options.live.params)  # a slip here should not wait for a long load
         check_limits(device.capabilities, source, source.box)
         arena, box = device.arena(), source.with_halo(source.box)
         try:
@@ -96,11 +96,13 @@ class Surface(Releasable):
     def build(self, name: str) -> Mode:
         """Rerun the stages of a mode whose inputs changed."""
         mode = self._modes[one_of("mode", name, MODES)]
-        if name != INDEXED_MODE and (what := Options(live=self.settings, filters=self.filters).indexed_only):
+        what = Options(live=self.settings, filters=self.filters).indexed_only
+        if what and name != INDEXED_MODE:
             raise InputError(f"{what} needs the {INDEXED_MODE} mode.")
         self.classifier.classify(self.settings, mode.reads_every_word, meshing=name == INDEXED_MODE)
         filters = self.steps if self.finished is None else ()
-        wanted = tuple(self.finished or (self.classifier.revision, self.settings.topology, *filters))
+        recipe = (self.classifier.revision, self.settings.topology, *filters)
+        wanted = tuple(self.finished or recipe)
         if self._built.pop(name, None) != wanted:
             if (self.finished or filters) and isinstance(mode, IndexedMode):
                 mode.upload(self.finished or [self.mesh()])

@@ -147,19 +147,18 @@ class Source(ABC):
 
     def settings(self, live: LiveOptions) -> Settings:
         """Fill in what `live` leaves open."""
-        params = self.check(live)
+        self.check_sharp(live)
+        params = self.parameter_values(live.params)
         level = self.default_level() if live.level is None else live.level
         inside = live.inside or self.default_inside()
         return Settings(level, inside, live.time, params, live.topology, bool(live.sharp))
 
-    def check(self, live: LiveOptions) -> dict[str, float]:
-        """Refuse at once what it cannot do. Gives the parameters' values."""
+    def check_sharp(self, live: LiveOptions) -> None:
         if live.sharp and not self.has_field:
             raise InputError(
                 "--sharp evaluates a field between its samples, so it is for scenes, formulas and "
                 "functions, with no --blur. Volumes and particles have only their samples."
             )
-        return self.parameter_values(live.params)
 
     def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
         """A value for every parameter, from `given` or by default."""

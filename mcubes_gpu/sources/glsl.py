@@ -72,12 +72,14 @@ class GlslSource(Source):
         self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
     ) -> Array:
         device, rows = open_device(), {"mc_points": as_texels(points.T)}
+        appendix, uniforms = self._definition.code, self._uniforms(settings)
 
         def probe(some: Array) -> Array:
-            count, code = len(some), self._definition.code
-            probing = Pass("sources/probe.pass.glsl", {"MC_OFFSETS": count}, code, count)
-            inputs = {**self._uniforms(settings), "mc_offsets": some.tolist() if count > 1 else some[0]}
-            return run_over_rows(device, probing, inputs, rows, {"mc_values": f"({count},)f4"})[0].T
+            count = len(some)
+            code = Pass("sources/probe.pass.glsl", {"MC_OFFSETS": count}, appendix, count)
+            inputs = {**uniforms, "mc_offsets": some.tolist() if count > 1 else some[0]}
+            (values,) = run_over_rows(device, code, inputs, rows, {"mc_values": ("f4", (count,))})
+            return values.T
 
         if self.checks_samples:  # its loops may take all the rounds that an invocation has
             return device.call(lambda: np.vstack([probe(one[None]) for one in offsets.T]))

@@ -30,6 +30,9 @@ def meshes():
     yield mc.extract(DATA, 0.5, closed=True, smooth=2)
     yield mc.extract((DATA * 9999).astype("i2"), brick=32)
     yield mc.extract(uneven)
+    yield mc.extract(DATA, 0.5, closed=True, brick=40, topology="trilinear")
+    yield mc.extract(uneven, topology="trilinear")
+    yield mc.extract("max(abs(x), abs(y), abs(z)) - 0.55", resolution=9, sharp=True)
     flat = mc.extract(np.pad(np.ones((3, 4, 5)), (0, 1)), 0.5)  # exact in any arithmetic
     yield from (flat.simplify(40), flat.simplify(tolerance=0.01))
     yield mc.extract(DATA, 0.5, blur=2.6, brick=40)

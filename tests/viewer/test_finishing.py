@@ -103,3 +103,41 @@ def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, comman
     for name in ("a.glb", "b.glb"):
         parts = trimesh.load(name).geometry.values()
         np.testing.assert_array_equal(np.vstack([one.triangles for one in parts]), drawn(session))
+
+
+def test_the_switches_draw_what_is_exported_and_go_off_with_the_indexed_mode(start, command):
+    formula = "max(sin(9 * x) * sin(8 * y) * sin(7 * z) - 0.01, abs(x) + abs(y) + abs(z) - 0.9)"
+    session = start(formula, resolution=16)
+    state, counts = session.state, set()
+    for change in ({}, {"topology": "trilinear"}, {"sharp": True}):
+        state.adjust(**change)
+        session.settle()
+        words = shlex.split(export.command_line(state, "export"))
+        assert command(*words[1:-1], "a.stl")[0] == 0
+        exported = trimesh.load("a.stl", process=False).triangles
+        np.testing.assert_array_equal(drawn(session), exported)
+        counts.add(count := len(exported))
+        if "sharp" not in change:
+            session.until(lambda count=count: session.display.readings.triangles == count)
+    assert (len(counts), state.style.mode, state.message) == (3, "indexed", None)
+    controls.press(session, "M")
+    assert (state.settings.sharp, state.settings.topology) == (False, "separate")
+    assert "is off" in state.message.text
+
+
+def test_sharp_calls_a_function_on_the_windows_thread_and_refuses_a_blur(start):
+    threads = set()
+
+    def cube(x, y, z):
+        threads.add(threading.current_thread())
+        return np.max(np.abs([x, y, z]), axis=0) - 0.5
+
+    session = start(cube, resolution=12, sharp=True)
+    controls.press(session, "E")
+    session.settle()
+    assert session.state.finisher.result.volume == pytest.approx(1, rel=1e-4)
+    assert threads == {threading.current_thread()}
+    session.state.rebuild(blur=1.0)
+    session.settle()
+    assert "--blur" in session.state.message.text
+    assert not session.state.options.source.blur

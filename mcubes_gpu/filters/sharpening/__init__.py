@@ -7,8 +7,8 @@
     untangling   vertices slide within the surface until no face is folded over
     revision     and what still fails is taken back
 
-`steps` runs them. The source evaluates its field, on the GPU if it is GLSL. NumPy does the geometry,
-in cells, and after the first step only near the features.
+`steps` runs them. The source evaluates its field, on the GPU if it is GLSL. NumPy does the
+geometry, in cells, and after the first step only near the features.
 """
 
 from dataclasses import dataclass

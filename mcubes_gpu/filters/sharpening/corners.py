@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys
 from mcubes_gpu.filters.sharpening.draft import CORNER, SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys
 from mcubes_gpu.filters.sharpening.features import features
 from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.revision import NONE, Revision
@@ -19,8 +20,6 @@ _ON_PLANE = 0.15
 
 def with_corners(draft: Draft, field: Field, faces: Array) -> Revision:
     """A seed, which is a face with its vertices on three sides, shows a corner. Several may."""
-    from scipy.spatial import KDTree
-
     seeds = np.flatnonzero(bent_sides(draft, faces).all(axis=0))
     found = features(field, draft.take(faces[:, seeds]))
     seeds, shown = seeds[found.is_sharp], found.points[:, found.is_sharp]
@@ -42,7 +41,7 @@ def with_corners(draft: Draft, field: Field, faces: Array) -> Revision:
         if is_placed.all():
             break
         attempt[is_placed[attempt] | (regions != NONE)] = NONE
-        fits = _has_one_rim(faces, attempt, count)
+        fits = _is_one_loop(*_rims(faces, attempt), count)
         regions = np.where(fits[attempt] & (attempt != NONE), attempt, regions)
         is_placed |= fits
 
@@ -73,28 +72,30 @@ def _surroundings(draft: Draft, faces: Array, corners: Array, seeds: Array) -> I
 
 def _crossings(draft: Draft, faces: Array, regions: Array, count: int) -> Array:
     """For each region, how often its rim goes from one side to another."""
-    tails, heads, owners = _rims(faces, regions)
+    tails, heads, owners = rims = _rims(faces, regions)
     is_bent = dot(draft.normals[:, tails], draft.normals[:, heads]) < BENT
-    return np.where(_has_one_rim(faces, regions, count), np.bincount(owners, is_bent, count), np.inf)
+    return np.where(_is_one_loop(*rims, count), np.bincount(owners, is_bent, count), np.inf)
 
 
 def _rims(faces: Array, regions: Array) -> tuple[Indices, Indices, Indices]:
     """The sides that bound the regions: their tails, their heads, and which region."""
     chosen = np.flatnonzero(regions != NONE)
     tails, heads = faces[:, chosen].ravel(), np.roll(faces[:, chosen], -1, axis=0).ravel()
-    owners, edges = np.tile(regions[chosen], 3), np.unique(edge_keys(tails, heads), return_inverse=True)[1]
+    owners, edges = (
+        np.tile(regions[chosen], 3),
+        np.unique(edge_keys(tails, heads), return_inverse=True)[1],
+    )
     _, which, uses = np.unique(edges << 32 | owners, return_inverse=True, return_counts=True)
     once = uses[which] == 1
     return tails[once], heads[once], owners[once]
 
 
-def _has_one_rim(faces: Array, regions: Array, count: int) -> Mask:
+def _is_one_loop(tails: Indices, heads: Indices, owners: Indices, count: int) -> Mask:
     """For each region: whether its rim is one simple loop.
 
     It may hold whole closed pieces too. All their planes pass through the corner, so they are its
     own tip, which the samples had cut loose.
     """
-    tails, heads, owners = _rims(faces, regions)
     starts, numbers = np.unique(owners << 32 | tails, return_inverse=True)
     loops = components(len(starts), numbers, np.searchsorted(starts, owners << 32 | heads))
     firsts = np.unique(loops, return_index=True)[1]

@@ -34,6 +34,10 @@ class Draft:
             setattr(self, name, np.concatenate([getattr(self, name), columns], axis=-1))
         return numbers
 
+    def free_between(self) -> Mask:
+        """For columns of several vertices: the axes along which they are not all on one border."""
+        return np.asarray(self.free.any(axis=1) | (np.ptp(self.points, axis=1) > 0.5))
+
     def differs_from(self, homes: Array) -> Mask:
         """Which are new, or away from home. Only the first have one."""
         is_away = (self.points[:, : homes.shape[1]] != homes).any(axis=0)

@@ -42,8 +42,7 @@ class BentEdges:
 
     def middles(self, chosen: Indices) -> Draft:
         ends = self.ends.take(chosen)
-        free = ends.free.any(axis=1) | (abs(ends.points[:, 0] - ends.points[:, 1]) > 0.5)
-        normals = unit(ends.normals.sum(axis=1))
+        normals, free = unit(ends.normals.sum(axis=1)), ends.free_between()
         return Draft(ends.points.mean(axis=1), normals, free, np.full(len(chosen), SMOOTH))
 
     def by_side(self, chosen: Indices, vertices: Indices) -> Array:

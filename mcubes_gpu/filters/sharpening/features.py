@@ -29,7 +29,7 @@ class Features(NamedTuple):
 def is_rounded(field: Field, around: Draft) -> Mask:
     """A quick test. Is the surface near where the planes meet, and facing halfway between them?"""
     middles, normals = around.points.mean(axis=1), around.normals
-    points = meeting(middles, around.points, normals, around.free.any(axis=1))
+    points = meeting(middles, around.points, normals, around.free_between())
     halfway = unit(normals.sum(axis=1))
     distances, found, is_even = field.tangent_planes(points, halfway)
     is_halfway = 1 - dot(found, halfway) < 0.1 * (1 - dot(normals[:, 0], halfway))
@@ -41,12 +41,16 @@ def features(field: Field, around: Draft) -> Features:
 
     On a curved surface that finds the feature more exactly. If it is rounded, they flatten out.
     """
-    feet, normals, free = around.points.copy(), around.normals.copy(), around.free.any(axis=1)
+    feet, normals, free = around.points.copy(), around.normals.copy(), around.free_between()
     middles = feet.mean(axis=1)
     points = _within_grid(field, meeting(middles, feet, normals, free), normals, free)
     going = np.flatnonzero(length(points - middles) < _MAX_REACH)
     for least in _KEPT:
-        here, old_feet, old, its_free = (one.take(going, -1) for one in (points, feet, normals, free))
+        if not len(going):
+            return Features(points, normals, np.zeros(middles.shape[1], bool))
+        here, old_feet, old, its_free = (
+            one.take(going, -1) for one in (points, feet, normals, free)
+        )
         new_feet, new, is_amiss = _nearer_planes(field, here, old_feet, old, its_free)
         feet[..., going], normals[..., going] = new_feet, new
         points[:, going] = meeting(here, new_feet, new, its_free)
@@ -57,7 +61,7 @@ def features(field: Field, around: Draft) -> Features:
     here, own = points[:, going], normals[..., going]
     outward = meeting(here, here[:, None] + _OFF_SURFACE * own, own, free[:, going]) - here
     behind, before = field.is_inside(np.hstack([here - outward, here + outward])).reshape(2, -1)
-    is_sharp = np.zeros(len(within), bool)
+    is_sharp = np.zeros(points.shape[1], bool)
     is_sharp[going] = behind & ~before
     return Features(np.clip(points, 0, field.last), normals, is_sharp)
 
@@ -96,6 +100,8 @@ def _nearer_planes(
         is_clear = [abs(dot(wing, rival)) > _CLEAR * length(rival - own) for rival in rivals]
         again = planes.found & ~is_own & np.all(is_clear, axis=0)
         sides, columns = sides[again], columns[again]
+        if not len(columns):
+            break
     return new_feet, new, np.bincount(columns, minlength=points.shape[1]) > 0
 
 

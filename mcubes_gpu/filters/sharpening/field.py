@@ -87,8 +87,10 @@ class Field:
         with np.errstate(all="ignore"):
             heights, rises = self._differences(centres, outward)
             rises /= (slope := length(rises[:3]))
-            distances = step * heights / slope + dot((points - centres).astype(np.float32), rises[:3])
-            is_even = (abs(_TESTS @ rises[:3] - rises[3:]) < 0.02 + 2 * step).all(axis=0)
+            distances = step * heights / slope + dot(
+                (points - centres).astype(np.float32), rises[:3]
+            )
+            is_even: Mask = abs(_TESTS @ rises[:3] - rises[3:]).max(axis=0) < 0.02 + 2 * step
         if (lost := np.flatnonzero(~np.isfinite(distances))).size:
             distances[lost], rises[:3, lost], is_even[lost] = 1e9, outward[:, lost], False
         return distances, rises[:3], is_even
@@ -98,18 +100,19 @@ class Field:
         points, normals, found = points.copy(), unit(outward), np.zeros(points.shape[1], bool)
         going = np.arange(len(found))
         for _ in range(4):
+            if not len(going):
+                break
             here = points.take(going, axis=1)
             distances, own, is_even = self.tangent_planes(here, normals.take(going, axis=1))
             ways = own * free.take(going, axis=1)
             moves = np.clip(distances / np.maximum(dot(ways, ways), 0.01), -0.5, 0.5)
             points[:, going], normals[:, going] = np.clip(here - moves * ways, 0, self.last), own
             found[going] = is_even & (abs(distances) < CLOSE)
-            if not len(going := going[abs(distances) >= CLOSE]):
-                break
+            going = going[abs(distances) >= CLOSE]
         return Planes(points, normals, found)
 
     def _differences(self, centres: Array, outward: Array) -> tuple[Array, Array]:
-        """How far outside the field is at each, and how it rises over the stencil, at some scale."""
+        """At some scale: how far outside each is, and how that rises over the stencil."""
         offsets = self._step * _STENCIL
         if self.has_gradient:
             values, level, sign = self._values(centres, offsets), self._level, self._outward

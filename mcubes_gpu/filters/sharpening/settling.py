@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices, Mask, Mesh, track
+from mcubes_gpu.core import Array, Mask, Mesh, track
 from mcubes_gpu.core.mesh import ON_CAP
 from mcubes_gpu.filters.sharpening.draft import CAP, ROUGH, SMOOTH, Draft
 from mcubes_gpu.filters.sharpening.field import CLOSE, Field
@@ -35,7 +35,7 @@ class Vertices:
         self.normals = np.pad(self.normals, ((0, 0), (0, count)))
         self.kinds = np.pad(self.kinds, (0, count))
 
-    def put(self, numbers: Indices, draft: Draft) -> None:
+    def put(self, numbers: Array, draft: Draft) -> None:
         self.positions[numbers] = self._field.in_world(draft.points).T
         self.normals[:, numbers], self.kinds[numbers] = draft.normals, draft.kinds
 

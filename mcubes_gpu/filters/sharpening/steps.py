@@ -33,7 +33,7 @@ def sharpened(mesh: Mesh, field: Field) -> Mesh:
 
 def _near_features(vertices: Vertices, field: Field, rows: Array) -> tuple[Mask, Mask]:
     """The vertices that are worth more work, and the faces that have any of them."""
-    faces, near = rows.T.astype(np.intp, order="C"), vertices.kinds == ROUGH
+    faces, near = rows.T.copy(), vertices.kinds == ROUGH
     edges = BentEdges(vertices, faces)
     near[edges.numbers[:, edges.is_tight | ~is_rounded(field, edges.ends)]] = True
     for _ in range(_RINGS):

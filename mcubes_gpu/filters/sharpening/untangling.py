@@ -10,7 +10,7 @@ from mcubes_gpu.filters.sharpening.features import features
 from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, unit
 
-_ROUNDS = 19
+_ROUNDS, _RINGS = 19, 3
 _PLUMP = 0.03
 
 
@@ -37,6 +37,11 @@ def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed
     if not (watched := watched[:, draft.plumpness(watched) < _PLUMP]).size:
         return np.empty(0, np.intp)
     kinds, count = draft.kinds, len(draft)
+    is_near = np.zeros(count, bool)
+    for _ in range(_RINGS):
+        is_near[watched] = True
+        watched = faces.compress(is_near.take(faces).any(axis=0), axis=1)
+    faces = watched
     tails, heads = faces.ravel(), np.roll(faces, -1, axis=0).ravel()
     follows = (kinds[tails] < CREASE) | (kinds[heads] >= CREASE)
     links = _Lists(tails[follows], heads[follows], count)
@@ -44,9 +49,9 @@ def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed
     tangents = np.zeros((3, count))
     tangents[:, creases.vertices] = unit(cross(creases.normals[:, 0], creases.normals[:, 1]))
     is_on_a_line = (kinds == CREASE) & (links.sizes == 2) & draft.free.all(axis=0)
-    is_loose = (kinds == SMOOTH) | (kinds == CAP) | is_on_a_line
+    is_loose = is_near & ((kinds == SMOOTH) | (kinds == CAP) | is_on_a_line)
 
-    moved = np.zeros(count, bool)
+    moved, watched = np.zeros(count, bool), faces.compress(changed.take(faces).any(axis=0), axis=1)
     for number in range(_ROUNDS):
         chosen = _distinct(watched[:, draft.plumpness(watched) < _PLUMP], count)
         if number % 4 == 3:  # they may need their neighbours to make room
@@ -54,8 +59,12 @@ def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed
         if not len(going := chosen[is_loose[chosen]]):
             break
         owners, neighbours = links.of(going)
-        means = [np.bincount(owners, row) for row in draft.points[:, neighbours]] / links.sizes[going]
-        steps = _within_surface(draft.take(going), tangents[:, going], means - draft.points[:, going])
+        means = [np.bincount(owners, row) for row in draft.points[:, neighbours]] / links.sizes[
+            going
+        ]
+        steps = _within_surface(
+            draft.take(going), tangents[:, going], means - draft.points[:, going]
+        )
         draft.points[:, going] = np.clip(draft.points[:, going] + 0.6 * steps, 0, field.last)
         moved[going] = True
         watched = faces[:, _distinct(fans.of(going)[1], faces.shape[1])]
@@ -86,6 +95,8 @@ def _onto_surface(draft: Draft, field: Field, numbers: Indices) -> Indices:
 
 
 def _onto_creases(draft: Draft, field: Field, creases: Creases) -> Indices:
+    if not len(creases.vertices):
+        return creases.vertices
     around, normals = draft.take(np.tile(creases.vertices, (2, 1))), creases.normals
     others = normals[:, ::-1]
     is_concave = field.is_inside(around.points[:, 0] + 0.3 * unit(normals[:, 0] - others[:, 0]))

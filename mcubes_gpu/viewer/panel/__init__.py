@@ -81,7 +81,8 @@ class Panel:
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
         options = self._session.state.options
-        starts_open = {"Crop": options.source.crop, "Clean and simplify": options.filters or options.labels.all_labels}
+        is_finished = options.filters or options.labels.all_labels
+        starts_open = {"Crop": options.source.crop, "Clean and simplify": is_finished}
         for title, draw in self._sections.items():
             imgui.set_next_item_open(bool(starts_open.get(title, True)), imgui.Cond_.once)
             if imgui.collapsing_header(title):
