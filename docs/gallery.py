@@ -1,4 +1,4 @@
-"""Makes the README's pictures again: xvfb-run -s "-screen 0 1280x720x24" python docs/gallery.py"""
+"""Makes the manual's pictures again: xvfb-run -s "-screen 0 1280x720x24" python docs/gallery.py"""
 
 import shlex
 import subprocess
@@ -18,17 +18,25 @@ TILES = [
     "terrain --closed --resolution 256 --camera -60,25,1.05",
     "mandelbulb --resolution 384 --camera -60,25,1.75",
 ]
+THREAD = (
+    "'0.2 - exp(-400 * ((sqrt(x^2 + y^2) - 0.7)^2 + (z - 0.5 * x * y - 0.4 * x)^2))' "
+    "--resolution 22 --camera -60,40,1.9"
+)
+PART = (
+    "'max(abs(0.8*x + 0.6*y) - 0.7, abs(0.8*y - 0.6*x) - 0.5, abs(z + 0.2*x) - 0.3, "
+    "0.3 - sqrt(x^2 + y^2))' --resolution 24 --camera -60,35,1.7"
+)
 
 
-def gallery() -> None:
-    strip = Image.new("RGB", (TILE * len(TILES), TILE))
+def strip(name: str, tiles: list[str]) -> None:
+    whole = Image.new("RGB", (TILE * len(tiles), TILE))
     with tempfile.TemporaryDirectory() as folder:
         tile = Path(folder, "tile.png")
-        for place, words in enumerate(TILES):
+        for place, words in enumerate(tiles):
             flags = ["--size", f"{TILE}x{TILE}", "-o", str(tile)]
             subprocess.run([*COMMAND, "render", *shlex.split(words), *flags], check=True)
-            strip.paste(Image.open(tile), (TILE * place, 0))
-    strip.save(PICTURES / "gallery.png", optimize=True)
+            whole.paste(Image.open(tile), (TILE * place, 0))
+    whole.save(PICTURES / name, optimize=True)
 
 
 def viewer() -> None:
@@ -46,5 +54,7 @@ def viewer() -> None:
         window.terminate()
 
 
-gallery()
+strip("gallery.png", TILES)
+strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
+strip("sharp.png", [PART, f"{PART} --sharp"])
 viewer()

@@ -7,6 +7,7 @@ from importlib import metadata
 
 from mcubes_gpu import __version__
 from mcubes_gpu.checking.cases import TRIALS, Case, cases
+from mcubes_gpu.checking.topology import topology_fault
 from mcubes_gpu.core import Error, cause_of
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.extraction import open_source
@@ -31,6 +32,9 @@ def check_device(device: Device) -> None:
         _print_row(case.name, *("WRONG" if fault else "ok" for fault in faults.values()))
         details += [f"{case.name}, {trial}: {fault}" for trial, fault in faults.items() if fault]
         count += len(faults)
+    fault = _topology_fault(device)
+    _print_row("trilinear", "WRONG" if fault else "ok")
+    details, count = details + [f"trilinear, mesh: {fault}"] * bool(fault), count + 1
     if details:
         print("", *details[:_MAX_DETAILS], sep="\n", flush=True)
         raise Error(f"{len(details)} of {count} results differ from NumPy's. Please report this.")
@@ -53,6 +57,13 @@ def _fault(surface: Surface, case: Case, trial: str) -> str | None:
                 device.call(functools.partial(classify, settings), frame=trial != "mesh")
         return device.call(lambda: TRIALS[trial](surface, case.expected))
     except Exception as error:  # a shader that the driver refuses, say: the rest may still tell
+        return cause_of(error)
+
+
+def _topology_fault(device: Device) -> str | None:
+    try:
+        return topology_fault(device)
+    except Exception as error:
         return cause_of(error)
 
 

@@ -17,6 +17,7 @@ NAMES = (
     "opengl41",
     "export",
     "finishing",
+    "shape",
     "viewer",
     "blocks",
     "large",

@@ -28,7 +28,7 @@ def test_this_driver_passes_and_the_report_names_it(command, device, whole_slabs
     status, out, _ = command("info", "--check")
     assert status == 0, out
     assert device.capabilities.renderer in out and "moderngl 5." in out
-    assert out.count(" ok") == 36 and len(out.splitlines()) < 25
+    assert out.count(" ok") == 37 and len(out.splitlines()) < 25
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def wrong(out):
     return {
         (name, trial)
         for name, *row in rows
-        for trial, cell in zip(cases.TRIALS, row, strict=True)
+        for trial, cell in zip(cases.TRIALS, row, strict=name != "trilinear")
         if cell != "ok"
     }
 
@@ -105,6 +105,12 @@ def test_a_fault_in_skipping_is_reported(
     plant(monkeypatch, right, planted)
     status, out, _ = command("info", "--check")
     assert (status, wrong(out)) == (1, {(row, column) for row in rows for column in columns})
+
+
+def test_a_driver_whose_doubles_are_floats_is_reported(command, monkeypatch, only):
+    plant(monkeypatch, "return difference;", "return double(float(difference));")
+    status, out, _ = command("info", "--check")
+    assert (status, wrong(out)) == (1, {("trilinear", "mesh")})
 
 
 def test_a_source_is_complained_of(command):

@@ -25,7 +25,7 @@ class Sharpen(Filter):
 
     source: Source
     settings: Settings
-    title, bytes_per_face = "--sharp", 400
+    title, bytes_per_face = "--sharp", 100
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         from mcubes_gpu.filters.sharpening.field import Field

@@ -11,6 +11,7 @@ from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
 BENT = np.cos(np.radians(12))  # between the normals at an edge's ends, for it to be looked at
 _TIGHT = np.cos(np.radians(40))  # and for it to be split even on a smooth curve
 _SHORT = 0.2  # unless it is shorter than this
+_RESTLESS, _MOST = np.cos(np.radians(20)), 0.65  # a cube two cells wide has 0.55
 _CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 
 
@@ -22,6 +23,16 @@ def bent_sides(draft: Draft | Vertices, faces: Array) -> Mask:
         a, b, c = (normals.take(corner, axis=1) for corner in faces[:, start : start + _CHUNK])
         is_bent[:, start : start + _CHUNK] = dot(a, b) < BENT, dot(b, c) < BENT, dot(c, a) < BENT
     return is_bent
+
+
+def in_noise(draft: Draft, faces: Array) -> Mask:
+    """The vertices around which the normal turns along most edges: no feature is resolved there."""
+    tails, heads = faces.ravel(), np.roll(faces, -1, axis=0).ravel()
+    degrees, normals = np.bincount(tails, minlength=len(draft)), draft.normals.astype(np.float32)
+    shares = dot(normals.take(tails, axis=1), normals.take(heads, axis=1)) < _RESTLESS
+    for _ in range(3):
+        shares = (np.bincount(tails, shares, len(draft)) / degrees).take(heads)
+    return np.asarray(np.bincount(tails, shares, len(draft)) > _MOST * degrees)
 
 
 def edge_keys(tails: Array, heads: Array) -> Array:

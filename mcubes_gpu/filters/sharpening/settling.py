@@ -73,10 +73,10 @@ def settled(mesh: Mesh, field: Field) -> Vertices:
     return vertices
 
 
-def nudge(draft: Draft, field: Field) -> None:
-    """Give the rough vertices a plane if there is one nearby. On a crease, either side will do."""
+def nudge(draft: Draft, field: Field, chosen: Mask) -> None:
+    """Give those rough vertices a plane if there is one nearby. On a crease, either side will do."""
     for offset in (np.zeros(3), *_NUDGES, *-_NUDGES):
-        if not len(going := np.flatnonzero(draft.kinds == ROUGH)):
+        if not len(going := np.flatnonzero(chosen & (draft.kinds == ROUGH))):
             return
         own = draft.take(going)
         start = own.points + offset[:, None] * own.free

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from mcubes_gpu.core import Array, Indices, Mask, Mesh, track
+from mcubes_gpu.core import Array, Indices, Mask, Mesh, check_memory, track
 from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP, changed, take
 from mcubes_gpu.filters.pieces import renumbered
 from mcubes_gpu.filters.sharpening.corners import with_corners
 from mcubes_gpu.filters.sharpening.creases import Creases, Splitter
 from mcubes_gpu.filters.sharpening.draft import CREASE, ROUGH, Draft
-from mcubes_gpu.filters.sharpening.edges import BentEdges
+from mcubes_gpu.filters.sharpening.edges import BentEdges, in_noise
 from mcubes_gpu.filters.sharpening.features import is_rounded
 from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.revision import Revision
@@ -18,6 +18,7 @@ from mcubes_gpu.filters.sharpening.untangling import untangle
 from mcubes_gpu.filters.sharpening.vectors import unit
 
 _HALVINGS = 2  # of the edges across a tight curve
+_BYTES_PER_NEAR_FACE = 1500
 _RINGS = 2  # of vertices around a feature's, that may have to make room
 
 
@@ -25,9 +26,12 @@ def sharpened(mesh: Mesh, field: Field) -> Mesh:
     vertices = settled(mesh, field)
     may_change, is_near = _near_features(vertices, field, mesh.faces)
     used, faces = renumbered(len(may_change), mesh.faces.compress(is_near, axis=0))
-    draft = vertices.take(numbers := np.flatnonzero(used))
+    check_memory(_BYTES_PER_NEAR_FACE * len(faces), "--sharp, with so many edges to rebuild,")
+    draft, faces = vertices.take(numbers := np.flatnonzero(used)), faces.T.astype(np.intp, order="C")
+    is_noise = in_noise(draft, faces)
+    draft.normals[:, is_noise] = unit(mesh.normals[numbers[is_noise]].T * field.spacing)
     plain = KDTree(field.in_cells(mesh.vertices[numbers]).T, balanced_tree=False)
-    rebuilt = _rebuilt(draft, field, faces.T.astype(np.intp, order="C"), may_change[numbers], plain)
+    rebuilt = _rebuilt(draft, field, faces, may_change[numbers] & ~is_noise, plain)
     return _put_back(mesh, vertices, field, draft, numbers, rebuilt, ~is_near)
 
 
@@ -50,7 +54,7 @@ def _rebuilt(draft: Draft, field: Field, faces: Array, may_change: Mask, plain: 
         return revision.sound_result(draft, homes, plain, lost)
 
     on_edges = draft.points.copy()
-    nudge(draft, field)
+    nudge(draft, field, may_change)
     draft.kinds[~may_change] = ROUGH
     nudged, splitter = np.flatnonzero(draft.differs_from(on_edges)), Splitter(draft, field)
     for _ in track(range(_HALVINGS), "Rebuilding edges"):

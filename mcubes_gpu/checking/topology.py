@@ -1,0 +1,28 @@
+"""Trying the trilinear topology, whose shaders are the only ones that need double precision."""
+
+import numpy as np
+
+from mcubes_gpu.gl import Device
+from mcubes_gpu.meshing.extraction import open_source
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.sources.options import TRILINEAR
+
+_SCALE = 2.0**-100  # products of the samples are then beyond a float32
+_NUDGE = 1 - 2.0**-20
+
+
+def topology_fault(device: Device) -> str | None:
+    """Two corners of a cell are joined by a saddle at the level, and parted by one just below."""
+    for corner, strength, joint in (((0, 1, 1), 1, "face"), ((1, 1, 1), 3, "tunnel")):
+        for nudge, expected in ((1, 1), (_NUDGE, 2)):
+            data = np.full((2, 2, 2), -_SCALE, np.float32)
+            data[0, 0, 0] = data[corner] = strength * nudge * _SCALE
+            options = Options.of({"level": 0, "closed": True, "topology": TRILINEAR})
+            with Surface.open(device, open_source(data, options), options) as surface:
+                mesh = surface.mesh()
+            if not mesh.is_watertight or not (abs(mesh.vertices - 0.5) <= 0.5).all():
+                return f"the mesh at a {joint} is not closed within its cell"
+            if (found := len(mesh.split())) != expected:
+                return f"{found} pieces at a {joint}, not {expected}"
+    return None
