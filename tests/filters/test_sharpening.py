@@ -48,7 +48,7 @@ def shaded(mesh, path):
 @pytest.mark.parametrize(
     ("turn", "half", "resolution"),
     [
-        *((seed, BOX.half, 64) for seed in (0, 6, 20, 25, 175, 217)),
+        *((seed, BOX.half, 64) for seed in (0, 6, 20, 23, 25, 175, 217)),
         *((turn, CUBE, 64) for turn in [(0, 0, 0), (0, 0, 45), (30, 0, 0)]),
         ((30, 0.5, 0), (0.5, 0.375, 0.25), 64),
         # Samples lie on these ones' faces, edges or corners.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.sharpening.draft import SMOOTH, Draft
 from mcubes_gpu.filters.sharpening.revision import NONE
 from mcubes_gpu.filters.sharpening.settling import Vertices
@@ -12,6 +13,7 @@ BENT = np.cos(np.radians(12))  # between the normals at an edge's ends, for it t
 _TIGHT = np.cos(np.radians(40))  # and for it to be split even on a smooth curve
 _SHORT = 0.2  # unless it is shorter than this
 _RESTLESS, _MOST = np.cos(np.radians(20)), 0.65  # a cube two cells wide has 0.55
+_SPECK = 30  # vertices. A patch with no more may be the tip of a corner.
 _CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 
 
@@ -32,7 +34,12 @@ def in_noise(draft: Draft, faces: Array) -> Mask:
     shares = dot(normals.take(tails, axis=1), normals.take(heads, axis=1)) < _RESTLESS
     for _ in range(3):
         shares = (np.bincount(tails, shares, len(draft)) / degrees).take(heads)
-    return np.asarray(np.bincount(tails, shares, len(draft)) > _MOST * degrees)
+    is_restless = np.bincount(tails, shares, len(draft)) > _MOST * degrees
+    if not is_restless.any():
+        return is_restless
+    within = is_restless[tails] & is_restless[heads]
+    patches = components(len(draft), tails[within], heads[within])
+    return np.asarray(np.bincount(patches)[patches] > _SPECK)
 
 
 def edge_keys(tails: Array, heads: Array) -> Array:

@@ -7,8 +7,8 @@ from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.filters.sharpening.creases import Creases
 from mcubes_gpu.filters.sharpening.draft import CAP, CREASE, SMOOTH, Draft
 from mcubes_gpu.filters.sharpening.features import features
-from mcubes_gpu.filters.sharpening.field import Field
-from mcubes_gpu.filters.sharpening.vectors import cross, dot, unit
+from mcubes_gpu.filters.sharpening.field import CLOSE, Field
+from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, unit
 
 _ROUNDS, _RINGS = 19, 3
 _PLUMP = 0.03
@@ -91,7 +91,9 @@ def _onto_surface(draft: Draft, field: Field, numbers: Indices) -> Indices:
     found &= dot(normals, own.normals) > 0.7
     draft.points[:, numbers[found]] = points[:, found]
     draft.normals[:, numbers[found]] = normals[:, found]
-    return numbers[~found]
+    # Beside a crease the field may be uneven. If it agrees that one is on its plane, that will do.
+    has_stayed = (length(points - own.points) < CLOSE) & (dot(normals, own.normals) > 0.95)
+    return numbers[~found & ~has_stayed]
 
 
 def _onto_creases(draft: Draft, field: Field, creases: Creases) -> Indices:
