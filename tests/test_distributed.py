@@ -35,7 +35,10 @@ def client():
         yield connected
 
 
-@pytest.mark.parametrize("options", [{}, {"closed": True, "blur": 1}, {"label": 7, "smooth": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"closed": True, "blur": 1}, {"label": 7, "smooth": 2}, {"topology": "trilinear"}],
+)
 def test_an_array_gives_the_very_mesh_of_local_bricks(client, options):
     found = distributed.extract(DATA, client=client, brick=16, **options)
     assert_same_mesh(found, mc.extract(DATA, brick=16, **options))
@@ -48,6 +51,10 @@ def test_scenes_functions_and_dask_arrays(client):
     for source in ("sphere", lambda x, y, z: z - 0.3 * x):
         found = distributed.extract(source, client=client, brick=32, resolution=80, lipschitz=2)
         assert_same_surface(found, mc.extract(source, resolution=80))
+    for source in ("flange", lambda x, y, z: abs(x) + abs(y) + abs(z) - 0.8):
+        options = {"brick": 16, "resolution": 30, "sharp": True}
+        found = distributed.extract(source, client=client, **options)
+        assert_same_mesh(found, mc.extract(source, **options))
     lazy = dask.array.from_array(DATA, 16) // 2
     found = distributed.extract(lazy, 60, client=client, brick=16)
     assert_same_surface(found, mc.extract(DATA // 2, 60))

@@ -1,5 +1,7 @@
 """The trilinear topology and sharp edges: their time over the default's, and how right they are"""
 
+import tracemalloc
+
 import numpy as np
 from skimage import measure
 
@@ -55,8 +57,12 @@ def _scene(scene, resolution):
 
     works = {"plain": meshing(False), "sharp": meshing(True)}
     ms = in_turn(works, repeats=15)
-    faces = {f"Faces, {name}": len(work(0).faces) for name, work in works.items()}
-    return {"Scene": f"{scene} {resolution}", **ms, "Ratio": ms["sharp"] / ms["plain"], **faces}
+    plain = len(works["plain"](0).faces)
+    tracemalloc.start()
+    sizes = {"Faces, plain": plain, "Faces, sharp": len(works["sharp"](0).faces)}
+    sizes["Bytes a face"] = tracemalloc.get_traced_memory()[1] // plain
+    tracemalloc.stop()
+    return {"Scene": f"{scene} {resolution}", **ms, "Ratio": ms["sharp"] / ms["plain"], **sizes}
 
 
 def _boxes(bore, sharp):

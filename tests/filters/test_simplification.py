@@ -5,7 +5,6 @@ from scipy.spatial import KDTree
 
 import mcubes_gpu as mc
 from mcubes_gpu.core import reported_to
-from mcubes_gpu.filters.simplification import fans
 from tests.distances import SPREAD, distances, points_on, topology
 from tests.oracle import assert_same_mesh, dot, face_normals, noise
 
@@ -120,7 +119,7 @@ def test_it_repeats_changes_nothing_given_renews_normals_and_reports(monkeypatch
     mesh.normals[:], mesh.unit = (1, 0, 0), "mm"
     with reported_to(lambda steps, title: (heard.append(title) or step for step in steps)):
         first = mesh.simplify(tolerance=0.01)
-    monkeypatch.setattr(fans, "_BATCH", 1000)
+    monkeypatch.setattr("mcubes_gpu.gl.rows._BATCH", 1000)
     assert_same_mesh(mesh.simplify(tolerance=0.01), first)
     np.testing.assert_array_equal(mesh.faces, faces)
     assert heard == ["Simplifying"] * 100

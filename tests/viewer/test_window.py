@@ -3,6 +3,7 @@ import time
 
 import numpy as np
 import psutil
+import pytest
 import trimesh
 
 BALL = "x^2 + y^2 + z^2 = 0.6"
@@ -62,7 +63,8 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
-EXPORT_BUTTON = (1236, 609)
+TRILINEAR_SWITCH, SHARP_SWITCH = (977, 236), (1100, 236)
+EXPORT_BUTTON = (1236, 632)
 VIEW_WIDTH = 960
 
 
@@ -112,6 +114,17 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.shows("max(x, y) = m*z | histopyramid")
 
 
+def test_the_switches_reach_the_exported_mesh(launch, tmp_path):
+    viewer = launch(*VIEW, "max(abs(x), abs(y), abs(z)) - 0.5", "--size", "1280x800")
+    viewer.click(*TRILINEAR_SWITCH)
+    viewer.shows("indexed")
+    viewer.click(*SHARP_SWITCH)
+    time.sleep(0.5)
+    viewer.press("e")
+    viewer.shows("watertight")
+    assert trimesh.load_mesh(tmp_path / "surface.stl").volume == pytest.approx(1, rel=1e-4)
+
+
 def test_the_export_button_writes_the_mesh(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl")
@@ -124,9 +137,9 @@ def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
     words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
     viewer = launch("-m", "mcubes_gpu", *words)
-    viewer.drag((980, 260), (1039, 260))  # the low end of x, to the middle
+    viewer.drag((980, 283), (1039, 283))  # the low end of x, to the middle
     viewer.eventually(lambda: "21x21x21" not in viewer.title())
-    viewer.click(1050, 420)
+    viewer.click(1050, 443)
     viewer.type("100")
     time.sleep(0.5)
     viewer.press("e")

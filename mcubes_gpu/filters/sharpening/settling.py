@@ -74,7 +74,7 @@ def settled(mesh: Mesh, field: Field) -> Vertices:
 
 
 def nudge(draft: Draft, field: Field, chosen: Mask) -> None:
-    """Give those rough vertices a plane if there is one nearby. On a crease, either side will do."""
+    """Give those rough vertices a plane if one is near. On a crease, either side will do."""
     for offset in (np.zeros(3), *_NUDGES, *-_NUDGES, *4 * _NUDGES, *-4 * _NUDGES):
         if not len(going := np.flatnonzero(chosen & (draft.kinds == ROUGH))):
             return

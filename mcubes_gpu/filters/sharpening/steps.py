@@ -27,10 +27,8 @@ def sharpened(mesh: Mesh, field: Field) -> Mesh:
     may_change, is_near = _near_features(vertices, field, mesh.faces)
     used, faces = renumbered(len(may_change), mesh.faces.compress(is_near, axis=0))
     check_memory(_BYTES_PER_NEAR_FACE * len(faces), "--sharp, with so many edges to rebuild,")
-    draft, faces = (
-        vertices.take(numbers := np.flatnonzero(used)),
-        faces.T.astype(np.intp, order="C"),
-    )
+    numbers, faces = np.flatnonzero(used), faces.T.astype(np.intp, order="C")
+    draft = vertices.take(numbers)
     is_noise = in_noise(draft, faces)
     draft.normals[:, is_noise] = unit(mesh.normals[numbers[is_noise]].T * field.spacing)
     plain = KDTree(field.in_cells(mesh.vertices[numbers]).T, balanced_tree=False)
