@@ -6,6 +6,8 @@ import tracemalloc
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from scipy.spatial import KDTree
 
@@ -284,3 +286,31 @@ def test_export_writes_it_and_labels_refuse_it(command):
     status, _, complaint = command("export", "a.npy", "--all-labels", "--sharp", "-o", "a.glb")
     assert status and "scenes, formulas and functions" in complaint
     assert not len(sharp("x + 5").faces)
+
+
+@given(seed=st.integers(0, 9999), resolution=st.integers(3, 24), closed=st.booleans())
+def test_any_small_csg_stays_a_manifold(seed, resolution, closed):
+    rng = np.random.default_rng(seed)
+    turns = [int(rng.integers(999)), (0, 0, 0), (0, 0, 45)]
+    a, b, c = (
+        Box(
+            turns[rng.integers(3)],
+            rng.integers(1, 9, 3) / 8,
+            rng.choice([0, 0.25]),
+            rng.integers(-4, 5, 3) / 8,
+        )
+        for _ in range(3)
+    )
+
+    def field(*p):
+        return np.maximum(np.minimum(a.field(*p), b.field(*p)), -c.field(*p))
+
+    plain = mc.extract(field, resolution=resolution, closed=closed)
+    mesh = sharp(field, resolution, closed=closed)
+    if len(plain.faces):
+        assert topology(mesh)
+        assert np.linalg.norm(face_normals(mesh), axis=1).min() > 0
+        assert abs(mesh.vertices).max() <= 1
+        assert KDTree(plain.vertices).query(mesh.vertices)[0].max() <= 4 / (resolution - 1)
+        if closed:
+            assert_sound(mesh)

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.sharpening.draft import CORNER, SMOOTH, Draft
-from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys
+from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys, sides_of
 from mcubes_gpu.filters.sharpening.features import features
 from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.revision import NONE, Revision
@@ -80,11 +80,9 @@ def _crossings(draft: Draft, faces: Array, regions: Array, count: int) -> Array:
 def _rims(faces: Array, regions: Array) -> tuple[Indices, Indices, Indices]:
     """The sides that bound the regions: their tails, their heads, and which region."""
     chosen = np.flatnonzero(regions != NONE)
-    tails, heads = faces[:, chosen].ravel(), np.roll(faces[:, chosen], -1, axis=0).ravel()
-    owners, edges = (
-        np.tile(regions[chosen], 3),
-        np.unique(edge_keys(tails, heads), return_inverse=True)[1],
-    )
+    tails, heads = sides_of(faces[:, chosen])
+    owners = np.tile(regions[chosen], 3)
+    edges = np.unique(edge_keys(tails, heads), return_inverse=True)[1]
     _, which, uses = np.unique(edges << 32 | owners, return_inverse=True, return_counts=True)
     once = uses[which] == 1
     return tails[once], heads[once], owners[once]

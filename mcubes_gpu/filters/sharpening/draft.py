@@ -49,3 +49,8 @@ class Draft:
         outward = unit((self.normals.take(faces, axis=1) * _SAY[self.kinds[faces]]).sum(axis=1))
         longest = np.max([dot(side, side) for side in (b - a, c - b, a - c)], axis=0)
         return np.asarray(dot(cross(b - a, c - a), outward) / np.maximum(longest, 1e-2))
+
+
+def touching(faces: Array, vertices: Mask) -> Array:
+    """Those of (3, n) faces that have any of these vertices."""
+    return faces.compress(vertices.take(faces).any(axis=0), axis=1)

@@ -17,6 +17,11 @@ _SPECK = 30  # vertices. A patch with no more may be the tip of a corner.
 _CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 
 
+def sides_of(faces: Array) -> Array:
+    """The tail and the head of each side of (3, n) faces."""
+    return np.array([faces.ravel(), np.roll(faces, -1, axis=0).ravel()])
+
+
 def bent_sides(draft: Draft | Vertices, faces: Array) -> Mask:
     """For each side of the (3, n) faces, from that corner to the next."""
     normals, is_bent = draft.normals.astype(np.float32), np.empty(faces.shape, bool)
@@ -29,7 +34,7 @@ def bent_sides(draft: Draft | Vertices, faces: Array) -> Mask:
 
 def in_noise(draft: Draft, faces: Array) -> Mask:
     """The vertices around which the normal turns along most edges: no feature is resolved there."""
-    tails, heads = faces.ravel(), np.roll(faces, -1, axis=0).ravel()
+    tails, heads = sides_of(faces)
     degrees, normals = np.bincount(tails, minlength=len(draft)), draft.normals.astype(np.float32)
     shares = dot(normals.take(tails, axis=1), normals.take(heads, axis=1)) < _RESTLESS
     for _ in range(3):

@@ -13,9 +13,9 @@ from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, meeting, unit
 
 _MAX_REACH = 3.5  # from the middle of those vertices
-_OFF_SURFACE = 0.07
+_OFF_SURFACE = 0.07  # that a feature may be, as at an edge that is rounded a very little
 _INSET = 0.1
-_CLEAR = 0.05  # of a crease
+_CLEAR = 0.05  # a foot that is nearer to a crease is as good as on it
 # Of the planes' spread, in each round: a crease keeps nearly all, and a rounded edge a sixteenth.
 _KEPT = (0.4, 0.7)
 
@@ -48,10 +48,8 @@ def features(field: Field, around: Draft) -> Features:
     for least in _KEPT:
         if not len(going):
             return Features(points, normals, np.zeros(middles.shape[1], bool))
-        here, old_feet, old, its_free = (
-            one.take(going, -1) for one in (points, feet, normals, free)
-        )
-        new_feet, new, is_amiss = _nearer_planes(field, here, old_feet, old, its_free)
+        here, old, its_free = (rows.take(going, -1) for rows in (points, normals, free))
+        new_feet, new, is_amiss = _nearer_planes(field, here, feet.take(going, -1), old, its_free)
         feet[..., going], normals[..., going] = new_feet, new
         points[:, going] = meeting(here, new_feet, new, its_free)
         going = going[~is_amiss & (_spread(new) > least * _spread(old))]

@@ -7,11 +7,11 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import renumbered
-from mcubes_gpu.filters.sharpening.draft import Draft
+from mcubes_gpu.filters.sharpening.draft import Draft, touching
 
 NONE = -1  # in place of a vertex's number
 _MAX_THROW = 1.98  # of any vertex, from the nearest of the plain mesh's
-_APART = 1e-3
+_APART = 1e-3  # or a reader might weld two vertices
 _SOUND = 1e-3  # a face's plumpness
 
 
@@ -64,8 +64,7 @@ class Revision:
             gone |= failed & is_new
             is_changed &= ~failed
             draft.points[:, failed & ~is_new] = homes[:, failed[~is_new]]
-            faces = part.result(gone)
-            faces = faces.compress(is_changed.take(faces).any(axis=0), axis=1)
+            faces = touching(part.result(gone), is_changed)
             failed = np.zeros(len(draft), bool)
             failed[faces.compress(draft.plumpness(faces) < _SOUND, axis=1)] = True
             if not (failed := failed & is_changed).any():

@@ -8,8 +8,8 @@ from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP, changed, take
 from mcubes_gpu.filters.pieces import renumbered
 from mcubes_gpu.filters.sharpening.corners import with_corners
 from mcubes_gpu.filters.sharpening.creases import Creases, Splitter
-from mcubes_gpu.filters.sharpening.draft import CREASE, ROUGH, Draft
-from mcubes_gpu.filters.sharpening.edges import BentEdges, in_noise
+from mcubes_gpu.filters.sharpening.draft import CREASE, ROUGH, Draft, touching
+from mcubes_gpu.filters.sharpening.edges import BentEdges, in_noise, sides_of
 from mcubes_gpu.filters.sharpening.features import is_rounded
 from mcubes_gpu.filters.sharpening.field import Field
 from mcubes_gpu.filters.sharpening.revision import Revision
@@ -42,7 +42,7 @@ def _near_features(vertices: Vertices, field: Field, rows: Array) -> tuple[Mask,
     edges = BentEdges(vertices, faces)
     near[edges.numbers[:, edges.is_tight | ~is_rounded(field, edges.ends)]] = True
     for _ in range(_RINGS):
-        near[faces.compress(near.take(faces).any(axis=0), axis=1)] = True
+        near[touching(faces, near)] = True
     return near, np.asarray(near.take(faces).any(axis=0))
 
 
@@ -92,13 +92,11 @@ def _put_back(
 
     border, creases = np.pad(mesh._border, (0, added)), np.zeros(count + added, np.uint8)
     border[places[new]] = np.where(draft.free[:, new].all(axis=0), 0, ON_BORDER)
-    sides = np.array([faces.ravel(), np.roll(faces, -1, axis=0).ravel()])
+    sides = sides_of(faces)
     np.add.at(creases, places[sides[0, (draft.kinds >= CREASE).take(sides).all(axis=0)]], 1)
-    if (border == ON_CAP).any():  # a cap's rim is a crease, and so is the edge between two caps
+    if (border == ON_CAP).any():
         outermost = np.flatnonzero(border)
-        planes = (~field.free_axes(field.in_cells(vertices.positions[outermost]))).sum(axis=0)
-        patches = planes + (border[outermost] == ON_BORDER)
-        creases[outermost] += np.where(patches > 1, patches, 0).astype(np.uint8)
+        creases[outermost] += _cap_creases(field, vertices.positions[outermost], border[outermost])
 
     normals = unit(vertices.normals * (field.spacing.min() / field.spacing).astype(np.float32))
     whole = changed(
@@ -110,3 +108,9 @@ def _put_back(
         _creases=creases,
     )
     return whole if len(new) >= len(gaps) else take(whole, *renumbered(count, whole.faces))
+
+
+def _cap_creases(field: Field, positions: Array, border: Array) -> Array:
+    """How many meet at each: a cap's rim is one, and so is the edge between two caps."""
+    patches = (~field.free_axes(field.in_cells(positions))).sum(axis=0) + (border == ON_BORDER)
+    return np.where(patches > 1, patches, 0).astype(np.uint8)

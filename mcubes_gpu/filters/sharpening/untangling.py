@@ -5,13 +5,15 @@ import numpy as np
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.filters.sharpening.creases import Creases
-from mcubes_gpu.filters.sharpening.draft import CAP, CREASE, SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.draft import CAP, CREASE, SMOOTH, Draft, touching
+from mcubes_gpu.filters.sharpening.edges import sides_of
 from mcubes_gpu.filters.sharpening.features import features
 from mcubes_gpu.filters.sharpening.field import CLOSE, Field
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, unit
 
-_ROUNDS, _RINGS = 19, 3
-_PLUMP = 0.03
+_ROUNDS = 19
+_RINGS = 3  # of vertices around the bad faces, that may move
+_PLUMP = 0.03  # a face that is less so is bad
 
 
 class _Lists:
@@ -33,16 +35,16 @@ def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed
 
     Gives those that then could not be put back on the surface.
     """
-    watched = faces.compress(changed.take(faces).any(axis=0), axis=1)
-    if not (watched := watched[:, draft.plumpness(watched) < _PLUMP]).size:
+    watched = touching(faces, changed)
+    if not (bad := watched[:, draft.plumpness(watched) < _PLUMP]).size:
         return np.empty(0, np.intp)
-    kinds, count = draft.kinds, len(draft)
+    kinds, count, near = draft.kinds, len(draft), bad
     is_near = np.zeros(count, bool)
     for _ in range(_RINGS):
-        is_near[watched] = True
-        watched = faces.compress(is_near.take(faces).any(axis=0), axis=1)
-    faces = watched
-    tails, heads = faces.ravel(), np.roll(faces, -1, axis=0).ravel()
+        is_near[near] = True
+        near = touching(faces, is_near)
+    faces = near
+    tails, heads = sides_of(faces)
     follows = (kinds[tails] < CREASE) | (kinds[heads] >= CREASE)
     links = _Lists(tails[follows], heads[follows], count)
     fans = _Lists(tails, np.tile(np.arange(faces.shape[1]), 3), count)
@@ -51,21 +53,17 @@ def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed
     is_on_a_line = (kinds == CREASE) & (links.sizes == 2) & draft.free.all(axis=0)
     is_loose = is_near & ((kinds == SMOOTH) | (kinds == CAP) | is_on_a_line)
 
-    moved, watched = np.zeros(count, bool), faces.compress(changed.take(faces).any(axis=0), axis=1)
+    moved, watched = np.zeros(count, bool), bad
     for number in range(_ROUNDS):
         chosen = _distinct(watched[:, draft.plumpness(watched) < _PLUMP], count)
         if number % 4 == 3:  # they may need their neighbours to make room
             chosen = _distinct(faces[:, fans.of(chosen)[1]], count)
         if not len(going := chosen[is_loose[chosen]]):
             break
-        owners, neighbours = links.of(going)
-        means = [np.bincount(owners, row) for row in draft.points[:, neighbours]] / links.sizes[
-            going
-        ]
-        steps = _within_surface(
-            draft.take(going), tangents[:, going], means - draft.points[:, going]
-        )
-        draft.points[:, going] = np.clip(draft.points[:, going] + 0.6 * steps, 0, field.last)
+        own, (owners, neighbours) = draft.take(going), links.of(going)
+        sums = np.array([np.bincount(owners, row) for row in draft.points[:, neighbours]])
+        steps = _within_surface(own, tangents[:, going], sums / links.sizes[going] - own.points)
+        draft.points[:, going] = np.clip(own.points + 0.6 * steps, 0, field.last)
         moved[going] = True
         watched = faces[:, _distinct(fans.of(going)[1], faces.shape[1])]
     on_creases = Creases(*(rows[..., moved[creases.vertices]] for rows in creases))

@@ -15,8 +15,9 @@ vec4 slope_at(vec4 low, vec4 high, vec3 p) {
     precise vec4 slice = mix(low, high, p.z), rise = high - low;
     precise vec2 row = mix(slice.xy, slice.zw, p.y), column = mix(slice.xz, slice.yw, p.x);
     precise vec2 row_rise = mix(rise.xy, rise.zw, p.y);
-    precise vec4 slope = vec4(row.y - row.x, column.y - column.x, mix(row_rise.x, row_rise.y, p.x), mix(row.x, row.y, p.x));
-    return slope;
+    precise vec3 gradient = vec3(row.y - row.x, column.y - column.x, mix(row_rise.x, row_rise.y, p.x));
+    precise float height = mix(row.x, row.y, p.x);
+    return vec4(gradient, height);
 }
 
 // The two places along z where a slice's saddle is on the surface.
@@ -48,7 +49,8 @@ vec3 middle_vertex(vec4 low, vec4 high, uint edges) {
     vec3 least = max(0.5 * p, edge_margin), most = min(0.5 + 0.5 * p, 1.0 - edge_margin);
     for (int step = 0; step < 4; step++) {
         vec4 slope = slope_at(low, high, p);
-        p = min(max(p - slope.xyz * slope.w / (dot(slope.xyz, slope.xyz) + 4.0 * abs(slope.w) + 1e-30), least), most);
+        float damped = dot(slope.xyz, slope.xyz) + 4.0 * abs(slope.w) + 1e-30;  // a saddle is near
+        p = min(max(p - slope.xyz * slope.w / damped, least), most);
     }
     return max(p, edge_margin);
 }
