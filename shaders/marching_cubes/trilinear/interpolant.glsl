@@ -13,6 +13,13 @@ struct Heights {
     dvec4 low, high;
 };
 
+// A float's bits as a double. A driver's own conversion may take a denormal for zero.
+double widened(uint bits) {
+    double denormal = double(bits & 0x7fffffu) * 1.401298464324817e-45lf;
+    bool is_denormal = (bits & 0x7f800000u) == 0u;
+    return is_denormal ? (int(bits) < 0 ? -denormal : denormal) : double(uintBitsToFloat(bits));
+}
+
 // The sign words say which side it is on, so that rounding cannot make the two disagree.
 double height_at(ivec3 at, bool inside) {
     ivec3 nearest = clamp(at, ivec3(0), sample_counts - 1);  // a cap's outer samples decide nothing
@@ -21,7 +28,7 @@ double height_at(ivec3 at, bool inside) {
 #ifdef BY_NODES
     is_known = is_known && is_evaluated(nearest, nearest);
 #endif
-    double value = SAMPLE_BITS == 32 ? double(uintBitsToFloat(stored)) : double(stored);
+    double value = SAMPLE_BITS == 32 ? widened(stored) : double(stored);
     double size = is_known ? min(abs(value - packDouble2x32(level_bits)), BOUNDLESS) : BOUNDLESS;
     return inside ? size : -size;
 }
