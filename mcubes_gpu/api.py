@@ -19,7 +19,7 @@ from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Names, Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution, level_of
 from mcubes_gpu.sources.resolve import SourceLike, find_source
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ _LIVE = ("level", "time", "params")
 
 def extract(
     source: SourceLike,
-    level: float | None = None,
+    level: float | str | None = None,
     *,
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
@@ -51,6 +51,7 @@ def extract(
         source: a built-in scene's name, a file, a formula, a function of x, y and z,
             a 3D array, a `Volume`, `Particles`, or an image of nibabel's or SimpleITK's.
         level: by default 0; for a volume, midway between its two values or Otsu's threshold.
+            "3sigma" is a volume's mean plus three standard deviations.
         resolution: samples along the longest side, or along each. Not for volumes.
         bounds: `(low, high)`, each a number or a triple. Not for volumes.
         time: a scene's `time`, a formula's `t`.
@@ -105,7 +106,7 @@ class Isosurface(Releasable):
     def __init__(
         self,
         source: SourceLike,
-        level: float | None = None,
+        level: float | str | None = None,
         ctx: moderngl.Context | None = None,
         *,
         resolution: Resolution | None = None,
@@ -183,9 +184,10 @@ class Isosurface(Releasable):
         surface = self._surface
         if surface is None:
             raise Error("This Isosurface has been released.")
-        params = surface.source.parameter_values(self.params)
-        settings = replace(surface.settings, level=self.level, time=self.time, params=params)
-        surface.source.prepare(settings)
+        source = surface.source
+        level, params = source.resolved(level_of(self.level)), source.parameter_values(self.params)
+        settings = replace(surface.settings, level=level, time=self.time, params=params)
+        source.prepare(settings)
         surface.settings = settings
         return surface
 

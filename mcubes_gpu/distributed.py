@@ -17,7 +17,7 @@ __all__ = ["extract"]
 
 def extract(
     array: SourceLike,
-    level: float | None = None,
+    level: float | str | None = None,
     *,
     client: Any = None,
     brick: int | None = None,

@@ -1,23 +1,94 @@
-"""Colours, as users give them and as files hold them."""
+"""Colours, as users give them and as files hold them, and the scale from values to colours."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from mcubes_gpu.core.errors import InputError
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcubes_gpu.core.arrays import Array
+from mcubes_gpu.core.errors import InputError, finite, suggestion
 
 Colour = tuple[float, float, float]  # sRGB, from 0 to 1
 
+DEFAULT_COLOUR = (0.90, 0.71, 0.47)
+NO_VALUE = (0.5, 0.5, 0.5)
+DEFAULT_COLORMAP = "viridis"
+_PALETTE = (
+    DEFAULT_COLOUR,
+    (0.36, 0.60, 0.88),
+    (0.88, 0.38, 0.36),
+    (0.45, 0.76, 0.48),
+    (0.68, 0.52, 0.85),
+    (0.95, 0.86, 0.38),
+    (0.38, 0.78, 0.80),
+    (0.92, 0.58, 0.76),
+)
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    table: bytes  # sRGB, in equal steps from `low` to `high`
+    low: float
+    high: float
+    title: str = ""
+
+    def colours(self, values: Array) -> NDArray[np.uint8]:
+        """(n, 3). A value beyond an end has that end's colour, and NaN is grey."""
+        table = np.vstack([np.frombuffer(self.table, np.uint8).reshape(-1, 3), as_bytes(NO_VALUE)])
+        steps, (low, high) = len(table) - 1, (self.low / 2, self.high / 2)  # which cannot overflow
+        shares = (np.clip(np.asarray(values, np.float64) / 2, low, high) - low) / (high - low)
+        rows = np.nan_to_num(np.minimum(shares * steps, steps - 1), nan=steps)
+        return table.take(rows.astype(np.intp), axis=0)
+
+
+def colour_table(colormap: Any) -> bytes:
+    """From a colour map of matplotlib's, or its name."""
+    import matplotlib
+
+    if not isinstance(colormap, matplotlib.colors.Colormap):
+        names = {name.lower(): name for name in matplotlib.colormaps}
+        if not isinstance(colormap, str) or colormap.lower() not in names:
+            hint = suggestion(str(colormap), names) or " Try viridis or coolwarm."
+            raise InputError(f"{colormap!r} is not one of matplotlib's colour maps.{hint}")
+        exact = colormap in matplotlib.colormaps
+        colormap = matplotlib.colormaps[colormap if exact else names[colormap.lower()]]
+    return as_bytes(colormap(np.arange(colormap.N))[:, :3]).tobytes()
+
+
+def nth_colour(number: int) -> Colour:
+    """For one of several surfaces that was given none."""
+    return _PALETTE[number % len(_PALETTE)]
+
 
 def colour_of(given: Any) -> Colour:
-    from matplotlib.colors import to_rgb
+    from matplotlib.colors import CSS4_COLORS, to_rgb
 
     try:
         red, green, blue = map(float, to_rgb(given))
     except (TypeError, ValueError):
         raise InputError(
             f"{given!r} is no colour. Give a name, '#rrggbb', or three numbers from 0 to 1."
+            f"{suggestion(given, CSS4_COLORS) if isinstance(given, str) else ''}"
         ) from None
     return red, green, blue
 
 
-def hex_colour(colour: Colour) -> str:
-    return "#" + bytes(round(255 * channel) for channel in colour).hex().upper()
+def opacity_of(given: object) -> float:
+    if not 0 <= (opacity := finite("An opacity", given)) <= 1:
+        raise InputError(f"An opacity is from 0, for clear, to 1, for solid, not {given!r}.")
+    return float(opacity)
+
+
+def as_bytes(channels: ArrayLike) -> NDArray[np.uint8]:
+    return np.rint(np.multiply(channels, 255)).astype(np.uint8)
+
+
+def hex_colour(channels: tuple[float, ...]) -> str:
+    return "#" + as_bytes(channels).tobytes().hex().upper()
+
+
+def linear(channels: ArrayLike) -> Array:
+    """From sRGB to amounts of light."""
+    srgb = np.asarray(channels, np.float64)
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

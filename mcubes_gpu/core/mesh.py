@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.arrays import Array, Faces, Floats, Indices, Mask
-from mcubes_gpu.core.colours import Colour, colour_of
+from mcubes_gpu.core.colours import DEFAULT_COLORMAP, Colour, ColourScale, colour_of, opacity_of
 from mcubes_gpu.core.errors import InputError, finite
 
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there that caps a surface
-_PER_VERTEX = ("vertices", "normals", "_border", "_creases")
+_PER_VERTEX = ("vertices", "normals", "values", "_border", "_creases")
 
 
 class _Extras:
@@ -24,6 +24,9 @@ class _Extras:
 
     name: str | None = None
     color: Colour | None = None
+    opacity: float = 1.0
+    values: Floats | None = None  # for each vertex: another field's value
+    _scale: ColourScale | None = None  # with one, the values give the colours
     _border: NDArray[np.uint8] | None = None  # for each vertex: 0, ON_BORDER or ON_CAP
     _creases: NDArray[np.uint8] | None = None  # for each vertex: how many meet there
 
@@ -103,12 +106,37 @@ class Mesh(_Extras):
             raise InputError("Give simplify a number of triangles, a tolerance, or both.")
         return step(self)
 
-    def styled(self, *, name: str | None = None, color: Any = None) -> "Mesh":
-        """With a name or a colour for files. A colour is any that matplotlib takes."""
+    def styled(
+        self, *, name: str | None = None, color: Any = None, opacity: float | None = None
+    ) -> "Mesh":
+        """For pictures and files. A colour is any that matplotlib takes; opacity is 0 to 1."""
         if not isinstance(name, str | None):
             raise InputError(f"A mesh's name is text, not {name!r}.")
-        name = self.name if name is None else name
-        return changed(self, name=name, color=self.color if color is None else colour_of(color))
+        return changed(
+            self,
+            name=self.name if name is None else name,
+            opacity=self.opacity if opacity is None else opacity_of(opacity),
+            **({} if color is None else {"color": colour_of(color), "_scale": None}),
+        )
+
+    def colored_by(
+        self,
+        source: Any,
+        *,
+        colormap: Any = DEFAULT_COLORMAP,
+        limits: Sequence[float] | None = None,
+    ) -> "Mesh":
+        """With another field's `values` at its vertices, in their colours.
+
+        Args:
+            source: a volume, which is interpolated and gives NaN and grey outside; or a scene, a
+                formula or a function, which is evaluated.
+            colormap: one of matplotlib's, or its name.
+            limits: the values at its two ends. By default, the least and the greatest.
+        """
+        from mcubes_gpu.filters.colouring import ColourBy, ColourSource
+
+        return ColourBy(ColourSource(source), colormap, limits)(self)
 
     def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
         """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole.

@@ -1,9 +1,30 @@
-"""A normal on each side of a crease, for whatever shades a mesh."""
+"""For whatever shades a mesh: its vertices' colours, and a normal on each side of a crease."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcubes_gpu.core.arrays import Array, components
+from mcubes_gpu.core.colours import DEFAULT_COLOUR, ColourScale, as_bytes
 from mcubes_gpu.core.mesh import Mesh, changed, lengths, take
+
+
+def scale_of(mesh: Mesh) -> ColourScale | None:
+    """If its values give its colours. They do not once a user has given it other vertices."""
+    has_values = mesh.values is not None and len(mesh.values) == len(mesh.vertices)
+    return mesh._scale if has_values else None
+
+
+def is_painted(mesh: Mesh) -> bool:
+    return mesh.color is not None or mesh.opacity < 1 or scale_of(mesh) is not None
+
+
+def vertex_colours(mesh: Mesh) -> NDArray[np.uint8]:
+    """(V, 4): sRGB and opacity."""
+    paint = as_bytes((*(mesh.color or DEFAULT_COLOUR), mesh.opacity))
+    colours = np.tile(paint, (len(mesh.vertices), 1))
+    if (scale := scale_of(mesh)) is not None:
+        colours[:, :3] = scale.colours(np.asarray(mesh.values))
+    return colours
 
 
 def with_creases_split(mesh: Mesh) -> Mesh:

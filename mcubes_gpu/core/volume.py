@@ -27,6 +27,7 @@ class Provenance(NamedTuple):
 
     files: tuple[Path, ...] = ()
     contents: Mapping[str, str] = {}
+    timepoints: int = 1
 
 
 class Volume:

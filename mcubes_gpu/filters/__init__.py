@@ -27,6 +27,13 @@ class Filter(ABC):
         """One that is not is left out."""
         return any(vars(self).values())
 
+    def at(self, time: float) -> "Filter":
+        """For the surface at that time."""
+        return self
+
+    def check(self, space: str | None, unit: str | None) -> None:  # noqa: B027
+        """Refuse, before the long work, a source that it could not be applied to."""
+
     def __call__(self, mesh: Mesh) -> Mesh:
         """For a method of `Mesh`."""
         return apply_filters([self], [mesh], _shared_device)[0]

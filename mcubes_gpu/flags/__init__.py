@@ -60,6 +60,9 @@ def spell(command: str, arguments: Arguments) -> Iterator[str]:
         elif isinstance(value, dict):
             for key, number in value.items():
                 yield from (name, f"{key}={number!r}")
+        elif flag.settings.get("action") == "append":
+            for one in value:
+                yield from (name, str(one))
         elif default is None or value != default:
             yield from (name, _text(value))
 

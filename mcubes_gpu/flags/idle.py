@@ -9,7 +9,7 @@ from mcubes_gpu.meshing.options import Arguments
 
 _FOR_SEVERAL = {
     "--label": "For several labels, export with --all-labels.",
-    "--level": "For several levels, run the command once for each.",
+    "--level": "For several levels, give --surface once for each.",
 }
 
 
@@ -44,6 +44,8 @@ def _without_effect(flags: Arguments) -> Iterator[tuple[Sequence[str], str]]:
         yield ["--time"], "to choose a volume of a 4D file, use --timepoint"
     if command == "render":
         yield ["--unit"], "it is for mesh files, and changes no picture"
+    if flags.get("color_by") is None:
+        yield ["--colormap", "--limits"], "there is no --color-by"
     moves = flags.get("smooth") or flags.get("triangles") or flags.get("tolerance") is not None
     if command != "view" and not moves:
         yield ["--shared-walls"], "without --smooth, the walls are shared already"

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import built_in_scenes
+from mcubes_gpu.core.colours import DEFAULT_COLORMAP
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.filters.colouring import ColourBy, ColourSource
 from mcubes_gpu.filters.pieces import Largest, WithoutSpecks
 from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.filters.smoothing import Smooth
@@ -72,8 +74,12 @@ FLAGS = {
              "the GPU to use, numbered from 0 (Linux only)", type=values.whole),
     ],
     "the surface": [
-        Flag("--level LEVEL", _MESHING, "default: 0, or one chosen from a volume's values",
-             type=values.number),
+        Flag("--level LEVEL", _MESHING, "a number, or for a volume such as 3sigma (default: 0, or "
+             "one chosen from a volume's values)", type=values.level),
+        Flag("--surface LEVEL[:COLOR[:OPACITY]]", _FINISHING, "in place of --level, and may be "
+             "repeated, as in -300:pink:0.3", type=values.surface, action="append",
+             dest="surfaces"),
+        Flag("--lobes", _FINISHING, "the surfaces at +level and -level, in two colours"),
         Flag("--resolution N", "view render export", _RESOLUTION, 3, type=values.resolution),
         Flag("--resolution N", "capture", f"{_RESOLUTION}; may be repeated", 3,
              type=values.resolution, action="append"),
@@ -113,6 +119,12 @@ FLAGS = {
              filter=Simplify, type=values.positive),
         Flag("--tolerance DISTANCE", _FINISHING, "simplify, and keep within this of every vertex",
              filter=Simplify, type=values.number),
+        Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field",
+             filter=ColourBy, type=ColourSource),
+        Flag("--colormap NAME", _FINISHING, f"one of matplotlib's (default: {DEFAULT_COLORMAP})",
+             filter=ColourBy, default=DEFAULT_COLORMAP),
+        Flag("--limits LOW HIGH", _FINISHING, "the values at its ends (default: those on the "
+             "surface)", 2, filter=ColourBy, type=values.limits),
     ],
     "labels": [
         Flag("--all-labels", _FINISHING, "each value but 0 as a closed, named, coloured object"),

@@ -1,17 +1,54 @@
 """Reading the values of flags."""
 
 import argparse
+import contextlib
 import math
 import re
+from collections.abc import Iterator
 
+from mcubes_gpu.core import InputError, warn
+from mcubes_gpu.core.colours import Colour, colour_of
+from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.sources.options import Bounds, Resolution
+from mcubes_gpu.sources.options import Bounds, Resolution, Sigmas, level_of
 
 
 def number(text: str) -> float:
     """Whole numbers stay integers, which 64-bit volumes need."""
     return int(text) if re.fullmatch(r"[-+]?\d+", text) else float(text)
+
+
+def level(text: str) -> float | Sigmas:
+    try:
+        return number(text.replace("−", "-"))
+    except ValueError:
+        with _as_usage():
+            return level_of(text)
+
+
+def surface(text: str) -> Level:
+    found = re.fullmatch(r"([^:]+)(?::((?:\s*(?:tab|xkcd):)?[^:]*)(?::([^:]*))?)?", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"expected LEVEL[:COLOR[:OPACITY]], not {text!r}")
+    value, name, opacity = (part.strip() for part in found.groups(""))
+    if re.fullmatch(r"0?\.\d+", name) and not opacity:
+        warn(f"The colour {name} is a grey. For an opacity, write --surface {value}::{name}.")
+    try:
+        share = float(opacity[:-1]) / 100 if opacity.endswith("%") else float(opacity or 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"an opacity is from 0 to 1, not {opacity!r}") from None
+    with _as_usage():
+        return Level.of((level(value), name or None, share))
+
+
+def colour(text: str) -> Colour:
+    with _as_usage():
+        return colour_of(text)
+
+
+def limits(text: str) -> list[float]:
+    return [float(end) for end in _fields(text, (2,), "LOW HIGH")]
 
 
 def whole(text: str) -> int:
@@ -81,6 +118,15 @@ def clip(text: str) -> Clip:
     if not found or float(found[3] or 0) > 1:
         raise argparse.ArgumentTypeError(f"expected an axis and 0 to 1, as in z:0.5, not {text!r}")
     return Clip("xyz".index(found[2]), float(found[3] or 0.5), bool(found[1]))
+
+
+@contextlib.contextmanager
+def _as_usage() -> Iterator[None]:
+    """argparse would put its own words in place of ours."""
+    try:
+        yield
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
 
 def _fields(text: str, counts: tuple[int, ...], expected: str) -> list[str]:

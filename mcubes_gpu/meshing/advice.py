@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from mcubes_gpu.core import Box, Volume, warn
 from mcubes_gpu.filters import OpenDevice
+from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.options import Settings, Sigmas
 from mcubes_gpu.sources.resolve import Found
 
 
@@ -21,7 +22,7 @@ def warn_of_time(source: Source, options: Options) -> None:
 def warn_of_segments(found: Found, options: Options) -> None:
     count = len(found.content._segments) if isinstance(found.content, Volume) else 0
     is_at_a_level = options.source.label is None and not options.labels.all_labels
-    if count > 1 and is_at_a_level and options.live.level is None:
+    if count > 1 and is_at_a_level and options.live.level is None and not options.levels.flag:
         warn(
             f"{found.name} has {count} segments, which merge and swell a little at one level. "
             f"For each as it is, use --label or --all-labels."
@@ -31,11 +32,22 @@ def warn_of_segments(found: Found, options: Options) -> None:
 def warn_of_box(source: Source, options: Options) -> None:
     """Caps on a volume whose background is inside hide the surface in a box."""
     wanted = options.source.closed and options.live.inside is None and options.source.label is None
-    if wanted and not options.labels.all_labels and source.is_hollow(options.live.level):
+    if not wanted or options.labels.all_labels or options.levels.lobes:
+        return
+    levels = options.levels.of_source(source, None) if options.levels.surfaces else []
+    if source.is_hollow(min((one.number for one in levels), default=options.live.level)):
         warn(
             "The volume's corners are all above the level, and so inside: --closed makes a box. "
             "For the solid that lies below the level, use --inside below."
         )
+
+
+def level_facts(options: Options, levels: Sequence[Level]) -> list[str]:
+    """For a command's last line: the levels, unless they are what was typed or the usual."""
+    given = [options.live.level, *(level.value for level in options.levels.surfaces)]
+    if not levels[1:] and not any(isinstance(value, Sigmas) for value in given):
+        return []
+    return [f"level{'s' * (len(levels) > 1)} {' '.join(f'{one.number:.6g}' for one in levels)}"]
 
 
 def filtered_away(options: Options) -> str:

@@ -21,8 +21,10 @@ def open_source(given: SourceLike, options: Options) -> Source:
 
 
 def source_of(found: Found, options: Options) -> Source:
-    source = source_from(found, options.source, options.live.level)
+    source = source_from(found, options.source, options.highest_level)
     source.check_sharp(options.live)
+    for step in options.filters:
+        step.check(source.space, source.unit)
     warn_of_time(source, options)
     warn_of_segments(found, options)
     return source

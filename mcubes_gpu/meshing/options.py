@@ -3,7 +3,7 @@
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.formats.colour_tables import read_colour_table
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.meshing.levels import Level, LevelOptions
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, LiveOptions, SourceOptions
 
 T = TypeVar("T")
@@ -63,6 +64,7 @@ class Options:
     filters: tuple[Filter, ...] = ()
     execution: ExecutionOptions = field(default_factory=ExecutionOptions)
     labels: LabelOptions = field(default_factory=LabelOptions)
+    levels: LevelOptions = field(default_factory=LevelOptions)
 
     def __post_init__(self) -> None:
         if self.labels.shared_walls and self.source.blur:
@@ -85,7 +87,25 @@ class Options:
         unwanted = (live.level, source.label, live.inside, execution.scheduler)
         if labels.all_labels and any(value is not None for value in unwanted):
             raise InputError("--all-labels takes no --level, --label, --inside or --scheduler.")
-        return cls(source, live, pick_filters(filters, arguments), execution, labels)
+        levels = pick(LevelOptions, arguments)
+        if levels.flag and (labels.all_labels or source.label is not None):
+            raise InputError(f"{levels.flag} is for levels, and labels have none. Leave it out.")
+        if levels.surfaces and live.level is not None:
+            raise InputError("Give --level or --surface, not both: each --surface has its level.")
+        if levels.lobes and live.inside is not None:
+            raise InputError("Each of the --lobes is around its own side, so leave out --inside.")
+        return cls(source, live, pick_filters(filters, arguments), execution, labels, levels)
+
+    def at(self, level: Level) -> "Options":
+        """For the one surface at one of the levels."""
+        return replace(self, live=self.levels.live_at(level, self.live), levels=LevelOptions())
+
+    @property
+    def highest_level(self) -> float:
+        """Of those that are given as numbers, or 0."""
+        given = [self.live.level, *(level.value for level in self.levels.surfaces)]
+        values = [value for value in given if isinstance(value, int | float)]
+        return max([abs(value) for value in values] if self.levels.lobes else values, default=0)
 
     @property
     def whole_mesh_step(self) -> str | None:
@@ -102,7 +122,7 @@ class Options:
     def arguments(self) -> dict[str, Any]:
         """What `of` would make these from."""
         groups: list[object] = [self.source, self.source.reading, self.live, *self.filters]
-        groups += [self.execution, self.labels]
+        groups += [self.execution, self.labels, self.levels]
         return {name: value for group in groups if group for name, value in vars(group).items()}
 
 

@@ -8,7 +8,7 @@ from mcubes_gpu.core import Box, InputError, track
 from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.filters import Filter
-from mcubes_gpu.filters.sharpening import with_sharpening
+from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Sides, Source
@@ -41,7 +41,7 @@ class Plan:
         if count > 1 and source.skips_samples:
             tested = track(bricks, "Finding the surface")
             bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
-        filters = with_sharpening(source, settings, options.filters)
+        filters = steps_for(source, [settings], options.filters)
         return cls(source, settings, filters, box, steps, bricks)
 
     @property

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Floats, InputError, Mesh, finite_array, one_of
 from mcubes_gpu.filters import Filter, apply_filters
-from mcubes_gpu.filters.sharpening import with_sharpening
+from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import Arena, Device, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
@@ -64,7 +64,7 @@ class Surface(Releasable):
     @property
     def steps(self) -> tuple[Filter, ...]:
         """All that is done to the whole mesh."""
-        return with_sharpening(self.source, self.settings, self.filters)
+        return steps_for(self.source, [self.settings], self.filters)
 
     @property
     def calls_back(self) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from mcubes_gpu.core import Array, Box, Grid, InputError, finite, store, suggestion, track, warn
 from mcubes_gpu.core.box import box_of, grown, overlap
 from mcubes_gpu.gl import Device
-from mcubes_gpu.sources.options import LiveOptions, Settings
+from mcubes_gpu.sources.options import LiveOptions, Settings, Sigmas
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.statistics import stored_range
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -78,10 +78,25 @@ class Source(ABC):
     def default_level(self) -> float:
         return 0.0
 
+    def mean_and_deviation(self) -> Range:
+        """Of its finite samples, before any blur."""
+        raise InputError(f"A level in sigmas is for sampled volumes. Give {self.name} a number.")
+
+    def lobe_level(self) -> float:
+        """The default for the two surfaces of a signed field."""
+        raise InputError(f"--lobes needs a --level for {self.name}, such as 0.05.")
+
+    def resolved(self, level: float | Sigmas | None) -> float:
+        """As a number."""
+        if isinstance(level, Sigmas):
+            mean, deviation = self.mean_and_deviation()
+            return finite(f"{level} of {self.name}", mean + level.count * deviation)
+        return self.default_level() if level is None else level
+
     def default_inside(self) -> str:
         return "below"
 
-    def is_hollow(self, level: float | None) -> bool:
+    def is_hollow(self, level: float | Sigmas | None) -> bool:
         """Whether it is a volume whose corners are above the level, around what is not."""
         return False
 
@@ -140,6 +155,10 @@ class Source(ABC):
         values = f"range from {low:.9g} to {high:.9g}" if low <= high else "are all NaN or infinite"
         return f"{self.name} has no surface {where}: its values {values}."
 
+    def stores_levels_apart(self) -> bool:
+        """Whether what `fill` writes depends on the level."""
+        return self.skips_samples or self.encoding(Settings(0)) != self.encoding(Settings(1))
+
     def with_halo(self, box: Box) -> Box:
         """The samples that `box` needs. Each keeps its place in a texel, and so its exact value."""
         first, second, last = overlap(grown(box, self.halo), box_of(self.grid.shape))
@@ -149,8 +168,7 @@ class Source(ABC):
         """Fill in what `live` leaves open."""
         self.check_sharp(live)
         params = self.parameter_values(live.params)
-        level = self.default_level() if live.level is None else live.level
-        inside = live.inside or self.default_inside()
+        level, inside = self.resolved(live.level), live.inside or self.default_inside()
         return Settings(level, inside, live.time, params, live.topology, bool(live.sharp))
 
     def check_sharp(self, live: LiveOptions) -> None:

@@ -15,6 +15,7 @@ from mcubes_gpu.core.volume import real_values
 
 _CHUNK = 1 << 18  # samples at a time, so that temporaries stay in the cache
 _BINS = 256
+_LOBE_SHARE = 0.75
 
 
 def value_range(volume: Volume) -> tuple[float, float]:
@@ -63,6 +64,22 @@ def default_level(volume: Volume) -> float:
         return real_values(volume, (low or 0.5) if low == high else 0.0)
     far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
     return real_values(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
+
+
+def lobe_level(volume: Volume) -> float:
+    """To two digits, the size of value whose lobes hold most of the sum of the squares.
+
+    For an orbital, that sum is the chance of finding the electron.
+    """
+    if not (peak := float(np.abs(value_range(volume)).max())) > 0:
+        return 1.0
+    edges = np.geomspace(1e-8, 1, 4 * _BINS + 1)
+    sums = np.zeros(len(edges) - 1)
+    for chunk in _finite_chunks(volume.data):
+        sizes = abs(real_values(volume, chunk.astype(np.float64))) / peak
+        sums += np.histogram(sizes, edges, weights=sizes**2)[0]
+    first = np.searchsorted(np.cumsum(sums), (1 - _LOBE_SHARE) * sums.sum())
+    return float(f"{peak * min(edges[first], 0.5):.2g}")  # half, for a field of flat tops
 
 
 def _threshold(data: Any, low: float, high: float) -> float:

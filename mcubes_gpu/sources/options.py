@@ -1,5 +1,6 @@
 """What a user can say about a source: what it is opened with, and what can change after that."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ DEFAULT_TOPOLOGY, TRILINEAR = TOPOLOGIES = ("separate", "trilinear")
 DEFAULT_RESOLUTION = 128
 DEFAULT_BOUNDS = (-1.0, 1.0)
 MAX_BLUR_SIGMA = 1000
+_SIGMAS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:sigmas?|σ)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,29 @@ class SourceOptions:
 
 
 @dataclass(frozen=True)
+class Sigmas:
+    """A level that is so many standard deviations above a volume's mean."""
+
+    count: float
+
+    def __str__(self) -> str:
+        return f"{self.count:g}sigma"
+
+
+def level_of(given: object) -> float | Sigmas:
+    """From a number, or text such as "3sigma"."""
+    if isinstance(given, str):
+        if not (found := _SIGMAS.fullmatch(given.strip().replace("−", "-"))):
+            raise InputError(f"level must be a finite number, or such as '3sigma', not {given!r}.")
+        return Sigmas(finite("level", float(found[1])))
+    return given if isinstance(given, Sigmas) else finite("level", given)
+
+
+@dataclass(frozen=True)
 class LiveOptions:
     """These can change while a source stays on the GPU."""
 
-    level: float | None = None
+    level: float | Sigmas | None = None
     inside: str | None = None
     time: float = 0.0
     params: Mapping[str, float] = field(default_factory=dict)
@@ -78,7 +99,7 @@ class LiveOptions:
 
     def __post_init__(self) -> None:
         if self.level is not None:
-            object.__setattr__(self, "level", finite("level", self.level))
+            object.__setattr__(self, "level", level_of(self.level))
         if self.inside is not None:
             one_of("inside", self.inside, SIDES)
         one_of("topology", self.topology, TOPOLOGIES)

@@ -48,6 +48,12 @@ class Found(NamedTuple):
     name: str = ""  # where the content has none of its own
     inputs: tuple[Path, ...] = ()  # the files that it was read from
 
+    @property
+    def timepoints(self) -> int:
+        """Of the file that it is one volume of."""
+        is_read = self.inputs and isinstance(self.content, Volume)
+        return self.content._provenance.timepoints if is_read else 1  # type: ignore[union-attr]
+
 
 def find_source(given: SourceLike, options: SourceOptions) -> Found:
     """Read or parse what the user gave."""
@@ -62,9 +68,9 @@ def find_source(given: SourceLike, options: SourceOptions) -> Found:
     return Found(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
-def source_from(found: Found, options: SourceOptions, level: float | None = None) -> Source:
+def source_from(found: Found, options: SourceOptions, level: float = 0) -> Source:
     """This reads no file. The default bounds of particles make room for `level`."""
-    source = _innermost(found, options, level or 0)
+    source = _innermost(found, options, level)
     source.unit = stated_unit(source.unit, options.unit)
     if options.label is not None:
         if not isinstance(source, VolumeSource) or source.has_resolution:

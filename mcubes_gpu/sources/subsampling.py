@@ -9,7 +9,7 @@ import numpy as np
 from mcubes_gpu.core import Volume, store
 from mcubes_gpu.core.volume import with_data
 from mcubes_gpu.gl import Capabilities
-from mcubes_gpu.sources.base import Sides, Source
+from mcubes_gpu.sources.base import Range, Sides, Source
 from mcubes_gpu.sources.texture import texel_counts
 from mcubes_gpu.sources.wrapper import Wrapper
 
@@ -22,6 +22,12 @@ class Subsampled(Wrapper):
 
     def default_level(self) -> float:
         return self.original.default_level()
+
+    def mean_and_deviation(self) -> Range:
+        return self.original.mean_and_deviation()
+
+    def lobe_level(self) -> float:
+        return self.original.lobe_level()
 
 
 def drawable(source: Source, device: Capabilities) -> Source:

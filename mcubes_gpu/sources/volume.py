@@ -15,7 +15,7 @@ from mcubes_gpu.gl import Device
 from mcubes_gpu.sources import levels
 from mcubes_gpu.sources.base import Parts, Range, Sides, Source, Storage
 from mcubes_gpu.sources.differences import upload_differences
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.options import Settings, Sigmas
 from mcubes_gpu.sources.reading import Reader, for_worker, read_ahead
 from mcubes_gpu.sources.subsampling import every
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -42,6 +42,8 @@ class VolumeSource(Source):
         )
         self._held = self.box  # where the volume's data lie in the grid
         self._default_level: float | None = None
+        self._lobe_level: float | None = None
+        self._mean_and_deviation: Range | None = None
 
     def data_in(self, box: Box) -> Any:
         return self.volume.data[slices(box, self._held)]
@@ -80,13 +82,22 @@ class VolumeSource(Source):
             self._default_level = levels.default_level(self.volume)
         return self._default_level
 
+    def mean_and_deviation(self) -> Range:
+        if self._mean_and_deviation is None:
+            self._mean_and_deviation = levels.summary(self.volume)[2:]
+        return self._mean_and_deviation
+
+    def lobe_level(self) -> float:
+        self._lobe_level = self._lobe_level or levels.lobe_level(self.volume)
+        return self._lobe_level
+
     def default_inside(self) -> str:
         return "above"
 
-    def is_hollow(self, level: float | None) -> bool:
+    def is_hollow(self, level: float | Sigmas | None) -> bool:
         if self.has_resolution:
             return False
-        level = self.default_level() if level is None else level
+        level = self.resolved(level)
         corners = itertools.product(*((side[:1], side[-1:]) for side in self._held))
         stored = (store.read(self.volume.data, box).item() for box in corners)
         if not all(real_values(self.volume, value) >= level for value in stored):

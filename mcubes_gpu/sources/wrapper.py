@@ -22,6 +22,7 @@ class Wrapper(Source):
 
     fill, encoding, load, facts = map(_forwarded, ("fill", "encoding", "load", "facts"))
     default_level, default_inside = map(_forwarded, ("default_level", "default_inside"))
+    mean_and_deviation, lobe_level = map(_forwarded, ("mean_and_deviation", "lobe_level"))
     value_range, why_empty = map(_forwarded, ("value_range", "why_empty"))
     worker_data, is_hollow = map(_forwarded, ("worker_data", "is_hollow"))
     prepare, side_of, values_at = map(_forwarded, ("prepare", "side_of", "values_at"))

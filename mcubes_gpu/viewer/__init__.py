@@ -18,7 +18,7 @@ __all__: list[str] = []
 
 def view(
     source: SourceLike = "cayley",
-    level: float | None = None,
+    level: float | str | None = None,
     *,
     mode: str = DEFAULT_MODE,
     resolution: Resolution | None = None,

@@ -43,7 +43,7 @@ class Loaded:
 
     def changed(self, **changes: Any) -> "Loaded":
         options = replace(self.options, source=replace(self.options.source, **changes))
-        source = source_from(self.found, options.source, options.live.level)
+        source = source_from(self.found, options.source, options.highest_level)
         return replace(self, options=options, source=source)
 
     def prepared(self, capabilities: Capabilities) -> "Loaded":
@@ -51,8 +51,7 @@ class Loaded:
         source = drawable(self.source, capabilities)
         check_limits(capabilities, source, source.box)
         source.load()
-        if self.options.live.level is None:
-            source.default_level()
+        self.options.levels.of_source(source, self.options.live.level)
         return replace(self, source=source)
 
 

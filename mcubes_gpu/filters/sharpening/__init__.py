@@ -11,6 +11,7 @@
 geometry, in cells, and after the first step only near the features.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mcubes_gpu.core import Mesh
@@ -21,11 +22,16 @@ from mcubes_gpu.sources.options import Settings
 
 @dataclass(frozen=True)
 class Sharpen(Filter):
-    """For the mesh of this source under these settings, before any other filter."""
+    """For the meshes of this source under each of these settings, before any other filter."""
 
     source: Source
-    settings: Settings
+    settings: tuple[Settings, ...]
     title, bytes_per_face = "--sharp", 100
+
+    def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        self.check_memory(meshes)
+        pairs = zip(self.settings, meshes, strict=True)
+        return [Sharpen(self.source, (own,)).apply(mesh, open_device) for own, mesh in pairs]
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         from mcubes_gpu.filters.sharpening.field import Field
@@ -33,14 +39,15 @@ class Sharpen(Filter):
 
         if not len(mesh.faces):
             return mesh
-        field = Field(self.source, self.settings, open_device)
+        field = Field(self.source, self.settings[0], open_device)
         if self.source.calls_back:
             return sharpened(mesh, field)
         return open_device().call(lambda: sharpened(mesh, field))  # and not once for each probe
 
 
-def with_sharpening(
-    source: Source, settings: Settings, filters: tuple[Filter, ...]
+def steps_for(
+    source: Source, levels: Sequence[Settings], filters: tuple[Filter, ...]
 ) -> tuple[Filter, ...]:
-    """All that is done to the whole mesh."""
-    return (Sharpen(source, settings), *filters) if settings.sharp else filters
+    """All that is done to the whole meshes of a source's levels."""
+    timed = tuple(step.at(levels[0].time) for step in filters) if source.animated else filters
+    return (Sharpen(source, tuple(levels)), *timed) if levels[0].sharp else timed

@@ -6,17 +6,20 @@ The meshes share one unit and frame. Only some formats keep them apart, under th
 import importlib
 import numbers
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import InputError, Mesh, check_destination, replacing, some_of, warn
 from mcubes_gpu.core.mesh import changed
+from mcubes_gpu.core.shading import scale_of
 from mcubes_gpu.formats.units import stated_unit, unit_named
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")
 WITH_PARTS = (".obj", ".glb", ".3mf")
+COLOURED = (".glb", ".ply", ".3mf")
+_COLOURED_BY_VERTEX = (".glb", ".ply")
 
 
 def save(
@@ -33,21 +36,27 @@ def save(
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"The path comes last, and is not of type {type(path).__name__}.")
     target = Path(os.path.expanduser(path))
-    parts = [changed(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in _named(meshes)]
+    parts = [changed(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in named_meshes(meshes)]
     if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
         what = "The mesh is" if len(parts) == 1 else "The meshes are all"
         raise InputError(f"{what} empty, so {path} was not written.")
     if len(parts) > 1:
         check_holds_parts(target, "Saving several meshes")
-    units, spaces = {unit_named(mesh.unit) for mesh in kept}, {mesh.space for mesh in kept} - {None}
+    space = shared_frame(kept, "file")
+    if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
+        warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
+    write_meshes(target, [changed(mesh, space=space) for mesh in kept])
+
+
+def shared_frame(meshes: Sequence[Mesh], whole: str) -> str | None:
+    """That of meshes which are to be one file or picture. They must share their unit too."""
+    units = {unit_named(mesh.unit) for mesh in meshes}
+    spaces = {mesh.space for mesh in meshes} - {None}
     for what, stated in (("unit", units), ("frame", spaces)):
         if len(stated) > 1:
             found = some_of(sorted(str(one or "none") for one in stated))
-            raise InputError(f"The meshes of a file share one {what}, but these have: {found}.")
-    if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
-        warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
-    space = next(iter(spaces), None)
-    write_meshes(target, [changed(mesh, space=space) for mesh in kept])
+            raise InputError(f"The meshes of a {whole} share one {what}, but these have: {found}.")
+    return next(iter(spaces), None)
 
 
 def check_holds_parts(path: Path, what: str) -> None:
@@ -57,16 +66,23 @@ def check_holds_parts(path: Path, what: str) -> None:
 
 def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:
     check_destination(path, "a mesh", WRITERS)
+    if (
+        not streamed
+        and path.suffix.lower() not in _COLOURED_BY_VERTEX
+        and any(map(scale_of, meshes))
+    ):
+        warn(f"{path.name} loses the colours of the field: only .glb and .ply files hold them.")
     module = importlib.import_module(f"{__name__}.{WRITERS[path.suffix.lower()]}")
     with replacing(path) as file:
         (module.stream if streamed else module.write)(file, meshes)
 
 
-def _named(given: Any) -> list[Mesh]:
+def named_meshes(given: Any, verb: str = "saved") -> list[Mesh]:
+    """From a mesh, a list or a dict. Each of several has a name."""
     several = given.values() if (is_dict := isinstance(given, Mapping)) else given
     meshes = list(several) if isinstance(several, Iterable) else [given]
     if wrong := [type(one).__name__ for one in meshes if not isinstance(one, Mesh)]:
-        raise InputError(f"What is saved is a list or a dict of meshes, not of {wrong[0]}.")
+        raise InputError(f"What is {verb} is a list or a dict of meshes, not of {wrong[0]}.")
     if is_dict:
         return [changed(mesh, name=_name(key, mesh)) for key, mesh in given.items()]
     if len(meshes) == 1:

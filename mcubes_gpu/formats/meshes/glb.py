@@ -1,16 +1,20 @@
 """Binary glTF. The coordinates stay as they are; each node's matrix takes them to glTF's frame."""
 
+import itertools
 import json
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, Mesh, byte_size
-from mcubes_gpu.core.shading import with_creases_split
+from mcubes_gpu.core.colours import linear
+from mcubes_gpu.core.shading import scale_of, vertex_colours, with_creases_split
 from mcubes_gpu.formats.meshes.common import name_of, remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
+
+Arrays = dict[str, Array]  # a mesh's, by their names in a primitive
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 _MAX_FILE_BYTES = 2**32 - 1
@@ -20,8 +24,9 @@ _ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    arrays = [array for mesh in meshes for array in _arrays(with_creases_split(mesh))]
-    text = json.dumps(_document(meshes, arrays), separators=(",", ":")).encode()
+    named = [_arrays(with_creases_split(mesh)) for mesh in meshes]
+    arrays = [array for own in named for array in own.values()]
+    text = json.dumps(_document(meshes, named, arrays), separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     binary = sum(array.nbytes for array in arrays)
     size = 12 + 8 + len(text) + 8 + binary
@@ -32,22 +37,26 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     file.writelines(array.data for array in arrays)
 
 
-def _arrays(mesh: Mesh) -> list[Array]:
+def _arrays(mesh: Mesh) -> Arrays:
     warn_if_narrowed(mesh.vertices, "GLB")
-    floats = [np.ascontiguousarray(array, "<f4") for array in (mesh.vertices, mesh.normals)]
-    return [*floats, np.ascontiguousarray(mesh.faces, "<i4").ravel()]
+    floats = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
+    if scale_of(mesh) is not None:
+        floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colours(mesh)[:, :3]]
+    arrays: Arrays = {name: np.ascontiguousarray(rows, "<f4") for name, rows in floats.items()}
+    return arrays | {"indices": np.ascontiguousarray(mesh.faces, "<i4").ravel()}
 
 
-def _document(meshes: Sequence[Mesh], arrays: list[Array]) -> dict[str, Any]:
+def _document(meshes: Sequence[Mesh], named: list[Arrays], arrays: list[Array]) -> dict[str, Any]:
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
-    numbered = list(enumerate(meshes))
+    numbered, accessors = list(enumerate(meshes)), itertools.count()
     return {
         "asset": {"version": "2.0", "generator": remark(meshes[0])},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(meshes)))}],
         "nodes": [{"name": name_of(mesh), "mesh": at, **_transform(mesh)} for at, mesh in numbered],
         "meshes": [
-            {"name": name_of(mesh), "primitives": [_primitive(at)]} for at, mesh in numbered
+            {"name": name_of(mesh), "primitives": [_primitive(at, named[at], accessors)]}
+            for at, mesh in numbered
         ],
         "materials": [_material(mesh) for mesh in meshes],
         "accessors": [_accessor(at, array) for at, array in enumerate(arrays)],
@@ -64,9 +73,9 @@ def _document(meshes: Sequence[Mesh], arrays: list[Array]) -> dict[str, Any]:
     }
 
 
-def _primitive(at: int) -> dict[str, Any]:
-    attributes = {"POSITION": 3 * at, "NORMAL": 3 * at + 1}
-    return {"attributes": attributes, "indices": 3 * at + 2, "material": at}
+def _primitive(material: int, arrays: Arrays, accessors: Iterator[int]) -> dict[str, Any]:
+    attributes = dict(zip(arrays, accessors, strict=False))
+    return {"indices": attributes.pop("indices"), "attributes": attributes, "material": material}
 
 
 def _accessor(view: int, array: Array) -> dict[str, Any]:
@@ -78,9 +87,15 @@ def _accessor(view: int, array: Array) -> dict[str, Any]:
 
 
 def _material(mesh: Mesh) -> dict[str, Any]:
-    linear = [channel**2.2 for channel in mesh.color or _GREY]
-    surface = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": 0.6}
-    return {"name": name_of(mesh), "pbrMetallicRoughness": surface, "doubleSided": True}
+    """Its colour multiplies the vertices'."""
+    colour = [1, 1, 1] if scale_of(mesh) else linear(mesh.color or _GREY).tolist()
+    factors = {"metallicFactor": 0, "roughnessFactor": 0.6}
+    return {
+        "name": name_of(mesh),
+        "pbrMetallicRoughness": {"baseColorFactor": [*colour, mesh.opacity], **factors},
+        "doubleSided": True,
+        **({"alphaMode": "BLEND"} if mesh.opacity < 1 else {}),
+    }
 
 
 def _transform(mesh: Mesh) -> dict[str, list[float]]:

@@ -1,4 +1,4 @@
-"""Binary PLY, with vertex normals."""
+"""Binary PLY, with vertex normals, and any colours and values."""
 
 import shutil
 import tempfile
@@ -9,9 +9,11 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, Mesh
+from mcubes_gpu.core.shading import is_painted, scale_of, vertex_colours
 from mcubes_gpu.formats.meshes.common import chunks, remark
 
 _FACE = np.dtype([("count", "u1"), ("vertices", "<i4", 3)])
+_TYPES = {"<f4": "float", "<f8": "double", "u1": "uchar"}
 _STREAM_HEADER_BYTES = 384
 
 
@@ -39,32 +41,41 @@ def stream(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
 
 
 def _write_records(mesh: Mesh, vertex_file: BinaryIO, face_file: BinaryIO) -> None:
+    properties = _properties(mesh)
+    layout = np.dtype([(names, kind, rows.shape[1:]) for names, kind, rows in properties])
     for chunk in chunks(len(mesh.vertices)):
-        vertex_file.write(vertex_records(mesh.vertices[chunk], mesh.normals[chunk]))
+        records = np.empty(len(mesh.vertices[chunk]), layout)
+        for names, _, rows in properties:
+            records[names] = rows[chunk]
+        vertex_file.write(records.data)
     for chunk in chunks(len(mesh.faces)):
         face_file.write(face_records(mesh.faces[chunk]))
 
 
 def _header(mesh: Mesh, vertices: int, faces: int) -> bytes:
-    coordinate = "double" if mesh.vertices.dtype == np.float64 else "float"
+    named = [(kind, name) for names, kind, _ in _properties(mesh) for name in names.split()]
     lines = [
         "ply",
         "format binary_little_endian 1.0",
         f"comment {remark(mesh)}",
         f"element vertex {vertices}",
-        *(f"property {coordinate} {axis}" for axis in "xyz"),
-        *(f"property float n{axis}" for axis in "xyz"),
+        *(f"property {_TYPES[kind]} {name}" for kind, name in named),
         *([f"element face {faces}", "property list uchar int vertex_indices"] if faces else []),
         "end_header\n",
     ]
     return "\n".join(lines).encode()
 
 
-def vertex_records(vertices: Array, normals: Array) -> memoryview:
-    coordinate = "<f8" if vertices.dtype == np.float64 else "<f4"
-    records = np.empty(len(vertices), [("position", coordinate, 3), ("normal", "<f4", 3)])
-    records["position"], records["normal"] = vertices, normals
-    return records.data
+def _properties(mesh: Mesh) -> list[tuple[str, str, Array]]:
+    """Of the vertices: names, their type, and their rows."""
+    coordinate = "<f8" if mesh.vertices.dtype == np.float64 else "<f4"
+    properties: list[tuple[str, str, Array]] = [("x y z", coordinate, mesh.vertices)]
+    properties.append(("nx ny nz", "<f4", mesh.normals))
+    if is_painted(mesh):
+        properties.append(("red green blue alpha", "u1", vertex_colours(mesh)))
+    if scale_of(mesh) is not None:
+        properties.append(("value", "<f8", np.asarray(mesh.values)))
+    return properties
 
 
 def face_records(faces: Array) -> memoryview:

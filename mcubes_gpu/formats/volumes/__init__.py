@@ -43,7 +43,7 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
         module = importlib.import_module(f"{__name__}.{reader}")
         volume: Volume = module.read(path, dataclasses.replace(options, notes=(notes := Notes())))
-        volume._provenance = Provenance((path, *notes.files), notes.contents)
+        volume._provenance = Provenance((path, *notes.files), notes.contents, notes.timepoints)
         return volume
     except UnchosenError as error:
         raise error.reworded(f"{where}: {_cause(error, path)}") from None

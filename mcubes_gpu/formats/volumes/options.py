@@ -23,6 +23,7 @@ class Notes:
     asked: set[str] = field(default_factory=set)  # the options that apply to the file
     files: list[Path] = field(default_factory=list)  # beside the one that was named
     contents: dict[str, str] = field(default_factory=dict)
+    timepoints: int = 1  # that can be played: not orbitals or echoes, which `timepoint` picks too
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class ReadOptions:
             held = f"timepoints 0 to {timepoints - 1}" if timepoints > 1 else "only timepoint 0"
             raise ValueError(f"it has {held}, not {self.timepoint}")
         if timepoints > 1:
+            self.notes.timepoints = timepoints
             self.notes.contents["timepoints"] = f"{timepoints} ({self.timepoint} is shown)"
         return int(self.timepoint)
 

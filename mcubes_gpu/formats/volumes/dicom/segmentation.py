@@ -55,7 +55,7 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         number = numbers[
             options.channel_index(names) if by_name else options.time_index(len(names))
         ]
-        data = stacked(by_segment[number])
+        data, options.notes.timepoints = stacked(by_segment[number]), 1
         if least == 1:
             label = number if by_name else 1  # a timepoint has always given a plain mask
             marked = data * np.min_scalar_type(label).type(label)

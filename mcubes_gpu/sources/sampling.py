@@ -1,0 +1,75 @@
+"""A source's values at any points in the world, such as another source's vertices."""
+
+import itertools
+from collections.abc import Callable
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Floats, Grid, InputError, Volume, store, track
+from mcubes_gpu.core.volume import grid_of, real_values
+from mcubes_gpu.gl import Device
+from mcubes_gpu.sources.options import LiveOptions, SourceOptions
+from mcubes_gpu.sources.resolve import Found, source_from
+
+_CHUNK = 1 << 16  # points at a time
+_HAIR = 1e-3  # of a cell. A cap's vertices are on the outermost samples, but for rounding.
+
+
+def values_at(found: Found, points: Array, time: float, open_device: Callable[[], Device]) -> Array:
+    """At (n, 3) points. A volume is interpolated, and is NaN outside. A field is evaluated."""
+    if isinstance(found.content, Volume):
+        return _interpolated(found.content, points)
+    if not len(points):
+        return np.empty(0)
+    reach = 2 * float(np.nan_to_num(abs(points)).max()) or 1
+    source = source_from(found, SourceOptions(resolution=2, bounds=(-reach, reach)))
+    if not source.has_field:
+        raise InputError(f"{source.name} has no values to colour by: give a volume or a field.")
+    if unset := [name for name, one in source.parameters.items() if one.default is None]:
+        raise InputError(f"A formula to colour by has no parameters: write {unset[0]} as a number.")
+    settings = source.settings(LiveOptions(level=0, inside="below", time=time))
+    values: Array = source.values_at(open_device, settings, points.T, np.zeros((3, 1)))[0]
+    return values.astype(np.float64)
+
+
+def _interpolated(volume: Volume, points: Array) -> Floats:
+    """Trilinearly. Only the blocks that hold a point are read, each once."""
+    grid, values = grid_of(volume), np.full(len(points), np.nan)
+    indices, last = _indices(grid, points.astype(np.float64)), np.subtract(grid.shape, 1)
+    rounding = np.finfo(points.dtype).eps * abs(grid.corners()).max() / volume.spacing
+    hair = np.minimum(_HAIR + 2 * rounding, 0.25)
+    inside = np.flatnonzero(((indices >= -hair) & (indices <= last + hair)).all(axis=1))
+    if not len(inside):
+        return values
+    indices = indices[inside].clip(0, last)
+    cells = np.minimum(indices.astype(np.intp), last - 1)
+    blocks = np.ravel_multi_index(tuple((cells // store.block_shape(volume.data)).T), grid.shape)
+    order = np.argsort(blocks, kind="stable")
+    for members in track(np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1), "Sampling"):
+        low, high = cells[members].min(axis=0), cells[members].max(axis=0) + 2
+        block = store.read(volume.data, tuple(map(range, low, high)))
+        for some in np.array_split(members, len(members) // _CHUNK + 1):
+            values[inside[some]] = _blend(block, cells[some] - low, indices[some] - cells[some])
+    return real_values(volume, values)
+
+
+def _indices(grid: Grid, points: Floats) -> Floats:
+    """The inverse of `grid.to_world`."""
+    indices: Floats = (points - grid.origin) @ np.linalg.inv(grid.axes).T
+    if grid.slice_shifts is not None:
+        places = np.arange(grid.shape[2]) + grid.slice_shifts[:, 2]
+        shifts = [np.interp(indices[:, 2], places, along) for along in grid.slice_shifts.T]
+        indices -= np.transpose(shifts)
+    return indices
+
+
+def _blend(block: Array, cells: Array, shares: Floats) -> Floats:
+    """A corner that is not finite makes the result NaN, unless it has next to no weight."""
+    total, weights = np.zeros((2, len(cells)))
+    for corner in itertools.product((0, 1), repeat=3):
+        samples = block[tuple((cells + corner).T)]
+        is_finite = np.isfinite(samples)
+        weight = np.where(corner, shares, 1 - shares).prod(axis=1) * is_finite
+        total += weight * np.where(is_finite, samples, 0)
+        weights += weight
+    return total / np.where(weights > 1 - _HAIR, weights, np.nan)
