@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mcubes_gpu.api import Isosurface, extract, extract_labels
     from mcubes_gpu.core import Error, Mesh, Volume
     from mcubes_gpu.formats.meshes import save
+    from mcubes_gpu.pictures import render
     from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
 
@@ -30,13 +31,15 @@ __all__ = [
     "Volume",
     "extract",
     "extract_labels",
+    "render",
     "save",
     "view",
 ]
 
 # Each name is imported when first used, so that starting up costs next to nothing.
 _HOMES = dict.fromkeys(__all__, "api") | dict.fromkeys(("Error", "Mesh", "Volume"), "core")
-_HOMES |= {"Particles": "sources.particles", "save": "formats.meshes", "view": "viewer"}
+_HOMES |= {"Particles": "sources.particles", "save": "formats.meshes"}
+_HOMES |= {"render": "pictures", "view": "viewer"}
 
 if not TYPE_CHECKING:
 

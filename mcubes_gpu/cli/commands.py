@@ -5,12 +5,11 @@ import logging
 import os
 from pathlib import Path
 
-from mcubes_gpu.core import InputError, protect, warn
+from mcubes_gpu.core import protect, warn
 from mcubes_gpu.flags import surface_options, surface_style
 from mcubes_gpu.flags.table import COMPARED_MODES
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.options import Arguments, pick
-from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Overlays
 
 
@@ -24,7 +23,9 @@ def view(flags: Arguments) -> None:
     if step and flags["mode"] not in (None, INDEXED_MODE) and not flags["spheres"]:
         warn(f"--mode is ignored: {step} needs the {INDEXED_MODE} mode.")
     style, overlays = surface_style(flags, options), pick(Overlays, flags)
-    show(flags["source"], options, pick(ViewerOptions, flags, style=style, overlays=overlays))
+    paused = flags["paused"] or flags["timepoint"] is not None  # the one that was asked for stays
+    start = pick(ViewerOptions, flags, style=style, overlays=overlays, paused=paused)
+    show(flags["source"], options, start)
 
 
 def capture(flags: Arguments) -> None:
@@ -47,35 +48,14 @@ def capture(flags: Arguments) -> None:
 
 def render(flags: Arguments) -> None:
     """Draw a picture or a movie, with no display."""
-    from mcubes_gpu.gl import headless, shared_device
-    from mcubes_gpu.meshing.advice import warn_of_box
-    from mcubes_gpu.meshing.extraction import source_of
-    from mcubes_gpu.meshing.labels import finished_labels
-    from mcubes_gpu.meshing.surface import Surface
-    from mcubes_gpu.rendering.animation import RenderOptions, write_picture
-    from mcubes_gpu.rendering.renderer import Picture, check_style
+    from mcubes_gpu.gl import shared_device
+    from mcubes_gpu.rendering import animation
     from mcubes_gpu.sources.resolve import find_source
-    from mcubes_gpu.sources.subsampling import drawable
 
-    file, options = pick(RenderOptions, flags), surface_options(flags)
-    found = find_source(flags["source"], options.source)
-    protect(found.inputs, file.output)
-    source, style = source_of(found, options), surface_style(flags, options)
-    check_style(style, source, options)
-    warn_of_box(source, options)
-    camera = flags["camera"] or Camera.facing(source.space)
-    finished = None
-    if options.labels.all_labels:
-        if style.mode != INDEXED_MODE:
-            raise InputError(f"--all-labels needs the {INDEXED_MODE} mode.")
-        shared_device(flags["gpu"])
-        finished = finished_labels(found, options)
-    with headless(flags["gpu"]) as device:
-        source = drawable(source, device.capabilities)
-        with Surface.open(device, source, options, evaluate=False) as surface:
-            surface.finished = finished
-            picture = Picture([(surface, style)], camera, pick(Overlays, flags))
-            print(write_picture(picture, file, options))
+    file, options = pick(animation.RenderOptions, flags), surface_options(flags)
+    found, style = find_source(flags["source"], options.source), surface_style(flags, options)
+    device, overlays = shared_device(flags["gpu"]), pick(Overlays, flags)
+    print(animation.render(device, found, options, style, overlays, file).line)
 
 
 def export(flags: Arguments) -> None:

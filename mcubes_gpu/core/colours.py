@@ -11,19 +11,10 @@ from mcubes_gpu.core.errors import InputError, finite, suggestion
 
 Colour = tuple[float, float, float]  # sRGB, from 0 to 1
 
-DEFAULT_COLOUR = (0.90, 0.71, 0.47)
+DEFAULT_COLOUR = (230 / 255, 181 / 255, 120 / 255)
 NO_VALUE = (0.5, 0.5, 0.5)
 DEFAULT_COLORMAP = "viridis"
-_PALETTE = (
-    DEFAULT_COLOUR,
-    (0.36, 0.60, 0.88),
-    (0.88, 0.38, 0.36),
-    (0.45, 0.76, 0.48),
-    (0.68, 0.52, 0.85),
-    (0.95, 0.86, 0.38),
-    (0.38, 0.78, 0.80),
-    (0.92, 0.58, 0.76),
-)
+_PALETTE = ("#E6B578", "#5C99E0", "#E0615C", "#73C27A", "#AD85D9", "#F2DB61", "#61C7CC", "#EB94C2")
 
 
 @dataclass(frozen=True)
@@ -58,7 +49,8 @@ def colour_table(colormap: Any) -> bytes:
 
 def nth_colour(number: int) -> Colour:
     """For one of several surfaces that was given none."""
-    return _PALETTE[number % len(_PALETTE)]
+    red, green, blue = bytes.fromhex(_PALETTE[number % len(_PALETTE)][1:])
+    return red / 255, green / 255, blue / 255
 
 
 def colour_of(given: Any) -> Colour:

@@ -150,6 +150,12 @@ class Mesh(_Extras):
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
+    def _repr_png_(self) -> bytes | None:
+        """What Jupyter shows."""
+        from mcubes_gpu.pictures import thumbnail
+
+        return thumbnail(self)
+
 
 class Numbering(NamedTuple):
     """A mesh's place in a whole. Its vertices count from `first`, but for those met before."""
@@ -235,6 +241,12 @@ def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, floa
         area += float(lengths(crosses).sum()) / 2
         volume += float(np.einsum("ij,ij->i", corners, crosses).sum()) / 6
     return area, volume
+
+
+def extent_of(mesh: Mesh) -> tuple[Floats, Floats]:
+    """The low and the high corner of the box around its vertices. Columns are quicker than rows."""
+    low, high = np.array([(along.min(), along.max()) for along in mesh.vertices.T], np.float64).T
+    return low, high
 
 
 def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:

@@ -42,8 +42,8 @@ def _without_effect(flags: Arguments) -> Iterator[tuple[Sequence[str], str]]:
         yield ["--mode"], "it draws a surface, so leave out --spheres"
     if flags.get("all_labels"):
         yield ["--time"], "to choose a volume of a 4D file, use --timepoint"
-    if command == "render":
-        yield ["--unit"], "it is for mesh files, and changes no picture"
+    if command == "render" and not (flags["scale_bar"] or flags["color_by"]):
+        yield ["--unit"], "it is for mesh files and --scale-bar, and changes no other picture"
     if flags.get("color_by") is None:
         yield ["--colormap", "--limits"], "there is no --color-by"
     moves = flags.get("smooth") or flags.get("triangles") or flags.get("tolerance") is not None

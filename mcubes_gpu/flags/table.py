@@ -16,7 +16,8 @@ from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
-from mcubes_gpu.rendering.style import SHADINGS
+from mcubes_gpu.rendering.camera import UPS
+from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, SIDES, TOPOLOGIES
 
 COMPARED_MODES = ("histopyramid", "geometry-shader")
@@ -149,8 +150,14 @@ FLAGS = {
         Flag("--size WxH", "view render capture", "default: 1280x720", 2,
              type=values.size, default="1280x720"),
         Flag("--camera AZIMUTH,ELEVATION[,ZOOM[,X,Y,Z]]", _DRAWING,
-             "in degrees; X,Y,Z moves the target, in radii of the grid (default: -60,25,1)", 6,
+             "in degrees; a ZOOM of 1 shows the whole grid, and 'fit' fills the picture; X,Y,Z "
+             "moves the target, in radii of the grid (default: -60,25, and fit for render)", 6,
              type=values.camera),
+        Flag("--up", _DRAWING, "the axis that points up (default: z)", choices=UPS, default="z"),
+        Flag("--orthographic", _DRAWING, "with no perspective"),
+        Flag("--scale-bar", _DRAWING, "in the source's unit, and true at the camera's target"),
+        Flag("--background COLOR", _DRAWING, "such as white (default: a dark grey)",
+             type=values.colour, default=BACKGROUND),
         Flag("--shading", _DRAWING, "default: smooth", choices=SHADINGS, default="smooth"),
         Flag("--clip AXIS:PART", _DRAWING,
              "z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest", type=values.clip),
@@ -161,8 +168,9 @@ FLAGS = {
     ],
     "movies": [
         Flag("--animate", "render", "default: turntable",
-             choices=("turntable", "time", "both"), default="turntable"),
-        Flag("--frames N", "render", "default: 100", type=values.positive),
+             choices=ANIMATIONS, default="turntable"),
+        Flag("--frames N", "render", "default: 100, or one for each timepoint of a 4D file",
+             type=values.positive),
         Flag("--fps N", "render", "default: 25", type=values.positive, default=25),
         Flag("--duration DURATION", "render", "of the source's time (default: 2 pi)",
              type=float, default=math.tau),

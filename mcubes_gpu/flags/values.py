@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import math
 import re
 from collections.abc import Iterator
 
@@ -105,19 +104,13 @@ def split(text: str) -> list[str]:
 
 
 def camera(text: str) -> Camera:
-    expected = "AZIMUTH,ELEVATION, then perhaps a ZOOM of 0.05 to 500, then perhaps X,Y,Z"
-    given = [float(field) for field in _fields(text, (2, 3, 6), expected)]
-    azimuth, elevation, zoom, x, y, z = given + [0, 0, 1, 0, 0, 0][len(given) :]
-    if not (all(map(math.isfinite, given)) and 0.05 <= zoom <= 500):
-        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
-    return Camera(azimuth, elevation, zoom, (x, y, z))
+    with _as_usage():
+        return Camera.of(",".join(split(text)))
 
 
 def clip(text: str) -> Clip:
-    found = re.fullmatch(r"(-?)([xyz])(?::(\d*\.?\d+(?:e-\d+)?))?", text.strip().lower())
-    if not found or float(found[3] or 0) > 1:
-        raise argparse.ArgumentTypeError(f"expected an axis and 0 to 1, as in z:0.5, not {text!r}")
-    return Clip("xyz".index(found[2]), float(found[3] or 0.5), bool(found[1]))
+    with _as_usage():
+        return Clip.of(text)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,11 @@
 """Writing a picture or a movie, from frames that come one at a time."""
 
 import importlib.util
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image
+from PIL import GifImagePlugin, Image, ImageChops
 
 from mcubes_gpu.core import check_destination, missing_extra, replacing
 
@@ -29,15 +28,20 @@ def write_frames(path: Path, frames: Iterator[Image.Image], rate: int = 25) -> N
 
 
 def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
-    def reduced(number: int, frame: Image.Image) -> Image.Image:
-        frame = frame.quantize(method=Image.Quantize.MAXCOVERAGE)
+    """A frame at a time, each with its own palette. Pillow's `save` would hold them all."""
+    previous = None
+    for number, frame in enumerate(frames):
+        box = (0, 0, *frame.size)
+        if previous is not None:
+            box = ImageChops.difference(frame, previous).getbbox() or (0, 0, 1, 1)
+        previous, reduced = frame, frame.quantize(method=Image.Quantize.MAXCOVERAGE)
+        if number == 0:
+            file.writelines(GifImagePlugin.getheader(reduced.copy(), info={"loop": 0})[0])
         # A GIF counts in hundredths of a second. Rounding the ends keeps the mean rate.
         start, end = (round(100 * moment / rate) for moment in (number, number + 1))
-        frame.info["duration"] = 10 * (end - start)
-        return frame
-
-    ready = itertools.starmap(reduced, enumerate(frames))
-    next(ready).save(file, "GIF", save_all=True, append_images=ready, loop=0)
+        settings = {"duration": 10 * (end - start), "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(reduced.crop(box), box[:2], **settings))
+    file.write(b";")
 
 
 def _mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:

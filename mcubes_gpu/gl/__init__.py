@@ -22,4 +22,4 @@ from mcubes_gpu.gl.published import Published
 from mcubes_gpu.gl.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.gl.slabs import Slab
-from mcubes_gpu.gl.state import KEEPING_GREATEST
+from mcubes_gpu.gl.state import ADDING, KEEPING_GREATEST, LAYERING, OVER, State

@@ -18,7 +18,9 @@ class Canvas:
         self._ctx, self._gl = ctx, gl
 
     @contextlib.contextmanager
-    def bound(self, flags: int, mirrored: bool = False) -> Iterator[None]:
+    def bound(
+        self, flags: int, mirrored: bool = False, blending: state.State = {}
+    ) -> Iterator[None]:
         """Draw into the framebuffer that moderngl has bound. `flags` are DEPTH_TEST and BLEND."""
         if self._ctx.fbo is None and state.DRAW_FRAMEBUFFER.read(self._gl) == [0]:
             raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
@@ -28,6 +30,7 @@ class Canvas:
             state.DEPTH_TEST: bool(flags & moderngl.DEPTH_TEST),
             state.BLEND: bool(flags & moderngl.BLEND),
             state.FRONT_FACE: state.CLOCKWISE if mirrored else state.COUNTER_CLOCKWISE,
+            **blending,
         }
         with state.holding(self._gl, wanted):
             self._ctx.mglo.fbo.use()  # unlike ctx.fbo, this follows a scope

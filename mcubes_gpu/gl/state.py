@@ -49,6 +49,18 @@ def _numbers(names: tuple[int, ...], setter: str, *leading: int, each: int = 1) 
     )
 
 
+def _blending_of(draw_buffer: int) -> Setting:
+    """An equation, or None. It is for our own contexts, where it is off between draws."""
+
+    def write(gl: Raw, equation: int | None) -> None:
+        (gl.Disablei if equation is None else gl.Enablei)(_GL_BLEND, draw_buffer)
+        if equation is not None:
+            gl.BlendEquationSeparatei(draw_buffer, equation, equation)
+            gl.BlendFuncSeparatei(draw_buffer, *[moderngl.ONE] * 4)
+
+    return Setting(lambda gl: None, write)
+
+
 def _pixel_store(name: int) -> Setting:
     return _numbers((name,), "PixelStorei", name)
 
@@ -56,7 +68,7 @@ def _pixel_store(name: int) -> Setting:
 _GL_BLEND, _GL_FRONT_AND_BACK = 0x0BE2, 0x0408
 CLOCKWISE, COUNTER_CLOCKWISE, _FILL = [0x0900], [0x0901], [0x1B02]
 
-# Blending and masks are those of the first draw buffer, the only one that our shaders write.
+# Blending and masks are those of the first draw buffer, the only one that we write of a caller's.
 BLEND = _flag(_GL_BLEND)._replace(
     write=lambda gl, on: (gl.Enablei if on else gl.Disablei)(_GL_BLEND, 0)
 )
@@ -123,4 +135,6 @@ ADDING: State = {
     BLEND_EQUATION: [moderngl.FUNC_ADD] * 2,
     BLEND_FACTORS: [moderngl.ONE] * 4,
 }
+OVER: State = {**ADDING, BLEND_FACTORS: [moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA] * 2}
+LAYERING: State = {**ADDING, _blending_of(1): moderngl.MAX, _blending_of(2): moderngl.FUNC_ADD}
 KEEPING_GREATEST: State = {BLEND: True, BLEND_EQUATION: [moderngl.MAX] * 2}

@@ -7,9 +7,12 @@ import functools
 import math
 from collections.abc import Hashable
 
+import moderngl
+import numpy as np
+
 from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
-from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Outputs, Pass, Scatter
+from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Inputs, Outputs, Pass, Scatter
 from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
@@ -48,6 +51,7 @@ class Classifier:
         self.topology = DEFAULT_TOPOLOGY  # that the last settings ask of the indexed mesh
         self.revision = 0  # counts the classifications
         self._arena, self._summed, self._signs = arena, 0, arena.array(self.words)
+        self._bordered = 0
         self._classified: tuple[Hashable, ...] = (None,)
         self._listed: Counted | None = None  # the words that were classified, if not all
 
@@ -126,6 +130,22 @@ class Classifier:
     def sum_over_words(self, pyramid: Pyramid, count: Pass, more: Outputs = {}) -> None:
         """Build a pyramid whose leaves are the words that were classified."""
         pyramid.build(count, self.inputs, more, self._listed)
+
+    def border(self) -> Inputs:
+        """With no readback: `stamped` holds `stamp` if a sample on the border is inside.
+
+        Every word must have been classified.
+        """
+        inputs = {"stamped": self._stamped, "stamp": self.revision}
+        if self._bordered != self.revision:
+            code, rows = Pass("marching_cubes/border.pass.glsl"), math.prod(self.size[1:])
+            self.device.run(code, rows, self.inputs | inputs, {"mark": Scatter(self._stamped)})
+            self._bordered = self.revision
+        return inputs
+
+    @functools.cached_property
+    def _stamped(self) -> moderngl.Texture:
+        return self._arena.array_of(np.zeros((1, 1), np.uint32))
 
     def triangle_count(self) -> int:
         """Read back the number of triangles, by the case table. This waits for the GPU."""

@@ -1,22 +1,24 @@
 """The ways of getting a classified surface to the rasteriser."""
 
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Mesh
+from mcubes_gpu.core import Array, Floats, Mesh
 from mcubes_gpu.core.mesh import end_to_end
-from mcubes_gpu.core.shading import with_creases_split
-from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab
+from mcubes_gpu.core.shading import is_painted, vertex_colours, with_creases_split
+from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab, State
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, AnyEmitter, emitters
+from mcubes_gpu.marching_cubes.parts import Part
 from mcubes_gpu.marching_cubes.table import MAX_CELL_TRIANGLES
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges
 from mcubes_gpu.parallel.pyramid import Commands
@@ -24,6 +26,16 @@ from mcubes_gpu.parallel.pyramid import Commands
 _SLAB_TRIANGLES, _SLAB_CELLS = 1 << 24, 1 << 22  # a draw call
 _SMALL_SLABS, _SMALL_SLAB = 32, 1 << 14
 _TRIANGLE_BYTES = 3 * ROW_BYTES
+
+
+class Shading(NamedTuple):
+    """What becomes of the fragments."""
+
+    fragment: str = "marching_cubes/shade.frag.glsl"
+    defines: Defines = {}
+    inputs: Inputs = {}
+    depth_test: bool = True
+    blending: State = {}
 
 
 class Mode(ABC):
@@ -34,19 +46,21 @@ class Mode(ABC):
         self._classifier, self._device = classifier, classifier.device
         self._arena = arena.part()  # for what `build` makes
         self._inputs: Inputs = {}
+        self.parts: list[Part] = []  # finished meshes, if it draws those
+        self.anchor: Floats | None = classifier.placement.anchor  # that its vertices count from
 
     def build(self) -> None:  # noqa: B027
         """Do what this mode needs between the sign words and the draw call."""
 
-    def draw(self, defines: Defines, inputs: Inputs) -> None:
-        """Draw into the bound framebuffer."""
-        program = self._device.program(
-            *self.shaders,
-            "marching_cubes/shade.frag.glsl",
-            defines={**self._classifier.defines, **defines},
-        )
-        program.bind({**self._classifier.inputs, **self._inputs, **inputs})
-        self._draw(program)
+    def draw(self, shading: Shading, parts: Sequence[Part] | None = None) -> None:
+        """Draw into the bound framebuffer: everything, or some of its `parts`."""
+        self._draw(self._program(shading))
+
+    def _program(self, shading: Shading) -> Program:
+        defines = {**self._classifier.defines, **shading.defines}
+        program = self._device.program(*self.shaders, shading.fragment, defines=defines)
+        program.bind({**self._classifier.inputs, **self._inputs, **shading.inputs})
+        return program
 
     @abstractmethod
     def count(self) -> int:
@@ -61,7 +75,7 @@ class Mode(ABC):
                 with self._device.canvas.recording():
                     self._record(self._recorder(), buffer, len(corners))
                 self._device.read(buffer, corners)
-        return self._classifier.placement.anchored(corners)
+        return corners if self.anchor is None else corners + self.anchor
 
     def _recorder(self) -> Program:
         program = self._device.program(
@@ -167,23 +181,29 @@ class IndexedMode(Mode):
     shaders = ("marching_cubes/indexed.vert.glsl",)
 
     def count(self) -> int:
-        return sum(count for count, _ in self._parts)
+        return self._triangles
 
     def upload(self, meshes: Sequence[Mesh]) -> None:
         """In place of `build`: draw these, such as filtered ones, in any colours that they have."""
         self._arena.release()
-        whole = end_to_end(list(map(with_creases_split, meshes)))
-        anchor = self._classifier.placement.anchor
-        vertices = whole.vertices if anchor is None else whole.vertices - anchor
+        shaded = list(map(with_creases_split, meshes))
+        whole = end_to_end([Mesh(mesh.vertices, mesh.faces, mesh.normals) for mesh in shaded])
+        is_far = whole.vertices.dtype == np.float64
+        self.anchor = self._classifier.source.grid.origin if is_far else None
+        vertices = whole.vertices if self.anchor is None else whole.vertices - self.anchor
         arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
+        if any(map(is_painted, meshes)):
+            arrays.append(np.concatenate(list(map(vertex_colours, shaded))))
         self._buffers = [self._arena.buffer(array.nbytes) for array in arrays]
         for buffer, array in zip(self._buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))
-        self._parts = [(len(mesh.faces), mesh.color) for mesh in meshes]
+        firsts = itertools.accumulate((len(mesh.faces) for mesh in meshes), initial=0)
+        self.parts, self._triangles = list(map(Part, meshes, firsts)), len(whole.faces)
 
-    def draw(self, defines: Defines, inputs: Inputs) -> None:
-        coloured = any(colour for _, colour in self._parts)
-        super().draw({**defines, "COLOURED": 1} if coloured else defines, inputs)
+    def draw(self, shading: Shading, parts: Sequence[Part] | None = None) -> None:
+        if self._buffers[3:]:
+            shading = shading._replace(defines={**shading.defines, "PAINTED": 1})
+        self._draw(self._program(shading), parts)
 
     def build(self) -> None:
         self._arena.release()
@@ -198,24 +218,23 @@ class IndexedMode(Mode):
                 for whole, own, count, total in rows:
                     start = ROW_BYTES * (total - count)
                     self._device.ctx.copy_buffer(whole, own, ROW_BYTES * count, 0, start)
-        self._parts = [(faces, None)]
+        self.parts, self._triangles, self.anchor = [], faces, self._classifier.placement.anchor
 
-    def _draw(self, program: Program) -> None:
+    def _draw(self, program: Program, parts: Sequence[Part] | None = None) -> None:
+        spans = [(part.triangles, part.first) for part in parts or ()] or [(self._triangles, 0)]
         with self._reading(program) as array:
-            first = 0
-            for count, colour in self._parts:
-                program.bind({"part_colour": colour} if colour else {})
-                for slab in self._slabs(count, first):
+            for span in spans:
+                for slab in self._slabs(*span):
                     array.render(moderngl.TRIANGLES, **slab)
-                first += count
 
     def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
         with self._reading(program) as array:
             self._record_slabs(array, buffer, triangles)
 
     def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
-        positions, normals, faces = self._buffers
-        return program.reading([(positions, "3f", "position"), (normals, "3f", "normal")], faces)
+        positions, normals, faces, *paints = self._buffers
+        content = [(positions, "3f", "position"), (normals, "3f", "normal")]
+        return program.reading(content + [(one, "4f1", "own_paint") for one in paints], faces)
 
 
 def _emitted(part: AnyEmitter, arena: Arena, vertices: int, faces: int) -> list[moderngl.Buffer]:

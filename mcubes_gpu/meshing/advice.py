@@ -29,6 +29,11 @@ def warn_of_segments(found: Found, options: Options) -> None:
         )
 
 
+def warn_of_colours(options: Options) -> None:
+    if options.arguments().get("color_by") and any(one.color for one in options.levels.surfaces):
+        warn("The colour of a --surface is ignored: --color-by gives them. Write LEVEL::OPACITY.")
+
+
 def warn_of_box(source: Source, options: Options) -> None:
     """Caps on a volume whose background is inside hide the surface in a box."""
     wanted = options.source.closed and options.live.inside is None and options.source.label is None

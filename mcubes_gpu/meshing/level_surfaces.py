@@ -7,7 +7,7 @@ from mcubes_gpu.core import Mesh
 from mcubes_gpu.filters import apply_filters
 from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import Device, Releasable, shared_device
-from mcubes_gpu.meshing.levels import Level
+from mcubes_gpu.meshing.levels import Level, LevelOptions
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.base import Source
@@ -35,6 +35,20 @@ class LevelSurfaces(Releasable):
             self.release()
             raise
 
+    @property
+    def level_options(self) -> LevelOptions:
+        """That give these very levels, whatever the samples."""
+        return LevelOptions(self.levels, self._lobes)
+
+    @property
+    def finished(self) -> list[Mesh]:
+        return [mesh for member in self.members for mesh in member.finished or ()]
+
+    @property
+    def memory(self) -> int:
+        """Bytes held on the GPU."""
+        return sum(member.memory for member in self.members)
+
     def arrange(self, options: Options) -> None:
         """Follow the live options, the levels and the filters."""
         levels = options.levels.of_source(self.source, options.live.level)
@@ -45,7 +59,7 @@ class LevelSurfaces(Releasable):
             self.device.on_thread(self.members.pop().release)
         for member, settings in zip(self.members, every, strict=True):
             member.settings, member.filters = settings, options.filters
-        self.levels = levels
+        self.levels, self._lobes = levels, options.levels.lobes
 
     def evaluate(self) -> None:
         """A user's function is called on this thread."""

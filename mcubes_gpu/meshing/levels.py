@@ -63,8 +63,6 @@ class LevelOptions:
         if isinstance(given, str) or not isinstance(given, Iterable):
             raise InputError(f"surfaces is a list of (level, colour, opacity), not {given!r}.")
         object.__setattr__(self, "surfaces", tuple(map(Level.of, given)))
-        if len(self.surfaces) > MAX_LEVELS:
-            raise InputError(f"There may be {MAX_LEVELS} surfaces, not {len(self.surfaces)}.")
 
     @property
     def flag(self) -> str | None:
@@ -77,8 +75,9 @@ class LevelOptions:
         if not levels:
             is_open = self.lobes and level is None
             levels = [Level(source.lobe_level() if is_open else source.resolved(level))]
-        if self.lobes:
-            return _with_opposites(levels)
+        levels = _with_opposites(levels) if self.lobes else levels
+        if len(levels) > MAX_LEVELS:
+            raise InputError(f"There may be {MAX_LEVELS} surfaces, not {len(levels)}.")
         if len(levels) == 1:
             return levels
         return [replace(one, color=one.color or nth_colour(n)) for n, one in enumerate(levels)]

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import Floats, Mesh, byte_size
-from mcubes_gpu.core.mesh import area_and_volume
+from mcubes_gpu.core.mesh import area_and_volume, extent_of
 
 
 def measure(value: float, unit: str | None, power: int) -> str:
@@ -28,8 +28,8 @@ class Report:
         self._area, self._volume = self._area + area, self._volume + volume
         self.vertices, self._faces = self.vertices + new_vertices, self._faces + len(mesh.faces)
         self._is_open |= is_open
-        self._low = np.minimum(self._low, [column.min() for column in mesh.vertices.T])
-        self._high = np.maximum(self._high, [column.max() for column in mesh.vertices.T])
+        low, high = extent_of(mesh)
+        self._low, self._high = np.minimum(self._low, low), np.maximum(self._high, high)
 
     def line(self, path: Path, *first: str) -> str:
         sides = " x ".join(f"{side:.4g}" for side in self._high - self._low)

@@ -1,6 +1,6 @@
 """One level of a source that stays on the GPU, from evaluation to the draw call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import moderngl
@@ -14,12 +14,15 @@ from mcubes_gpu.gl import Arena, Device, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
-from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode
+from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode, Shading
+from mcubes_gpu.marching_cubes.parts import Part
 from mcubes_gpu.meshing.advice import filtered_away, no_surface
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.texture import VolumeTexture
+
+_PLAIN = Shading()
 
 
 class Surface(Releasable):
@@ -116,28 +119,24 @@ class Surface(Releasable):
         view: ArrayLike,
         projection: ArrayLike,
         mode: str,
-        defines: Mapping[str, int] = {},
-        inputs: Mapping[str, object] = {},
+        shading: Shading = _PLAIN,
+        parts: Sequence[Part] | None = None,
     ) -> None:
-        """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do.
-
-        `defines` and `inputs` are for shaders/marching_cubes/shade.frag.glsl.
-        """
+        """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
         view, projection = _matrix("view", view), _matrix("projection", projection)
-        if (anchor := self.classifier.placement.anchor) is not None:
-            view[3] += anchor @ view[:3]
+        chosen = self.build(mode)
+        if chosen.anchor is not None:
+            view[3] += chosen.anchor @ view[:3]
         normal_to_view = np.linalg.pinv(view[:3, :3]).T
         inputs = {
-            **inputs,
+            **shading.inputs,
             "to_view": view,
             "to_clip": view @ projection,
             "normal_to_view": normal_to_view / (abs(normal_to_view).max() or 1),
         }
-        chosen = self.build(mode)
-        with self.device.canvas.bound(
-            moderngl.DEPTH_TEST, mirrored=np.linalg.det(view[:3, :3]) < 0
-        ):
-            chosen.draw(defines, inputs)
+        flags = moderngl.DEPTH_TEST if shading.depth_test else moderngl.NOTHING
+        with self.device.canvas.bound(flags, np.linalg.det(view[:3, :3]) < 0, shading.blending):
+            chosen.draw(shading._replace(inputs=inputs), parts)
 
     def mesh(self) -> Mesh:
         """From any thread, which is where a user's function is then called."""

@@ -1,80 +1,136 @@
-"""A camera that orbits a grid, with z up."""
+"""A camera that orbits a grid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Floats, InputError, finite_array, one_of
 
 _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
-_FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
+FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
+MIN_ZOOM, MAX_ZOOM = 0.05, 500
+FIT = "fit"
+# For each way up, the world's directions at azimuths of 0 and 90 degrees.
+_LEVEL_AXES = {"x": "y z", "y": "x -z", "z": "x y", "-x": "y -z", "-y": "x z", "-z": "x -y"}
+UPS = tuple(_LEVEL_AXES)
 
 
 @dataclass(frozen=True)
 class Camera:
     """Lengths are in radii of the sphere around the grid, so one camera suits any source."""
 
-    azimuth: float = -60.0  # degrees from +x towards +y
+    azimuth: float = -60.0  # degrees round the axis that is up: with z up, from +x towards +y
     elevation: float = 25.0
     zoom: float = 1.0
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    up: str = "z"
+    orthographic: bool = False  # things at the target's distance keep their size
+    fits: bool = False  # its zoom and its target are still to be chosen, to fill the picture
+
+    def __post_init__(self) -> None:
+        one_of("up", self.up, UPS)
 
     @classmethod
-    def facing(cls, space: str | None) -> "Camera":
-        """The starting view: of a patient, from the front."""
-        return cls(azimuth=120.0) if "A" in (space or "")[1:2] else cls()
+    def of(cls, given: Any) -> "Camera":
+        """From an azimuth and an elevation; then perhaps a zoom or "fit"; then perhaps a target."""
+        complaint = (
+            f"A camera is AZIMUTH,ELEVATION, then perhaps a ZOOM of {MIN_ZOOM} to {MAX_ZOOM} or "
+            f"'{FIT}', then perhaps X,Y,Z after a zoom, not {given!r}."
+        )
+        parts = given.replace(",", " ").split() if isinstance(given, str) else given
+        fits = isinstance(parts, list | tuple) and len(parts) == 3 and str(parts[2]) == FIT
+        try:
+            numbers = [float(part) for part in (parts[:2] if fits else parts)]
+        except (TypeError, ValueError):
+            raise InputError(complaint) from None
+        finite_array(numbers, [(2,), (3,), (6,)], complaint)
+        azimuth, elevation, zoom, x, y, z = numbers + [0, 0, 1, 0, 0, 0][len(numbers) :]
+        if not MIN_ZOOM <= zoom <= MAX_ZOOM:
+            raise InputError(complaint)
+        return cls(azimuth, elevation, zoom, (x, y, z), fits=fits)
+
+    def at_start(self, space: str | None) -> "Camera":
+        """With the same lens and the same way up, at the starting view: of a patient, the front."""
+        azimuth = 120.0 if "A" in (space or "")[1:2] and self.up == "z" else Camera.azimuth
+        return Camera(azimuth, up=self.up, orthographic=self.orthographic)
 
     def __str__(self) -> str:
         target = self.target if any(self.target) else ()
-        return ",".join(f"{n:.6g}" for n in (self.azimuth, self.elevation, self.zoom, *target))
+        numbers = [f"{n:.6g}" for n in (self.azimuth, self.elevation, self.zoom, *target)]
+        return ",".join([*numbers[:2], FIT] if self.fits else numbers)
 
     def orbited(self, right: float, down: float) -> "Camera":
         """After a drag, in lengths of the picture's shorter side."""
         azimuth = (self.azimuth - 240 * right + 180) % 360 - 180
         elevation = min(max(self.elevation + 240 * down, -90), 90)
-        return Camera(azimuth, elevation, self.zoom, self.target)
+        return replace(self, azimuth=azimuth, elevation=elevation)
 
     def panned(self, right: float, down: float) -> "Camera":
         """After a drag, in lengths of the picture's shorter side. The target follows it."""
-        height = 2 * self._distance * math.tan(math.radians(_FIELD_OF_VIEW / 2))
         across, up, _ = self.axes()
-        x, y, z = map(float, self.target + height * (down * up - right * across))
-        return Camera(self.azimuth, self.elevation, self.zoom, (x, y, z))
+        x, y, z = map(float, self.target + self.span * (down * up - right * across))
+        return replace(self, target=(x, y, z))
 
     def zoomed(self, steps: float) -> "Camera":
-        zoom = min(max(self.zoom * 1.12**steps, 0.05), 500)
-        return Camera(self.azimuth, self.elevation, zoom, self.target)
+        return replace(self, zoom=min(max(self.zoom * 1.12**steps, MIN_ZOOM), MAX_ZOOM))
 
     def matrices(self, corners: Floats, aspect: float) -> tuple[Floats, Floats]:
         """The view and the projection, for row vectors in the world of these grids' corners."""
         from pyrr import matrix44  # slow to import, and the command line's --help needs this class
 
-        centre = corners.mean(axis=0)
-        radius = np.linalg.norm(corners - centre, axis=1).max()
+        centre, radius = sphere_around(corners)
         to_unit = np.diag([1 / radius] * 3 + [1])
         to_unit[3, :3] = -centre / radius
 
         _, up, back = self.axes()
-        eye = self.target + self._distance * back
+        eye = self.target + self.distance * back
         view = to_unit @ matrix44.create_look_at(eye, np.array(self.target), up)
 
         depth = float(eye @ back)  # of the grid's centre
-        near = max(depth - 1.5, self._distance / 100)
-        half_height = near * math.tan(math.radians(_FIELD_OF_VIEW / 2)) / min(aspect, 1)
-        half_width, far = half_height * aspect, max(depth, near) + 1.5
+        if self.orthographic:
+            x, y = self.distance * slopes(aspect)
+            return view, matrix44.create_orthogonal_projection(
+                -x, x, -y, y, depth - 1.5, depth + 1.5
+            )
+        near = max(depth - 1.5, self.distance / 100)
+        x, y = near * slopes(aspect)
         return view, matrix44.create_perspective_projection_from_bounds(
-            -half_width, half_width, -half_height, half_height, near, far
+            -x, x, -y, y, near, max(depth, near) + 1.5
         )
 
     @property
-    def _distance(self) -> float:
-        return _FRAMING_DISTANCE / self.zoom
+    def distance(self) -> float:
+        return FRAMING_DISTANCE / self.zoom
+
+    @property
+    def span(self) -> float:
+        """Of the picture's shorter side, at the target."""
+        return 2 * self.distance * float(slopes(1)[0])
 
     def axes(self) -> tuple[Floats, Floats, Floats]:
         """The picture's right and up, and the way back to the eye."""
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
-        level = np.array([math.cos(azimuth), math.sin(azimuth), 0])
-        back = math.cos(elevation) * level + (0, 0, math.sin(elevation))
-        across = np.array([-level[1], level[0], 0])
+        first, second, up = map(_direction, (*_LEVEL_AXES[self.up].split(), self.up))
+        level = math.cos(azimuth) * first + math.sin(azimuth) * second
+        back = math.cos(elevation) * level + math.sin(elevation) * up
+        across = np.cross(up, level)
         return across, np.cross(back, across), back
+
+
+def sphere_around(corners: Floats) -> tuple[Floats, float]:
+    """Its centre and its radius."""
+    centre = corners.mean(axis=0)
+    return centre, float(np.linalg.norm(corners - centre, axis=1).max())
+
+
+def slopes(aspect: float) -> Floats:
+    """Half the picture's width and height, at a distance of 1."""
+    half_height = math.tan(math.radians(_FIELD_OF_VIEW / 2)) / min(aspect, 1)
+    return np.array([half_height * aspect, half_height])
+
+
+def _direction(name: str) -> Floats:
+    axis: Floats = np.eye(3)["xyz".index(name[-1])]
+    return -axis if name[0] == "-" else axis

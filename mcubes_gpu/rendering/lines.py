@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Floats, Grid
-from mcubes_gpu.gl import Device
+from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.rendering.target import Target
 
 _BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
 _UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
-_GREY, _WHITE = (0.36, 0.39, 0.45), (1.0, 1.0, 1.0)
+_GREY_ON_DARK, _GREY_ON_LIGHT = (0.36, 0.39, 0.45), (0.62, 0.64, 0.68)
 _AXIS_COLOURS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
 _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, up) to (right, up)
     [(-1, -1, 1, 1), (-1, 1, 1, -1)],
@@ -20,9 +21,9 @@ _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, 
 )
 
 
-def box(grid: Grid) -> Floats:
+def box(grid: Grid, on_light: bool) -> Floats:
     """Vertices in pairs, each a position and a colour."""
-    return _coloured(grid.corners()[_BOX_EDGES], _GREY)
+    return _coloured(grid.corners()[_BOX_EDGES], _GREY_ON_LIGHT if on_light else _GREY_ON_DARK)
 
 
 def axes(corners: Floats, view: Floats) -> Floats:
@@ -40,41 +41,41 @@ def axes(corners: Floats, view: Floats) -> Floats:
     return np.concatenate(parts)
 
 
-def cell_marker(grid: Grid, cell: tuple[int, int, int]) -> Floats:
+def cell_marker(grid: Grid, cell: tuple[int, int, int], colour: Colour) -> Floats:
     """A cell's outline, with lines out to the box, since the cell alone may be under a pixel."""
     rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
     outline = np.add(cell, _UNIT_CUBE[_BOX_EDGES])
-    return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), _WHITE)
+    return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), colour)
 
 
-def outline(low: Floats, high: Floats) -> Floats:
+def outline(low: Floats, high: Floats, colour: Colour) -> Floats:
     """Of a box in the world."""
-    return _coloured(low + _UNIT_CUBE[_BOX_EDGES] * (high - low), _WHITE)
+    return _coloured(low + _UNIT_CUBE[_BOX_EDGES] * (high - low), colour)
 
 
-def cuboids(grid: Grid, low: Floats, high: Floats, colour: tuple[float, float, float]) -> Floats:
+def cuboids(grid: Grid, low: Floats, high: Floats, colour: Colour) -> Floats:
     """The outlines of boxes between these (N, 3) indices."""
     ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
     return _coloured(grid.to_world(ends.reshape(-1, 3)), colour)
 
 
-def draw_lines(device: Device, vertices: Floats, to_clip: Floats, flags: int) -> None:
+def draw_lines(target: Target, vertices: Floats, to_clip: Floats, flags: int) -> None:
     # Relative to their first point, so that float32 serves however far out they are.
-    first = vertices[0, :3]
+    device, first = target.device, vertices[0, :3]
     to_clip = np.vstack([to_clip[:3], to_clip[3] + first @ to_clip[:3]])
     relative = (vertices - (*first, 0, 0, 0)).astype(np.float32)
     program = device.program("rendering/lines.vert.glsl", "rendering/lines.frag.glsl")
-    program.bind({"to_clip": to_clip})
+    program.bind({"to_clip": to_clip, "texel": 2 / np.array(target.texels)})
     with device.arena() as arena, device.canvas.bound(flags):
         buffer = arena.buffer(relative.nbytes)
         buffer.orphan()  # the last frame may still be reading it
         buffer.write(relative)
         with program.reading([(buffer, "3f 3f", "position", "vertex_colour")]) as array:
-            array.render(moderngl.LINES, len(relative))
+            array.render(moderngl.LINES, len(relative), instances=target.supersampling**2)
 
 
-def _coloured(points: ArrayLike, colour: tuple[float, float, float]) -> Floats:
+def _coloured(points: ArrayLike, colour: Colour) -> Floats:
     rows = np.reshape(points, (-1, 3))
     return np.hstack([rows, np.broadcast_to(colour, rows.shape)], dtype=np.float64)

@@ -2,30 +2,67 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Floats, InputError, warn
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.core import Floats, Grid
+from mcubes_gpu.core.colours import DEFAULT_COLOUR, ColourScale, as_bytes
+from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.gl import LAYERING, Inputs
+from mcubes_gpu.marching_cubes.modes import Shading
+from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.lines import axes, box, cell_marker, draw_lines
+from mcubes_gpu.rendering import composition, lines
+from mcubes_gpu.rendering.camera import Camera, sphere_around
+from mcubes_gpu.rendering.cut_faces import draw_cut_face
+from mcubes_gpu.rendering.legends import Legend, colour_bars, scale_bar
+from mcubes_gpu.rendering.solids import Batch, Solid, batches, solids_in
 from mcubes_gpu.rendering.spheres import draw_spheres
-from mcubes_gpu.rendering.style import Clip, Overlays, Style
+from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
+
+_BACK_COLOUR = (0.40, 0.63, 0.79)  # of the back faces of a plain surface
+_ON_LIGHT, _ON_DARK = (0.6, 0.0), (0.0, 0.12)  # `outline` in shaders/rendering/lighting.glsl
+_RANK_OFFSET = np.array([0.05, 8])  # of depth, as glPolygonOffset takes it
 
 
 @dataclass(frozen=True)
 class Picture:
-    """The surfaces share a device and a world. The camera frames all their grids."""
+    """The surfaces share a device and a world. The camera's lengths go by all their grids."""
 
     surfaces: Sequence[tuple[Surface, Style]]
     camera: Camera
     overlays: Overlays
+
+    @classmethod
+    def of(cls, levels: LevelSurfaces, style: Style, camera: Camera, overlays: Overlays) -> Self:
+        styles = (replace(style, color=one.color, opacity=one.opacity) for one in levels.levels)
+        return cls(list(zip(levels.members, styles, strict=True)), camera, overlays)
+
+    @property
+    def grids(self) -> list[Grid]:
+        return list(dict.fromkeys(surface.source.grid for surface, _ in self.surfaces))
+
+    @property
+    def corners(self) -> Floats:
+        return np.concatenate([grid.corners() for grid in self.grids])
+
+    @property
+    def scales(self) -> list[ColourScale]:
+        meshes = (mesh for surface, _ in self.surfaces for mesh in surface.finished or ())
+        return list(dict.fromkeys(filter(None, map(scale_of, meshes))))
+
+    def legends(self, size: tuple[int, int]) -> list[Legend]:
+        legends = colour_bars(self.scales, size, self.overlays.ink)
+        if self.overlays.scale_bar:
+            pixel = self.camera.span * sphere_around(self.corners)[1] / min(size)
+            legends.append(
+                scale_bar(pixel, self.surfaces[0][0].source.unit, size, self.overlays.ink)
+            )
+        return legends
 
     def draw(self, target: Target) -> None:
         for _ in self.drawing(target):
@@ -33,69 +70,102 @@ class Picture:
 
     def drawing(self, target: Target) -> Iterator[None]:
         """`draw`, with pauses where a picture takes many batches."""
-        device, overlays = self.surfaces[0][0].device, self.overlays
-        grids = list(dict.fromkeys(surface.source.grid for surface, _ in self.surfaces))
-        corners = np.concatenate([grid.corners() for grid in grids])
-        view, projection = self.camera.matrices(corners, target.aspect)
-        target.begin()
-        for surface, style in self.surfaces:
-            yield from _draw_surface(target, surface, style, corners, (view, projection))
+        frame = _Frame(self, target)
+        balls = [pair for pair in self.surfaces if pair[1].spheres and pair[0].source.particles]
+        solids = solids_in([pair for pair in self.surfaces if pair not in balls])
+        target.begin(self.overlays.background)
+        for surface, style in balls[:1]:
+            inputs = frame.shading(style, False).inputs
+            for _ in draw_spheres(target, surface, *frame.matrices, inputs):
+                frame.compose(with_layers=False, afresh=True)
+                yield
+        frame.draw_solids(solids, translucent=False)
+        if target.fine:
+            frame.estimate_occlusion()
+        frame.draw_lines()
+        if with_layers := any(solid.opacity < 1 for solid in solids):
+            target.layers.use()
+            target.layers.clear()
+            frame.draw_solids(solids, translucent=True)
+        frame.compose(with_layers)
+        composition.lay_over(target, self.legends(target.size))
 
-        to_clip = view @ projection
+
+class _Frame:
+    """A picture on its way into a target."""
+
+    def __init__(self, picture: Picture, target: Target) -> None:
+        self._picture, self._target, self._corners = picture, target, picture.corners
+        self.matrices = view, projection = picture.camera.matrices(self._corners, target.aspect)
+        self._to_clip = view @ projection
+
+    def shading(self, style: Style, translucent: bool) -> Shading:
+        colour = as_bytes(style.color or DEFAULT_COLOUR) / 255  # as a command would give it
+        is_plain = style.color is None and not translucent
+        defines = {"TRANSLUCENT": 1} if translucent else {}
+        inputs = {
+            "paint": (*colour, style.opacity),
+            "back_paint": _BACK_COLOUR if is_plain else tuple(0.75 * colour),
+            "outline": _ON_LIGHT if self._picture.overlays.is_light else _ON_DARK,
+            **(self._fading() if translucent else {}),
+        }
+        if style.shading != "smooth":
+            defines["FLAT"] = 1
+        if style.clip is not None:
+            plane = np.linalg.solve(self.matrices[0], style.clip.plane(self._corners))
+            defines["CLIPPED"], inputs["clip_plane"] = 1, plane / np.linalg.norm(plane[:3])
+        if style.words_per_node is not None and style.mode == "histopyramid":
+            defines["BY_NODE"], inputs["words_per_node"] = 1, style.words_per_node
+        blending = LAYERING if translucent else {}
+        return Shading("rendering/surface.frag.glsl", defines, inputs, True, blending)
+
+    def draw_solids(self, solids: Sequence[Solid], translucent: bool) -> None:
+        """Those of one kind, into the bound framebuffer."""
+        for solid in solids:
+            if solid.style.clip is not None and (solid.opacity < 1) == translucent:
+                shading = self.shading(solid.style, translucent)
+                draw_cut_face(self._target, solid, shading, self._corners, self.matrices)
+        for batch in batches(solids, translucent):
+            self._draw_batch(batch, self.shading(batch.style, translucent))
+
+    def estimate_occlusion(self) -> None:
+        composition.estimate_occlusion(self._target, self.matrices[1], self._picture.camera.span)
+        self._target.opaque.use()
+
+    def compose(self, with_layers: bool, afresh: bool = False) -> None:
+        """`afresh` is for a picture that is shown before it is finished."""
+        if afresh and self._target.fine:
+            self.estimate_occlusion()
+        composition.compose(self._target, self.matrices[1], self._fading() if with_layers else None)
+
+    def draw_lines(self) -> None:
+        overlays, grids = self._picture.overlays, self._picture.grids
+        behind, over = moderngl.DEPTH_TEST, moderngl.NOTHING
+        drawings = []
         if overlays.octree is not None:
-            draw_lines(device, overlays.octree.vertices, to_clip, moderngl.DEPTH_TEST)
+            drawings.append((overlays.octree.vertices, behind))
         if overlays.box:
-            draw_lines(device, np.concatenate(list(map(box, grids))), to_clip, moderngl.DEPTH_TEST)
-            draw_lines(device, axes(corners, view), to_clip, moderngl.NOTHING)
+            drawings += [(lines.box(grid, overlays.is_light), behind) for grid in grids]
+            drawings.append((lines.axes(self._corners, self.matrices[0]), over))
         if overlays.crop_outline is not None:
-            draw_lines(device, overlays.crop_outline.vertices, to_clip, moderngl.NOTHING)
+            drawings.append((overlays.crop_outline.vertices, over))
         if overlays.marked_cell is not None:
-            marker = cell_marker(grids[0], overlays.marked_cell)
-            draw_lines(device, marker, to_clip, moderngl.NOTHING)
+            drawings.append((lines.cell_marker(grids[0], overlays.marked_cell, overlays.ink), over))
+        for vertices, flags in drawings:
+            lines.draw_lines(self._target, vertices, self._to_clip, flags)
 
+    def _draw_batch(self, batch: Batch, shading: Shading) -> None:
+        surface, style, rank, parts = batch
+        ctx, has_wires = surface.device.ctx, style.shading == "wireframe"
+        with _set(ctx, "polygon_offset", tuple(rank * _RANK_OFFSET + has_wires), (0.0, 0.0)):
+            surface.draw(*self.matrices, style.mode, shading, parts)
+        if has_wires:
+            wires = shading._replace(defines={**shading.defines, "LINES": 1})
+            with _set(ctx, "wireframe", True, False):
+                surface.draw(*self.matrices, style.mode, wires, parts)
 
-def check_style(style: Style, source: Source, options: Options) -> None:
-    if style.spheres and source.particles is None:
-        raise InputError(f"Only particles can be drawn as spheres, and {source.name} is not.")
-    of_surface = {
-        **{f"--{name}": options.arguments()[name] for name in ("blur", "inside", "closed")},
-        "--topology": options.live.topology != DEFAULT_TOPOLOGY,
-        **{f"--{n.replace('_', '-')}": v for one in options.filters for n, v in vars(one).items()},
-        "--shading": style.shading != "smooth",
-    }
-    if style.spheres and (ignored := [flag for flag, value in of_surface.items() if value]):
-        warn(
-            f"--spheres ignores {', '.join(ignored)}. Leave it out to draw the particles' surface."
-        )
-
-
-def _draw_surface(
-    target: Target, surface: Surface, style: Style, corners: Floats, matrices: tuple[Floats, Floats]
-) -> Iterator[None]:
-    (view, projection), defines, inputs = matrices, {}, {}
-    if style.shading != "smooth":
-        defines["FLAT"] = 1
-    if style.clip is not None:
-        defines["CLIPPED"], inputs["clip_plane"] = 1, _plane(style.clip, corners, view)
-    if style.words_per_node is not None and style.mode == "histopyramid":
-        defines["BY_NODE"], inputs["words_per_node"] = 1, style.words_per_node
-
-    if style.spheres and surface.source.particles is not None:
-        yield from draw_spheres(target, surface, view, projection, inputs)
-    elif style.shading == "wireframe":
-        with _set(surface.device.ctx, "polygon_offset", (1.0, 1.0), (0.0, 0.0)):
-            surface.draw(view, projection, style.mode, defines, inputs)
-        with _set(surface.device.ctx, "wireframe", True, False):
-            surface.draw(view, projection, style.mode, {**defines, "LINES": 1}, inputs)
-    else:
-        surface.draw(view, projection, style.mode, defines, inputs)
-
-
-def _plane(clip: Clip, corners: Floats, view: Floats) -> object:
-    along = corners[:, clip.axis]
-    in_world = np.append(np.eye(3)[clip.axis], -along.min() - clip.position * np.ptp(along))
-    in_view = np.linalg.solve(view, -in_world if clip.keep_high else in_world)
-    return in_view / np.linalg.norm(in_view[:3])
+    def _fading(self) -> Inputs:
+        return composition.fading(self._corners, self._to_clip)
 
 
 @contextlib.contextmanager

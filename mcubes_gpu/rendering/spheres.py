@@ -13,6 +13,7 @@ from mcubes_gpu.sources.particles import batches_of
 from mcubes_gpu.sources.threshold import clamp32
 
 _MIN_RADIUS = 0.6  # pixels
+_SHADERS = ("rendering/spheres.vert.glsl", "rendering/spheres.frag.glsl")
 
 
 def draw_spheres(
@@ -30,11 +31,12 @@ def draw_spheres(
         "growth": clamp32(level / unit),
         "min_angle": _MIN_RADIUS * 2 / (target.size[1] * projection[1, 1]),
     }
+    defines = {} if projection[2, 3] else {"ORTHOGRAPHIC": 1}
     for number, batch in enumerate(batches_of(particles, origin, unit)):
         if number:
             yield
-        target.resume()
-        program = device.program("rendering/spheres.vert.glsl", "rendering/spheres.frag.glsl")
+        target.opaque.use()
+        program = device.program(*_SHADERS, defines=defines)
         with device.arena() as arena, device.canvas.bound(moderngl.DEPTH_TEST):
             program.bind({**inputs, "particles": arena.array_of(batch.view(np.uint32))})
             program.no_attributes.render(moderngl.TRIANGLES, 3 * len(batch))

@@ -1,12 +1,19 @@
 """How each surface is drawn, and what is drawn around them."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mcubes_gpu.core import Floats
+import numpy as np
+
+from mcubes_gpu.core import Floats, InputError
+from mcubes_gpu.core.colours import Colour, linear
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 
 SHADINGS = ("smooth", "flat", "wireframe")
+ANIMATIONS = ("turntable", "time", "both")
+BACKGROUND = (0.10, 0.11, 0.135)
+_LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
 class Clip(NamedTuple):
@@ -15,6 +22,24 @@ class Clip(NamedTuple):
     axis: int
     position: float  # from 0 at the low side of the picture's box to 1 at the high side
     keep_high: bool = False
+
+    @classmethod
+    def of(cls, given: object) -> "Clip":
+        """From text such as "z:0.4"."""
+        found = re.fullmatch(r"(-?)([xyz])(?::(\d*\.?\d+(?:e-\d+)?))?", str(given).strip().lower())
+        if not found or float(found[3] or 0) > 1:
+            raise InputError(f"A clip is an axis and 0 to 1, as in z:0.5, not {given!r}.")
+        return cls("xyz".index(found[2]), float(found[3] or 0.5), bool(found[1]))
+
+    def place(self, corners: Floats) -> float:
+        """Along its axis in the world, for the box that has these corners."""
+        along = corners[:, self.axis]
+        return float(along.min() + self.position * np.ptp(along))
+
+    def plane(self, corners: Floats) -> Floats:
+        """Its equation in the world, which is positive on the side that is cut away."""
+        plane = np.append(np.eye(3)[self.axis], -self.place(corners))
+        return -plane if self.keep_high else plane
 
     def __str__(self) -> str:
         return f"{'-' if self.keep_high else ''}{'xyz'[self.axis]}:{self.position:.4g}"
@@ -26,6 +51,8 @@ class Style:
     shading: str = "smooth"
     clip: Clip | None = None
     spheres: bool = False  # particles one by one, in place of their surface
+    color: Colour | None = None
+    opacity: float = 1.0
     words_per_node: int | None = None  # colour by the pyramid's nodes of this size
 
 
@@ -37,6 +64,17 @@ class Lines:
 @dataclass(frozen=True)
 class Overlays:
     box: bool = False
+    scale_bar: bool = False
+    background: Colour = BACKGROUND
     octree: Lines | None = None
     crop_outline: Lines | None = None
     marked_cell: tuple[int, int, int] | None = None  # of the first surface
+
+    @property
+    def is_light(self) -> bool:
+        """Whether the background has more contrast with black than with white."""
+        return bool(linear(self.background) @ _LUMINANCE > 0.18)
+
+    @property
+    def ink(self) -> Colour:
+        return (0.0, 0.0, 0.0) if self.is_light else (1.0, 1.0, 1.0)

@@ -1,84 +1,115 @@
-"""An offscreen framebuffer that can be read as a picture, or copied to the screen."""
+"""The textures that a picture is drawn into, to be read as an image or copied to the screen."""
+
+import functools
+import math
+from collections.abc import Sequence
 
 import moderngl
 from PIL import Image
 
 from mcubes_gpu.core import InputError, dimensions
+from mcubes_gpu.core.colours import Colour
 from mcubes_gpu.gl import Device, Releasable
+from mcubes_gpu.rendering.style import BACKGROUND
 
-BACKGROUND = (0.10, 0.11, 0.135)
-_MULTISAMPLES = 4
+_MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
 
 
 class Target(Releasable):
+    """One that is `fine` has four texels to a pixel, and is to be given ambient occlusion.
+
+    Each framebuffer but `opaque` is made when it is first used.
+    """
+
     def __init__(
-        self,
-        device: Device,
-        size: tuple[int, int],
-        multisampled: bool = False,
-        transparent: bool = False,
+        self, device: Device, size: tuple[int, int], fine: bool = False, transparent: bool = False
     ) -> None:
         side = device.capabilities.texture_side
         if not 0 < min(size) <= max(size) <= side:
             raise InputError(f"A picture may be 1 to {side} pixels a side, not {dimensions(size)}.")
-        self.size, self._transparent, self._errors = size, transparent, device.errors
-        ctx = self._ctx = device.ctx
-        samples = min(_MULTISAMPLES, device.capabilities.multisamples) if multisampled else 0
-        colour, depth = (
-            ctx.renderbuffer(size, samples=samples),
-            ctx.depth_renderbuffer(size, samples=samples),
-        )
-        resolved = ctx.renderbuffer(size) if samples else colour
-        self._parts: list[moderngl.Renderbuffer | moderngl.Framebuffer] = [colour, depth, resolved]
-        self._multisampled = bool(samples)
+        self.device, self.size, self.fine, self._transparent = device, size, fine, transparent
+        has_room = 2 * max(size) <= side and 4 * math.prod(size) <= _MAX_TEXELS
+        self.supersampling = 2 if fine and has_room else 1
+        self.texels = (self.supersampling * size[0], self.supersampling * size[1])
+        self.depths = device.ctx.depth_texture(self.texels)
+        self.depths.compare_func, self.depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+        self._parts: list[moderngl.Texture | moderngl.Framebuffer] = [self.depths]
         try:
-            self._drawn, self._resolved = ctx.framebuffer(colour, depth), ctx.framebuffer(resolved)
-        except moderngl.Error as error:
+            self.opaque = self._framebuffer(self.texels, [(4, "f1")], self.depths)
+        except InputError:
             self.release()
-            raise InputError(f"The device cannot hold a {dimensions(size)} picture.") from error
-        self._parts += [self._drawn, self._resolved]
-        self._stale = False
+            raise
+        self.finished = self.opaque  # the one that holds the picture
 
     @property
     def aspect(self) -> float:
         return self.size[0] / self.size[1]
 
-    def begin(self) -> None:
-        """Bind and clear."""
-        self.resume()
-        self._drawn.clear(color=(0, 0, 0, 0) if self._transparent else (*BACKGROUND, 1))
+    @functools.cached_property
+    def layers(self) -> moderngl.Framebuffer:
+        """As shaders/rendering/layers.glsl has them. The opaque surfaces hide them."""
+        layers = self._framebuffer(self.texels, [(4, "f4"), (4, "f4"), (2, "f4")], self.depths)
+        layers.depth_mask = False
+        return layers
 
-    def resume(self) -> None:
-        """Bind, to draw more."""
-        self._drawn.use()
-        self._stale = self._multisampled
+    @functools.cached_property
+    def crossings(self) -> moderngl.Framebuffer:
+        return self._framebuffer(self.texels, [(1, "f4")])
+
+    @functools.cached_property
+    def occlusion(self) -> list[moderngl.Framebuffer]:
+        """Before and after its blur."""
+        return [self._framebuffer(self.size, [(2, "f4")]) for _ in range(2)]
+
+    @functools.cached_property
+    def composed(self) -> moderngl.Framebuffer:
+        return self._framebuffer(self.size, [(4, "f1")])
+
+    def begin(self, background: Colour = BACKGROUND) -> None:
+        """Bind `opaque`, and clear it."""
+        self.opaque.use()
+        self.opaque.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))
+        if self.supersampling == 1:
+            self.finished = self.opaque
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
         """Into its lower left corner."""
-        self._blit(screen, self._finished())
+        self.device.errors.check()
+        self.device.ctx.copy_framebuffer(screen, self.finished)
+        # moderngl ends by naming a window's GL_BACK where OpenGL 4.1 may flag it, harmlessly.
+        self.device.errors.forget()
 
     def image(self) -> Image.Image:
-        with self._errors.checked():
-            pixels = self._finished().read(components=4 if self._transparent else 3)
+        with self.device.errors.checked():
+            pixels = self.finished.read(components=4 if self._transparent else 3)
         if not self._transparent:
             return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
-        # Averaging samples over a clear background premultiplies them, which "RGBa" undoes.
+        # Colours over a clear background are premultiplied, which "RGBa" undoes.
         return Image.frombytes("RGBA", self.size, pixels, "raw", "RGBa", 0, -1)
 
     def release(self) -> None:
-        if self._ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
-            self._ctx.detect_framebuffer(0).use()
+        ctx = self.device.ctx
+        if ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
+            ctx.detect_framebuffer(0).use()
         while self._parts:
             self._parts.pop().release()
 
-    def _blit(self, target: moderngl.Framebuffer, source: moderngl.Framebuffer) -> None:
-        """moderngl ends by naming a window's GL_BACK where OpenGL 4.1 may flag it, harmlessly."""
-        self._errors.check()
-        self._ctx.copy_framebuffer(target, source)
-        self._errors.forget()
-
-    def _finished(self) -> moderngl.Framebuffer:
-        if self._stale:
-            self._blit(self._resolved, self._drawn)
-            self._stale = False
-        return self._resolved
+    def _framebuffer(
+        self,
+        size: tuple[int, int],
+        kinds: Sequence[tuple[int, str]],
+        depths: moderngl.Texture | None = None,
+    ) -> moderngl.Framebuffer:
+        """`kinds` are its textures' components and types."""
+        ctx = self.device.ctx
+        textures = [ctx.texture(size, components, dtype=dtype) for components, dtype in kinds]
+        self._parts += textures
+        for texture in textures:
+            texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+        try:
+            self._parts.append(framebuffer := ctx.framebuffer(textures, depths))
+        except moderngl.Error as error:
+            raise InputError(
+                f"The device cannot hold a {dimensions(self.size)} picture."
+            ) from error
+        return framebuffer

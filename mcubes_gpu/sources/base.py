@@ -9,7 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Box, Grid, InputError, finite, store, suggestion, track, warn
+from mcubes_gpu.core import (
+    Array,
+    Box,
+    Grid,
+    InputError,
+    Mesh,
+    finite,
+    store,
+    suggestion,
+    track,
+    warn,
+)
 from mcubes_gpu.core.box import box_of, grown, overlap
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, Settings, Sigmas
@@ -61,6 +72,7 @@ class Source(ABC):
         self.unit: str | None = None
         self.files: tuple[Path, ...] = ()  # whose saving changes it
         self.particles: Particles | None = None  # that can be drawn in place of its surface
+        self.meshes: Sequence[Mesh] | None = None  # that are
         self.original: Source | None = None  # that it is a subsample of
 
     @abstractmethod

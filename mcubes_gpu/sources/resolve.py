@@ -26,6 +26,7 @@ from mcubes_gpu.sources.function import FunctionSource
 from mcubes_gpu.sources.glsl import Definition, GlslSource
 from mcubes_gpu.sources.label import Labelled
 from mcubes_gpu.sources.lipschitz import Promise
+from mcubes_gpu.sources.meshes import MeshSource
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.refinement import Refined
@@ -44,15 +45,16 @@ _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 class Found(NamedTuple):
     """What has been read or parsed already."""
 
-    content: Volume | Particles | Definition | Callable[..., Any]
+    content: Volume | Particles | Definition | MeshSource | Callable[..., Any]
     name: str = ""  # where the content has none of its own
     inputs: tuple[Path, ...] = ()  # the files that it was read from
 
     @property
     def timepoints(self) -> int:
         """Of the file that it is one volume of."""
-        is_read = self.inputs and isinstance(self.content, Volume)
-        return self.content._provenance.timepoints if is_read else 1  # type: ignore[union-attr]
+        if self.inputs and isinstance(self.content, Volume):
+            return self.content._provenance.timepoints
+        return 1
 
 
 def find_source(given: SourceLike, options: SourceOptions) -> Found:
@@ -107,6 +109,8 @@ def _array(given: Any) -> Any:
 
 def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
     content, name, _ = found
+    if isinstance(content, MeshSource):
+        return content
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
     if options.lipschitz is not None and isinstance(content, Volume | Particles):

@@ -10,6 +10,7 @@ from mcubes_gpu.core import one_of, warn
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.style import Style
+from mcubes_gpu.sources.meshes import Meshes, holds_meshes
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
 
@@ -17,7 +18,7 @@ __all__: list[str] = []
 
 
 def view(
-    source: SourceLike = "cayley",
+    source: SourceLike | Meshes = "cayley",
     level: float | str | None = None,
     *,
     mode: str = DEFAULT_MODE,
@@ -35,13 +36,14 @@ def view(
     sharp: bool = False,
     spheres: bool = False,
 ) -> None:
-    """Show `source` in a window, and return when that closes.
+    """Show a source, a `Mesh`, or a list or a dict of meshes in a window, until that closes.
 
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
     options = Options.of(locals())
-    if options.indexed_only and mode not in (DEFAULT_MODE, INDEXED_MODE):
-        warn(f"mode is ignored: {options.indexed_only} needs the {INDEXED_MODE} mode.")
+    what = "A mesh" if holds_meshes(source) else options.indexed_only
+    if what and mode not in (DEFAULT_MODE, INDEXED_MODE):
+        warn(f"mode is ignored: {what} needs the {INDEXED_MODE} mode.")
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 

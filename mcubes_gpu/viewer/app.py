@@ -7,6 +7,7 @@ from typing import Any
 
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.sources.meshes import Meshes
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session
@@ -19,7 +20,7 @@ _TITLE_INTERVAL = 0.1
 _FIGURES_INTERVAL = 0.15  # between the panel's updates while nobody touches it
 
 
-def show(source: SourceLike, options: Options, start: ViewerOptions) -> None:
+def show(source: SourceLike | Meshes, options: Options, start: ViewerOptions) -> None:
     """Show a source in a window, until that is closed."""
     with opened(source, options, start) as app:
         while app.session.running:
@@ -29,7 +30,7 @@ def show(source: SourceLike, options: Options, start: ViewerOptions) -> None:
 
 
 @contextlib.contextmanager
-def opened(source: SourceLike, options: Options, start: ViewerOptions) -> Iterator["App"]:
+def opened(source: SourceLike | Meshes, options: Options, start: ViewerOptions) -> Iterator["App"]:
     loaded = Loaded.of(source, options)  # a bad source is worth hearing of even with no display
     with (
         open_window(start.size) as window,
@@ -62,7 +63,7 @@ class App:
         now = time.monotonic()
         seconds, self._last = now - self._last, now
         state.advance(seconds)
-        if self._events.happened or state.tasks or state.message is not self._message:
+        if self._events.happened or state.waits or state.message is not self._message:
             self._events.happened, self._message = False, state.message
             self._lively_until = now + _LIVELY + seconds
 

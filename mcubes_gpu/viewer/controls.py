@@ -57,6 +57,7 @@ BINDINGS = (
     Binding("W", "smooth, flat or wireframe", {"W": _next_shading}),
     Binding("B", "box and axes", {"B": lambda s: s.state.overlay(box=not s.state.overlays.box)}),
     Binding("R", "reset the camera", {"R": lambda s: s.state.reset_camera()}),
+    Binding("F", "fill the view with the surfaces", {"F": lambda s: s.state.fit_camera()}),
     Binding("P", "inspect the pyramid", {"P": lambda s: s.display.inspector.toggle()}),
     Binding("O", "octree of occupied and empty space", {"O": lambda s: s.display.octree.toggle()}),
     Binding("S", "save a screenshot", {"S F12": Session.save_screenshot}),
@@ -70,6 +71,7 @@ MOUSE = (
     ("Drag", "orbit"),
     ("Right or Shift drag", "pan"),
     ("Wheel", "zoom"),
+    ("Right click the histogram", "add or remove a level"),
     ("Drop a file or folder", "open it"),
 )
 

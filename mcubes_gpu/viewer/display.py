@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import moderngl
 from PIL import Image
 
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
+from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.framing import Extent
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.viewer.inspector import Inspector
 from mcubes_gpu.viewer.octree import Octree
@@ -20,7 +23,7 @@ _SETTLED = 0.25  # seconds without a change
 
 
 class Display:
-    """Multisampling is slow on a software renderer, so there it waits for a still picture."""
+    """On a software renderer, antialiasing and ambient occlusion wait for a still picture."""
 
     def __init__(self, state: State) -> None:
         self._state, self._readback = state, AsyncReadback(state.device)
@@ -33,7 +36,7 @@ class Display:
         self._targets: list[Target] = []  # the one for change, and the one for rest
         self._shown: Target | None = None
         self._subject: object = None
-        self._surface = state.surface
+        self._surfaces = state.surfaces
         self._changed = 0.0
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
@@ -66,10 +69,13 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        if state.surface is not self._surface:
-            self._surface = state.surface
+        if state.surfaces is not self._surfaces:
+            self._surfaces = state.surfaces
             self.stopwatch.by_mode.clear()
-        subject = (state.picture, state.settings, state.surface.finished, size)
+        if state.camera.fits:
+            self._fit_camera()
+        settings = [member.settings for member in state.surfaces.members]
+        subject = (state.picture, settings, state.surfaces.finished, size)
         if subject != self._subject:
             self._subject = subject
             if not self._draw_timed(screen):
@@ -83,24 +89,31 @@ class Display:
             return False
         return True
 
+    def _fit_camera(self) -> None:
+        state, extent = self._state, Extent()
+        state.camera = replace(state.camera, fits=False)  # also if this fails
+        extent.add(state.picture)
+        state.camera = extent.camera(state.picture, self.size)
+
     def _draw_at_rest(self) -> None:
         state = self._state
         try:
             if state.source.checks_samples:  # which no frame waits for
-                state.device.call(state.surface.evaluate)
+                state.surfaces.evaluate()
         finally:
             self._start_drawing(self._targets[-1])
 
     def _draw_timed(self, screen: moderngl.Framebuffer) -> bool:
         state = self._state
+        members = [] if state.shows_spheres else state.surfaces.members
 
         def draw() -> None:
             self._start_drawing(self._targets[0])
             self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
 
         stages = (
-            lambda: None if state.shows_spheres else state.surface.evaluate(),
-            lambda: None if state.shows_spheres else state.surface.build(state.style.mode),
+            lambda: list(map(Surface.evaluate, members)),
+            lambda: [member.build(state.style.mode) for member in members],
             draw,
         )
         try:
@@ -126,7 +139,7 @@ class Display:
     def _resize(self, size: tuple[int, int]) -> None:
         device = self._state.device
         qualities = (False, True) if device.capabilities.software else (True,)
-        targets = [Target(device, size, multisampled) for multisampled in qualities]
+        targets = [Target(device, size, fine) for fine in qualities]
         for target in self._targets:
             target.release()
         self.size, self._targets, self._shown = size, targets, None

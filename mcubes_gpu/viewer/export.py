@@ -4,17 +4,27 @@ import functools
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from mcubes_gpu.core import InputError, Mesh, built_in_scenes, protect, unused
+from mcubes_gpu.core.colours import hex_colour
+from mcubes_gpu.core.shading import is_painted
 from mcubes_gpu.flags import spell
 from mcubes_gpu.formats.meshes import check_holds_parts
 from mcubes_gpu.formats.pictures import write_frames
-from mcubes_gpu.meshing.export import ExportOptions, export_meshes, export_source
+from mcubes_gpu.meshing.export import (
+    ExportOptions,
+    check_holds_surfaces,
+    export_meshes,
+    export_source,
+)
+from mcubes_gpu.meshing.levels import Level, painted
+from mcubes_gpu.rendering.style import BACKGROUND
 from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.state import Message, State
 
@@ -28,7 +38,16 @@ def suggested_name(state: State, suffix: str) -> str:
 
 
 def suggested_mesh_name(state: State) -> str:
-    return suggested_name(state, ".glb" if state.options.labels.all_labels else ".stl")
+    return suggested_name(state, ".stl" if _is_plain(state) else ".glb")
+
+
+def _is_plain(state: State) -> bool:
+    """Whether it is one surface with no colours."""
+    options, meshes = state.options, state.source.meshes or ()
+    coloured = (
+        options.labels.all_labels or options.levels.flag or options.arguments().get("color_by")
+    )
+    return not (coloured or any(map(is_painted, meshes)))
 
 
 def save_screenshot(state: State, picture: Image.Image) -> None:
@@ -43,13 +62,16 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
     options = state.options
-    if options.labels.all_labels:
-        check_holds_parts(path, "--all-labels")
-    if state.source.original is not None and not options.labels.all_labels:
+    check_holds_surfaces(path, options)
+    if (meshes := state.source.meshes) is not None:
+        if meshes[1:]:
+            check_holds_parts(path, "Saving several meshes")
+        write = functools.partial(_write, lambda: meshes, (), file)
+    elif state.source.original is not None and not options.labels.all_labels:
         write = functools.partial(export_source, state.source.original, options, file)
     else:
-        finish = state.finisher.work(state.surface, state.loaded.found, options)
-        write = functools.partial(_write, finish, file)
+        finish = state.finisher.work(state.surfaces, state.loaded.found, options)
+        write = functools.partial(_write, finish, options.levels.surfaces, file)
 
     def announce(text: str) -> None:
         state.message = Message(f"Saved {text}")
@@ -57,8 +79,11 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     state.saving.append(Task(f"Saving {path.name}", write, announce, state.surface.calls_back))
 
 
-def _write(finish: Callable[[], list[Mesh]], file: ExportOptions) -> str:
-    if not (meshes := [mesh for mesh in finish() if len(mesh.faces)]):
+def _write(
+    finish: Callable[[], Sequence[Mesh]], levels: Sequence[Level], file: ExportOptions
+) -> str:
+    meshes = painted(finish(), levels) if levels else finish()
+    if not (meshes := [mesh for mesh in meshes if len(mesh.faces)]):
         raise InputError(f"The mesh is empty, so {file.output.name} was not written.")
     return export_meshes(meshes, file)
 
@@ -71,24 +96,33 @@ def command_line(state: State, verb: str = "view") -> str | None:
     if typed not in built_in_scenes() and os.path.exists(os.path.expanduser(typed)):
         typed = os.path.abspath(os.path.expanduser(typed))
     source, given = state.source, state.options.arguments()
-    if source.particles is not None and given["level"] != (state.loaded.options.live.level or 0):
+    if (
+        source.particles is not None
+        and state.options.highest_level != state.loaded.options.highest_level
+    ):
         # Their default bounds follow the level, and these are the first level's.
         given["bounds"] = given["bounds"] or list(state.loaded.whole_grid.corners()[[0, -1]])
+    has_level = given["label"] is None and not (given["all_labels"] or given["surfaces"])
+    is_sided = not given["lobes"] and given["inside"] != source.default_inside()
+    if given.get("color_by"):
+        given["surfaces"] = [replace(level, color=None) for level in given["surfaces"]]
     arguments = {
         **given,
         **vars(state.style),
-        "level": given["level"] if given["label"] is None and not given["all_labels"] else None,
-        "inside": None if given["inside"] == source.default_inside() else given["inside"],
+        **vars(state.overlays),
+        **vars(state.camera),
+        "level": given["level"] if has_level else None,
+        "inside": given["inside"] if is_sided else None,
+        "background": None if (own := state.overlays.background) == BACKGROUND else hex_colour(own),
         "time": given["time"] if source.animated else None,
         "params": {n: v for n, v in given["params"].items() if v != source.parameters[n].default},
         **{box: [np.broadcast_to(end, 3) for end in given[box]] for box in _BOXES if given[box]},
-        "unit": None if verb == "render" else given["unit"],
+        "unit": None if verb == "render" and not state.overlays.scale_bar else given["unit"],
         "names": given["names"] and os.path.abspath(os.path.expanduser(given["names"])),
         "timepoint": given.get("timepoint") or None,
         "spheres": state.shows_spheres,
         "camera": state.camera,
-        "box": state.overlays.box,
-        "paused": source.animated and not state.playing,
+        "paused": state.has_time and not state.playing,
     }
     words = [" " + typed if typed.startswith("-") else typed, *spell(verb, arguments)]
     if verb != "view":

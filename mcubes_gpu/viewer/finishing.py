@@ -5,11 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mcubes_gpu.core import Mesh
-from mcubes_gpu.filters import apply_filters
-from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.labels import finished_labels, for_labels
+from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.resolve import Found
 from mcubes_gpu.viewer.loading import Task
 
@@ -29,7 +27,7 @@ class Finished(NamedTuple):
 
 
 class Finisher:
-    """Keeps `surface.finished` up to date, with one task at a time.
+    """Keeps the finished meshes up to date, with one task at a time.
 
     Meanwhile a surface that has been changed is drawn unfiltered. One that moves by itself would
     flicker so, and shows each result until the next.
@@ -42,11 +40,13 @@ class Finisher:
         self._wanted: tuple[object, ...] = ()
         self._begun: tuple[object, ...] = ()
 
-    def advance(self, surface: Surface, found: Found, options: Options, moving: bool) -> None:
-        wanted = _recipe(surface, options)
+    def advance(
+        self, surfaces: LevelSurfaces, found: Found, options: Options, moving: bool
+    ) -> None:
+        wanted = _recipe(surfaces, options)
         if wanted != self._wanted:
             if not options.whole_mesh_step or (wanted[:2] != self._wanted[:2] and not moving):
-                surface.finished = []
+                surfaces.show([])
             if self.task is not None and not (moving and wanted[1:] == self._begun[1:]):
                 self.task.abandon()
                 self._begun = ()
@@ -58,22 +58,25 @@ class Finisher:
 
             def show(result: Finished) -> None:
                 self.result = result if wanted == self._wanted else None
-                surface.finished = result.meshes if options.whole_mesh_step else []
+                surfaces.show(result.meshes if options.whole_mesh_step else [])
 
-            work = functools.partial(Finished.by, self.work(surface, found, options))
-            self.task = Task(options.whole_mesh_step or "Measuring", work, show, surface.calls_back)
+            work = functools.partial(Finished.by, self.work(surfaces, found, options))
+            title = options.whole_mesh_step or "Measuring"
+            self.task = Task(title, work, show, surfaces.members[0].calls_back)
 
-    def work(self, surface: Surface, found: Found, options: Options) -> Callable[[], list[Mesh]]:
+    def work(
+        self, surfaces: LevelSurfaces, found: Found, options: Options
+    ) -> Callable[[], list[Mesh]]:
         """What gives the finished meshes, on any thread."""
-        if (result := self.result) and self._wanted == _recipe(surface, options):
+        if (result := self.result) and self._wanted == _recipe(surfaces, options):
             return lambda: result.meshes
         if options.labels.all_labels:
             return functools.partial(finished_labels, found, options)
-        mesh = surface.device.call(surface.unfiltered_mesh)
-        return functools.partial(apply_filters, surface.steps, [mesh], shared_device)
+        return surfaces.finishing()
 
 
-def _recipe(surface: Surface, options: Options) -> tuple[object, ...]:
-    """What the unfiltered mesh is made from, and then what is done to it."""
-    live = for_labels(options.live) if options.labels.all_labels else options.live
-    return live, surface, options.filters
+def _recipe(surfaces: LevelSurfaces, options: Options) -> tuple[object, ...]:
+    """What the unfiltered meshes are made from, and then what is done to them."""
+    members = tuple(surfaces.members)
+    live = for_labels(options.live) if options.labels.all_labels else [m.settings for m in members]
+    return live, members, options.filters

@@ -10,13 +10,15 @@ from typing import Any
 
 from mcubes_gpu.core import Grid, reported_to, warned_to
 from mcubes_gpu.core.worker import settle
+from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
-from mcubes_gpu.meshing.extraction import source_of
+from mcubes_gpu.meshing.extraction import find_shown, source_of
 from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import Found, SourceLike, find_source, source_from
+from mcubes_gpu.sources.meshes import Meshes
+from mcubes_gpu.sources.resolve import Found, SourceLike, source_from
 from mcubes_gpu.sources.subsampling import drawable
 
 
@@ -28,9 +30,9 @@ class Loaded:
     source: Source
 
     @classmethod
-    def of(cls, given: SourceLike, options: Options) -> "Loaded":
+    def of(cls, given: SourceLike | Meshes, options: Options) -> "Loaded":
         typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
-        found = find_source(given, options.source)
+        found = find_shown(given, options)
         if options.labels.all_labels:
             Labels(found, options)  # which refuses what it can, before there is a window
         return cls(typed, found, options, source_of(found, options))
@@ -41,17 +43,26 @@ class Loaded:
         whole = self if self.options.source.crop is None else self.changed(crop=None)
         return (whole.source.original or whole.source).grid
 
+    @property
+    def timepoint(self) -> int:
+        return (self.options.source.reading or ReadOptions()).timepoint
+
+    def at_timepoint(self, timepoint: int, found: Found) -> "Loaded":
+        reading = replace(self.options.source.reading or ReadOptions(), timepoint=timepoint)
+        return replace(self, found=found).changed(reading=reading)
+
     def changed(self, **changes: Any) -> "Loaded":
         options = replace(self.options, source=replace(self.options.source, **changes))
         source = source_from(self.found, options.source, options.highest_level)
         return replace(self, options=options, source=source)
 
-    def prepared(self, capabilities: Capabilities) -> "Loaded":
-        """With all the slow work done that needs no context."""
+    def prepared(self, capabilities: Capabilities, levels: bool = True) -> "Loaded":
+        """With all the slow work done that needs no context, such as choosing the `levels`."""
         source = drawable(self.source, capabilities)
         check_limits(capabilities, source, source.box)
         source.load()
-        self.options.levels.of_source(source, self.options.live.level)
+        if levels:
+            self.options.levels.of_source(source, self.options.live.level)
         return replace(self, source=source)
 
 

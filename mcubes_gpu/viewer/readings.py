@@ -1,9 +1,12 @@
 """The figures that the panel shows of a surface. They are asked for seldom, and read late."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mcubes_gpu.gl import Arena
 from mcubes_gpu.marching_cubes import INDEXED_MODE
+from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.statistics import Histogram, measure
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
@@ -13,33 +16,33 @@ from mcubes_gpu.viewer.state import State
 class Readings:
     def __init__(self, state: State, readback: AsyncReadback) -> None:
         self._state = state
-        self.triangles: int | None = None
+        self._counts: list[int] = []  # of triangles, for each level
         self.histogram: Histogram | None = None
         self.hold_histogram = False  # while its marker is dragged
         self._counting = Probe(readback, interval=0.3)
         self._binning = Probe(readback, interval=1.0)
 
+    @property
+    def triangles(self) -> int | None:
+        """Of the chosen level."""
+        return next(iter(self._counts[self._state.selected :]), None)
+
+    @property
+    def all_triangles(self) -> int | None:
+        return sum(self._counts) if self._counts else None
+
     def refresh(self) -> None:
         """Call once the surface has been drawn."""
-        state, classifier = self._state, self._state.surface.classifier
-        self._counting.ask((classifier, classifier.revision, classifier.topology), self._count)
+        state = self._state
+        classifiers = [member.classifier for member in state.surfaces.members]
+        self._counting.ask(tuple((c, c.revision, c.topology) for c in classifiers), self._count)
         if not self.hold_histogram:
             moment = state.settings.time if state.source.animated else None
             self._binning.ask((state.source, moment, *state.settings.params.values()), self._bin)
 
     def _count(self, arena: Arena) -> Reader:
-        classifier, buffer = self._state.surface.classifier, arena.buffer(4)
-        if classifier.topology != DEFAULT_TOPOLOGY:  # the pyramid counts by the case table
-            count = self._state.surface.build(INDEXED_MODE).count()
-            return lambda: setattr(self, "triangles", count)
-        classifier.sum_triangles()
-        classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.top_totals, 4)
-
-        def read() -> None:
-            classifier.device.read(buffer, total := np.empty(1, np.uint32))
-            self.triangles = int(total[0])
-
-        return read
+        readers = [_counted(member, arena) for member in self._state.surfaces.members]
+        return lambda: setattr(self, "_counts", [read() for read in readers])
 
     def _bin(self, arena: Arena) -> Reader:
         state = self._state
@@ -57,3 +60,18 @@ class Readings:
             self.histogram = Histogram(min(low, high), max(low, high), in_order)
 
         return read
+
+
+def _counted(surface: Surface, arena: Arena) -> Callable[[], int]:
+    classifier, buffer = surface.classifier, arena.buffer(4)
+    if classifier.topology != DEFAULT_TOPOLOGY:  # the pyramid counts by the case table
+        count = surface.build(INDEXED_MODE).count()
+        return lambda: count
+    classifier.sum_triangles()
+    classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.top_totals, 4)
+
+    def read() -> int:
+        classifier.device.read(buffer, total := np.empty(1, np.uint32))
+        return int(total[0])
+
+    return read

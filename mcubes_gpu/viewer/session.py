@@ -20,7 +20,10 @@ class Session:
         state, frames = self.state, list(self.display.stopwatch.frames)[-5:]
         parts = [state.source.name[:80], state.style.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
-        parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
+        if state.source.meshes is None:
+            parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
+        parts += [f"{count} surfaces"] if (count := len(state.surfaces.levels)) > 1 else []
+        parts += [f"timepoint {state.loaded.timepoint}"] if state.playback.count > 1 else []
         parts += ["subsampled"] if state.source.original else []
         parts += [] if state.playing else ["paused"]
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []

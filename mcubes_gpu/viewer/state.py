@@ -11,17 +11,22 @@ from mcubes_gpu.flags.table import FILTERS
 from mcubes_gpu.gl import Device
 from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.advice import warn_of_box
+from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
+from mcubes_gpu.meshing.levels import Level, LevelOptions
 from mcubes_gpu.meshing.options import Options, pick_filters
 from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.rendering.advice import check_style
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import Picture, check_style
+from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.sources.subsampling import notice
+from mcubes_gpu.viewer import levels
 from mcubes_gpu.viewer.finishing import Finisher
 from mcubes_gpu.viewer.loading import Loaded, Task
+from mcubes_gpu.viewer.playback import Playback
 from mcubes_gpu.viewer.watcher import Watcher
 
 _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
@@ -34,6 +39,8 @@ class ViewerOptions:
     camera: Camera | None = None
     size: tuple[int, int] = (1280, 720)
     paused: bool = False
+    up: str = "z"
+    orthographic: bool = False
 
 
 class Message(NamedTuple):
@@ -48,11 +55,14 @@ class State:
         loaded = loaded.prepared(device.capabilities)
         self.device, self.loaded = device, loaded
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
-        self.surface = self._open_surface(loaded.source, loaded.options)
-        self.finisher = Finisher()
-        if self.options.indexed_only:
-            self.restyle(mode=INDEXED_MODE)
-        self.camera = start.camera or Camera.facing(self.source.space)
+        self.surfaces, self.selected = self._open_surfaces(loaded.source, loaded.options), 0
+        self.finisher, self.playback = Finisher(), Playback(loaded, device.capabilities)
+        self._choose_mode()
+        self.camera = replace(
+            start.camera or Camera(), up=start.up, orthographic=start.orthographic
+        )
+        if start.camera is None:
+            self.reset_camera()
         self.message: Message | None = None
         self.loading: Task | None = None
         self.saving: list[Task] = []
@@ -60,8 +70,13 @@ class State:
         self._set_aside: tuple[Loaded, Options, Camera] | None = None  # for a built-in scene
 
     @property
+    def surface(self) -> Surface:
+        """That of the level which the keys and the panel act on."""
+        return self.surfaces.members[self.selected]
+
+    @property
     def source(self) -> Source:
-        return self.surface.source
+        return self.surfaces.source
 
     @property
     def settings(self) -> Settings:
@@ -70,11 +85,14 @@ class State:
     @property
     def options(self) -> Options:
         """As they are now."""
-        return replace(self.loaded.options, live=self.settings, filters=self.surface.filters)
+        levels = self.surfaces.level_options
+        is_plain = not (levels.surfaces[1:] or levels.surfaces[0].is_painted)
+        levels, filters = LevelOptions() if is_plain else levels, self.surface.filters
+        return replace(self.loaded.options, live=self.settings, filters=filters, levels=levels)
 
     @property
     def picture(self) -> Picture:
-        return Picture([(self.surface, self.style)], self.camera, self.overlays)
+        return Picture.of(self.surfaces, self.style, self.camera, self.overlays)
 
     @property
     def shows_spheres(self) -> bool:
@@ -90,16 +108,31 @@ class State:
         return "Spheres: exports are of their surface." if self.shows_spheres else None
 
     @property
-    def tasks(self) -> list[Task]:
+    def waits(self) -> list[Task]:
+        """The tasks that the user is shown."""
         return [*filter(None, [self.loading, self.finisher.task]), *self.saving]
 
     @property
+    def tasks(self) -> list[Task]:
+        return [*self.waits, *filter(None, [self.playback.task])]
+
+    @property
+    def has_time(self) -> bool:
+        return self.source.animated or self.playback.count > 1
+
+    @property
     def _moving(self) -> bool:
-        return self.playing and self.source.animated
+        return self.playing and self.has_time
+
+    @property
+    def _has_levels(self) -> bool:
+        options = self.loaded.options
+        has_labels = options.source.label is not None or options.labels.all_labels
+        return not has_labels and self.source.meshes is None
 
     def advance(self, seconds: float) -> None:
         """Let time pass, and take in whatever has finished or been saved."""
-        if self._moving:
+        if self.playing and self.source.animated:
             self.adjust(time=round(self.settings.time + seconds, 4))
         if self._watcher.saved() and self.loading is None:
             self._reload()
@@ -110,22 +143,51 @@ class State:
                 if task is self.finisher.task:  # its warnings come again with every result
                     self.finisher.task = None
                     self.message = None if task.warnings else self.message
+                if task is self.playback.task:
+                    self.playback.task = None
+                    if task.outcome.exception():  # or it would be tried again and again
+                        self.playing, self.playback.wanted = False, self.loaded.timepoint
                 with self.reporting():
                     if not task.is_abandoned:
                         task.then(task.outcome.result())
                         self._announce(task.warnings)
         with self.reporting():
-            if not self.shows_spheres:
-                self.finisher.advance(self.surface, self.loaded.found, self.options, self._moving)
+            if not self.shows_spheres and self.source.meshes is None:
+                self.finisher.advance(self.surfaces, self.loaded.found, self.options, self._moving)
+        if self.loading is None:
+            is_due = self.playing and self.finisher.task is None
+            self.playback.advance(self.loaded, seconds, is_due, self._show_timepoint)
 
     def adjust(self, **changes: Any) -> None:
-        """Change live options."""
+        """Change live options: the chosen level, or others for all the levels."""
         with self.reporting():
-            has_labels = self.options.source.label is not None or self.options.labels.all_labels
-            if "level" not in changes or not has_labels:
-                self.surface.settings = self.source.settings(replace(self.settings, **changes))
-        if self.options.indexed_only and self.style.mode != INDEXED_MODE:
-            self.restyle(mode=INDEXED_MODE)
+            if "level" not in changes or self._has_levels:
+                live = replace(self.settings, **changes)
+                moved = levels.moved(self.surfaces.level_options, self.selected, live.level)
+                self._arrange(live=live, levels=moved)
+        self._choose_mode()
+
+    def add_level(self, value: float) -> None:
+        with self.reporting():
+            more = levels.added(self.surfaces.level_options, value, self.settings.inside)
+            self._arrange(levels=more)
+            self.selected = len(more.surfaces) - 1
+
+    def remove_level(self, number: int) -> None:
+        self._arrange(levels=levels.removed(self.surfaces.level_options, number))
+
+    def repaint(self, **changes: Any) -> None:
+        """Change the chosen level's colour or opacity."""
+        self._arrange(
+            levels=levels.repainted(self.surfaces.level_options, self.selected, **changes)
+        )
+
+    def set_lobes(self, is_on: bool) -> None:
+        """Of the chosen level, which is all that is kept."""
+        with self.reporting():
+            level = Level(abs(self.settings.level) or self.source.lobe_level())
+            live = replace(self.settings, inside=self.source.default_inside())
+            self._arrange(live=live, levels=LevelOptions([level], is_on))
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
@@ -137,7 +199,8 @@ class State:
                 self._set_aside = None
             elif before[0].typed not in built_in_scenes():
                 self._set_aside = before
-            self.camera = self.camera if keep_camera else Camera.facing(self.source.space)
+            if not keep_camera:
+                self.reset_camera()
 
         name = os.path.basename(str(given).rstrip("/")) if os.path.exists(str(given)) else given
         self._load(f"Opening {name}", lambda: Loaded.of(given, Options()), show)
@@ -161,18 +224,25 @@ class State:
         self.overlays = replace(self.overlays, **changes)
 
     def reset_camera(self) -> None:
-        self.camera = Camera.facing(self.source.space)
+        self.camera = replace(
+            self.camera.at_start(self.source.space), fits=bool(self.source.meshes)
+        )
+
+    def fit_camera(self) -> None:
+        """The display does it, which knows the picture's shape."""
+        self.camera = replace(self.camera, fits=True)
 
     def next_mode(self) -> None:
         self.set_mode(after(self.style.mode, MODE_NAMES))
 
     def set_mode(self, mode: str) -> None:
-        if self.options.labels.all_labels and mode != INDEXED_MODE:
-            self.message = self.message or Message(f"Labels need the {INDEXED_MODE} mode.")
+        if mode != INDEXED_MODE and (self.options.labels.all_labels or self.source.meshes):
+            parts = "Meshes" if self.source.meshes else "Labels"
+            self.message = self.message or Message(f"{parts} need the {INDEXED_MODE} mode.")
             return
         self.restyle(mode=mode)
         if (what := self.options.indexed_only) and mode != INDEXED_MODE:
-            self.surface.filters = ()
+            self._arrange(filters=())
             self.adjust(topology=DEFAULT_TOPOLOGY, sharp=False)
             off = f"{what} is off: it needs the {INDEXED_MODE} mode."
             self.message = self.message or Message(off)
@@ -184,10 +254,9 @@ class State:
                 opened = self.loaded.options
                 labels = replace(opened.labels, shared_walls=changes["shared_walls"])
                 self.loaded = replace(self.loaded, options=replace(opened, labels=labels))
-            self.surface.filters = pick_filters(FILTERS, {**self.options.arguments(), **changes})
+            self._arrange(filters=pick_filters(FILTERS, {**self.options.arguments(), **changes}))
             self.message = None
-        if self.surface.filters:
-            self.restyle(mode=INDEXED_MODE)
+        self._choose_mode()
 
     def step_scene(self, step: int) -> None:
         """The user's own source has a place in the round, before the first built-in scene."""
@@ -204,8 +273,6 @@ class State:
         def show(again: Loaded) -> None:
             self._install(again, options)
             self.camera, self._set_aside = camera, None
-            if options.indexed_only:
-                self.restyle(mode=INDEXED_MODE)
             if again.source.files:  # which may have been saved meanwhile
                 self._reload()
 
@@ -233,7 +300,24 @@ class State:
             task.abandon()
         for task in self.saving:
             task.outcome.exception()  # waits
-        self.surface.release()
+        self.playback.close()
+        self.surfaces.release()
+
+    def _arrange(self, **changes: Any) -> None:
+        """Change the groups of options that take no new source."""
+        self.surfaces.arrange(replace(self.options, **changes))
+        self.selected = min(self.selected, len(self.surfaces.members) - 1)
+
+    def _choose_mode(self) -> None:
+        if self.style.mode != INDEXED_MODE and (self.source.meshes or self.options.indexed_only):
+            self.restyle(mode=INDEXED_MODE)
+
+    def _show_timepoint(self, before: Loaded, loaded: Loaded) -> None:
+        if before is self.loaded:  # else it was read for options that have changed since
+            message, finished = self.message, self.surfaces.finished
+            self._install(loaded, self.options)
+            self.surfaces.show(finished)  # until the finisher has this one's
+            self.message = message
 
     def _load(
         self,
@@ -268,20 +352,25 @@ class State:
         self._load("Reloading", lambda: Loaded.of(typed, options), show)
 
     def _install(self, loaded: Loaded, options: Options) -> None:
-        surface = self._open_surface(loaded.source, options)
-        self.surface.release()
+        surfaces = self._open_surfaces(loaded.source, options)
+        self.surfaces.release()
         if loaded.source.files != self.source.files:
             self._watcher.close()
             self._watcher = Watcher(loaded.source.files)
-        self.loaded, self.surface, self.message = loaded, surface, None
+        if (loaded.typed, loaded.found.timepoints) != (self.loaded.typed, self.playback.count):
+            self.playback.close()
+            self.playback = Playback(loaded, self.device.capabilities)
+        self.loaded, self.surfaces, self.message = loaded, surfaces, None
+        self.selected = min(self.selected, len(surfaces.members) - 1)
+        self._choose_mode()
 
-    def _open_surface(self, source: Source, options: Options) -> Surface:
+    def _open_surfaces(self, source: Source, options: Options) -> LevelSurfaces:
         unset = (name for name, known in source.parameters.items() if known.default is None)
         live = replace(options.live, params={**dict.fromkeys(unset, 1.0), **options.live.params})
         evaluate = source.particles is None or not self.style.spheres
-        surface = Surface.open(self.device, source, replace(options, live=live), evaluate)
-        surface.finished = []  # which the finisher fills
-        return surface
+        surfaces = LevelSurfaces(self.device, source, replace(options, live=live), evaluate)
+        surfaces.show(source.meshes or [])  # else the finisher's are to come
+        return surfaces
 
 
 def after(name: str, names: Sequence[str], step: int = 1) -> str:

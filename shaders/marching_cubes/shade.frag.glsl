@@ -1,40 +1,24 @@
-// The surface's colour.
-//
-// Defines, all optional: FLAT, LINES, CLIPPED, COLOURED and BY_NODE.
+// The plain shading of Isosurface.draw and of capture, which stays as it is so that baselines
+// compare. The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
 
-#include "marching_cubes/lighting.glsl"
+const vec3 OUTSIDE = vec3(0.80, 0.50, 0.22);
+const vec3 INSIDE = vec3(0.16, 0.40, 0.62);
+const vec3 KEY = normalize(vec3(-0.45, 0.60, 0.66));
+const vec3 FILL = normalize(vec3(0.80, -0.15, 0.45));
+const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));
 
 noperspective in vec3 view_normal;
-in vec3 view_position;
 out vec4 colour;
 
-uniform vec4 clip_plane;  // in view space, positive on the side that is cut away
-uniform vec3 part_colour;  // sRGB
-
-#ifdef BY_NODE
-flat in vec3 node_colour;
-#endif
-
 void main() {
-#ifdef FLAT
-    vec3 normal = normalize(cross(dFdx(view_position), dFdy(view_position)));
-#else
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
-#endif
-#ifdef BY_NODE
-    colour = lit(gl_FrontFacing ? node_colour : 0.45 * node_colour, normal);
-#elif defined(COLOURED)
-    colour = lit((gl_FrontFacing ? 1.0 : 0.45) * part_colour * part_colour, normal);
-#else
-    colour = lit(gl_FrontFacing ? OUTSIDE : INSIDE, normal);
-#endif
-#ifdef LINES
-    colour = vec4(0.16, 0.12, 0.10, 1.0);
-#endif
-#ifdef CLIPPED
-#ifdef COLOURED  // of a shared wall's two sides, the one that faces the eye shows
-    gl_FragDepth = gl_FragCoord.z + float(!gl_FrontFacing) * (1e-6 + fwidth(gl_FragCoord.z));
-#endif
-    if (dot(clip_plane, vec4(view_position, 1.0)) > 0.0) discard;
-#endif
+    vec3 light = vec3(0.85, 0.80, 0.72) * max(dot(normal, KEY), 0.0)
+               + vec3(0.13, 0.16, 0.22) * max(dot(normal, FILL), 0.0)
+               + vec3(0.10, 0.11, 0.13) * (0.75 + 0.5 * normal.y);
+    float gloss = max(12.0 * dot(normal, HALFWAY) - 11.0, 0.0);
+    gloss *= gloss;
+    gloss *= gloss;  // close to a cosine's 48th power, with no pow()
+    float edge_on = 1.0 - abs(normal.z);
+    vec3 shine = vec3(0.28) * gloss + vec3(0.10, 0.12, 0.16) * edge_on * edge_on * edge_on;
+    colour = vec4(sqrt((gl_FrontFacing ? OUTSIDE : INSIDE) * light + shine), 1.0);  // gamma 2
 }

@@ -1,6 +1,8 @@
-// Coloured line segments: the box, the axes and markers.
+// Coloured line segments: the box, the axes and markers. Each instance is shifted by a texel, so
+// that a line is a pixel wide however many texels that is.
 
 uniform mat4 to_clip;
+uniform vec2 texel;  // its size, in clip space
 
 in vec3 position, vertex_colour;
 out vec3 line_colour;
@@ -8,4 +10,5 @@ out vec3 line_colour;
 void main() {
     line_colour = vertex_colour;
     gl_Position = to_clip * vec4(position, 1.0);
+    gl_Position.xy += texel * vec2(gl_InstanceID & 1, gl_InstanceID >> 1) * gl_Position.w;
 }

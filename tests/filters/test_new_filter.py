@@ -58,7 +58,8 @@ def test_each_label_gets_it(command):
 def test_render_and_capture_take_the_mode_that_can_draw_it(command):
     covered = []
     for words in ([], ["--scale", 0.5]):
-        command("render", *SPHERE, *words, "--transparent", "--size", "200x200", "-o", "a.png")
+        picture = ["--transparent", "--size", "200x200", "--camera", "-60,25", "-o", "a.png"]
+        command("render", *SPHERE, *words, *picture)
         covered.append(np.asarray(Image.open("a.png"))[..., 3].sum())
     assert covered[1] / covered[0] == pytest.approx(1 / 4, rel=0.03)
     errors = command("render", *SPHERE, "--scale", 2, "--mode", "histopyramid", "-o", "a.png")[2]

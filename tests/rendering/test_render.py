@@ -77,7 +77,8 @@ def test_the_box_comes_with_three_coloured_axes(render):
 
 
 def test_a_turntable_gif_goes_once_round(command, render):
-    assert command("render", "flange", *SMALL, "--frames", 4, "-o", "a.gif")[0] == 0
+    words = ["--camera", "-60,25", "--frames", 4, "-o", "a.gif"]
+    assert command("render", "flange", *SMALL, *words)[0] == 0
     with Image.open("a.gif") as movie:
         frames = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(movie)]
     opposite = render("flange", *SMALL, "--camera", "120,25")

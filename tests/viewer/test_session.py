@@ -45,14 +45,14 @@ def test_a_failure_is_a_message_and_keeps_what_was_there(start, act, message):
 
 
 def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
-    session, gate, find = start("sphere", resolution=12), threading.Event(), loading.find_source
+    session, gate, find = start("sphere", resolution=12), threading.Event(), loading.find_shown
 
     def slowly(*given):
         for step in track(range(4), "Reading"):
             assert step != 3 or gate.wait(30)
         return find(*given)
 
-    monkeypatch.setattr(loading, "find_source", slowly)
+    monkeypatch.setattr(loading, "find_shown", slowly)
     session.state.open("x = a * y")
     while session.state.loading.progress != 0.75:
         session.frame(0.01)

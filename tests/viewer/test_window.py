@@ -63,8 +63,8 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
-TRILINEAR_SWITCH, SHARP_SWITCH = (977, 236), (1100, 236)
-EXPORT_BUTTON = (1236, 632)
+TRILINEAR_SWITCH, SHARP_SWITCH = (977, 282), (1100, 282)
+EXPORT_BUTTON = (1226, 701)
 VIEW_WIDTH = 960
 
 
@@ -97,7 +97,7 @@ def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
 
 def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
-    viewer = launch(*VIEW, "ball.glsl", "--size", "1280x800")  # with no scroll bar
+    viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")  # with no scroll bar
     time.sleep(1)  # for the histogram
     viewer.click(*HISTOGRAM)
     viewer.shows("level 0.59")  # midway from 0.056 - 0.3 to 1.732 - 0.3
@@ -137,9 +137,9 @@ def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
     words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
     viewer = launch("-m", "mcubes_gpu", *words)
-    viewer.drag((980, 283), (1039, 283))  # the low end of x, to the middle
+    viewer.drag((980, 306), (1039, 306))  # the low end of x, to the middle
     viewer.eventually(lambda: "21x21x21" not in viewer.title())
-    viewer.click(1050, 443)
+    viewer.click(1050, 466)
     viewer.type("100")
     time.sleep(0.5)
     viewer.press("e")

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, Mesh, finite, track, warn
-from mcubes_gpu.core.mesh import changed, take, with_new_normals
+from mcubes_gpu.core.mesh import changed, extent_of, take, with_new_normals
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.pieces import Pieces, renumbered
 from mcubes_gpu.filters.walls import Joined
@@ -89,7 +89,7 @@ class Simplify(Filter):
 def _texels(joined: Joined) -> tuple[Array, float]:
     """The vertices as shaders/filters/fans.glsl has them, and by how much they are scaled."""
     points = joined.mesh.vertices.astype(np.float64)
-    low, high = (np.array([end(axis) for axis in points.T]) for end in (np.min, np.max))
+    low, high = extent_of(joined.mesh)
     if not np.isfinite(extent := (high - low).max()):
         raise InputError("A mesh cannot be simplified unless all its vertices are finite.")
     scale = _EXTENT / 2.0 ** int(np.frexp(extent)[1])

@@ -1,10 +1,11 @@
 """What a reader is asked for, and how what it finds becomes a `Volume`."""
 
+import contextlib
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from mcubes_gpu.core import Floats, InputError, Volume, dimensions, triple, warn
 from mcubes_gpu.core.lazy import Selection
 from mcubes_gpu.formats.volumes.choices import Choice, UnchosenError, find, listing, numbered
+
+T = TypeVar("T")
 
 COLOUR = "it has {} values a sample, as colours or vectors do, and a volume has one"
 
@@ -26,6 +29,19 @@ class Notes:
     timepoints: int = 1  # that can be played: not orbitals or echoes, which `timepoint` picks too
 
 
+class Bookmark(contextlib.ExitStack):
+    """What a reader keeps from one timepoint to the next, so that it need not start over."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kept: dict[str, Any] = {}
+
+    def kept(self, name: str, make: Callable[[], T]) -> T:
+        if name not in self._kept:
+            self._kept[name] = make()
+        return cast(T, self._kept[name])
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """The arguments of `Volume.load`. One that no reader asks for does not apply to the file."""
@@ -38,6 +54,7 @@ class ReadOptions:
     axes: str | None = None
     channel: str | int | None = None
     notes: Notes = field(default_factory=Notes, compare=False)
+    bookmark: Bookmark | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.timepoint, numbers.Integral) or self.timepoint < 0:

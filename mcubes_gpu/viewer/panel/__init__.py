@@ -3,7 +3,16 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
-from mcubes_gpu.viewer.panel import finishing, modes, overlays, pyramid, style, surface, widgets
+from mcubes_gpu.viewer.panel import (
+    colouring,
+    finishing,
+    modes,
+    overlays,
+    pyramid,
+    style,
+    surface,
+    widgets,
+)
 from mcubes_gpu.viewer.panel.crop import CropSection
 from mcubes_gpu.viewer.panel.export import ExportSection
 from mcubes_gpu.viewer.panel.source import SourceSection
@@ -11,6 +20,7 @@ from mcubes_gpu.viewer.session import Session
 
 _WIDTHS = {"inspector": 384, "controls": 320}
 _MIN_VIEW_WIDTH = 240
+_FOR_MESHES = ("Source", "Style", "Export")
 _FIXED = (
     imgui.WindowFlags_.no_title_bar
     | imgui.WindowFlags_.no_resize
@@ -30,6 +40,7 @@ class Panel:
             "Surface": surface.draw,
             "Crop": CropSection().draw,
             "Clean and simplify": finishing.draw,
+            "Colour by a field": colouring.draw,
             "Mode": modes.draw,
             "Style": style.draw,
             "Export": ExportSection().draw,
@@ -81,9 +92,15 @@ class Panel:
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
         options = self._session.state.options
-        is_finished = options.filters or options.labels.all_labels
-        starts_open = {"Crop": options.source.crop, "Clean and simplify": is_finished}
+        is_coloured = bool(options.arguments().get("color_by"))
+        starts_open = {
+            "Crop": options.source.crop,
+            "Clean and simplify": len(options.filters) > is_coloured or options.labels.all_labels,
+            "Colour by a field": is_coloured,
+        }
         for title, draw in self._sections.items():
+            if self._session.state.source.meshes is not None and title not in _FOR_MESHES:
+                continue
             imgui.set_next_item_open(bool(starts_open.get(title, True)), imgui.Cond_.once)
             if imgui.collapsing_header(title):
                 draw(self._session)

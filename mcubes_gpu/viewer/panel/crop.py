@@ -31,7 +31,7 @@ class CropSection:
                     imgui.same_line()
         imgui.pop_item_width()
         if is_moved:
-            state.overlay(crop_outline=Lines(outline(*box)))
+            state.overlay(crop_outline=Lines(outline(box[0], box[1], state.overlays.ink)))
         if is_settled:
             state.rebuild(crop=None if (box == whole).all() else np.sort(box, axis=0).tolist())
         if not is_held:

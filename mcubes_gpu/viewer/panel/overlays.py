@@ -21,12 +21,14 @@ _NEWS_SECONDS = 6
 
 def hint(session: Session, view: imgui.ImVec2) -> None:
     source, pen = session.state.source, imgui.get_background_draw_list()
-    words = f"{printable(source.name[:70])}    {source.grid}"
-    if (result := session.state.finisher.result) and session.state.surface.finished:
-        words += "" if result.triangles else "    Nothing is left of the surface."
+    words = printable(source.name[:70]) + f"    {source.grid}" * (source.meshes is None)
+    if finished := session.state.surfaces.finished:
+        words += (
+            "" if any(len(m.faces) for m in finished) else "    Nothing is left of the surface."
+        )
     elif session.display.readings.triangles == 0 and not session.state.shows_spheres:
         words += "    There is no surface at this level."
-    pen.add_text((10, 8), imgui.get_color_u32(imgui.Col_.text), words)
+    pen.add_text((10, 8), imgui.get_color_u32((*session.state.overlays.ink, 1)), words)
     pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")
 
 
@@ -54,11 +56,11 @@ class Notices:
             self._message, self._since = state.message, time.monotonic()
         if self.expiring:
             state.message = self._message = None
-        if state.message is None and not state.tasks:
+        if state.message is None and not state.waits:
             return
         imgui.set_next_window_pos((8, view.y - 8), pivot=(0, 1))
         imgui.begin("notices", flags=_FLOATING)
-        for task in state.tasks:
+        for task in state.waits:
             widgets.text(task.title[:80], width=view.x - 24)
             unknown = -imgui.get_time()  # a negative share makes the bar sweep
             imgui.progress_bar(unknown if task.progress is None else task.progress, (260, 6), "")
@@ -78,7 +80,7 @@ def key_help(session: Session, view: imgui.ImVec2) -> None:
     rows = [*MOUSE, ("Ctrl click a slider", "type its value"), *(row[:2] for row in BINDINGS)]
     for label, meaning in rows:
         imgui.text_colored(widgets.ACCENT, label)
-        imgui.same_line(160)
+        imgui.same_line(180)
         imgui.text(meaning)
     if imgui.is_window_hovered() and imgui.is_mouse_clicked(0):
         session.toggle_help()

@@ -41,6 +41,8 @@ class SourceSection:
             _parameter(state, name, parameter)
         if state.source.animated:
             self._time(state)
+        elif state.playback.count > 1:
+            _timepoint(state)
 
     def _time(self, state: State) -> None:
         now, start = state.settings.time, self._time_start
@@ -52,9 +54,23 @@ class SourceSection:
             state.adjust(time=now)
         if not imgui.is_item_active():
             self._time_start = min(max(now // _TIME_SPAN * _TIME_SPAN, -1e30), 1e30)
-        imgui.same_line()
-        if imgui.button("Pause###play" if state.playing else "Play###play", (-1, 0)):
-            state.toggle_playing()
+        _play_button(state)
+
+
+def _timepoint(state: State) -> None:
+    last = state.playback.count - 1
+    changed, wanted = imgui.slider_int(
+        "##timepoint", state.playback.wanted, 0, last, "timepoint %d"
+    )
+    if changed:
+        state.playing, state.playback.wanted = False, min(max(wanted, 0), last)
+    _play_button(state)
+
+
+def _play_button(state: State) -> None:
+    imgui.same_line()
+    if imgui.button("Pause###play" if state.playing else "Play###play", (-1, 0)):
+        state.toggle_playing()
 
 
 def _scene_list(state: State) -> None:

@@ -1,10 +1,14 @@
-"""Shading, the box and the clip plane."""
+"""Shading, the clip plane, the camera, and what goes around the surfaces."""
+
+from dataclasses import replace
 
 from imgui_bundle import imgui
 
+from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
+from mcubes_gpu.viewer.state import State
 
 _AXES = ("off", "x", "y", "z")
 
@@ -30,8 +34,13 @@ def draw(session: Session) -> None:
         clip = Clip(clip.axis, position, clip.keep_high != imgui.button("Flip", (-1, 0)))
     state.restyle(shading=shading, clip=clip)
 
+    _view(state)
+
     if imgui.button("Reset camera"):
         state.reset_camera()
+    imgui.same_line()
+    if imgui.button("Fit"):
+        state.fit_camera()
     imgui.same_line()
     if imgui.button("Pyramid"):
         session.display.inspector.toggle()
@@ -41,3 +50,18 @@ def draw(session: Session) -> None:
     imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
     if state.source.particles is not None:
         state.restyle(spheres=imgui.checkbox("draw as spheres", style.spheres)[1])
+
+
+def _view(state: State) -> None:
+    camera = state.camera
+    if (colour := widgets.swatch("##background", state.overlays.background)) is not None:
+        state.overlay(background=colour)
+    imgui.set_item_tooltip("background")
+    imgui.same_line()
+    imgui.set_next_item_width(62)
+    up = UPS[imgui.combo("##up", UPS.index(camera.up), [f"{up} up" for up in UPS])[1]]
+    imgui.same_line()
+    orthographic = imgui.checkbox("orthographic", camera.orthographic)[1]
+    state.camera = replace(camera, up=up, orthographic=orthographic)
+    imgui.same_line()
+    state.overlay(scale_bar=imgui.checkbox("scale bar", state.overlays.scale_bar)[1])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from mcubes_gpu.core import printable
+from mcubes_gpu.core.colours import Colour
 
 LABEL_WIDTH = 76
 BACKGROUND = (0.14, 0.15, 0.18)
@@ -72,9 +73,18 @@ def settled_slider(label: str, value: float, low: float, high: float, whole: boo
 
 
 def typed_number(label: str, value: float | None) -> str | None:
+    return typed_text(label, "" if value is None else f"{value:.8g}")
+
+
+def typed_text(label: str, text: str, hint: str = "none") -> str | None:
     """A box that gives its text once the user has finished with it."""
     flags = imgui.InputTextFlags_.auto_select_all
-    typed = imgui.input_text_with_hint(
-        label, "none", "" if value is None else f"{value:.8g}", flags
-    )[1]
+    typed = imgui.input_text_with_hint(label, hint, printable(text), flags)[1]
     return typed if imgui.is_item_deactivated_after_edit() else None
+
+
+def swatch(label: str, colour: Colour) -> Colour | None:
+    """A square that opens a picker. It gives a colour when that is changed."""
+    changed, picked = imgui.color_edit3(label, list(colour), imgui.ColorEditFlags_.no_inputs)
+    red, green, blue = (round(255 * channel) / 255 for channel in list(picked)[:3])
+    return (red, green, blue) if changed else None

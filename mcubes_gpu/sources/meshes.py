@@ -1,0 +1,79 @@
+"""Finished meshes, where a picture or the window expects a source."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.core import Grid, InputError, Mesh, affine_of
+from mcubes_gpu.core.colours import colour_of, nth_colour, opacity_of
+from mcubes_gpu.core.mesh import changed, extent_of
+from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.formats.meshes import named_meshes, shared_frame
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.texture import VolumeTexture
+
+Meshes = Mesh | Collection[Mesh] | Mapping[Any, Mesh]
+
+
+class MeshSource(Source):
+    """Its grid is only the box around them, and its own samples have no surface."""
+
+    def __init__(self, given: Meshes) -> None:
+        meshes = list(map(_checked, named_meshes(given, "shown")))
+        solids = [mesh for mesh in meshes if len(mesh.faces)]
+        ends = np.reshape(list(map(extent_of, solids)) if solids else np.eye(3), (-1, 3))
+        low, sides = ends.min(axis=0), np.ptp(ends, axis=0)
+        grid = Grid((2, 2, 2), affine_of(np.maximum(sides, 1e-6 * sides.max() or 1), low))
+        name = f"{len(meshes)} meshes" if meshes[1:] else meshes[0].name or "mesh"
+        super().__init__(name, grid)
+        self.meshes = _told_apart(meshes) if meshes[1:] else meshes
+        self.space, self.unit = shared_frame(solids, "picture"), (solids or meshes)[0].unit
+        self.has_resolution = False
+
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        samples.upload(np.full(samples.shape, np.nan, np.float32))
+
+    def facts(self) -> dict[str, str]:
+        return {}
+
+    def why_empty(self, where: str, value_range: object) -> str:
+        return "There are no faces to draw."
+
+
+def holds_meshes(given: object) -> bool:
+    members = given.values() if isinstance(given, dict) else given
+    is_listed = isinstance(members, list | tuple | set | type({}.values()))
+    return isinstance(given, Mesh) or (is_listed and any(isinstance(m, Mesh) for m in members))  # type: ignore[attr-defined]
+
+
+def _checked(mesh: Mesh) -> Mesh:
+    """With its arrays as the GPU takes them. A user may have made it, or changed them."""
+    vertices, faces, normals = map(np.asarray, (mesh.vertices, mesh.faces, mesh.normals))
+    if not (vertices.shape == normals.shape and vertices.shape[1:] == faces.shape[1:] == (3,)):
+        raise InputError(
+            f"A mesh's vertices, faces and normals are (V, 3), (F, 3) and (V, 3), not "
+            f"{vertices.shape}, {faces.shape} and {normals.shape}."
+        )
+    if not np.isfinite(vertices).all():
+        raise InputError("A mesh cannot be drawn unless all its vertices are finite.")
+    if len(faces) and not (
+        faces.dtype.kind in "iu" and 0 <= faces.min() <= faces.max() < len(normals)
+    ):
+        raise InputError(f"A mesh's faces must number its {len(vertices):,} vertices, from 0.")
+    return changed(
+        mesh,
+        vertices=np.ascontiguousarray(vertices, np.result_type(vertices, np.float32)),
+        faces=np.ascontiguousarray(faces, np.int32),
+        normals=np.ascontiguousarray(normals, np.float32),
+        color=None if mesh.color is None else colour_of(mesh.color),
+        opacity=opacity_of(mesh.opacity),
+    )
+
+
+def _told_apart(meshes: Sequence[Mesh]) -> list[Mesh]:
+    """Those with no colour get one each, by falling area, and so whatever their order."""
+    plain = [mesh for mesh in meshes if mesh.color is None and scale_of(mesh) is None]
+    colours = {m: nth_colour(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
+    return [changed(mesh, color=colours.get(mesh, mesh.color)) for mesh in meshes]

@@ -1,0 +1,22 @@
+// For each row of samples, whether one on the grid's border is inside. Then the surface is open
+// there, or is all a cavity. Such a row leaves `stamp` in the array's only element.
+
+#include "gl/pass.glsl"
+#include "marching_cubes/cases.glsl"
+
+uniform uint stamp;
+
+OUTPUT uvec4 mark;  // a scatter
+
+void run(uint row) {
+    ivec2 place = unflatten(row, ivec3(grid_size.yz, 1)).xy;
+    uint first = word_beyond(0u, place);
+    int last = word_counts.x - 1, final_bit = grid_size.x - 1 - last * WORD_CELLS;
+    uint inside = fetch(signs, first).x & 1u | fetch(signs, first + uint(last)).x & 1u << final_bit;
+
+    bool on_border = any(equal(place, ivec2(0))) || any(equal(place, grid_size.yz - 1));
+    for (int word = 0; word < (on_border ? word_counts.x : 0); word++) {
+        inside |= fetch(signs, first + uint(word)).x & low_bits(grid_size.x - word * WORD_CELLS);
+    }
+    mark = uvec4(inside == 0u ? NOWHERE : 0u, stamp, 0u, 0u);
+}

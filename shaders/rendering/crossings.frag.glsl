@@ -1,0 +1,11 @@
+// Beyond the clip plane, a ray leaves a solid once more than it enters if it began inside.
+
+in vec3 view_position;
+out float crossing;
+
+uniform vec4 clip_plane;
+
+void main() {
+    crossing = gl_FrontFacing ? -1.0 : 1.0;
+    if (dot(clip_plane, vec4(view_position, 1.0)) > 0.0) discard;
+}

@@ -1,0 +1,37 @@
+// Transparency in one pass, whatever the order of drawing.
+//
+// The nearest layer at each pixel is kept exactly: each channel is packed below its nearness in a
+// float, and blending keeps the greatest. The layers behind it are averaged, the nearer for more, as
+// in McGuire and Bavoil, "Weighted Blended Order-Independent Transparency" (2013).
+
+const float MAX_NEARNESS = 4194303.0;  // 22 bits
+const uint LEAST_NORMAL = 0x00800000u;  // drivers flush smaller floats to zero
+
+uniform vec2 fading;  // a layer's weight is 2 to the power of a line in its nearness
+
+struct Layer {
+    vec4 paint;  // in steps of 1/255
+    float nearness;  // a whole number
+};
+
+vec4 packed_layer(Layer layer) {
+    uvec4 bytes = uvec4(255.0 * layer.paint + 0.5);
+    return uintBitsToFloat(LEAST_NORMAL + (uint(layer.nearness) << 8 | bytes));
+}
+
+Layer unpacked_layer(vec4 keys) {
+    uvec4 bits = max(floatBitsToUint(keys), LEAST_NORMAL) - LEAST_NORMAL;
+    return Layer(vec4(bits & 255u) / 255.0, float(bits.a >> 8));
+}
+
+// Optical depths add up, where the shares of light that get through would multiply.
+// The squares tell how deep a typical layer is.
+vec2 optical_depth(Layer layer) {
+    float depth = -log2(1.0 - min(layer.paint.a, 0.999));
+    return vec2(depth, depth * depth);
+}
+
+vec4 weighted(Layer layer) {
+    float weight = optical_depth(layer).x * exp2(min(fading.x * layer.nearness + fading.y, 0.0));
+    return weight * vec4(layer.paint.rgb, 1.0);
+}

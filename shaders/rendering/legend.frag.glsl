@@ -1,0 +1,10 @@
+// One colour for each pixel of a legend, whose rows run from the top.
+
+uniform sampler2D legend;
+uniform ivec2 top_left;
+
+out vec4 colour;
+
+void main() {
+    colour = texelFetch(legend, (ivec2(gl_FragCoord.xy) - top_left) * ivec2(1, -1), 0);
+}

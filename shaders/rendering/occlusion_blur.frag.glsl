@@ -1,0 +1,19 @@
+// The mean over a tile of 4 by 4 pixels, of those that are on the same surface.
+
+uniform sampler2D occlusion;
+uniform ivec2 last_pixel;
+uniform float thickness;  // in view space
+
+out vec2 sky_and_distance;
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float own = texelFetch(occlusion, pixel, 0).y;
+    vec2 sum = vec2(0.0);
+    for (int n = 0; n < 16; n++) {
+        ivec2 at = clamp(pixel + ivec2(n & 3, n >> 2) - 1, ivec2(0), last_pixel);
+        vec2 other = texelFetch(occlusion, at, 0).xy;
+        sum += vec2(other.x, 1.0) * max(1.0 - abs(other.y - own) / thickness, 0.0);
+    }
+    sky_and_distance = vec2(sum.x / sum.y, own);
+}

@@ -1,0 +1,17 @@
+// From the depth texture back to view space.
+
+uniform sampler2D depths;
+uniform mat4 from_texels;  // of a texel's place and its depth
+
+float depth_at(ivec2 texel) {
+    return texelFetch(depths, texel, 0).x;
+}
+
+vec3 unprojected(ivec2 texel, float depth) {
+    vec4 point = from_texels * vec4(texel, depth, 1.0);
+    return point.xyz / point.w;
+}
+
+vec3 point_at(ivec2 texel) {
+    return unprojected(texel, depth_at(texel));
+}
