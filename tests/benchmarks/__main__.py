@@ -18,6 +18,7 @@ NAMES = (
     "export",
     "finishing",
     "shape",
+    "pictures",
     "viewer",
     "blocks",
     "large",

@@ -63,7 +63,7 @@ float field(vec3 p) { return length(p) - radius; }
 """
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
-TRILINEAR_SWITCH, SHARP_SWITCH = (977, 282), (1100, 282)
+TRILINEAR_SWITCH, SHARP_SWITCH = (977, 259), (1100, 259)
 EXPORT_BUTTON = (1226, 701)
 VIEW_WIDTH = 960
 

@@ -16,8 +16,8 @@ import numpy as np
 from mcubes_gpu.core import Array, check_memory, dimensions, track
 from mcubes_gpu.formats.volumes.choices import UnchosenError
 
-_MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
-_CHUNK = 1 << 22
+MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
+CHUNK = 1 << 22
 
 
 class Block(NamedTuple):
@@ -60,8 +60,39 @@ def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file))
         elif encoding == "bzip2":
             yield bz2.BZ2File(file)
+        elif encoding == "zlib":
+            yield cast(IO[bytes], _ZlibFile(file))
         else:
             yield file
+
+
+class _ZlibFile:
+    """What `gzip.GzipFile` does, for a stream with a zlib header or a gzip one."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._start = file, file.tell()
+        self._rewind()
+
+    def read(self, size: int = -1) -> bytes:
+        out, inflater = bytearray(), self._inflater
+        while not inflater.eof and len(out) != size:
+            packed = inflater.unconsumed_tail or self._file.read(1 << 16)
+            more = inflater.decompress(packed, max(size - len(out), 0))
+            if not (packed or more or inflater.eof):
+                raise EOFError
+            out += more
+        self._position += len(out)
+        return bytes(out)
+
+    def seek(self, position: int) -> None:
+        if position < self._position:
+            self._rewind()
+        while self._position < position and self.read(min(position - self._position, CHUNK)):
+            pass
+
+    def _rewind(self) -> None:
+        self._file.seek(self._start)
+        self._inflater, self._position = zlib.decompressobj(47), 0
 
 
 @contextlib.contextmanager
@@ -86,12 +117,12 @@ def read_block(path: Path, block: Block, start: int = 0) -> Array:
             stream.seek(max(block.skip, 0), io.SEEK_CUR)
             return from_text(stream.read(), block)
         if block.encoding == "hex":
-            return _streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
-        if block.encoding == "zlib":  # 47 takes a zlib or a gzip header
-            return _streamed(io.BytesIO(zlib.decompress(stream.read(), 47)), block)
+            return streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
         if block.skip == -1:
-            return _streamed(io.BytesIO(stream.read()[-block.size :]), block)
-        return _streamed(stream, block)
+            return streamed(io.BytesIO(stream.read()[-block.size :]), block)
+        data = streamed(stream, block)
+        drain(stream)
+        return data
 
 
 def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
@@ -135,35 +166,42 @@ def from_text(text: bytes, block: Block) -> Array:
 
 
 def _plain(path: Path, block: Block, start: int) -> Array:
-    length = path.stat().st_size
-    start = max(start, length - block.size) if block.skip == -1 else start + block.skip
-    if length - start < block.size:
-        raise _cut_short(path.name, max(length - start, 0), block)
-    if block.size >= _MAPPED_FROM:
+    start = max(start, path.stat().st_size - block.size) if block.skip == -1 else start + block.skip
+    check_length(path, block, start)
+    if block.size >= MAPPED_FROM:
         return np.memmap(path, block.dtype, "r", start, block.shape, "F")
     count = math.prod(block.shape)
     return np.fromfile(path, block.dtype, count, offset=start).reshape(block.shape, order="F")
 
 
-def _streamed(stream: IO[bytes], block: Block) -> Array:
+def check_length(path: Path, block: Block, start: int) -> None:
+    if (held := path.stat().st_size - start) < block.size:
+        raise cut_short(path.name, max(held, 0), block)
+
+
+def streamed(stream: IO[bytes], block: Block) -> Array:
     stream.seek(max(block.skip, 0))
     flat = np.empty(block.size, np.uint8)
-    for start in track(range(0, block.size, _CHUNK), "Reading"):
-        wanted = flat[start : start + _CHUNK]
+    for start in track(range(0, block.size, CHUNK), "Reading"):
+        wanted = flat[start : start + CHUNK]
         chunk = stream.read(len(wanted))
         if len(chunk) < len(wanted):
-            raise _cut_short("it", start + len(chunk), block)
+            raise cut_short("it", start + len(chunk), block)
         wanted[:] = np.frombuffer(chunk, np.uint8)
+    return flat.view(block.dtype).reshape(block.shape, order="F")
+
+
+def drain(stream: IO[bytes]) -> None:
+    """The checksum is at the end."""
     try:
-        while stream.read(_CHUNK):  # the checksum is at the end
+        while stream.read(CHUNK):
             pass
     except gzip.BadGzipFile as error:
         if not str(error).startswith("Not a gzipped"):  # that is only something after the end
             raise
-    return flat.view(block.dtype).reshape(block.shape, order="F")
 
 
-def _cut_short(name: str, held: int, block: Block) -> ValueError:
+def cut_short(name: str, held: int, block: Block) -> ValueError:
     return ValueError(
         f"{name} is cut short: it holds {held:,} bytes of samples, but {block} needs {block.size:,}"
     )

@@ -7,6 +7,7 @@ import numpy as np
 from mcubes_gpu.core import Floats, Volume, affine_of
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
+from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
@@ -76,7 +77,12 @@ def read(path: Path, options: ReadOptions) -> Volume:
     # CompressedDataSize is not read: writers get it wrong, and the stream knows its own end.
     encoding = "zlib" if zipped or header.flag("CompressedData") else encoding
     sizes = shape if channels == 1 else (channels, *shape)
-    data = read_blocks(files, Block(sizes, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0)))
+    block = Block(sizes, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0))
+    if count == 4:
+        timepoint = options.time_index(shape[3])
+        data = read_layer(files, block, len(sizes) - 1, timepoint, options.bookmark)
+    else:
+        data = read_blocks(files, block)
     data = data if channels == 1 else data[channel]
     if count < 3:
         return options.volume(data)
@@ -85,7 +91,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     axes = header.numbers("TransformMatrix", "Rotation", "Orientation", default=np.eye(count))
     origin = header.numbers("Offset", "Origin", "Position", default=np.zeros(count))
     return options.volume(
-        data[..., options.time_index(shape[3])] if count == 4 else data,
+        data,
         affine_of((axes * spacing[:, None])[:3, :3], origin[:3]),
         space="LPS" if header.text("AnatomicalOrientation", default="").isalpha() else None,
         scale=float(header.text("ElementToIntensityFunctionSlope", default="1")),

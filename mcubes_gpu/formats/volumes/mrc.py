@@ -8,7 +8,8 @@ from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 
 from mcubes_gpu.core import Floats, Volume, affine_of, quietly
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
+from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
+from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _HEADER_BYTES = 1024
@@ -27,8 +28,10 @@ def read(path: Path, options: ReadOptions) -> Volume:
     sections = int(header.mz if stacked else header.nz)
     timepoints = int(header.nz) // sections if stacked else 1
     block = Block((int(header.nx), int(header.ny), sections), _dtype(header), encoding_of(path))
-    skip = _HEADER_BYTES + int(header.nsymbt) + options.time_index(timepoints) * block.size
-    data = read_block(path, block._replace(skip=skip))
+    whole = block._replace(
+        shape=(*block.shape, timepoints), skip=_HEADER_BYTES + int(header.nsymbt)
+    )
+    data = read_layer([(path, 0)], whole, 3, options.time_index(timepoints), options.bookmark)
 
     lengths = np.array(header.cella.item())
     intervals = np.array([header.mx, header.my, header.mz])

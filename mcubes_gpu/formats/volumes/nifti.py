@@ -12,7 +12,8 @@ from nibabel.fileholders import FileHolder
 
 from mcubes_gpu.core import Floats, Volume, quietly, warn
 from mcubes_gpu.formats.units import unit_named
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_block
+from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
+from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
@@ -33,7 +34,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
         if samples.stat().st_size <= last:
             raise ValueError(f"it is cut short: it does not hold {count} volumes of {block}")
     index = options.component(math.prod(shape[4:])) * shape[3] + options.list_index(shape[3])
-    data = read_block(samples, block._replace(skip=offset + index * block.size))
+    whole = block._replace(shape=(*block.shape, count), skip=offset)
+    data = read_layer([(samples, 0)], whole, 3, index, options.bookmark)
     scale, intercept = header.get_slope_inter()
     volume = options.volume(
         data,

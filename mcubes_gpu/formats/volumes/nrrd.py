@@ -1,6 +1,7 @@
 """NRRD, with the data attached or in files of their own."""
 
 import itertools
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 import nrrd
 import numpy as np
 
-from mcubes_gpu.core import Floats, Volume, affine_of
+from mcubes_gpu.core import Array, Floats, Volume, affine_of
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes import slicer
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
+from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 Header = dict[str, Any]
@@ -43,17 +45,23 @@ def read(path: Path, options: ReadOptions) -> Volume:
         files = [(file, 0) for file in options.notes.files]
     files = [(file, _after_lines(file, start, header.get("line skip", 0))) for file, start in files]
     block = Block(sizes, _dtype(header, encoding), encoding, header.get("byte skip", 0))
-    data = read_blocks(files, block)
 
-    layers = data.transpose(*others, *spatial).reshape(-1, *(sizes[axis] for axis in spatial))
+    def layers() -> Array:
+        data = read_blocks(files, block).transpose(*others, *spatial)
+        return data.reshape(-1, *(sizes[axis] for axis in spatial))
+
     affine = _affine(header, spatial) if len(spatial) == 3 else np.eye(4)
     units = header.get("space units") or [header.get("units", [None] * 16)[spatial[0]]]
     frame = {"space": _space(header.get("space", "")), "unit": unit_named(units[0])}
     if len(spatial) == 3 and slicer.is_segmentation(path, keys):
-        return slicer.segmentation(layers, keys, options, affine, frame)
+        return slicer.segmentation(layers(), keys, options, affine, frame)
     is_list = all(_kinds(header)[axis] in _NOT_COMPONENTS for axis in others if sizes[axis] > 1)
-    index = (options.list_index if is_list else options.component)(len(layers))
-    return options.volume(layers[index], affine, **frame)
+    choose = options.list_index if is_list else options.component
+    index = choose(math.prod(sizes[axis] for axis in others))
+    if len(others) != 1:
+        return options.volume(layers()[index], affine, **frame)
+    data = read_layer(files, block, others[0], index, options.bookmark)
+    return options.volume(data, affine, **frame)
 
 
 def _header(path: Path) -> tuple[Header, dict[str, str], list[str], int]:

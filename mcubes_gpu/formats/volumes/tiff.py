@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import re
 import threading
 from collections.abc import Iterator
@@ -23,12 +24,13 @@ _FEW_CHANNELS = 8  # more are surely slices, under the name that a writer gave b
 
 def read(path: Path, options: ReadOptions) -> Volume:
     with opened(path) as tiff:
-        number, data, axes = _stack(tiff, options)
-        lengths = dict(zip(axes, data.shape, strict=True))
+        number, shape, axes = _stack(tiff, options)
+        lengths = dict(zip(axes, shape, strict=True))
         if len(lengths) < len(axes):
-            raise ValueError(f"its shape is {data.shape}, and it does not say which axes are space")
+            raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
         chosen = _chosen(lengths, channel_names(tiff, number), options, path.name)
-        data, scaling = calibrated(tiff, data[tuple(chosen.get(a, slice(None)) for a in axes)].T)
+        index = tuple(chosen.get(axis, slice(None)) for axis in axes)
+        data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
         placed = placement(tiff, number)
     options.tolerate_series()
     return options.volume(data, **placed, **scaling)
@@ -86,21 +88,37 @@ def opened(path: Path) -> Iterator[tifffile.TiffFile]:
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
 
 
-def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, Array, str]:
-    """Its number among the file's series, its samples and its axes."""
+def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, tuple[int, ...], str]:
+    """Its number among the file's series, its shape and its axes."""
     every = tiff.series
     alike = {(series.shape, series.dtype) for series in every}
     if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time
-        check_claim((len(every), *every[0].shape), every[0].dtype)
-        return 0, np.stack([series.asarray() for series in every]), "ZYX"
+        return 0, (len(every), *every[0].shape), "ZYX"
     stacks = [at for at, series in enumerate(every) if len(series.axes.strip("S")) > 2] or [0]
     choices = [_choice(place, every[at]) for place, at in enumerate(stacks)]
     is_named = str(options.series) in choices[0].aliases
     number = stacks[options.series_index(choices, "stacks") if stacks[1:] or is_named else 0]
-    check_claim(every[number].shape, every[number].dtype)
+    return number, every[number].shape, every[number].axes
+
+
+def _samples(tiff: tifffile.TiffFile, number: int, shape: tuple[int, ...], index: Any) -> Array:
+    """Of a stack of several timepoints or channels, only the pages of the chosen one are read."""
+    series = tiff.series[number]
+    page = series.keyframe.shape
+    leading = shape[: len(shape) - len(page)]
     # Pages are decoded on a pool of threads, which Python shuts once its main thread has ended.
     workers = None if threading.main_thread().is_alive() else 1
-    return number, every[number].asarray(maxworkers=workers), every[number].axes
+    if leading[1:] and shape == (*leading, *page) and math.prod(leading) == len(series):
+        pages = np.arange(len(series)).reshape(leading)[index[: len(leading)]]
+        if all(series[at] is not None for at in pages.ravel().tolist()):
+            check_claim((pages.size, *page), series.dtype)
+            data = tiff.asarray(pages.ravel().tolist(), series=series, maxworkers=workers)
+            return data.reshape(*pages.shape, *page)[(..., *index[len(leading) :])]
+    check_claim(shape, series.dtype)
+    if shape != series.shape:  # each page is a series
+        return np.stack([one.asarray() for one in tiff.series])
+    samples: Array = series.asarray(maxworkers=workers)[index]
+    return samples
 
 
 def _choice(place: int, series: Any) -> Choice:

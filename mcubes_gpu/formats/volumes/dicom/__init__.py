@@ -24,15 +24,16 @@ from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
 from mcubes_gpu.formats.volumes.dicom import sorting
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, frames_in, pixels_of
 from mcubes_gpu.formats.volumes.dicom.segmentation import read_segmentation
-from mcubes_gpu.formats.volumes.options import COLOUR, ReadOptions
+from mcubes_gpu.formats.volumes.options import COLOUR, Bookmark, ReadOptions
 
 _MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    options.notes.files.extend(files := _files(path))
+    bookmark = options.bookmark or Bookmark()
+    options.notes.files.extend(files := bookmark.kept("files", lambda: _files(path)))
     with quietly():  # about values that bend the standard
-        found = [frame for file in track(files, "Sorting") for frame in frames_in(file)]
+        found = bookmark.kept("frames", lambda: _frames(files))
         frames = _choose_series(found, options)
         if (first := frames[0]).components > 1:
             raise ValueError(COLOUR.format(first.components))
@@ -72,6 +73,10 @@ def _files(path: Path) -> list[Path]:
         return [path]
     inside = (file for depth in range(_MAX_FOLDER_DEPTH) for file in path.glob("*/" * depth + "*"))
     return sorted(file for file in inside if file.is_file() and is_dicom(file))
+
+
+def _frames(files: list[Path]) -> list[Frame]:
+    return [frame for file in track(files, "Sorting") for frame in frames_in(file)]
 
 
 def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
