@@ -16,6 +16,8 @@ OTHERS = [
     (mc.view, {"source", "mode", "spheres"}, {"brick"}),
     (mc.distributed.extract, {"array", "client"}, set()),
 ]
+PICTURES = "size camera transparent background up orthographic scale_bar box clip shading spheres"
+PICTURES += " animate frames fps duration surfaces lobes"
 UNUSUAL = {"resolution": 9, "bounds": (0, 1), "time": 2, "params": {"a": 1}, "inside": "above"}
 UNUSUAL |= {"level": 3, "closed": True, "label": 4, "blur": 5, "smooth": 6, "brick": 7}
 UNUSUAL |= {"lipschitz": 8, "topology": "trilinear", "sharp": True}
@@ -26,6 +28,16 @@ def test_shared_arguments_have_one_type_one_default_and_one_kind(function, own, 
     theirs = inspect.signature(function).parameters
     shared = {name: one for name, one in theirs.items() if name not in own}
     assert shared == {name: one for name, one in EXTRACT.items() if name not in lacking}
+
+
+def test_render_takes_extracts_arguments_by_name_and_its_own_are_flags():
+    theirs = dict(inspect.signature(mc.render).parameters)
+    flags = {flag.dest for flag in ROWS if "render" in flag.commands}
+    assert set(PICTURES.split()) <= flags
+    for own in ("what", "path", *PICTURES.split()):
+        del theirs[own]
+    by_name = {n: one.replace(kind=one.KEYWORD_ONLY) for n, one in EXTRACT.items() if n != "brick"}
+    assert theirs == by_name
 
 
 def test_labels_take_extracts_arguments_but_are_closed():

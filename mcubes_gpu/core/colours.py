@@ -49,7 +49,12 @@ def colour_table(colormap: Any) -> bytes:
 
 def nth_colour(number: int) -> Colour:
     """For one of several surfaces that was given none."""
-    red, green, blue = bytes.fromhex(_PALETTE[number % len(_PALETTE)][1:])
+    return from_hex(_PALETTE[number % len(_PALETTE)])
+
+
+def from_hex(text: str) -> Colour:
+    """Without matplotlib, which is slow to import."""
+    red, green, blue = bytes.fromhex(text[1:])
     return red / 255, green / 255, blue / 255
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mcubes_gpu.core import InputError, Mesh
-from mcubes_gpu.core.colours import Colour, colour_of, hex_colour, nth_colour, opacity_of
+from mcubes_gpu.core.colours import Colour, colour_of, from_hex, hex_colour, nth_colour, opacity_of
 from mcubes_gpu.core.mesh import changed
 from mcubes_gpu.sources.options import LiveOptions, Sigmas, level_of
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mcubes_gpu.sources.base import Source
 
 MAX_LEVELS = 32
-_POSITIVE, _NEGATIVE = (0.24, 0.50, 0.90), (0.92, 0.33, 0.26)
+_POSITIVE, _NEGATIVE = from_hex("#3D80E6"), from_hex("#EB5442")
 _OPAQUE = re.compile(r":?:1$")
 
 

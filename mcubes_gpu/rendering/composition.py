@@ -8,11 +8,12 @@ import numpy as np
 from mcubes_gpu.core import Floats
 from mcubes_gpu.gl import OVER, Defines, Inputs, State
 from mcubes_gpu.rendering.legends import Legend
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import Area, Target, drawing_into
 
 _REACH = 0.14  # of the picture's shorter side: how far a pixel looks for what hides its sky
 _THICKNESS = 24  # pixels: a greater step in depth parts two surfaces
 _MAX_NEARNESS = 2**22 - 1  # as in shaders/rendering/layers.glsl
+_TRANSLUCENT = {"TRANSLUCENT": 1}
 _FADING = 8  # halvings of a translucent layer's weight, from the scene's front to its back
 
 
@@ -39,32 +40,37 @@ def estimate_occlusion(target: Target, projection: Floats, span: float) -> None:
 
 
 def compose(target: Target, projection: Floats, layered: Inputs | None) -> None:
-    """`layered` is what the translucent layers were drawn with, if there are any."""
-    if not target.fine and layered is None:
-        return
-    inputs = {**_unprojecting(target, projection), "colours": target.opaque.color_attachments[0]}
-    defines = {"SUPERSAMPLING": target.supersampling}
-    if target.fine:
-        defines["OCCLUDED"], inputs["occlusion"] = 1, target.occlusion[1].color_attachments[0]
-    if layered is not None:
-        names = ("sums", "nearest_layers", "optical_depths")
-        inputs |= {**layered, **dict(zip(names, target.layers.color_attachments, strict=True))}
-        defines["TRANSLUCENT"] = 1
+    """For a fine target. `layered` is what the translucent layers were drawn with, if any were."""
+    inputs = {
+        **_unprojecting(target, projection),
+        **({} if layered is None else _layers(target, layered)),
+        "colours": target.opaque.color_attachments[0],
+        "occlusion": target.occlusion[1].color_attachments[0],
+    }
+    defines = {"SUPERSAMPLING": target.supersampling} | ({} if layered is None else _TRANSLUCENT)
     _cover(target, target.composed, "compose", inputs, defines)
     target.finished = target.composed
+
+
+def blend_layers(target: Target, layered: Inputs, area: Area) -> None:
+    """For any other: the translucent layers go straight over the opaque surfaces."""
+    _cover(target, target.opaque, "blend_layers", _layers(target, layered), {}, OVER, area)
 
 
 def lay_over(target: Target, legends: Sequence[Legend]) -> None:
     framebuffer, height = target.finished, target.size[1]
     for image, left, top in legends:
         texture = target.device.ctx.texture(image.size, 4, image.convert("RGBa").tobytes())
-        framebuffer.viewport = (left, height - top - image.height, *image.size)
-        try:
-            inputs = {"legend": texture, "top_left": (left, height - top - 1)}
-            _cover(target, framebuffer, "legend", inputs, blending=OVER)
-        finally:
-            framebuffer.viewport = (0, 0, *target.size)
-            texture.release()
+        inputs = {"legend": texture, "top_left": (left, height - top - 1)}
+        area = (left, height - top - image.height, *image.size)
+        _cover(target, framebuffer, "legend", inputs, {}, OVER, area)
+        texture.release()
+
+
+def _layers(target: Target, layered: Inputs) -> Inputs:
+    """For shaders/rendering/layers.glsl."""
+    names = ("sums", "nearest_layers", "optical_depths")
+    return {**layered, **dict(zip(names, target.layers.color_attachments, strict=True))}
 
 
 def _unprojecting(target: Target, projection: Floats) -> Inputs:
@@ -87,11 +93,11 @@ def _cover(
     inputs: Inputs,
     defines: Defines = {},
     blending: State = {},
+    area: Area | None = None,
 ) -> None:
-    """Run a fragment shader for each pixel of the framebuffer's viewport."""
+    """Run a fragment shader for each pixel of the framebuffer, or of an area."""
     device, files = target.device, ("rendering/screen.vert.glsl", f"rendering/{name}.frag.glsl")
     program = device.program(*files, defines=defines)
     program.bind(inputs)
-    framebuffer.use()
-    with device.canvas.bound(moderngl.NOTHING, blending=blending):
+    with drawing_into(framebuffer, area), device.canvas.bound(moderngl.NOTHING, blending=blending):
         program.no_attributes.render(moderngl.TRIANGLES, 3)

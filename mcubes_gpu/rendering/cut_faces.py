@@ -14,7 +14,7 @@ from mcubes_gpu.gl import ADDING
 from mcubes_gpu.marching_cubes.modes import Shading
 from mcubes_gpu.rendering.solids import Solid
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import Target, drawing_into
 
 _STRIP = np.array(list(itertools.product((0, 1), repeat=2)))
 
@@ -37,7 +37,7 @@ def draw_cut_face(
         return
 
     device, framebuffer = surface.device, surface.device.ctx.fbo
-    area = _area(target, _rectangle(clip, place, low, high) @ view @ projection)
+    area = target.area_around(_rectangle(clip, place, low, high)[:, :3], view @ projection)
     target.crossings.use()
     target.crossings.clear(viewport=area)
     counting = Shading("rendering/crossings.frag.glsl", {}, shading.inputs, False, ADDING)
@@ -59,13 +59,11 @@ def draw_cut_face(
     files = ("rendering/cut_face.vert.glsl", shading.fragment)
     program = device.program(*files, defines=dict.fromkeys(wanted, 1))
     program.bind(inputs)
-    framebuffer.use()
-    framebuffer.scissor = area
-    try:
-        with device.canvas.bound(moderngl.DEPTH_TEST, is_mirrored, shading.blending):
-            program.no_attributes.render(moderngl.TRIANGLE_STRIP, 4)
-    finally:
-        framebuffer.scissor = framebuffer.viewport
+    with (
+        drawing_into(framebuffer, area),
+        device.canvas.bound(moderngl.DEPTH_TEST, is_mirrored, shading.blending),
+    ):
+        program.no_attributes.render(moderngl.TRIANGLE_STRIP, 4)
 
 
 def _rectangle(clip: Clip, place: float, low: Floats, high: Floats) -> Floats:
@@ -76,13 +74,3 @@ def _rectangle(clip: Clip, place: float, low: Floats, high: Floats) -> Floats:
     points[:, others] = (low - spare)[others] + _STRIP * (high - low + 2 * spare)[others]
     points[:, clip.axis] = place
     return points
-
-
-def _area(target: Target, in_clip_space: Floats) -> tuple[int, int, int, int]:
-    """The texels around some points: left, bottom, width and height."""
-    if (in_clip_space[:, 3] <= 0).any():
-        return 0, 0, *target.texels
-    shares = (in_clip_space[:, :2] / in_clip_space[:, 3:] / 2 + 0.5).clip(0, 1)
-    left, bottom = np.floor(shares.min(axis=0) * target.texels).astype(int).tolist()
-    right, top = np.ceil(shares.max(axis=0) * target.texels).astype(int).tolist()
-    return left, bottom, right - left, top - bottom

@@ -21,7 +21,7 @@ from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.sources.particles import Particles, batches_of
 
-_COLUMNS = 256  # a side
+_COLUMNS = 128  # a side
 _MARGIN = 0.05  # of the picture's shorter side
 _TURNS = range(0, 360, 5)
 # Their hull holds the unit ball.
@@ -53,7 +53,7 @@ class Extent:
         shares = np.maximum(1 - 2 * margins / size, 0.2) * [[-1], [1]]
         walls = shares * slopes(size[0] / size[1])
         target, distance = (_for_a_turn if turning else _for_one_view)(camera, points, walls)
-        zoom = min(max(FRAMING_DISTANCE / max(distance, 1e-9), MIN_ZOOM), MAX_ZOOM)
+        zoom = min(max(FRAMING_DISTANCE / distance, MIN_ZOOM), MAX_ZOOM)
         zoom, x, y, z = (float(f"{n:.6g}") for n in (zoom, *target))  # as a command would give it
         return replace(camera, zoom=zoom, target=(x, y, z))
 
@@ -69,12 +69,19 @@ def _for_one_view(camera: Camera, points: Floats, walls: Floats) -> tuple[Floats
     nearer = (seen[:, 2:] - middle) * (not camera.orthographic)
     low = (seen[:, :2] + walls[0] * nearer).min(axis=0)
     high = (seen[:, :2] + walls[1] * nearer).max(axis=0)
-    distance = max(((high - low) / (walls[1] - walls[0])).max(), 1.1 * nearer.max())
-    return np.append((low + high - walls.sum(axis=0) * distance) / 2, middle) @ axes, distance
+    distance = max(((high - low) / (walls[1] - walls[0])).max(), 1.1 * nearer.max(), 1e-9)
+    place, depths = (low + high - walls.sum(axis=0) * distance) / 2, distance - nearer[:, 0]
+    for _ in range(3):  # Newton's method, to share the spare room equally between opposite sides
+        apparent = (seen[:, :2] - place) / depths[:, None]
+        rates = 1 / depths[[apparent.argmin(axis=0), apparent.argmax(axis=0)]]
+        place += (apparent.min(axis=0) + apparent.max(axis=0) - walls.sum(axis=0)) / rates.sum(
+            axis=0
+        )
+    return np.append(place, middle) @ axes, distance
 
 
 def _for_a_turn(camera: Camera, points: Floats, walls: Floats) -> tuple[Floats, float]:
-    target, distance = (points.min(axis=0) + points.max(axis=0)) / 2, 0.0
+    target, distance = (points.min(axis=0) + points.max(axis=0)) / 2, 1e-9
     for turn in _TURNS:
         axes = np.array(replace(camera, azimuth=camera.azimuth + turn).axes())
         seen = (points - target) @ axes.T

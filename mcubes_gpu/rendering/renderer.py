@@ -1,6 +1,7 @@
 """One whole picture: surfaces in their styles, with what goes around them."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -25,7 +26,7 @@ from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Target
 
 _BACK_COLOUR = (0.40, 0.63, 0.79)  # of the back faces of a plain surface
-_ON_LIGHT, _ON_DARK = (0.6, 0.0), (0.0, 0.12)  # `outline` in shaders/rendering/lighting.glsl
+_ON_LIGHT, _ON_DARK = (0.8, 0.0), (0.0, 0.10)  # `outline` in shaders/rendering/lighting.glsl
 _RANK_OFFSET = np.array([0.05, 8])  # of depth, as glPolygonOffset takes it
 
 
@@ -75,19 +76,14 @@ class Picture:
         solids = solids_in([pair for pair in self.surfaces if pair not in balls])
         target.begin(self.overlays.background)
         for surface, style in balls[:1]:
-            inputs = frame.shading(style, False).inputs
-            for _ in draw_spheres(target, surface, *frame.matrices, inputs):
-                frame.compose(with_layers=False, afresh=True)
+            for _ in draw_spheres(target, surface, *frame.matrices, frame.shading(style, False)):
+                frame.estimate_occlusion()
+                frame.finish([])  # so that the window can show what there is
                 yield
         frame.draw_solids(solids, translucent=False)
-        if target.fine:
-            frame.estimate_occlusion()
+        frame.estimate_occlusion()
         frame.draw_lines()
-        if with_layers := any(solid.opacity < 1 for solid in solids):
-            target.layers.use()
-            target.layers.clear()
-            frame.draw_solids(solids, translucent=True)
-        frame.compose(with_layers)
+        frame.finish(solids)
         composition.lay_over(target, self.legends(target.size))
 
 
@@ -109,6 +105,8 @@ class _Frame:
             "outline": _ON_LIGHT if self._picture.overlays.is_light else _ON_DARK,
             **(self._fading() if translucent else {}),
         }
+        if self._picture.camera.orthographic:
+            defines["ORTHOGRAPHIC"] = 1
         if style.shading != "smooth":
             defines["FLAT"] = 1
         if style.clip is not None:
@@ -129,14 +127,24 @@ class _Frame:
             self._draw_batch(batch, self.shading(batch.style, translucent))
 
     def estimate_occlusion(self) -> None:
-        composition.estimate_occlusion(self._target, self.matrices[1], self._picture.camera.span)
-        self._target.opaque.use()
+        if (target := self._target).fine:
+            composition.estimate_occlusion(target, self.matrices[1], self._picture.camera.span)
+            target.opaque.use()
 
-    def compose(self, with_layers: bool, afresh: bool = False) -> None:
-        """`afresh` is for a picture that is shown before it is finished."""
-        if afresh and self._target.fine:
-            self.estimate_occlusion()
-        composition.compose(self._target, self.matrices[1], self._fading() if with_layers else None)
+    def finish(self, solids: Sequence[Solid]) -> None:
+        """Draw those that are translucent, and put the picture together."""
+        target, layered, area = self._target, None, None
+        if ends := [solid.extent for solid in solids if solid.opacity < 1]:
+            low, high = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
+            box = np.array(list(itertools.product(*zip(low, high, strict=True))))
+            layered, area = self._fading(), target.area_around(box, self._to_clip)
+            target.layers.use()
+            target.layers.clear(viewport=None if target.fine else area)
+            self.draw_solids(solids, translucent=True)
+        if target.fine:
+            composition.compose(target, self.matrices[1], layered)
+        elif layered and area:
+            composition.blend_layers(target, layered, area)
 
     def draw_lines(self) -> None:
         overlays, grids = self._picture.overlays, self._picture.grids

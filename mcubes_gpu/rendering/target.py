@@ -1,16 +1,20 @@
 """The textures that a picture is drawn into, to be read as an image or copied to the screen."""
 
+import contextlib
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import moderngl
+import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import InputError, dimensions
+from mcubes_gpu.core import Floats, InputError, dimensions
 from mcubes_gpu.core.colours import Colour
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.rendering.style import BACKGROUND
+
+Area = tuple[int, int, int, int]  # left, bottom, width and height
 
 _MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
 
@@ -65,6 +69,16 @@ class Target(Releasable):
     def composed(self) -> moderngl.Framebuffer:
         return self._framebuffer(self.size, [(4, "f1")])
 
+    def area_around(self, points: Floats, to_clip: Floats) -> Area:
+        """The texels that the hull of some points in the world can cover."""
+        clipped = points @ to_clip[:3] + to_clip[3]
+        if (clipped[:, 3] <= 0).any():
+            return 0, 0, *self.texels
+        texels = (clipped[:, :2] / clipped[:, 3:] / 2 + 0.5) * self.texels
+        ends = np.clip([texels.min(axis=0) - 1, texels.max(axis=0) + 2], 0, self.texels)
+        left, bottom, right, top = map(int, ends.ravel())
+        return left, bottom, right - left, top - bottom
+
     def begin(self, background: Colour = BACKGROUND) -> None:
         """Bind `opaque`, and clear it."""
         self.opaque.use()
@@ -113,3 +127,14 @@ class Target(Releasable):
                 f"The device cannot hold a {dimensions(self.size)} picture."
             ) from error
         return framebuffer
+
+
+@contextlib.contextmanager
+def drawing_into(framebuffer: moderngl.Framebuffer, area: Area | None = None) -> Iterator[None]:
+    """Bind it, and until the block ends, let nothing be drawn outside `area`."""
+    framebuffer.use()
+    framebuffer.scissor = area or framebuffer.viewport
+    try:
+        yield
+    finally:
+        framebuffer.scissor = framebuffer.viewport

@@ -7,6 +7,10 @@
 const float MAX_NEARNESS = 4194303.0;  // 22 bits
 const uint LEAST_NORMAL = 0x00800000u;  // drivers flush smaller floats to zero
 
+// What those behind can hide, in typical layers. Soft tissue has dozens, and must stay see-through.
+const float MAX_LAYERS_BEHIND = 2.0;
+
+uniform sampler2D sums, nearest_layers, optical_depths;
 uniform vec2 fading;  // a layer's weight is 2 to the power of a line in its nearness
 
 struct Layer {
@@ -34,4 +38,19 @@ vec2 optical_depth(Layer layer) {
 vec4 weighted(Layer layer) {
     float weight = optical_depth(layer).x * exp2(min(fading.x * layer.nearness + fading.y, 0.0));
     return weight * vec4(layer.paint.rgb, 1.0);
+}
+
+// All the layers as one colour, multiplied by its alpha.
+vec4 layers_at(ivec2 texel) {
+    vec2 moments = texelFetch(optical_depths, texel, 0).xy;
+    vec4 seen = vec4(0.0);
+    for (int once = 0; once < int(moments.x > 0.0); once++) {  // llvmpipe would not skip an `if`
+        Layer nearest = unpacked_layer(texelFetch(nearest_layers, texel, 0));
+        vec4 others = max(texelFetch(sums, texel, 0) - weighted(nearest), 0.0);
+        vec2 behind = max(moments - optical_depth(nearest), 0.0);
+        float depth = min(behind.x, MAX_LAYERS_BEHIND * behind.y / max(behind.x, 1e-6));
+        seen = (1.0 - exp2(-depth)) * vec4(min(others.rgb / max(others.a, 1e-12), 1.0), 1.0);
+        seen = mix(seen, vec4(nearest.paint.rgb, 1.0), nearest.paint.a);
+    }
+    return seen;
 }

@@ -1,7 +1,7 @@
 // A surface's colour in a picture.
 //
-// Defines, all optional: FLAT, LINES, CLIPPED, PAINTED, BY_NODE, TRANSLUCENT, and CUT_FACE, for a
-// plane that shows only where it is within a solid.
+// Defines, all optional: FLAT, LINES, CLIPPED, PAINTED, BY_NODE, ORTHOGRAPHIC, TRANSLUCENT, and
+// CUT_FACE, for a plane that shows only where it is within a solid.
 
 #include "rendering/lighting.glsl"
 
@@ -59,12 +59,19 @@ void main() {
 #else
     vec3 normal = normalize(is_front ? view_normal : -view_normal);
 #endif
-    vec4 shown = vec4(lit(own.rgb, normal), own.a);
+#ifdef CUT_FACE
+    float facing = 1.0;  // it has no outline of its own, and so one colour all over
+#elif defined(ORTHOGRAPHIC)
+    float facing = abs(normal.z);
+#else
+    float facing = abs(dot(normal, view_position)) * inversesqrt(dot(view_position, view_position));
+#endif
+    vec4 shown = vec4(lit(own.rgb, normal, facing), own.a);
 #ifdef LINES
     shown.rgb = 0.1 * own.rgb;
-#elif defined(TRANSLUCENT) && !defined(CUT_FACE)
+#elif defined(TRANSLUCENT)
     // A film is thicker to a ray that grazes it, which draws its outline.
-    shown.a = 1.0 - pow(max(1.0 - shown.a, 1e-6), 1.0 / (0.25 + 0.75 * abs(normal.z)));
+    shown.a = 1.0 - pow(max(1.0 - shown.a, 1e-6), 1.0 / (0.25 + 0.75 * facing));
 #endif
     put(clamp(shown, 0.0, 1.0));
 

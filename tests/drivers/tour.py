@@ -14,6 +14,7 @@ from mcubes_gpu import parallel
 from mcubes_gpu.gl import Program, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
+from mcubes_gpu.rendering.style import Clip
 from tests.oracle import noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
@@ -85,6 +86,12 @@ def views(device):
         session.settle()
         yield session.state.surface.build(mode).triangles()
         yield np.asarray(display.image())
+    session.state.add_level(0.95)
+    session.state.restyle(clip=Clip(0, 0.5))
+    session.state.overlay(scale_bar=True)
+    session.state.rebuild(closed=True)
+    session.settle()
+    yield np.asarray(display.image())
     assert session.state.message is None, session.state.message
     session.state.close()
 

@@ -24,7 +24,12 @@ VARIANTS = [
     (
         410,
         {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "TALLY": 1}
-        | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE"], 1),
+        | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE", "ORTHOGRAPHIC"], 1),
+    ),
+    (
+        410,
+        {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 0, "TALLY": 0}
+        | dict.fromkeys(["PAINTED", "TRANSLUCENT", "CUT_FACE", "LIVE"], 1),
     ),
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0, **SKIPPING}),
 ]
@@ -39,7 +44,7 @@ def assert_valid(validator, stage, text):
 @pytest.mark.parametrize("name", DRAWN)
 def test_every_stage_of_a_draw_is_valid_glsl(program, name):
     for version, defines in VARIANTS:
-        text = compose([name], version, defines).text
+        text = compose([name], version, {"SUPERSAMPLING": 2, **defines}).text
         assert_valid(program("glslangValidator"), name.split(".")[-2], text)
 
 

@@ -3,20 +3,10 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+
+from tests.pictures import frames_of
 
 SMALL = ["--resolution", 24, "--size", "160x120"]
-
-
-@pytest.fixture
-def render(command):
-    def picture(*words, said=""):
-        status, _, err = command("render", *words, "-o", "a.png")
-        assert (status, bool(err)) == (0, bool(said)), err
-        assert said in err
-        return np.asarray(Image.open("a.png")).astype(int)
-
-    return picture
 
 
 def test_a_transparent_picture_has_soft_edges_in_the_surfaces_own_colour(render):
@@ -79,8 +69,7 @@ def test_the_box_comes_with_three_coloured_axes(render):
 def test_a_turntable_gif_goes_once_round(command, render):
     words = ["--camera", "-60,25", "--frames", 4, "-o", "a.gif"]
     assert command("render", "flange", *SMALL, *words)[0] == 0
-    with Image.open("a.gif") as movie:
-        frames = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(movie)]
+    frames = frames_of("a.gif")
     opposite = render("flange", *SMALL, "--camera", "120,25")
     assert len(frames) == 4
     assert np.argmin([abs(frame - opposite).mean() for frame in frames]) == 2

@@ -114,6 +114,28 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.shows("max(x, y) = m*z | histopyramid")
 
 
+def test_levels_are_added_and_removed_on_the_histogram(launch, tmp_path):
+    (tmp_path / "ball.glsl").write_text(SCENE)
+    viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")
+    time.sleep(1)  # for the histogram
+    viewer.xdotool("mousemove", *HISTOGRAM, "sleep", 0.2, "click", 3)
+    viewer.shows("level 0.59")
+    viewer.shows("2 surfaces")
+    viewer.drag(HISTOGRAM, (1100, HISTOGRAM[1]))
+    viewer.shows("level 0.48")
+    viewer.xdotool("sleep", 0.2, "click", 3)
+    viewer.shows("level 0 -")
+
+
+def test_meshes_open_in_a_window_from_a_script(launch):
+    script = "import mcubes_gpu as mc; mc.view([mc.extract('sphere', a) for a in (0, -0.2)])"
+    viewer = launch("-c", script)
+    viewer.shows("2 meshes | indexed")
+    viewer.eventually(lambda: width_of_surface(viewer) > 300)
+    viewer.press("Escape")
+    assert viewer.process.wait(30) == 0
+
+
 def test_the_switches_reach_the_exported_mesh(launch, tmp_path):
     viewer = launch(*VIEW, "max(abs(x), abs(y), abs(z)) - 0.5", "--size", "1280x800")
     viewer.click(*TRILINEAR_SWITCH)

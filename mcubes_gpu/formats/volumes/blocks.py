@@ -70,8 +70,7 @@ class _ZlibFile:
     """What `gzip.GzipFile` does, for a stream with a zlib header or a gzip one."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._start = file, file.tell()
-        self._rewind()
+        self._file, self._inflater, self._position = file, zlib.decompressobj(47), 0
 
     def read(self, size: int = -1) -> bytes:
         out, inflater = bytearray(), self._inflater
@@ -85,14 +84,12 @@ class _ZlibFile:
         return bytes(out)
 
     def seek(self, position: int) -> None:
-        if position < self._position:
-            self._rewind()
+        """Only forwards."""
         while self._position < position and self.read(min(position - self._position, CHUNK)):
             pass
 
-    def _rewind(self) -> None:
-        self._file.seek(self._start)
-        self._inflater, self._position = zlib.decompressobj(47), 0
+    def tell(self) -> int:
+        return self._position
 
 
 @contextlib.contextmanager

@@ -48,14 +48,17 @@ def read_layer(
         check_length(path, block, start + block.skip)
         block, start = block._replace(skip=start + block.skip), 0
     check_claim(layer.shape, layer.dtype)
-    with contextlib.ExitStack() as stack:
+    first = block.skip + index * layer.size * is_slowest
+    with contextlib.nullcontext(bookmark) if bookmark else Bookmark() as keeper:
 
         def opened() -> IO[bytes]:
-            return (bookmark or stack).enter_context(decompressed(path, block.encoding, start))
+            return keeper.enter_context(decompressed(path, block.encoding, start))
 
-        stream = bookmark.kept("stream", opened) if bookmark else opened()
+        if keeper.kept("stream", opened).tell() > first:
+            keeper.close()
+        stream = keeper.kept("stream", opened)
         if is_slowest:
-            data = streamed(stream, layer._replace(skip=block.skip + index * layer.size))
+            data = streamed(stream, layer._replace(skip=first))
         else:
             data = _picked(stream, block, layer, axis, index)
         if bookmark is None and block.encoding != "raw":  # else the first reading has done it

@@ -39,6 +39,7 @@ class Bookmark(contextlib.ExitStack):
     def kept(self, name: str, make: Callable[[], T]) -> T:
         if name not in self._kept:
             self._kept[name] = make()
+            self.callback(self._kept.pop, name)
         return cast(T, self._kept[name])
 
 

@@ -1,0 +1,88 @@
+"""Pictures at 1280x720: two translucent levels against one opaque, in ms"""
+
+import contextlib
+from dataclasses import replace
+
+from mcubes_gpu.capture.timing import TIME_STEP
+from mcubes_gpu.gl import headless
+from mcubes_gpu.meshing.extraction import open_source
+from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.renderer import Picture
+from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.target import Target
+from tests.benchmarks.measure import in_turn, table
+from tests.scans import VOLUMES
+
+SIZE = (1280, 720)
+# The opaque frame is of the first level, which is the outer.
+CASES = [
+    ("cayley", 128, (0, -0.1)),
+    ("cayley", 256, (0, -0.1)),
+    ("sphere", 128, (0, -0.2)),
+    ("gyroid", 128, (0, -0.1)),
+    (VOLUMES / "CT_pitch.nii.gz", None, (20, 150)),
+    (VOLUMES / "spm152.nii.gz", None, (40, 65)),
+]
+
+
+def run():
+    cases = [case for case in CASES if isinstance(case[0], str) or case[0].exists()]
+    with (
+        headless() as device,
+        Target(device, SIZE) as moving,
+        Target(device, SIZE, fine=True) as still,
+    ):
+        table([_translucency(device, {"moving": moving, "still": still}, *case) for case in cases])
+        table([_default_scene(device, moving)])
+
+
+@contextlib.contextmanager
+def _frames(device, source, resolution, surfaces):
+    """Gives what draws frame `number`: a scene at a new time, or a scan from a new side."""
+    options = Options.of({"resolution": resolution, "surfaces": surfaces})
+    with LevelSurfaces(device, open_source(source, options), options) as levels:
+
+        def frame(target, number, plain=False):
+            levels.arrange(replace(options, live=replace(options.live, time=number * TIME_STEP)))
+            picture = Picture.of(levels, Style(), Camera(number - 60), Overlays())
+            if plain:
+                target.begin()
+                matrices = picture.camera.matrices(picture.corners, target.aspect)
+                levels.members[0].draw(*matrices, Style.mode)
+            else:
+                picture.draw(target)
+            device.ctx.finish()
+
+        yield frame
+
+
+def _translucency(device, targets, source, resolution, levels):
+    row = {"Source": f"{source} {resolution}³" if resolution else source.name}
+    with (
+        _frames(device, source, resolution, levels[:1]) as opaque,
+        _frames(device, source, resolution, [(level, None, 0.4) for level in levels]) as layered,
+    ):
+        for name, target in targets.items():
+            ms = in_turn(
+                {
+                    "one": lambda number, target=target: opaque(target, number),
+                    "two": lambda number, target=target: layered(target, number),
+                },
+                repeats=15,
+            )
+            row |= {f"Opaque, {name}": ms["one"], f"Ratio, {name}": ms["two"] / ms["one"]}
+    return row
+
+
+def _default_scene(device, target):
+    with _frames(device, "cayley", None, [0]) as frame:
+        ms = in_turn(
+            {
+                "The default scene": lambda number: frame(target, 2 * number),
+                "in capture's plain shading": lambda number: frame(target, 2 * number + 1, True),
+            },
+            repeats=200,
+        )
+    return {**ms, "Ratio": ms["The default scene"] / ms["in capture's plain shading"]}
