@@ -78,8 +78,12 @@ class Surface(Releasable):
         """This waits for the GPU."""
         if self.filters or self.finished:
             return not self.build(INDEXED_MODE).count()
+        return not self.triangle_count()
+
+    def triangle_count(self) -> int:
+        """Before any filter, and by the case table. This waits for the GPU."""
         self.classifier.classify(self.settings)
-        return not self.classifier.triangle_count()
+        return self.classifier.triangle_count()
 
     def why_empty(self, options: Options) -> str:
         if self.filters != () and self.device.call(self.classifier.triangle_count):

@@ -1,12 +1,10 @@
 """Choosing a camera's zoom and target so that surfaces fill its picture."""
 
-import itertools
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Mesh, TooLargeError
+from mcubes_gpu.core import Array, Floats, Mesh
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import (
     FRAMING_DISTANCE,
@@ -24,9 +22,8 @@ from mcubes_gpu.sources.particles import Particles, batches_of
 _COLUMNS = 128  # a side
 _MARGIN = 0.05  # of the picture's shorter side
 _TURNS = range(0, 360, 5)
-# Their hull holds the unit ball.
-_ROUND = np.array([step for step in itertools.product((-1, 0, 1), repeat=3) if any(step)])
-_ROUND = 1.13 * _ROUND / np.linalg.norm(_ROUND, axis=1)[:, None]
+_MAX_READ_TRIANGLES = 1 << 25  # a larger live surface is framed by its grid
+_DIRECTIONS = 1024
 
 
 class Extent:
@@ -95,10 +92,9 @@ def _shown(surface: Surface, style: Style, corners: Floats) -> Floats:
     plane = None if style.clip is None else style.clip.plane(corners)
     if style.spheres and surface.source.particles is not None:
         return _of_spheres(surface, surface.source.particles, plane)
-    try:
-        meshes: Sequence[Mesh] = surface.finished or [surface.device.call(surface.unfiltered_mesh)]
-    except TooLargeError:  # to read back, though not to draw
+    if not surface.finished and surface.device.call(surface.triangle_count) > _MAX_READ_TRIANGLES:
         return corners
+    meshes = surface.finished or [surface.device.call(surface.unfiltered_mesh)]
     visible = [mesh for mesh in meshes if mesh.opacity * style.opacity > 0]
     return np.concatenate([np.empty((0, 3)), *(_outermost(_kept(mesh, plane)) for mesh in visible)])
 
@@ -117,15 +113,21 @@ def _kept(mesh: Mesh, plane: Floats | None) -> Array:
 
 
 def _of_spheres(surface: Surface, particles: Particles, plane: Floats | None) -> Floats:
+    """For each of many directions, the point on a ball that is furthest that way."""
     origin, radius = sphere_around(surface.source.grid.corners())
-    points: Floats = np.empty((0, 3))
+    balls: Floats = np.empty((0, 4))
     for batch in batches_of(particles, origin, radius):
-        balls = radius * batch.astype(np.float64) + (*origin, surface.settings.level)
-        is_kept = plane is None or balls[:, :3] @ plane[:3] + plane[3] <= 0
-        balls = balls[is_kept & (balls[:, 3] > 0)]
+        more = batch + np.array([0, 0, 0, surface.settings.level / radius])
+        is_kept = plane is None or (origin + radius * more[:, :3]) @ plane[:3] + plane[3] <= 0
+        balls = np.concatenate([balls, more[is_kept & (more[:, 3] > 0)]])
         balls = np.concatenate([_outermost(balls), balls[balls[:, 3].argsort()[-_COLUMNS:]]])
-        around = balls[:, None, :3] + balls[:, None, 3:] * _ROUND
-        points = _outermost(np.concatenate([points, around.reshape(-1, 3)]))
+    if not len(balls):
+        return balls[:, :3]
+    heights = np.linspace(-1, 1, _DIRECTIONS)
+    turns = np.sqrt(1 - heights**2) * np.exp(2.39996j * np.arange(_DIRECTIONS))  # golden angles
+    ways = np.column_stack([turns.real, turns.imag, heights, np.ones(_DIRECTIONS)])
+    furthest = balls[[(balls @ way).argmax() for way in ways]]
+    points: Floats = origin + radius * (furthest[:, :3] + furthest[:, 3:] * ways[:, :3])
     return points
 
 

@@ -26,7 +26,7 @@ from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Target
 
 _BACK_COLOUR = (0.40, 0.63, 0.79)  # of the back faces of a plain surface
-_ON_LIGHT, _ON_DARK = (0.8, 0.0), (0.0, 0.10)  # `outline` in shaders/rendering/lighting.glsl
+_ON_LIGHT, _ON_DARK = (0.72, 0.0), (0.0, 0.10)  # `outline` in shaders/rendering/lighting.glsl
 _RANK_OFFSET = np.array([0.05, 8])  # of depth, as glPolygonOffset takes it
 
 

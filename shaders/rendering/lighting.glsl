@@ -7,14 +7,15 @@ const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));
 
 uniform vec2 outline;  // how much an edge is darkened, and how much lit, to part it from the page
 
-// Colours are sRGB, which is taken for a gamma of 2. `facing` is the cosine to the eye's ray.
-vec3 lit(vec3 paint, vec3 normal, float facing) {
+// Colours are sRGB, which is taken for a gamma of 2.
+vec3 lit(vec3 paint, vec3 normal) {
     float light = 0.80 * max(dot(normal, KEY), 0.0) + 0.20 * max(dot(normal, FILL), 0.0)
                 + 0.24 + 0.07 * normal.y;
     float gloss = max(12.0 * dot(normal, HALFWAY) - 11.0, 0.0);
     gloss *= gloss;
     gloss *= gloss;  // close to a cosine's 48th power, with no pow()
-    float edge_on = 1.0 - facing;
-    vec2 edge = outline * (edge_on * edge_on * edge_on);
-    return sqrt(min(paint * paint * (light * (1.0 - edge.x)) + (0.24 * gloss + edge.y), 1.0));
+    float edge_on = min(1.2 - 1.2 * abs(normal.z), 1.0);  // perspective brings an outline forward
+    edge_on *= edge_on;
+    vec2 edge = outline * vec2(edge_on, edge_on * edge_on);
+    return sqrt(min(paint * paint * (min(light, 1.0) * (1.0 - edge.x)) + (0.24 * gloss + edge.y), 1.0));
 }

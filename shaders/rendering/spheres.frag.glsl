@@ -20,6 +20,6 @@ void main() {
     vec3 normal = nearest - sqrt(max(inside, 0.0)) * ray;
     vec4 clip = projection * vec4(ball.xyz + ball.w * normal, 1.0);
     gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
-    colour = vec4(lit(paint.rgb, normal, -dot(normal, ray)), 1.0);
+    colour = vec4(lit(paint.rgb, normal), 1.0);
     if (inside < 0.0) discard;
 }

@@ -29,6 +29,16 @@ layout(location = 0) out vec4 sum;
 layout(location = 1) out vec4 nearest;
 layout(location = 2) out vec2 total_depth;
 
+// A film is thicker to a ray that grazes it, which draws its outline.
+float grazed(float opacity, vec3 normal) {
+#ifdef ORTHOGRAPHIC
+    float facing = abs(normal.z);
+#else
+    float facing = abs(dot(normal, normalize(view_position)));
+#endif
+    return 1.0 - pow(max(1.0 - opacity, 1e-6), 1.0 / (0.25 + 0.75 * facing));
+}
+
 void put(vec4 shown) {
     Layer layer = Layer(round(255.0 * shown) / 255.0, floor(MAX_NEARNESS * (1.0 - gl_FragCoord.z)));
     sum = weighted(layer), nearest = packed_layer(layer), total_depth = optical_depth(layer);
@@ -59,19 +69,11 @@ void main() {
 #else
     vec3 normal = normalize(is_front ? view_normal : -view_normal);
 #endif
-#ifdef CUT_FACE
-    float facing = 1.0;  // it has no outline of its own, and so one colour all over
-#elif defined(ORTHOGRAPHIC)
-    float facing = abs(normal.z);
-#else
-    float facing = abs(dot(normal, view_position)) * inversesqrt(dot(view_position, view_position));
-#endif
-    vec4 shown = vec4(lit(own.rgb, normal, facing), own.a);
+    vec4 shown = vec4(lit(own.rgb, normal), own.a);
 #ifdef LINES
     shown.rgb = 0.1 * own.rgb;
-#elif defined(TRANSLUCENT)
-    // A film is thicker to a ray that grazes it, which draws its outline.
-    shown.a = 1.0 - pow(max(1.0 - shown.a, 1e-6), 1.0 / (0.25 + 0.75 * facing));
+#elif defined(TRANSLUCENT) && !defined(CUT_FACE)
+    shown.a = grazed(shown.a, normal);
 #endif
     put(clamp(shown, 0.0, 1.0));
 

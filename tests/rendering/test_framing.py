@@ -42,7 +42,7 @@ def test_a_simplified_solid_is_framed_by_its_cut():
 def test_spheres_are_framed_and_round(orthographic):
     options = {"spheres": True, "transparent": True, "orthographic": orthographic}
     mask = picture(mc.Particles([[5, 6, 7]], 2), **options)[..., 3] > 0
-    assert_filled(mask, margin=0.08, slack=4)
+    assert_filled(mask)
     assert mask.sum() == pytest.approx(math.pi / 4 * np.ptp(box_around(mask)[::2]) ** 2, rel=0.04)
 
 

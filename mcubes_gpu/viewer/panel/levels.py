@@ -103,7 +103,9 @@ def _follow_the_mouse(state: State, histogram: Histogram, left: float, width: fl
     if imgui.is_item_activated():
         state.selected = nearest
     is_on_marker = distances[nearest] <= _GRIP
-    is_held = imgui.is_item_active() or imgui.is_item_deactivated()  # a last move may come with that
+    is_held = (
+        imgui.is_item_active() or imgui.is_item_deactivated()
+    )  # a last move may come with that
     is_moved = is_held and (not is_on_marker or imgui.get_mouse_drag_delta(0, 1).x != 0)
     if imgui.is_item_clicked(imgui.MouseButton_.right):
         state.remove_level(nearest) if is_on_marker else state.add_level(value)
