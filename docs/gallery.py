@@ -1,5 +1,6 @@
 """Makes the manual's pictures again: xvfb-run -s "-screen 0 1280x720x24" python docs/gallery.py"""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -12,11 +13,16 @@ from PIL import Image, ImageGrab
 PICTURES = Path(__file__).parent / "pictures"
 COMMAND = [sys.executable, "-m", "mcubes_gpu"]
 TILE = 400
+STENT = shlex.quote(str(Path(os.environ["MCUBES_VOLUMES"], "stent.nrrd")))
+RADIUS = "sqrt(x^2+y^2+z^2)"
 TILES = [
-    "gyroid --closed --resolution 192 --camera -60,25,0.98",
-    "flange --resolution 256 --camera -60,35,1.45",
-    "terrain --closed --resolution 256 --camera -60,25,1.05",
-    "mandelbulb --resolution 384 --camera -60,25,1.75",
+    f"'(6 - {RADIUS}) * z * exp(-{RADIUS} / 3)' --bounds -26 26 --resolution 192 --lobes "
+    "--surface 0.2::0.35 --surface 0.7 --camera -60,12,fit",
+    f"{STENT} --surface 0.02:skyblue:0.15 --surface 0.1:wheat --blur 1 --closed --min-volume 300 "
+    "--camera -90,5,fit",
+    f"mandelbulb --resolution 384 --color-by '{RADIUS}' --colormap magma",
+    "flange --resolution 192 --sharp --surface 0:lightsteelblue --clip -y:0.5 --camera -55,40,fit "
+    "--orthographic --scale-bar --unit cm",
 ]
 THREAD = (
     "'0.2 - exp(-400 * ((sqrt(x^2 + y^2) - 0.7)^2 + (z - 0.5 * x * y - 0.4 * x)^2))' "
@@ -28,19 +34,20 @@ PART = (
 )
 
 
-def strip(name: str, tiles: list[str]) -> None:
-    whole = Image.new("RGB", (TILE * len(tiles), TILE))
+def strip(name: str, tiles: list[str], side: int = TILE) -> None:
+    whole = Image.new("RGB", (side * len(tiles), side))
     with tempfile.TemporaryDirectory() as folder:
         tile = Path(folder, "tile.png")
         for place, words in enumerate(tiles):
-            flags = ["--size", f"{TILE}x{TILE}", "-o", str(tile)]
+            flags = ["--size", f"{side}x{side}", "--background", "white", "-o", str(tile)]
             subprocess.run([*COMMAND, "render", *shlex.split(words), *flags], check=True)
-            whole.paste(Image.open(tile), (TILE * place, 0))
+            whole.paste(Image.open(tile), (side * place, 0))
     whole.save(PICTURES / name, optimize=True)
 
 
 def viewer() -> None:
-    with subprocess.Popen([*COMMAND, "view", "metaballs", "--camera", "-60,25,1.15"]) as window:
+    words = "metaballs --surface 0.1:skyblue:0.3 --surface -0.1:gold --camera -60,25,1.15"
+    with subprocess.Popen([*COMMAND, "view", *words.split()]) as window:
         time.sleep(4)
         for _ in range(3):  # so that every mode has been timed
             subprocess.run(
@@ -54,7 +61,7 @@ def viewer() -> None:
         window.terminate()
 
 
-strip("gallery.png", TILES)
+strip("gallery.png", TILES, 500)
 strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
 strip("sharp.png", [PART, f"{PART} --sharp"])
 viewer()

@@ -25,8 +25,9 @@ def test_the_python_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr.decode()
 
 
-def test_the_command_examples_run(command):
-    lines = "".join(blocks(ROOT / "docs" / "commands.md", "sh")).splitlines()
+@pytest.mark.parametrize("page", ["commands.md", "pictures.md"])
+def test_the_command_examples_run(command, page):
+    lines = "".join(blocks(ROOT / "docs" / page, "sh")).splitlines()
     assert lines
     for line in lines:
         status, _, errors = command(*shlex.split(line, comments=True)[1:])

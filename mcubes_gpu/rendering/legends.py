@@ -65,7 +65,8 @@ def _colour_bar(scale: ColourScale, height: int, em: int, ink: Colour) -> Image.
     locator = MaxNLocator(min(max(length // (3 * em), 2), 6), steps=[1, 2, 2.5, 5, 10])
     ticks = np.asarray(locator.tick_values(scale.low, scale.high))
     shares = (ticks - scale.low) / (scale.high - scale.low)
-    marks = [(s, _number(t)) for s, t in zip(shares, ticks, strict=True) if -1e-6 < s < 1 + 1e-6]
+    is_on_bar = abs(shares - 0.5) < 0.5 + 1e-6
+    marks = list(zip(shares[is_on_bar], _alike(list(map(_number, ticks[is_on_bar]))), strict=True))
     font, colour = _font(em), hex_colour(ink)
     width = em + gap + math.ceil(max((font.getlength(words) for _, words in marks), default=0))
     image, pen = _sheet(width + (2 * em if scale.title else 0), height, ink)
@@ -102,7 +103,7 @@ def _sheet(width: int, height: int, ink: Colour) -> tuple[Image.Image, ImageDraw
 
 
 def _shortened(title: str, font: ImageFont.FreeTypeFont, room: int) -> str:
-    words = title = " ".join(printable(title).split())
+    title = " ".join(printable(title).split())
     for length in range(_MAX_TITLE, 0, -1):
         words = title if len(title) <= length else f"{title[: length - 1]}…"
         if font.getlength(words) <= room:
@@ -113,6 +114,15 @@ def _shortened(title: str, font: ImageFont.FreeTypeFont, room: int) -> str:
 def _number(value: float) -> str:
     """Without the noise of a sum of steps."""
     return f"{float(f'{value:.12g}') + 0:.12g}".replace("-", "−")
+
+
+def _alike(numbers: list[str]) -> list[str]:
+    """With as many decimals each, unless some have exponents."""
+    parts = [number.partition(".") for number in numbers]
+    decimals = max((len(after) for _, _, after in parts), default=0)
+    if not decimals or any("e" in number for number in numbers):
+        return numbers
+    return [f"{before}.{after:0<{decimals}}" for before, _, after in parts]
 
 
 def _em(size: tuple[int, int]) -> int:
