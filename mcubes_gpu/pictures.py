@@ -100,7 +100,10 @@ def render(
         spheres,
     )
     found, overlays = find_shown(what, options), pick(Overlays, given, background=colour)
-    return animation.render(shared_device(), found, options, style, overlays, file).image
+    image, _, caveat = animation.render(shared_device(), found, options, style, overlays, file)
+    if caveat:
+        warn(f"The picture is {caveat}.")
+    return image
 
 
 def thumbnail(mesh: Mesh) -> bytes | None:

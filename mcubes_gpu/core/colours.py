@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core.arrays import Array
 from mcubes_gpu.core.errors import InputError, finite, suggestion
+from mcubes_gpu.core.notices import warn
 
 Colour = tuple[float, float, float]  # sRGB, from 0 to 1
 
@@ -59,15 +60,17 @@ def from_hex(text: str) -> Colour:
 
 
 def colour_of(given: Any) -> Colour:
-    from matplotlib.colors import CSS4_COLORS, to_rgb
+    from matplotlib.colors import CSS4_COLORS, to_rgba
 
     try:
-        red, green, blue = map(float, to_rgb(given))
+        red, green, blue, alpha = map(float, to_rgba(given))
     except (TypeError, ValueError):
         raise InputError(
             f"{given!r} is no colour. Give a name, '#rrggbb', or three numbers from 0 to 1."
             f"{suggestion(given, CSS4_COLORS) if isinstance(given, str) else ''}"
         ) from None
+    if alpha != 1:
+        warn(f"The alpha of {given!r} is ignored. Give an opacity, or for a picture --transparent.")
     return red, green, blue
 
 

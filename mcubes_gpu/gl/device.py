@@ -64,6 +64,10 @@ class Device:
 
         return self.on_thread(guarded)
 
+    def unbind(self) -> None:
+        """Bind some framebuffer that lasts, in place of one that is about to be released."""
+        self.ctx.detect_framebuffer(0).use()
+
     def arena(self) -> Arena:
         return Arena(self._pool, self.submitter)
 

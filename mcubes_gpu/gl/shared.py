@@ -29,7 +29,11 @@ class SharedDevice(Device):
         self._worker = worker
         self._process, self._thread = os.getpid(), threading.get_ident()
         self._deferred: list[Callable[[], object]] = []
-        self.ctx.simple_framebuffer((1, 1)).use()
+        self._unseen = self.ctx.simple_framebuffer((1, 1))
+        self.unbind()
+
+    def unbind(self) -> None:
+        self._unseen.use()
 
     def on_thread(self, work: Callable[[], T]) -> T:
         if os.getpid() != self._process:

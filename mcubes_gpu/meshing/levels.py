@@ -82,6 +82,17 @@ class LevelOptions:
             return levels
         return [replace(one, color=one.color or nth_colour(n)) for n, one in enumerate(levels)]
 
+    def pair(self, number: int) -> list[int]:
+        """Among levels that `of_source` gave: that one, and with lobes its opposite."""
+        values = [one.number for one in self.surfaces]
+        return [number, values.index(-values[number])] if self.lobes else [number]
+
+    def moved(self, number: int, value: float) -> "LevelOptions":
+        levels = list(self.surfaces)
+        for at, new in zip(self.pair(number), (value, -value), strict=False):
+            levels[at] = replace(levels[at], value=new)
+        return replace(self, surfaces=levels)
+
     def live_at(self, level: Level, live: LiveOptions) -> LiveOptions:
         inside = ("above" if level.number > 0 else "below") if self.lobes else live.inside
         return replace(live, level=level.number, inside=inside)

@@ -101,6 +101,7 @@ class RenderOptions:
 class Rendered(NamedTuple):
     image: Image.Image  # a movie's first
     line: str  # that says what was written
+    caveat: str | None  # which is part of that
 
 
 def render(
@@ -129,7 +130,8 @@ def render(
         device.on_thread(target.release)
     facts = [dimensions(file.frame_size), *[f"{len(moments)} frames"] * (len(moments) > 1), *facts]
     facts += [byte_size(file.output.stat().st_size)] if file.output else []
-    return Rendered(first, f"{file.output}: {', '.join(filter(None, [*facts, notice(source)]))}")
+    caveat = notice(source)
+    return Rendered(first, f"{file.output}: {', '.join(filter(None, [*facts, caveat]))}", caveat)
 
 
 def _moments(subject: Subject, file: RenderOptions) -> list[Moment]:

@@ -102,9 +102,8 @@ class Target(Releasable):
         return Image.frombytes("RGBA", self.size, pixels, "raw", "RGBa", 0, -1)
 
     def release(self) -> None:
-        ctx = self.device.ctx
-        if ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
-            ctx.detect_framebuffer(0).use()
+        if self.device.ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
+            self.device.unbind()
         while self._parts:
             self._parts.pop().release()
 

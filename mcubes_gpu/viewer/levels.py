@@ -1,47 +1,51 @@
-"""Adding, removing, moving and painting levels. With lobes, each takes its opposite along."""
+"""Adding, removing and painting levels. With lobes, each takes its opposite along."""
 
 from dataclasses import replace
 from typing import Any
 
 from mcubes_gpu.core.colours import DEFAULT_COLOUR, nth_colour
 from mcubes_gpu.meshing.levels import MAX_LEVELS, Level, LevelOptions
+from mcubes_gpu.viewer.state import State
 
 _SEE_THROUGH = 0.3
 
 
-def moved(levels: LevelOptions, number: int, value: float) -> LevelOptions:
-    values = dict(zip(_pair(levels, number), (value, -value), strict=False))
-    listed = enumerate(levels.surfaces)
-    return replace(
-        levels, surfaces=[replace(one, value=values.get(n, one.value)) for n, one in listed]
-    )
+def add(state: State, value: float) -> None:
+    """And choose it. If all were opaque, the outermost no longer hides the others."""
+    now = state.surfaces.level_options
+    levels = [replace(one, color=one.color or DEFAULT_COLOUR) for one in now.surfaces]
+    used = {one.color for one in levels}
+    unused = (colour for colour in map(nth_colour, range(MAX_LEVELS)) if colour not in used)
+    levels.append(Level(value, None if now.lobes else next(unused, None)))
+    if all(one.opacity == 1 for one in levels):
+        sign = 1 if state.settings.inside == "above" else -1
+        depths = [abs(one.number) if now.lobes else sign * one.number for one in levels]
+        pairs = zip(levels, depths, strict=True)
+        levels = [
+            replace(one, opacity=_SEE_THROUGH) if d == min(depths) else one for one, d in pairs
+        ]
+    with state.reporting():
+        state.arrange(levels=replace(now, surfaces=levels))
+        state.selected = len(levels) - 1
 
 
-def repainted(levels: LevelOptions, number: int, **changes: Any) -> LevelOptions:
-    surfaces = list(levels.surfaces)
-    surfaces[number] = replace(surfaces[number], **changes)
-    return replace(levels, surfaces=surfaces)
-
-
-def added(levels: LevelOptions, value: float, inside: str) -> LevelOptions:
-    """The new one is last. If all were opaque, the outermost no longer hides the others."""
-    surfaces = [replace(one, color=one.color or DEFAULT_COLOUR) for one in levels.surfaces]
-    unused = (c for c in map(nth_colour, range(MAX_LEVELS)) if c not in [s.color for s in surfaces])
-    surfaces.append(Level(value, None if levels.lobes else next(unused, None)))
-    if all(one.opacity == 1 for one in surfaces):
-        sign = 1 if inside == "above" else -1
-        depths = [abs(one.number) if levels.lobes else sign * one.number for one in surfaces]
-        pairs = zip(surfaces, depths, strict=True)
-        surfaces = [replace(s, opacity=_SEE_THROUGH) if d == min(depths) else s for s, d in pairs]
-    return replace(levels, surfaces=surfaces)
-
-
-def removed(levels: LevelOptions, number: int) -> LevelOptions:
+def remove(state: State, number: int) -> None:
     """The last stays."""
-    kept = [one for n, one in enumerate(levels.surfaces) if n not in _pair(levels, number)]
-    return replace(levels, surfaces=kept or levels.surfaces)
+    now = state.surfaces.level_options
+    if kept := [one for n, one in enumerate(now.surfaces) if n not in now.pair(number)]:
+        state.arrange(levels=replace(now, surfaces=kept))
 
 
-def _pair(levels: LevelOptions, number: int) -> list[int]:
-    values = [one.number for one in levels.surfaces]
-    return [number, values.index(-values[number])] if levels.lobes else [number]
+def paint(state: State, **changes: Any) -> None:
+    """Change the chosen level's colour or opacity."""
+    levels = list(state.surfaces.levels)
+    levels[state.selected] = replace(levels[state.selected], **changes)
+    state.arrange(levels=replace(state.surfaces.level_options, surfaces=levels))
+
+
+def set_lobes(state: State, is_on: bool) -> None:
+    """Of the chosen level, which is all that is kept."""
+    with state.reporting():
+        level = Level(abs(state.settings.level) or state.source.lobe_level())
+        live = replace(state.settings, inside=state.source.default_inside())
+        state.arrange(live=live, levels=LevelOptions([level], is_on))

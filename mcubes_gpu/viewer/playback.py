@@ -1,6 +1,7 @@
 """Playing a 4D file. The next timepoint is read beside the window, and the last is let go."""
 
-from collections.abc import Callable
+import functools
+from typing import cast
 
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.sources.timepoints import Timepoints
@@ -19,22 +20,26 @@ class Playback:
         self.task: Task | None = None
         self._waited = 0.0
 
-    def advance(
-        self, loaded: Loaded, seconds: float, playing: bool, show: Callable[[Loaded, Loaded], None]
-    ) -> None:
-        """`show` is given what was on screen when a reading began, and what it gave."""
+    def advance(self, loaded: Loaded, seconds: float, playing: bool) -> Loaded | None:
+        """`loaded` is on screen. Gives what should take its place, once that has been read."""
         self._waited += seconds
         if self.task is not None:
-            return
-        if playing and self.wanted == loaded.timepoint and self._waited >= _INTERVAL:
-            self.wanted = (self.wanted + 1) % self.count if self.count > 1 else self.wanted
-        if (wanted := self.wanted) != loaded.timepoint:
+            if not self.task.outcome.done():
+                return None
+            done, self.task = self.task, None
+            before, after = cast(tuple[Loaded, Loaded], done.outcome.result())
+            return after if before is loaded else None  # else its options have changed since
+        is_due = playing and self.count > 1 and self._waited >= _INTERVAL
+        if is_due and self.wanted == loaded.timepoint:
+            self.wanted = (self.wanted + 1) % self.count
+        if self.wanted != loaded.timepoint:
+            read = functools.partial(self._read, loaded, self.wanted)
+            self._waited, self.task = 0.0, Task("Reading", read, lambda _: None)
+        return None
 
-            def read() -> Loaded:
-                found = self._timepoints.read(wanted)
-                return loaded.at_timepoint(wanted, found).prepared(self._capabilities, levels=False)
-
-            self._waited, self.task = 0.0, Task("", read, lambda new: show(loaded, new))
+    def _read(self, before: Loaded, timepoint: int) -> tuple[Loaded, Loaded]:
+        after = before.at_timepoint(timepoint, self._timepoints.read(timepoint))
+        return before, after.prepared(self._capabilities, levels=False)
 
     def close(self) -> None:
         if self.task is not None:

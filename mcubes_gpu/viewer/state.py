@@ -12,7 +12,7 @@ from mcubes_gpu.gl import Device
 from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.advice import warn_of_box
 from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
-from mcubes_gpu.meshing.levels import Level, LevelOptions
+from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import Options, pick_filters
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.advice import check_style
@@ -23,7 +23,6 @@ from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.sources.subsampling import notice
-from mcubes_gpu.viewer import levels
 from mcubes_gpu.viewer.finishing import Finisher
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.playback import Playback
@@ -136,58 +135,36 @@ class State:
             self.adjust(time=round(self.settings.time + seconds, 4))
         if self._watcher.saved() and self.loading is None:
             self._reload()
-        for task in self.tasks:
+        for task in self.waits:
             if task.outcome.done():
                 self.loading = None if task is self.loading else self.loading
                 self.saving = [other for other in self.saving if other is not task]
                 if task is self.finisher.task:  # its warnings come again with every result
                     self.finisher.task = None
                     self.message = None if task.warnings else self.message
-                if task is self.playback.task:
-                    self.playback.task = None
-                    if task.outcome.exception():  # or it would be tried again and again
-                        self.playing, self.playback.wanted = False, self.loaded.timepoint
                 with self.reporting():
                     if not task.is_abandoned:
                         task.then(task.outcome.result())
                         self._announce(task.warnings)
         with self.reporting():
+            if self.loading is None:
+                self._play(seconds)
             if not self.shows_spheres and self.source.meshes is None:
                 self.finisher.advance(self.surfaces, self.loaded.found, self.options, self._moving)
-        if self.loading is None:
-            is_due = self.playing and self.finisher.task is None
-            self.playback.advance(self.loaded, seconds, is_due, self._show_timepoint)
 
     def adjust(self, **changes: Any) -> None:
         """Change live options: the chosen level, or others for all the levels."""
         with self.reporting():
             if "level" not in changes or self._has_levels:
                 live = replace(self.settings, **changes)
-                moved = levels.moved(self.surfaces.level_options, self.selected, live.level)
-                self._arrange(live=live, levels=moved)
+                moved = self.surfaces.level_options.moved(self.selected, live.level)
+                self.arrange(live=live, levels=moved)
         self._choose_mode()
 
-    def add_level(self, value: float) -> None:
-        with self.reporting():
-            more = levels.added(self.surfaces.level_options, value, self.settings.inside)
-            self._arrange(levels=more)
-            self.selected = len(more.surfaces) - 1
-
-    def remove_level(self, number: int) -> None:
-        self._arrange(levels=levels.removed(self.surfaces.level_options, number))
-
-    def repaint(self, **changes: Any) -> None:
-        """Change the chosen level's colour or opacity."""
-        self._arrange(
-            levels=levels.repainted(self.surfaces.level_options, self.selected, **changes)
-        )
-
-    def set_lobes(self, is_on: bool) -> None:
-        """Of the chosen level, which is all that is kept."""
-        with self.reporting():
-            level = Level(abs(self.settings.level) or self.source.lobe_level())
-            live = replace(self.settings, inside=self.source.default_inside())
-            self._arrange(live=live, levels=LevelOptions([level], is_on))
+    def arrange(self, **changes: Any) -> None:
+        """Replace the groups of options that take no new source: live, levels and filters."""
+        self.surfaces.arrange(replace(self.options, **changes))
+        self.selected = min(self.selected, len(self.surfaces.members) - 1)
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
@@ -242,7 +219,7 @@ class State:
             return
         self.restyle(mode=mode)
         if (what := self.options.indexed_only) and mode != INDEXED_MODE:
-            self._arrange(filters=())
+            self.arrange(filters=())
             self.adjust(topology=DEFAULT_TOPOLOGY, sharp=False)
             off = f"{what} is off: it needs the {INDEXED_MODE} mode."
             self.message = self.message or Message(off)
@@ -254,7 +231,7 @@ class State:
                 opened = self.loaded.options
                 labels = replace(opened.labels, shared_walls=changes["shared_walls"])
                 self.loaded = replace(self.loaded, options=replace(opened, labels=labels))
-            self._arrange(filters=pick_filters(FILTERS, {**self.options.arguments(), **changes}))
+            self.arrange(filters=pick_filters(FILTERS, {**self.options.arguments(), **changes}))
             self.message = None
         self._choose_mode()
 
@@ -303,21 +280,21 @@ class State:
         self.playback.close()
         self.surfaces.release()
 
-    def _arrange(self, **changes: Any) -> None:
-        """Change the groups of options that take no new source."""
-        self.surfaces.arrange(replace(self.options, **changes))
-        self.selected = min(self.selected, len(self.surfaces.members) - 1)
+    def _play(self, seconds: float) -> None:
+        is_due = self.playing and self.finisher.task is None
+        try:
+            if loaded := self.playback.advance(self.loaded, seconds, is_due):
+                message, finished = self.message, self.surfaces.finished
+                self._install(loaded, self.options)
+                self.surfaces.show(finished)  # until the finisher has this timepoint's
+                self.message = message
+        except Exception:  # or it would be tried again and again
+            self.playing, self.playback.wanted = False, self.loaded.timepoint
+            raise
 
     def _choose_mode(self) -> None:
         if self.style.mode != INDEXED_MODE and (self.source.meshes or self.options.indexed_only):
             self.restyle(mode=INDEXED_MODE)
-
-    def _show_timepoint(self, before: Loaded, loaded: Loaded) -> None:
-        if before is self.loaded:  # else it was read for options that have changed since
-            message, finished = self.message, self.surfaces.finished
-            self._install(loaded, self.options)
-            self.surfaces.show(finished)  # until the finisher has this one's
-            self.message = message
 
     def _load(
         self,

@@ -15,6 +15,7 @@ from mcubes_gpu.gl import Program, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.viewer import levels
 from tests.oracle import noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
@@ -49,12 +50,12 @@ def meshes():
 def frames(device):
     """Blocks and nodes, skipped with nothing read back."""
     ramp = np.add(*np.ogrid[:250, :270])[..., None] + noise((250, 270, 4))
-    for source, levels, options in [
+    for source, values, options in [
         (ramp.astype("u2"), (100, 200.5), {"closed": True}),
         ("sphere", (0, 0.1), {"resolution": (260, 260, 9), "lipschitz": 1}),
     ]:
         with open_surface(device, source, **options) as surface:
-            for level in levels:
+            for level in values:
                 surface.settings = replace(surface.settings, level=level)
                 yield surface.build("histopyramid").triangles()
             yield surface.mesh().faces
@@ -86,7 +87,7 @@ def views(device):
         session.settle()
         yield session.state.surface.build(mode).triangles()
         yield np.asarray(display.image())
-    session.state.add_level(0.95)
+    levels.add(session.state, 0.95)
     session.state.restyle(clip=Clip(0, 0.5))
     session.state.overlay(scale_bar=True)
     session.state.rebuild(closed=True)

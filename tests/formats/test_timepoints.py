@@ -17,6 +17,7 @@ import mcubes_gpu as mc
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.resolve import find_source
 from mcubes_gpu.sources.timepoints import Timepoints
+from tests.formats.dicom_files import save_series
 
 SERIES = np.random.default_rng(0).integers(0, 4, (40, 41, 42, 200)).astype("u2")  # x, y, z, time
 
@@ -95,6 +96,17 @@ def test_a_series_that_is_cut_short_is_refused(tmp_path, name):
     samples.write_bytes(samples.read_bytes()[:-5000])
     with pytest.raises(mc.Error, match="cut short"):
         mc.Volume.load(path)
+
+
+def test_the_headers_of_a_dicom_series_are_read_once(tmp_path, monkeypatch):
+    for at in range(3):
+        save_series(tmp_path / str(at), SERIES[:4, :5, :3, at], TemporalPositionIdentifier=at + 1)
+    timepoints = Timepoints(find_source(tmp_path, SourceOptions()), SourceOptions())
+    timepoints.read(1)
+    monkeypatch.delattr("mcubes_gpu.formats.volumes.dicom.frames_in")
+    assert timepoints.count == 3
+    for at in (2, 0):
+        np.testing.assert_array_equal(timepoints.read(at).content.data, SERIES[:4, :5, :3, at])
 
 
 def test_the_orbitals_of_a_cube_are_not_played(tmp_path):

@@ -3,6 +3,7 @@
 import base64
 import io
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -90,6 +91,25 @@ def test_a_function_is_called_on_the_callers_thread_for_every_level():
 
     picture(distance, surfaces=[0.3, (0.6, None, 0.5)], resolution=20, lipschitz=1, sharp=True)
     assert threads == {threading.get_ident()}
+
+
+def test_a_volume_that_is_drawn_subsampled_says_so(monkeypatch):
+    monkeypatch.setattr("mcubes_gpu.sources.subsampling.MAX_DRAWN_BYTES", 999)
+    with pytest.warns(UserWarning, match="subsampled to .* from 20x20x20"):
+        picture(np.indices((20, 20, 20), "u1")[0])
+
+
+def test_a_colours_alpha_is_complained_of():
+    with pytest.warns(UserWarning, match="--transparent"):
+        picture(sheet(0), background="none")
+
+
+def test_pictures_from_several_threads_leave_the_context_as_it_was():
+    meshes = [ball().styled(color=colour, opacity=0.5) for colour in "rgbm"]
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_array_equal(list(pool.map(picture, meshes)), list(map(picture, meshes)))
+    with mc.Isosurface("sphere", resolution=8) as surface, pytest.warns(match="no one can see"):
+        surface.draw(np.eye(4), np.eye(4))
 
 
 def broken(**changes):

@@ -13,7 +13,7 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.filters.colouring import ColourSource
-from mcubes_gpu.viewer import controls, export
+from mcubes_gpu.viewer import controls, export, levels
 from tests.pictures import ball, box_around, save_beating
 
 DISTANCE = "sqrt(x^2 + y^2 + z^2)"
@@ -26,7 +26,7 @@ def levels_of(state):
 def test_levels_are_added_moved_and_removed_on_one_texture(start):
     session = start(DISTANCE, level=0.8, resolution=24)
     state, readings = session.state, session.display.readings
-    state.add_level(0.3)
+    levels.add(state, 0.3)
     state.adjust(level=0.4)
     assert levels_of(state) == [(0.8, "below"), (0.4, "below")]
     assert [level.opacity for level in state.surfaces.levels] == [0.3, 1]
@@ -37,7 +37,7 @@ def test_levels_are_added_moved_and_removed_on_one_texture(start):
     session.settle()
     assert (len(levels_of(state)), state.selected) == (2, 1)
     for _ in range(2):
-        state.remove_level(0)
+        levels.remove(state, 0)
     session.settle()
     assert (levels_of(state), state.message) == ([(0.4, "below")], None)
 
@@ -45,8 +45,8 @@ def test_levels_are_added_moved_and_removed_on_one_texture(start):
 def test_lobes_move_come_and_go_in_pairs(start):
     session = start("x * exp(-8 * (x^2 + y^2 + z^2))", level=-0.02, resolution=16)
     state = session.state
-    state.set_lobes(True)
-    state.add_level(0.06)
+    levels.set_lobes(state, True)
+    levels.add(state, 0.06)
     state.adjust(level=0.07)
     assert levels_of(state) == [
         (0.02, "above"),
@@ -54,11 +54,11 @@ def test_lobes_move_come_and_go_in_pairs(start):
         (0.07, "above"),
         (-0.07, "below"),
     ]
-    state.remove_level(1)
+    levels.remove(state, 1)
     assert levels_of(state) == [(0.07, "above"), (-0.07, "below")]
     state.adjust(level=0)
     assert "cannot be 0" in state.message.text
-    state.set_lobes(False)
+    levels.set_lobes(state, False)
     assert levels_of(state) == [(0.07, "below")]
 
 
@@ -66,13 +66,13 @@ def test_lobes_move_come_and_go_in_pairs(start):
 def test_the_command_line_gives_the_same_picture_and_the_same_file(start, command, kind):
     session = start("x * exp(-6 * (x^2 + y^2 + z^2))", level=0.03, inside="above", resolution=20)
     state = session.state
-    state.set_lobes(kind == "lobes")
-    state.add_level(0.09)
+    levels.set_lobes(state, kind == "lobes")
+    levels.add(state, 0.09)
     state.refilter(smooth=2 * (kind == "smooth"))
     if kind == "coloured":
         state.refilter(color_by=ColourSource("y + z"), colormap="jet", limits=(-0.5, 0.5))
     else:
-        state.repaint(color=(1, 0, 1), opacity=0.8)
+        levels.paint(state, color=(1, 0, 1), opacity=0.8)
     state.overlay(background=(1, 1, 0.8), scale_bar=True, box=False)
     state.camera = replace(state.camera, up="-y", orthographic=True)
     session.settle()

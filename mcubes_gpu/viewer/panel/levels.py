@@ -8,6 +8,7 @@ from mcubes_gpu.core.colours import DEFAULT_COLOUR
 from mcubes_gpu.sources.formula import constant
 from mcubes_gpu.sources.options import level_of
 from mcubes_gpu.sources.statistics import Histogram
+from mcubes_gpu.viewer import levels
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import State
@@ -41,25 +42,25 @@ def _value(state: State, histogram: Histogram | None) -> None:
     imgui.same_line()
     if imgui.button("Add") and histogram is not None and histogram.low < histogram.high:
         end = histogram.high if state.settings.inside == "above" else histogram.low
-        state.add_level(_rounded(0.75 * state.settings.level + 0.25 * end, histogram))
+        levels.add(state, _rounded(0.75 * state.settings.level + 0.25 * end, histogram))
     imgui.set_item_tooltip("Or right-click the histogram, to add a level there or to remove one.")
     imgui.same_line()
     if imgui.button("Remove", (-1, 0)):
-        state.remove_level(state.selected)
+        levels.remove(state, state.selected)
 
 
 def _paint(state: State) -> None:
     level = state.surfaces.levels[state.selected]
     if (colour := widgets.swatch("##colour", level.color or DEFAULT_COLOUR)) is not None:
-        state.repaint(color=colour)
+        levels.paint(state, color=colour)
     imgui.same_line()
     changed, opacity = imgui.slider_float("##opacity", level.opacity, 0, 1, "opacity %.2f")
     if changed:
-        state.repaint(opacity=min(max(round(opacity, 2), 0), 1))
+        levels.paint(state, opacity=min(max(round(opacity, 2), 0), 1))
     imgui.same_line()
     changed, is_on = imgui.checkbox("lobes", state.options.levels.lobes)
     if changed:
-        state.set_lobes(is_on)
+        levels.set_lobes(state, is_on)
 
 
 def _histogram(state: State, histogram: Histogram | None) -> bool:
@@ -108,7 +109,7 @@ def _follow_the_mouse(state: State, histogram: Histogram, left: float, width: fl
     )  # a last move may come with that
     is_moved = is_held and (not is_on_marker or imgui.get_mouse_drag_delta(0, 1).x != 0)
     if imgui.is_item_clicked(imgui.MouseButton_.right):
-        state.remove_level(nearest) if is_on_marker else state.add_level(value)
+        levels.remove(state, nearest) if is_on_marker else levels.add(state, value)
     elif is_moved and (value or not state.options.levels.lobes):
         state.adjust(level=value)
 
