@@ -10,7 +10,9 @@ from typing import Any
 from PIL import Image
 
 from mcubes_gpu.core import Error, InputError, Mesh, one_of, warn
-from mcubes_gpu.core.colours import colour_of
+from mcubes_gpu.core.colours import DEFAULT_COLORMAP, colour_of
+from mcubes_gpu.filters.colouring import ColourBy, ColourSource
+from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.extraction import find_shown
@@ -49,6 +51,9 @@ def render(
     level: float | str | None = None,
     surfaces: Sequence[Any] | None = None,
     lobes: bool = False,
+    color_by: SourceLike | None = None,
+    colormap: Any = DEFAULT_COLORMAP,
+    limits: Sequence[float] | None = None,
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
@@ -79,10 +84,11 @@ def render(
         duration: of a scene's or a formula's time. A 4D file has a frame for each timepoint.
         surfaces: several of one source, each as `(level, colour, opacity)` or less of that.
         lobes: the surfaces at `+level` and `-level`, in two colours.
+        color_by, colormap, limits: as for `Mesh.colored_by`.
 
     The other options are `extract`'s, and are for a source.
     """
-    given = dict(locals())
+    given = {**locals(), "color_by": None if color_by is None else ColourSource(color_by)}
     if not isinstance(path, str | os.PathLike | None):
         raise InputError(f"What follows the source is a path. For a level, write level={path!r}.")
     output = None if path is None else Path(os.path.expanduser(path))
@@ -92,7 +98,12 @@ def render(
         warn(
             "animate, fps and duration are ignored: for a movie, give a path to a .gif or an .mp4."
         )
-    options, colour = Options.of(given), BACKGROUND if background is None else colour_of(background)
+    if color_by is None and (colormap != DEFAULT_COLORMAP or limits is not None):
+        warn("colormap and limits are ignored: there is no color_by.")
+    options, colour = (
+        Options.of(given, (Smooth, ColourBy)),
+        BACKGROUND if background is None else colour_of(background),
+    )
     style = Style(
         INDEXED_MODE if options.indexed_only or holds_meshes(what) else DEFAULT_MODE,
         one_of("shading", shading, SHADINGS),

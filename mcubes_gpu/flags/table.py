@@ -151,7 +151,8 @@ FLAGS = {
              type=values.size, default="1280x720"),
         Flag("--camera AZIMUTH,ELEVATION[,ZOOM[,X,Y,Z]]", _DRAWING,
              "in degrees; a ZOOM of 1 shows the whole grid, and 'fit' fills the picture; X,Y,Z "
-             "moves the target, in radii of the grid (default: -60,25, and fit for render)", 6,
+             "moves the target, in radii of the grid (default: -60,25, or for a patient 120,25, "
+             "which render fits)", 6,
              type=values.camera),
         Flag("--up", _DRAWING, "the axis that points up (default: z)", choices=UPS, default="z"),
         Flag("--orthographic", _DRAWING, "with no perspective"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
 from mcubes_gpu.core import check_destination, missing_extra, replacing
@@ -35,6 +36,9 @@ def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
         if previous is not None:
             box = ImageChops.difference(frame, previous).getbbox() or (0, 0, 1, 1)
         previous, reduced = frame, frame.quantize(method=Image.Quantize.MAXCOVERAGE)
+        # The background, in a corner, must not flicker from one palette to the next.
+        palette, at = reduced.getpalette() or [], 3 * int(np.asarray(reduced)[0, 0])
+        reduced.putpalette([*palette[:at], *frame.crop((0, 0, 1, 1)).tobytes(), *palette[at + 3 :]])
         if number == 0:
             file.writelines(GifImagePlugin.getheader(reduced.copy(), info={"loop": 0})[0])
         # A GIF counts in hundredths of a second. Rounding the ends keeps the mean rate.

@@ -41,16 +41,19 @@ def warn_of_box(source: Source, options: Options) -> None:
         return
     levels = options.levels.of_source(source, None) if options.levels.surfaces else []
     if source.is_hollow(min((one.number for one in levels), default=options.live.level)):
+        advice = "For the solid that lies below the level, use --inside below."
+        if levels and min(one.number for one in levels) < 0 < max(one.number for one in levels):
+            advice = "To put each surface around its own side, add --lobes."
         warn(
-            "The volume's corners are all above the level, and so inside: --closed makes a box. "
-            "For the solid that lies below the level, use --inside below."
+            f"The volume's corners are all above the level, and so inside: --closed makes a box. "
+            f"{advice}"
         )
 
 
-def level_facts(options: Options, levels: Sequence[Level]) -> list[str]:
+def level_facts(options: Options, levels: Sequence[Level], always: bool = False) -> list[str]:
     """For a command's last line: the levels, unless they are what was typed or the usual."""
     given = [options.live.level, *(level.value for level in options.levels.surfaces)]
-    if not levels[1:] and not any(isinstance(value, Sigmas) for value in given):
+    if not (always or levels[1:] or any(isinstance(value, Sigmas) for value in given)):
         return []
     return [f"level{'s' * (len(levels) > 1)} {' '.join(f'{one.number:.6g}' for one in levels)}"]
 

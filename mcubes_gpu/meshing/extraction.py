@@ -31,7 +31,7 @@ def find_shown(given: SourceLike | Meshes, options: Options) -> Found:
     usual = Options().arguments()
     for name, value in options.arguments().items():
         if not np.array_equal(value, usual.get(name, ())):
-            raise InputError(f"{name} is for sources, and a mesh is finished. Give it to extract.")
+            raise InputError(f"{name} is for sources, and meshes are shown as they are.")
     return Found(MeshSource(cast(Meshes, given)))
 
 

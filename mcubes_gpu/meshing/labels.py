@@ -4,6 +4,8 @@ import colorsys
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
 from mcubes_gpu.core import InputError, Mesh, printable, protect, reported_to, some_of, track, warn
 from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.core.mesh import changed
@@ -19,9 +21,12 @@ from mcubes_gpu.sources.resolve import Found, segmentation, source_from
 
 
 class Labels:
-    """Making this finds the labels, and refuses bad options. `meshes` does the long work."""
+    """Making this finds the labels, and refuses bad options. `meshes` does the long work.
 
-    def __init__(self, found: Found, options: Options) -> None:
+    One timepoint of several `may_lack` labels that others have.
+    """
+
+    def __init__(self, found: Found, options: Options, may_lack: bool = False) -> None:
         self._options, self._volume = options, segmentation(found, options.source)
         if (table := options.labels.table) is not None:
             protect(found.inputs, table)
@@ -31,12 +36,14 @@ class Labels:
         if options.labels.segments and not options.labels.segments.keys() & self._boxes.keys():
             warn(f"--names is ignored: it names none of the labels in {self._name}.")
         if (chosen := options.labels.labels) is not None:
-            if unknown := [label for label in chosen if label not in self._boxes]:
+            if (
+                unknown := [label for label in chosen if label not in self._boxes]
+            ) and not may_lack:
                 raise InputError(
                     f"There is no label {some_of(unknown)} in {self._name}. "
                     f"It has: {some_of(sorted(self._boxes), 40) or 'none but 0'}."
                 )
-            self._boxes = {label: self._boxes[label] for label in chosen}
+            self._boxes = {label: self._boxes[label] for label in chosen if label not in unknown}
 
     def meshes(self) -> dict[int, Mesh]:
         options = replace(self._options, live=for_labels(self._options.live))
@@ -89,6 +96,7 @@ def for_labels(live: LiveOptions) -> LiveOptions:
 
 def finished_labels(found: Found, options: Options) -> list[Mesh]:
     """What --all-labels shows. This writes the table too."""
-    labels = Labels(found, options)
-    labels.tabulate(meshes := labels.solids())
-    return [mesh for mesh in meshes.values() if len(mesh.faces)]
+    labels = Labels(found, options, may_lack := found.timepoints > 1)
+    labels.tabulate(meshes := labels.meshes() if may_lack else labels.solids())
+    nothing = Mesh(np.empty((0, 3), "f4"), np.empty((0, 3), "i4"), np.empty((0, 3), "f4"))
+    return [mesh for mesh in meshes.values() if len(mesh.faces)] or [nothing]

@@ -70,14 +70,13 @@ class RenderOptions:
             raise InputError("A PNG holds one frame. For a movie, write a .gif or an .mp4.")
         if self.is_movie and self.transparent:
             raise InputError("Only a PNG can be transparent.")
+        if self.suffix == ".gif" and self.fps > 50:
+            raise InputError("A GIF plays at up to 50 frames a second. Use .mp4.")
         self.check_length(self.frames or 1)
 
     def check_length(self, frames: int) -> None:
-        too_much = frames * math.prod(self.size) > _MAX_GIF_PIXELS or self.fps > 50
-        if self.suffix == ".gif" and too_much:
-            raise InputError(
-                "A GIF may have 2 billion pixels in all, at 50 frames a second. Use .mp4."
-            )
+        if self.suffix == ".gif" and frames * math.prod(self.size) > _MAX_GIF_PIXELS:
+            raise InputError("A GIF may have 2 billion pixels in all. Use .mp4.")
 
     @property
     def suffix(self) -> str:
@@ -119,7 +118,9 @@ def render(
     try:
         with Subject(device, found, options, style) as subject:
             source, moments = subject.surfaces.source, _moments(subject, file)
-            facts = level_facts(options, subject.surfaces.levels)
+            is_held = moments[0].timepoint != moments[-1].timepoint  # a first timepoint's level
+            has_level = options.source.label is None and not options.labels.all_labels
+            facts = level_facts(options, subject.surfaces.levels, is_held and has_level)
             camera = _surveyed(subject, moments, overlays, file)
             frames = _frames(target, subject, moments, camera, overlays, file)
             first = next(frames)
@@ -139,11 +140,15 @@ def _moments(subject: Subject, file: RenderOptions) -> list[Moment]:
     (time, first), timepoints = subject.start, subject.timepoints.count
     source, runs = subject.surfaces.source, file.animate != "turntable"
     if runs and not (source.animated or timepoints > 1):
-        raise InputError(f"{source.name} does not change with time. Use a turntable.")
+        if source.meshes:
+            raise InputError("Meshes do not change with time. Use a turntable.")
+        advice = "" if source.has_resolution else ", or give the path of a 4D file"
+        raise InputError(f"{source.name} does not change with time. Use a turntable{advice}.")
     if not file.is_movie:
         return [subject.start]
     plays = runs and timepoints > 1
-    file.check_length(count := file.frames or (timepoints if plays else _MOVIE_FRAMES))
+    held = 1 if file.animate == "time" else -(-_MOVIE_FRAMES // timepoints)  # for a smooth turn
+    file.check_length(count := file.frames or (held * timepoints if plays else _MOVIE_FRAMES))
     if not plays:
         return [Moment(time + runs * file.duration * (n / count), first) for n in range(count)]
     if file.duration != RenderOptions.duration:

@@ -43,15 +43,11 @@ def draw_cut_face(
     counting = Shading("rendering/crossings.frag.glsl", {}, shading.inputs, False, ADDING)
     surface.draw(view, projection, style.mode, counting, [part] if part else None)
 
-    rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0)) @ view
-    is_mirrored = np.cross(*(rectangle[1:3, :3] - rectangle[0, :3])) @ plane[:3] < 0
+    rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
     inputs = {
         **shading.inputs,
         **({} if part else surface.classifier.border()),
-        "corners": rectangle,
-        "to_view": np.eye(4),
-        "normal_to_view": np.eye(3),
-        "to_clip": projection,
+        "corners": rectangle @ view @ projection,
         "paint": (*solid.colour, solid.opacity),
         "crossings": target.crossings.color_attachments[0],
     }
@@ -61,7 +57,7 @@ def draw_cut_face(
     program.bind(inputs)
     with (
         drawing_into(framebuffer, area),
-        device.canvas.bound(moderngl.DEPTH_TEST, is_mirrored, shading.blending),
+        device.canvas.bound(moderngl.DEPTH_TEST, blending=shading.blending),
     ):
         program.no_attributes.render(moderngl.TRIANGLE_STRIP, 4)
 

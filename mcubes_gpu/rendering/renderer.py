@@ -98,7 +98,7 @@ class _Frame:
     def shading(self, style: Style, translucent: bool) -> Shading:
         colour = as_bytes(style.color or DEFAULT_COLOUR) / 255  # as a command would give it
         is_plain = style.color is None and not translucent
-        defines = {"TRANSLUCENT": 1} if translucent else {}
+        defines = {"PICTURE": 1} | ({"TRANSLUCENT": 1} if translucent else {})
         inputs = {
             "paint": (*colour, style.opacity),
             "back_paint": _BACK_COLOUR if is_plain else tuple(0.75 * colour),

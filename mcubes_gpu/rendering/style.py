@@ -66,6 +66,7 @@ class Overlays:
     box: bool = False
     scale_bar: bool = False
     background: Colour = BACKGROUND
+    transparent: bool = False
     octree: Lines | None = None
     crop_outline: Lines | None = None
     marked_cell: tuple[int, int, int] | None = None  # of the first surface
@@ -77,4 +78,6 @@ class Overlays:
 
     @property
     def ink(self) -> Colour:
-        return (0.0, 0.0, 0.0) if self.is_light else (1.0, 1.0, 1.0)
+        """A clear picture is taken to be for a white page, unless it was given a background."""
+        is_for_paper = self.transparent and self.background == BACKGROUND
+        return (0.0, 0.0, 0.0) if self.is_light or is_for_paper else (1.0, 1.0, 1.0)

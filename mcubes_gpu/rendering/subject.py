@@ -67,6 +67,8 @@ class Subject(Releasable):
         self._shown = moment
 
     def why_empty(self, number: int) -> str:
+        if self._options.labels.all_labels:
+            return f"{self._found.name} has no such labels in these frames."
         return self.surfaces.members[number].why_empty(self._options)
 
     def release(self) -> None:

@@ -1,6 +1,6 @@
 """Finished meshes, where a picture or the window expects a source."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, ValuesView
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ class MeshSource(Source):
 
     def __init__(self, given: Meshes) -> None:
         meshes = list(map(_checked, named_meshes(given, "shown")))
+        if not meshes:
+            raise InputError(f"This {type(given).__name__} is empty, so there is nothing to show.")
         solids = [mesh for mesh in meshes if len(mesh.faces)]
         ends = np.reshape(list(map(extent_of, solids)) if solids else np.eye(3), (-1, 3))
         low, sides = ends.min(axis=0), np.ptp(ends, axis=0)
@@ -29,7 +31,8 @@ class MeshSource(Source):
         name = f"{len(meshes)} meshes" if meshes[1:] else meshes[0].name or "mesh"
         super().__init__(name, grid)
         self.meshes = _told_apart(meshes) if meshes[1:] else meshes
-        self.space, self.unit = shared_frame(solids, "picture"), (solids or meshes)[0].unit
+        self.unit = next((mesh.unit for mesh in solids if mesh.unit), None)  # the others agree
+        self.space = shared_frame([changed(m, unit=m.unit or self.unit) for m in solids], "picture")
         self.has_resolution = False
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
@@ -43,9 +46,11 @@ class MeshSource(Source):
 
 
 def holds_meshes(given: object) -> bool:
+    """Whether it is meant for meshes: an empty collection may be what `split` gave."""
     members = given.values() if isinstance(given, dict) else given
-    is_listed = isinstance(members, list | tuple | set | type({}.values()))
-    return isinstance(given, Mesh) or (is_listed and any(isinstance(m, Mesh) for m in members))  # type: ignore[attr-defined]
+    if isinstance(members, list | tuple | set | ValuesView):
+        return not members or any(isinstance(member, Mesh) for member in members)
+    return isinstance(given, Mesh)
 
 
 def _checked(mesh: Mesh) -> Mesh:

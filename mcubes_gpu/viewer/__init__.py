@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from mcubes_gpu.core import one_of, warn
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.rendering.style import Style
+from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.sources.meshes import Meshes, holds_meshes
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
 from mcubes_gpu.sources.resolve import SourceLike
@@ -47,4 +47,5 @@ def view(
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 
-    show(source, options, ViewerOptions(Style(one_of("mode", mode, MODE_NAMES), spheres=spheres)))
+    style = Style(one_of("mode", mode, MODE_NAMES), spheres=spheres)
+    show(source, options, ViewerOptions(style, Overlays(box=not holds_meshes(source))))

@@ -10,6 +10,7 @@ from PIL import Image
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.framing import Extent
+from mcubes_gpu.rendering.style import Overlays
 from mcubes_gpu.rendering.target import Target
 from mcubes_gpu.viewer.inspector import Inspector
 from mcubes_gpu.viewer.octree import Octree
@@ -36,7 +37,7 @@ class Display:
         self._targets: list[Target] = []  # the one for change, and the one for rest
         self._shown: Target | None = None
         self._subject: object = None
-        self._surfaces = state.surfaces
+        self._timed: object = None
         self._changed = 0.0
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
@@ -69,8 +70,9 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        if state.surfaces is not self._surfaces:
-            self._surfaces = state.surfaces
+        timed = state.playback if state.playback.count > 1 else state.surfaces
+        if timed is not self._timed:
+            self._timed = timed
             self.stopwatch.by_mode.clear()
         if state.camera.fits:
             self._fit_camera()
@@ -92,7 +94,7 @@ class Display:
     def _fit_camera(self) -> None:
         state, extent = self._state, Extent()
         state.camera = replace(state.camera, fits=False)  # also if this fails
-        extent.add(state.picture)
+        extent.add(replace(state.picture, overlays=Overlays()))  # the surfaces, not their box
         state.camera = extent.camera(state.picture, self.size)
 
     def _draw_at_rest(self) -> None:

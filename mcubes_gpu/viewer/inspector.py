@@ -47,7 +47,7 @@ class Inspector:
         return self._state.surface.classifier.pyramid.tier_sizes
 
     def toggle(self) -> None:
-        self.is_open = not self.is_open
+        self.is_open = not self.is_open and self._state.source.meshes is None  # which have none
 
     def mark(self) -> None:
         """Put the chosen tier and the chosen triangle's cell into the picture."""

@@ -34,7 +34,7 @@ class Loaded:
         typed = os.fspath(given) if isinstance(given, str | os.PathLike) else None
         found = find_shown(given, options)
         if options.labels.all_labels:
-            Labels(found, options)  # which refuses what it can, before there is a window
+            Labels(found, options, found.timepoints > 1)  # which refuses what it can, up front
         return cls(typed, found, options, source_of(found, options))
 
     @functools.cached_property

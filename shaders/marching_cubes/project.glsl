@@ -5,7 +5,11 @@ uniform mat3 normal_to_view;
 
 out vec3 world_position;  // what triangles() records
 out vec3 view_position;
-noperspective out vec3 view_normal;  // triangles are too small for the correction to show
+#ifdef PICTURE  // whose triangles may be large, and llvmpipe clips those wrongly with no perspective
+out vec3 view_normal;
+#else
+noperspective out vec3 view_normal;
+#endif
 
 void project(vec3 position, vec3 normal) {
     world_position = position;

@@ -5,9 +5,6 @@
 
 #include "rendering/lighting.glsl"
 
-noperspective in vec3 view_normal;
-in vec3 view_position;
-
 uniform vec4 paint;  // sRGB, and opacity
 uniform vec3 back_paint;
 uniform vec4 clip_plane;  // in view space, positive on the side that is cut away
@@ -20,6 +17,8 @@ flat in vec3 node_colour;
 #endif
 #ifdef CUT_FACE
 uniform sampler2D crossings;
+#else
+in vec3 view_normal, view_position;
 #endif
 
 #ifdef TRANSLUCENT
@@ -31,7 +30,9 @@ layout(location = 2) out vec2 total_depth;
 
 // A film is thicker to a ray that grazes it, which draws its outline.
 float grazed(float opacity, vec3 normal) {
-#ifdef ORTHOGRAPHIC
+#ifdef CUT_FACE
+    float facing = 1.0;
+#elif defined(ORTHOGRAPHIC)
     float facing = abs(normal.z);
 #else
     float facing = abs(dot(normal, normalize(view_position)));
@@ -52,7 +53,7 @@ void put(vec4 shown) {
 #endif
 
 void main() {
-#ifdef LINES
+#if defined(LINES) || defined(CUT_FACE)
     const bool is_front = true;  // asking would garble a geometry shader's lines on llvmpipe
 #else
     bool is_front = gl_FrontFacing;
@@ -64,7 +65,9 @@ void main() {
     own = vertex_paint * vec4(vec3(is_front ? 1.0 : 0.75), paint.a);
 #endif
 
-#ifdef FLAT
+#ifdef CUT_FACE
+    vec3 normal = clip_plane.xyz;
+#elif defined(FLAT)
     vec3 normal = normalize(cross(dFdx(view_position), dFdy(view_position)));
 #else
     vec3 normal = normalize(is_front ? view_normal : -view_normal);
@@ -72,7 +75,7 @@ void main() {
     vec4 shown = vec4(lit(own.rgb, normal), own.a);
 #ifdef LINES
     shown.rgb = 0.1 * own.rgb;
-#elif defined(TRANSLUCENT) && !defined(CUT_FACE)
+#elif defined(TRANSLUCENT)
     shown.a = grazed(shown.a, normal);
 #endif
     put(clamp(shown, 0.0, 1.0));

@@ -20,10 +20,10 @@ SIZE = (1280, 720)
 CASES = [
     ("cayley", 128, (0, -0.1)),
     ("cayley", 256, (0, -0.1)),
-    ("sphere", 128, (0, -0.2)),
+    ("sphere", 32, (0, -0.2)),
     ("gyroid", 128, (0, -0.1)),
     (VOLUMES / "CT_pitch.nii.gz", None, (20, 150)),
-    (VOLUMES / "spm152.nii.gz", None, (40, 65)),
+    (VOLUMES / "spm152.nii.gz", None, (40, 50)),
 ]
 
 
@@ -40,7 +40,10 @@ def run():
 
 @contextlib.contextmanager
 def _frames(device, source, resolution, surfaces):
-    """Gives what draws frame `number`: a scene at a new time, or a scan from a new side."""
+    """Gives what draws frame `number`: a scene at a new time, or a scan from a new side.
+
+    With it comes the number of triangles.
+    """
     options = Options.of({"resolution": resolution, "surfaces": surfaces})
     with LevelSurfaces(device, open_source(source, options), options) as levels:
 
@@ -55,15 +58,19 @@ def _frames(device, source, resolution, surfaces):
                 picture.draw(target)
             device.ctx.finish()
 
-        yield frame
+        yield frame, sum(member.triangle_count() for member in levels.members)
 
 
 def _translucency(device, targets, source, resolution, levels):
     row = {"Source": f"{source} {resolution}³" if resolution else source.name}
     with (
-        _frames(device, source, resolution, levels[:1]) as opaque,
-        _frames(device, source, resolution, [(level, None, 0.4) for level in levels]) as layered,
+        _frames(device, source, resolution, levels[:1]) as (opaque, fewer),
+        _frames(device, source, resolution, [(level, None, 0.4) for level in levels]) as (
+            layered,
+            more,
+        ),
     ):
+        row["Ratio, triangles"] = more / fewer
         for name, target in targets.items():
             ms = in_turn(
                 {
@@ -77,7 +84,7 @@ def _translucency(device, targets, source, resolution, levels):
 
 
 def _default_scene(device, target):
-    with _frames(device, "cayley", None, [0]) as frame:
+    with _frames(device, "cayley", None, [0]) as (frame, _):
         ms = in_turn(
             {
                 "The default scene": lambda number: frame(target, 2 * number),

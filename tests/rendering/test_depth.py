@@ -88,6 +88,13 @@ def test_a_see_through_solid_has_a_see_through_face():
     assert blue == pytest.approx(0.6 * 250, abs=15)
 
 
+@pytest.mark.parametrize("camera", [(20, 20), (-40, 50), (10, -30)])
+@pytest.mark.parametrize("opacity", [1, 0.999])
+def test_a_face_is_one_colour_in_perspective_too(camera, opacity):
+    options = {"clip": "x:0.5", "camera": (*camera, "fit"), "surfaces": [(0, "red", opacity)]}
+    assert is_flat(picture("sphere", resolution=24, **options)[50:70, 50:70])
+
+
 def test_from_behind_the_cut_is_hidden():
     options = {"camera": FRONT, "orthographic": True}
     assert abs(picture(ball(), clip="y:0.6", **options) - picture(ball(), **options)).max() <= 2

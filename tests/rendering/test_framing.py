@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from tests.pictures import FRONT, ball, box_around, frames_of, picture
+from tests.pictures import FRONT, ball, box_around, frames_of, picture, sheet
 
 SPECK = "((x - 0.7) / 0.2)^2 + ((y + 0.6) / 0.1)^2 + ((z - 0.5) / 0.15)^2 = 1"
 
@@ -70,6 +70,11 @@ def test_a_movie_holds_all_its_frames_and_no_more(tmp_path, animate):
     assert len(masks) == 8
     assert 4 <= min(left, top, 120 - right, 120 - bottom) <= 14
     assert ((first[..., 0] > 30) != masks[0]).mean() < 0.005
+
+
+def test_a_large_face_keeps_its_colour_when_it_reaches_beyond_the_picture():
+    whole, part = (picture(sheet(0), camera=(-60, 20, zoom)) for zoom in (1, 3))
+    assert abs(part[40:80, 40:80] - whole[60, 60]).max() <= 1
 
 
 def test_without_perspective_near_and_far_are_one_size():

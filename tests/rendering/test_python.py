@@ -66,6 +66,18 @@ def test_a_surface_facing_the_eye_has_the_colours_of_its_bar():
     assert (seen[:, gap:].sum(axis=2) < 150).sum() > 300  # its frame and its numbers
 
 
+def test_a_source_is_coloured_as_its_mesh_would_be():
+    scale = {"colormap": "jet", "limits": (0, 1)}
+    mesh = mc.extract("sphere", resolution=16).colored_by("z", **scale)
+    assert abs(picture("sphere", resolution=16, color_by="z", **scale) - picture(mesh)).mean() < 0.1
+
+
+@pytest.mark.parametrize(("background", "ink"), [(None, 0), ("white", 0), ("black", 255)])
+def test_lettering_on_a_clear_picture_is_for_paper_unless_a_page_is_given(background, ink):
+    seen = picture(ball(), transparent=True, scale_bar=True, background=background)[-20:, :50]
+    assert (seen[seen[..., 3] == 255, :3] == ink).all() and (seen[..., 3] == 255).sum() > 20
+
+
 def test_too_many_scales_for_bars_are_complained_of():
     meshes = [ball(1, (n, 0, 0), 8).colored_by("x") for n in range(4)]
     with pytest.warns(UserWarning, match="4 colour scales"):
@@ -125,7 +137,9 @@ def broken(**changes):
         (sheet(0), {"smooth": 1}, "smooth is for sources"),
         (sheet(0), {"spheres": True}, "Only particles"),
         ([sheet(0), "sphere"], {}, "list or a dict of meshes, not of str"),
-        ([sheet(0), broken(unit="mm")], {}, "share one unit"),
+        ([broken(unit="um"), broken(unit="mm")], {}, "share one unit"),
+        ({}, {}, "dict is empty"),
+        (sheet(0), {"path": "a.gif", "animate": "time"}, "Meshes do not change"),
         (broken(faces=np.int32([[0, 1, 4]])), {}, "number its 4 vertices"),
         (broken(normals=np.zeros((3, 3))), {}, "and .3, 3."),
         (broken(vertices=np.full((4, 3), np.nan)), {}, "finite"),

@@ -63,6 +63,29 @@ def test_all_frames_share_one_colour_scale(command):
     assert abs(small[:, 160:] - large[:, 160:]).mean() < 2
 
 
+def test_labels_may_come_and_go(command):
+    data = np.zeros((8, 8, 8, 3), "u1")
+    data[1:4, 1:7, 1:7, 1:], data[5:7, 1:7, 1:7, 2] = 1, 3
+    nibabel.Nifti1Image(data, np.eye(4)).to_filename("4d.nii")
+    words = ["render", "4d.nii", "--all-labels", *MOVIE[:-1], "black", "-o", "a.gif"]
+    assert command(*words, "--labels", "1,3")[::2] == (0, "")
+    none, one, two = (frame.any(axis=2).sum() for frame in frames_of("a.gif"))
+    assert 0 == none < one < two
+    assert "no such labels" in command(*words, "--labels", 7)[2]
+
+
+def test_a_turn_holds_each_of_a_few_timepoints_for_as_long(command):
+    save_beating("4d.nii", [4, 6, 8], side=19)
+    out = command("render", "4d.nii", "--animate", "both", "--size", "16x16", "-o", "a.gif")[1]
+    assert "102 frames, level " in out
+
+
+def test_a_gifs_background_is_exact_in_every_frame(tmp_path):
+    picture("gyroid", path=tmp_path / "a.gif", frames=12, resolution=24, color_by="z")
+    for frame in frames_of(tmp_path / "a.gif"):
+        assert (frame[:4] == (26, 28, 34)).all()
+
+
 def test_a_duration_is_complained_of(command):
     save_beating("4d.nii", RADII)
     err = command("render", "4d.nii", "--level", 0, "--duration", 2, *MOVIE, "-o", "a.gif")[2]
