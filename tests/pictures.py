@@ -32,7 +32,7 @@ def sheet(y):
 def save_beating(path, radii, side=25):
     """A 4D file with, at 0, a ball of each radius. Each on its own would choose another level."""
     distance = np.linalg.norm(np.indices((side,) * 3) - side // 2, axis=0).astype("f4")
-    data = np.stack([radius - distance for radius in radii], axis=-1)
+    data = np.stack([float(radius) - distance for radius in radii], axis=-1)
     nibabel.Nifti1Image(data, np.eye(4)).to_filename(path)
 
 

@@ -48,8 +48,7 @@ def compose(target: Target, projection: Floats, layered: Inputs | None) -> None:
         "occlusion": target.occlusion[1].color_attachments[0],
     }
     defines = {"SUPERSAMPLING": target.supersampling} | ({} if layered is None else _TRANSLUCENT)
-    _cover(target, target.composed, "compose", inputs, defines)
-    target.finished = target.composed
+    _cover(target, target.finished, "compose", inputs, defines)
 
 
 def blend_layers(target: Target, layered: Inputs, area: Area) -> None:

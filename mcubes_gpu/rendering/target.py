@@ -22,7 +22,7 @@ _MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
 class Target(Releasable):
     """One that is `fine` has four texels to a pixel, and is to be given ambient occlusion.
 
-    Each framebuffer but `opaque` is made when it is first used.
+    Each framebuffer but `opaque` and `finished` is made when it is first used.
     """
 
     def __init__(
@@ -40,10 +40,15 @@ class Target(Releasable):
         self._parts: list[moderngl.Texture | moderngl.Framebuffer] = [self.depths]
         try:
             self.opaque = self._framebuffer(self.texels, [(4, "f1")], self.depths)
+            # With no depths, which moderngl would copy to the screen as well.
+            if fine:
+                self.finished = self._framebuffer(size, [(4, "f1")])
+            else:
+                self.finished = device.ctx.framebuffer(self.opaque.color_attachments)
+                self._parts.append(self.finished)
         except InputError:
             self.release()
             raise
-        self.finished = self.opaque  # the one that holds the picture
 
     @property
     def aspect(self) -> float:
@@ -65,10 +70,6 @@ class Target(Releasable):
         """Before and after its blur."""
         return [self._framebuffer(self.size, [(2, "f4")]) for _ in range(2)]
 
-    @functools.cached_property
-    def composed(self) -> moderngl.Framebuffer:
-        return self._framebuffer(self.size, [(4, "f1")])
-
     def area_around(self, points: Floats, to_clip: Floats) -> Area:
         """The texels that the hull of some points in the world can cover."""
         clipped = points @ to_clip[:3] + to_clip[3]
@@ -83,8 +84,6 @@ class Target(Releasable):
         """Bind `opaque`, and clear it."""
         self.opaque.use()
         self.opaque.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))
-        if self.supersampling == 1:
-            self.finished = self.opaque
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
         """Into its lower left corner."""

@@ -1,7 +1,11 @@
 """Pictures at 1280x720: two translucent levels against one opaque, in ms"""
 
 import contextlib
+import tempfile
 from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 
 from mcubes_gpu.capture.timing import TIME_STEP
 from mcubes_gpu.gl import headless
@@ -12,7 +16,8 @@ from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Target
-from tests.benchmarks.measure import in_turn, table
+from tests.benchmarks.measure import in_turn, table, timed_process
+from tests.pictures import save_beating
 from tests.scans import VOLUMES
 
 SIZE = (1280, 720)
@@ -36,6 +41,27 @@ def run():
     ):
         table([_translucency(device, {"moving": moving, "still": still}, *case) for case in cases])
         table([_default_scene(device, moving)])
+    table([_movie(timepoints) for timepoints in (10, 160)])
+
+
+def _movie(timepoints):
+    with tempfile.TemporaryDirectory() as folder:
+        scan, movie = Path(folder, "4d.nii.gz"), Path(folder, "a.gif")
+        save_beating(scan, 35 + 10 * np.sin(np.arange(timepoints)), side=100)
+        words = [
+            "render",
+            scan,
+            "--level",
+            0,
+            "--animate",
+            "time",
+            "--size",
+            "640x480",
+            "-o",
+            movie,
+        ]
+        seconds, peak = timed_process("-m", "mcubes_gpu", *words)
+    return {"Timepoints of 100³": timepoints, "Seconds": seconds, "Peak MB": peak}
 
 
 @contextlib.contextmanager
