@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import InputError, Mesh, built_in_scenes, protect, unused
+from mcubes_gpu.core import InputError, Mesh, built_in_scenes, protect, unused, warned_to
 from mcubes_gpu.core.colours import hex_colour
 from mcubes_gpu.core.shading import is_painted
 from mcubes_gpu.flags import spell
@@ -62,7 +62,9 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
     options = state.options
-    check_holds_surfaces(path, options)
+    warnings: list[str] = []
+    with warned_to(warnings.append):
+        check_holds_surfaces(path, options)
     if (meshes := state.source.meshes) is not None:
         if meshes[1:]:
             check_holds_parts(path, "Saving several meshes")
@@ -77,6 +79,7 @@ def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
         state.message = Message(f"Saved {text}")
 
     state.saving.append(Task(f"Saving {path.name}", write, announce, state.surface.calls_back))
+    state.saving[-1].warnings.extend(warnings)
 
 
 def _write(

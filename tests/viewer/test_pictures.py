@@ -90,6 +90,14 @@ def test_the_command_line_gives_the_same_picture_and_the_same_file(start, comman
     assert Path(words[-1]).read_bytes() == Path("own.glb").read_bytes()
 
 
+def test_the_window_hears_that_an_stl_loses_a_colour(start):
+    session = start("sphere", resolution=8)
+    levels.paint(session.state, color=(1, 0, 0))
+    export.save_mesh(session.state, Path("a.stl"))
+    session.settle()
+    assert "Saved" in session.state.message.text and "no colours" in session.state.message.text
+
+
 def test_meshes_are_shown_and_exported_and_no_key_upsets_them(start):
     meshes = {"a": ball().styled(opacity=0.5), "b": ball(0.4).colored_by("z")}
     session = start(meshes)
