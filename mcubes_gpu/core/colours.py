@@ -12,7 +12,6 @@ from mcubes_gpu.core.notices import warn
 
 Colour = tuple[float, float, float]  # sRGB, from 0 to 1
 
-DEFAULT_COLOUR = (230 / 255, 181 / 255, 120 / 255)
 NO_VALUE = (0.5, 0.5, 0.5)
 DEFAULT_COLORMAP = "viridis"
 _PALETTE = ("#E6B578", "#5C99E0", "#E0615C", "#73C27A", "#AD85D9", "#F2DB61", "#61C7CC", "#EB94C2")
@@ -57,6 +56,9 @@ def from_hex(text: str) -> Colour:
     """Without matplotlib, which is slow to import."""
     red, green, blue = bytes.fromhex(text[1:])
     return red / 255, green / 255, blue / 255
+
+
+DEFAULT_COLOUR = nth_colour(0)
 
 
 def colour_of(given: Any) -> Colour:

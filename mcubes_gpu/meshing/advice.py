@@ -52,8 +52,9 @@ def warn_of_box(source: Source, options: Options) -> None:
 
 def level_facts(options: Options, levels: Sequence[Level], always: bool = False) -> list[str]:
     """For a command's last line: the levels, unless they are what was typed or the usual."""
-    given = [options.live.level, *(level.value for level in options.levels.surfaces)]
-    if not (always or levels[1:] or any(isinstance(value, Sigmas) for value in given)):
+    if not (
+        always or levels[1:] or any(isinstance(value, Sigmas) for value in options.given_levels)
+    ):
         return []
     return [f"level{'s' * (len(levels) > 1)} {' '.join(f'{one.number:.6g}' for one in levels)}"]
 

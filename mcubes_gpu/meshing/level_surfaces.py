@@ -90,5 +90,5 @@ class LevelSurfaces(Releasable):
         else:
             arena = self.device.arena()
             surface = self.device.call(lambda: Surface(first.samples, first.settings, arena))
-        surface.finished = first.finished and []
+        surface.finished = None if first.finished is None else []
         return surface

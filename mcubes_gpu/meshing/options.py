@@ -14,7 +14,7 @@ from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.formats.colour_tables import read_colour_table
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.meshing.levels import Level, LevelOptions
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, LiveOptions, SourceOptions
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, LiveOptions, Sigmas, SourceOptions
 
 T = TypeVar("T")
 Arguments = Mapping[str, Any]  # keywords or parsed flags, by their fields' names
@@ -101,10 +101,13 @@ class Options:
         return replace(self, live=self.levels.live_at(level, self.live), levels=LevelOptions())
 
     @property
+    def given_levels(self) -> list[float | Sigmas | None]:
+        return [self.live.level, *(level.value for level in self.levels.surfaces)]
+
+    @property
     def highest_level(self) -> float:
         """Of those that are given as numbers, or 0."""
-        given = [self.live.level, *(level.value for level in self.levels.surfaces)]
-        values = [value for value in given if isinstance(value, int | float)]
+        values = [value for value in self.given_levels if isinstance(value, int | float)]
         return max([abs(value) for value in values] if self.levels.lobes else values, default=0)
 
     @property

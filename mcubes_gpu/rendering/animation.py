@@ -93,8 +93,8 @@ class RenderOptions:
         return width, height
 
     def camera_for(self, space: str | None) -> Camera:
-        camera = replace(self.camera or Camera(), up=self.up, orthographic=self.orthographic)
-        return camera if self.camera else replace(camera.at_start(space), fits=True)
+        camera = Camera.first(self.camera, self.up, self.orthographic, space)
+        return camera if self.camera else replace(camera, fits=True)
 
 
 class Rendered(NamedTuple):

@@ -51,6 +51,14 @@ class Camera:
             raise InputError(complaint)
         return cls(azimuth, elevation, zoom, (x, y, z), fits=fits)
 
+    @classmethod
+    def first(
+        cls, given: "Camera | None", up: str, orthographic: bool, space: str | None
+    ) -> "Camera":
+        """The one that was given, or else the starting view, with this way up and this lens."""
+        camera = replace(given or cls(), up=up, orthographic=orthographic)
+        return camera if given else camera.at_start(space)
+
     def at_start(self, space: str | None) -> "Camera":
         """With the same lens and the same way up, at the starting view: of a patient, the front."""
         azimuth = 120.0 if "A" in (space or "")[1:2] and self.up == "z" else Camera.azimuth

@@ -63,7 +63,7 @@ class App:
         now = time.monotonic()
         seconds, self._last = now - self._last, now
         state.advance(seconds)
-        if self._events.happened or state.waits or state.message is not self._message:
+        if self._events.happened or state.tasks or state.message is not self._message:
             self._events.happened, self._message = False, state.message
             self._lively_until = now + _LIVELY + seconds
 

@@ -1,14 +1,16 @@
 """The keys. The help overlay lists them from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mcubes_gpu.core import unused
+from mcubes_gpu.core import built_in_scenes, unused
+from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import SHADINGS
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import after
+
+_RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
 
 class Binding(NamedTuple):
@@ -25,21 +27,47 @@ def _step_level(session: Session, step: int) -> None:
     state.adjust(level=float(f"{state.settings.level + size * step:.12g}"))
 
 
+def _step_scene(session: Session, step: int) -> None:
+    """The user's own source has a place in the round, before the first built-in scene."""
+    state = session.state
+    is_own = state.loaded.typed not in built_in_scenes()
+    own = [""] if is_own or state.set_aside else []
+    if name := _after("" if is_own else str(state.loaded.typed), [*own, *built_in_scenes()], step):
+        state.open(name)
+    else:
+        state.bring_back()
+
+
+def _step_resolution(session: Session, step: int) -> None:
+    now = max(session.state.loaded.whole_grid.shape)
+    beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
+    if beyond and session.state.source.has_resolution:
+        session.state.rebuild(resolution=beyond[0])
+
+
 def _export(session: Session) -> None:
     export.save_mesh(session.state, unused(Path(export.suggested_mesh_name(session.state))))
 
 
 def _next_shading(session: Session) -> None:
-    session.state.restyle(shading=after(session.state.style.shading, SHADINGS))
+    session.state.restyle(shading=_after(session.state.style.shading, SHADINGS))
+
+
+def _next_mode(session: Session) -> None:
+    session.state.set_mode(_after(session.state.style.mode, MODE_NAMES))
+
+
+def _after(name: str, names: Sequence[str], step: int = 1) -> str:
+    return names[(names.index(name) + step) % len(names)] if name in names else names[0]
 
 
 BINDINGS = (
-    Binding("M", "next mode", {"M": lambda s: s.state.next_mode()}),
+    Binding("M", "next mode", {"M": _next_mode}),
     Binding("Space", "pause or play time", {"SPACE": lambda s: s.state.toggle_playing()}),
     Binding(
         "Left, Right",
         "previous or next scene",
-        {"LEFT": lambda s: s.state.step_scene(-1), "RIGHT": lambda s: s.state.step_scene(1)},
+        {"LEFT": lambda s: _step_scene(s, -1), "RIGHT": lambda s: _step_scene(s, 1)},
     ),
     Binding(
         "Up, Down",
@@ -50,8 +78,8 @@ BINDINGS = (
         "+, -",
         "raise or lower the resolution",
         {
-            "PLUS EQUAL NUM_ADD": lambda s: s.state.step_resolution(1),
-            "MINUS NUM_SUBTRACT": lambda s: s.state.step_resolution(-1),
+            "PLUS EQUAL NUM_ADD": lambda s: _step_resolution(s, 1),
+            "MINUS NUM_SUBTRACT": lambda s: _step_resolution(s, -1),
         },
     ),
     Binding("W", "smooth, flat or wireframe", {"W": _next_shading}),

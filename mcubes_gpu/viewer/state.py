@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from mcubes_gpu.core import Error, built_in_scenes
 from mcubes_gpu.flags.table import FILTERS
 from mcubes_gpu.gl import Device
-from mcubes_gpu.marching_cubes import INDEXED_MODE, MODE_NAMES
+from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.advice import warn_of_box
 from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.levels import LevelOptions
@@ -27,8 +27,6 @@ from mcubes_gpu.viewer.finishing import Finisher
 from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.playback import Playback
 from mcubes_gpu.viewer.watcher import Watcher
-
-_RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
 
 @dataclass(frozen=True)
@@ -57,16 +55,14 @@ class State:
         self.surfaces, self.selected = self._open_surfaces(loaded.source, loaded.options), 0
         self.finisher, self.playback = Finisher(), Playback(loaded, device.capabilities)
         self._choose_mode()
-        self.camera = replace(
-            start.camera or Camera(), up=start.up, orthographic=start.orthographic
-        )
-        if start.camera is None:
-            self.reset_camera()
+        self.camera = Camera.first(start.camera, start.up, start.orthographic, self.source.space)
+        if self.source.meshes:
+            self.fit_camera()
         self.message: Message | None = None
         self.loading: Task | None = None
         self.saving: list[Task] = []
         self._watcher = Watcher(loaded.source.files)
-        self._set_aside: tuple[Loaded, Options, Camera] | None = None  # for a built-in scene
+        self.set_aside: tuple[Loaded, Options, Camera] | None = None  # for a built-in scene
 
     @property
     def surface(self) -> Surface:
@@ -107,13 +103,9 @@ class State:
         return "Spheres: exports are of their surface." if self.shows_spheres else None
 
     @property
-    def waits(self) -> list[Task]:
-        """The tasks that the user is shown."""
-        return [*filter(None, [self.loading, self.finisher.task]), *self.saving]
-
-    @property
     def tasks(self) -> list[Task]:
-        return [*self.waits, *filter(None, [self.playback.task])]
+        """Those that the user is shown, which the reading of a timepoint is not."""
+        return [*filter(None, [self.loading, self.finisher.task]), *self.saving]
 
     @property
     def has_time(self) -> bool:
@@ -135,7 +127,7 @@ class State:
             self.adjust(time=round(self.settings.time + seconds, 4))
         if self._watcher.saved() and self.loading is None:
             self._reload()
-        for task in self.waits:
+        for task in self.tasks:
             if task.outcome.done():
                 self.loading = None if task is self.loading else self.loading
                 self.saving = [other for other in self.saving if other is not task]
@@ -173,9 +165,9 @@ class State:
             before = (self.loaded, self.options, self.camera)
             self._install(loaded, loaded.options)
             if loaded.typed not in built_in_scenes():
-                self._set_aside = None
+                self.set_aside = None
             elif before[0].typed not in built_in_scenes():
-                self._set_aside = before
+                self.set_aside = before
             if not keep_camera:
                 self.reset_camera()
 
@@ -209,9 +201,6 @@ class State:
         """The display does it, which knows the picture's shape."""
         self.camera = replace(self.camera, fits=True)
 
-    def next_mode(self) -> None:
-        self.set_mode(after(self.style.mode, MODE_NAMES))
-
     def set_mode(self, mode: str) -> None:
         if mode != INDEXED_MODE and (self.options.labels.all_labels or self.source.meshes):
             parts = "Meshes" if self.source.meshes else "Labels"
@@ -235,31 +224,18 @@ class State:
             self.message = None
         self._choose_mode()
 
-    def step_scene(self, step: int) -> None:
-        """The user's own source has a place in the round, before the first built-in scene."""
-        is_own = self.loaded.typed not in built_in_scenes()
-        own = [""] if is_own or self._set_aside else []
-        if name := after(
-            "" if is_own else str(self.loaded.typed), [*own, *built_in_scenes()], step
-        ):
-            self.open(name)
-            return
-        assert self._set_aside is not None
-        loaded, options, camera = self._set_aside
+    def bring_back(self) -> None:
+        """Show the source that was set aside, as it was."""
+        assert self.set_aside is not None
+        loaded, options, camera = self.set_aside
 
         def show(again: Loaded) -> None:
             self._install(again, options)
-            self.camera, self._set_aside = camera, None
+            self.camera, self.set_aside = camera, None
             if again.source.files:  # which may have been saved meanwhile
                 self._reload()
 
         self._load(f"Opening {loaded.source.name}", lambda: loaded, show)
-
-    def step_resolution(self, step: int) -> None:
-        now = max(self.loaded.whole_grid.shape)
-        beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
-        if beyond and self.source.has_resolution:
-            self.rebuild(resolution=beyond[0])
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
@@ -348,7 +324,3 @@ class State:
         surfaces = LevelSurfaces(self.device, source, replace(options, live=live), evaluate)
         surfaces.show(source.meshes or [])  # else the finisher's are to come
         return surfaces
-
-
-def after(name: str, names: Sequence[str], step: int = 1) -> str:
-    return names[(names.index(name) + step) % len(names)] if name in names else names[0]

@@ -30,7 +30,7 @@ class Driven(Session):
 
     def until(self, condition):
         deadline = time.monotonic() + 30
-        while self.frame() or self.state.tasks or not condition():
+        while self.frame() or self.state.tasks or self.state.playback.task or not condition():
             assert time.monotonic() < deadline
             time.sleep(0.01)
 

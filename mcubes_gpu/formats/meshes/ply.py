@@ -12,6 +12,8 @@ from mcubes_gpu.core import Array, Mesh
 from mcubes_gpu.core.shading import is_painted, scale_of, vertex_colours
 from mcubes_gpu.formats.meshes.common import chunks, remark
 
+Properties = list[tuple[str, str, Array]]  # of the vertices: names, their type, and their rows
+
 _FACE = np.dtype([("count", "u1"), ("vertices", "<i4", 3)])
 _TYPES = {"<f4": "float", "<f8": "double", "u1": "uchar"}
 _STREAM_HEADER_BYTES = 384
@@ -19,8 +21,9 @@ _STREAM_HEADER_BYTES = 384
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     (mesh,) = meshes
-    file.write(_header(mesh, len(mesh.vertices), len(mesh.faces)))
-    _write_records(mesh, file, file)
+    properties = _properties(mesh)
+    file.write(_header(mesh, properties, len(mesh.vertices), len(mesh.faces)))
+    _write_records(mesh, properties, file, file)
 
 
 def stream(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
@@ -31,17 +34,18 @@ def stream(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
     with tempfile.TemporaryFile(dir=Path(file.name).parent) as waiting:
         for mesh in meshes:
             vertices, faces = vertices + len(mesh.vertices), faces + len(mesh.faces)
-            _write_records(mesh, file, waiting)
+            _write_records(mesh, properties := _properties(mesh), file, waiting)
         waiting.seek(0)
         shutil.copyfileobj(waiting, file, 1 << 20)
-    header = _header(mesh, vertices, faces)
+    header = _header(mesh, properties, vertices, faces)
     padding = b" " * (_STREAM_HEADER_BYTES - len(header))
     file.seek(0)
     file.write(header.replace(b"\nelement vertex", padding + b"\nelement vertex"))  # in the comment
 
 
-def _write_records(mesh: Mesh, vertex_file: BinaryIO, face_file: BinaryIO) -> None:
-    properties = _properties(mesh)
+def _write_records(
+    mesh: Mesh, properties: Properties, vertex_file: BinaryIO, face_file: BinaryIO
+) -> None:
     layout = np.dtype([(names, kind, rows.shape[1:]) for names, kind, rows in properties])
     for chunk in chunks(len(mesh.vertices)):
         records = np.empty(len(mesh.vertices[chunk]), layout)
@@ -52,8 +56,8 @@ def _write_records(mesh: Mesh, vertex_file: BinaryIO, face_file: BinaryIO) -> No
         face_file.write(face_records(mesh.faces[chunk]))
 
 
-def _header(mesh: Mesh, vertices: int, faces: int) -> bytes:
-    named = [(kind, name) for names, kind, _ in _properties(mesh) for name in names.split()]
+def _header(mesh: Mesh, properties: Properties, vertices: int, faces: int) -> bytes:
+    named = [(kind, name) for names, kind, _ in properties for name in names.split()]
     lines = [
         "ply",
         "format binary_little_endian 1.0",
@@ -66,10 +70,9 @@ def _header(mesh: Mesh, vertices: int, faces: int) -> bytes:
     return "\n".join(lines).encode()
 
 
-def _properties(mesh: Mesh) -> list[tuple[str, str, Array]]:
-    """Of the vertices: names, their type, and their rows."""
+def _properties(mesh: Mesh) -> Properties:
     coordinate = "<f8" if mesh.vertices.dtype == np.float64 else "<f4"
-    properties: list[tuple[str, str, Array]] = [("x y z", coordinate, mesh.vertices)]
+    properties: Properties = [("x y z", coordinate, mesh.vertices)]
     properties.append(("nx ny nz", "<f4", mesh.normals))
     if is_painted(mesh):
         properties.append(("red green blue alpha", "u1", vertex_colours(mesh)))

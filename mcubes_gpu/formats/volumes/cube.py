@@ -38,9 +38,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
         data = from_text(text, block)
     except ValueError:  # mending takes longer than reading, and few files need it
         data = from_text(_mended(text), block)
-    orbital, options.notes.timepoints = options.list_index(values), 1
     return options.volume(
-        data[orbital].T,
+        data[options.list_index(values, plays=False)].T,
         affine_of(axes[:, 1:], origin[:3]),
         unit="angstrom" if axes[0, 0] < 0 else "bohr",
     )

@@ -26,7 +26,7 @@ class Notes:
     asked: set[str] = field(default_factory=set)  # the options that apply to the file
     files: list[Path] = field(default_factory=list)  # beside the one that was named
     contents: dict[str, str] = field(default_factory=dict)
-    timepoints: int = 1  # that can be played: not orbitals or echoes, which `timepoint` picks too
+    timepoints: int = 1  # that can be played
 
 
 class Bookmark(contextlib.ExitStack):
@@ -63,13 +63,14 @@ class ReadOptions:
         if self.spacing is not None:
             triple("spacing", self.spacing)
 
-    def time_index(self, timepoints: int) -> int:
+    def time_index(self, timepoints: int, plays: bool = True) -> int:
+        """Orbitals, echoes and segments are picked this way too, but none of them `plays`."""
         self.notes.asked.add("timepoint")
         if self.timepoint >= timepoints:
             held = f"timepoints 0 to {timepoints - 1}" if timepoints > 1 else "only timepoint 0"
             raise ValueError(f"it has {held}, not {self.timepoint}")
         if timepoints > 1:
-            self.notes.timepoints = timepoints
+            self.notes.timepoints = timepoints if plays else 1
             self.notes.contents["timepoints"] = f"{timepoints} ({self.timepoint} is shown)"
         return int(self.timepoint)
 
@@ -92,10 +93,10 @@ class ReadOptions:
             raise UnchosenError.of(advice, {"channel": "0"}, f"{COLOUR.format(count)}, so ")
         return self.channel_index([""] * count) if count > 1 else 0
 
-    def list_index(self, count: int) -> int:
+    def list_index(self, count: int, plays: bool = True) -> int:
         """Along an axis that might be of time or of channels, and so takes either option."""
         if self.channel is None or "channel" in self.notes.asked:
-            return self.time_index(count)
+            return self.time_index(count, plays)
         return self.channel_index([""] * count)
 
     def tolerate_series(self) -> None:

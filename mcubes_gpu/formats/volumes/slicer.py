@@ -36,7 +36,7 @@ def segmentation(
         layers, affine = np.pad(layers, [(0, 0), *[(1, 1)] * 3]), affine @ affine_of([1] * 3, -1)
     described, segments = _described(keys, len(layers)), Segments()
     if len(layers) == 1 or options.timepoint or options.channel is not None:
-        index, options.notes.timepoints = options.list_index(len(layers)), 1
+        index = options.list_index(len(layers), plays=False)
         data = layers[index]
         segments |= {value: one for (layer, value), one in described.items() if layer == index}
     else:

@@ -56,11 +56,11 @@ class Notices:
             self._message, self._since = state.message, time.monotonic()
         if self.expiring:
             state.message = self._message = None
-        if state.message is None and not state.waits:
+        if state.message is None and not state.tasks:
             return
         imgui.set_next_window_pos((8, view.y - 8), pivot=(0, 1))
         imgui.begin("notices", flags=_FLOATING)
-        for task in state.waits:
+        for task in state.tasks:
             widgets.text(task.title[:80], width=view.x - 24)
             unknown = -imgui.get_time()  # a negative share makes the bar sweep
             imgui.progress_bar(unknown if task.progress is None else task.progress, (260, 6), "")

@@ -121,7 +121,7 @@ def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.
         kind = kinds[options.channel_index(names)]
         stacks = [stack for stack in stacks if stack.kind == kind]
         return stacks[options.time_index(len(stacks))]
-    chosen, options.notes.timepoints = stacks[options.time_index(len(stacks))], 1
+    chosen = stacks[options.time_index(len(stacks), plays=False)]
     if len(stacks) == len(kinds):
         del options.notes.contents["timepoints"]
     name = names[options.channel_index(names, default=kinds.index(chosen.kind))]

@@ -53,9 +53,9 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         names = [segments.get(number, Segment("")).name for number in numbers]
         by_name = options.channel is not None
         number = numbers[
-            options.channel_index(names) if by_name else options.time_index(len(names))
+            options.channel_index(names) if by_name else options.time_index(len(names), plays=False)
         ]
-        data, options.notes.timepoints = stacked(by_segment[number]), 1
+        data = stacked(by_segment[number])
         if least == 1:
             label = number if by_name else 1  # a timepoint has always given a plain mask
             marked = data * np.min_scalar_type(label).type(label)
