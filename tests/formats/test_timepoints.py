@@ -51,6 +51,7 @@ WRITERS = {
     "a.mha": metaimage(True),
     "a.mrc": lambda path: mrcfile.write(path, SERIES.T),
     "imagej.tif": tiff(imagej=True),
+    "one-page.tif": tiff(imagej=True, truncate=True, byteorder=">"),
     "a.ome.tif": tiff(compression="zlib"),
     "a.zarr": lambda path: zarr.create_array(path, data=SERIES.T, chunks=(1, 42, 41, 40)),
 }

@@ -13,7 +13,7 @@ import numpy as np
 import tifffile
 
 from mcubes_gpu.core import Array, Volume, dimensions, missing_extra, warn
-from mcubes_gpu.formats.volumes.blocks import check_claim
+from mcubes_gpu.formats.volumes.blocks import Block, check_claim, check_length
 from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.formats.volumes.tiff_metadata import calibrated, channel_names, placement
@@ -114,6 +114,13 @@ def _samples(tiff: tifffile.TiffFile, number: int, shape: tuple[int, ...], index
             check_claim((pages.size, *page), series.dtype)
             data = tiff.asarray(pages.ravel().tolist(), series=series, maxworkers=workers)
             return data.reshape(*pages.shape, *page)[(..., *index[len(leading) :])]
+    if leading[1:] and series.is_truncated:  # as ImageJ writes over 4 GB: one page, then samples
+        stored, start = series.dtype.newbyteorder(tiff.byteorder), series.dataoffset or 0
+        path = Path(tiff.filehandle.path)
+        check_length(path, Block(shape[::-1], stored), start)
+        mapped = np.memmap(path, stored, "r", start, shape)[index]
+        check_claim(mapped.shape, stored)
+        return np.array(mapped, series.dtype)
     check_claim(shape, series.dtype)
     if shape != series.shape:  # each page is a series
         return np.stack([one.asarray() for one in tiff.series])
