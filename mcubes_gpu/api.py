@@ -14,13 +14,16 @@ from numpy.typing import ArrayLike, NDArray
 from mcubes_gpu.core import Error, InputError, Mesh, warn
 from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
-from mcubes_gpu.meshing.extraction import extract_mesh, open_source
+from mcubes_gpu.meshing.buffers import Handover, MeshBuffers
+from mcubes_gpu.meshing.drawing import matrix_of, shading_of
+from mcubes_gpu.meshing.extraction import extract_mesh, open_source, source_of
 from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Names, Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution, level_of
-from mcubes_gpu.sources.resolve import SourceLike, find_source
+from mcubes_gpu.sources.resolve import SourceLike, find_source, source_from, with_samples
 
 T = TypeVar("T")
 
@@ -34,7 +37,7 @@ def extract(
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
-    params: Mapping[str, float] | None = None,
+    params: Mapping[str, Any] | None = None,
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
@@ -48,8 +51,9 @@ def extract(
     """The surface of `source` at `level`, as an indexed mesh with normals.
 
     Args:
-        source: a built-in scene's name, a file, a formula, a function of x, y and z,
-            a 3D array, a `Volume`, `Particles`, or an image of nibabel's or SimpleITK's.
+        source: a built-in scene's name, a file, a scene's GLSL, a formula, a function of x, y
+            and z or of (N, 3) points, a 3D array, a `Volume`, `Particles`, an image of nibabel's
+            or SimpleITK's, or a moderngl `Texture3D` whose context is current.
         level: by default 0; for a volume, midway between its two values or Otsu's threshold.
             "3sigma" is a volume's mean plus three standard deviations.
         resolution: samples along the longest side, or along each. Not for volumes.
@@ -68,7 +72,15 @@ def extract(
             the pieces, handles and tunnels of the trilinear interpolant.
         sharp: rebuild edges and corners from the field itself. For scenes, formulas and functions.
     """
-    options = Options.of(locals())
+    arguments = dict(locals())
+    if isinstance(source, moderngl.Texture3D):  # which our own context cannot read
+        if arguments.pop("brick") is not None:
+            raise InputError(
+                "A texture is on the GPU already, and is meshed whole. Leave out brick."
+            )
+        with Isosurface(**arguments) as surface:
+            return surface.mesh()
+    options = Options.of(arguments)
     return extract_mesh(Plan.of(open_source(source, options), options))
 
 
@@ -100,6 +112,7 @@ class Isosurface(Releasable):
     """A source kept on the GPU, whose `level`, `time` and `params` can be changed cheaply.
 
     To draw it, give it your moderngl context as `ctx`, and use it only while that is current.
+    A one-channel `Texture3D` of that context is a source, whose x is its width. It needs a level.
     The other arguments are those of `extract`. Use it in a `with` block, or call `release`.
     """
 
@@ -112,7 +125,7 @@ class Isosurface(Releasable):
         resolution: Resolution | None = None,
         bounds: Bounds | None = None,
         time: float = 0.0,
-        params: Mapping[str, float] | None = None,
+        params: Mapping[str, Any] | None = None,
         inside: str | None = None,
         closed: bool = False,
         label: float | None = None,
@@ -124,20 +137,23 @@ class Isosurface(Releasable):
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
-        options = Options.of(locals())
-        opened = open_source(source, options)
+        self._options = options = Options.of(locals())
+        self._surface: Surface | None = None
+        if ctx is None and isinstance(source, moderngl.Texture3D):
+            ctx = source.ctx
+        self._found = find_source(source, options.source, ctx)
+        self._array: Any = source if isinstance(source, np.ndarray | list) else None
+        opened = source_of(self._found, options)
         self._device = shared_device() if ctx is None else Device(ctx)
+        self._handover = Handover(self._device.ctx)
         try:
-            surface = Surface.open(self._device, opened, options)
+            surface = self._open(opened, options)
         except BaseException:
             self._release_device()
             raise
-        self._surface: Surface | None = surface
         self.level: float = surface.settings.level
         self.time: float = surface.settings.time
-        self.params: dict[str, float] = dict(surface.settings.params)
-        if isinstance(self._device, SharedDevice):  # a caller's context may be gone by then
-            weakref.finalize(self, self._device.defer, surface.release)
+        self.params: dict[str, Any] = dict(surface.settings.params)
 
     def __setattr__(self, name: str, value: object) -> None:
         """A program may keep attributes of its own here, but none that passes for an option."""
@@ -148,11 +164,59 @@ class Isosurface(Releasable):
             )
         super().__setattr__(name, value)
 
-    def draw(self, view: ArrayLike, projection: ArrayLike, mode: str = DEFAULT_MODE) -> None:
-        """Draw into the bound framebuffer, with depth testing. The matrices are pyrr's."""
+    def update(self, array: ArrayLike | None = None) -> None:
+        """Take the samples anew: from the texture, the array or the function, or from `array`.
+
+        That must have the first one's shape. The level stays as it is.
+        """
+        surface, array = self._updated(), self._array if array is None else array
+        found = with_samples(self._found, array)
+        source = source_from(found, self._options.source)
+        if source.dtype == surface.source.dtype:
+            source.load()
+            source.prepare(surface.settings)
+            surface.samples.take_from(source)
+            self._device.call(surface.evaluate, frame=True)
+        else:
+            self._open(source, replace(self._options, live=surface.settings))
+            self._device.on_thread(surface.release)
+        self._found, self._array = found, array
+
+    def draw(
+        self,
+        view: Any,
+        projection: Any,
+        mode: str = DEFAULT_MODE,
+        *,
+        model: Any = None,
+        color: Any = None,
+        fragment_shader: str | None = None,
+        uniforms: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Draw into the bound framebuffer, with depth testing. Matrices are pyrr's or PyGLM's.
+
+        Args:
+            model: places the surface in the world.
+            color: any that matplotlib takes.
+            fragment_shader: a whole shader of your own, which is compiled once for each mode.
+                It may read `in vec3 world_position;` and `in vec3 world_normal;`.
+            uniforms: that shader's, by name: numbers, vectors, matrices, textures or their units.
+        """
         if isinstance(self._device, SharedDevice):
             warn("This draws where no one can see: give the Isosurface ctx=.")
-        self._use(lambda surface: surface.draw(view, projection, mode), frame=True)
+        matrices = matrix_of("view", view), matrix_of("projection", projection)
+        placed = None if model is None else matrix_of("model", model)
+        shading = shading_of(color, fragment_shader, uniforms)
+        self._use(lambda surface: surface.draw(*matrices, mode, shading, model=placed), frame=True)
+
+    def buffers(self) -> MeshBuffers:
+        """The indexed mesh on the GPU, valid until the next change. Only its counts are read back.
+
+        It has the buffers `vertices`, `normals` and `faces`, and `vertex_count` and `face_count`.
+        """
+        if isinstance(self._device, SharedDevice):
+            raise InputError("Buffers can be used only in your context: give the Isosurface ctx=.")
+        return self._use(self._handover.of, frame=True)
 
     def triangles(self, mode: str = DEFAULT_MODE) -> NDArray[np.floating[Any]]:
         """The corners of the triangles that a mode's shaders emit, as (F, 3, 3)."""
@@ -169,8 +233,15 @@ class Isosurface(Releasable):
             self._surface = None
             self._release_device()
 
+    def _open(self, source: Source, options: Options) -> Surface:
+        self._surface = surface = Surface.open(self._device, source, options)
+        if isinstance(self._device, SharedDevice):  # a caller's context may be gone by then
+            weakref.finalize(self, self._device.defer, surface.release)
+        return surface
+
     def _release_device(self) -> None:
         if not isinstance(self._device, SharedDevice):
+            self._handover.release()
             self._device.release()
 
     def _use(self, work: Callable[[Surface], T], frame: bool = False) -> T:

@@ -24,7 +24,7 @@ def extract(
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
-    params: Mapping[str, float] | None = None,
+    params: Mapping[str, Any] | None = None,
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,

@@ -37,7 +37,7 @@ def render(
     camera: Sequence[float | str] | str | None = None,
     transparent: bool = False,
     background: Any = None,
-    up: str = "z",
+    up: str | None = None,
     orthographic: bool = False,
     scale_bar: bool = False,
     box: bool = False,
@@ -57,7 +57,7 @@ def render(
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
-    params: Mapping[str, float] | None = None,
+    params: Mapping[str, Any] | None = None,
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
@@ -75,7 +75,8 @@ def render(
             "fit"; then the target's x, y, z. By default the surfaces fill the picture.
         transparent: leave the background clear, in an RGBA image.
         background: any colour that matplotlib takes.
-        up: the axis that points up: "x", "y" or "z", perhaps with a minus.
+        up: the axis that points up: "x", "y" or "z", perhaps with a minus. By default it is z,
+            or y for a Shadertoy shader.
         scale_bar: in the source's unit, and true at the camera's target.
         clip: "z:0.4" shows the lowest 40% along z, and "-z:0.4" the rest.
         shading: "smooth", "flat" or "wireframe".

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
-from mcubes_gpu.capture.timing import STAGES, Run, time_modes
+from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run, time_modes
 from mcubes_gpu.core import check_destination, dimensions, make_folder, protect, replacing, warn
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.advice import warn_of_box
@@ -87,13 +87,13 @@ def _picture_name(mode: str, shape: Sequence[int]) -> str:
 def _frames_csv(runs: Sequence[Run]) -> str:
     text = io.StringIO()
     rows = csv.writer(text)
-    stages = [f"{stage}_ms" for stage in STAGES]
-    rows.writerow(["source", "mode", "shape", "frame", "time", "triangles", *stages, "frame_ms"])
+    timings = [f"{name}_ms" for name in (*STAGES, "frame", *DRAW_PARTS)]
+    rows.writerow(["source", "mode", "shape", "frame", "time", "triangles", *timings])
     for run in runs:
         # A spreadsheet would take "-x + y" for a formula of its own.
         source = f"'{run.source}" if run.source.startswith(tuple("=+-@\t\r")) else run.source
         for number, frame in enumerate(run.frames):
-            times = [f"{ms:.4f}" for ms in (*frame.stage_ms, frame.total_ms)]
+            times = [f"{ms:.4f}" for ms in (*frame.stage_ms, frame.total_ms, *frame.draw_ms)]
             moment = [number, f"{frame.time:.6f}", frame.triangles]
             rows.writerow([source, run.mode, dimensions(run.shape), *moment, *times])
     return text.getvalue()

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.capture.timing import STAGES, Run
-from mcubes_gpu.core import InputError, dimensions
+from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run
+from mcubes_gpu.core import InputError, dimensions, printable
 from mcubes_gpu.gl import Capabilities
 
 FORMAT = 1
@@ -31,14 +31,20 @@ def summarise(device: Capabilities, size: tuple[int, int], runs: Sequence[Run]) 
 def _summarise_run(run: Run) -> Summary:
     totals = np.percentile([frame.total_ms for frame in run.frames], list(_PERCENTILES.values()))
     stages = np.median([frame.stage_ms for frame in run.frames], axis=0)
+    draw = np.median([frame.draw_ms for frame in run.frames], axis=0)
     return {
         "source": run.source,
         "mode": run.mode,
         "shape": list(run.shape),
+        "level": run.settings.level,
+        "inside": run.settings.inside,
+        "time": run.settings.time,
+        "params": {name: np.asarray(one).tolist() for name, one in run.settings.params.items()},
         "triangles": run.frames[0].triangles,
         "frames": len(run.frames),
         "frame_ms": dict(zip(_PERCENTILES, totals.round(4).tolist(), strict=True)),
         "stage_ms": dict(zip(STAGES, stages.round(4).tolist(), strict=True)),
+        "draw_ms": dict(zip(DRAW_PARTS, draw.round(4).tolist(), strict=True)),
     }
 
 
@@ -73,11 +79,17 @@ def speed_up(summary: Summary, run: Summary) -> float | None:
 
 
 def table(summary: Summary, baseline: Summary | None = None) -> str:
-    header = ["mode", "grid", "triangles", "median ms", "p95", *STAGES, "speed-up"]
+    header = ["mode", "grid", "triangles", "median ms", "p95", *STAGES, "= make", "+ raster"]
+    header.append("speed-up")
     rows = [header if baseline is None else [*header, "vs baseline"]]
     for run in summary["runs"]:
         median = run["frame_ms"]["median"]
-        times = [median, run["frame_ms"]["p95"], *run["stage_ms"].values()]
+        times = [
+            median,
+            run["frame_ms"]["p95"],
+            *run["stage_ms"].values(),
+            *run["draw_ms"].values(),
+        ]
         row = [run["mode"], dimensions(run["shape"]), f"{run['triangles']:,}"]
         row += [*(f"{ms:.2f}" for ms in times), _ratio(speed_up(summary, run))]
         if baseline is not None:
@@ -92,12 +104,19 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
             for row in rows
         ),
     ]
+    lines.append("draw = make + raster: making the triangles, and rasterising them.")
     if baseline is not None:
         lines.append("vs baseline: this median over the baseline's, so below 1 is faster.")
         lines += [
             f"The baseline's {name} was different: {baseline.get(name)}."
             for name in ("renderer", "size")
             if baseline.get(name) != summary[name]
+        ]
+        ours, theirs = summary["runs"][0], [*baseline["runs"], {}][0]
+        lines += [
+            f"The baseline's {name} differed: {printable(json.dumps(theirs[name]))}."
+            for name in ("level", "inside", "time", "params")
+            if theirs.get(name, ours[name]) != ours[name]
         ]
     return "\n".join(lines)
 

@@ -12,20 +12,31 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from mcubes_gpu.core import Error, dimensions, track
+from mcubes_gpu.core import Error, Floats, dimensions, track
+from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.sources.options import Settings
 
 STAGES = ("evaluate", "build", "draw")
+DRAW_PARTS = ("make_triangles", "rasterise")
 TIME_STEP = 1 / 60
 WARM_UP = 2  # frames a mode; the first compiles the shaders
+_FAR_ASIDE = 1000  # half-widths of the picture
 
 
 class Frame(NamedTuple):
     time: float
     triangles: int
     stage_ms: tuple[float, ...]
+    unseen_ms: float = 0.0  # of a second draw, with every triangle out of sight
+
+    @property
+    def draw_ms(self) -> tuple[float, float]:
+        """The last stage, as `DRAW_PARTS`."""
+        making = min(self.unseen_ms, self.stage_ms[-1])
+        return making, self.stage_ms[-1] - making
 
     @property
     def total_ms(self) -> float:
@@ -39,47 +50,64 @@ class Run:
     source: str
     mode: str
     shape: tuple[int, int, int]
+    settings: Settings  # of the first frame
     frames: list[Frame] = field(default_factory=list)
     image: Image.Image | None = None  # of the first frame
 
 
 def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
     """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
-    runs = [Run(surface.source.name, mode, surface.source.grid.shape) for mode in modes]
-    start = surface.settings
+    source, start = surface.source, surface.settings
+    runs = [Run(source.name, mode, source.grid.shape, start) for mode in modes]
     for number in track(range(-WARM_UP, frames), f"Capturing {surface.source.grid}"):
         moment = start.time + max(number, 0) * TIME_STEP
         surface.settings = dataclasses.replace(start, time=moment)
         for run in reversed(runs) if number % 2 else runs:
             frame = time_frame(surface, target, run.mode)
-            if number >= 0:
-                run.frames.append(frame)
             if number == 0:
                 run.image = target.image()
+            unseen_ms = _time_unseen(surface, target, run.mode)
+            if number >= 0:
+                run.frames.append(frame._replace(unseen_ms=unseen_ms))
     surface.settings = start
     return runs
 
 
 def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
     """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
-    view, projection = Camera().matrices(surface.source.grid.corners(), target.aspect)
-    device = surface.device
+    device, matrices = surface.device, _matrices(surface, target)
 
     def draw() -> None:
         target.begin()
         with device.primitives:
-            surface.draw(view, projection, mode)
-
-    def timed(stage: Callable[[], object]) -> float:
-        begun = time.perf_counter()
-        stage()
-        device.ctx.finish()
-        return 1000 * (time.perf_counter() - begun)
+            surface.draw(*matrices, mode)
 
     surface.samples.invalidate()
     device.ctx.finish()
-    stage_ms = tuple(map(timed, (surface.evaluate, lambda: surface.build(mode), draw)))
+    stages = (surface.evaluate, lambda: surface.build(mode), draw)
+    stage_ms = tuple(_timed(device, stage) for stage in stages)
     return Frame(surface.settings.time, device.primitives_drawn(), stage_ms)
+
+
+def _time_unseen(surface: Surface, target: Target, mode: str) -> float:
+    """Draw it again, far to one side, so that every triangle is made and then clipped away.
+
+    With the rasteriser turned off, a driver might skip the shaders too. This it cannot foresee.
+    """
+    view, projection = _matrices(surface, target)
+    projection[:, 0] += _FAR_ASIDE * projection[:, 3]
+    return _timed(surface.device, lambda: surface.draw(view, projection, mode))
+
+
+def _matrices(surface: Surface, target: Target) -> tuple[Floats, Floats]:
+    return Camera(up=surface.source.up).matrices(surface.source.grid.corners(), target.aspect)
+
+
+def _timed(device: Device, stage: Callable[[], object]) -> float:
+    begun = time.perf_counter()
+    stage()
+    device.ctx.finish()
+    return 1000 * (time.perf_counter() - begun)
 
 
 def check_agreement(runs: Sequence[Run]) -> None:

@@ -22,6 +22,15 @@ def as_array(name: str, given: Any) -> Array:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
 
 
+def by_columns(given: Any) -> Any:
+    """PyGLM's matrices as they lie in memory, which is pyrr's way. NumPy would transpose them."""
+    if isinstance(given, list | tuple):
+        return [by_columns(one) for one in given]
+    if type(given).__module__ in ("glm", "pyglm.glm") and hasattr(given, "to_list"):
+        return by_columns(given.to_list())
+    return given
+
+
 def runs(sizes: Array) -> tuple[Indices, Indices]:
     """For runs of these sizes, end to end: the run that each element is in, and its place there."""
     owners = np.repeat(np.arange(len(sizes)), sizes)

@@ -55,7 +55,7 @@ class Volume:
         scale: float = 1.0,
         offset: float = 0.0,
     ) -> None:
-        self.data = _samples(data)
+        self.data = as_samples(data)
         if library_of(data) and spacing is None and affine is None:
             warn("Volume takes only this image's samples. For its geometry, use the image itself.")
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
@@ -160,7 +160,7 @@ def library_of(given: object) -> str | None:
     return next(found, None)
 
 
-def _samples(data: Any) -> Any:
+def as_samples(data: Any) -> Any:
     if hasattr(data, "keys") and not hasattr(data, "shape"):
         raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
     array = data if is_lazy(data) else as_array("A volume", data)

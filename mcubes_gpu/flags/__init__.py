@@ -11,6 +11,7 @@ from mcubes_gpu.flags.values import split
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.options import Arguments, Options, pick
 from mcubes_gpu.rendering.style import Clip, Style
+from mcubes_gpu.sources.parameters import spelled
 
 _NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*|[-+]?inf")
 
@@ -58,8 +59,8 @@ def spell(command: str, arguments: Arguments) -> Iterator[str]:
             if bool(value) != default:
                 yield name if value else f"--no-{name[2:]}"
         elif isinstance(value, dict):
-            for key, number in value.items():
-                yield from (name, f"{key}={number!r}")
+            for key, one in value.items():
+                yield from (name, f"{key}={spelled(one)}")
         elif flag.settings.get("action") == "append":
             for one in value:
                 yield from (name, str(one))

@@ -93,7 +93,7 @@ FLAGS = {
         Flag("--time TIME", _MESHING, "a scene's time, a formula's t (default: 0)",
              type=float, default=0.0),
         Flag("--param NAME=VALUE", _MESHING,
-             "set a scene's or a formula's parameter; may be repeated",
+             "set a scene's or a formula's parameter, as a=2, on=true or c=0,1,0; may be repeated",
              type=values.parameter, action="append", default=[], dest="params"),
         Flag("--inside", _MESHING, "default: below the level, or for a volume above it",
              choices=SIDES),
@@ -154,7 +154,8 @@ FLAGS = {
              "moves the target, in radii of the grid (default: -60,25, or for a patient 120,25, "
              "which render fits)", 6,
              type=values.camera),
-        Flag("--up", _DRAWING, "the axis that points up (default: z)", choices=UPS, default="z"),
+        Flag("--up", _DRAWING, "the axis that points up (default: z, or y for a Shadertoy shader)",
+             choices=UPS),
         Flag("--orthographic", _DRAWING, "with no perspective"),
         Flag("--scale-bar", _DRAWING, "in the source's unit, and true at the camera's target"),
         Flag("--background COLOR", _DRAWING, "such as white (default: a dark grey)",

@@ -11,6 +11,9 @@ from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Clip
 from mcubes_gpu.sources.options import Bounds, Resolution, Sigmas, level_of
+from mcubes_gpu.sources.parameters import Value
+
+_TRUTHS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 def number(text: str) -> float:
@@ -91,12 +94,18 @@ def labels(text: str) -> list[int]:
     return list(map(int, split(text)))
 
 
-def parameter(text: str) -> tuple[str, float]:
-    name, _, value = text.partition("=")
+def parameter(text: str) -> tuple[str, Value]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if value.lower() in _TRUTHS:
+        return name, _TRUTHS[value.lower()]
     try:
-        return name.strip(), float(value)
+        listed = re.sub(r"^(?:vec[23])?[(\[](.*)[)\]]$", r"\1", value).strip()
+        numbers = tuple(map(float, re.split(r"\s*,\s*|\s+", listed.replace("−", "-"))))
     except ValueError:
-        raise argparse.ArgumentTypeError(f"expected NAME=NUMBER, not {text!r}") from None
+        raise argparse.ArgumentTypeError(
+            f"expected NAME=NUMBER, NAME=X,Y,Z or NAME=true, not {text!r}"
+        ) from None
+    return name, numbers if numbers[1:] else numbers[0]
 
 
 def split(text: str) -> list[str]:

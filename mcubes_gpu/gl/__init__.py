@@ -14,7 +14,8 @@ from mcubes_gpu.gl.context import (
     versions_to_try,
 )
 from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
-from mcubes_gpu.gl.glsl import Code, Defines, Line, compose, read_text
+from mcubes_gpu.gl.glsl import RENAMED, Code, Defines, Line, compose
+from mcubes_gpu.gl.material import Material
 from mcubes_gpu.gl.memory import Arena, Releasable
 from mcubes_gpu.gl.passes import RUNS, Counted, Offset, Outputs, Pass, Runs, Scatter, Tally, Texels
 from mcubes_gpu.gl.program import Inputs, Program
@@ -22,4 +23,11 @@ from mcubes_gpu.gl.published import Published
 from mcubes_gpu.gl.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.gl.slabs import Slab
-from mcubes_gpu.gl.state import ADDING, KEEPING_GREATEST, LAYERING, OVER, State
+from mcubes_gpu.gl.state import (
+    ADDING,
+    AS_THE_CALLER_BLENDS,
+    KEEPING_GREATEST,
+    LAYERING,
+    OVER,
+    State,
+)

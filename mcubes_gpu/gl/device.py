@@ -16,7 +16,8 @@ from mcubes_gpu.gl.compute import ComputeRunner
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.feedback import FeedbackRunner
-from mcubes_gpu.gl.glsl import Defines, compose
+from mcubes_gpu.gl.glsl import Code, Defines, compose
+from mcubes_gpu.gl.material import Material, MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Pool
 from mcubes_gpu.gl.passes import Counted, Offset, Outputs, Pass
 from mcubes_gpu.gl.program import SCRATCH_UNIT, Inputs, Program, Programs
@@ -84,11 +85,38 @@ class Device:
         """For a draw call. Each of its `files` is named `folder/name.STAGE.glsl`."""
 
         def link() -> Program:
-            every, version = {**self.defines, **defines}, self.capabilities.glsl_version
-            stages = {file.split(".")[-2]: compose([file], version, every) for file in files}
-            return self.programs.link(stages, varyings)
+            return self.programs.link(self._stages(files, defines), varyings)
 
         return self.programs.get((files, tuple(defines.items()), varyings), link)
+
+    def program_with(self, material: Material, *files: str, defines: Defines) -> Program:
+        """The same, with a caller's fragment shader, whose uniforms are then set."""
+
+        def link() -> MaterialProgram:
+            fragment = Code.of(material.shader, "fragment_shader", self.capabilities.glsl_version)
+            return MaterialProgram(self.ctx, self.gl, self._stages(files, defines), fragment)
+
+        program = self.programs.get((files, tuple(defines.items()), material.shader), link)
+        program.set_uniforms(material.uniforms)
+        return program
+
+    @contextlib.contextmanager
+    def as_stored(self, texture: moderngl.Texture3D) -> Iterator[moderngl.Sampler]:
+        """A caller's texture as a pass's input, whatever its filter and its swizzle.
+
+        With a filter that blends integers, or that needs absent mipmaps, it would read as zero.
+        """
+        self.submitter.uploaded()
+        sampler: Any = self.ctx.sampler(filter=(moderngl.NEAREST, moderngl.NEAREST))
+        sampler.texture = texture
+        if (swizzle := texture.swizzle)[0] != "R":
+            texture.swizzle = "RGBA"
+        try:
+            yield sampler
+        finally:
+            sampler.release()
+            if swizzle[0] != "R":
+                texture.swizzle = swizzle
 
     def run(
         self, code: Pass, extent: int | Counted | Triple, inputs: Inputs, outputs: Outputs
@@ -168,6 +196,10 @@ class Device:
         self._constants.clear()
         for part in (self._lasting, self._pool, self.programs, self.canvas, self._runner):
             part.release()
+
+    def _stages(self, files: tuple[str, ...], defines: Defines) -> dict[str, Code]:
+        every, version = {**self.defines, **defines}, self.capabilities.glsl_version
+        return {file.split(".")[-2]: compose([file], version, every) for file in files}
 
     @contextlib.contextmanager
     def _entered(self, frame: bool) -> Iterator[None]:

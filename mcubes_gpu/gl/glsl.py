@@ -1,7 +1,7 @@
 """Composing GLSL from files, and tracing a compiler's messages back to them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +10,13 @@ from mcubes_gpu.core import SHADERS, InputError
 
 Defines = Mapping[str, int | str]
 
+RENAMED = "mc_renamed_"  # before a name that would clash
+
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*$')
 _DEFINE = re.compile(r"#define (?!MC_)(\w+)")
 _VERSION = re.compile(r"\s*#\s*version\b")
+_WORD = re.compile(r"\w+")
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD, Apple and Intel "ERROR: 0:12:".
 _LOCATED = re.compile(r"(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)")
 
@@ -24,6 +27,7 @@ class Line(NamedTuple):
     text: str
     file: str
     number: int
+    written: str = ""  # with them
 
 
 @dataclass(frozen=True)
@@ -35,20 +39,36 @@ class Code:
     @classmethod
     def read(cls, path: Path, search: Sequence[Path] = (SHADERS,)) -> "Code":
         """Read a file. Each include is looked for beside it, then in `search`, and taken once."""
-        return cls(tuple(_expand(path, search, seen=set())))
+        return cls(tuple(_expand_file(path, search, seen=set())))
 
     @classmethod
-    def of(cls, text: str, name: str) -> "Code":
-        """From a user's string, which may have a #version of its own."""
+    def including(cls, text: str, name: str, search: Sequence[Path]) -> "Code":
+        """The same for a user's string, whose includes are looked for in the current folder."""
+        return cls(tuple(_expand(_typed(text, name), Path(), search, seen=set())))
+
+    @classmethod
+    def of(cls, text: str, name: str, version: int | None = None) -> "Code":
+        """From a user's string. Given a `version`, it opens with its own #version, or that one."""
         if not isinstance(text, str):
             raise InputError(f"{name} must be GLSL in a string, not {type(text).__name__}.")
-        lines = _lines(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\0", "?"), name)
-        kept = (line for line in lines if not _VERSION.match(line.text))
+        lines = list(_typed(text, name))
+        kept = [line for line in lines if not _VERSION.match(line.text)]
+        if version is not None:
+            own = (line for line in lines if _VERSION.match(line.text))
+            kept.insert(0, next(own, Line(f"#version {version} core", name, 1)))
         return cls(tuple(_checked(line, "a string cannot #include a file") for line in kept))
 
     @property
     def text(self) -> str:
         return "".join(f"{line.text}\n" for line in self.lines)
+
+    def renamed(self, names: Collection[str]) -> "Code":
+        """With RENAMED before each of those names. A compiler's messages will not show it."""
+
+        def rename(word: re.Match[str]) -> str:
+            return RENAMED + word[0] if word[0] in names else word[0]
+
+        return Code(tuple(one._replace(text=_WORD.sub(rename, one.text)) for one in self.lines))
 
     def explain(self, log: str) -> str:
         """Rewrite a compiler's log as "file:line: message", leaving out its warnings."""
@@ -59,7 +79,7 @@ class Code:
             if match and not match[2].startswith("warning")
             for line in [self.lines[min(int(match[1]), len(self.lines)) - 1]]
         ]
-        return "\n".join(messages[:3]) or " ".join(log.split())
+        return ("\n".join(messages[:3]) or " ".join(log.split())).replace(RENAMED, "")
 
 
 def compose(
@@ -88,7 +108,12 @@ def read_text(path: Path) -> str:
 
 def _lines(text: str, file: str) -> Iterator[Line]:
     bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
-    return (Line(row, file, number) for number, row in enumerate(bare.split("\n"), start=1))
+    rows = enumerate(zip(bare.split("\n"), text.split("\n"), strict=True), start=1)
+    return (Line(row, file, number, written) for number, (row, written) in rows)
+
+
+def _typed(text: str, name: str) -> Iterator[Line]:
+    return _lines(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")).replace("\0", "?"), name)
 
 
 def _checked(line: Line, complaint: str) -> Line:
@@ -98,16 +123,22 @@ def _checked(line: Line, complaint: str) -> Line:
     return line
 
 
-def _expand(path: Path, search: Sequence[Path], seen: set[Path]) -> Iterator[Line]:
+def _expand_file(path: Path, search: Sequence[Path], seen: set[Path]) -> Iterator[Line]:
     seen.add(path.resolve())
-    for line in _lines(read_text(path), str(path)):
+    return _expand(_lines(read_text(path), str(path)), path.parent, search, seen)
+
+
+def _expand(
+    lines: Iterator[Line], beside: Path, search: Sequence[Path], seen: set[Path]
+) -> Iterator[Line]:
+    for line in lines:
         include = _INCLUDE.match(line.text)
         if not include:
             yield _checked(line, 'write an include as #include "name.glsl", with nothing after it')
             continue
-        places = [folder / include[1] for folder in (path.parent, *search)]
+        places = [folder / include[1] for folder in (beside, *search)]
         target = next((place for place in places if place.is_file()), None)
         if target is None:
-            raise InputError(f"{path}:{line.number}: cannot find {include[1]!r} to include.")
+            raise InputError(f"{line.file}:{line.number}: cannot find {include[1]!r} to include.")
         if target.resolve() not in seen:
-            yield from _expand(target, search, seen)
+            yield from _expand_file(target, search, seen)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 # Textures, images and storage blocks are bound from the top down, away from a caller's own.
 SCRATCH_UNIT = 79  # the last texture unit that every device has
-_SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3)  # 2D and 3D, of floats and of uints
+_SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3, 0x8DCB)  # 2D and 3D, of floats, uints and ints
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _MAX_PROGRAMS = 128
@@ -38,22 +38,22 @@ class Program:
         self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], varyings: Sequence[str]
     ) -> None:
         self._ctx, self._gl = ctx, gl
-        self.linked = linked = _link(ctx, stages, varyings)
+        self.linked = _link(ctx, stages, varyings)
+        self._members = members = self._own_members()
         # Each gets a unit of its own now. Left on unit 0, two kinds of sampler are an error.
-        kinds = {name: getattr(linked[name], "gl_type", 0) for name in linked}
+        kinds = {name: getattr(member, "gl_type", 0) for name, member in members.items()}
         samplers = [name for name, kind in kinds.items() if kind in _SAMPLER_TYPES]
         images = [name for name, kind in kinds.items() if kind in _IMAGE_TYPES]
-        blocks = [name for name in linked if isinstance(linked[name], moderngl.StorageBlock)]
+        blocks = [name for name in members if isinstance(members[name], moderngl.StorageBlock)]
         self.samplers = _from_the_top(samplers, lambda: SCRATCH_UNIT)
         self.images = _from_the_top(images, lambda: gl.integers(raw.MAX_IMAGE_UNITS)[0])
         self.blocks = _from_the_top(
             blocks, lambda: ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"]
         )
         for name, unit in (self.samplers | self.images).items():
-            set_unit(linked[name], unit)
+            set_unit(members[name], unit)
         for name, binding in self.blocks.items():
-            linked[name].binding = binding
-        self._members = {name: linked[name] for name in linked}
+            members[name].binding = binding
         self._values: dict[str, object] = {}
         self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 
@@ -62,8 +62,8 @@ class Program:
         for name in self._members.keys() & inputs.keys():
             member, value = self._members[name], inputs[name]
             if name in self.samplers:
-                value.use(self.samplers[name])
                 self._gl.BindSampler(self.samplers[name], 0)  # one would override the filter
+                value.use(self.samplers[name])
             elif name in self.images:
                 as_uints = raw.R32UI if value.components == 1 else 0
                 value.bind_to_image(self.images[name], format=as_uints)
@@ -105,6 +105,9 @@ class Program:
         for array in self._arrays.values():
             array.release()
         self.linked.release()
+
+    def _own_members(self) -> dict[str, Any]:
+        return {name: self.linked[name] for name in self.linked}
 
 
 class Programs:

@@ -137,4 +137,5 @@ ADDING: State = {
 }
 OVER: State = {**ADDING, BLEND_FACTORS: [moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA] * 2}
 LAYERING: State = {**ADDING, _blending_of(1): moderngl.MAX, _blending_of(2): moderngl.FUNC_ADD}
+AS_THE_CALLER_BLENDS: State = {BLEND: None, CULL_FACE: None}  # and culls
 KEEPING_GREATEST: State = {BLEND: True, BLEND_EQUATION: [moderngl.MAX] * 2}

@@ -34,7 +34,7 @@ class Classifier:
 
     def __init__(self, arena: Arena, samples: VolumeTexture, box: Box) -> None:
         self.samples, self.box = samples, box
-        self.device, self.source = samples.device, samples.source
+        self.device = samples.device
         self.size, word_counts = shape_of(box)[::-1], _word_counts(box)
         self.words = math.prod(word_counts)
         self.placement = Placement(arena, self.source.grid)
@@ -54,6 +54,10 @@ class Classifier:
         self._bordered = 0
         self._classified: tuple[Hashable, ...] = (None,)
         self._listed: Counted | None = None  # the words that were classified, if not all
+
+    @property
+    def source(self) -> Source:
+        return self.samples.source
 
     @property
     def word_defines(self) -> Defines:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Array, Floats, Mesh
 from mcubes_gpu.core.mesh import end_to_end
 from mcubes_gpu.core.shading import is_painted, vertex_colours, with_creases_split
-from mcubes_gpu.gl import Arena, Defines, Inputs, Program, Slab, State
+from mcubes_gpu.gl import Arena, Defines, Inputs, Material, Program, Slab, State
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, AnyEmitter, emitters
@@ -36,6 +36,7 @@ class Shading(NamedTuple):
     inputs: Inputs = {}
     depth_test: bool = True
     blending: State = {}
+    material: Material | None = None  # in place of `fragment`
 
 
 class Mode(ABC):
@@ -58,7 +59,11 @@ class Mode(ABC):
 
     def _program(self, shading: Shading) -> Program:
         defines = {**self._classifier.defines, **shading.defines}
-        program = self._device.program(*self.shaders, shading.fragment, defines=defines)
+        if shading.material is not None:
+            defines["MATERIAL"] = 1
+            program = self._device.program_with(shading.material, *self.shaders, defines=defines)
+        else:
+            program = self._device.program(*self.shaders, shading.fragment, defines=defines)
         program.bind({**self._classifier.inputs, **self._inputs, **shading.inputs})
         return program
 
@@ -194,14 +199,14 @@ class IndexedMode(Mode):
         arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
         if any(map(is_painted, meshes)):
             arrays.append(np.concatenate(list(map(vertex_colours, shaded))))
-        self._buffers = [self._arena.buffer(array.nbytes) for array in arrays]
-        for buffer, array in zip(self._buffers, arrays, strict=True):
+        self.buffers = [self._arena.buffer(array.nbytes) for array in arrays]
+        for buffer, array in zip(self.buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))
         firsts = itertools.accumulate((len(mesh.faces) for mesh in meshes), initial=0)
         self.parts, self._triangles = list(map(Part, meshes, firsts)), len(whole.faces)
 
     def draw(self, shading: Shading, parts: Sequence[Part] | None = None) -> None:
-        if self._buffers[3:]:
+        if self.buffers[3:]:
             shading = shading._replace(defines={**shading.defines, "PAINTED": 1})
         self._draw(self._program(shading), parts)
 
@@ -210,15 +215,16 @@ class IndexedMode(Mode):
         with self._device.arena() as scratch:
             parts = emitters(self._classifier, scratch)
             vertices, faces = sum(one.vertices for one in parts), sum(one.faces for one in parts)
-            self._buffers = _emitted(parts[0], self._arena, vertices, faces)
+            self.buffers = _emitted(parts[0], self._arena, vertices, faces)
             for part in parts[1:]:  # the last rows: a pass can write only from a buffer's start
                 made = _emitted(part, scratch, part.vertices, part.faces)
                 counts = (part.vertices, part.vertices, part.faces)
-                rows = zip(self._buffers, made, counts, (vertices, vertices, faces), strict=True)
+                rows = zip(self.buffers, made, counts, (vertices, vertices, faces), strict=True)
                 for whole, own, count, total in rows:
                     start = ROW_BYTES * (total - count)
                     self._device.ctx.copy_buffer(whole, own, ROW_BYTES * count, 0, start)
         self.parts, self._triangles, self.anchor = [], faces, self._classifier.placement.anchor
+        self.vertex_count = vertices
 
     def _draw(self, program: Program, parts: Sequence[Part] | None = None) -> None:
         spans = [(part.triangles, part.first) for part in parts or ()] or [(self._triangles, 0)]
@@ -232,8 +238,8 @@ class IndexedMode(Mode):
             self._record_slabs(array, buffer, triangles)
 
     def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
-        positions, normals, faces, *paints = self._buffers
-        content = [(positions, "3f", "position"), (normals, "3f", "normal")]
+        positions, normals, faces, *paints = self.buffers
+        content = [(positions, "3f", "mc_position"), (normals, "3f", "mc_normal")]
         return program.reading(content + [(one, "4f1", "own_paint") for one in paints], faces)
 
 

@@ -75,7 +75,9 @@ def no_surface(
     label, blur = options.source.label, options.source.blur
     where = f"at level {settings.level:.9g}" if label is None else f"around label {label:g}"
     where += " within the crop" if options.source.crop else ""
-    return source.why_empty(
+    reason = source.why_empty(
         f"{where} with blur {blur:g}" if blur else where,
         lambda: source.value_range(device, boxes, settings),
     )
+    advice = source.what_to_try(device, settings)
+    return f"{reason} Try {advice}." if advice else reason

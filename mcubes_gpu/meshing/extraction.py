@@ -5,12 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, Mesh
+from mcubes_gpu.core import InputError, Mesh, warn
 from mcubes_gpu.filters import apply_filters
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
-from mcubes_gpu.meshing.advice import warn_of_colours, warn_of_segments, warn_of_time
+from mcubes_gpu.meshing.advice import no_surface, warn_of_colours, warn_of_segments, warn_of_time
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
@@ -50,6 +50,8 @@ def extract_mesh(
     plan: Plan, mesher: Mesher = mesh_bricks, max_triangles: int = MAX_SURFACE_TRIANGLES
 ) -> Mesh:
     mesh = unfiltered_mesh(plan, mesher, max_triangles)
+    if plan.source.is_unframed and not len(mesh.faces):
+        warn(no_surface(plan.source, plan.settings, Options(), shared_device, plan.with_halos()))
     return apply_filters(plan.filters, [mesh], shared_device)[0]
 
 

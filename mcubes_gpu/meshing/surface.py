@@ -5,9 +5,8 @@ from typing import Self
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import Floats, InputError, Mesh, finite_array, one_of
+from mcubes_gpu.core import Floats, InputError, Mesh, one_of
 from mcubes_gpu.filters import Filter, apply_filters
 from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import Arena, Device, Releasable
@@ -38,7 +37,7 @@ class Surface(Releasable):
         self.samples, self.settings = samples, settings
         self.filters: tuple[Filter, ...] = ()
         self.finished: Sequence[Mesh] | None = None
-        self.device, self.source = samples.device, samples.source
+        self.device = samples.device
         self.classifier = Classifier(arena, samples, self.source.box)
         self._modes = {name: mode(self.classifier, arena) for name, mode in MODES.items()}
         self._arena = arena
@@ -63,6 +62,10 @@ class Surface(Releasable):
             raise
         surface.filters = options.filters
         return surface
+
+    @property
+    def source(self) -> Source:
+        return self.samples.source
 
     @property
     def steps(self) -> tuple[Filter, ...]:
@@ -120,23 +123,25 @@ class Surface(Releasable):
 
     def draw(
         self,
-        view: ArrayLike,
-        projection: ArrayLike,
+        view: Floats,
+        projection: Floats,
         mode: str,
         shading: Shading = _PLAIN,
         parts: Sequence[Part] | None = None,
+        model: Floats | None = None,
     ) -> None:
         """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
-        view, projection = _matrix("view", view), _matrix("projection", projection)
-        chosen = self.build(mode)
+        chosen, placed = self.build(mode), np.eye(4) if model is None else model.copy()
         if chosen.anchor is not None:
-            view[3] += chosen.anchor @ view[:3]
-        normal_to_view = np.linalg.pinv(view[:3, :3]).T
+            placed[3] += chosen.anchor @ placed[:3]
+        view = placed @ view
         inputs = {
             **shading.inputs,
+            "model": placed,
+            "model_normal": placed[:3, :3] if model is None else _for_normals(placed),
             "to_view": view,
             "to_clip": view @ projection,
-            "normal_to_view": normal_to_view / (abs(normal_to_view).max() or 1),
+            "normal_to_view": _for_normals(view),
         }
         flags = moderngl.DEPTH_TEST if shading.depth_test else moderngl.NOTHING
         with self.device.canvas.bound(flags, np.linalg.det(view[:3, :3]) < 0, shading.blending):
@@ -156,7 +161,7 @@ class Surface(Releasable):
         self._arena.release()
 
 
-def _matrix(name: str, given: ArrayLike) -> Floats:
-    complaint = f"{name} must be a 4x4 matrix of finite numbers, as pyrr makes them."
-    shapes = [(4, 4), (1, 4, 4), (16,), (1, 16), (16, 1)]
-    return finite_array(given, shapes, complaint).reshape(4, 4)
+def _for_normals(matrix: Floats) -> Floats:
+    inverse = np.linalg.pinv(matrix[:3, :3]).T
+    scaled: Floats = inverse / (abs(inverse).max() or 1)
+    return scaled

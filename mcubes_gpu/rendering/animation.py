@@ -35,6 +35,7 @@ from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import ANIMATIONS, Overlays, Style
 from mcubes_gpu.rendering.subject import Moment, Subject
 from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.resolve import Found
 from mcubes_gpu.sources.subsampling import notice
 
@@ -52,7 +53,7 @@ class RenderOptions:
     animate: str = "turntable"
     duration: float = math.tau
     camera: Camera | None = None
-    up: str = "z"
+    up: str | None = None
     orthographic: bool = False
 
     def __post_init__(self) -> None:
@@ -65,7 +66,7 @@ class RenderOptions:
         whole("fps", self.fps, 2**31, 1)
         finite("duration", self.duration)
         one_of("animate", self.animate, ANIMATIONS)
-        Camera(up=self.up)
+        Camera(up=Camera.up if self.up is None else self.up)
         if not self.is_movie and (self.frames or 1) > 1:
             raise InputError("A PNG holds one frame. For a movie, write a .gif or an .mp4.")
         if self.is_movie and self.transparent:
@@ -92,8 +93,8 @@ class RenderOptions:
         width, height = (side + side % 2 * (self.suffix == ".mp4") for side in self.size)
         return width, height
 
-    def camera_for(self, space: str | None) -> Camera:
-        camera = Camera.first(self.camera, self.up, self.orthographic, space)
+    def camera_for(self, source: Source) -> Camera:
+        camera = Camera.first(self.camera, self.up or source.up, self.orthographic, source.space)
         return camera if self.camera else replace(camera, fits=True)
 
 
@@ -160,7 +161,7 @@ def _surveyed(
     subject: Subject, moments: Sequence[Moment], overlays: Overlays, file: RenderOptions
 ) -> Camera:
     """Go through the moments once, if all are to fit one camera or one colour scale."""
-    camera, extent = file.camera_for(subject.surfaces.source.space), Extent()
+    camera, extent = file.camera_for(subject.surfaces.source), Extent()
     distinct, values = list(dict.fromkeys(moments)), np.empty(0)
     needs_limits = subject.chooses_limits and len(distinct) > 1
     for moment in track(distinct if camera.fits or needs_limits else [], "Framing"):

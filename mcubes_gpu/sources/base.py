@@ -2,8 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Generator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +23,7 @@ from mcubes_gpu.core import (
 from mcubes_gpu.core.box import box_of, grown, overlap
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, Settings, Sigmas
+from mcubes_gpu.sources.parameters import Parameter, Value
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.statistics import stored_range
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -32,14 +32,6 @@ from mcubes_gpu.sources.threshold import Encoding
 Parts = Generator["Source", None, None]
 Range = tuple[float, float]
 Sides = tuple[int, ...]  # a number of samples for each axis
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """A number that the user may set. With no default, the user must."""
-
-    default: float | None = None
-    range: Range | None = None
 
 
 class Storage(NamedTuple):
@@ -62,12 +54,14 @@ class Source(ABC):
         self.textures = 1  # how many `fill` needs at once
         self.storage = Storage(store.blocks_from((1, 1, 1), grid.shape))
         self.parameters: Mapping[str, Parameter] = {}
-        self.idle_parameters: Collection[str] = ()  # that are taken, but can have no effect
+        self.idle_parameters: Mapping[str, str] = {}  # that are taken, and why to no effect
         self.animated, self.has_resolution = False, True
         self.has_field = False  # between its samples too, for `values_at`
         self.checks_samples = False  # in `fill`, wherever that may wait for the GPU
         self.skips_samples = False  # that are far from the level, and so has others for each
         self.calls_back = False  # into a user's code, which must run on the user's thread
+        self.is_unframed = False  # its author chose neither its bounds nor its level
+        self.up = "z"  # in a picture, by default
         self.space: str | None = None
         self.unit: str | None = None
         self.files: tuple[Path, ...] = ()  # whose saving changes it
@@ -167,6 +161,10 @@ class Source(ABC):
         values = f"range from {low:.9g} to {high:.9g}" if low <= high else "are all NaN or infinite"
         return f"{self.name} has no surface {where}: its values {values}."
 
+    def what_to_try(self, open_device: Callable[[], Device], settings: Settings) -> str:
+        """Where it has no surface, the flags for a level or bounds with one, or nothing."""
+        return ""
+
     def stores_levels_apart(self) -> bool:
         """Whether what `fill` writes depends on the level."""
         return self.skips_samples or self.encoding(Settings(0)) != self.encoding(Settings(1))
@@ -190,11 +188,11 @@ class Source(ABC):
                 "functions, with no --blur. Volumes and particles have only their samples."
             )
 
-    def parameter_values(self, given: Mapping[str, float]) -> dict[str, float]:
+    def parameter_values(self, given: Mapping[str, Any]) -> dict[str, Value]:
         """A value for every parameter, from `given` or by default."""
         for name in given.keys() - self.parameters.keys():
             if name in self.idle_parameters:
-                warn(f"The parameter {name} is ignored: {self.name} declares it under a false #if.")
+                warn(f"The parameter {name} is ignored: {self.name} {self.idle_parameters[name]}.")
                 continue
             known = f"It has: {', '.join(self.parameters) or 'none'}."
             hint = suggestion(str(name), self.parameters)
@@ -206,5 +204,5 @@ class Source(ABC):
                     f"{self.name} needs a value for its parameter {name!r}: "
                     f"pass params={{{name!r}: 1}}, or --param {name}=1."
                 )
-            values[name] = finite(f"The parameter {name}", given.get(name, parameter.default))
+            values[name] = parameter.checked(name, given.get(name, parameter.default))
         return values

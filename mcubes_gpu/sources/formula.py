@@ -13,8 +13,8 @@ from typing import NoReturn
 
 from mcubes_gpu.core import SHADERS, InputError, printable, quietly, suggestion
 from mcubes_gpu.gl import Code, Line
-from mcubes_gpu.sources.base import Parameter
 from mcubes_gpu.sources.glsl import Definition
+from mcubes_gpu.sources.parameters import Parameter
 from mcubes_gpu.sources.threshold import clamp32
 
 MAX_FORMULA_LENGTH = 10_000

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Indices, InputError, Volume
+from mcubes_gpu.core import Array, Floats, Indices, Volume
 from mcubes_gpu.core.box import box_of, slices, tiles
 from mcubes_gpu.gl import Device
+from mcubes_gpu.sources.calling import Function
 from mcubes_gpu.sources.options import Settings, SourceOptions
 from mcubes_gpu.sources.volume import VolumeSource
 
@@ -39,9 +40,9 @@ class Values:
     dtype = np.dtype(np.float64)
 
     def __init__(self, function: Callable[..., Any], axes: list[Floats]) -> None:
-        self.name = getattr(function, "__name__", "function").strip("<>")
         self.shape = tuple(map(len, axes))
-        self._function, self.axes = function, axes
+        self._function, self.axes = Function(function), axes
+        self.name = self._function.name
         self._kind = ""  # of what it last returned
 
     def is_mask(self) -> bool:
@@ -76,18 +77,6 @@ class Values:
         return values
 
     def _call(self, x: Array, y: Array, z: Array) -> Array:
-        try:
-            with np.errstate(all="ignore"):  # NaN is a fair answer: it is outside
-                values = np.asarray(self._function(x, y, z))
-        except Exception as error:
-            raise InputError(
-                f"The function {self.name}(x, y, z) must take three NumPy arrays, "
-                f"but raised {type(error).__name__}: {error}"
-            ) from error
-        if values.dtype.kind not in "biuf" or values.shape not in (x.shape, ()):
-            raise InputError(
-                f"The function {self.name}(x, y, z) must return real numbers shaped like its "
-                f"arguments, {x.shape}, but returned {values.dtype} shaped {values.shape}."
-            )
+        values = self._function(x, y, z)
         self._kind = values.dtype.kind
         return values

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +12,12 @@ from mcubes_gpu.core import SHADERS, Array, Box, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels, run_over_rows
 from mcubes_gpu.parallel.sparse import as_texels
-from mcubes_gpu.sources.base import Parameter, Range, Source
+from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.lipschitz import TOP_SIDE, Promise, nodes_of
 from mcubes_gpu.sources.nodes import NODE_SIDE, Nodes, centres_box
-from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Settings, SourceOptions
+from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Resolution, Settings, SourceOptions
+from mcubes_gpu.sources.parameters import Parameter
+from mcubes_gpu.sources.search import what_to_try
 from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import clamp32
 
@@ -34,7 +36,9 @@ class Definition:
     animated: bool
     bounds: Bounds = DEFAULT_BOUNDS
     files: tuple[Path, ...] = ()
-    idle_parameters: Collection[str] = ()
+    idle_parameters: Mapping[str, str] = field(default_factory=dict)
+    clocks: tuple[str, ...] = ("time",)  # the uniforms that take the time
+    is_shadertoy: bool = False
 
 
 class GlslSource(Source):
@@ -46,6 +50,8 @@ class GlslSource(Source):
         self._definition, self.parameters = definition, definition.parameters
         self.animated, self.files = definition.animated, definition.files
         self.idle_parameters, self.has_field = definition.idle_parameters, True
+        self.is_unframed, self.up = definition.is_shadertoy, "y" if definition.is_shadertoy else "z"
+        self._options = options
         self.checks_samples = _has_loops(definition.code)
         self._one_at_a_time, self._is_filtered = False, bool(options.blur)
         self.skips_samples = promise is not None
@@ -107,14 +113,23 @@ class GlslSource(Source):
             return super().why_empty(where, value_range)
         return self._promise.why_empty(self.name, where)
 
+    def what_to_try(self, open_device: Callable[[], Device], settings: Settings) -> str:
+        if self._options.crop is not None:
+            return ""
+
+        def within(bounds: Bounds, resolution: Resolution) -> Source:
+            return GlslSource(self._definition, SourceOptions(resolution, bounds), None)
+
+        return what_to_try(self, within, open_device, settings)
+
     def facts(self) -> dict[str, str]:
-        listed = ", ".join(_described(*item) for item in self.parameters.items())
+        listed = ", ".join(one.described(name) for name, one in self.parameters.items())
         return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
 
     def _uniforms(self, settings: Settings) -> Inputs:
-        names = self._definition.uniforms
-        values = {names[name]: clamp32(value) for name, value in settings.params.items()}
-        return {**values, "time": clamp32(settings.time)}
+        names, given = self._definition.uniforms, settings.params.items()
+        values = {names[name]: self.parameters[name].uniform(value) for name, value in given}
+        return values | dict.fromkeys(self._definition.clocks, clamp32(settings.time))
 
     def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
         """With the centres of nodes of that side. Those of side 1 are the grid's own samples."""
@@ -179,8 +194,3 @@ def _is_cut_short(samples: VolumeTexture, inputs: Inputs, near: Counted | None) 
 
 def _listed(near: Counted | None) -> dict[str, int]:
     return {"MC_LISTED": 1} if near else {}
-
-
-def _described(name: str, parameter: Parameter) -> str:
-    default = "" if parameter.default is None else f" = {parameter.default:g}"
-    return name + default + (" ({:g} to {:g})".format(*parameter.range) if parameter.range else "")

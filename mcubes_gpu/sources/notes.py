@@ -6,6 +6,10 @@ from collections.abc import Callable
 
 from mcubes_gpu.core import InputError
 
+LIKE_A_NOTE = {  # the word in a comment, and soon after it two numbers
+    word: re.compile(rf"/[/*].*\b{word}\b\D{{0,8}}\d[\d.]*[^\d.]{{1,8}}\d", re.IGNORECASE)
+    for word in ("bounds", "range")
+}
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _WITH_LETTERS = re.compile(rf"({_NUMBER})([^\W\d_]\w*|[°%])(.*)", re.IGNORECASE)
 _BRACKETED = r"\((?:[^()]|\([^()]*\))*\)"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from mcubes_gpu.core import Floats, Grid, InputError, bounding_corners, finite, one_of
 from mcubes_gpu.core.cropping import block_holding, crop_corners, part_of
@@ -93,7 +94,7 @@ class LiveOptions:
     level: float | Sigmas | None = None
     inside: str | None = None
     time: float = 0.0
-    params: Mapping[str, float] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
     topology: str = DEFAULT_TOPOLOGY
     sharp: bool = False
 

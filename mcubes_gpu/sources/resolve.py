@@ -7,13 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import InputError, Volume, built_in_scenes, suggestion
 from mcubes_gpu.core.labels import own_samples
 from mcubes_gpu.core.store import is_lazy
-from mcubes_gpu.core.volume import library_of, with_data
+from mcubes_gpu.core.volume import as_samples, library_of, with_data
 from mcubes_gpu.formats.particles import holds_particles
 from mcubes_gpu.formats.units import stated_unit
 from mcubes_gpu.formats.volumes import read_volume
@@ -21,6 +22,7 @@ from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.blur import Blurred, blur_reach
+from mcubes_gpu.sources.caller_texture import TextureSource, checked_texture
 from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import FunctionSource
 from mcubes_gpu.sources.glsl import Definition, GlslSource
@@ -30,14 +32,15 @@ from mcubes_gpu.sources.meshes import MeshSource
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.refinement import Refined
-from mcubes_gpu.sources.scene import read_scene
+from mcubes_gpu.sources.scene import is_glsl, parse_scene, read_scene
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.volume import VolumeSource
 from mcubes_gpu.sources.wrapper import Closed
 
-SourceLike = str | os.PathLike[str] | Volume | Particles | Callable[..., Any] | ArrayLike
+_InMemory = Volume | Particles | moderngl.Texture3D | Callable[..., Any]
+SourceLike = str | os.PathLike[str] | _InMemory | ArrayLike
 
-_SCENE_SUFFIXES = (".glsl", ".frag", ".comp")
+_SCENE_SUFFIXES = (".glsl", ".frag", ".fs", ".comp")
 _EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|\\|/$")
 _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 
@@ -45,7 +48,7 @@ _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 class Found(NamedTuple):
     """What has been read or parsed already."""
 
-    content: Volume | Particles | Definition | MeshSource | Callable[..., Any]
+    content: _InMemory | Definition | MeshSource
     name: str = ""  # where the content has none of its own
     inputs: tuple[Path, ...] = ()  # the files that it was read from
 
@@ -57,10 +60,14 @@ class Found(NamedTuple):
         return 1
 
 
-def find_source(given: SourceLike, options: SourceOptions) -> Found:
-    """Read or parse what the user gave."""
+def find_source(
+    given: SourceLike, options: SourceOptions, ctx: moderngl.Context | None = None
+) -> Found:
+    """Read or parse what the user gave. `ctx` is the caller's, where that is to be used."""
     if isinstance(given, str | os.PathLike):
         return _read(given, options)
+    if hasattr(given, "mglo"):
+        return Found(checked_texture(given, ctx))
     if callable(given):
         return Found(given)
     if isinstance(given, Particles):
@@ -70,11 +77,33 @@ def find_source(given: SourceLike, options: SourceOptions) -> Found:
     return Found(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
+def with_samples(found: Found, array: ArrayLike | None) -> Found:
+    """With an array's samples in place of its own, or with none given, as it now is."""
+    content = found.content
+    if isinstance(content, Definition | Particles):
+        raise InputError(
+            "update is for a texture, an array or a function. A scene or a formula changes with "
+            "its time and params, and other particles take a new Isosurface."
+        )
+    if array is None:
+        return found
+    if not isinstance(content, Volume):
+        raise InputError("Only an array's samples can be replaced. Call update() with nothing.")
+    if isinstance(array, Volume | str | os.PathLike) or hasattr(array, "mglo"):
+        raise InputError(f"update takes an array, not a {type(array).__name__}.")
+    if (shape := np.shape(array := as_samples(array))) != content.data.shape:
+        raise InputError(
+            f"update needs an array of the same shape, {content.data.shape}, not {shape}. "
+            f"Another shape takes a new Isosurface."
+        )
+    return found._replace(content=with_data(content, array))
+
+
 def source_from(found: Found, options: SourceOptions, level: float = 0) -> Source:
     """This reads no file. The default bounds of particles make room for `level`."""
     source = _innermost(found, options, level)
     source.unit = stated_unit(source.unit, options.unit)
-    if options.label is not None:
+    if options.label is not None and not isinstance(source, TextureSource):
         if not isinstance(source, VolumeSource) or source.has_resolution:
             raise InputError("label is for sampled volumes, not scenes, formulas or functions.")
         source = Labelled(source, options.label)
@@ -102,8 +131,8 @@ def _array(given: Any) -> Any:
     advice = " If it holds arrays by name, pick one." if hasattr(given, "keys") else ""
     raise InputError(
         f"This {type(given).__name__} is not a source. A source is a file's path, a scene's name, "
-        f"a formula, a function, a 3D array, a Volume, Particles, or an image of nibabel's or "
-        f"SimpleITK's.{advice}"
+        f"GLSL, a formula, a function, a 3D array or texture, a Volume, Particles, or an image of "
+        f"nibabel's or SimpleITK's.{advice}"
     )
 
 
@@ -113,7 +142,9 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
         return content
     if options.radius is not None and not isinstance(content, Particles):
         raise InputError("--radius is for particles.")
-    if options.lipschitz is not None and isinstance(content, Volume | Particles):
+    if options.lipschitz is not None and isinstance(
+        content, Volume | Particles | moderngl.Texture3D
+    ):
         raise InputError("lipschitz is for scenes, formulas and functions.")
     if isinstance(content, Volume):
         if options.resolution is not None or options.bounds is not None:
@@ -127,6 +158,8 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
         raise InputError(f"{flags} are for volumes.")
     if isinstance(content, Particles):
         return ParticleSource(name, content, options, level)
+    if isinstance(content, moderngl.Texture3D):
+        return TextureSource(content, options)
     # A blur takes in a cube of samples, around a surface that it may have moved.
     margin = 2 * blur_reach(options.blur) + 2 if options.blur else 0
     promise = None if options.lipschitz is None else Promise(options.lipschitz, margin)
@@ -151,6 +184,8 @@ def _read(given: str | os.PathLike[str], options: SourceOptions) -> Found:
         volume = read_volume(path, options.reading or ReadOptions())
         return Found(volume, path.resolve().name, volume._provenance.files)
 
+    if isinstance(given, str) and is_glsl(text):
+        return Found(scene := parse_scene(text), inputs=scene.files)
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):
         raise InputError(f"The file {text} does not exist.{hint}")

@@ -1,133 +1,85 @@
-"""Reading a GLSL scene file."""
+"""Reading a GLSL scene, from a file or a string."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from mcubes_gpu.core import SCENES, SHADERS, InputError, bounding_corners, warn
-from mcubes_gpu.gl import Code, read_text
-from mcubes_gpu.sources.base import Parameter
-from mcubes_gpu.sources.conditions import Live, expanded, walk
-from mcubes_gpu.sources.formula import constant
+from mcubes_gpu.gl import Code
+from mcubes_gpu.sources import shadertoy
+from mcubes_gpu.sources.conditions import Live, walk
 from mcubes_gpu.sources.glsl import Definition
-from mcubes_gpu.sources.notes import note_numbers
+from mcubes_gpu.sources.notes import LIKE_A_NOTE, note_numbers
 from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds
+from mcubes_gpu.sources.uniforms import PRECISION, note_evaluator, read_parameters
 
-_PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
-_UNIFORM = re.compile(rf"\buniform\s+{_PRECISION}float\s+([^;]*);")
-_DECLARATOR = re.compile(r"(?:^|,)\s*(\w+)\s*(?:=((?:[^,()]|\((?:[^()]|\([^()]*\))*\))+))?(?=,|$)")
-_SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{_PRECISION}float\s+time\s*(=[^;,]*)?;")
+_SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
-_RANGE = re.compile(r"//\s*range.*", re.IGNORECASE)
-_LIKE_A_NOTE = {  # the word in a comment, and soon after it two numbers
-    word: re.compile(rf"/[/*].*\b{word}\b\D{{0,8}}\d[\d.]*[^\d.]{{1,8}}\d", re.IGNORECASE)
-    for word in ("bounds", "range")
-}
-_MAX_FILE_BYTES = 1 << 20
+_LIKE_GLSL = re.compile(r"\b(?:float|void|vec[234])\s+\w+\s*\(|#\s*define\s|;\s*}")
+_INCLUDED = [SHADERS / "include"]
+_MAX_BYTES = 1 << 20
+_UNNAMED = "scene"
+
+
+def is_glsl(text: str) -> bool:
+    """No formula is."""
+    return bool(_LIKE_GLSL.search(text))
 
 
 def read_scene(path: Path) -> Definition:
-    if path.stat().st_size > _MAX_FILE_BYTES:
+    if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is larger than 1 MB, the most that a scene may be.")
-    written = Code.read(path, search=[SHADERS / "include"])
+    name = path.stem if path.parent == SCENES else path.name
+    return _definition(Code.read(path, _INCLUDED), str(path), name)
+
+
+def parse_scene(text: str) -> Definition:
+    if len(text) > _MAX_BYTES:
+        raise InputError("This GLSL is larger than 1 MB, the most that a scene may be.")
+    return _definition(Code.including(text, _UNNAMED, _INCLUDED), _UNNAMED, _UNNAMED)
+
+
+def _definition(written: Code, file: str, name: str) -> Definition:
     code = Code(tuple(line._replace(text=_SUPPLIED.sub("", line.text)) for line in written.lines))
     if "\0" in code.text:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    if not _FIELD.search(code.text):
-        raise InputError(f"{path} does not define float field(vec3 p).")
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
+    is_ours = _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code)
+    toy = None if is_ours else shadertoy.adapt(code, file)
     lines = list(walk(code))
-    parameters, idle = _parameters(lines)
+    clocks = shadertoy.CLOCKS if toy else ()
+    parameters, idle = read_parameters(list(walk(toy.used)) if toy else lines, clocks)
+    files = dict.fromkeys(line.file for line in code.lines)
     return Definition(
-        name=path.stem if path.parent == SCENES else path.name,
-        code=code,
+        name=name,
+        code=toy.code if toy else code,
         parameters=parameters,
-        uniforms={name: name for name in parameters},
-        animated=bool(re.search(r"\btime\b", code.text)),
-        bounds=_bounds(path, lines),
-        files=tuple(dict.fromkeys(Path(line.file) for line in code.lines)),
-        idle_parameters=idle - parameters.keys(),
+        uniforms={one: toy.uniform(one) if toy else one for one in parameters},
+        animated=toy.animated if toy else bool(re.search(r"\btime\b", code.text)),
+        bounds=_bounds(file, lines),
+        files=tuple(Path(one) for one in files if one != _UNNAMED),
+        idle_parameters=idle,
+        clocks=tuple(map(toy.uniform, clocks)) if toy else ("time",),
+        is_shadertoy=toy is not None,
     )
 
 
-def _parameters(lines: list[Live]) -> tuple[dict[str, Parameter], set[str]]:
-    """Those that the compiler will see, and the names of those under a false #if."""
-    text, parameters, idle = (
-        "\n".join(one.line.text for one in lines),
-        dict[str, Parameter](),
-        set(),
-    )
-    for declaration in _UNIFORM.finditer(text):
-        here = lines[text.count("\n", 0, declaration.end())]
-        where, value_of = f"{here.line.file}:{here.line.number}", _evaluator(lines, here)
-        for name, given in _DECLARATOR.findall(declaration[1]):
-            if here.truth is False:
-                idle.add(name)
-                continue
-            try:
-                default = value_of(given) if given else None
-            except InputError:
-                raise InputError(
-                    f"{where}: the default of {name} must be a number, or arithmetic on numbers, "
-                    f"not {given.strip()!r}."
-                ) from None
-            if name in parameters and parameters[name].default != default:
-                warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
-            parameters[name] = Parameter(default, _slider(here, _evaluator(lines, here, note=True)))
-    return parameters, idle
-
-
-def _evaluator(lines: list[Live], here: Live, note: bool = False) -> Callable[[str], float]:
-    """For arithmetic on numbers and on the scene's constants. A note may come before those."""
-    macros = {**lines[-1].macros, **here.macros}
-
-    def value_of(expression: str) -> float:
-        text = "\n".join(one.line.text for one in lines if one.truth is not False)
-
-        def constant_named(word: re.Match[str]) -> str:
-            found = re.search(rf"\bconst\s+(?:\w+\s+)?float\s+{word[0]}\s*=([^;]+);", text)
-            known = {"PI": "pi", "Pi": "pi", "TAU": "(2*pi)", "tau": "(2*pi)"} if note else {}
-            return f"({found[1]})" if found else known.get(word[0], word[0])
-
-        for _ in range(3):
-            expression = re.sub(r"\b[A-Za-z_]\w*", constant_named, expanded(expression, macros))
-        expression = re.sub(r"(?<=[\d.])[fF]\b|\bfloat(?=\s*\()", "", expression)
-        return constant(re.sub(r"\bradians\s*\(", "pi / 180 * (", expression))
-
-    return value_of
-
-
-def _slider(here: Live, value_of: Callable[[str], float]) -> tuple[float, float] | None:
-    _, file, number = here.line
-    written = read_text(Path(file)).split("\n")[number - 1]
-    ends = note_numbers(note[0], "range", value_of) if (note := _RANGE.search(written)) else None
-    if ends is None:
-        if _LIKE_A_NOTE["range"].search(written):
-            warn(f"{file}:{number}: this range is ignored. Write it as // range LOW HIGH")
-        return None
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InputError(f"{file}:{number}: write a range as // range LOW HIGH")
-    return ends[0], ends[1]
-
-
-def _bounds(path: Path, lines: list[Live]) -> Bounds:
-    files = {file: read_text(Path(file)).split("\n") for file in {one.line.file for one in lines}}
+def _bounds(own_file: str, lines: list[Live]) -> Bounds:
     found = list[Bounds]()
     for here in (one for one in lines if one.truth is not False):
-        _, file, number = here.line
-        if "bounds" not in (comment := files[file][number - 1].lstrip()).lower():
+        _, file, number, written = here.line
+        if "bounds" not in (comment := written.lstrip()).lower():
             continue
-        is_own, value_of = file == str(path), _evaluator(lines, here, note=True)
+        is_own, value_of = file == own_file, note_evaluator(lines, here)
         if is_own and (ends := note_numbers(comment, "bounds", value_of)) is not None:
             found.append((ends[:3], ends[3:]) if len(ends) == 6 else ends)
             if found[-1] != found[0]:
-                warn(f"{path}:{number}: these bounds are ignored, as others come before them.")
+                warn(f"{file}:{number}: these bounds are ignored, as others come before them.")
             elif not _are_bounds(found[0]):
                 raise InputError(
-                    f"{path}:{number}: write bounds as // bounds LOW HIGH, or as the low corner's "
+                    f"{file}:{number}: write bounds as // bounds LOW HIGH, or as the low corner's "
                     f"three numbers and then the high corner's, each within 1e37 of 0."
                 )
-        elif _LIKE_A_NOTE["bounds"].search(comment) and (is_own or not found):
-            advice = f"Write // bounds LOW HIGH on a line of its own in {path.name}."
+        elif LIKE_A_NOTE["bounds"].search(comment) and (is_own or not found):
+            advice = f"Write // bounds LOW HIGH on a line of its own in {Path(own_file).name}."
             warn(f"{file}:{number}: these bounds are ignored. {advice}")
     return found[0] if found else DEFAULT_BOUNDS
 

@@ -7,6 +7,7 @@ packs 16 bytes of samples, which makes classification four to sixteen times chea
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
+import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array, Box
@@ -50,7 +51,8 @@ class VolumeTexture:
         )
         self.nodes: Nodes | None = None  # with these, only samples near the surface are written
         self.contents: Hashable = None  # equal whenever the samples are
-        self._generation, self._uploaded, self._unchecked = 0, False, False
+        self._generation, self._unchecked = 0, False
+        self._spare_texel: moderngl.Buffer | None = None  # from the first upload on
         self.inputs: Inputs = {
             "samples": self.texture,
             "sample_counts": shape[::-1],
@@ -76,16 +78,21 @@ class VolumeTexture:
             self.source.fill(self, settings)
             self.contents, self._unchecked = wanted, self.source.checks_samples and not may_wait
 
+    def take_from(self, source: "Source") -> None:
+        """In place of its own source, whose grid and type it has."""
+        self.source = source
+        self.invalidate()
+
     def invalidate(self) -> None:
         """Make every stage run again."""
         self._generation += 1
 
     def upload(self, data: Array, convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
-        if self._uploaded:  # zink lets an upload overtake a draw, unless a copy comes between
-            with self.device.arena() as arena:
-                self.texture.write(arena.buffer(_TEXEL_BYTES), viewport=(1, 1, 1))
-        self._uploaded = True
+        if self._spare_texel is None:
+            self._spare_texel = self.arena.buffer(_TEXEL_BYTES)
+        else:  # zink lets an upload overtake a draw, unless a copy comes between
+            self.texture.write(self._spare_texel, viewport=(1, 1, 1))
         self._write(data, convert)
         self.device.submitter.uploaded()
 

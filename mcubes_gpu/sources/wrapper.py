@@ -25,6 +25,7 @@ class Wrapper(Source):
     mean_and_deviation, lobe_level = map(_forwarded, ("mean_and_deviation", "lobe_level"))
     value_range, why_empty = map(_forwarded, ("value_range", "why_empty"))
     worker_data, is_hollow = map(_forwarded, ("worker_data", "is_hollow"))
+    what_to_try = _forwarded("what_to_try")
     prepare, side_of, values_at = map(_forwarded, ("prepare", "side_of", "values_at"))
 
     def __getattr__(self, name: str) -> Any:

@@ -5,6 +5,7 @@ and the panel is a view of both that keeps next to nothing of its own.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 from mcubes_gpu.core import one_of, warn
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
@@ -25,7 +26,7 @@ def view(
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
-    params: Mapping[str, float] | None = None,
+    params: Mapping[str, Any] | None = None,
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,

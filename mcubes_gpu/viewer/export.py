@@ -125,6 +125,7 @@ def command_line(state: State, verb: str = "view") -> str | None:
         "timepoint": given.get("timepoint") or None,
         "spheres": state.shows_spheres,
         "camera": state.camera,
+        "up": None if state.camera.up == source.up else state.camera.up,
         "paused": state.has_time and not state.playing,
     }
     words = [" " + typed if typed.startswith("-") else typed, *spell(verb, arguments)]

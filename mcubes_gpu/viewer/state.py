@@ -36,7 +36,7 @@ class ViewerOptions:
     camera: Camera | None = None
     size: tuple[int, int] = (1280, 720)
     paused: bool = False
-    up: str = "z"
+    up: str | None = None
     orthographic: bool = False
 
 
@@ -55,10 +55,11 @@ class State:
         self.surfaces, self.selected = self._open_surfaces(loaded.source, loaded.options), 0
         self.finisher, self.playback = Finisher(), Playback(loaded, device.capabilities)
         self._choose_mode()
-        self.camera = Camera.first(start.camera, start.up, start.orthographic, self.source.space)
+        up = start.up or self.source.up
+        self.camera = Camera.first(start.camera, up, start.orthographic, self.source.space)
         if self.source.meshes:
             self.fit_camera()
-        self.message: Message | None = None
+        self.message = self._advice()
         self.loading: Task | None = None
         self.saving: list[Task] = []
         self._watcher = Watcher(loaded.source.files)
@@ -297,7 +298,8 @@ class State:
             moved = {
                 name: value
                 for name, value in self.settings.params.items()
-                if name in loaded.source.parameters
+                if (now := loaded.source.parameters.get(name))
+                and now.kind == self.source.parameters[name].kind
                 and value != self.source.parameters[name].default
             }
             self._install(loaded, replace(self.options, live=replace(self.settings, params=moved)))
@@ -313,9 +315,18 @@ class State:
         if (loaded.typed, loaded.found.timepoints) != (self.loaded.typed, self.playback.count):
             self.playback.close()
             self.playback = Playback(loaded, self.device.capabilities)
-        self.loaded, self.surfaces, self.message = loaded, surfaces, None
+        if self.camera.up == self.source.up:  # else the user has chosen it
+            self.camera = replace(self.camera, up=loaded.source.up)
+        self.loaded, self.surfaces = loaded, surfaces
         self.selected = min(self.selected, len(surfaces.members) - 1)
+        self.message = self._advice()
         self._choose_mode()
+
+    def _advice(self) -> Message | None:
+        """For a source that has just been opened, and whose bounds or level have missed it."""
+        if not self.source.is_unframed or self.device.call(self.surface.triangle_count):
+            return None
+        return Message(self.surface.why_empty(self.options), is_error=True)
 
     def _open_surfaces(self, source: Source, options: Options) -> LevelSurfaces:
         unset = (name for name, known in source.parameters.items() if known.default is None)

@@ -4,7 +4,7 @@
 
 #include "marching_cubes/project.glsl"
 
-in vec3 position, normal;
+in vec3 mc_position, mc_normal;  // prefixed, as a caller's uniforms may have any name
 
 #ifdef PAINTED
 in vec4 own_paint;
@@ -12,7 +12,7 @@ out vec4 vertex_paint;
 #endif
 
 void main() {
-    project(position, normal);
+    project(mc_position, mc_normal);
 #ifdef PAINTED
     vertex_paint = own_paint;
 #endif

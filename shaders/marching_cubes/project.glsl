@@ -1,4 +1,21 @@
 // The last step of every mode: a vertex goes to the rasteriser. Outputs that go unread cost nothing.
+//
+// Defines: MATERIAL, if given, is for a caller's own fragment shader.
+
+#ifdef MATERIAL
+
+uniform mat4 to_clip, model;
+uniform mat3 model_normal;
+
+out vec3 world_position, world_normal;
+
+void project(vec3 position, vec3 normal) {
+    world_position = (model * vec4(position, 1.0)).xyz;
+    world_normal = normalize(model_normal * normal);
+    gl_Position = to_clip * vec4(position, 1.0);
+}
+
+#else
 
 uniform mat4 to_clip, to_view;
 uniform mat3 normal_to_view;
@@ -17,3 +34,5 @@ void project(vec3 position, vec3 normal) {
     view_normal = normal_to_view * normal;
     gl_Position = to_clip * vec4(position, 1.0);
 }
+
+#endif

@@ -1,8 +1,16 @@
 // The plain shading of Isosurface.draw and of capture, which stays as it is so that baselines
 // compare. The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
+//
+// Defines: COLOURED, if given, takes the caller's colour, and a darker one for the inside.
 
+#ifdef COLOURED
+uniform vec3 paint;  // sRGB
+#define OUTSIDE (paint * paint)
+#define INSIDE (0.4 * OUTSIDE)
+#else
 const vec3 OUTSIDE = vec3(0.80, 0.50, 0.22);
 const vec3 INSIDE = vec3(0.16, 0.40, 0.62);
+#endif
 const vec3 KEY = normalize(vec3(-0.45, 0.60, 0.66));
 const vec3 FILL = normalize(vec3(0.80, -0.15, 0.45));
 const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));

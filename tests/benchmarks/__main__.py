@@ -14,6 +14,7 @@ NAMES = (
     "memory",
     "small",
     "frames",
+    "textures",
     "opengl41",
     "export",
     "finishing",

@@ -16,6 +16,8 @@ def sampled(scene, side):
     """A built-in scene at time 0, as a float32 array."""
     axis = np.linspace(-1, 1, side, dtype=np.float32)
     x, y, z = np.meshgrid(axis, axis, axis, indexing="ij", sparse=True)
+    if scene == "sphere":
+        return np.sqrt(x * x + y * y + z * z) - np.float32(0.75)
     if scene == "cayley":
         return 16 * x * y * z + 4 * (x * x + y * y + z * z) - 1
     x, y, z = (4 * np.pi * part for part in (x, y, z))

@@ -2,11 +2,13 @@
 
 import math
 import os
+from typing import Any
 
+import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.core import built_in_scenes
-from mcubes_gpu.sources.base import Parameter
+from mcubes_gpu.sources.parameters import Parameter
 from mcubes_gpu.sources.threshold import clamp32
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
@@ -83,11 +85,31 @@ def _scene_list(state: State) -> None:
 
 
 def _parameter(state: State, name: str, parameter: Parameter) -> None:
-    usual = 1.0 if parameter.default is None else parameter.default
-    ends = parameter.range or (sorted((0, 2 * usual)) if usual else (-1, 1))
-    low, high = (min(max(end, -1e37), 1e37) for end in ends)
-    changed, value = imgui.slider_float(
-        f"{name}##parameter", clamp32(state.settings.params[name]), low, high, "%.4g"
-    )
+    label, (low, high) = f"{name}##parameter", _slider_ends(parameter)
+    value: Any = parameter.uniform(state.settings.params[name])
+    if parameter.kind == "bool":
+        changed, value = imgui.checkbox(label, value)
+    elif parameter.kind == "int":
+        changed, value = imgui.slider_int(label, value, math.floor(low), math.ceil(high))
+    elif parameter.kind == "float":
+        changed, value = imgui.slider_float(label, value, low, high, "%.4g")
+        value = float(f"{value:.7g}")
+    else:
+        sliders = imgui.slider_float2 if parameter.kind == "vec2" else imgui.slider_float3
+        changed, value = sliders(label, list(value), low, high, "%.3g")
+        value = tuple(float(f"{one:.7g}") for one in value)
     if changed:
-        state.adjust(params={**state.settings.params, name: float(f"{value:.7g}")})
+        state.adjust(params={**state.settings.params, name: value})
+
+
+def _slider_ends(parameter: Parameter) -> tuple[float, float]:
+    usual = np.ravel(1.0 if parameter.default is None else parameter.default).tolist()
+    if parameter.kind == "int":
+        ends = [min(0, 2 * usual[0]), max(10, 2 * usual[0])]
+    elif usual[1:]:
+        ends = [sign * max(1, *(2 * abs(one) for one in usual)) for sign in (-1, 1)]
+    else:
+        ends = sorted((0, 2 * usual[0])) if usual[0] else [-1, 1]
+    most = 1e9 if parameter.kind == "int" else 1e37  # that a slider allows
+    low, high = (min(max(end, -most), most) for end in parameter.range or ends)
+    return low, high

@@ -1,0 +1,108 @@
+"""A caller's own fragment shader, behind our stages."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.core import InputError, suggestion
+from mcubes_gpu.core.arrays import by_columns
+from mcubes_gpu.gl import raw
+from mcubes_gpu.gl.context import in_use
+from mcubes_gpu.gl.glsl import RENAMED, Code
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.raw import Raw
+
+_UNITS = range(64, 72)  # for its textures: the bottom of those that are ours to change
+_TEXTURES = (moderngl.Texture, moderngl.Texture3D, moderngl.TextureArray, moderngl.TextureCube)
+_UNIFORMS = re.compile(r"^\s*(?:uniform\s+\w+|(?:ARRAY|VOLUME)\(\w+\))([^;]+);", re.MULTILINE)
+
+
+class Material(NamedTuple):
+    shader: str
+    uniforms: Mapping[str, Any]
+
+
+class MaterialProgram(Program):
+    """Stages share one set of uniforms, so ours are renamed, to leave every name to the caller."""
+
+    def __init__(
+        self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], fragment: Code
+    ) -> None:
+        declared = " ".join(_UNIFORMS.findall("".join(code.text for code in stages.values())))
+        names = set(re.findall(r"[A-Za-z_]\w*", declared))
+        ours = {stage: code.renamed(names) for stage, code in stages.items()}
+        super().__init__(ctx, gl, {**ours, "frag": fragment}, ())
+        self._words = set(re.findall(r"\w+", fragment.text))
+        self._indexed = set(re.findall(r"(\w+)\s*\[", fragment.text))
+        self._theirs: dict[str, Any] = {
+            name: member
+            for name in self.linked
+            if not name.startswith(RENAMED) and hasattr(member := self.linked[name], "value")
+        }
+        for member in self._theirs.values():
+            if getattr(member, "fmt", "") == "1i":  # as in `set_unit`
+                member.gl_type = raw.INT
+        self._initial = {name: member.value for name, member in self._theirs.items()}
+        self._changed: set[str] = set()
+
+    def set_uniforms(self, uniforms: Mapping[str, Any]) -> None:
+        """The others go back to the shader's own values, so that no draw depends on the last."""
+        for name in self._changed - uniforms.keys():
+            self._theirs[name].value = self._initial[name]
+        self._changed = self._theirs.keys() & uniforms.keys()
+        units = iter(_UNITS)
+        for name, value in uniforms.items():
+            if name not in self._theirs:
+                self._check_declared(name)
+            elif isinstance(value, (*_TEXTURES, moderngl.Sampler)):
+                self._write(name, self._bound(name, value, next(units, None)))
+            else:
+                self._write(name, value)
+
+    def _own_members(self) -> dict[str, Any]:
+        renamed = (name for name in self.linked if name.startswith(RENAMED))
+        return {name.removeprefix(RENAMED): self.linked[name] for name in renamed}
+
+    def _check_declared(self, name: object) -> None:
+        """A compiler drops the uniforms that have no effect, and those may still be given."""
+        members = [one for one in self._theirs if one.startswith((f"{name}.", f"{name}["))]
+        if members:
+            raise InputError(f"The uniform {name} is set by its members, such as {members[0]!r}.")
+        if not set(re.findall(r"\b[A-Za-z_]\w*", str(name)) or [name]) <= self._words:
+            hint = suggestion(str(name), self._theirs)
+            raise InputError(f"fragment_shader has no uniform {name!r}.{hint}")
+
+    def _bound(self, name: str, texture: Any, unit: int | None) -> int:
+        if self._theirs[name].fmt != "1i":
+            raise InputError(f"The uniform {name} is no sampler, so it takes no texture.")
+        if not in_use(texture, type(texture)) or texture.ctx is not self._ctx:
+            raise InputError(f"The texture for {name} has been released, or is another context's.")
+        if unit is None:
+            raise InputError(
+                f"uniforms may hold {len(_UNITS)} textures. Bind others yourself, and give units."
+            )
+        self._gl.BindSampler(unit, 0)
+        texture.use(unit)
+        return unit
+
+    def _write(self, name: str, value: Any) -> None:
+        member = self._theirs[name]
+        is_block = not isinstance(member, moderngl.Uniform)
+        kind, each = ("i", 1) if is_block else (member.fmt[-1], member.dimension)
+        count = each * getattr(member, "array_length", 1)  # without the elements that go unused
+        try:
+            numbers = np.asarray(by_columns(value)).ravel()
+        except (TypeError, ValueError):
+            numbers = np.empty(0)
+        fits = len(numbers) == count or (len(numbers) % each == 0 and name in self._indexed)
+        is_whole = kind in "fd" or (numbers.dtype.kind != "f" or (numbers % 1 == 0).all())
+        if not (numbers.dtype.kind in "biuf" and len(numbers) >= count and fits and is_whole):
+            wanted = f"{count} {'' if kind in 'fd' else 'whole '}number{'s' * (count > 1)}"
+            raise InputError(f"The uniform {name} takes {wanted}, not {value!r:.99}.")
+        if is_block:
+            member.binding = int(numbers[0])
+        else:
+            member.write(numbers[:count].astype(kind).tobytes())

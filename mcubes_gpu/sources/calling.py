@@ -1,0 +1,85 @@
+"""Calling a user's function in the form that it takes: of x, y and z, or of an array of points."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.core import Array, InputError
+
+UserFunction = Callable[..., Any]
+_Form = Callable[["Function", Array, Array, Array], Array]
+
+
+class Function:
+    """Where its signature allows both forms, the first that works is kept."""
+
+    def __init__(self, function: UserFunction) -> None:
+        self.name = getattr(function, "__name__", "function").strip("<>")
+        self._function, self._forms = function, _forms_of(function)
+
+    def __call__(self, x: Array, y: Array, z: Array) -> Array:
+        """Its values, shaped like these, or one for all."""
+        failures = []
+        for form in self._forms:
+            try:
+                values = form(self, x, y, z)
+            except InputError as error:
+                failures.append(error)
+            else:
+                self._forms = [form]
+                return values
+        # A TypeError is what a wrapper gives for a wrong number of arguments.
+        raise next((e for e in failures if not isinstance(e.__cause__, TypeError)), failures[0])
+
+    def of_coordinates(self, x: Array, y: Array, z: Array) -> Array:
+        values = self._result("(x, y, z) must take three NumPy arrays", x, y, z)
+        if values.dtype.kind not in "biuf" or values.shape not in (x.shape, ()):
+            raise InputError(
+                f"The function {self.name}(x, y, z) must return real numbers shaped like its "
+                f"arguments, {x.shape}, but returned {values.dtype} shaped {values.shape}."
+            )
+        return values
+
+    def of_points(self, x: Array, y: Array, z: Array) -> Array:
+        points, count = np.column_stack([x.ravel(), y.ravel(), z.ravel()]), x.size
+        values = self._result("(points) must take an (N, 3) NumPy array", points)
+        if values.dtype.kind not in "biuf" or values.shape not in ((count,), (count, 1)):
+            raise InputError(
+                f"The function {self.name}(points) must return a real number for each of its "
+                f"({count}, 3) points, shaped ({count},) or ({count}, 1), but returned "
+                f"{values.dtype} shaped {values.shape}."
+            )
+        return values.reshape(x.shape)
+
+    def _result(self, duty: str, *arguments: Array) -> Array:
+        try:
+            with np.errstate(all="ignore"):  # NaN is a fair answer: it is outside
+                return np.asarray(self._function(*arguments))
+        except Exception as error:
+            raise InputError(
+                f"The function {self.name}{duty}, but raised {type(error).__name__}: {error}"
+            ) from error
+
+
+def _forms_of(function: UserFunction) -> list[_Form]:
+    """The likelier first."""
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return [Function.of_coordinates, Function.of_points]
+
+    def takes(count: int) -> bool:
+        try:
+            signature.bind(*range(count))
+        except TypeError:
+            return False
+        return True
+
+    if not takes(1):
+        return [Function.of_coordinates]
+    if not takes(3):
+        return [Function.of_points]
+    forms: list[_Form] = [Function.of_coordinates, Function.of_points]
+    return forms if takes(0) else forms[::-1]

@@ -1,0 +1,102 @@
+"""Finding a level and bounds that give a field a surface, where those that were tried do not.
+
+Points from near and far are moved towards the level by Newton's method, and a box is put around
+the nearer of those that arrive. Whatever is suggested has been sampled, and has a surface.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from mcubes_gpu.core import Array, InputError
+from mcubes_gpu.gl import Device
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import DEFAULT_RESOLUTION, Bounds, Resolution, Settings
+
+_SCALES = 2.0 ** np.arange(9)  # of the bounds that were tried
+_SEEDS, _STEPS = 256, 16  # at each scale
+_NEARBY = 4  # times as far as the nearest point of the surface
+_MARGIN = 1.2
+
+Field = Callable[[Array, Array], Array]
+
+
+def what_to_try(
+    source: Source,
+    within: Callable[[Bounds, Resolution], Source],
+    open_device: Callable[[], Device],
+    settings: Settings,
+) -> str:
+    """As flags, or nothing. `within` gives the same field on another grid."""
+    low, high = source.grid.extent()
+    side = min(max(source.grid.shape), DEFAULT_RESOLUTION)
+
+    def field(points: Array, offsets: Array) -> Array:
+        return source.values_at(open_device, settings, points, offsets).astype(np.float64)
+
+    def level_in(bounds: Bounds) -> float | None:
+        try:
+            other = within(bounds, side)
+        except InputError:  # too far away for float32
+            return None
+        least, most = other.value_range(open_device, [other.box], settings)
+        return _level_between(least, most, settings.level, abs(other.grid.axes).max())
+
+    centre, reach = (low + high) / 2, float((high - low).max()) / 2
+    found = _on_the_level(field, settings.level, centre, reach)
+    is_here = ((found >= low) & (found <= high)).all(axis=1).any()
+    bounds = _box_around(found, centre, reach) if len(found) else None
+    level = None if bounds is None else level_in(bounds)
+    if bounds is not None and level is not None and (level == settings.level or not is_here):
+        also = "" if level == settings.level else f" --level {level:.9g}"
+        return f"--bounds {' '.join(f'{end:g}' for end in np.ravel(np.array(bounds)))}{also}"
+    level = level_in((low.tolist(), high.tolist()))
+    return "" if level in (None, settings.level) else f"--level {level:.9g}"
+
+
+def _on_the_level(field: Field, level: float, centre: Array, reach: float) -> Array:
+    """(n, 3) points where it has that value, whether it crosses it there or only touches it."""
+    seeds = np.random.default_rng(0).uniform(-reach, reach, (len(_SCALES), _SEEDS, 3))
+    points, step = centre + (seeds * _SCALES[:, None, None]).reshape(-1, 3), reach / 256
+    offsets = np.column_stack([np.zeros(3), step * np.eye(3)])
+    with np.errstate(all="ignore"):
+        for _ in range(_STEPS):
+            here, *beside = field(points.T, offsets) - level
+            gradient = (np.array(beside) - here).T / step
+            moves = gradient * (here / (gradient * gradient).sum(axis=1))[:, None]
+            kept = (abs(points - moves - centre) < 4 * reach * _SCALES[-1]).all(axis=1)
+            points, moves = (points - moves)[kept], moves[kept]
+            if not len(points):
+                break
+    arrived: Array = points[np.linalg.norm(moves, axis=1) < 2 * step]
+    return arrived
+
+
+def _box_around(points: Array, centre: Array, reach: float) -> Bounds:
+    """A cube in round numbers, about the origin if that costs little."""
+    distances = abs(points - centre).max(axis=1)
+    near = points[distances <= _NEARBY * max(distances.min(), reach)]
+    middle, half = (near.min(axis=0) + near.max(axis=0)) / 2, np.ptp(near, axis=0).max() / 2
+    half = _MARGIN * half if half > reach / 100 else reach
+    unit = 10.0 ** math.floor(math.log10(half)) / 2
+    if abs(middle).max() <= half / 2:
+        end = unit * math.ceil(max(_MARGIN * abs(near).max(), half) / unit)
+        return -end, end
+    low, high = unit * np.floor((middle - half) / unit), unit * np.ceil((middle + half) / unit)
+    return low.tolist(), high.tolist()
+
+
+def _level_between(least: float, most: float, level: float, step: float) -> float | None:
+    """`level` if it is, or else a round one a little beyond the end that is nearer to it.
+
+    For a distance with no inside, that is about a step, which makes a shell with no holes.
+    """
+    if not least < most:
+        return None
+    if least < level <= most:
+        return level
+    inset = max(0.02 * (most - least), min(step, (most - least) / 2))
+    wanted = least + inset if level <= least else most - inset
+    rounded = (float(f"{wanted:.{digits}g}") for digits in range(1, 10))
+    return next((one for one in rounded if abs(one - wanted) < inset / 4), None)
