@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import moderngl_window
+from examples.reaction_diffusion import Coral
 from PIL import Image, ImageGrab
 
 PICTURES = Path(__file__).parent / "pictures"
@@ -61,7 +63,21 @@ def viewer() -> None:
         window.terminate()
 
 
+def coral(frames: tuple[int, ...] = (15, 50, 110, 300), side: int = 320) -> None:
+    words = ["--window", "headless", "--backend", "egl", "--size", f"{side}x{side}"]
+    example = moderngl_window.create_window_config_instance(Coral, args=words)
+    whole = Image.new("RGB", (side * len(frames), side))
+    for frame in range(frames[-1] + 1):
+        example.wnd.use()
+        example.on_render(0, 0)
+        if frame in frames:
+            tile = Image.frombytes("RGB", (side, side), example.wnd.fbo.read(), "raw", "RGB", 0, -1)
+            whole.paste(tile, (side * frames.index(frame), 0))
+    whole.save(PICTURES / "coral.png", optimize=True)
+
+
 strip("gallery.png", TILES, 500)
 strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
 strip("sharp.png", [PART, f"{PART} --sharp"])
+coral()
 viewer()

@@ -31,7 +31,8 @@ def summarise(device: Capabilities, size: tuple[int, int], runs: Sequence[Run]) 
 def _summarise_run(run: Run) -> Summary:
     totals = np.percentile([frame.total_ms for frame in run.frames], list(_PERCENTILES.values()))
     stages = np.median([frame.stage_ms for frame in run.frames], axis=0)
-    draw = np.median([frame.draw_ms for frame in run.frames], axis=0)
+    making = np.median([frame.draw_ms[0] for frame in run.frames])
+    draw = np.array([making, stages[-1] - making])  # so that they add up
     return {
         "source": run.source,
         "mode": run.mode,
@@ -112,7 +113,8 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
             for name in ("renderer", "size")
             if baseline.get(name) != summary[name]
         ]
-        ours, theirs = summary["runs"][0], [*baseline["runs"], {}][0]
+        ours = summary["runs"][0]
+        theirs = next((run for run in baseline["runs"] if run["source"] == ours["source"]), ours)
         lines += [
             f"The baseline's {name} differed: {printable(json.dumps(theirs[name]))}."
             for name in ("level", "inside", "time", "params")

@@ -39,6 +39,7 @@ class Definition:
     idle_parameters: Mapping[str, str] = field(default_factory=dict)
     clocks: tuple[str, ...] = ("time",)  # the uniforms that take the time
     is_shadertoy: bool = False
+    channels: tuple[str, ...] = ()  # of Shadertoy's that it reads
 
 
 class GlslSource(Source):
@@ -51,7 +52,7 @@ class GlslSource(Source):
         self.animated, self.files = definition.animated, definition.files
         self.idle_parameters, self.has_field = definition.idle_parameters, True
         self.is_unframed, self.up = definition.is_shadertoy, "y" if definition.is_shadertoy else "z"
-        self._options = options
+        self._is_cropped = options.crop is not None
         self.checks_samples = _has_loops(definition.code)
         self._one_at_a_time, self._is_filtered = False, bool(options.blur)
         self.skips_samples = promise is not None
@@ -109,12 +110,14 @@ class GlslSource(Source):
         return self._promise.side_of(self.grid, device.call(top), settings.level)
 
     def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
-        if self._promise is None:
-            return super().why_empty(where, value_range)
-        return self._promise.why_empty(self.name, where)
+        if self._promise is not None:
+            return self._promise.why_empty(self.name, where)
+        channels = " and ".join(self._definition.channels)
+        black = f" It reads {channels}, and channels are black here." if channels else ""
+        return super().why_empty(where, value_range) + black
 
     def what_to_try(self, open_device: Callable[[], Device], settings: Settings) -> str:
-        if self._options.crop is not None:
+        if self._is_cropped or self._promise is not None:
             return ""
 
         def within(bounds: Bounds, resolution: Resolution) -> Source:
@@ -124,7 +127,10 @@ class GlslSource(Source):
 
     def facts(self) -> dict[str, str]:
         listed = ", ".join(one.described(name) for name, one in self.parameters.items())
-        return {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+        facts = {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+        if channels := ", ".join(self._definition.channels):
+            facts["channels"] = f"{channels}, read as black"
+        return facts
 
     def _uniforms(self, settings: Settings) -> Inputs:
         names, given = self._definition.uniforms, settings.params.items()

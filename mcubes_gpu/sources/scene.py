@@ -59,6 +59,7 @@ def _definition(written: Code, file: str, name: str) -> Definition:
         idle_parameters=idle,
         clocks=tuple(map(toy.uniform, clocks)) if toy else ("time",),
         is_shadertoy=toy is not None,
+        channels=toy.channels if toy else (),
     )
 
 

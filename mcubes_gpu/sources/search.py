@@ -43,16 +43,23 @@ def what_to_try(
         least, most = other.value_range(open_device, [other.box], settings)
         return _level_between(least, most, settings.level, abs(other.grid.axes).max())
 
+    def flags(bounds: Bounds) -> str:
+        if (level := level_in(bounds)) is None:
+            return ""
+        ends = " ".join(f"{end:g}" for end in np.ravel(np.array(bounds)))
+        return f"--bounds {ends}" + f" --level {level:.9g}" * (level != settings.level)
+
     centre, reach = (low + high) / 2, float((high - low).max()) / 2
-    found = _on_the_level(field, settings.level, centre, reach)
-    is_here = ((found >= low) & (found <= high)).all(axis=1).any()
-    bounds = _box_around(found, centre, reach) if len(found) else None
-    level = None if bounds is None else level_in(bounds)
-    if bounds is not None and level is not None and (level == settings.level or not is_here):
-        also = "" if level == settings.level else f" --level {level:.9g}"
-        return f"--bounds {' '.join(f'{end:g}' for end in np.ravel(np.array(bounds)))}{also}"
     level = level_in((low.tolist(), high.tolist()))
-    return "" if level in (None, settings.level) else f"--level {level:.9g}"
+    here = "" if level in (None, settings.level) else f"--level {level:.9g}"
+    found = _on_the_level(field, settings.level, centre, reach)
+    elsewhere = flags(_box_around(found, centre, reach)) if len(found) else ""
+    if ((found >= low) & (found <= high)).all(axis=1).any():  # it touches the level, at least
+        return ", or ".join(filter(None, [here, elsewhere * ("--level" not in elsewhere)]))
+    if elsewhere or level is not None:
+        return elsewhere or here
+    ends = (float(abs(centre).max() + reach) * scale for scale in _SCALES[2::2])
+    return next(filter(None, (flags((-end, end)) for end in ends)), "")  # it is constant here
 
 
 def _on_the_level(field: Field, level: float, centre: Array, reach: float) -> Array:

@@ -30,7 +30,15 @@ class Adapted(NamedTuple):
     code: Code  # that defines `field`
     used: Code  # what is kept of the shader, under its own names
     renamed: Collection[str]
-    animated: bool
+    reached: set[str]  # the names that it uses
+
+    @property
+    def animated(self) -> bool:
+        return not self.reached.isdisjoint(CLOCKS)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return tuple(sorted(name for name in self.reached if re.fullmatch(r"iChannel\d", name)))
 
     def uniform(self, name: str) -> str:
         return RENAMED + name if name in self.renamed else name
@@ -67,7 +75,7 @@ def adapt(code: Code, file: str) -> Adapted:
     renamed = {*_TAKEN, *_standard_names(), *own}
     *body, last = Code((*shader.code.lines, call)).renamed(renamed).lines
     field = last._replace(text=f"float field(vec3 mc_p) {{ {restarts}{last.text} }}")
-    return Adapted(Code((*body, field)), shader.code, renamed, bool(reached & set(CLOCKS)))
+    return Adapted(Code((*body, field)), shader.code, renamed, reached)
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from pathlib import Path
 from mcubes_gpu import cli
 from mcubes_gpu.gl.device import headless
 from mcubes_gpu.rendering.target import Target
-from tests.benchmarks import frames, peers, stages
+from tests.benchmarks import frames, peers, stages, textures
 from tests.benchmarks.measure import in_turn, table
 from tests.surfaces import open_surface
 
@@ -29,6 +29,7 @@ def run():
         with Target(device, (1280, 720)) as target:
             table([{"Side": side // 2, **frames.race(device, target, "cayley", side // 2)}])
     stages.run()
+    textures.run()
     peers.run(chart=False)
     with tempfile.TemporaryDirectory() as folder:
         assert cli.main(["capture", "--resolution", str(side // 2), "-o", folder]) == 0
