@@ -5,11 +5,11 @@ Drag to orbit.
 
 from pathlib import Path
 
-import glm
 import moderngl
 import moderngl_window
 import numpy as np
 from moderngl_window.scene import OrbitCamera
+from pyglm import glm
 
 import mcubes_gpu as mc
 

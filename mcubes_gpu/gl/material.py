@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import InputError, suggestion
+from mcubes_gpu.core import InputError, suggestion, whole
 from mcubes_gpu.core.arrays import by_columns
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.context import in_use
@@ -17,7 +17,9 @@ from mcubes_gpu.gl.raw import Raw
 
 _UNITS = range(64, 72)  # for its textures: the bottom of those that are ours to change
 _TEXTURES = (moderngl.Texture, moderngl.Texture3D, moderngl.TextureArray, moderngl.TextureCube)
+_NAME = re.compile(r"\b[A-Za-z_]\w*")
 _UNIFORMS = re.compile(r"^\s*(?:uniform\s+\w+|(?:ARRAY|VOLUME)\(\w+\))([^;]+);", re.MULTILINE)
+_DECLARATIONS = re.compile(r"\b(?:uniform|buffer|struct)\b(?:[^;{]|\{[^}]*\})*")
 
 
 class Material(NamedTuple):
@@ -32,11 +34,10 @@ class MaterialProgram(Program):
         self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], fragment: Code
     ) -> None:
         declared = " ".join(_UNIFORMS.findall("".join(code.text for code in stages.values())))
-        names = set(re.findall(r"[A-Za-z_]\w*", declared))
+        names = set(_NAME.findall(declared))
         ours = {stage: code.renamed(names) for stage, code in stages.items()}
         super().__init__(ctx, gl, {**ours, "frag": fragment}, ())
-        self._words = set(re.findall(r"\w+", fragment.text))
-        self._indexed = set(re.findall(r"(\w+)\s*\[", fragment.text))
+        self._declared = " ".join(_DECLARATIONS.findall(fragment.text))
         self._theirs: dict[str, Any] = {
             name: member
             for name in self.linked
@@ -71,7 +72,7 @@ class MaterialProgram(Program):
         members = [one for one in self._theirs if one.startswith((f"{name}.", f"{name}["))]
         if members:
             raise InputError(f"The uniform {name} is set by its members, such as {members[0]!r}.")
-        if not set(re.findall(r"\b[A-Za-z_]\w*", str(name)) or [name]) <= self._words:
+        if not set(_NAME.findall(str(name)) or [name]) <= set(_NAME.findall(self._declared)):
             hint = suggestion(str(name), self._theirs)
             raise InputError(f"fragment_shader has no uniform {name!r}.{hint}")
 
@@ -90,19 +91,19 @@ class MaterialProgram(Program):
 
     def _write(self, name: str, value: Any) -> None:
         member = self._theirs[name]
-        is_block = not isinstance(member, moderngl.Uniform)
-        kind, each = ("i", 1) if is_block else (member.fmt[-1], member.dimension)
-        count = each * getattr(member, "array_length", 1)  # without the elements that go unused
+        if not hasattr(member, "fmt"):
+            member.binding = whole(f"The binding of the block {name}", value, 2**15)
+            return
+        kind, count = member.fmt[-1], member.dimension * member.array_length
         try:
             numbers = np.asarray(by_columns(value)).ravel()
         except (TypeError, ValueError):
             numbers = np.empty(0)
-        fits = len(numbers) == count or (len(numbers) % each == 0 and name in self._indexed)
-        is_whole = kind in "fd" or (numbers.dtype.kind != "f" or (numbers % 1 == 0).all())
-        if not (numbers.dtype.kind in "biuf" and len(numbers) >= count and fits and is_whole):
+        is_array = re.search(rf"\b{name.rpartition('.')[2]}\s*\[", self._declared)
+        if is_array and len(numbers) % member.dimension == 0:
+            numbers = numbers[:count]  # a compiler drops the last elements if they go unused
+        is_right = numbers.dtype.kind in "biuf" and len(numbers) == count
+        if not is_right or (kind not in "fd" and (numbers % 1).any()):
             wanted = f"{count} {'' if kind in 'fd' else 'whole '}number{'s' * (count > 1)}"
             raise InputError(f"The uniform {name} takes {wanted}, not {value!r:.99}.")
-        if is_block:
-            member.binding = int(numbers[0])
-        else:
-            member.write(numbers[:count].astype(kind).tobytes())
+        member.write(numbers.astype(kind).tobytes())

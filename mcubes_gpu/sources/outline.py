@@ -43,7 +43,9 @@ class Item:
 
     @property
     def words(self) -> set[str]:
-        return set(_NAME.findall(text_of(self.tokens)))
+        """Those that it uses."""
+        own = {one.name for one in declarators(self.tokens)} if self.kind == "declaration" else ()
+        return {word for t in self.tokens if t not in own for word in _NAME.findall(t.text)}
 
     def erase(self) -> None:
         for token in self.tokens:
@@ -78,8 +80,9 @@ class Outline:
         """The names that these lead to, and that the items with no name do."""
         uses: dict[str, set[str]] = {}
         for item in self.items:
+            words = item.words
             for name in item.names or [""]:
-                uses.setdefault(name, set()).update(item.words)
+                uses.setdefault(name, set()).update(words)
         found, waiting = set[str](), {"", *roots}
         while waiting:
             found.add(name := waiting.pop())

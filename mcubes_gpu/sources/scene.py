@@ -45,8 +45,10 @@ def _definition(written: Code, file: str, name: str) -> Definition:
     is_ours = _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code)
     toy = None if is_ours else shadertoy.adapt(code, file)
     lines = list(walk(code))
-    clocks = shadertoy.CLOCKS if toy else ()
-    parameters, idle = read_parameters(list(walk(toy.used)) if toy else lines, clocks)
+    if toy is None:
+        parameters, idle = read_parameters(lines)
+    else:
+        parameters, idle = read_parameters(list(walk(toy.used)), toy.reached - {*shadertoy.CLOCKS})
     files = dict.fromkeys(line.file for line in code.lines)
     return Definition(
         name=name,
@@ -57,7 +59,7 @@ def _definition(written: Code, file: str, name: str) -> Definition:
         bounds=_bounds(file, lines),
         files=tuple(Path(one) for one in files if one != _UNNAMED),
         idle_parameters=idle,
-        clocks=tuple(map(toy.uniform, clocks)) if toy else ("time",),
+        clocks=tuple(map(toy.uniform, shadertoy.CLOCKS)) if toy else ("time",),
         is_shadertoy=toy is not None,
         channels=toy.channels if toy else (),
     )

@@ -117,17 +117,24 @@ def _variables(items: list[Item]) -> Iterator[Item]:
 
 def _warn_of_unset(file: str, used: list[Item], unused: list[Item]) -> None:
     kept, gone = (
-        " ".join(text_of(item.tokens) for item in items if item.kind != "declaration")
-        for items in (used, [item for item in unused if item.kind == "function"])
+        [text_of(item.tokens) for item in items if item.kind != "declaration"]
+        for items in (used, unused)
     )
-    unset = [
-        name
-        for item in _variables(used)
-        for name in (one.name.text for one in declarators(item.tokens) if not one.value)
-        if re.search(rf"\b{name}\b", kept)
-        and re.search(_ASSIGNED.format(name), gone)
-        and not re.search(_ASSIGNED.format(name), kept)
-    ]
+
+    def is_unset(name: str) -> bool:
+        shadowed = re.compile(rf"\b(?:{VALUE_TYPE.pattern})\s+{name}\b")
+        here, there = (
+            " ".join(t for t in texts if not shadowed.search(t)) for texts in (kept, gone)
+        )
+        assigned = re.compile(_ASSIGNED.format(name))
+        return bool(
+            re.search(rf"\b{name}\b", here) and assigned.search(there)
+        ) and not assigned.search(here)
+
+    valueless = (
+        one for item in _variables(used) for one in declarators(item.tokens) if not one.value
+    )
+    unset = [one.name.text for one in valueless if is_unset(one.name.text)]
     if unset:
         warn(
             f"In {file}, only mainImage sets {some_of(unset)}, and that is not run. "

@@ -19,7 +19,7 @@ _OF_INTEGERS = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|\^"
 
 
 def read_parameters(
-    lines: list[Live], supplied: Collection[str]
+    lines: list[Live], only: Collection[str] | None = None
 ) -> tuple[dict[str, Parameter], dict[str, str]]:
     """Those that can be set, and for the other uniforms of those kinds, why they cannot."""
     text = "\n".join(one.line.text for one in lines)
@@ -28,7 +28,7 @@ def read_parameters(
         here, kind = lines[text.count("\n", 0, declaration.end())], declaration[1]
         where = f"{here.line.file}:{here.line.number}"
         for name, given in _DECLARATOR.findall(declaration[2]):
-            if name in supplied:
+            if only is not None and name not in only:
                 continue
             if here.truth is False:
                 idle[name] = "declares it under a false #if"

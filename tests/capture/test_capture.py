@@ -1,14 +1,17 @@
 import csv
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.capture import folder
+from mcubes_gpu.capture import folder, timing
 from mcubes_gpu.marching_cubes.modes import GeometryShaderMode
+from mcubes_gpu.meshing.surface import Surface
 
 SMALL = ["--resolution", 16, "--frames", 3, "--size", "96x64"]
 
@@ -82,3 +85,49 @@ def test_what_cannot_work_is_refused_before_the_run(command, monkeypatch, words,
     assert (status, len(err.splitlines())) == (1, 1)
     assert message in err
     assert not Path("out").exists()
+
+
+def test_it_records_the_level_and_the_parameters_and_says_when_a_baselines_differ(command):
+    scene = "uniform vec2 c; uniform bool b; float field(vec3 p) { return p.x - c.x; }"
+    command("capture", scene, *SMALL, "--level", 0.25, "--param", "c=0.5,1", "-o", "a")
+    for run in json.loads(Path("a/summary.json").read_text())["runs"]:
+        assert (run["level"], run["params"]) == (0.25, {"c": [0.5, 1], "b": False})
+    _, out, _ = command("capture", scene, *SMALL, "--level", 0.25, "--baseline", "a", "-o", "b")
+    assert [line for line in out.splitlines() if "differed" in line] == [
+        'The baseline\'s params differed: {"c": [0.5, 1.0], "b": false}.'
+    ]
+
+
+def test_the_draw_is_told_apart_into_making_and_rasterising(command, monkeypatch):
+    clock, draw = [0.0], Surface.draw
+
+    def costed(surface, *arguments):
+        """A second for each triangle that is made, and a millisecond for each pixel."""
+        ctx = surface.device.ctx
+        ctx.fbo.clear()
+        draw(surface, *arguments)
+        pixels = np.frombuffer(ctx.fbo.read(), np.uint8).reshape(-1, 3).any(axis=1).sum()
+        clock[0] += surface.triangle_count() + pixels / 1000
+
+    monkeypatch.setattr(Surface, "draw", costed)
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    assert "+ raster" in command("capture", *SMALL, "--frames", 1, "-o", "out")[1]
+    runs = json.loads(Path("out/summary.json").read_text())["runs"]
+    for run, row in zip(runs, rows("out/frames.csv"), strict=True):
+        covered = np.asarray(Image.open(f"out/{run['mode']}-16x16x16.png"))[..., :3].any(axis=2)
+        expected = {"make_triangles": 1000 * run["triangles"], "rasterise": covered.sum()}
+        assert covered.sum() > 200
+        assert run["draw_ms"] == pytest.approx(expected, abs=0.01)
+        assert float(row["rasterise_ms"]) == pytest.approx(covered.sum(), abs=0.01)
+
+
+def test_several_resolutions_make_a_line_for_each_mode(command, monkeypatch):
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: figures.append(f) or save(f, *a, **k))
+    command("capture", *SMALL, "--resolution", 24, "--resolution", 8, "-o", "out")
+    runs = json.loads(Path("out/summary.json").read_text())["runs"]
+    lines = {line.get_label(): line.get_xydata() for line in figures[0].axes[0].lines}
+    assert list(lines) == ["histopyramid", "geometry-shader"]
+    for mode, points in lines.items():
+        own = [(run["shape"][0], run["frame_ms"]["median"]) for run in runs if run["mode"] == mode]
+        np.testing.assert_allclose(points, sorted(own))

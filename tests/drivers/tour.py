@@ -24,6 +24,13 @@ DATA = noise((9, 20, 70))
 STEP = "float advance(float value, inout vec4 state) { return state.x = 0.5 * state.x + value; }"
 LONG_LOOP = "float field(vec3 p) { for (int i = 0; i < 20000; i++) p = p.yzx; return p.x; }"
 
+SHADERTOY = """float time, glow;
+vec2 map(vec3 p) {
+    float sample;
+    glow += texture(iChannel0, p).x + fwidth(p.x) + iMouse.x / iResolution.x + time;
+    return vec2(length(p) - 0.5 * iTime + sample, glow + gl_FragCoord.x);
+}"""
+
 
 def meshes():
     uneven = mc.Volume((DATA * 255).astype("u1"))
@@ -42,6 +49,7 @@ def meshes():
     with tempfile.TemporaryDirectory() as folder:
         (scene := Path(folder, "long.glsl")).write_text(LONG_LOOP)
         yield mc.extract(scene, resolution=6)
+    yield mc.extract(SHADERTOY, resolution=12, time=1)
     yield mc.extract(balls, resolution=40, brick=30)
     yield mc.extract("flange", resolution=60, lipschitz=1, brick=40)
     yield mc.extract("x^2 + y^2 = 0.2", resolution=50, lipschitz=0.3, closed=True)
@@ -59,6 +67,12 @@ def frames(device):
                 surface.settings = replace(surface.settings, level=level)
                 yield surface.build("histopyramid").triangles()
             yield surface.mesh().faces
+
+
+def textures(ctx):
+    for dtype, options in [("f2", {"level": 99}), ("i2", {"level": 99}), ("u4", {"label": 3})]:
+        texture = ctx.texture3d(DATA.shape[::-1], 1, abs(DATA * 200).astype(dtype), dtype=dtype)
+        yield mc.extract(texture, **options).vertices
 
 
 def blocks(ctx):
@@ -109,7 +123,13 @@ def main(path):
     Program.bind = lambda self, inputs: (given[self].update(inputs), bind(self, inputs))
     arrays = [array for mesh in meshes() for array in (mesh.vertices, mesh.normals, mesh.faces)]
     with headless() as device:
-        results = [*arrays, *frames(device), *blocks(device.ctx), *views(device)]
+        results = [
+            *arrays,
+            *frames(device),
+            *textures(device.ctx),
+            *blocks(device.ctx),
+            *views(device),
+        ]
         null = not device.ctx.mglo._context.load_opengl_function("glDispatchCompute")
     record = {
         "results": results,

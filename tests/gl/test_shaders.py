@@ -31,6 +31,11 @@ VARIANTS = [
         {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 0, "TALLY": 0}
         | dict.fromkeys(["PAINTED", "TRANSLUCENT", "CUT_FACE", "LIVE"], 1),
     ),
+    (
+        410,
+        {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}
+        | dict.fromkeys(["MATERIAL", "COLOURED"], 1),
+    ),
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0, **SKIPPING}),
 ]
 

@@ -3,17 +3,13 @@
 import moderngl
 import numpy as np
 import pytest
-from pyrr import matrix44
 
 import mcubes_gpu as mc
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.marching_cubes.modes import MODES
+from tests.frames import PROJECTION, VIEW, nothing_read_back
 from tests.oracle import assert_same_mesh, dot, in_order, noise
 from tests.surfaces import open_surface
-
-VIEW = matrix44.create_look_at(np.array([0.0, 0, 3]), np.zeros(3), np.array([0.0, 1, 0]))
-PROJECTION = matrix44.create_orthogonal_projection(-1, 1, -1, 1, 1, 5)
-NEVER_WAIT = {"memory_barrier", "fbo", "_write_uniform", "error", "default_texture_unit"}
 
 
 @pytest.fixture
@@ -68,20 +64,6 @@ def test_the_modes_draw_one_picture(device, framebuffer):
     assert all((abs(other - pictures[0]) > 1).mean() < 1e-3 for other in pictures[1:])
 
 
-class Recorder:
-    """Stands between moderngl's Python objects and its C ones, so no call to OpenGL escapes it."""
-
-    def __init__(self, wrapped, calls):
-        vars(self).update(wrapped=wrapped, calls=calls)
-
-    def __getattr__(self, name):
-        self.calls.add(name)
-        return getattr(self.wrapped, name)
-
-    def __setattr__(self, name, value):
-        setattr(self.wrapped, name, value)
-
-
 @pytest.mark.parametrize(
     ("options", "animated"),
     [
@@ -91,31 +73,19 @@ class Recorder:
     ],
 )
 def test_histopyramid_frames_read_nothing_back_and_never_wait(
-    device, framebuffer, monkeypatch, whole_slabs, options, animated
+    device, framebuffer, whole_slabs, options, animated
 ):
-    def refuse(*_, **__):
-        raise AssertionError("a frame read from the GPU")
-
     with mc.Isosurface("cayley", ctx=device.ctx, **options) as surface:
         for surface.level in (0.01, 0):
             surface.draw(VIEW, PROJECTION)
-        before, calls = picture(framebuffer), set()
-        with monkeypatch.context() as patch:
-            for kind in vars(moderngl).values():
-                for name in ("read", "read_into", "read_chunks", "read_chunks_into"):
-                    if isinstance(kind, type) and hasattr(kind, name):
-                        patch.setattr(kind, name, refuse)
-            patch.setattr(moderngl.Query, "__enter__", refuse)
-            patch.setattr(surface._device.gl, "Finish", refuse)
-            patch.setattr(device.ctx, "mglo", Recorder(device.ctx.mglo, calls))
+        before = picture(framebuffer)
+        with nothing_read_back(device.ctx):
             for step in range(1, 5):
                 surface.level = 0.1 * step
                 if animated:
                     surface.time, surface.params["twist"] = step, 9 + step
                 framebuffer.clear()
                 surface.draw(VIEW, PROJECTION)
-        assert {name for name in calls if not name.startswith("_set_")} <= NEVER_WAIT
-        assert "fbo" in calls
         assert abs(picture(framebuffer) - before).mean() > 1
 
 

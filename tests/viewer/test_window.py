@@ -73,6 +73,21 @@ def width_of_surface(viewer):
     return right - left
 
 
+def test_each_kind_of_parameter_has_its_control(launch):
+    scene = """uniform bool twice; uniform int tenths = 1;  // range 1 4
+        uniform vec3 centre;
+        float field(vec3 p) { return length(p - centre) - float(tenths) * (twice ? 0.2 : 0.1); }"""
+    viewer, (_, first) = launch(*VIEW, scene), SLIDER
+    small = viewer.eventually(lambda: width_of_surface(viewer))
+    viewer.click(977, first)
+    viewer.eventually(lambda: 1.8 * small < width_of_surface(viewer) < 2.2 * small)
+    viewer.drag((1000, first + 23), (1190, first + 23))
+    viewer.eventually(lambda: 7 * small < width_of_surface(viewer) < 9 * small)
+    top = viewer.surface_box(VIEW_WIDTH)[1]
+    viewer.drag((1160, first + 46), (1140, first + 46))  # the third of three, which is z
+    viewer.eventually(lambda: viewer.surface_box(VIEW_WIDTH)[1] > top + 30)
+
+
 def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
     scene = tmp_path / "ball.glsl"
     scene.write_text(SCENE)
