@@ -164,10 +164,10 @@ class Isosurface(Releasable):
             )
         super().__setattr__(name, value)
 
-    def update(self, array: ArrayLike | None = None) -> None:
+    def update(self, array: ArrayLike | moderngl.Texture3D | None = None) -> None:
         """Take the samples anew: from the texture, the array or the function, or from `array`.
 
-        That must have the first one's shape. The level stays as it is.
+        That is an array for an array and a texture for a texture, of the same shape.
         """
         surface, array = self._updated(), self._array if array is None else array
         found = with_samples(self._found, array)

@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Error
+from mcubes_gpu.core import Array, Error, InputError
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.compute import ComputeRunner
@@ -106,6 +106,10 @@ class Device:
 
         With a filter that blends integers, or that needs absent mipmaps, it would read as zero.
         """
+        self.errors.check()
+        texture.use(SCRATCH_UNIT)
+        if self.errors.flags() or self.gl.volume_size() != texture.size:
+            raise InputError("The texture belongs to another context than the current one.")
         self.submitter.uploaded()
         sampler: Any = self.ctx.sampler(filter=(moderngl.NEAREST, moderngl.NEAREST))
         sampler.texture = texture

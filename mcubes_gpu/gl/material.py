@@ -16,10 +16,17 @@ from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.raw import Raw
 
 _UNITS = range(64, 72)  # for its textures: the bottom of those that are ours to change
-_TEXTURES = (moderngl.Texture, moderngl.Texture3D, moderngl.TextureArray, moderngl.TextureCube)
+_SAMPLERS = {  # the types of uniform that can read each: of floats, ints, uints, and others
+    moderngl.Texture: (0x8B5E, 0x8DCA, 0x8DD2, 0x8B62, 0x9108, 0x9109, 0x910A),
+    moderngl.Texture3D: (0x8B5F, 0x8DCB, 0x8DD3),
+    moderngl.TextureCube: (0x8B60, 0x8DCC, 0x8DD4, 0x8DC5),
+    moderngl.TextureArray: (0x8DC1, 0x8DCF, 0x8DD7, 0x8DC4),
+}
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _UNIFORMS = re.compile(r"^\s*(?:uniform\s+\w+|(?:ARRAY|VOLUME)\(\w+\))([^;]+);", re.MULTILINE)
-_DECLARATIONS = re.compile(r"\b(?:uniform|buffer|struct)\b(?:[^;{]|\{[^}]*\})*")
+# Of a block, only its name: that is all that can be given.
+_DECLARATIONS = re.compile(r"\bstruct\b[^}]*\}[^;]*|\b(?:uniform|buffer)\b(?:(?!struct\b)[^;{])*")
+_LINKER_HEADING = re.compile(r".*Linker failed Program =+ (?:error: )?")
 
 
 class Material(NamedTuple):
@@ -36,13 +43,22 @@ class MaterialProgram(Program):
         declared = " ".join(_UNIFORMS.findall("".join(code.text for code in stages.values())))
         names = set(_NAME.findall(declared))
         ours = {stage: code.renamed(names) for stage, code in stages.items()}
-        super().__init__(ctx, gl, {**ours, "frag": fragment}, ())
+        try:
+            super().__init__(ctx, gl, {**ours, "frag": fragment}, ())
+        except InputError as error:
+            if not (heading := _LINKER_HEADING.match(str(error))):
+                raise
+            raise InputError(
+                f"fragment_shader does not link: {str(error)[heading.end() :]}. It must be desktop "
+                f"GLSL, and can read `in vec3 world_position;` and `in vec3 world_normal;`."
+            ) from None
         self._declared = " ".join(_DECLARATIONS.findall(fragment.text))
         self._theirs: dict[str, Any] = {
             name: member
             for name in self.linked
             if not name.startswith(RENAMED) and hasattr(member := self.linked[name], "value")
         }
+        self._kinds = {name: getattr(one, "gl_type", 0) for name, one in self._theirs.items()}
         for member in self._theirs.values():
             if getattr(member, "fmt", "") == "1i":  # as in `set_unit`
                 member.gl_type = raw.INT
@@ -58,7 +74,7 @@ class MaterialProgram(Program):
         for name, value in uniforms.items():
             if name not in self._theirs:
                 self._check_declared(name)
-            elif isinstance(value, (*_TEXTURES, moderngl.Sampler)):
+            elif type(value) in _SAMPLERS:
                 self._write(name, self._bound(name, value, next(units, None)))
             else:
                 self._write(name, value)
@@ -72,13 +88,18 @@ class MaterialProgram(Program):
         members = [one for one in self._theirs if one.startswith((f"{name}.", f"{name}["))]
         if members:
             raise InputError(f"The uniform {name} is set by its members, such as {members[0]!r}.")
+        if (array := str(name).rpartition("[")[0]) in self._theirs:
+            raise InputError(f"An array is set whole: give all of {array!r}, not {name!r}.")
         if not set(_NAME.findall(str(name)) or [name]) <= set(_NAME.findall(self._declared)):
-            hint = suggestion(str(name), self._theirs)
+            hint = (
+                suggestion(str(name), self._theirs)
+                or f" It has: {', '.join(self._theirs) or 'none'}."
+            )
             raise InputError(f"fragment_shader has no uniform {name!r}.{hint}")
 
     def _bound(self, name: str, texture: Any, unit: int | None) -> int:
-        if self._theirs[name].fmt != "1i":
-            raise InputError(f"The uniform {name} is no sampler, so it takes no texture.")
+        if self._kinds[name] not in _SAMPLERS[type(texture)]:
+            raise InputError(f"The uniform {name} is no sampler for a {type(texture).__name__}.")
         if not in_use(texture, type(texture)) or texture.ctx is not self._ctx:
             raise InputError(f"The texture for {name} has been released, or is another context's.")
         if unit is None:

@@ -10,7 +10,8 @@ from mcubes_gpu.gl.loader import PROTOTYPE, lookup_of
 DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
 PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
 DRAW_INDIRECT_BUFFER, DISPATCH_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x90EE, 0x8C8E
-TEXTURE0, TEXTURE_2D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x8C2A
+TEXTURE0, TEXTURE_2D, TEXTURE_3D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x806F, 0x8C2A
+_TEXTURE_SIDES = (0x1000, 0x1001, 0x8071)
 INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
 UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
 INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # by their components
@@ -51,6 +52,7 @@ _ARGUMENTS = {
     "GenFramebuffers": "ip",
     "GenTextures": "ip",
     "GetIntegerv": "ip",
+    "GetTexLevelParameteriv": "iiip",
     "IsEnabled": "i",
     "PixelStorei": "ii",
     "PolygonMode": "ii",
@@ -82,6 +84,15 @@ class Raw:
     def integers(self, name: int, count: int = 1) -> list[int]:
         self.GetIntegerv(name, self._answer)
         return self._answer[:count]
+
+    def volume_size(self) -> tuple[int, ...]:
+        """Of the 3D texture on the active unit."""
+
+        def side(name: int) -> int:
+            self.GetTexLevelParameteriv(TEXTURE_3D, 0, name, self._answer)
+            return int(self._answer[0])
+
+        return tuple(map(side, _TEXTURE_SIDES))
 
     def generate(self, kind: str) -> int:
         """The name of a new object, of "Textures" or "Framebuffers"."""

@@ -13,6 +13,7 @@ from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.threshold import Encoding, clamp32
 
 _SAMPLERS = {"u": "usampler3D", "i": "isampler3D"}  # by the first letter of moderngl's dtype
+_EXACT_SPAN = 1 << 23  # float32 holds every integer within twice this
 _PACKED = ("u1", "i1", "u2", "i2")
 
 
@@ -70,9 +71,9 @@ class TextureSource(Source):
         return {}
 
     def encoding(self, settings: Settings) -> Encoding:
-        """32-bit integers go as their difference from the level, as in `differences`."""
+        """32-bit integers count from a round number near the level, so there they are exact."""
         is_wide = self._holds_integers and self.dtype.kind == "f"
-        return Encoding(origin=settings.level if is_wide else 0)
+        return Encoding(origin=round(settings.level / _EXACT_SPAN) * _EXACT_SPAN if is_wide else 0)
 
     def default_level(self) -> float:
         if self._label is None:

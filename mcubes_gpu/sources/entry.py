@@ -12,7 +12,8 @@ from mcubes_gpu.sources.outline import VALUE_TYPE, Outline
 _DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")
 _NUMBERS = re.compile(r"float|vec[234]")
-_LIKE_A_DISTANCE = re.compile(r"[dt]|sdf?|\w*dist\w*|dst", re.IGNORECASE)
+_LIKE_A_DISTANCE = (r"d|de|sdf?|dst|dist(ance)?", r"\w*dist(ance)?", r"t")  # the likeliest first
+_COMPONENT_READ = re.compile(r"\bmap\s*\((?:[^()]|\([^()]*\))*\)\s*\.\s*(\w+)")
 _LIKE_A_TIME = re.compile(r"t|\w*time", re.IGNORECASE)
 
 
@@ -33,14 +34,15 @@ def entry_call(shader: Outline, file: str) -> Line:
     """Statements that return the distance at `mc_p`, as if they stood on the function's line."""
     functions = sorted(_functions_of_a_point(shader), key=lambda one: len(one.arguments))
     text, named = shader.code.text, {one.name: one for one in reversed(functions)}
-    has_map = "map" in named or "map" in shader.macros
+    by_macros = [item for item in shader.items if item.kind in ("macro", "unknown")]
+    mention = next((t for item in by_macros for t in item.tokens if t.text == "map"), None)
+    has_map = "map" in named or mention is not None
     if "field" in named and (not has_map or len(re.findall(r"\bfield\s*\(", text)) == 1):
         return _call(named["field"], shader)  # it was added to be called by us
     if "map" in named:
         return _call(named["map"], shader)
-    if has_map:
-        macro = next(item for item in shader.items if item.names == {"map"})
-        return shader.lines[macro.tokens[0].row].line._replace(text="return float(map(mc_p));")
+    if mention is not None:
+        return shader.lines[mention.row].line._replace(text="return float(map(mc_p));")
     others = [one.name for one in functions if one.kind == "float" and not one.arguments[1:]]
     advice = (
         f" If {others[-1]} is its distance, add a line: #define map {others[-1]}" if others else ""
@@ -90,6 +92,12 @@ def _call(function: _Function, shader: Outline) -> Line:
     if kind == "void" and results:
         declarations += f"{result}; "
         result, kind = f"mc_{results[0]}", arguments[results[0]].kind
+    read = _COMPONENT_READ.findall(shader.code.text)
+    if name == "map" and "vec" in kind and read and {*read} <= {*"yzwgba"}:
+        warn(
+            f"{line.file}:{line.number}: map's first component is meshed, but the shader reads "
+            f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
+        )
     if not VALUE_TYPE.fullmatch(kind):
         result += "." + _distance_in(kind, shader, function)
     return line._replace(text=f"{declarations}return float({result});")
@@ -110,4 +118,9 @@ def _distance_in(struct: str, shader: Outline, function: _Function) -> str:
             f"{function.line.file}:{function.line.number}: {function.name} returns {struct}, which "
             f"holds no distance. It must give a float, a vector, or a struct with one of those."
         )
-    return min(members, key=lambda m: (not _LIKE_A_DISTANCE.fullmatch(m[1]), m[0] != "float"))[1]
+
+    def rank(member: tuple[str, str]) -> list[bool]:
+        unlike = [not re.fullmatch(form, member[1], re.IGNORECASE) for form in _LIKE_A_DISTANCE]
+        return [*unlike, member[0] != "float"]
+
+    return min(members, key=rank)[1]

@@ -22,7 +22,7 @@ _DEPTHS = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 @dataclass(eq=False)
 class Token:
-    """A word, a sign, or a whole directive. The shader is edited by changing `text`."""
+    """A word or a sign. The shader is edited by changing `text`."""
 
     text: str
     row: int
@@ -151,8 +151,6 @@ def _joined(code: Code) -> Code:
 
 
 def _tokens(text: str, row: int) -> list[Token]:
-    if text.lstrip().startswith("#"):
-        return [Token(text, row)]
     return [Token(word, row, gap) for gap, word in _TOKEN.findall(text.rstrip())]
 
 

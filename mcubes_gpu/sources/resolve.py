@@ -77,7 +77,7 @@ def find_source(
     return Found(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
-def with_samples(found: Found, array: ArrayLike | None) -> Found:
+def with_samples(found: Found, array: Any) -> Found:
     """With an array's samples in place of its own, or with none given, as it now is."""
     content = found.content
     if isinstance(content, Definition | Particles):
@@ -87,6 +87,10 @@ def with_samples(found: Found, array: ArrayLike | None) -> Found:
         )
     if array is None:
         return found
+    if isinstance(content, moderngl.Texture3D) and hasattr(array, "mglo"):
+        if (texture := checked_texture(array, content.ctx)).size != content.size:
+            raise InputError(f"update needs a texture of size {content.size}, not {texture.size}.")
+        return found._replace(content=texture)
     if not isinstance(content, Volume):
         raise InputError("Only an array's samples can be replaced. Call update() with nothing.")
     if isinstance(array, Volume | str | os.PathLike) or hasattr(array, "mglo"):

@@ -14,7 +14,7 @@ from mcubes_gpu.sources.uniforms import PRECISION, note_evaluator, read_paramete
 
 _SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
-_LIKE_GLSL = re.compile(r"\b(?:float|void|vec[234])\s+\w+\s*\(|#\s*define\s|;\s*}")
+_LIKE_GLSL = [re.compile(r"[;{]|#\s*define\b"), re.compile(r"\b(?:vec3|field|map|mainImage)\b")]
 _INCLUDED = [SHADERS / "include"]
 _MAX_BYTES = 1 << 20
 _UNNAMED = "scene"
@@ -22,7 +22,7 @@ _UNNAMED = "scene"
 
 def is_glsl(text: str) -> bool:
     """No formula is."""
-    return bool(_LIKE_GLSL.search(text))
+    return all(sign.search(text) for sign in _LIKE_GLSL)
 
 
 def read_scene(path: Path) -> Definition:

@@ -59,9 +59,13 @@ def adapt(code: Code, file: str) -> Adapted:
     shader = Outline(Code((*_standard().lines, *lines)))
     _settle_clashes(shader)
     call = entry_call(shader, file)
-    reached = shader.reached(re.findall(r"\w+", call.text))
+    roots = set(re.findall(r"\w+", call.text))
+    if "##" in code.text:  # a macro may put any name together
+        theirs = (item for item in shader.items if not _is_standard(item))
+        roots |= {name for item in theirs for name in item.names if not name.startswith("main")}
+    reached = shader.reached(roots)
     unused = [item for item in shader.items if item.names and not item.names & reached]
-    used = [item for item in shader.items if item not in unused and item.kind != "macro"]
+    used = [item for item in shader.items if item not in unused]
     _warn_of_unset(file, used, unused)
     for item in unused:
         if item.kind != "macro":  # which an #if may still ask about
@@ -131,14 +135,11 @@ def _warn_of_unset(file: str, used: list[Item], unused: list[Item]) -> None:
             re.search(rf"\b{name}\b", here) and assigned.search(there)
         ) and not assigned.search(here)
 
-    valueless = (
-        one for item in _variables(used) for one in declarators(item.tokens) if not one.value
-    )
-    unset = [one.name.text for one in valueless if is_unset(one.name.text)]
-    if unset:
+    names = (name for item in _variables(used) for name in sorted(item.names))
+    if unset := list(filter(is_unset, names)):
         warn(
             f"In {file}, only mainImage sets {some_of(unset)}, and that is not run. "
-            f"For other than zero, give a value in the declaration."
+            f"Move the value to the declaration, where it may use iTime."
         )
 
 
@@ -167,8 +168,9 @@ def _start_at_zero(item: Item, shader: Outline) -> dict[str, str]:
     for at, token in enumerate(tokens[first:-1], first):
         earlier, before, _, name, after = words[at : at + 5]
         in_struct = token.text in ("struct", "uniform") or (in_struct and token.text != "}")
-        starts = before in (";", "{", "}") or (earlier, before) == ("for", "(")
-        starts = starts or (before in ("highp", "mediump", "lowp") and earlier in (";", "{", "}"))
+        starts = (earlier if before in ("highp", "mediump", "lowp") else before) in (";", "{", "}")
+        # A macro's statements may be a struct's members.
+        starts = (starts and item.kind != "macro") or (earlier, before) == ("for", "(")
         if not starts or in_struct or after == "(" or not name.isidentifier():
             continue
         kind = expanded(token.text, shader.lines[token.row].macros).strip()

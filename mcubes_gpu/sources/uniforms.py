@@ -63,7 +63,7 @@ def _resolved(expression: str, lines: list[Live], here: Live, usual: dict[str, s
 
     def constant_named(word: re.Match[str]) -> str:
         found = re.search(rf"\bconst\s+(?:\w+\s+)?(float|int)\s+{word[0]}\s*=([^;]+);", text)
-        is_plain = found and (found[1] == "float" or not _OF_INTEGERS.search(found[2]))
+        is_plain = found and (found[1] == "float" or "/" not in expression + found[2])
         return f"({found[2]})" if found and is_plain else usual.get(word[0], word[0])
 
     for _ in range(3):

@@ -148,6 +148,8 @@ def test_textures_are_given_as_themselves_or_by_their_units_and_blocks_by_bindin
     declarations = "uniform sampler2D a; uniform samplerCube b; uniform Block { vec4 c; };"
     colour = "texture(a, vec2(0.5)).r, texture(b, world_normal).r, c.x"
     assert shaded(colour, declarations, a=2, b=cube, Block=3).tolist() == [2, 3, 4]
+    with pytest.raises(mc.Error, match="a is no sampler for a TextureCube"):
+        shaded(colour, declarations, a=cube)
     block.release()
 
 
@@ -172,7 +174,10 @@ def test_an_error_gives_the_callers_line(ball, drawn, mode, start):
     assert drawn(ball, VIEW, PROJECTION, mode).any()
 
 
-TINTED = shader("tint * count", "uniform vec3 tint; uniform int count;")
+TINTED = shader(
+    "tint * count + more[1] + member",
+    "uniform vec3 tint; uniform int count; uniform float more[2]; uniform B { float member; };",
+)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +188,9 @@ TINTED = shader("tint * count", "uniform vec3 tint; uniform int count;")
         ({"uniforms": {"a": 1}}, "none is given"),
         ({"fragment_shader": TINTED, "color": "red"}, "color is for our own shading"),
         ({"fragment_shader": "material.frag"}, "whole shader's text"),
-        ({"fragment_shader": shader("uv, 0", "in vec2 uv;")}, "uv"),
+        ({"fragment_shader": shader("uv, 0", "in vec2 uv;")}, "uv.* can read `in vec3 world_"),
+        ({"fragment_shader": TINTED, "uniforms": {"more[1]": 1}}, "An array is set whole"),
+        ({"fragment_shader": TINTED, "uniforms": {"member": 1}}, "no uniform 'member'"),
         ({"fragment_shader": TINTED, "uniforms": {"tnit": 1}}, "no uniform 'tnit'. Did you mean"),
         ({"fragment_shader": TINTED, "uniforms": {"colour": 1}}, "no uniform 'colour'"),
         ({"fragment_shader": TINTED, "uniforms": {"tint": (1, 2)}}, "tint takes 3 numbers"),

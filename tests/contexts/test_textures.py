@@ -108,6 +108,18 @@ def test_the_surface_changes_at_update_and_not_before(ctx, drawn, mode):
         assert radius() == pytest.approx(0.7, abs=0.01)
 
 
+def test_integers_are_kept_too_and_another_texture_can_take_over(ctx):
+    first, second = (texture_of(ctx, (1000 * ball(radius)).astype("i4")) for radius in (0.5, 0.8))
+    with mc.Isosurface(first, 0, ctx) as surface:
+        first.release()
+        surface.level = 100
+        assert surface.mesh().vertices.max() == pytest.approx(0.4, abs=0.01)
+        surface.update(second)
+        assert surface.mesh().vertices.max() == pytest.approx(0.7, abs=0.01)
+        with pytest.raises(mc.Error, match=r"of size \(40, 40, 40\), not \(37, 12, 7\)"):
+            surface.update(texture_of(ctx, NOISE))
+
+
 def test_a_compute_shaders_stores_need_no_barrier(ctx):
     if ctx.version_code < 430:
         pytest.skip(NOT_IN_4_1)
@@ -141,7 +153,7 @@ def test_a_wrong_texture_gets_one_clear_message(ctx):
     good, released = (texture_of(ctx, NOISE) for _ in range(2))
     released.release()
     device = shared_device()
-    foreign = device.call(lambda: texture_of(device.ctx, NOISE))
+    foreign = device.call(lambda: texture_of(device.ctx, NOISE[:5, :5, :5].copy()))
     for given, options, words in [
         (ctx.texture3d((4, 4, 4), 3), {}, "has 3 channels"),
         (ctx.texture3d((4, 1, 4), 1), {}, "is 4x1x4"),

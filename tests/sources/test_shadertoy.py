@@ -24,8 +24,8 @@ MANNERS = {
     "a vector": "vec2 map(in vec3 p) { return vec2(length(p) - .5, 7.); }",
     "a prototype": "vec4 map(const in highp vec3);\nvec4 map(const in highp vec3 p)\n"
     "{ return vec4(length(p) - .5, p); }",
-    "a struct": "struct Hit { int id; float shine, dist; };\n"
-    "Hit map(vec3 p) { return Hit(1, 9., length(p) - .5); }",
+    "a struct": "struct Hit { int id; float distortion, t, d; };\n"
+    "Hit map(vec3 p) { return Hit(1, 9., 9., length(p) - .5); }",
     "a macro": "#define map(p) (length(p) - R)\n#define R .5",
     "another name": "float scene(vec3 p) { return length(p) - .5; }\n#define map scene",
     "overloads": "float map(float v, float a, float b) { return mix(a, b, v); }\n"
@@ -69,6 +69,12 @@ MANNERS = {
     "continued lines": "#define BALL(name, r) \\\n  float name(vec3 p) { \\\n"
     "return length(p) - r; }\n"
     "BALL(ball, .5)\nfloat unused() { return dFdx(1.); }\nfloat map(vec3 p) { return ball(p); }",
+    "a loop in a macro": "#define REP(i, n) for (int i; i < n; i++)\n"
+    "float map(vec3 p) { float r = 0.; REP(i, 2) REP(j, 2) r += .125; return length(p) - r; }",
+    "pasted names": "#define SDF(name) float name(vec3 p)\n#define SHAPE(name) sd##name(p)\n"
+    "float sdBall(vec3 p) { return length(p) - .5; }\nSDF(map) { return SHAPE(Ball); }",
+    "WebGL's branch": "#ifdef GL_ES\n#define R .5\n#else\n#define R .7\n#endif\n"
+    "float map(vec3 p) { return length(p) - R; }",
     "branches": "#define ZERO min(iFrame, 0)\n#if HW_PERFORMANCE == 0\nfloat map(vec3 p) {\n#else\n"
     "float map(vec3 p, int fine) {\n#endif\nfloat r = 0.; for (int i = ZERO; i < 5; i++) r += .1;\n"
     "return length(p) - r; }",
@@ -131,9 +137,14 @@ def test_a_scene_with_a_field_stays_what_it_was():
             "s = 1, n = 0",
         ),
         (
-            "float swell;\nfloat map(vec3 p) { return length(p) - .5 - swell; }\n"
+            "float swell = 0.;\nfloat map(vec3 p) { return length(p) - .5 - swell; }\n"
             "void mainImage(out vec4 c, vec2 p) { swell = iTime; }",
             "only mainImage sets swell",
+        ),
+        (
+            "vec2 map(vec3 p) { return vec2(length(p) - .5, 1); }\n"
+            "void mainImage(out vec4 c, vec2 p) { c.x = map(vec3(p, 1)).y; }",
+            r"the shader reads \.y",
         ),
     ],
 )
