@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Error, InputError
+from mcubes_gpu.core import Array, Error
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.compute import ComputeRunner
@@ -99,28 +99,6 @@ class Device:
         program = self.programs.get((files, tuple(defines.items()), material.shader), link)
         program.set_uniforms(material.uniforms)
         return program
-
-    @contextlib.contextmanager
-    def as_stored(self, texture: moderngl.Texture3D) -> Iterator[moderngl.Sampler]:
-        """A caller's texture as a pass's input, whatever its filter and its swizzle.
-
-        With a filter that blends integers, or that needs absent mipmaps, it would read as zero.
-        """
-        self.errors.check()
-        texture.use(SCRATCH_UNIT)
-        if self.errors.flags() or self.gl.volume_size() != texture.size:
-            raise InputError("The texture belongs to another context than the current one.")
-        self.submitter.uploaded()
-        sampler: Any = self.ctx.sampler(filter=(moderngl.NEAREST, moderngl.NEAREST))
-        sampler.texture = texture
-        if (swizzle := texture.swizzle)[0] != "R":
-            texture.swizzle = "RGBA"
-        try:
-            yield sampler
-        finally:
-            sampler.release()
-            if swizzle[0] != "R":
-                texture.swizzle = swizzle
 
     def run(
         self, code: Pass, extent: int | Counted | Triple, inputs: Inputs, outputs: Outputs

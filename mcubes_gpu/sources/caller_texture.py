@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Grid, InputError, dimensions
-from mcubes_gpu.gl import Defines, Inputs, Pass, in_use
+from mcubes_gpu.gl import Defines, Inputs, Pass, as_stored, in_use
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -62,7 +62,7 @@ class TextureSource(Source):
             "MASK": int(self._label is not None),
         }
         origin = self.encoding(settings).origin if self._label is None else self._label
-        with samples.device.as_stored(texture) as given:
+        with as_stored(samples.device, texture) as given:
             inputs = {**samples.inputs, **self._origin(origin), "given": given}
             code = Pass("sources/copy_texture.pass.glsl", defines)
             samples.device.run(code, samples.texels, inputs, {"texel": samples.texture})

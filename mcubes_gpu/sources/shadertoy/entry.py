@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mcubes_gpu.core import InputError, some_of, warn
 from mcubes_gpu.gl import Line
 from mcubes_gpu.sources.conditions import expanded
-from mcubes_gpu.sources.outline import VALUE_TYPE, Outline
+from mcubes_gpu.sources.shadertoy.outline import VALUE_TYPE, Outline
 
 _DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")
