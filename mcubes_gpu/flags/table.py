@@ -46,7 +46,8 @@ class Flag:
 
 
 SOURCE_HELP = (
-    "a volume's file or folder, a particle file, a .glsl scene, a formula such as "
+    "a volume's file or folder, a particle file, a .glsl scene or Shadertoy shader, "
+    "a formula such as "
     f"'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
 )
 _MESHING, _DRAWING = "view capture render export", "view render"

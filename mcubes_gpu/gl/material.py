@@ -15,7 +15,7 @@ from mcubes_gpu.gl.glsl import RENAMED, Code
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.raw import Raw
 
-_UNITS = range(64, 72)  # for its textures: the bottom of those that are ours to change
+_UNITS = range(64, 70)  # for its textures. Our own, of which there are up to eight, count from 78.
 _SAMPLERS = {  # the types of uniform that can read each: of floats, ints, uints, and others
     moderngl.Texture: (0x8B5E, 0x8DCA, 0x8DD2, 0x8B62, 0x9108, 0x9109, 0x910A),
     moderngl.Texture3D: (0x8B5F, 0x8DCB, 0x8DD3),
@@ -125,6 +125,6 @@ class MaterialProgram(Program):
             numbers = numbers[:count]  # a compiler drops the last elements if they go unused
         is_right = numbers.dtype.kind in "biuf" and len(numbers) == count
         if not is_right or (kind not in "fd" and (numbers % 1).any()):
-            wanted = f"{count} {'' if kind in 'fd' else 'whole '}number{'s' * (count > 1)}"
+            wanted = f"{count} {'' if kind in 'fd' else 'whole '}number{'s' if count > 1 else ''}"
             raise InputError(f"The uniform {name} takes {wanted}, not {value!r:.99}.")
         member.write(numbers.astype(kind).tobytes())

@@ -19,7 +19,7 @@ _SEEDS, _STEPS = 256, 16  # at each scale
 _NEARBY = 4  # times as far as the nearest point of the surface
 _MARGIN = 1.2
 
-Field = Callable[[Array, Array], Array]
+_Field = Callable[[Array, Array], Array]
 
 
 def what_to_try(
@@ -47,7 +47,7 @@ def what_to_try(
         if (level := level_in(bounds)) is None:
             return ""
         ends = " ".join(f"{end:g}" for end in np.ravel(np.array(bounds)))
-        return f"--bounds {ends}" + f" --level {level:.9g}" * (level != settings.level)
+        return f"--bounds {ends}" + ("" if level == settings.level else f" --level {level:.9g}")
 
     centre, reach = (low + high) / 2, float((high - low).max()) / 2
     level = level_in((low.tolist(), high.tolist()))
@@ -55,14 +55,14 @@ def what_to_try(
     found = _on_the_level(field, settings.level, centre, reach)
     elsewhere = flags(_box_around(found, centre, reach)) if len(found) else ""
     if ((found >= low) & (found <= high)).all(axis=1).any():  # it touches the level, at least
-        return ", or ".join(filter(None, [here, elsewhere * ("--level" not in elsewhere)]))
+        return ", or ".join(filter(None, [here, "" if "--level" in elsewhere else elsewhere]))
     if elsewhere or level is not None:
         return elsewhere or here
     ends = (float(abs(centre).max() + reach) * scale for scale in _SCALES[2::2])
     return next(filter(None, (flags((-end, end)) for end in ends)), "")  # it is constant here
 
 
-def _on_the_level(field: Field, level: float, centre: Array, reach: float) -> Array:
+def _on_the_level(field: _Field, level: float, centre: Array, reach: float) -> Array:
     """(n, 3) points where it has that value, whether it crosses it there or only touches it."""
     seeds = np.random.default_rng(0).uniform(-reach, reach, (len(_SCALES), _SEEDS, 3))
     points, step = centre + (seeds * _SCALES[:, None, None]).reshape(-1, 3), reach / 256

@@ -202,3 +202,16 @@ TINTED = shader(
 def test_mistakes_get_one_clear_message(ball, drawn, keywords, words):
     with pytest.raises(mc.Error, match=words):
         drawn(ball, VIEW, PROJECTION, **keywords)
+
+
+def test_six_textures_leave_ours_alone_and_a_seventh_is_refused(ctx, drawn):
+    names = list("abcdefg")
+    textures = {name: ctx.texture((1, 1), 1, np.float32([1]), dtype="f4") for name in names}
+    total = " + ".join(f"texture({name}, vec2(0.5)).r" for name in names)
+    keywords = {"fragment_shader": shader(total, f"uniform sampler2D {', '.join(names)};")}
+    with mc.Isosurface("sphere", ctx=ctx, resolution=(260, 260, 9), lipschitz=1) as surface:
+        with pytest.raises(mc.Error, match="may hold 6 textures"):
+            drawn(surface, VIEW, PROJECTION, **keywords, uniforms=textures)
+        textures["g"].use(1)
+        found = drawn(surface, VIEW, PROJECTION, **keywords, uniforms=textures | {"g": 1})
+        np.testing.assert_array_equal(found[..., 0], 7 * drawn(surface, VIEW, PROJECTION)[..., 3])

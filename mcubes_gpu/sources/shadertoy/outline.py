@@ -123,19 +123,16 @@ def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
                 return
             part, outermost = [], []
             continue
-        outermost += [len(part)] * (depth == 0)
+        if depth == 0:
+            outermost.append(len(part))
         depth += _DEPTHS.get(token.text, 0)
         part.append(token)
 
 
 def text_of(tokens: Iterable[Token]) -> str:
     """On one line."""
-    pairs = itertools.pairwise([None, *tokens])
-    return "".join(
-        " " * (before is not None and before.row != token.row) + token.gap + token.text
-        for before, token in pairs
-        if token is not None
-    )
+    rows = itertools.groupby(tokens, lambda token: token.row)
+    return " ".join("".join(token.gap + token.text for token in row) for _, row in rows)
 
 
 def _joined(code: Code) -> Code:
