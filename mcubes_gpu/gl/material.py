@@ -26,6 +26,9 @@ _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _UNIFORMS = re.compile(r"^\s*(?:uniform\s+\w+|(?:ARRAY|VOLUME)\(\w+\))([^;]+);", re.MULTILINE)
 # Of a block, only its name: that is all that can be given.
 _DECLARATIONS = re.compile(r"\bstruct\b[^}]*\}[^;]*|\b(?:uniform|buffer)\b(?:(?!struct\b)[^;{])*")
+_INPUTS = re.compile(r"\bin\s+(?:\w+\s+)+?(\w+(?:\s*,\s*\w+)*)\s*;")
+_OUTPUTS = ("world_position", "world_normal")
+_OFFERED = "can read `in vec3 world_position;` and `in vec3 world_normal;`"
 _LINKER_HEADING = re.compile(r".*Linker failed Program =+ (?:error: )?")
 
 
@@ -40,6 +43,7 @@ class MaterialProgram(Program):
     def __init__(
         self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], fragment: Code
     ) -> None:
+        _check_inputs(fragment.text)
         declared = " ".join(_UNIFORMS.findall("".join(code.text for code in stages.values())))
         names = set(_NAME.findall(declared))
         ours = {stage: code.renamed(names) for stage, code in stages.items()}
@@ -50,7 +54,7 @@ class MaterialProgram(Program):
                 raise
             raise InputError(
                 f"fragment_shader does not link: {str(error)[heading.end() :]}. It must be desktop "
-                f"GLSL, and can read `in vec3 world_position;` and `in vec3 world_normal;`."
+                f"GLSL, and {_OFFERED}."
             ) from None
         self._declared = " ".join(_DECLARATIONS.findall(fragment.text))
         self._theirs: dict[str, Any] = {
@@ -128,3 +132,13 @@ class MaterialProgram(Program):
             wanted = f"{count} {'' if kind in 'fd' else 'whole '}number{'s' if count > 1 else ''}"
             raise InputError(f"The uniform {name} takes {wanted}, not {value!r:.99}.")
         member.write(numbers.astype(kind).tobytes())
+
+
+def _check_inputs(text: str) -> None:
+    """Some drivers link a shader that reads what no stage writes. Under an #if, only they know."""
+    if re.search(r"#\s*if", text):
+        return
+    words = _NAME.findall(text)
+    for name in _NAME.findall(" ".join(_INPUTS.findall(text))):
+        if name not in _OUTPUTS and not name.startswith("gl_") and words.count(name) > 1:
+            raise InputError(f"fragment_shader reads {name}, which nothing writes. It {_OFFERED}.")

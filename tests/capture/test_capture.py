@@ -99,7 +99,7 @@ def test_it_records_the_level_and_the_parameters_and_says_when_a_baselines_diffe
 
 
 def test_the_draw_is_told_apart_into_making_and_rasterising(command, monkeypatch):
-    clock, draw = [0.0], Surface.draw
+    clock, draw, triangles = [0.0], Surface.draw, len(mc.extract("cayley", resolution=16).faces)
 
     def costed(surface, *arguments):
         """A second for each triangle that is made, and a millisecond for each pixel."""
@@ -107,7 +107,7 @@ def test_the_draw_is_told_apart_into_making_and_rasterising(command, monkeypatch
         ctx.fbo.clear()
         draw(surface, *arguments)
         pixels = np.frombuffer(ctx.fbo.read(), np.uint8).reshape(-1, 3).any(axis=1).sum()
-        clock[0] += surface.triangle_count() + pixels / 1000
+        clock[0] += triangles + pixels / 1000
 
     monkeypatch.setattr(Surface, "draw", costed)
     monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: clock[0]))

@@ -189,6 +189,7 @@ TINTED = shader(
         ({"fragment_shader": TINTED, "color": "red"}, "color is for our own shading"),
         ({"fragment_shader": "material.frag"}, "whole shader's text"),
         ({"fragment_shader": shader("uv, 0", "in vec2 uv;")}, "uv.* can read `in vec3 world_"),
+        ({"fragment_shader": TINTED.replace("in vec3 world_n", "in vec4 world_n")}, "not link"),
         ({"fragment_shader": TINTED, "uniforms": {"more[1]": 1}}, "An array is set whole"),
         ({"fragment_shader": TINTED, "uniforms": {"member": 1}}, "no uniform 'member'"),
         ({"fragment_shader": TINTED, "uniforms": {"tnit": 1}}, "no uniform 'tnit'. Did you mean"),

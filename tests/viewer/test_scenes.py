@@ -1,6 +1,7 @@
 """Shadertoy shaders and parameters of every kind, in the viewer."""
 
 import shlex
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def test_a_saved_parameter_of_another_kind_starts_afresh(start):
     (path := Path("ball.glsl")).write_text(SCENE)
     state = (session := start(path, resolution=8)).state
     state.adjust(params={"centre": (1, 0, 0), "tenths": 3})
+    time.sleep(0.3)  # for the watcher to start
     path.write_text(SCENE.replace("vec3 centre", "float centre = 0.5"))
     session.until(lambda: state.source.parameters["centre"].kind == "float")
     assert state.settings.params == {"centre": 0.5, "tenths": 3, "twice": False}
