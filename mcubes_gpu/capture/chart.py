@@ -30,6 +30,7 @@ def save_chart(file: BinaryIO, summary: Summary, runs: Sequence[Run]) -> None:
     title = f"{source}, {dimensions(summary['size'])} pixels, on {summary['renderer']}"
     figure.suptitle(title, parse_math=False, fontweight="bold")
     left, right = figure.subplots(1, 2)
+    summary = {**summary, "runs": sorted(summary["runs"], key=lambda run: math.prod(run["shape"]))}
     has_several_grids = len({run.shape for run in runs}) > 1
     if has_several_grids:
         _by_resolution(left, summary)
@@ -44,7 +45,7 @@ def save_chart(file: BinaryIO, summary: Summary, runs: Sequence[Run]) -> None:
 
 def _by_resolution(axes: Axes, summary: Summary) -> None:
     """A grid that is no cube stands where a cube of as many samples would."""
-    runs = sorted(summary["runs"], key=lambda run: math.prod(run["shape"]))
+    runs = summary["runs"]
     sides = {tuple(run["shape"]): math.prod(run["shape"]) ** (1 / 3) for run in runs}
     for mode in dict.fromkeys(run["mode"] for run in runs):
         own = [run for run in runs if run["mode"] == mode]
@@ -85,7 +86,7 @@ def _in_milliseconds(axes: Axes) -> None:
 
 def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
     """In shares where the times are too far apart for one scale."""
-    runs = sorted(summary["runs"], key=lambda run: math.prod(run["shape"]))
+    runs = summary["runs"]
     lengths = np.array([[run[group][key] for run in runs] for group, key, _ in _PARTS.values()])
     lengths = 100 * lengths / lengths.sum(axis=0) if as_shares else lengths
     rows, ends = np.arange(len(runs)), lengths.cumsum(axis=0)

@@ -32,7 +32,6 @@ class Capabilities:
     texture_side: int
     texture_3d_side: int
     has_compute: bool  # and all else that came by 4.3
-    multisamples: int
 
     @classmethod
     def of(cls, ctx: moderngl.Context) -> "Capabilities":
@@ -49,7 +48,6 @@ class Capabilities:
             texture_side=info["GL_MAX_TEXTURE_SIZE"],
             texture_3d_side=info["GL_MAX_3D_TEXTURE_SIZE"],
             has_compute=ctx.version_code >= _COMPUTE_VERSION,
-            multisamples=ctx.max_samples,
         )
 
     @property

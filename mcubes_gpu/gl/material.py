@@ -56,7 +56,9 @@ class MaterialProgram(Program):
                 f"fragment_shader does not link: {str(error)[heading.end() :]}. It must be desktop "
                 f"GLSL, and {_OFFERED}."
             ) from None
-        self._declared = " ".join(_DECLARATIONS.findall(fragment.text))
+        declarations = " ".join(_DECLARATIONS.findall(fragment.text))
+        self._declared = set(_NAME.findall(declarations))
+        self._indexed = set(re.findall(r"(\w+)\s*\[", declarations))
         self._theirs: dict[str, Any] = {
             name: member
             for name in self.linked
@@ -94,7 +96,7 @@ class MaterialProgram(Program):
             raise InputError(f"The uniform {name} is set by its members, such as {members[0]!r}.")
         if (array := str(name).rpartition("[")[0]) in self._theirs:
             raise InputError(f"An array is set whole: give all of {array!r}, not {name!r}.")
-        if not set(_NAME.findall(str(name)) or [name]) <= set(_NAME.findall(self._declared)):
+        if not set(_NAME.findall(str(name)) or [name]) <= self._declared:
             hint = (
                 suggestion(str(name), self._theirs)
                 or f" It has: {', '.join(self._theirs) or 'none'}."
@@ -124,7 +126,7 @@ class MaterialProgram(Program):
             numbers = np.asarray(by_columns(value)).ravel()
         except (TypeError, ValueError):
             numbers = np.empty(0)
-        is_array = re.search(rf"\b{name.rpartition('.')[2]}\s*\[", self._declared)
+        is_array = name.rpartition(".")[2] in self._indexed
         if is_array and len(numbers) % member.dimension == 0:
             numbers = numbers[:count]  # a compiler drops the last elements if they go unused
         is_right = numbers.dtype.kind in "biuf" and len(numbers) == count

@@ -60,7 +60,6 @@ class Mode(ABC):
     def _program(self, shading: Shading) -> Program:
         defines = {**self._classifier.defines, **shading.defines}
         if shading.material is not None:
-            defines["MATERIAL"] = 1
             program = self._device.program_with(shading.material, *self.shaders, defines=defines)
         else:
             program = self._device.program(*self.shaders, shading.fragment, defines=defines)

@@ -40,6 +40,5 @@ def shading_of(color: Any, fragment_shader: Any, uniforms: Any) -> Shading:
         )
     if not isinstance(uniforms, Mapping | None):
         raise InputError(f"uniforms must map names to values, not {uniforms!r:.99}.")
-    return Shading(
-        blending=AS_THE_CALLER_BLENDS, material=Material(fragment_shader, uniforms or {})
-    )
+    material = Material(fragment_shader, uniforms or {})
+    return Shading(defines={"MATERIAL": 1}, blending=AS_THE_CALLER_BLENDS, material=material)

@@ -29,7 +29,7 @@ from mcubes_gpu.formats.pictures import check_picture_path, write_frames
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.advice import level_facts
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.camera import UPS, Camera
 from mcubes_gpu.rendering.framing import Extent
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import ANIMATIONS, Overlays, Style
@@ -66,7 +66,8 @@ class RenderOptions:
         whole("fps", self.fps, 2**31, 1)
         finite("duration", self.duration)
         one_of("animate", self.animate, ANIMATIONS)
-        Camera(up=Camera.up if self.up is None else self.up)
+        if self.up is not None:
+            one_of("up", self.up, UPS)
         if not self.is_movie and (self.frames or 1) > 1:
             raise InputError("A PNG holds one frame. For a movie, write a .gif or an .mp4.")
         if self.is_movie and self.transparent:

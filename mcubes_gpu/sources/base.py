@@ -73,9 +73,9 @@ class Source(ABC):
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         """Write the samples of `samples.box`."""
 
-    @abstractmethod
     def facts(self) -> dict[str, str]:
         """What `info` says of this kind of source."""
+        return {}
 
     def encoding(self, settings: Settings) -> Encoding:
         """What the samples stand for that `fill` writes under these settings."""

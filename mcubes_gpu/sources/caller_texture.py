@@ -67,9 +67,6 @@ class TextureSource(Source):
             code = Pass("sources/copy_texture.pass.glsl", defines)
             samples.device.run(code, samples.texels, inputs, {"texel": samples.texture})
 
-    def facts(self) -> dict[str, str]:
-        return {}
-
     def encoding(self, settings: Settings) -> Encoding:
         """32-bit integers count from a round number near the level, so there they are exact."""
         is_wide = self._holds_integers and self.dtype.kind == "f"

@@ -38,9 +38,6 @@ class MeshSource(Source):
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         samples.upload(np.full(samples.shape, np.nan, np.float32))
 
-    def facts(self) -> dict[str, str]:
-        return {}
-
     def why_empty(self, where: str, value_range: object) -> str:
         return "There are no faces to draw."
 

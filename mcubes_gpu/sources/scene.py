@@ -1,6 +1,7 @@
 """Reading a GLSL scene, from a file or a string."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from mcubes_gpu.core import SCENES, SHADERS, InputError, bounding_corners, warn
@@ -42,26 +43,34 @@ def _definition(written: Code, file: str, name: str) -> Definition:
     code = Code(tuple(line._replace(text=_SUPPLIED.sub("", line.text)) for line in written.lines))
     if "\0" in code.text:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
-    is_ours = _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code)
-    toy = None if is_ours else shadertoy.adapt(code, file)
     lines = list(walk(code))
-    if toy is None:
-        parameters, idle = read_parameters(lines)
+    if _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code):
+        definition = _of_a_field(name, code, lines)
     else:
-        parameters, idle = read_parameters(list(walk(toy.used)), toy.reached - {*shadertoy.CLOCKS})
-    files = dict.fromkeys(line.file for line in code.lines)
+        definition = _of_a_shadertoy(name, shadertoy.adapt(code, file))
+    files = dict.fromkeys(line.file for line in code.lines if line.file != _UNNAMED)
+    return replace(definition, bounds=_bounds(file, lines), files=tuple(map(Path, files)))
+
+
+def _of_a_field(name: str, code: Code, lines: list[Live]) -> Definition:
+    parameters, idle = read_parameters(lines)
+    animated = bool(re.search(r"\btime\b", code.text))
+    uniforms = {one: one for one in parameters}
+    return Definition(name, code, parameters, uniforms, animated, idle_parameters=idle)
+
+
+def _of_a_shadertoy(name: str, toy: shadertoy.Adapted) -> Definition:
+    parameters, idle = read_parameters(list(walk(toy.used)), toy.reached - {*shadertoy.CLOCKS})
     return Definition(
-        name=name,
-        code=toy.code if toy else code,
-        parameters=parameters,
-        uniforms={one: toy.uniform(one) if toy else one for one in parameters},
-        animated=toy.animated if toy else bool(re.search(r"\btime\b", code.text)),
-        bounds=_bounds(file, lines),
-        files=tuple(Path(one) for one in files if one != _UNNAMED),
+        name,
+        toy.code,
+        parameters,
+        uniforms={one: toy.uniform(one) for one in parameters},
+        animated=toy.animated,
         idle_parameters=idle,
-        clocks=tuple(map(toy.uniform, shadertoy.CLOCKS)) if toy else ("time",),
-        is_shadertoy=toy is not None,
-        channels=toy.channels if toy else (),
+        clocks=tuple(map(toy.uniform, shadertoy.CLOCKS)),
+        is_shadertoy=True,
+        channels=toy.channels,
     )
 
 

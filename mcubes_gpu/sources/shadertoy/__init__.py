@@ -77,10 +77,10 @@ def adapt(code: Code, file: str) -> Adapted:
     restarts = initialise(used, shader)
 
     own = set(re.findall(r"\b(?:mc|MC)_\w*", code.text))
-    renamed = {*_TAKEN, *_standard_names(), *own}
-    *body, last = Code((*shader.code.lines, call)).renamed(renamed).lines
+    renamed, edited = {*_TAKEN, *_standard_names(), *own}, shader.code
+    *body, last = Code((*edited.lines, call)).renamed(renamed).lines
     field = last._replace(text=f"float field(vec3 mc_p) {{ {restarts}{last.text} }}")
-    return Adapted(Code((*body, field)), shader.code, renamed, reached)
+    return Adapted(Code((*body, field)), edited, renamed, reached)
 
 
 @functools.cache

@@ -32,15 +32,16 @@ class _Function(NamedTuple):
 
 def entry_call(shader: Outline, file: str) -> Line:
     """Statements that return the distance at `mc_p`, as if they stood on the function's line."""
-    functions = sorted(_functions_of_a_point(shader), key=lambda one: len(one.arguments))
-    text, named = shader.code.text, {one.name: one for one in reversed(functions)}
+    text = shader.code.text
+    functions = sorted(_functions_of_a_point(text, shader), key=lambda one: len(one.arguments))
+    named = {one.name: one for one in reversed(functions)}
     by_macros = [item for item in shader.items if item.kind in ("macro", "unknown")]
     mention = next((t for item in by_macros for t in item.tokens if t.text == "map"), None)
     has_map = "map" in named or mention is not None
     if "field" in named and (not has_map or len(re.findall(r"\bfield\s*\(", text)) == 1):
-        return _call(named["field"], shader)  # it was added to be called by us
+        return _call(named["field"], text)  # it was added to be called by us
     if "map" in named:
-        return _call(named["map"], shader)
+        return _call(named["map"], text)
     if mention is not None:
         return shader.lines[mention.row].line._replace(text="return float(map(mc_p));")
     others = [one.name for one in functions if one.kind == "float" and not one.arguments[1:]]
@@ -52,8 +53,7 @@ def entry_call(shader: Outline, file: str) -> Line:
     )
 
 
-def _functions_of_a_point(shader: Outline) -> Iterator[_Function]:
-    text = shader.code.text
+def _functions_of_a_point(text: str, shader: Outline) -> Iterator[_Function]:
     for found in _DEFINITION.finditer(text):
         here = shader.lines[text.count("\n", 0, found.start(2))]
         kind, listed = (expanded(part, here.macros).strip() for part in (found[1], found[3]))
@@ -66,7 +66,7 @@ def _functions_of_a_point(shader: Outline) -> Iterator[_Function]:
             yield _Function(kind, found[2], arguments, here.line)
 
 
-def _call(function: _Function, shader: Outline) -> Line:
+def _call(function: _Function, text: str) -> Line:
     kind, name, arguments, line = function
     point = next(one for one in arguments if one.kind == "vec3" and not one.is_result)
     declarations, guessed = "", []
@@ -92,20 +92,20 @@ def _call(function: _Function, shader: Outline) -> Line:
     if kind == "void" and results:
         declarations += f"{result}; "
         result, kind = f"mc_{results[0]}", arguments[results[0]].kind
-    read = _COMPONENT_READ.findall(shader.code.text)
+    read = _COMPONENT_READ.findall(text)
     if name == "map" and "vec" in kind and read and {*read} <= {*"yzwgba"}:
         warn(
             f"{line.file}:{line.number}: map's first component is meshed, but the shader reads "
             f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
         )
     if not VALUE_TYPE.fullmatch(kind):
-        result += "." + _distance_in(kind, shader, function)
+        result += "." + _distance_in(kind, text, function)
     return line._replace(text=f"{declarations}return float({result});")
 
 
-def _distance_in(struct: str, shader: Outline, function: _Function) -> str:
+def _distance_in(struct: str, text: str, function: _Function) -> str:
     """The member that is named like one, or else the first float, or the first vector."""
-    body = re.search(rf"\bstruct\s+{re.escape(struct)}\s*\{{([^}}]*)", shader.code.text)
+    body = re.search(rf"\bstruct\s+{re.escape(struct)}\s*\{{([^}}]*)", text)
     members: list[tuple[str, str]] = [
         (words[0], name)
         for member in (body[1].split(";") if body else [])
