@@ -81,7 +81,7 @@ def extract(
         with Isosurface(**arguments) as surface:
             return surface.mesh()
     options = Options.of(arguments)
-    return extract_mesh(Plan.of(open_source(source, options), options))
+    return extract_mesh(Plan.of(open_source(source, options), options, sizes=shared_device().sizes))
 
 
 def extract_labels(
@@ -145,7 +145,7 @@ class Isosurface(Releasable):
         self._array: Any = source if isinstance(source, np.ndarray | list) else None
         opened = source_of(self._found, options)
         self._device = shared_device() if ctx is None else Device(ctx)
-        self._handover = Handover(self._device.ctx)
+        self._handover = Handover(self._device)
         try:
             surface = self._open(opened, options)
         except BaseException:

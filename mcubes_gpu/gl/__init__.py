@@ -5,6 +5,7 @@ own context lives on a thread of its own, so it never displaces the one that a c
 Only this package knows whether a pass runs as a compute shader or as transform feedback.
 """
 
+from mcubes_gpu.gl.binding import Binding, Inputs
 from mcubes_gpu.gl.borrowed import as_stored
 from mcubes_gpu.gl.context import (
     GPU_VARIABLE,
@@ -16,13 +17,15 @@ from mcubes_gpu.gl.context import (
 )
 from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import RENAMED, Code, Defines, Line, compose
-from mcubes_gpu.gl.material import Material
+from mcubes_gpu.gl.material import Material, MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Releasable
 from mcubes_gpu.gl.passes import RUNS, Counted, Offset, Outputs, Pass, Runs, Scatter, Tally, Texels
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.published import Published
+from mcubes_gpu.gl.replay import Replay
 from mcubes_gpu.gl.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
+from mcubes_gpu.gl.sizes import CACHE_SIZES, Sizes
 from mcubes_gpu.gl.slabs import Slab
 from mcubes_gpu.gl.state import (
     ADDING,

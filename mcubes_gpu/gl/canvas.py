@@ -8,23 +8,24 @@ import moderngl
 
 from mcubes_gpu.core import Error
 from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.barriers import Barriers
 from mcubes_gpu.gl.raw import Raw
 
 
 class Canvas:
     """Each block leaves the context as it found it."""
 
-    def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
-        self._ctx, self._gl = ctx, gl
+    def __init__(self, ctx: moderngl.Context, gl: Raw, barriers: Barriers) -> None:
+        self._ctx, self._gl, self._barriers = ctx, gl, barriers
 
     @contextlib.contextmanager
     def bound(
         self, flags: int, mirrored: bool = False, blending: state.State = {}
     ) -> Iterator[None]:
         """Draw into the framebuffer that moderngl has bound. `flags` are DEPTH_TEST and BLEND."""
-        if self._ctx.fbo is None and state.DRAW_FRAMEBUFFER.read(self._gl) == [0]:
+        if self._ctx.fbo is None and self._gl.integers(raw.DRAW_FRAMEBUFFER_BINDING) == [0]:
             raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
-        wanted = {
+        wanted: state.State = {
             **state.OF_A_FRAMEBUFFER,
             **state.PLAIN,
             state.DEPTH_TEST: bool(flags & moderngl.DEPTH_TEST),
@@ -32,7 +33,7 @@ class Canvas:
             state.FRONT_FACE: state.CLOCKWISE if mirrored else state.COUNTER_CLOCKWISE,
             **blending,
         }
-        with state.holding(self._gl, wanted):
+        with self._drawing(wanted):
             self._ctx.mglo.fbo.use()  # unlike ctx.fbo, this follows a scope
             yield
 
@@ -48,12 +49,12 @@ class Canvas:
 
     def without_rasterising(self) -> contextlib.AbstractContextManager[None]:
         """Run draw calls for their vertices alone. Even that needs a framebuffer."""
-        wanted = {
-            state.DRAW_FRAMEBUFFER: [self._own[0]],
+        wanted: state.State = {
+            state.DRAW_FRAMEBUFFER: (self._own[0],),
             state.RASTERIZER_DISCARD: True,
             state.PRIMITIVE_RESTART: False,
         }
-        return state.holding(self._gl, wanted)
+        return self._drawing(wanted)
 
     @contextlib.contextmanager
     def into(
@@ -61,10 +62,13 @@ class Canvas:
     ) -> Iterator[None]:
         """Draw into a texture of data, a pixel a texel. gl_Layer picks a volume's slice."""
         framebuffer, blank = self._own
-        where = {state.DRAW_FRAMEBUFFER: [framebuffer], state.VIEWPORT: [0, 0, *texture.size[:2]]}
+        where: dict[state.Setting, state.Value] = {
+            state.DRAW_FRAMEBUFFER: (framebuffer,),
+            state.VIEWPORT: (0, 0, *texture.size[:2]),
+        }
         if "GL_ARB_clip_control" in self._ctx.extensions:
             where[state.CLIP_CONTROL] = state.USUAL_CLIPPING
-        with state.holding(self._gl, {**state.EXACT, **where, **blending}):
+        with self._drawing({**state.EXACT, **where, **blending}):
             self._attach(texture.glo)
             try:
                 yield
@@ -77,11 +81,15 @@ class Canvas:
             self._gl.delete("Framebuffers", framebuffer)
             blank.release()
 
+    def _drawing(self, wanted: state.State) -> contextlib.AbstractContextManager[None]:
+        self._barriers.note_other_work()
+        return state.holding(self._gl, wanted)
+
     @functools.cached_property
     def _own(self) -> tuple[int, moderngl.Texture]:
         """A framebuffer, and the one pixel that keeps it complete. moderngl's take no volume."""
         framebuffer, blank = self._gl.generate("Framebuffers"), self._ctx.texture((1, 1), 4)
-        with state.holding(self._gl, {state.DRAW_FRAMEBUFFER: [framebuffer]}):
+        with state.holding(self._gl, {state.DRAW_FRAMEBUFFER: (framebuffer,)}):
             self._attach(blank.glo)
         return framebuffer, blank
 

@@ -1,15 +1,33 @@
 """Passes as compute shaders, which store their own outputs."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import moderngl
 
 from mcubes_gpu.gl import raw
+from mcubes_gpu.gl.barriers import AFTER_BUFFERS, AFTER_TEXTURES
+from mcubes_gpu.gl.binding import Binding, Inputs, Span
 from mcubes_gpu.gl.glsl import Defines
-from mcubes_gpu.gl.passes import RUNS, Offset, Outputs, Runs, Scatter, Tally, Texels, as_offset
-from mcubes_gpu.gl.program import Inputs, Span
-from mcubes_gpu.gl.runner import GROUP_SIZE, Compiled, Declarations, Runner, Slabs, slab_inputs
+from mcubes_gpu.gl.passes import (
+    RUNS,
+    Counted,
+    Offset,
+    Outputs,
+    Pass,
+    Runs,
+    Scatter,
+    Tally,
+    Texels,
+    as_offset,
+)
+from mcubes_gpu.gl.runner import BoundPass, Compiled, Declarations, Runner, Slabs, slab_inputs
+from mcubes_gpu.gl.sizes import GROUP_SIZE
+from mcubes_gpu.gl.slabs import Slab
 
+if TYPE_CHECKING:
+    from mcubes_gpu.gl.device import Device
+
+_KEPT_SLABS = 64  # whose bindings a pass keeps for its next run
 _MACROS = {
     moderngl.Texture: "MC_TO_ARRAY",
     Offset: "MC_TO_ARRAY",
@@ -24,7 +42,6 @@ _MACROS = {
 class ComputeRunner(Runner):
     name, frame, stage = "compute shaders", "gl/compute.glsl", "comp"
     longest_run = 2**31
-    max_slab_bytes = 1 << 24  # the smallest storage block allowed
 
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
         targets = (
@@ -39,46 +56,81 @@ class ComputeRunner(Runner):
             "MC_GROUP_SIZE": _group_size(outputs),
         }
 
-    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
-        program, declared, gl = compiled.program, compiled.declared, self._device.gl
-        self._device.barrier()  # a draw or a copy may still be reading what this overwrites
-        lasting = {**inputs, **_targets(outputs)}
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        sizes = self._device.sizes
+        buffers = [name for name in declared if isinstance(outputs[name], moderngl.Buffer)]
+        widest = max((declared[name].size for name in buffers), default=1)
+        return min(sizes.slab // GROUP_SIZE * _group_size(outputs), sizes.slab_bytes // widest)
+
+    def _bound(
+        self,
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> BoundPass:
+        return _Dispatches(self._device, code, compiled, extent, inputs, outputs)
+
+
+class _Dispatches(BoundPass):
+    def __init__(
+        self,
+        device: "Device",
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> None:
+        super().__init__(device, code, compiled, extent, inputs, outputs)
+        self._group_size = _group_size(outputs)
+        self._buffers: dict[str, moderngl.Buffer] = {}
+        self._tallies: list[Tally] = []
+        self._slab_bindings: dict[Slab, Binding] = {}
+        self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS  # it stores itself
+        targets: dict[str, Any] = {}
+        for name, target in outputs.items():
+            if isinstance(target, moderngl.Buffer):
+                self._buffers[name] = target
+            elif isinstance(target, Offset | moderngl.Texture):
+                targets[f"mc_to_{name}"], targets[f"mc_first_{name}"] = as_offset(target)
+            elif isinstance(target, Tally):
+                targets[f"mc_to_{name}"] = target.buffer
+                self._tallies.append(target)
+            else:
+                targets[f"mc_to_{name}"] = target[0] if isinstance(target, tuple) else target
+            is_buffer = isinstance(target, moderngl.Buffer | Tally)
+            self._barrier_bits |= AFTER_BUFFERS if is_buffer else AFTER_TEXTURES
+        self.binding.update(targets)
+
+    def _execute(self, slabs: Slabs) -> None:
+        gl, barriers = self._device.gl, self._device.barriers
+        barriers.wait_for_other_work()
+        for buffer, bins in self._tallies:
+            buffer.write(bytes(4 * bins))
+        self.binding.apply()
         for slab, command in slabs:
-            changing = slab_inputs(slab)
-            for name, target in outputs.items():
-                if isinstance(target, moderngl.Buffer):
-                    size = declared[name].size
-                    changing[f"mc_to_{name}"] = Span(target, slab.first * size, slab.length * size)
-            program.bind(changing if slab.first else lasting | changing)
-            gl.UseProgram(program.linked.glo)
+            (self._slab_bindings.get(slab) or self._bind_slab(slab)).apply()
+            gl.UseProgram(self._compiled.program.name)
             if command is None:
-                gl.DispatchCompute(-(-slab.length // _group_size(outputs)), 1, 1)
+                gl.DispatchCompute(-(-slab.length // self._group_size), 1, 1)
             else:
                 gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)
                 gl.DispatchComputeIndirect(command.dispatch)
-            self._device.barrier()
+            barriers.after_dispatch(self._barrier_bits)
+
+    def _bind_slab(self, slab: Slab) -> Binding:
+        inputs = slab_inputs(slab)
+        for name, buffer in self._buffers.items():
+            size = self._compiled.declared[name].size
+            inputs[f"mc_to_{name}"] = Span(buffer, slab.first * size, slab.length * size)
+        binding = Binding(self._compiled.program.slots, inputs)
+        if len(self._slab_bindings) < _KEPT_SLABS:
+            self._slab_bindings[slab] = binding
+        return binding
 
 
 def _group_size(outputs: Outputs) -> int:
     """Runs are few and long, so smaller groups share them out better."""
     return 64 if RUNS in outputs else GROUP_SIZE
-
-
-def _targets(outputs: Outputs) -> Inputs:
-    """What the stores need that is the same for every slab."""
-    inputs: dict[str, Any] = {}
-    for name, target in outputs.items():
-        match target:
-            case moderngl.Texture() | Offset():
-                inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(target)
-            case (
-                (moderngl.Texture3D() as texture)
-                | Scatter(texture)
-                | Texels(texture)
-                | Runs(texture)
-            ):
-                inputs[f"mc_to_{name}"] = texture
-            case Tally(buffer, bins):
-                buffer.write(bytes(4 * bins))
-                inputs[f"mc_to_{name}"] = buffer
-    return inputs

@@ -11,9 +11,9 @@ import moderngl
 
 from mcubes_gpu.core import Error, InputError
 from mcubes_gpu.gl.loader import YieldingLoader
-from mcubes_gpu.gl.memory import ARRAY_WIDTH
 
 _OLDEST_VERSION, _COMPUTE_VERSION = 410, 430
+ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
 GPU_VARIABLE = "MCUBES_GPU"
 MAX_GPUS = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "basic render", "software")
@@ -32,6 +32,7 @@ class Capabilities:
     texture_side: int
     texture_3d_side: int
     has_compute: bool  # and all else that came by 4.3
+    extensions: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, ctx: moderngl.Context) -> "Capabilities":
@@ -48,6 +49,7 @@ class Capabilities:
             texture_side=info["GL_MAX_TEXTURE_SIZE"],
             texture_3d_side=info["GL_MAX_3D_TEXTURE_SIZE"],
             has_compute=ctx.version_code >= _COMPUTE_VERSION,
+            extensions=frozenset(ctx.extensions),
         )
 
     @property

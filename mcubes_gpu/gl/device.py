@@ -11,18 +11,22 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Error
 from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.barriers import Barriers
+from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.compute import ComputeRunner
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.feedback import FeedbackRunner
 from mcubes_gpu.gl.glsl import Code, Defines, compose
-from mcubes_gpu.gl.material import Material, MaterialProgram
+from mcubes_gpu.gl.material import MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Pool
-from mcubes_gpu.gl.passes import Counted, Offset, Outputs, Pass
-from mcubes_gpu.gl.program import SCRATCH_UNIT, Inputs, Program, Programs
+from mcubes_gpu.gl.passes import Counted, Extent, Offset, Outputs, Pass
+from mcubes_gpu.gl.program import SCRATCH_UNIT, Program, Programs
 from mcubes_gpu.gl.raw import Raw
-from mcubes_gpu.gl.slabs import Slab, Submitter, Triple
+from mcubes_gpu.gl.runner import BoundPass
+from mcubes_gpu.gl.sizes import sizes_for
+from mcubes_gpu.gl.slabs import Slab, Submitter
 
 COMMAND_BYTES = 20  # of an indirect draw, with indices or without
 
@@ -37,13 +41,14 @@ class Device:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
         self.gl, self.errors = Raw(ctx), Errors(ctx)
-        self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl)
-        self.submitter = Submitter(self.gl)
-        compute = self.capabilities.has_compute
+        self.sizes, compute = sizes_for(self.capabilities, self.gl), self.capabilities.has_compute
+        self.submitter, self.barriers = Submitter(self.gl), Barriers(ctx, compute)
+        self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl, self.barriers)
         self.defines = {"READ_THROUGH_IMAGES": int(compute and self.capabilities.software)}
-        self._runner = ComputeRunner(self) if compute else FeedbackRunner(self)
-        self.longest_run, self.passes_run_as = self._runner.longest_run, self._runner.name
-        self._pool = Pool(ctx, self.errors)
+        self.runner = ComputeRunner(self) if compute else FeedbackRunner(self)
+        self.longest_run, self.passes_run_as = self.runner.longest_run, self.runner.name
+        self.recording: list[BoundPass] | None = None  # takes each pass that runs, for a Replay
+        self._pool = Pool(ctx, self.errors, self.sizes.spare_bytes)
         self._lasting = self.arena()
         self._constants: dict[Hashable, moderngl.Texture] = {}
         self._in_call = False
@@ -89,37 +94,27 @@ class Device:
 
         return self.programs.get((files, tuple(defines.items()), varyings), link)
 
-    def program_with(self, material: Material, *files: str, defines: Defines) -> Program:
-        """The same, with a caller's fragment shader, whose uniforms are then set."""
+    def program_with(self, shader: str, *files: str, defines: Defines) -> Program:
+        """The same, with a caller's fragment shader."""
 
         def link() -> MaterialProgram:
-            fragment = Code.of(material.shader, "fragment_shader", self.capabilities.glsl_version)
+            fragment = Code.of(shader, "fragment_shader", self.capabilities.glsl_version)
             return MaterialProgram(self.ctx, self.gl, self._stages(files, defines), fragment)
 
-        program = self.programs.get((files, tuple(defines.items()), material.shader), link)
-        program.set_uniforms(material.uniforms)
-        return program
+        return self.programs.get((files, tuple(defines.items()), shader), link)
 
-    def run(
-        self, code: Pass, extent: int | Counted | Triple, inputs: Inputs, outputs: Outputs
-    ) -> None:
+    def run(self, code: Pass, extent: Extent, inputs: Inputs, outputs: Outputs) -> None:
         """Run a pass for each index below `extent`, or each place in it. What follows sees all."""
-        counted = None
-        if isinstance(extent, Counted):
-            counted, extent = extent, extent.extent
-        by_place = not isinstance(extent, int)
-        whole = Slab((extent, 1, 1)) if isinstance(extent, int) else Slab(extent)
-        if whole.length:
-            self._runner.run(code, whole, by_place, inputs, outputs, counted)
-
-    def barrier(self) -> None:
-        """Order all that shaders have read and stored before all that follows."""
-        if self.capabilities.has_compute:  # before that, they store nothing
-            self.ctx.memory_barrier()
+        if not _is_empty(extent):
+            bound = self.runner.bind(code, extent, inputs, outputs)
+            if self.recording is not None:
+                self.recording.append(bound)
+            bound.run()
 
     def copy(self, buffer: moderngl.Buffer, start: int, target: Offset, count: int) -> None:
         """Copy `count` elements into an array, from a buffer's byte `start` on, within the GPU."""
         (array, first), gl = target, self.gl
+        self.barriers.note_other_work()
         pixels = (raw.INTEGER_FORMATS[array.components], raw.UNSIGNED[4])
         array.use(SCRATCH_UNIT)
         gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, buffer.glo)
@@ -129,6 +124,13 @@ class Device:
             start += 4 * array.components * part.length
             first, count = first + part.length, count - part.length
         gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, 0)
+
+    def copy_buffer(
+        self, source: moderngl.Buffer, target: moderngl.Buffer, size: int, start: int = 0
+    ) -> None:
+        """Copy the first `size` bytes of a buffer to another's byte `start`, within the GPU."""
+        self.barriers.note_other_work()
+        self.ctx.copy_buffer(target, source, size, 0, start)
 
     def read(
         self, source: moderngl.Buffer | moderngl.Texture | moderngl.Texture3D, out: Array
@@ -147,21 +149,23 @@ class Device:
         return rows[:length]
 
     def draw_indirect(
-        self, array: moderngl.VertexArray, mode: int, commands: moderngl.Buffer, number: int
+        self, array: moderngl.VertexArray, mode: int, commands: moderngl.Buffer, numbers: range
     ) -> None:
-        if self.capabilities.has_compute:  # moderngl's call is from 4.3
-            array.render_indirect(commands, mode, count=1, first=number)
+        """Draw by some consecutive commands: in one call, where there is OpenGL 4.3."""
+        if self.capabilities.has_compute:
+            array.render_indirect(commands, mode, len(numbers), numbers.start)
             return
-        gl, start = self.gl, number * COMMAND_BYTES
+        gl = self.gl
         scope: Any = array.scope or contextlib.nullcontext()
         with scope:
             gl.UseProgram(array.program.glo)
             gl.BindVertexArray(array.glo)
             gl.BindBuffer(raw.DRAW_INDIRECT_BUFFER, commands.glo)
-            if array.index_buffer is None:
-                gl.DrawArraysIndirect(mode, start)
-            else:
-                gl.DrawElementsIndirect(mode, raw.UNSIGNED[array.index_element_size], start)
+            for start in (number * COMMAND_BYTES for number in numbers):
+                if array.index_buffer is None:
+                    gl.DrawArraysIndirect(mode, start)
+                else:
+                    gl.DrawElementsIndirect(mode, raw.UNSIGNED[array.index_element_size], start)
 
     @functools.cached_property
     def primitives(self) -> Any:
@@ -176,7 +180,7 @@ class Device:
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
         self._constants.clear()
-        for part in (self._lasting, self._pool, self.programs, self.canvas, self._runner):
+        for part in (self._lasting, self._pool, self.programs, self.canvas, self.runner):
             part.release()
 
     def _stages(self, files: tuple[str, ...], defines: Defines) -> dict[str, Code]:
@@ -189,6 +193,7 @@ class Device:
             raise Error("The OpenGL context has been released.")
         ctx, unit = self.ctx, self.ctx.default_texture_unit
         self.errors.forget()
+        self.barriers.note_other_work()
         ctx.default_texture_unit = SCRATCH_UNIT  # where moderngl binds a texture to work on it
         self._in_call, self.submitter.may_wait = True, not frame
         try:
@@ -197,6 +202,12 @@ class Device:
         finally:
             self._in_call = self.submitter.may_wait = False
             ctx.default_texture_unit = unit
+
+
+def _is_empty(extent: Extent) -> bool:
+    if isinstance(extent, Counted):
+        return not extent.extent
+    return not (extent if isinstance(extent, int) else all(extent))
 
 
 @contextlib.contextmanager

@@ -6,13 +6,16 @@ belong. So a pass may read the texture that it writes, as a fragment shader may 
 
 import functools
 from collections.abc import Mapping
+from typing import cast
 
 import moderngl
 
 from mcubes_gpu.gl import raw, state
+from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import (
+    Counted,
     Offset,
     Outputs,
     Pass,
@@ -23,8 +26,9 @@ from mcubes_gpu.gl.passes import (
     Texels,
     as_offset,
 )
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.runner import (
+    BoundPass,
     Command,
     Compiled,
     Declaration,
@@ -53,15 +57,14 @@ class _Bins:
 class FeedbackRunner(Runner):
     name, frame, stage = "transform feedback", "gl/feedback.glsl", "vert"
     longest_run = 10  # texels: a vertex has room for 16, with any other outputs
-    max_slab_bytes = 1 << 22
 
     def release(self) -> None:
-        for buffer in vars(self).pop("_staging", ()):
+        for buffer in vars(self).pop("staging", ()):
             buffer.release()
 
     @functools.cached_property
-    def _staging(self) -> list[moderngl.Buffer]:
-        ctx, size = self._device.ctx, self.max_slab_bytes
+    def staging(self) -> list[moderngl.Buffer]:
+        ctx, size = self._device.ctx, self._device.sizes.slab_bytes
         return [ctx.buffer(reserve=size, dynamic=True) for _ in range(_MAX_OUTPUTS)]
 
     def _run_defines(self, runs: Runs) -> Defines:
@@ -73,12 +76,33 @@ class FeedbackRunner(Runner):
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
         return {"OUTPUT": "flat out"}
 
-    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
-        program, declared = compiled.program, compiled.declared
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        widest = max((declaration.size for declaration in declared.values()), default=1)
+        return min(self._device.sizes.slab, self._device.sizes.slab_bytes // widest)
+
+    def _bound(
+        self,
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> BoundPass:
+        return _Recordings(self._device, code, compiled, extent, inputs, outputs)
+
+
+class _Recordings(BoundPass):
+    @property
+    def _staging(self) -> list[moderngl.Buffer]:
+        return cast(FeedbackRunner, self._device.runner).staging
+
+    def _execute(self, slabs: Slabs) -> None:
+        program, declared = self._compiled.program, self._compiled.declared
         with self._device.arena() as arena:
-            targets = {name: _with_bins(arena, outputs[name]) for name in declared}
+            targets = {name: _with_bins(arena, self._outputs[name]) for name in declared}
             for slab, command in slabs:
-                program.bind({**inputs, **slab_inputs(slab)})
+                self.binding.apply()  # delivering the last slab may have displaced its textures
+                program.bind(slab_inputs(slab))
                 self._record(program, slab, command, declared, targets)
                 # Runs are declared last. Placing them takes a pass, and so the staging buffers.
                 for number, (name, declaration) in enumerate(declared.items()):
@@ -86,7 +110,8 @@ class FeedbackRunner(Runner):
             for target in targets.values():
                 if isinstance(target, _Bins):
                     (buffer, bins), sums = target.tally, {"sums": target.sums}
-                    self._device.run(Pass("gl/tally.pass.glsl"), bins, sums, {"count": buffer})
+                    code = Pass("gl/tally.pass.glsl")
+                    self._device.runner.bind(code, bins, sums, {"count": buffer}).run()
 
     def _record(
         self,
@@ -147,7 +172,7 @@ class FeedbackRunner(Runner):
         program = self._device.program(*_SCATTER, defines={"TALLY": int(bool(blending))})
         viewport = (array.width, array.height + 1)
         program.bind({"viewport": viewport})
-        with self._device.canvas.into(array, {**blending, state.VIEWPORT: [0, 0, *viewport]}):
+        with self._device.canvas.into(array, {**blending, state.VIEWPORT: (0, 0, *viewport)}):
             self._use(program, program.always_reading((entries, layout, "entry")))
             self._draw_points(count, command)
 
@@ -162,7 +187,7 @@ class FeedbackRunner(Runner):
 
     def _use(self, program: Program, array: moderngl.VertexArray) -> None:
         self._device.gl.BindVertexArray(array.glo)
-        self._device.gl.UseProgram(program.linked.glo)
+        self._device.gl.UseProgram(program.name)
 
     def _draw_points(self, count: int, command: _Indirect) -> None:
         gl = self._device.gl
@@ -179,7 +204,7 @@ class FeedbackRunner(Runner):
         high = min(start + slab.size[runs.axis] * runs.length, runs.volume.size[runs.axis])
         covered = Slab(_with(slab.size, runs.axis, high - low), _with(slab.corner, runs.axis, low))
         with self._device.arena() as arena:
-            texels = arena.array(self.max_slab_bytes // 16, components=4)
+            texels = arena.array(self._device.sizes.slab_bytes // 16, components=4)
             self._device.copy(staged, 0, Offset(texels, 0), slab.length * runs.length)
             inputs = {
                 "texels": texels,
@@ -187,7 +212,8 @@ class FeedbackRunner(Runner):
                 "run_counts": slab.size,
                 "run_size": _with((1, 1, 1), runs.axis, runs.length),
             }
-            self.run(Pass("gl/runs.pass.glsl"), covered, True, inputs, {"texel": runs.volume})
+            code, outputs = Pass("gl/runs.pass.glsl"), {"texel": runs.volume}
+            self._device.runner.bind(code, covered, inputs, outputs).run()
 
 
 def _with_bins(arena: Arena, target: Target) -> Target | _Bins:

@@ -14,11 +14,10 @@ import numpy as np
 
 from mcubes_gpu.core import Array, TooLargeError, byte_size
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
+from mcubes_gpu.gl.context import ARRAY_WIDTH
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.slabs import Submitter
 
-ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
-_SPARE_BYTES = 256 << 20
 _SPARE_OBJECTS = 128
 _MAX_EXCESS = 4  # of a spare volume's bytes over those that are asked for
 
@@ -36,9 +35,10 @@ class _Allocation(NamedTuple):
 class Pool:
     """The textures and buffers of one context that are not in use, oldest first."""
 
-    def __init__(self, ctx: moderngl.Context, errors: Errors) -> None:
-        self.ctx, self._errors = ctx, errors
+    def __init__(self, ctx: moderngl.Context, errors: Errors, capacity: int) -> None:
+        self.ctx, self._errors, self._capacity = ctx, errors, capacity
         self._spare: list[_Allocation] = []
+        self._bytes = 0
 
     def take(self, kind: Hashable, size: int, create: Callable[[], Any]) -> _Allocation:
         failures = self._errors.failures
@@ -46,12 +46,15 @@ class Pool:
             self.release()
         for index, spare in enumerate(self._spare):
             if spare.kind == kind:
-                return self._spare.pop(index)
+                return self._removed(index)
         self._errors.check()
         resource = create()
         if self._errors.flags():  # the only sign that an allocation failed
             resource.release()
-            raise _too_large(size)
+            if not self._spare:
+                raise _too_large(size)
+            self.release()  # which may make room
+            return self.take(kind, size, create)
         return _Allocation(kind, size, resource, failures)
 
     def volumes(self) -> list[tuple[int, int, int]]:
@@ -61,16 +64,21 @@ class Pool:
         return [one.size for one in volumes if (one.components, one.dtype) == (4, "u4")]
 
     def give(self, allocation: _Allocation) -> None:
-        if allocation.size > _SPARE_BYTES or allocation.failures != self._errors.failures:
+        if allocation.size > self._capacity or allocation.failures != self._errors.failures:
             allocation.resource.release()
             return
         self._spare.append(allocation)
-        while len(self._spare) > _SPARE_OBJECTS or sum(s.size for s in self._spare) > _SPARE_BYTES:
-            self._spare.pop(0).resource.release()
+        self._bytes += allocation.size
+        while len(self._spare) > _SPARE_OBJECTS or self._bytes > self._capacity:
+            self._removed(0).resource.release()
 
     def release(self) -> None:
         while self._spare:
-            self._spare.pop().resource.release()
+            self._removed(-1).resource.release()
+
+    def _removed(self, index: int) -> _Allocation:
+        self._bytes -= self._spare[index].size
+        return self._spare.pop(index)
 
 
 class Releasable:

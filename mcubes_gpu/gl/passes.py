@@ -42,6 +42,9 @@ class Counted(NamedTuple):
         return -(-self.most * self.times // self.per)
 
 
+Extent = int | Counted | tuple[int, int, int]  # a number of indices, or a box of places
+
+
 class Offset(NamedTuple):
     """An array from its element `first` on."""
 

@@ -2,17 +2,24 @@
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import moderngl
-import numpy as np
 
 from mcubes_gpu.core import InputError
 from mcubes_gpu.gl import raw
+from mcubes_gpu.gl.binding import (
+    Binding,
+    BlockSlot,
+    ImageSlot,
+    Inputs,
+    SamplerSlot,
+    Slot,
+    UniformSlot,
+)
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.raw import Raw
 
-Inputs = Mapping[str, Any]
 T = TypeVar("T")
 
 # Textures, images and storage blocks are bound from the top down, away from a caller's own.
@@ -23,14 +30,6 @@ _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment
 _MAX_PROGRAMS = 128
 
 
-class Span(NamedTuple):
-    """Part of a buffer, in bytes."""
-
-    buffer: moderngl.Buffer
-    offset: int
-    size: int
-
-
 class Program:
     """A compute shader, or the stages of a draw call."""
 
@@ -39,7 +38,8 @@ class Program:
     ) -> None:
         self._ctx, self._gl = ctx, gl
         self.linked = _link(ctx, stages, varyings)
-        self._members = members = self._own_members()
+        self.name: int = self.linked.glo
+        members = self._own_members()
         # Each gets a unit of its own now. Left on unit 0, two kinds of sampler are an error.
         kinds = {name: getattr(member, "gl_type", 0) for name, member in members.items()}
         samplers = [name for name, kind in kinds.items() if kind in _SAMPLER_TYPES]
@@ -54,28 +54,18 @@ class Program:
             set_unit(members[name], unit)
         for name, binding in self.blocks.items():
             members[name].binding = binding
-        self._values: dict[str, object] = {}
+        uniforms = [name for name in members if isinstance(members[name], moderngl.Uniform)]
+        self.slots: dict[str, Slot] = {
+            **{name: UniformSlot(members[name]) for name in uniforms},
+            **{name: SamplerSlot(gl, unit) for name, unit in self.samplers.items()},
+            **{name: ImageSlot(unit) for name, unit in self.images.items()},
+            **{name: BlockSlot(binding) for name, binding in self.blocks.items()},
+        }
         self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 
     def bind(self, inputs: Inputs) -> None:
         """Set uniforms, and attach textures and buffers, passing over those that go unused."""
-        for name in self._members.keys() & inputs.keys():
-            member, value = self._members[name], inputs[name]
-            if name in self.samplers:
-                self._gl.BindSampler(self.samplers[name], 0)  # one would override the filter
-                value.use(self.samplers[name])
-            elif name in self.images:
-                as_uints = raw.R32UI if value.components == 1 else 0
-                value.bind_to_image(self.images[name], format=as_uints)
-            elif name in self.blocks:
-                buffer, offset, size = value if isinstance(value, Span) else (value, 0, value.size)
-                buffer.bind_to_storage_buffer(self.blocks[name], offset=offset, size=size)
-            elif member.matrix:
-                member.write(np.ascontiguousarray(value, dtype=np.float32))
-            elif type(value) not in (int, tuple):
-                member.value, self._values[name] = value, None
-            elif self._values.get(name) != value:  # most are as they were at the last use
-                member.value = self._values[name] = value
+        Binding(self.slots, inputs).apply()
 
     @property
     def no_attributes(self) -> moderngl.VertexArray:
@@ -117,12 +107,14 @@ class Programs:
         self._ctx, self._gl = ctx, gl
         self._kept: dict[Hashable, Any] = {}
         self.compiled = 0
+        self.released = 0  # a program that was asked for is still good while this count stays
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives must have a `release`."""
         program: T = self._kept.pop(key) if key in self._kept else make()
         self._kept[key] = program
         if len(self._kept) > _MAX_PROGRAMS:
+            self.released += 1
             self._kept.pop(next(iter(self._kept))).release()
         return program
 
@@ -131,6 +123,7 @@ class Programs:
         return Program(self._ctx, self._gl, stages, varyings)
 
     def release(self) -> None:
+        self.released += len(self._kept)
         while self._kept:
             self._kept.popitem()[1].release()
 

@@ -8,6 +8,7 @@ import moderngl
 from mcubes_gpu.gl.loader import PROTOTYPE, lookup_of
 
 DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
+DRAW_FRAMEBUFFER_BINDING = 0x8CA6
 PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
 DRAW_INDIRECT_BUFFER, DISPATCH_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x90EE, 0x8C8E
 TEXTURE0, TEXTURE_2D, TEXTURE_3D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x806F, 0x8C2A
@@ -16,6 +17,7 @@ INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
 UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
 INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # by their components
 MAX_IMAGE_UNITS, MAX_TEXTURE_BUFFER_SIZE = 0x8F38, 0x8C2B
+MAX_COMPUTE_WORK_GROUP_COUNT, MAX_SHADER_STORAGE_BLOCK_SIZE = 0x91BE, 0x90DE
 
 # An argument is an int (i), or as wide as a pointer (p).
 _ARGUMENTS = {
@@ -51,6 +53,8 @@ _ARGUMENTS = {
     "FrontFace": "i",
     "GenFramebuffers": "ip",
     "GenTextures": "ip",
+    "GetInteger64v": "ip",
+    "GetIntegeri_v": "iip",
     "GetIntegerv": "ip",
     "GetTexLevelParameteriv": "iiip",
     "IsEnabled": "i",
@@ -84,6 +88,14 @@ class Raw:
     def integers(self, name: int, count: int = 1) -> list[int]:
         self.GetIntegerv(name, self._answer)
         return self._answer[:count]
+
+    def indexed(self, name: int, index: int) -> int:
+        self.GetIntegeri_v(name, index, self._answer)
+        return int(self._answer[0])
+
+    def long_integer(self, name: int) -> int:
+        self.GetInteger64v(name, ctypes.byref(answer := ctypes.c_int64()))
+        return answer.value
 
     def volume_size(self) -> tuple[int, ...]:
         """Of the 3D texture on the active unit."""

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mcubes_gpu.core import Array
+from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import Pass
-from mcubes_gpu.gl.program import Inputs
 
 _BATCH = 1 << 20  # rows whose inputs and outputs are on the device at once
 

@@ -1,4 +1,4 @@
-"""Compiling a pass and cutting it into slabs.
+"""Compiling a pass, binding it, and cutting it into slabs.
 
 It runs as a compute shader where there is OpenGL 4.3, and as transform feedback on 4.1. What those
 share is here.
@@ -6,24 +6,23 @@ share is here.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import moderngl
 
 from mcubes_gpu.core import SHADERS
+from mcubes_gpu.gl.binding import Binding, Inputs
 from mcubes_gpu.gl.glsl import Code, Defines, compose
-from mcubes_gpu.gl.passes import RUNS, Counted, Outputs, Pass, Runs, Scatter
-from mcubes_gpu.gl.program import Inputs, Program
+from mcubes_gpu.gl.passes import RUNS, Counted, Extent, Outputs, Pass, Runs, Scatter
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.sizes import GROUP_SIZE, SUBMISSION
 from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
-GROUP_SIZE = 256  # of a compute shader
 _COMMANDS_BYTES = 48
-_MAX_SLAB = 1 << 19  # invocations
-_SLABS_TOGETHER = 32  # of our own passes, whose invocations are all short
 _SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
 _OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
 
@@ -37,7 +36,7 @@ class Command(NamedTuple):
     points: int  # that draws the entries of a scatter
 
 
-Slabs = Iterator[tuple[Slab, Command | None]]  # with a command, only its start may be run
+Slabs = Iterable[tuple[Slab, Command | None]]  # with a command, only its start may be run
 
 
 class Declaration(NamedTuple):
@@ -67,68 +66,100 @@ class Compiled(NamedTuple):
         self.program.release()
 
 
+class BoundPass(ABC):
+    """A pass with its extent, its inputs and its outputs. It can run any number of times."""
+
+    def __init__(
+        self,
+        device: "Device",
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> None:
+        self.code, self.extent = code, extent
+        self._device, self._compiled, self._outputs = device, compiled, outputs
+        self.binding = Binding(compiled.program.slots, inputs)
+        self._commands: tuple[object, BoundPass] | None = None
+
+    def run(self) -> None:
+        """Whatever is issued afterwards sees the outputs."""
+        code, compiled, submitter = self.code, self._compiled, self._device.submitter
+        if isinstance(self.extent, Counted):
+            self._run_indirectly(self.extent)
+        elif code.appendix is not None:
+            slabs = submitter.paced(self.extent, compiled.max_slab, compiled.pace, code.calls)
+            self._execute((slab, None) for slab in slabs)
+        elif self.extent.length > compiled.max_slab:
+            slabs = submitter.slabs(self.extent, compiled.max_slab, SUBMISSION // compiled.max_slab)
+            self._execute((slab, None) for slab in slabs)
+        else:
+            submitter.stop_if_cancelled()
+            self._execute([(self.extent, None)])
+
+    def _run_indirectly(self, counted: Counted) -> None:
+        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
+        device, length = self._device, self._compiled.max_slab
+        together = SUBMISSION // length
+        if self.code.appendix is not None:
+            length, together = self._compiled.pace.slab_length(length, self.code.calls), FRAME_SLABS
+        count = -(-counted.extent // length)
+        with device.arena() as arena:
+            buffer = arena.buffer(_COMMANDS_BYTES * count)
+            key = (buffer, length, device.programs.released)
+            if self._commands is None or self._commands[0] != key:
+                self._commands = key, self._writer_of_commands(counted, length, buffer)
+            self._commands[1].run()
+            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
+            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
+            slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
+            self._execute(zip(slabs, commands, strict=True))
+
+    def _writer_of_commands(
+        self, counted: Counted, slab_length: int, buffer: moderngl.Buffer
+    ) -> "BoundPass":
+        declared, outputs = self._compiled.declared, self._outputs
+        scattered = (declared[name] for name in outputs if isinstance(outputs[name], Scatter))
+        inputs = {
+            "counter": counted.array,
+            "times": counted.times,
+            "per": counted.per,
+            "slab_length": slab_length,
+            "group_size": GROUP_SIZE,
+            "points_each": next((output.elements for output in scattered), 1),
+        }
+        code, count = Pass("gl/indirect.pass.glsl"), -(-counted.extent // slab_length)
+        return self._device.runner.bind(code, count, inputs, {"commands": buffer})
+
+    @abstractmethod
+    def _execute(self, slabs: Slabs) -> None: ...
+
+
 class Runner(ABC):
+    """Compiles and binds passes in the way that a device can run them."""
+
     name: ClassVar[str]
     frame: ClassVar[str]  # the file with main()
     stage: ClassVar[str]
     longest_run: ClassVar[int]
-    max_slab_bytes: ClassVar[int]  # of one output
 
     def __init__(self, device: "Device") -> None:
         self._device = device
 
-    def run(
-        self,
-        code: Pass,
-        whole: Slab,
-        by_place: bool,
-        inputs: Inputs,
-        outputs: Outputs,
-        counted: Counted | None = None,
-    ) -> None:
-        device, defines = self._device, {**code.defines, "MC_BY_PLACE": int(by_place)}
-        if counted is not None:
-            defines |= {"MC_COUNT_TIMES": counted.times, "MC_COUNT_PER": counted.per}
-            inputs = {**inputs, "mc_counter": counted.array}
+    def bind(
+        self, code: Pass, extent: Extent | Slab, inputs: Inputs, outputs: Outputs
+    ) -> BoundPass:
+        defines = {**code.defines, "MC_BY_PLACE": int(not isinstance(extent, int | Counted))}
+        if isinstance(extent, Counted):
+            defines |= {"MC_COUNT_TIMES": extent.times, "MC_COUNT_PER": extent.per}
+            inputs = {**inputs, "mc_counter": extent.array}
         if isinstance(runs := outputs.get(RUNS), Runs):
             defines |= {"MC_RUN_AXIS": runs.axis, **self._run_defines(runs)}
             inputs = {**inputs, "mc_run_length": runs.length, "mc_run_phase": runs.phase}
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
-        compiled = device.programs.get(key, lambda: self._compiled(code, defines, outputs))
-        submitter, limit = device.submitter, compiled.max_slab
-        if counted is not None and not counted.is_known:
-            self._run_indirectly(code, compiled, counted, inputs, outputs)
-            return
-        if code.appendix is None:
-            slabs = submitter.slabs(whole, limit, _SLABS_TOGETHER)
-        else:
-            slabs = submitter.paced(whole, limit, compiled.pace, code.calls)
-        self._execute(compiled, ((slab, None) for slab in slabs), inputs, outputs)
-
-    def _run_indirectly(
-        self, code: Pass, compiled: Compiled, counted: Counted, inputs: Inputs, outputs: Outputs
-    ) -> None:
-        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
-        device, length, together = self._device, compiled.max_slab, _SLABS_TOGETHER
-        if code.appendix is not None:
-            length, together = compiled.pace.slab_length(length, code.calls), FRAME_SLABS
-        scattered = (compiled.declared[n] for n in outputs if isinstance(outputs[n], Scatter))
-        given = {
-            "counter": counted.array,
-            "times": counted.times,
-            "per": counted.per,
-            "slab_length": length,
-            "group_size": GROUP_SIZE,
-            "points_each": next((output.elements for output in scattered), 1),
-        }
-        count = -(-counted.extent // length)
-        with device.arena() as arena:
-            buffer = arena.buffer(_COMMANDS_BYTES * count)
-            device.run(Pass("gl/indirect.pass.glsl"), count, given, {"commands": buffer})
-            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
-            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
-            slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
-            self._execute(compiled, zip(slabs, commands, strict=True), inputs, outputs)
+        compiled = self._device.programs.get(key, lambda: self._compiled(code, defines, outputs))
+        return self._bound(code, compiled, _as_slab(extent), inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
         """Free what this keeps on the device."""
@@ -144,9 +175,8 @@ class Runner(ABC):
         defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
         program = device.programs.link({self.stage: source}, self._varyings(declared))
-        widest = max((declaration.size for declaration in declared.values()), default=1)
-        fitting = self.max_slab_bytes // widest // _SLAB_STEP * _SLAB_STEP
-        return Compiled(program, declared, min(_MAX_SLAB, fitting), Pace())
+        steps = max(self._max_slab(declared, outputs) // _SLAB_STEP, 1)
+        return Compiled(program, declared, steps * _SLAB_STEP, Pace())
 
     def _run_defines(self, runs: Runs) -> Defines:
         return {}
@@ -158,8 +188,27 @@ class Runner(ABC):
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
 
     @abstractmethod
-    def _execute(self, compiled: Compiled, slabs: Slabs, inputs: Inputs, outputs: Outputs) -> None:
-        """Whatever is issued afterwards must see the outputs."""
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        """The most invocations that the device's limits allow in one slab."""
+
+    @abstractmethod
+    def _bound(
+        self,
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> BoundPass: ...
+
+
+def _as_slab(extent: Extent | Slab) -> Slab | Counted:
+    """All the invocations, unless only the GPU knows how many there are."""
+    if isinstance(extent, int):
+        return Slab((extent, 1, 1))
+    if isinstance(extent, Counted):
+        return Slab((extent.extent, 1, 1)) if extent.is_known else extent
+    return extent if isinstance(extent, Slab) else Slab(extent)
 
 
 def slab_inputs(slab: Slab) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class Submitter:
         """Cut `whole` up, and submit what is issued for each so many slabs."""
         for number, slab in enumerate(self._cut(whole, lambda: limit)):
             if number and number % together == 0:
-                self._submit()
+                self.submit()
             yield slab
 
     def ranges(self, total: int, limit: int) -> Iterator[tuple[int, int]]:
@@ -84,7 +84,7 @@ class Submitter:
             queued += slab.length * calls_each
             enough = pace.calls / 2 if self.may_wait else pace.calls * FRAME_SLABS
             if queued >= enough and slab.first + slab.length < whole.length:
-                self._submit()
+                self.submit()
                 if self.may_wait:
                     seconds = max(time.perf_counter() - begun, _SLAB_SECONDS / _MAX_GROWTH)
                     pace.calls = int(queued * _SLAB_SECONDS / seconds)
@@ -92,17 +92,22 @@ class Submitter:
 
     def uploaded(self) -> None:
         """Call after writing a texture, or zink may let the next pass overtake the write."""
-        self._submit()
+        self._gl.Flush()
+
+    def stop_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError
 
     def _cut(self, whole: Slab, limit: Callable[[], int]) -> Iterator[Slab]:
         done, length = 0, whole.length
         while done < length:
-            if self.cancelled.is_set():
-                raise CancelledError
+            self.stop_if_cancelled()
             yield (slab := whole.part(done, limit()))
             done += slab.length
 
-    def _submit(self) -> None:
+    def submit(self) -> None:
+        """Hand the GPU what has been issued, and outside a frame, wait until it is done."""
+        self.stop_if_cancelled()
         if self.may_wait:
             self._gl.Finish()
         else:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
-from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Inputs, Outputs, Pass, Scatter
+from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Inputs, Pass, Replay, Scatter
 from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
@@ -52,6 +52,8 @@ class Classifier:
         self.revision = 0  # counts the classifications
         self._arena, self._summed, self._signs = arena, 0, arena.array(self.words)
         self._bordered = 0
+        self._classifying, self._summing = Replay(self.device), Replay(self.device)
+        self.threshold: Inputs = {}  # the inputs that change with the level
         self._classified: tuple[Hashable, ...] = (None,)
         self._listed: Counted | None = None  # the words that were classified, if not all
 
@@ -69,6 +71,16 @@ class Classifier:
         """For one that places vertices too."""
         return {**self.samples.defines, **self.placement.defines, **self.word_defines}
 
+    @property
+    def layout(self) -> Hashable:
+        """This stays equal for as long as `defines` and `inputs` do, apart from `threshold`."""
+        return (
+            self.samples.nodes,
+            self._listed,
+            self.inputs["signs"],
+            self.inputs.get("listed_words"),
+        )
+
     def classify(self, settings: Settings, every_word: bool = False, meshing: bool = False) -> None:
         """Bring the sign words up to date, and the samples before them.
 
@@ -85,11 +97,13 @@ class Classifier:
             return
         may_skip = samples.contents == self._classified[0] or samples.nodes is not None
         self._classified, self._listed = (None,), None  # in case this is interrupted
-        self.inputs |= threshold(samples.dtype, self.source.encoding(settings), level, inside)
+        self.threshold = threshold(samples.dtype, self.source.encoding(settings), level, inside)
+        self.inputs |= self.threshold
         self.inputs |= {} if samples.nodes is None else samples.nodes.inputs
         if may_skip and not every_word and self.words >= MIN_WORDS_TO_SKIP:
             self._listed = self._blocks.list_words(self.inputs, read_back=meshing)
-        self._write_signs()
+        self.inputs |= self._blocks.inputs if self._listed else {"signs": self._signs}
+        self._classifying.run(self.layout, self._write_signs, self.threshold)
         self._classified = wanted
         self.revision += 1
 
@@ -97,10 +111,8 @@ class Classifier:
         defines = {**self.samples.defines, **self.word_defines}
         code = Pass("marching_cubes/classify.pass.glsl", defines)
         if self._listed is None:
-            self.inputs["signs"] = self._signs
             self.device.run(code, self.words, self.inputs, {"word_signs": self._signs})
         else:
-            self.inputs |= self._blocks.inputs
             scattered = {"listed_signs": Scatter(self._blocks.inputs["signs"])}
             self.device.run(code, self._listed, self.inputs, scattered)
 
@@ -119,21 +131,21 @@ class Classifier:
     def sum_triangles(self) -> None:
         """Bring the pyramid up to date with the sign words."""
         if self._summed != self.revision:
-            code = Pass(_COUNT, {**self.word_defines, "COUNT_VERTICES": 0})
-            self.sum_over_words(self.pyramid, code)
+            self._summing.run(self.layout, self._sum_triangles)
             self._summed = self.revision
 
+    def _sum_triangles(self) -> None:
+        self.sum_over_words(self.pyramid, Pass(_COUNT, self.word_defines))
+
     def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:
-        """Build pyramids over the words' triangles and vertices. The first may be our own."""
-        code = Pass(_COUNT, {**defines, "COUNT_VERTICES": 1})
-        self.sum_over_words(triangles, code, vertices.base("vertex"))
-        vertices.reduce(self._listed)
+        """Build a pyramid over the words' triangles, which may be our own, and its twin."""
+        triangles.build(Pass(_COUNT, defines), self.inputs, leaves=self._listed, twin=vertices)
         if triangles is self.pyramid:
             self._summed = self.revision
 
-    def sum_over_words(self, pyramid: Pyramid, count: Pass, more: Outputs = {}) -> None:
+    def sum_over_words(self, pyramid: Pyramid, count: Pass) -> None:
         """Build a pyramid whose leaves are the words that were classified."""
-        pyramid.build(count, self.inputs, more, self._listed)
+        pyramid.build(count, self.inputs, leaves=self._listed)
 
     def border(self) -> Inputs:
         """With no readback: `stamped` holds `stamp` if a sample on the border is inside.

@@ -13,7 +13,7 @@ from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP
 from mcubes_gpu.gl import Arena, Device, Outputs, Pass, Scatter
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier, within_limit
 from mcubes_gpu.marching_cubes.trilinear import AmbiguousCells
-from mcubes_gpu.parallel.outputs import RANGE, EntryPoints, ranges, run_range
+from mcubes_gpu.parallel.outputs import EntryPoints, range_buffer, ranges, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
 from mcubes_gpu.sources.options import TRILINEAR
 
@@ -23,7 +23,8 @@ STREAMING_ADVICE = (
     "or --smooth needs the whole mesh."
 )
 _OFF_THE_SEAMS = 2**32 - 1
-_USUAL_OUTPUTS_A_WORD = 4  # a denser surface gets no more entry points, to bound their memory
+# A denser surface than this gets no more entry points, to bound their memory.
+_USUAL_OUTPUTS, _USUAL_OUTPUTS_A_WORD = 1 << 19, 4
 
 
 class Emitter:
@@ -39,14 +40,15 @@ class Emitter:
         if skip_ambiguous:
             triangles = Pyramid(self._device, arena, leaves)
             self._face_defines = {**self._face_defines, "SKIP_AMBIGUOUS": 1}
-        vertices = Pyramid(self._device, arena, leaves)
+        vertices = triangles.twin(arena)
         classifier.sum_mesh(triangles, vertices, self._face_defines)
-        self.faces, self.vertices = within_limit(triangles.total()), vertices.total()
+        self.faces, self.vertices = triangles.totals()
+        within_limit(self.faces)
         self.inputs = {
             **classifier.inputs,
             "vertex_offsets": arena.array(3 * leaves, components=2),
         }
-        most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, RANGE)
+        most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, _USUAL_OUTPUTS)
         self._vertex_inputs, self._face_inputs = (
             {**self.inputs, **EntryPoints(self._device, arena, summed, min(total, most)).build()}
             for summed, total in ((vertices, self.vertices), (triangles, self.faces))
@@ -147,8 +149,12 @@ def _read(
     description: str,
 ) -> None:
     with device.arena() as arena:
-        buffers = {name: arena.buffer(RANGE * rows.strides[0]) for name, rows in arrays.items()}
-        for first, count in track(ranges(len(next(iter(arrays.values())))), description):
+        total = len(next(iter(arrays.values())))
+        buffers = {
+            name: range_buffer(device, arena, total, rows.strides[0])
+            for name, rows in arrays.items()
+        }
+        for first, count in track(ranges(total, device.sizes.range), description):
             emit(first, count, buffers)
             for name, array in arrays.items():
                 device.read(buffers[name], array[first : first + count])

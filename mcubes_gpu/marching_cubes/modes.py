@@ -5,7 +5,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import moderngl
 import numpy as np
@@ -14,7 +14,18 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Array, Floats, Mesh
 from mcubes_gpu.core.mesh import end_to_end
 from mcubes_gpu.core.shading import is_painted, vertex_colours, with_creases_split
-from mcubes_gpu.gl import Arena, Defines, Inputs, Material, Program, Slab, State
+from mcubes_gpu.gl import (
+    Arena,
+    Binding,
+    Defines,
+    Inputs,
+    Material,
+    MaterialProgram,
+    Program,
+    Replay,
+    Slab,
+    State,
+)
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, AnyEmitter, emitters
@@ -23,8 +34,7 @@ from mcubes_gpu.marching_cubes.table import MAX_CELL_TRIANGLES
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges
 from mcubes_gpu.parallel.pyramid import Commands
 
-_SLAB_TRIANGLES, _SLAB_CELLS = 1 << 24, 1 << 22  # a draw call
-_SMALL_SLABS, _SMALL_SLAB = 32, 1 << 14
+_SHORT_DRAW = 1 << 14  # triangles
 _TRIANGLE_BYTES = 3 * ROW_BYTES
 
 
@@ -47,6 +57,7 @@ class Mode(ABC):
         self._classifier, self._device = classifier, classifier.device
         self._arena = arena.part()  # for what `build` makes
         self._inputs: Inputs = {}
+        self._bound: tuple[object, Program, Binding] | None = None  # for the last draw
         self.parts: list[Part] = []  # finished meshes, if it draws those
         self.anchor: Floats | None = classifier.placement.anchor  # that its vertices count from
 
@@ -58,13 +69,32 @@ class Mode(ABC):
         self._draw(self._program(shading))
 
     def _program(self, shading: Shading) -> Program:
+        """The program for that shading, with its inputs set."""
+        classifier, material = self._classifier, shading.material
+        fragment = shading.fragment if material is None else material.shader
+        key = (fragment, shading.defines, classifier.layout, self._device.programs.released)
+        if self._bound is None or self._bound[0] != key:
+            program = self._linked(shading)
+            self._bound = (
+                key,
+                program,
+                Binding(program.slots, {**classifier.inputs, **self._inputs}),
+            )
+        _, program, binding = self._bound
+        if material is not None:
+            cast(MaterialProgram, program).set_uniforms(material.uniforms)
+        binding.update(classifier.threshold)
+        binding.update(shading.inputs)
+        binding.apply()
+        return program
+
+    def _linked(self, shading: Shading) -> Program:
         defines = {**self._classifier.defines, **shading.defines}
         if shading.material is not None:
-            program = self._device.program_with(shading.material, *self.shaders, defines=defines)
-        else:
-            program = self._device.program(*self.shaders, shading.fragment, defines=defines)
-        program.bind({**self._classifier.inputs, **self._inputs, **shading.inputs})
-        return program
+            return self._device.program_with(
+                shading.material.shader, *self.shaders, defines=defines
+            )
+        return self._device.program(*self.shaders, shading.fragment, defines=defines)
 
     @abstractmethod
     def count(self) -> int:
@@ -90,7 +120,9 @@ class Mode(ABC):
 
     def _slabs(self, triangles: int, start: int = 0) -> Iterator[dict[str, int]]:
         """As the arguments of a draw call."""
-        for first, count in self._device.submitter.ranges(triangles, _SLAB_TRIANGLES):
+        for first, count in self._device.submitter.ranges(
+            triangles, self._device.sizes.draw_triangles
+        ):
             yield {"first": 3 * (start + first), "vertices": 3 * count}
 
     def _record_slabs(self, array: Any, buffer: moderngl.Buffer, triangles: int) -> None:
@@ -117,16 +149,18 @@ class VertexShaderMode(Mode):
         super().__init__(classifier, arena)
         # A command for each slab that the grid could fill. Most draw nothing.
         most = min(MAX_CELL_TRIANGLES * _cells(classifier).length, MAX_SURFACE_TRIANGLES)
-        # A software renderer rasterises one while it shades the next, so there they start small.
-        small = min(most, _SMALL_SLABS * _SMALL_SLAB) if self._device.capabilities.software else 0
-        later = [(small + first, count) for first, count in ranges(most - small, _SLAB_TRIANGLES)]
-        slabs = [(*slab, 3) for slab in (*ranges(small, _SMALL_SLAB), *later)]
+        sizes = self._device.sizes
+        early = min(most, sizes.short_draws * _SHORT_DRAW)
+        short = ranges(early, _SHORT_DRAW)
+        later = [(early + first, n) for first, n in ranges(most - early, sizes.draw_triangles)]
+        slabs = [(*slab, 3) for slab in (*short, *later)]
         self._commands = Commands(self._device, self._arena, classifier.pyramid, slabs)
+        self._short_draws, self._preparing = len(short), Replay(self._device)
 
     def build(self) -> None:
         self._classifier.sum_triangles()
-        self._inputs = self._entry_points.build()
-        self._commands.write()
+        self._inputs = self._entry_points.inputs
+        self._preparing.run(None, lambda: (self._entry_points.build(), self._commands.write()))
 
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:
@@ -136,8 +170,13 @@ class VertexShaderMode(Mode):
         return self._classifier.triangle_count()
 
     def _draw(self, program: Program) -> None:
-        for number, _ in self._device.submitter.ranges(self._commands.count, 1):
-            self._commands.draw(program.no_attributes, moderngl.TRIANGLES, number)
+        commands, array, short = self._commands, program.no_attributes, self._short_draws
+        for number in range(short):
+            commands.draw(array, moderngl.TRIANGLES, number)
+            if number + 1 < commands.count:
+                self._device.submitter.submit()
+        if commands.count > short:
+            commands.draw(array, moderngl.TRIANGLES, short, commands.count - short)
 
     def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
         self._record_slabs(program.no_attributes, buffer, triangles)
@@ -173,7 +212,7 @@ class GeometryShaderMode(Mode):
     def _points(self, program: Program) -> Iterator[dict[str, int]]:
         cells = _cells(self._classifier)
         for (width, height, depth), (x, y, z), _ in self._device.submitter.slabs(
-            cells, _SLAB_CELLS
+            cells, self._device.sizes.draw_cells
         ):
             program.bind({"first_slice": z})
             yield {"first": x + cells.size[0] * y, "vertices": width * height, "instances": depth}
@@ -221,7 +260,7 @@ class IndexedMode(Mode):
                 rows = zip(self.buffers, made, counts, (vertices, vertices, faces), strict=True)
                 for whole, own, count, total in rows:
                     start = ROW_BYTES * (total - count)
-                    self._device.ctx.copy_buffer(whole, own, ROW_BYTES * count, 0, start)
+                    self._device.copy_buffer(own, whole, ROW_BYTES * count, start)
         self.parts, self._triangles, self.anchor = [], faces, self._classifier.placement.anchor
         self.vertex_count = vertices
 

@@ -7,7 +7,7 @@ vertices on edges stay as they are.
 from mcubes_gpu.gl import Arena, Defines, Inputs, Outputs, Pass, Scatter
 from mcubes_gpu.marching_cubes.classifier import Classifier
 from mcubes_gpu.marching_cubes.trilinear_table import pattern_rows, patterns
-from mcubes_gpu.parallel.outputs import EntryPoints, exact_total, run_range
+from mcubes_gpu.parallel.outputs import EntryPoints, exact, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
 
 
@@ -24,7 +24,7 @@ class AmbiguousCells:
         device, cells = self._device, Pyramid(self._device, arena, classifier.room_for_leaves)
         classifier.sum_over_words(cells, _pass("count_cells", classifier.word_defines))
         self.faces = self.vertices = 0
-        if not (count := exact_total(cells)):
+        if not (count := exact(cells.total())):
             return
         inputs = {
             **inputs,
@@ -38,10 +38,10 @@ class AmbiguousCells:
         decided = {"decided": inputs["decided_cells"]}
         device.run(_pass("decide", classifier.defines), count, listing, decided)
 
-        triangles, vertices = Pyramid(device, arena, count), Pyramid(device, arena, count)
-        triangles.build(_pass("count_outputs", {}), inputs, vertices.base("vertex"))
-        vertices.reduce()
-        self.faces, self.vertices = exact_total(triangles), exact_total(vertices)
+        triangles = Pyramid(device, arena, count)
+        vertices = triangles.twin(arena)
+        triangles.build(_pass("count_outputs", {}), inputs, twin=vertices)
+        self.faces, self.vertices = map(exact, triangles.totals())
         self._vertex_inputs, self._face_inputs = (
             {**inputs, **EntryPoints(device, arena, summed, total).build()}
             for summed, total in ((vertices, self.vertices), (triangles, self.faces))

@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.gl import in_use
+from mcubes_gpu.gl import Device, in_use
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES
 from mcubes_gpu.marching_cubes.modes import IndexedMode
@@ -31,8 +31,8 @@ class Handover:
     They are of the exact size, which moderngl draws by, and stay the same three objects.
     """
 
-    def __init__(self, ctx: moderngl.Context) -> None:
-        self._ctx = ctx
+    def __init__(self, device: Device) -> None:
+        self._device = device
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._last: tuple[list[moderngl.Buffer], MeshBuffers] | None = None
 
@@ -61,7 +61,7 @@ class Handover:
                 target.write(bytes(ROW_BYTES))
         elif mesh is None:
             for target, own in zip(targets, mode.buffers, strict=True):
-                self._ctx.copy_buffer(target, own, target.size)
+                self._device.copy_buffer(own, target, target.size)
         else:  # a filtered mesh, whose vertices the mode has split along the creases
             arrays: list[Array] = [(mesh.vertices - origin).astype("f4"), mesh.normals, mesh.faces]
             for target, array in zip(targets, arrays, strict=True):
@@ -73,6 +73,6 @@ class Handover:
 
     def _sized(self, name: str, size: int) -> moderngl.Buffer:
         if not in_use(self._buffers.get(name), moderngl.Buffer):
-            self._buffers[name] = self._ctx.buffer(reserve=ROW_BYTES, dynamic=True)
+            self._buffers[name] = self._device.ctx.buffer(reserve=ROW_BYTES, dynamic=True)
         self._buffers[name].orphan(max(size, ROW_BYTES))
         return self._buffers[name]

@@ -51,7 +51,8 @@ class Labels:
         for label, box in track(sorted(self._boxes.items()), "Meshing labels"):
             source = source_from(self._found, replace(options.source, label=label, crop=None))
             with reported_to(None):
-                made[label] = self._named(unfiltered_mesh(Plan.of(source, options, box)), label)
+                plan = Plan.of(source, options, box, shared_device().sizes)
+                made[label] = self._named(unfiltered_mesh(plan), label)
         finished = apply_filters(options.filters, list(made.values()), shared_device)
         return dict(zip(made, finished, strict=True))
 

@@ -113,20 +113,30 @@ class Options:
     @property
     def whole_mesh_step(self) -> str | None:
         """The title of the first, if there is any."""
-        flags = ["--all-labels"] * self.labels.all_labels + ["--sharp"] * bool(self.live.sharp)
-        return next(iter([*flags, *(step.title for step in self.filters)]), None)
+        return "--all-labels" if self.labels.all_labels else _first_step(self.live, self.filters)
 
     @property
     def indexed_only(self) -> str | None:
         """The title of something here that only the indexed mode can draw."""
-        is_default = self.live.topology == DEFAULT_TOPOLOGY
-        return self.whole_mesh_step or (None if is_default else f"--topology {self.live.topology}")
+        return self.whole_mesh_step or indexed_only(self.live, self.filters)
 
     def arguments(self) -> dict[str, Any]:
         """What `of` would make these from."""
         groups: list[object] = [self.source, self.source.reading, self.live, *self.filters]
         groups += [self.execution, self.labels, self.levels]
         return {name: value for group in groups if group for name, value in vars(group).items()}
+
+
+def indexed_only(live: LiveOptions, filters: Sequence[Filter]) -> str | None:
+    """The title of something among these that only the indexed mode can draw."""
+    is_default = live.topology == DEFAULT_TOPOLOGY
+    return _first_step(live, filters) or (None if is_default else f"--topology {live.topology}")
+
+
+def _first_step(live: LiveOptions, filters: Sequence[Filter]) -> str | None:
+    if live.sharp:
+        return "--sharp"
+    return filters[0].title if filters else None
 
 
 def pick(kind: type[T], arguments: Arguments, **others: Any) -> T:

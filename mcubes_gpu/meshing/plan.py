@@ -9,12 +9,11 @@ from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
 from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.sharpening import steps_for
-from mcubes_gpu.gl import shared_device
+from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Sides, Source
 from mcubes_gpu.sources.options import Settings
 
-MAX_BRICK_BYTES = 200 << 20  # of samples. Above this, fresh memory costs more than seams.
 MAX_BRICKS = 1 << 20
 
 
@@ -28,10 +27,13 @@ class Plan:
     bricks: list[Box]  # neighbours share a face; those that the surface surely misses are left out
 
     @classmethod
-    def of(cls, source: Source, options: Options, within: Box | None = None) -> "Plan":
+    def of(
+        cls, source: Source, options: Options, within: Box | None = None, sizes: Sizes = CACHE_SIZES
+    ) -> "Plan":
+        """`sizes` are the device's, unless small bricks are wanted, to stream or to share out."""
         source.parameter_values(options.live.params)  # a slip here should not wait for a first pass
         box = source.box if within is None else overlap(source.box, within)
-        steps = _steps(source, box, options.execution.brick)
+        steps = _steps(source, box, options.execution.brick, sizes)
         sides = list(map(_cut, box, steps, source.halo, source.grid.shape))
         if (count := math.prod(map(len, sides))) > MAX_BRICKS:
             raise InputError(f"That takes {count:,} bricks, and the limit is {MAX_BRICKS:,}.")
@@ -66,20 +68,38 @@ def _is_missed(source: Source, brick: Box, settings: Settings) -> bool:
     return side is not None and not (reaches_caps and side == settings.inside)
 
 
-def _steps(source: Source, box: Box, brick: int | None) -> Sides:
+def _steps(source: Source, box: Box, brick: int | None, sizes: Sizes) -> Sides:
     storage, needed = source.storage, source.with_halo(box)
     if brick is not None:
         return tuple(brick - brick % chunk if chunk <= brick else brick for chunk in storage.chunks)
 
     sample_bytes = source.dtype.itemsize * source.textures
-    if storage.is_lazy:
+    whole_bytes, blocks = sizes.whole_bytes, storage.blocks
+    if storage.is_lazy:  # a brick is read into the host's memory too
         sample_bytes += storage.sample_bytes
-    fits = size_of(needed) * sample_bytes <= MAX_BRICK_BYTES
+        whole_bytes = min(whole_bytes, CACHE_SIZES.whole_bytes)
+    elif sizes.brick_bytes is not None:
+        blocks = _resized(blocks, source.grid.shape, sizes.brick_bytes // sample_bytes)
+    fits = size_of(needed) * sample_bytes <= whole_bytes
     if fits and max(shape_of(needed)) <= MAX_TEXTURE_SIDE:
         return source.grid.shape
     # Under a wide blur, a brick of one block would be little but halo.
-    pairs = zip(storage.blocks, source.halo, strict=True)
+    pairs = zip(blocks, source.halo, strict=True)
     return tuple(step * max(1, 3 * halo // step) for step, halo in pairs)
+
+
+def _resized(block: Sides, shape: Sides, samples: int) -> Sides:
+    """Halve or double a block's sides, until it is the largest with at most so many samples."""
+    sides = list(block)
+    while math.prod(sides) > samples:
+        sides[sides.index(max(sides))] = -(-max(sides) // 2)
+    while 2 * math.prod(sides) <= samples:
+        axes = [axis for axis in range(3) if sides[axis] < shape[axis]]
+        if not (axes := [axis for axis in axes if 4 * sides[axis] <= MAX_TEXTURE_SIDE]):
+            break
+        axis = min(axes, key=sides.__getitem__)
+        sides[axis] = min(2 * sides[axis], shape[axis])
+    return tuple(sides)
 
 
 def _cut(extent: range, step: int, halo: int, count: int) -> list[range]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Self
 
 import moderngl
-import numpy as np
 
 from mcubes_gpu.core import Floats, InputError, Mesh, one_of
 from mcubes_gpu.filters import Filter, apply_filters
@@ -16,7 +15,8 @@ from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
 from mcubes_gpu.marching_cubes.modes import MODES, IndexedMode, Mode, Shading
 from mcubes_gpu.marching_cubes.parts import Part
 from mcubes_gpu.meshing.advice import filtered_away, no_surface
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.options import Options, indexed_only
+from mcubes_gpu.meshing.transforms import transforms
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
 from mcubes_gpu.sources.texture import VolumeTexture
@@ -106,8 +106,7 @@ class Surface(Releasable):
     def build(self, name: str) -> Mode:
         """Rerun the stages of a mode whose inputs changed."""
         mode = self._modes[one_of("mode", name, MODES)]
-        what = Options(live=self.settings, filters=self.filters).indexed_only
-        if what and name != INDEXED_MODE:
+        if name != INDEXED_MODE and (what := indexed_only(self.settings, self.filters)):
             raise InputError(f"{what} needs the {INDEXED_MODE} mode.")
         self.classifier.classify(self.settings, mode.reads_every_word, meshing=name == INDEXED_MODE)
         filters = self.steps if self.finished is None else ()
@@ -131,21 +130,11 @@ class Surface(Releasable):
         model: Floats | None = None,
     ) -> None:
         """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
-        chosen, placed = self.build(mode), np.eye(4) if model is None else model.copy()
-        if chosen.anchor is not None:
-            placed[3] += chosen.anchor @ placed[:3]
-        view = placed @ view
-        inputs = {
-            **shading.inputs,
-            "model": placed,
-            "model_normal": placed[:3, :3] if model is None else _for_normals(placed),
-            "to_view": view,
-            "to_clip": view @ projection,
-            "normal_to_view": _for_normals(view),
-        }
+        chosen = self.build(mode)
+        inputs, mirrored = transforms(view, projection, model, chosen.anchor)
         flags = moderngl.DEPTH_TEST if shading.depth_test else moderngl.NOTHING
-        with self.device.canvas.bound(flags, np.linalg.det(view[:3, :3]) < 0, shading.blending):
-            chosen.draw(shading._replace(inputs=inputs), parts)
+        with self.device.canvas.bound(flags, mirrored, shading.blending):
+            chosen.draw(shading._replace(inputs={**shading.inputs, **inputs}), parts)
 
     def mesh(self) -> Mesh:
         """From any thread, which is where a user's function is then called."""
@@ -159,9 +148,3 @@ class Surface(Releasable):
 
     def release(self) -> None:
         self._arena.release()
-
-
-def _for_normals(matrix: Floats) -> Floats:
-    inverse = np.linalg.pinv(matrix[:3, :3]).T
-    scaled: Floats = inverse / (abs(inverse).max() or 1)
-    return scaled

@@ -7,7 +7,7 @@ import moderngl
 from mcubes_gpu.core import Error, InputError, whole
 from mcubes_gpu.gl import Arena, Device, Published, Releasable, compose, in_use
 from mcubes_gpu.parallel.checks import MAX_ELEMENTS
-from mcubes_gpu.parallel.outputs import exact_total
+from mcubes_gpu.parallel.outputs import exact
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Commands, Pyramid, tier_start
 
 # Their commands are written with the pyramid, so that a query around `draw` sees no pass of ours.
@@ -78,7 +78,7 @@ class HistoPyramid(Releasable):
         """Read back the number of outputs. This waits for the GPU."""
         self._check_built()
         self._nodes.bind()
-        return self._device.call(lambda: exact_total(self._pyramid))
+        return self._device.call(lambda: exact(self._pyramid.total()))
 
     def release(self) -> None:
         """Free the GPU's memory. Releasing twice is harmless."""
@@ -101,7 +101,7 @@ class HistoPyramid(Releasable):
             if not self._size:
                 counts = arena.buffer(4)
                 counts.clear()
-            self._device.barrier()  # the caller's shader may have just written them
+            self._device.barriers.wait_for_other_work()  # the caller's shader may have just written them
             self._pyramid.build_from(counts)
         self._usual.write()
         self._nodes.update()

@@ -5,20 +5,27 @@ entry point names the lowest node that holds all of it. The GPU picks the blocks
 total, so that any surface fits.
 """
 
+import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Indices, InputError, check_memory
 from mcubes_gpu.gl import Arena, Device, Inputs, Outputs, Pass
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
-RANGE = 1 << 19  # outputs a pass: a CPU's cache holds them, and each pass must wake its threads
+_MIN_BUFFER_ROWS = 1 << 19
 _MIN_BLOCK_OUTPUTS = 96
 _FEW_OUTPUTS = 1 << 14  # are quicker to traverse from the root than to find entry points for
 
 
-def ranges(total: int, limit: int = RANGE) -> list[tuple[int, int]]:
+def ranges(total: int, limit: int) -> list[tuple[int, int]]:
     """(first, count) for each pass over `total` outputs."""
     return [(first, min(limit, total - first)) for first in range(0, total, limit)]
+
+
+def range_buffer(device: Device, arena: Arena, total: int, row_bytes: int) -> moderngl.Buffer:
+    """A buffer for any one range of `total` outputs. Few sizes come of it, for the pool's sake."""
+    rows = max(1 << total.bit_length(), _MIN_BUFFER_ROWS)
+    return arena.buffer(row_bytes * min(rows, device.sizes.range))
 
 
 def run_range(
@@ -29,8 +36,8 @@ def run_range(
     device.run(code, -(-count // 4), {**inputs, **ends}, outputs)
 
 
-def exact_total(pyramid: Pyramid) -> int:
-    total = pyramid.total()
+def exact(total: int) -> int:
+    """A pyramid's total, unless it has saturated."""
     if total == SATURATED:
         raise InputError(f"The total is beyond 32 bits: the limit is {SATURATED - 1:,} outputs.")
     return total
@@ -40,14 +47,14 @@ def read_rows(
     device: Device, pyramid: Pyramid, code: Pass, inputs: Inputs, columns: int
 ) -> Indices:
     """The row of uints that `code` gives, as `rows`, for each output."""
-    total = exact_total(pyramid)
+    total, at_once = exact(pyramid.total()), device.sizes.range
     check_memory(8 * total * columns, f"A result of {total:,} rows")
     rows = np.empty((total, columns), np.intp)
-    staging = np.empty((min(total, RANGE), columns), np.uint32)
+    staging = np.empty((min(total, at_once), columns), np.uint32)
     with device.arena() as arena:
-        buffer = arena.buffer(4 * columns * RANGE)
+        buffer = range_buffer(device, arena, total, 4 * columns)
         inputs = {**inputs, **EntryPoints(device, arena, pyramid, total).build()}
-        for first, count in ranges(total):
+        for first, count in ranges(total, at_once):
             run_range(device, code, first, count, inputs, {"rows": buffer})
             device.read(buffer, staging[:count])
             rows[first : first + count] = staging[:count]
@@ -63,7 +70,7 @@ class EntryPoints:
         self._device = device
         bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_BLOCK_OUTPUTS).bit_length())
         self._count = 0 if total < _FEW_OUTPUTS else 1 << bits
-        self._inputs: Inputs = {
+        self.inputs: Inputs = {
             **pyramid.inputs,
             "entry_points": arena.array(self._count, components=4),
             "entry_point_bits": bits if self._count else 0,
@@ -72,6 +79,6 @@ class EntryPoints:
 
     def build(self) -> Inputs:
         """Call after each build of the pyramid. Gives what shaders/parallel/traverse.glsl needs."""
-        code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
-        self._device.run(code, self._count, self._inputs, {"entry_point": array})
-        return self._inputs
+        code, array = Pass("parallel/entry_points.pass.glsl"), self.inputs["entry_points"]
+        self._device.run(code, self._count, self.inputs, {"entry_point": array})
+        return self.inputs

@@ -10,6 +10,7 @@ It follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using
 (2008), whose nodes have four children.
 """
 
+import copy
 from collections.abc import Sequence
 
 import moderngl
@@ -20,8 +21,6 @@ from mcubes_gpu.gl import COMMAND_BYTES, Arena, Counted, Device, Inputs, Offset,
 FAN_OUT = 5
 SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
 MAX_DRAWN_VERTICES = 2**31 - 1  # gl_VertexID is signed
-_NODES_PER_COPY = 1 << 17  # their counts stay in a CPU's cache
-_TOP_TIERS = 4  # that one pass builds
 
 
 def tier_start(tier: int) -> int:
@@ -38,68 +37,98 @@ class Pyramid:
         while self.tier_sizes[0] > 1 or len(self.tier_sizes) < 3:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
         self.depth = depth = len(self.tier_sizes) - 1
-        # A software renderer is slower to start a pass than a GPU, and quicker at a long loop.
-        self._top_tiers = _TOP_TIERS + device.capabilities.software
-        self.top_totals = arena.buffer(4 * tier_start(self._top_tiers))  # the root's is the first
-        nodes = tier_start(depth - 1) + self.tier_sizes[-2]
+        self._nodes = tier_start(depth - 1) + self.tier_sizes[-2]
+        self.top_totals = arena.buffer(8 * tier_start(device.sizes.top_tiers))  # the root's first
         self.inputs: Inputs = {
-            "hp_totals": arena.array(nodes),
-            "hp_nodes": arena.array(nodes, components=4),
+            "hp_totals": arena.array(self._nodes, components=2),
+            "hp_nodes": arena.array(self._nodes, components=4),
             "hp_size": size,
             "hp_depth": depth,
             "hp_first_leaf": tier_start(depth),
+            "hp_is_twin": False,
         }
 
-    def base(self, name: str = "node", first: int = 0) -> Outputs:
-        """Where a pass's outputs `name_sums` and `name_total` go, to be the lowest nodes."""
-        return self._nodes_from(tier_start(self.depth - 1) + first, name)
+    def twin(self, arena: Arena) -> "Pyramid":
+        """A pyramid over other counts of the same elements, which this one's `build` can sum too.
+
+        It is good until this one is built without it.
+        """
+        twin, nodes = copy.copy(self), arena.array(self._nodes, components=4)
+        twin.inputs = {**self.inputs, "hp_nodes": nodes, "hp_is_twin": True}
+        return twin
 
     def build(
-        self, count: Pass, inputs: Inputs, more: Outputs = {}, leaves: Counted | None = None
+        self,
+        count: Pass,
+        inputs: Inputs,
+        more: Outputs = {},
+        leaves: Counted | None = None,
+        twin: "Pyramid | None" = None,
     ) -> None:
         """Run the pass that counts, and sum what it gives. `leaves` may say how many are in use."""
-        nodes = self._in_use(self.depth - 1, leaves)
-        self._run(count, nodes, inputs, {**self.base(), **more}, leaves)
-        self.reduce(leaves)
+        lowest = self.depth - 1
+        self._run(
+            count, self._in_use(lowest, leaves), tier_start(lowest), inputs, more, leaves, twin
+        )
+        self._reduce(leaves, twin)
 
     def build_from(self, counts: moderngl.Buffer) -> None:
         """Sum a buffer of uint32."""
         device, (nodes, size) = self._device, self.tier_sizes[-2:]
+        code, lowest = Pass("parallel/counts.pass.glsl"), tier_start(self.depth - 1)
+        at_once = min(nodes, device.sizes.range // 4)
         with device.arena() as arena:
-            part = arena.array(FAN_OUT * min(nodes, _NODES_PER_COPY))
-            for first in range(0, nodes, _NODES_PER_COPY):
-                start, count = FAN_OUT * first, min(_NODES_PER_COPY, nodes - first)
+            part = arena.array(FAN_OUT * at_once)
+            for first in range(0, nodes, at_once):
+                start, count = FAN_OUT * first, min(at_once, nodes - first)
                 device.copy(counts, 4 * start, Offset(part, 0), min(FAN_OUT * count, size - start))
-                inputs = {**self.inputs, "counts": part, "first_index": first}
-                device.run(Pass("parallel/counts.pass.glsl"), count, inputs, self.base(first=first))
-        self.reduce()
-
-    def reduce(self, leaves: Counted | None = None) -> None:
-        """Sum the lowest nodes, tier by tier, up to the root."""
-        highest = min(self._top_tiers, self.depth - 1)
-        for tier in reversed(range(highest, self.depth - 1)):
-            first = tier_start(tier)
-            inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}
-            code = Pass("parallel/reduce.pass.glsl")
-            self._run(code, self._in_use(tier, leaves), inputs, self._nodes_from(first), leaves)
-        first = tier_start(highest)
-        inputs = {"first_built": first, "leaves_per_built": self._leaves_per_node(highest)}
-        outputs = {**self._nodes_from(0), "total": self.top_totals}
-        self._run(Pass("parallel/top_tiers.pass.glsl"), first, inputs, outputs, leaves)
+                self._run(code, count, lowest + first, {"counts": part, "first_index": first})
+        self._reduce()
 
     def total(self) -> int:
         """Read back the number of outputs, or `SATURATED`. This waits for the GPU."""
-        self._device.read(self.top_totals, root := np.empty(1, np.uint32))
-        return int(root[0])
+        return self.totals()[0]
+
+    def totals(self) -> tuple[int, int]:
+        """Read back this pyramid's total and its twin's, with one wait."""
+        self._device.read(self.top_totals, root := np.empty(2, np.uint32))
+        own, twins = root.tolist()
+        return own, twins
+
+    def _reduce(self, leaves: Counted | None = None, twin: "Pyramid | None" = None) -> None:
+        """Sum the lowest nodes, tier by tier, up to the root."""
+        highest = min(self._device.sizes.top_tiers, self.depth - 1)
+        for tier in reversed(range(highest, self.depth - 1)):
+            code, first = Pass("parallel/reduce.pass.glsl"), tier_start(tier)
+            inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}
+            self._run(code, self._in_use(tier, leaves), first, inputs, {}, leaves, twin)
+        code, first = Pass("parallel/top_tiers.pass.glsl"), tier_start(highest)
+        inputs = {"first_built": first, "leaves_per_built": self._leaves_per_node(highest)}
+        self._run(code, first, 0, inputs, {"readable_totals": self.top_totals}, leaves, twin)
 
     def _run(
-        self, code: Pass, extent: int | Counted, inputs: Inputs, to: Outputs, leaves: Counted | None
+        self,
+        code: Pass,
+        nodes: int | Counted,
+        first_node: int,
+        inputs: Inputs,
+        more: Outputs = {},
+        leaves: Counted | None = None,
+        twin: "Pyramid | None" = None,
     ) -> None:
-        inputs = {**inputs, **self.inputs}
+        """Run a pass that is built on shaders/parallel/node.glsl."""
+        defines, inputs = dict(code.defines), {**inputs, **self.inputs}
+        outputs = {
+            "node_sums": Offset(self.inputs["hp_nodes"], first_node),
+            "node_totals": Offset(self.inputs["hp_totals"], first_node),
+            **more,
+        }
         if leaves is not None:
-            code = code._replace(defines={**code.defines, "HP_COUNTED": 1})
-            inputs["hp_counter"] = leaves.array
-        self._device.run(code, extent, inputs, to)
+            defines["HP_COUNTED"], inputs["hp_counter"] = 1, leaves.array
+        if twin is not None:
+            defines["HP_TWINS"] = 1
+            outputs["twin_sums"] = Offset(twin.inputs["hp_nodes"], first_node)
+        self._device.run(Pass(code.file, defines), nodes, inputs, outputs)
 
     def _in_use(self, tier: int, leaves: Counted | None) -> int | Counted:
         """How many of a tier's nodes are."""
@@ -107,12 +136,6 @@ class Pyramid:
 
     def _leaves_per_node(self, tier: int) -> int:
         return int(FAN_OUT ** (self.depth - tier))
-
-    def _nodes_from(self, first: int, name: str = "node") -> Outputs:
-        return {
-            f"{name}_sums": Offset(self.inputs["hp_nodes"], first),
-            f"{name}_total": Offset(self.inputs["hp_totals"], first),
-        }
 
 
 class Commands:
@@ -134,5 +157,6 @@ class Commands:
         code = Pass("parallel/commands.pass.glsl")
         self._device.run(code, self.count, self._inputs, {"command": self.buffer})
 
-    def draw(self, array: moderngl.VertexArray, mode: int, number: int) -> None:
-        self._device.draw_indirect(array, mode, self.buffer, number)
+    def draw(self, array: moderngl.VertexArray, mode: int, first: int, count: int = 1) -> None:
+        """Draw by `count` of the commands, from the one numbered `first`."""
+        self._device.draw_indirect(array, mode, self.buffer, range(first, first + count))

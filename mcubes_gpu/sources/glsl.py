@@ -1,5 +1,6 @@
 """A field in GLSL as a source. Scenes and formulas both come to this."""
 
+import functools
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -140,45 +141,52 @@ class GlslSource(Source):
     def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
         """With the centres of nodes of that side. Those of side 1 are the grid's own samples."""
         near = None
-        inputs = {
-            **self._uniforms(settings),
-            **self._sampling,
-            "mc_start": samples.inputs["texture_start"],
-            "mc_side": float(side),
-        }
         if self._promise is not None and side < TOP_SIDE:
             nodes = samples.nodes = samples.nodes or Nodes(samples)
             self._fill(nodes.centres, settings, NODE_SIDE * side)
             nodes.find_sides(self._promise.near_values(self.grid, NODE_SIDE * side, settings.level))
             if side > 1 or self._is_filtered:
                 nodes.inherit()
-            inputs, near = {**inputs, **nodes.inputs}, nodes.near_texels()
-        self._evaluate_fully(samples, inputs, near)
+            near = nodes.near_texels()
+        self._evaluate_fully(samples, self._uniforms(settings), side, near)
 
-    def _evaluate_fully(self, samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> None:
+    def _evaluate_fully(
+        self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
+    ) -> None:
         """llvmpipe cuts an invocation's loops short after 65,535 rounds in all.
 
         Where four samples take more than that, each gets an invocation of its own.
         """
-        self._evaluate(samples, inputs, near)
+        evaluate = functools.partial(self._evaluate, samples, uniforms, side, near)
         checking = self.checks_samples and samples.device.submitter.may_wait
-        while checking and _is_cut_short(samples, inputs, near):
+        while True:
+            samples.filling.run((self, side, near, self._one_at_a_time), evaluate, uniforms)
+            if not (checking and _is_cut_short(samples, near)):
+                return
             if self._one_at_a_time:
                 raise InputError(
                     f"The loops of {self.name} take over 65,000 rounds for a sample, and "
                     f"{samples.device.capabilities.renderer} would cut them short. Use fewer."
                 )
             self._one_at_a_time = True
-            self._evaluate(samples, inputs, near)
 
-    def _evaluate(self, samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> None:
+    def _evaluate(
+        self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
+    ) -> None:
         defines = {"MC_HAS_LOOPS": int(self.checks_samples), "MC_BY_SLOT": int(self._one_at_a_time)}
         code = Pass("sources/evaluate.pass.glsl", defines | _listed(near), self._definition.code)
         texture = samples.texture
+        inputs = {
+            **uniforms,
+            **self._sampling,
+            **_node_inputs(samples),
+            "mc_start": samples.inputs["texture_start"],
+            "mc_side": float(side),
+            "mc_earlier": texture,
+        }
         target: Outputs = {"mc_placed": Texels(texture)} if near else {"mc_samples": texture}
         for slot in range(4 if self._one_at_a_time else 1):
-            given = {**inputs, "mc_slot": slot, "mc_earlier": texture}
-            samples.device.run(code, near or samples.texels, given, target)
+            samples.device.run(code, near or samples.texels, {**inputs, "mc_slot": slot}, target)
 
 
 def _has_loops(code: Code) -> bool:
@@ -187,15 +195,20 @@ def _has_loops(code: Code) -> bool:
     return not all(Path(file).is_relative_to(SHADERS) for file in looping)
 
 
-def _is_cut_short(samples: VolumeTexture, inputs: Inputs, near: Counted | None) -> bool:
+def _is_cut_short(samples: VolumeTexture, near: Counted | None) -> bool:
     device, (width, *rows) = samples.device, samples.texels
     with device.arena() as arena:
-        inputs, tally = {**inputs, **samples.inputs, "width": width}, Tally(arena.buffer(4), 1)
+        inputs = {**_node_inputs(samples), **samples.inputs, "width": width}
+        tally = Tally(arena.buffer(4), 1)
         tally.buffer.write(bytes(4))  # for a pass over nothing
         code = Pass("sources/cut_short.pass.glsl", _listed(near))
         device.run(code, near or (rows[0], rows[1], 1), inputs, {"bin": tally})
         device.read(tally.buffer, count := np.empty(1, np.uint32))
     return bool(count[0])
+
+
+def _node_inputs(samples: VolumeTexture) -> Inputs:
+    return {} if samples.nodes is None else samples.nodes.inputs
 
 
 def _listed(near: Counted | None) -> dict[str, int]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Box
 from mcubes_gpu.core.box import shape_of
-from mcubes_gpu.gl import Arena, Defines, Device, Inputs
+from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
 from mcubes_gpu.sources.nodes import Nodes
 from mcubes_gpu.sources.options import Settings
 
@@ -51,6 +51,7 @@ class VolumeTexture:
         )
         self.nodes: Nodes | None = None  # with these, only samples near the surface are written
         self.contents: Hashable = None  # equal whenever the samples are
+        self.filling = Replay(device)  # for a source that fills it by the same passes each time
         self._generation, self._unchecked = 0, False
         self._spare_texel: moderngl.Buffer | None = None  # from the first upload on
         self.inputs: Inputs = {

@@ -1,6 +1,7 @@
 """From a level in real values to the uniforms of shaders/sources/samples.glsl."""
 
 import bisect
+import functools
 import math
 import struct
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class Encoding(NamedTuple):
         return stored * self.scale + self.offset + self.origin
 
 
+@functools.lru_cache
 def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: str) -> Inputs:
     """How shaders tell inside from outside, in samples that are stored as `dtype`.
 

@@ -68,7 +68,7 @@ def _counted(surface: Surface, arena: Arena) -> Callable[[], int]:
         count = surface.build(INDEXED_MODE).count()
         return lambda: count
     classifier.sum_triangles()
-    classifier.device.ctx.copy_buffer(buffer, classifier.pyramid.top_totals, 4)
+    classifier.device.copy_buffer(classifier.pyramid.top_totals, buffer, 4)
 
     def read() -> int:
         classifier.device.read(buffer, total := np.empty(1, np.uint32))

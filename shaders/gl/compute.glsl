@@ -50,7 +50,7 @@ uvec4 mc_texel(uvec4 value) { return value; }
 MC_TARGETS
 
 #ifdef MC_COUNT_PER
-ARRAY(r32ui) mc_counter;
+ARRAY(rg32ui) mc_counter;
 #endif
 
 #ifdef MC_RUN_AXIS

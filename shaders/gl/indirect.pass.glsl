@@ -2,7 +2,7 @@
 
 #include "gl/pass.glsl"
 
-ARRAY(r32ui) counter;
+ARRAY(rg32ui) counter;
 uniform uint times, per, slab_length, group_size, points_each;
 
 OUTPUT uvec4 commands[3];  // as in Command, in gl/runner.py

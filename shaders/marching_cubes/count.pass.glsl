@@ -1,15 +1,10 @@
 // Sign words to triangle counts, the base of the pyramid.
 //
-// Defines: COUNT_VERTICES is 1 to make the base of a second pyramid too, for an indexed mesh. A
+// Defines: HP_TWINS, if given, counts vertices for the pyramid's twin, for an indexed mesh. A
 // word owns the edges that start at its first 31 samples, and each crossed edge has one vertex.
 
 #include "parallel/base.glsl"
 #include "marching_cubes/cases.glsl"
-
-#if COUNT_VERTICES
-OUTPUT uvec4 vertex_sums;
-OUTPUT uint vertex_total;
-#endif
 
 // A word's triangles and vertices.
 uvec2 count(uint leaf) {
@@ -26,9 +21,5 @@ void run(uint index) {
     uvec2 a = count(hp_element(index, 0)), b = count(hp_element(index, 1));
     uvec2 c = count(hp_element(index, 2)), d = count(hp_element(index, 3));
     uvec2 e = count(hp_element(index, 4));
-    hp_set_counts(index, uint[](a.x, b.x, c.x, d.x, e.x));
-#if COUNT_VERTICES
-    Node node = hp_base_node(index, uint[](a.y, b.y, c.y, d.y, e.y));
-    vertex_sums = node.sums, vertex_total = node.total;
-#endif
+    hp_set_counts(index, uvec2[](a, b, c, d, e));
 }

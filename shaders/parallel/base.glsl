@@ -9,13 +9,16 @@ uint hp_element(uint index, int child) {
     return min(5u * index + uint(child), hp_size - 1u);
 }
 
-Node hp_base_node(uint index, uint counts[5]) {
+// Each y is the count for the pyramid's twin.
+void hp_set_counts(uint index, uvec2 counts[5]) {
     for (uint child = 1u; child < 5u; child++) {
-        counts[child] = 5u * index + child < hp_size ? counts[child] : 0u;
+        counts[child] = 5u * index + child < hp_size ? counts[child] : uvec2(0u);
     }
-    return hp_node(counts);
+    hp_set_node(counts);
 }
 
 void hp_set_counts(uint index, uint counts[5]) {
-    hp_set_node(hp_base_node(index, counts));
+    uvec2 pairs[5];
+    for (int child = 0; child < 5; child++) pairs[child] = uvec2(counts[child], 0u);
+    hp_set_counts(index, pairs);
 }

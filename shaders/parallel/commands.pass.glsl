@@ -2,7 +2,7 @@
 
 #include "gl/pass.glsl"
 
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
 ARRAY(rgba32ui) ranges;  // the first output, the most to draw, and the vertices of each
 
 OUTPUT uint command[5];  // vertices, instances, the first vertex, and zeros

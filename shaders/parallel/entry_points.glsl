@@ -2,8 +2,14 @@
 
 #include "parallel/pyramid.glsl"
 
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
+uniform bool hp_is_twin;
 uniform int entry_point_bits;  // there are two to this power of them
+
+uint hp_total() {
+    uvec2 totals = fetch(hp_totals, 0u).xy;
+    return hp_is_twin ? totals.y : totals.x;
+}
 
 // A block holds two to this power of outputs: as few as there are entry points for.
 int block_bits(uint total) {

@@ -6,7 +6,7 @@
 OUTPUT uvec4 entry_point;
 
 void run(uint block) {
-    uint total = fetch(hp_totals, 0u).x;
+    uint total = hp_total();
     int bits = block_bits(total);
     uint start = block << bits, end = min(start + (1u << bits) - 1u, total - 1u);
 

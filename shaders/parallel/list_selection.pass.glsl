@@ -11,7 +11,7 @@ uniform ivec3 selection_size;
 OUTPUT uint entries[4];
 
 void run(uint index) {
-    uvec2 found[4] = hp_traverse(min(4u * index + uvec4(0u, 1u, 2u, 3u), fetch(hp_totals, 0u).x - 1u));
+    uvec2 found[4] = hp_traverse(min(4u * index + uvec4(0u, 1u, 2u, 3u), hp_total() - 1u));
     for (int i = 0; i < 4; i++) {
         uvec2 masks = fetch(selection_masks, found[i].x).xy;
         uint bit = search_word(uvec3(masks.x, 0u, 0u), found[i].y).x;

@@ -1,28 +1,31 @@
 // For a pass that makes nodes of a HistoPyramid, each from the totals of its five children.
+//
+// A pyramid may have a twin, which sums other counts of the same elements in the same passes. So a
+// total is a pair, whose y is the twin's.
+//
+// Defines: HP_TWINS, if given, makes the twin's nodes too.
 
 #include "gl/pass.glsl"
 
-OUTPUT uvec4 node_sums;
-OUTPUT uint node_total;
-
-struct Node {
-    uvec4 sums;  // running, of the first four children
-    uint total;
-};
+OUTPUT uvec4 node_sums;  // running, of the first four children
+OUTPUT uvec2 node_totals;
+#ifdef HP_TWINS
+OUTPUT uvec4 twin_sums;
+#endif
 
 // Saturates: a sum that wrapped would pass for a small one.
-uint hp_add(uint a, uint b) {
+uvec2 hp_add(uvec2 a, uvec2 b) {
     return a + min(b, ~a);
 }
 
-Node hp_node(uint children[5]) {
-    uvec4 sums = uvec4(children[0]);
-    sums.y = hp_add(sums.x, children[1]);
-    sums.z = hp_add(sums.y, children[2]);
-    sums.w = hp_add(sums.z, children[3]);
-    return Node(sums, hp_add(sums.w, children[4]));
-}
-
-void hp_set_node(Node node) {
-    node_sums = node.sums, node_total = node.total;
+void hp_set_node(uvec2 children[5]) {
+    uvec2 one = children[0], two = hp_add(one, children[1]);
+    uvec2 three = hp_add(two, children[2]), four = hp_add(three, children[3]);
+    node_sums = uvec4(one.x, two.x, three.x, four.x);
+    node_totals = hp_add(four, children[4]);
+#ifdef HP_TWINS
+    twin_sums = uvec4(one.y, two.y, three.y, four.y);
+#else
+    node_totals.y = 0u;
+#endif
 }

@@ -3,16 +3,17 @@
 #include "parallel/node.glsl"
 #include "parallel/size.glsl"
 
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
 uniform uint first_node;
 uniform uint leaves_per_child;
 
 void run(uint index) {
-    uint number = first_node + index, totals[5];
+    uint number = first_node + index;
+    uvec2 totals[5];
     for (uint i = 0u; i < 5u; i++) {
         bool in_use = (5u * index + i) * leaves_per_child < hp_size;
-        uint total = fetch(hp_totals, 5u * number + 1u + (in_use ? i : 0u)).x;
-        totals[i] = in_use ? total : 0u;
+        uvec2 total = fetch(hp_totals, 5u * number + 1u + (in_use ? i : 0u)).xy;
+        totals[i] = in_use ? total : uvec2(0u);
     }
-    hp_set_node(hp_node(totals));
+    hp_set_node(totals);
 }

@@ -5,7 +5,7 @@
 #include "gl/array.glsl"
 
 #ifdef HP_COUNTED
-ARRAY(r32ui) hp_counter;
+ARRAY(rg32ui) hp_counter;
 #define hp_size fetch(hp_counter, 0u).x
 #else
 uniform uint hp_size;

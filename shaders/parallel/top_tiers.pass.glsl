@@ -4,10 +4,10 @@
 #include "parallel/node.glsl"
 #include "parallel/size.glsl"
 
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
 uniform uint first_built, leaves_per_built;  // of that tier's nodes
 
-OUTPUT uint total;  // again, for a buffer: the root's is read back
+OUTPUT uvec2 readable_totals;  // again, for a buffer: the root's are read back
 
 void run(uint number) {
     uint first = 5u * number + 1u, span = 1u;
@@ -15,13 +15,16 @@ void run(uint number) {
     for (int tier = 0; tier < 4; tier++) {
         if (first < first_built) first = 5u * first + 1u, span *= 5u;
     }
-    uint totals[5] = uint[](0u, 0u, 0u, 0u, 0u), rank = 0u;
+    uvec2 totals[5];
+    for (int child = 0; child < 5; child++) totals[child] = uvec2(0u);
+    uint rank = 0u;
     do {
         for (uint child = 0u; child < 5u; child++) {
-            uint node = first + child * span + rank, built = fetch(hp_totals, min(node, end - 1u)).x;
-            totals[child] = hp_add(totals[child], node < end ? built : 0u);
+            uint node = first + child * span + rank;
+            uvec2 built = fetch(hp_totals, min(node, end - 1u)).xy;
+            totals[child] = hp_add(totals[child], node < end ? built : uvec2(0u));
         }
     } while (++rank < span);
-    hp_set_node(hp_node(totals));
-    total = node_total;
+    hp_set_node(totals);
+    readable_totals = node_totals;
 }

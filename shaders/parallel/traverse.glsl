@@ -8,7 +8,7 @@ uniform bool from_the_root;    // for outputs that are too few to have any
 const uint MAX_DEPTH = 14u;  // of a pyramid over 2^31 elements
 
 uvec3 entry_point_of(uint number) {
-    uvec3 entry = fetch(entry_points, number >> block_bits(fetch(hp_totals, 0u).x)).xyz;
+    uvec3 entry = fetch(entry_points, number >> block_bits(hp_total())).xyz;
     uvec3 root = uvec3(0u, 0u, hp_depth);
     return from_the_root ? root : entry;
 }

@@ -5,7 +5,7 @@
 #include "marching_cubes/words.glsl"
 
 ARRAY(rgba32ui) hp_nodes;
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
 uniform int hp_depth;
 uniform uint hp_first_leaf;
 

@@ -4,7 +4,7 @@
 #include "parallel/pyramid.glsl"
 #include "marching_cubes/triangle.glsl"
 
-ARRAY(r32ui) hp_totals;
+ARRAY(rg32ui) hp_totals;
 uniform uint triangle;
 
 // Row n is the step down from tier n: the node's running sums, then its total, its number, the
