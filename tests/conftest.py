@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import shutil
 
@@ -5,8 +6,10 @@ import hypothesis
 import pytest
 
 from mcubes_gpu.cli import main
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.gl.device import headless
 from mcubes_gpu.gl.slabs import Pace
+from mcubes_gpu.meshing import plan
 from tests.drivers import NOT_IN_4_1
 from tests.scans import VOLUMES
 
@@ -45,6 +48,18 @@ def device():
 def whole_slabs(monkeypatch):
     """However slowly a scene runs. docs/drivers.md says why a frame's test may want that."""
     monkeypatch.setattr(Pace, "slab_length", lambda _, limit, calls_each: limit)
+
+
+@pytest.fixture
+def cut_above(monkeypatch):
+    """Have sources of more than so many bytes cut into the blocks in which they are read."""
+
+    def cut(limit):
+        for owner, name in ((plan, "CACHE_SIZES"), (shared_device(), "sizes")):
+            sizes = dataclasses.replace(getattr(owner, name), whole_bytes=limit, brick_bytes=None)
+            monkeypatch.setattr(owner, name, sizes)
+
+    return cut
 
 
 @pytest.fixture(scope="session")

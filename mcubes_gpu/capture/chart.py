@@ -16,6 +16,7 @@ from mcubes_gpu.core import dimensions, printable, quietly
 
 _MODE_COLOURS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
 _OTHER_MODE_COLOUR = "#55924f"
+_IDLE_COLOUR = "#e3b7a0"
 _PARTS = {  # of a frame: its place in a run's summary, and its colour
     "evaluate": ("stage_ms", "evaluate", "#dde2e6"),
     "build": ("stage_ms", "build", "#a9b4bd"),
@@ -88,9 +89,13 @@ def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
     """In shares where the times are too far apart for one scale."""
     runs = summary["runs"]
     lengths = np.array([[run[group][key] for run in runs] for group, key, _ in _PARTS.values()])
+    colours = {name: colour for name, (*_, colour) in _PARTS.items()}
+    idle = np.maximum([run["host_ms"] for run in runs] - lengths.sum(axis=0), 0)
+    if summary["timer"] == "queries" and idle.any():
+        lengths, colours["wait for the host"] = np.vstack([lengths, idle]), _IDLE_COLOUR
     lengths = 100 * lengths / lengths.sum(axis=0) if as_shares else lengths
     rows, ends = np.arange(len(runs)), lengths.cumsum(axis=0)
-    for (name, (*_, colour)), length, end in zip(_PARTS.items(), lengths, ends, strict=True):
+    for (name, colour), length, end in zip(colours.items(), lengths, ends, strict=True):
         bars = axes.barh(rows, length, 0.6, end - length, color=colour, label=name)
     axes.bar_label(bars, [_caption(summary, run) for run in runs], padding=5)
     axes.set_yticks(rows, [f"{run['mode']}, {_grid_name(run['shape'])}" for run in runs])
@@ -99,7 +104,9 @@ def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
     if as_shares:
         axes.set_xticks(range(0, 101, 25))
     axes.invert_yaxis()
-    axes.legend(frameon=False, ncols=4, loc="upper center", bbox_to_anchor=(0.4, -0.14))
+    axes.legend(
+        frameon=False, ncols=5, columnspacing=1, loc="upper center", bbox_to_anchor=(0.4, -0.14)
+    )
 
 
 def _grid_name(shape: Sequence[int]) -> str:
@@ -107,6 +114,7 @@ def _grid_name(shape: Sequence[int]) -> str:
 
 
 def _caption(summary: Summary, run: Summary) -> str:
+    median = run["frame_ms"]["median"]
     ratio = None if run["mode"] == RIVAL else speed_up(summary, run)
-    time = f"{run['frame_ms']['median']:,.1f} ms"
+    time = f"{median:,.{2 if median < 10 else 1}f} ms"
     return time if ratio is None else f"{time}, {ratio:.1f}x as fast"

@@ -87,13 +87,14 @@ def _picture_name(mode: str, shape: Sequence[int]) -> str:
 def _frames_csv(runs: Sequence[Run]) -> str:
     text = io.StringIO()
     rows = csv.writer(text)
-    timings = [f"{name}_ms" for name in (*STAGES, "frame", *DRAW_PARTS)]
+    timings = [f"{name}_ms" for name in (*STAGES, "frame", *DRAW_PARTS, "host")]
     rows.writerow(["source", "mode", "shape", "frame", "time", "triangles", *timings])
     for run in runs:
         # A spreadsheet would take "-x + y" for a formula of its own.
         source = f"'{run.source}" if run.source.startswith(tuple("=+-@\t\r")) else run.source
         for number, frame in enumerate(run.frames):
-            times = [f"{ms:.4f}" for ms in (*frame.stage_ms, frame.total_ms, *frame.draw_ms)]
+            taken = (*frame.stage_ms, frame.total_ms, *frame.draw_ms, frame.host_ms)
+            times = [f"{ms:.4f}" for ms in taken]
             moment = [number, f"{frame.time:.6f}", frame.triangles]
             rows.writerow([source, run.mode, dimensions(run.shape), *moment, *times])
     return text.getvalue()

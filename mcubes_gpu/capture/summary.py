@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run
+from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run, timer_of
 from mcubes_gpu.core import InputError, dimensions, printable
 from mcubes_gpu.gl import Capabilities
 
@@ -16,6 +16,10 @@ RIVAL = "geometry-shader"
 
 Summary = dict[str, Any]
 _PERCENTILES = {"median": 50, "p95": 95, "p99": 99, "min": 0, "max": 100}
+_HOST_NOTES = {
+    "queries": "host: the share of a frame that issuing it takes. At 100% the GPU waits.",
+    "clock": "host: the share of a frame spent in calls, where this renderer does most work.",
+}
 
 
 def summarise(device: Capabilities, size: tuple[int, int], runs: Sequence[Run]) -> Summary:
@@ -24,6 +28,7 @@ def summarise(device: Capabilities, size: tuple[int, int], runs: Sequence[Run]) 
         "renderer": device.renderer,
         "gl_version": device.version,
         "size": list(size),
+        "timer": timer_of(device),
         "runs": [_summarise_run(run) for run in runs],
     }
 
@@ -33,6 +38,7 @@ def _summarise_run(run: Run) -> Summary:
     stages = np.median([frame.stage_ms for frame in run.frames], axis=0)
     making = np.median([frame.draw_ms[0] for frame in run.frames])
     draw = np.array([making, stages[-1] - making])  # so that they add up
+    host = np.median([frame.host_ms for frame in run.frames])
     return {
         "source": run.source,
         "mode": run.mode,
@@ -46,6 +52,9 @@ def _summarise_run(run: Run) -> Summary:
         "frame_ms": dict(zip(_PERCENTILES, totals.round(4).tolist(), strict=True)),
         "stage_ms": dict(zip(STAGES, stages.round(4).tolist(), strict=True)),
         "draw_ms": dict(zip(DRAW_PARTS, draw.round(4).tolist(), strict=True)),
+        "host_ms": round(float(host), 4),
+        "host_share": round(float(host / totals[0]), 4),
+        "surface_cell_share": float(f"{run.surface_cell_share:.6g}"),
     }
 
 
@@ -80,9 +89,10 @@ def speed_up(summary: Summary, run: Summary) -> float | None:
 
 
 def table(summary: Summary, baseline: Summary | None = None) -> str:
-    header = ["mode", "grid", "triangles", "median ms", "p95", *STAGES, "= make", "+ raster"]
-    header.append("speed-up")
+    header = ["mode", "grid", "triangles", "cells", "median ms", "p95", *STAGES, "= make"]
+    header += ["+ raster", "host", "speed-up"]
     rows = [header if baseline is None else [*header, "vs baseline"]]
+    digits = 3 if min(_medians(summary).values()) < 1 else 2
     for run in summary["runs"]:
         median = run["frame_ms"]["median"]
         times = [
@@ -92,7 +102,8 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
             *run["draw_ms"].values(),
         ]
         row = [run["mode"], dimensions(run["shape"]), f"{run['triangles']:,}"]
-        row += [*(f"{ms:.2f}" for ms in times), _ratio(speed_up(summary, run))]
+        row += [f"{run['surface_cell_share']:.2%}", *(f"{ms:.{digits}f}" for ms in times)]
+        row += [f"{run['host_share']:.0%}", _ratio(speed_up(summary, run))]
         if baseline is not None:
             before = _medians(baseline).get(_key(run))
             row.append("no such run" if before is None else _ratio(median / before))
@@ -106,6 +117,7 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
         ),
     ]
     lines.append("draw = make + raster: making the triangles, and rasterising them.")
+    lines.append(f"cells: the share that hold surface. {_HOST_NOTES[summary['timer']]}")
     if baseline is not None:
         lines.append("vs baseline: this median over the baseline's, so below 1 is faster.")
         lines += [
@@ -113,6 +125,8 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
             for name in ("renderer", "size")
             if baseline.get(name) != summary[name]
         ]
+        if baseline.get("timer", "clock") != summary["timer"]:
+            lines.append("The baseline's timer was different: times by the clock include waits.")
         ours = summary["runs"][0]
         theirs = next((run for run in baseline["runs"] if run["source"] == ours["source"]), ours)
         lines += [

@@ -1,7 +1,7 @@
 """Timing whole frames.
 
-Each stage ends with `finish()` and is timed by the wall clock. Timer queries would disturb a GPU
-less, but software renderers answer them falsely.
+On a GPU, timer queries measure the stages, and nothing waits between them. A software renderer
+answers those queries falsely, so there each stage ends with `finish()` and is timed by the clock.
 """
 
 import dataclasses
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from mcubes_gpu.core import Error, Floats, dimensions, track
-from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import Capabilities, Device
 from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import Target
@@ -30,6 +30,7 @@ class Frame(NamedTuple):
     time: float
     triangles: int
     stage_ms: tuple[float, ...]
+    host_ms: float  # that the calls took to return
     unseen_ms: float = 0.0  # of a second draw, with every triangle out of sight
 
     @property
@@ -40,7 +41,8 @@ class Frame(NamedTuple):
 
     @property
     def total_ms(self) -> float:
-        return sum(self.stage_ms)
+        """The host and a GPU work side by side, so a frame takes as long as the slower does."""
+        return max(sum(self.stage_ms), self.host_ms)
 
 
 @dataclass
@@ -53,6 +55,11 @@ class Run:
     settings: Settings  # of the first frame
     frames: list[Frame] = field(default_factory=list)
     image: Image.Image | None = None  # of the first frame
+    surface_cell_share: float = 0.0  # in the first frame
+
+
+def timer_of(device: Capabilities) -> str:
+    return "clock" if device.software else "queries"
 
 
 def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
@@ -66,6 +73,7 @@ def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: i
             frame = time_frame(surface, target, run.mode)
             if number == 0:
                 run.image = target.image()
+                run.surface_cell_share = surface.classifier.surface_cell_share()
             unseen_ms = _time_unseen(surface, target, run.mode)
             if number >= 0:
                 run.frames.append(frame._replace(unseen_ms=unseen_ms))
@@ -83,10 +91,8 @@ def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
             surface.draw(*matrices, mode)
 
     surface.samples.invalidate()
-    device.ctx.finish()
-    stages = (surface.evaluate, lambda: surface.build(mode), draw)
-    stage_ms = tuple(_timed(device, stage) for stage in stages)
-    return Frame(surface.settings.time, device.primitives_drawn(), stage_ms)
+    stage_ms, host_ms = _timed(device, [surface.evaluate, lambda: surface.build(mode), draw])
+    return Frame(surface.settings.time, device.primitives_drawn(), stage_ms, host_ms)
 
 
 def _time_unseen(surface: Surface, target: Target, mode: str) -> float:
@@ -96,17 +102,35 @@ def _time_unseen(surface: Surface, target: Target, mode: str) -> float:
     """
     view, projection = _matrices(surface, target)
     projection[:, 0] += _FAR_ASIDE * projection[:, 3]
-    return _timed(surface.device, lambda: surface.draw(view, projection, mode))
+    (draw_ms,), _ = _timed(surface.device, [lambda: surface.draw(view, projection, mode)])
+    return draw_ms
 
 
 def _matrices(surface: Surface, target: Target) -> tuple[Floats, Floats]:
     return Camera(up=surface.source.up).matrices(surface.source.grid.corners(), target.aspect)
 
 
-def _timed(device: Device, stage: Callable[[], object]) -> float:
-    begun = time.perf_counter()
-    stage()
+def _timed(
+    device: Device, stages: Sequence[Callable[[], object]]
+) -> tuple[tuple[float, ...], float]:
+    """The device's time for each stage, and the host's for issuing them all, in milliseconds."""
+    if timer_of(device.capabilities) == "queries":
+        begun = time.perf_counter()
+        readers = [device.timers.time(stage) for stage in stages]
+        host_ms = _since(begun)
+        return tuple(read() for read in readers), host_ms
+    stage_ms, host_ms = [], 0.0
     device.ctx.finish()
+    for stage in stages:
+        begun = time.perf_counter()
+        stage()
+        host_ms += _since(begun)
+        device.ctx.finish()
+        stage_ms.append(_since(begun))
+    return tuple(stage_ms), host_ms
+
+
+def _since(begun: float) -> float:
     return 1000 * (time.perf_counter() - begun)
 
 

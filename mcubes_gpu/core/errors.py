@@ -33,8 +33,8 @@ def missing_extra(what: str, extra: str) -> Error:
 
 def finite(name: str, value: object) -> float:
     """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
-    if type(value) is float and math.isfinite(value):  # the usual case, on every frame
-        return value
+    if (type(value) is float or type(value) is int) and -_MAX_FLOAT <= value <= _MAX_FLOAT:
+        return value  # the checks below would be a large part of a frame
     if getattr(value, "shape", None) == ():
         value = value.item()  # type: ignore[attr-defined]
     if not isinstance(value, numbers.Real) or not -_MAX_FLOAT <= value <= _MAX_FLOAT:

@@ -93,6 +93,8 @@ def block_shape(data: Any) -> tuple[int, ...]:
 
 def blocks_from(unit: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...]:
     """A multiple of `unit` of about the size that is quickest to work with."""
+    if 2 * math.prod(shape) <= _BLOCK and 4 * max(shape) <= MAX_TEXTURE_SIDE:
+        return shape
     sides = [
         side if side == count <= MAX_TEXTURE_SIDE else min(side, MAX_TEXTURE_SIDE // 2)
         for side, count in zip(unit, shape, strict=True)

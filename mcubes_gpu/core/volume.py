@@ -68,7 +68,7 @@ class Volume:
             )
         elif spacing is not None or origin is not None:
             raise InputError("Give either an affine, or a spacing and an origin, not both.")
-        self.affine = _invertible(affine)[:, [*map("xyz".index, axes), 3]]
+        self.affine = _invertible(affine).take([*map("xyz".index, axes), 3], axis=1)
         self.space, self.unit = space, unit
         self.scale, self.offset = finite("scale", scale), finite("offset", offset)
         if self.scale == 0:

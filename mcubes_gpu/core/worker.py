@@ -1,13 +1,16 @@
-"""A thread that takes jobs in turn."""
+"""A thread that takes jobs in turn, and sharing work out among a few of them."""
 
+import contextvars
 import os
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_MAX_THREADS = 8  # more would only wait for memory
 
 
 class Worker:
@@ -38,6 +41,28 @@ class Worker:
         while job := self._jobs.get():
             settle(job[0], job[1], *job[2])
             del job  # which would keep its arrays alive until the next
+
+
+_helpers = [Worker("mcubes-gpu-helper") for _ in range(min(os.cpu_count() or 1, _MAX_THREADS) - 1)]
+_submitting = threading.Lock()
+
+
+def share_out(work: Callable[[range], None], steps: range) -> None:
+    """Call `work` with a part of `steps` on each core, and wait for all the calls.
+
+    This is for NumPy, which lets other threads run. They keep this thread's `numpy.errstate`.
+    """
+    length = -(-len(steps) // (1 + len(_helpers)))
+    own, *others = (steps[start : start + length] for start in range(0, len(steps), length))
+    with _submitting:
+        pairs = zip(_helpers, others, strict=False)
+        jobs = [helper.submit(contextvars.copy_context().run, work, part) for helper, part in pairs]
+    try:
+        work(own)
+    finally:
+        wait(jobs)
+    for job in jobs:
+        job.result()
 
 
 def settle(outcome: Future[T], work: Callable[..., T], *arguments: object) -> None:

@@ -93,7 +93,8 @@ class Binding:
         """Add inputs, or give them new values."""
         slots, values = self._slots, self._values
         for name in slots.keys() & inputs.keys():
-            values[slots[name]] = slots[name].packed(inputs[name])
+            slot = slots[name]
+            values[slot] = slot.packed(inputs[name])
 
     def apply(self) -> None:
         """Set the uniforms, and attach the textures and buffers."""

@@ -14,7 +14,6 @@ from mcubes_gpu.gl.passes import (
     Offset,
     Outputs,
     Pass,
-    Runs,
     Scatter,
     Tally,
     Texels,
@@ -40,8 +39,15 @@ _MACROS = {
 
 
 class ComputeRunner(Runner):
-    name, frame, stage = "compute shaders", "gl/compute.glsl", "comp"
+    name, frame = "compute shaders", "gl/compute.glsl"
     longest_run = 2**31
+
+    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
+        is_short = isinstance(extent, Slab) and extent.length <= self._device.inline_invocations
+        return is_short and code.appendix is None
+
+    def _stage(self, defines: Defines) -> str:
+        return "vert" if "MC_INLINE" in defines else "comp"
 
     def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
         targets = (
@@ -113,7 +119,10 @@ class _Dispatches(BoundPass):
         for slab, command in slabs:
             (self._slab_bindings.get(slab) or self._bind_slab(slab)).apply()
             gl.UseProgram(self._compiled.program.name)
-            if command is None:
+            if self._compiled.is_inline:
+                gl.BindVertexArray(self._compiled.program.no_attributes.glo)
+                gl.DrawArrays(moderngl.POINTS, 0, slab.length)
+            elif command is None:
                 gl.DispatchCompute(-(-slab.length // self._group_size), 1, 1)
             else:
                 gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)

@@ -27,6 +27,7 @@ from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.gl.sizes import sizes_for
 from mcubes_gpu.gl.slabs import Slab, Submitter
+from mcubes_gpu.gl.timers import Timers
 
 COMMAND_BYTES = 20  # of an indirect draw, with indices or without
 
@@ -41,6 +42,7 @@ class Device:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
         self.gl, self.errors = Raw(ctx), Errors(ctx)
+        self.timers = Timers(self.gl)
         self.sizes, compute = sizes_for(self.capabilities, self.gl), self.capabilities.has_compute
         self.submitter, self.barriers = Submitter(self.gl), Barriers(ctx, compute)
         self.programs, self.canvas = Programs(ctx, self.gl), Canvas(ctx, self.gl, self.barriers)
@@ -48,6 +50,7 @@ class Device:
         self.runner = ComputeRunner(self) if compute else FeedbackRunner(self)
         self.longest_run, self.passes_run_as = self.runner.longest_run, self.runner.name
         self.recording: list[BoundPass] | None = None  # takes each pass that runs, for a Replay
+        self.inline_invocations = 0
         self._pool = Pool(ctx, self.errors, self.sizes.spare_bytes)
         self._lasting = self.arena()
         self._constants: dict[Hashable, moderngl.Texture] = {}
@@ -110,6 +113,23 @@ class Device:
             if self.recording is not None:
                 self.recording.append(bound)
             bound.run()
+
+    @contextlib.contextmanager
+    def small_job(self) -> Iterator[None]:
+        """Within this block, llvmpipe runs our short passes inline, on the calling thread.
+
+        Waking its threads for a compute shader takes longer than such a pass, and it runs vertex
+        shaders without them. Those are other programs, so a large job is better off with one set.
+        """
+        if not self.sizes.inline_invocations:
+            yield
+            return
+        with self.canvas.without_rasterising():
+            self.inline_invocations = self.sizes.inline_invocations
+            try:
+                yield
+            finally:
+                self.inline_invocations = 0
 
     def copy(self, buffer: moderngl.Buffer, start: int, target: Offset, count: int) -> None:
         """Copy `count` elements into an array, from a buffer's byte `start` on, within the GPU."""
@@ -180,7 +200,14 @@ class Device:
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
         self._constants.clear()
-        for part in (self._lasting, self._pool, self.programs, self.canvas, self.runner):
+        for part in (
+            self._lasting,
+            self._pool,
+            self.programs,
+            self.canvas,
+            self.runner,
+            self.timers,
+        ):
             part.release()
 
     def _stages(self, files: tuple[str, ...], defines: Defines) -> dict[str, Code]:

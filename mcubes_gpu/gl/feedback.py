@@ -55,7 +55,7 @@ class _Bins:
 
 
 class FeedbackRunner(Runner):
-    name, frame, stage = "transform feedback", "gl/feedback.glsl", "vert"
+    name, frame = "transform feedback", "gl/feedback.glsl"
     longest_run = 10  # texels: a vertex has room for 16, with any other outputs
 
     def release(self) -> None:

@@ -19,6 +19,7 @@ from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.slabs import Submitter
 
 _SPARE_OBJECTS = 128
+_SMALL_VOLUME_BYTES = 2 << 20
 _MAX_EXCESS = 4  # of a spare volume's bytes over those that are asked for
 
 T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
@@ -126,6 +127,8 @@ class Arena(Releasable):
         x, y, z = (side + slack if side + slack <= MAX_TEXTURE_SIDE else side for side in texels)
         most = _MAX_EXCESS * x * y * z
         roomy = (size for size in self._pool.volumes() if all(map(operator.ge, size, texels)))
+        if 16 * x * y * z > _SMALL_VOLUME_BYTES:  # llvmpipe is slow to read rows with wide gaps
+            roomy = (size for size in roomy if 4 * size[0] <= 5 * x)
         best = min(roomy, key=math.prod, default=(x, y, z))
         return self.volume(best if math.prod(best) <= most else (x, y, z))
 

@@ -22,6 +22,7 @@ MAX_COMPUTE_WORK_GROUP_COUNT, MAX_SHADER_STORAGE_BLOCK_SIZE = 0x91BE, 0x90DE
 # An argument is an int (i), or as wide as a pointer (p).
 _ARGUMENTS = {
     "ActiveTexture": "i",
+    "BeginQuery": "ii",
     "BeginTransformFeedback": "i",
     "BindBuffer": "ii",
     "BindBufferBase": "iii",
@@ -35,6 +36,7 @@ _ARGUMENTS = {
     "ClipControl": "ii",
     "ColorMaski": "iiiii",
     "DeleteFramebuffers": "ip",
+    "DeleteQueries": "ip",
     "DeleteTextures": "ip",
     "DepthMask": "i",
     "Disable": "i",
@@ -46,16 +48,19 @@ _ARGUMENTS = {
     "DrawElementsIndirect": "iip",
     "Enable": "i",
     "Enablei": "ii",
+    "EndQuery": "i",
     "EndTransformFeedback": "",
     "Finish": "",
     "Flush": "",
     "FramebufferTexture": "iiii",
     "FrontFace": "i",
     "GenFramebuffers": "ip",
+    "GenQueries": "ip",
     "GenTextures": "ip",
     "GetInteger64v": "ip",
     "GetIntegeri_v": "iip",
     "GetIntegerv": "ip",
+    "GetQueryObjectui64v": "iip",
     "GetTexLevelParameteriv": "iiip",
     "IsEnabled": "i",
     "PixelStorei": "ii",
@@ -107,7 +112,7 @@ class Raw:
         return tuple(map(side, _TEXTURE_SIDES))
 
     def generate(self, kind: str) -> int:
-        """The name of a new object, of "Textures" or "Framebuffers"."""
+        """The name of a new object, of "Textures", "Framebuffers" or "Queries"."""
         getattr(self, f"Gen{kind}")(1, self._answer)
         return int(self._answer[0])
 

@@ -60,6 +60,7 @@ class Compiled(NamedTuple):
     program: Program
     declared: Declarations  # the outputs in use, in the order of the source
     max_slab: int
+    is_inline: bool  # see `Device.small_job`
     pace: Pace
 
     def release(self) -> None:
@@ -141,7 +142,6 @@ class Runner(ABC):
 
     name: ClassVar[str]
     frame: ClassVar[str]  # the file with main()
-    stage: ClassVar[str]
     longest_run: ClassVar[int]
 
     def __init__(self, device: "Device") -> None:
@@ -157,9 +157,12 @@ class Runner(ABC):
         if isinstance(runs := outputs.get(RUNS), Runs):
             defines |= {"MC_RUN_AXIS": runs.axis, **self._run_defines(runs)}
             inputs = {**inputs, "mc_run_length": runs.length, "mc_run_phase": runs.phase}
+        slab = _as_slab(extent)
+        if self._runs_inline(code, slab):
+            defines["MC_INLINE"] = 1
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
         compiled = self._device.programs.get(key, lambda: self._compiled(code, defines, outputs))
-        return self._bound(code, compiled, _as_slab(extent), inputs, outputs)
+        return self._bound(code, compiled, slab, inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
         """Free what this keeps on the device."""
@@ -174,9 +177,15 @@ class Runner(ABC):
         }
         defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
-        program = device.programs.link({self.stage: source}, self._varyings(declared))
+        program = device.programs.link({self._stage(defines): source}, self._varyings(declared))
         steps = max(self._max_slab(declared, outputs) // _SLAB_STEP, 1)
-        return Compiled(program, declared, steps * _SLAB_STEP, Pace())
+        return Compiled(program, declared, steps * _SLAB_STEP, "MC_INLINE" in defines, Pace())
+
+    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
+        return False
+
+    def _stage(self, defines: Defines) -> str:
+        return "vert"
 
     def _run_defines(self, runs: Runs) -> Defines:
         return {}

@@ -26,8 +26,10 @@ class Sizes:
 
     slab: int = 1 << 19  # invocations in one dispatch
     slab_bytes: int = 16 * _MB  # of one output that a dispatch writes to a buffer
+    inline_invocations: int = 0  # the most in a pass that `Device.small_job` runs inline
     range: int = 1 << 19  # vertices, faces or other rows that are made and read back at once
-    upload_bytes: int = 4 * _MB  # of samples that are rearranged and uploaded at once
+    upload_bytes: int = 4 * _MB  # of samples that are uploaded at once
+    repacks: bool = False  # whether a pass pads and transposes them, and not NumPy
     top_tiers: int = 5  # of a pyramid, which one pass builds by a long loop
     draw_triangles: int = SUBMISSION  # in one draw command
     draw_cells: int = 1 << 22  # in one draw of the geometry shader
@@ -46,9 +48,10 @@ def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
     """The sizes for the device whose context is current."""
     sizes = CACHE_SIZES if capabilities.software else gpu_sizes(free_memory(capabilities, gl))
     if not capabilities.has_compute:  # every output passes through a staging buffer of this size
-        return replace(sizes, slab_bytes=4 * _MB)
+        return replace(sizes, slab_bytes=4 * _MB, repacks=False)
     return replace(
         sizes,
+        inline_invocations=1 << 14 if capabilities.renderer.startswith("llvmpipe") else 0,
         slab=min(sizes.slab, GROUP_SIZE * gl.indexed(raw.MAX_COMPUTE_WORK_GROUP_COUNT, 0)),
         slab_bytes=min(sizes.slab_bytes, gl.long_integer(raw.MAX_SHADER_STORAGE_BLOCK_SIZE)),
     )
@@ -64,6 +67,7 @@ def gpu_sizes(memory: int) -> Sizes:
         slab_bytes=1024 * _MB,
         range=transfer_bytes // 16 // GROUP_SIZE * GROUP_SIZE,
         upload_bytes=transfer_bytes,
+        repacks=True,
         top_tiers=4,
         draw_cells=SUBMISSION,
         short_draws=0,

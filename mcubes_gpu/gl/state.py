@@ -8,6 +8,7 @@ import ctypes
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import moderngl
 
@@ -15,7 +16,7 @@ from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.raw import Raw
 
 Value = bool | tuple[int, ...]
-Call = tuple[str, *tuple[int, ...]]  # a function's name, and its arguments
+Call = tuple[Any, ...]  # a function's name, and its arguments
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,9 @@ class _Holder:
                 before: Value = next(each_flag)
             else:
                 before = tuple(n for _ in setting.names for n in next(each_answer)[: setting.each])
-            if value != before:
-                self._setting += [] if value is None else self._prepared(setting.calls(value))
+            if value is not None and value != before:
+                self._setting += self._prepared(setting.calls(value))
+            if value != before or value is True:  # moderngl turns off the flags that it has used
                 self._restoring += self._prepared(setting.calls(before))
 
     def _prepared(self, calls: list[Call]) -> list[Callable[[], None]]:

@@ -135,7 +135,7 @@ class Classifier:
             self._summed = self.revision
 
     def _sum_triangles(self) -> None:
-        self.sum_over_words(self.pyramid, Pass(_COUNT, self.word_defines))
+        self.pyramid.build(Pass(_COUNT, self.word_defines), self.inputs, leaves=self._listed)
 
     def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:
         """Build a pyramid over the words' triangles, which may be our own, and its twin."""
@@ -143,9 +143,16 @@ class Classifier:
         if triangles is self.pyramid:
             self._summed = self.revision
 
-    def sum_over_words(self, pyramid: Pyramid, count: Pass) -> None:
-        """Build a pyramid whose leaves are the words that were classified."""
-        pyramid.build(count, self.inputs, leaves=self._listed)
+    def sum_cells(self, pyramid: Pyramid, defines: Defines = {}) -> None:
+        """Build a pyramid over the words' cells that hold surface."""
+        code = Pass("marching_cubes/count_cells.pass.glsl", {**self.word_defines, **defines})
+        pyramid.build(code, self.inputs, leaves=self._listed)
+
+    def surface_cell_share(self) -> float:
+        """Read back the share of the cells that hold surface. This waits for the GPU."""
+        with self.device.arena() as arena:
+            self.sum_cells(cells := Pyramid(self.device, arena, self.room_for_leaves))
+            return cells.total() / math.prod(side - 1 for side in self.size)
 
     def border(self) -> Inputs:
         """With no readback: `stamped` holds `stamp` if a sample on the border is inside.

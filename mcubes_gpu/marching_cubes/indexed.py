@@ -1,9 +1,11 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,7 +48,7 @@ class Emitter:
         within_limit(self.faces)
         self.inputs = {
             **classifier.inputs,
-            "vertex_offsets": arena.array(3 * leaves, components=2),
+            "vertex_offsets": arena.array(3 * leaves),
         }
         most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, _USUAL_OUTPUTS)
         self._vertex_inputs, self._face_inputs = (
@@ -109,18 +111,18 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         if face_ends[-1] > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")
         vertex_count, face_count = vertex_ends[-1], face_ends[-1] if options.faces else 0
-        check_memory(ROW_BYTES * (2 * vertex_count + face_count), "The mesh", STREAMING_ADVICE)
-        vertices, normals = (np.empty((vertex_count, 3), np.float32) for _ in range(2))
-        faces = np.empty((face_count, 3), np.int32)
+        vertices, normals, faces = _room_for_mesh(vertex_count, face_count)
         edges = np.empty(parts[0].vertices if options.seam else 0, np.uint32)
+        jobs: list[_Job] = []
         for part, vertex_end, face_end in zip(parts, vertex_ends, face_ends, strict=True):
             own = slice(vertex_end - part.vertices, vertex_end)
             arrays: dict[str, Array] = {"positions": vertices[own], "normals": normals[own]}
             if options.seam and part is parts[0]:  # the others' are inside cells
                 arrays["seam_edges"] = edges
-            _read(device, part.emit_vertices, arrays, "Placing vertices")
+            jobs.append(_Job(part.emit_vertices, arrays, "Placing vertices"))
             own = slice(face_end - part.faces, face_end)
-            _read(device, part.emit_faces, {"faces": faces[own]}, "Joining them")
+            jobs.append(_Job(part.emit_faces, {"faces": faces[own]}, "Joining them"))
+        _read(device, jobs)
     placed = classifier.placement.anchored(vertices)
     mesh = Mesh(placed, faces, normals, source.unit, source.space)
     if not options.seam:
@@ -142,19 +144,47 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
     return border
 
 
-def _read(
-    device: Device,
-    emit: Callable[[int, int, Outputs], None],
-    arrays: Mapping[str, Array],
-    description: str,
-) -> None:
+def _room_for_mesh(vertices: int, faces: int) -> tuple[Array, Array, Array]:
+    """Empty positions, normals and faces."""
+    size = ROW_BYTES * (2 * vertices + faces)
+    check_memory(size, "The mesh", STREAMING_ADVICE)
+    # glibc keeps freed memory up to twice the largest block that it has freed. Without this one, a
+    # loop would give each mesh's pages back to the system, and take a fault for each of them again.
+    np.empty(size, np.uint8)
+    positions, normals = (np.empty((vertices, 3), np.float32) for _ in range(2))
+    return positions, normals, np.empty((faces, 3), np.int32)
+
+
+class _Job(NamedTuple):
+    """A pass that makes ranges of rows, and the arrays that take each of its outputs."""
+
+    emit: Callable[[int, int, Outputs], None]
+    arrays: Mapping[str, Array]
+    description: str
+
+
+def _read(device: Device, jobs: Sequence[_Job]) -> None:
+    """Up to a range of rows is made before any is read, since the GPU idles during a read."""
+    unread: list[tuple[moderngl.Buffer, Array]] = []
+    at_once, made = device.sizes.range, 0
+
+    def read_all() -> None:
+        while unread:
+            device.read(*unread.pop())
+
     with device.arena() as arena:
-        total = len(next(iter(arrays.values())))
-        buffers = {
-            name: range_buffer(device, arena, total, rows.strides[0])
-            for name, rows in arrays.items()
-        }
-        for first, count in track(ranges(total, device.sizes.range), description):
-            emit(first, count, buffers)
-            for name, array in arrays.items():
-                device.read(buffers[name], array[first : first + count])
+        for emit, arrays, description in jobs:
+            rows = len(next(iter(arrays.values())))
+            if (made := made + rows) > at_once:
+                read_all()
+                arena.release()
+            buffers = {
+                name: range_buffer(device, arena, rows, array.strides[0])
+                for name, array in arrays.items()
+            }
+            for first, count in track(ranges(rows, at_once), description):
+                if first:
+                    read_all()
+                emit(first, count, buffers)
+                unread += [(buffers[name], arrays[name][first : first + count]) for name in arrays]
+        read_all()

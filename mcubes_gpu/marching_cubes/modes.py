@@ -159,8 +159,11 @@ class VertexShaderMode(Mode):
 
     def build(self) -> None:
         self._classifier.sum_triangles()
-        self._inputs = self._entry_points.inputs
-        self._preparing.run(None, lambda: (self._entry_points.build(), self._commands.write()))
+        self._preparing.run(None, self._prepare)
+
+    def _prepare(self) -> None:
+        self._inputs = self._entry_points.build()
+        self._commands.write()
 
     @functools.cached_property
     def _entry_points(self) -> EntryPoints:

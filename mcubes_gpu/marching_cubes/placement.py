@@ -20,14 +20,14 @@ class Placement:
     """
 
     def __init__(self, arena: Arena, grid: Grid) -> None:
-        far = _is_far(grid)
+        far, margins = _precision(grid)
         self.anchor = grid.origin if far else None
         origin = np.zeros(3) if far else grid.origin
         self.defines = {"UNEVEN": int(grid.slice_shifts is not None)}
         self.inputs: Inputs = {
-            "world_origin": origin,
+            "world_origin": origin.tolist(),
             **_orientation(grid.axes.tobytes()),
-            "edge_margin": edge_margins(grid)[::-1],
+            "edge_margin": margins[::-1],
         }
         if grid.slice_shifts is not None:
             shifts = np.pad(grid.slice_shifts[:, ::-1], ((0, 0), (0, 1))).astype(np.float32)
@@ -40,13 +40,26 @@ class Placement:
 
 def edge_margins(grid: Grid) -> Floats:
     """For each axis, the part of an edge that a vertex keeps from its ends."""
-    if _is_far(grid):
-        return np.minimum(_margins(grid, np.zeros(3)), 0.25)
-    return _margins(grid, grid.origin)
+    return np.array(_precision(grid)[1])
 
 
-def _is_far(grid: Grid) -> bool:
-    return bool(_margins(grid, grid.origin).max() > _MAX_EDGE_MARGIN)
+def _precision(grid: Grid) -> tuple[bool, list[float]]:
+    """Whether the grid is too far from the origin for float32, and its edge margins."""
+    if grid.slice_shifts is None:
+        return _precision_of_even(grid.shape, grid.affine.tobytes())
+    return _measured_precision(grid)
+
+
+@functools.lru_cache  # as it takes a tenth of the time to mesh a small array
+def _precision_of_even(shape: tuple[int, int, int], affine: bytes) -> tuple[bool, list[float]]:
+    return _measured_precision(Grid(shape, np.frombuffer(affine).reshape(4, 4)))
+
+
+def _measured_precision(grid: Grid) -> tuple[bool, list[float]]:
+    margins = _margins(grid, grid.origin)
+    if max(margins) <= _MAX_EDGE_MARGIN:
+        return False, margins
+    return True, [min(margin, 0.25) for margin in _margins(grid, np.zeros(3))]
 
 
 @functools.lru_cache
@@ -54,13 +67,13 @@ def _orientation(axes: bytes) -> Inputs:
     to_world = np.frombuffer(axes).reshape(3, 3)[:, ::-1]  # the texture's axes are reversed
     normal_to_world = np.linalg.inv(to_world).T
     return {
-        "to_world": to_world.T,
-        "normal_to_world": normal_to_world.T / abs(normal_to_world).max(),
+        "to_world": to_world.T.astype(np.float32, order="C"),
+        "normal_to_world": (normal_to_world.T / abs(normal_to_world).max()).astype(np.float32),
         "mirrored": bool(np.linalg.slogdet(to_world).sign < 0),
     }
 
 
-def _margins(grid: Grid, origin: Floats) -> Floats:
+def _margins(grid: Grid, origin: Floats) -> list[float]:
     """For each axis, the part of an edge that surely changes a float32 coordinate."""
     offsets = grid.corners() - grid.origin
     reach = np.maximum(abs(offsets + origin), abs(offsets)).max(axis=0)
@@ -68,5 +81,4 @@ def _margins(grid: Grid, origin: Floats) -> Floats:
     steps_per_edge = (abs(grid.axes) / steps[:, None]).max(axis=0)
     if grid.slice_shifts is not None:
         steps_per_edge[2] *= 1 + np.diff(grid.slice_shifts[:, 2]).min()
-    margins: Floats = np.maximum(EDGE_MARGIN, _FLOAT_STEPS / steps_per_edge)
-    return margins
+    return [max(EDGE_MARGIN, margin) for margin in (_FLOAT_STEPS / steps_per_edge).tolist()]

@@ -22,7 +22,7 @@ class AmbiguousCells:
     ) -> None:
         self._classifier, self._device = classifier, classifier.device
         device, cells = self._device, Pyramid(self._device, arena, classifier.room_for_leaves)
-        classifier.sum_over_words(cells, _pass("count_cells", classifier.word_defines))
+        classifier.sum_cells(cells, {"AMBIGUOUS": 1})
         self.faces = self.vertices = 0
         if not (count := exact(cells.total())):
             return

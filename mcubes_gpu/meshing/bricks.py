@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
 from mcubes_gpu.core import Box, TooLargeError, reported_to, track
-from mcubes_gpu.core.box import shape_of
+from mcubes_gpu.core.box import shape_of, size_of
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
@@ -18,6 +18,7 @@ BrickMeshes = Generator[BrickMesh, None, None]
 Mesher = Callable[[Plan, BrickOptions], BrickMeshes]
 
 MAX_BRICK_TRIANGLES = 1 << 22  # where bricks are written or sent one by one; these take 100 MB
+_SMALL_SOURCE = 1 << 17  # samples
 
 
 def mesh_bricks(plan: Plan, options: BrickOptions) -> BrickMeshes:
@@ -36,11 +37,11 @@ def mesh_brick(
     source: Source, settings: Settings, box: Box, options: BrickOptions
 ) -> Iterator[BrickMesh]:
     """One mesh, or several if the brick or its mesh proves too large."""
-    device = shared_device()
+    device, is_small = shared_device(), size_of(source.box) <= _SMALL_SOURCE
 
     def work() -> BrickMesh:
         check_limits(device.capabilities, source, box)
-        with device.arena() as arena:
+        with device.arena() as arena, device.small_job() if is_small else contextlib.nullcontext():
             samples = VolumeTexture(device, arena, source, source.with_halo(box), brief=True)
             classifier = Classifier(arena, samples, box)
             classifier.classify(settings)

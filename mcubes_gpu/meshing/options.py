@@ -1,5 +1,6 @@
 """All that a user can say about a surface, in groups that last alike."""
 
+import functools
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -54,7 +55,7 @@ class LabelOptions:
             check_destination(self.table, "a table", [".csv"])
             if isinstance(self.names, str):
                 protect([Path(os.path.expanduser(self.names))], self.table)
-        object.__setattr__(self, "segments", _segments({} if self.names is None else self.names))
+        object.__setattr__(self, "segments", {} if self.names is None else _segments(self.names))
 
 
 @dataclass(frozen=True)
@@ -150,8 +151,12 @@ def pick_filters(kinds: Iterable[type[Filter]], arguments: Arguments) -> tuple[F
 
 
 def _given(kind: Any, arguments: Arguments) -> dict[str, Any]:
-    names = [one.name for one in fields(kind) if one.init]
-    return {name: arguments[name] for name in names if name in arguments}
+    return {name: arguments[name] for name in _field_names(kind) if name in arguments}
+
+
+@functools.cache
+def _field_names(kind: Any) -> list[str]:
+    return [one.name for one in fields(kind) if one.init]
 
 
 def _labels(what: str, given: Any) -> tuple[int, ...]:

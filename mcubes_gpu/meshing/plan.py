@@ -28,12 +28,12 @@ class Plan:
 
     @classmethod
     def of(
-        cls, source: Source, options: Options, within: Box | None = None, sizes: Sizes = CACHE_SIZES
+        cls, source: Source, options: Options, within: Box | None = None, sizes: Sizes | None = None
     ) -> "Plan":
-        """`sizes` are the device's, unless small bricks are wanted, to stream or to share out."""
+        """`sizes` are the device's. With none, the bricks are small, to stream or to share out."""
         source.parameter_values(options.live.params)  # a slip here should not wait for a first pass
         box = source.box if within is None else overlap(source.box, within)
-        steps = _steps(source, box, options.execution.brick, sizes)
+        steps = _steps(source, box, options.execution.brick, sizes or CACHE_SIZES)
         sides = list(map(_cut, box, steps, source.halo, source.grid.shape))
         if (count := math.prod(map(len, sides))) > MAX_BRICKS:
             raise InputError(f"That takes {count:,} bricks, and the limit is {MAX_BRICKS:,}.")

@@ -101,7 +101,8 @@ class HistoPyramid(Releasable):
             if not self._size:
                 counts = arena.buffer(4)
                 counts.clear()
-            self._device.barriers.wait_for_other_work()  # the caller's shader may have just written them
+            # The caller's shader may have just written the counts.
+            self._device.barriers.wait_for_other_work()
             self._pyramid.build_from(counts)
         self._usual.write()
         self._nodes.update()

@@ -70,7 +70,7 @@ class EntryPoints:
         self._device = device
         bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_BLOCK_OUTPUTS).bit_length())
         self._count = 0 if total < _FEW_OUTPUTS else 1 << bits
-        self.inputs: Inputs = {
+        self._inputs: Inputs = {
             **pyramid.inputs,
             "entry_points": arena.array(self._count, components=4),
             "entry_point_bits": bits if self._count else 0,
@@ -79,6 +79,6 @@ class EntryPoints:
 
     def build(self) -> Inputs:
         """Call after each build of the pyramid. Gives what shaders/parallel/traverse.glsl needs."""
-        code, array = Pass("parallel/entry_points.pass.glsl"), self.inputs["entry_points"]
-        self._device.run(code, self._count, self.inputs, {"entry_point": array})
-        return self.inputs
+        code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
+        self._device.run(code, self._count, self._inputs, {"entry_point": array})
+        return self._inputs

@@ -171,6 +171,8 @@ class Source(ABC):
 
     def with_halo(self, box: Box) -> Box:
         """The samples that `box` needs. Each keeps its place in a texel, and so its exact value."""
+        if box == self.box:
+            return box_of(self.grid.shape)
         first, second, last = overlap(grown(box, self.halo), box_of(self.grid.shape))
         return first, second, range(last.start - last.start % 4, last.stop)
 

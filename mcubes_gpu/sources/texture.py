@@ -4,7 +4,7 @@ The texture's x is the array's last axis, so an array in C order goes up as it l
 packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import moderngl
@@ -15,20 +15,16 @@ from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
 from mcubes_gpu.sources.nodes import Nodes
 from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.upload import TEXEL_BYTES, Convert, upload
 
 if TYPE_CHECKING:
     from mcubes_gpu.sources.base import Source
 
-Convert = Callable[[Array, Array], None]
-
-_TEXEL_BYTES = 16
-_CACHE_LINE = 64
 _BRICK_SLACK = 3  # texels: the first brick along an axis has no halo before it
-_SLAB = 1 << 17  # samples at a time, so that converting and transposing stay in the cache
 
 
 def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int, int, int]:
-    return -(-shape[2] * dtype.itemsize // _TEXEL_BYTES), shape[1], shape[0]
+    return -(-shape[2] * dtype.itemsize // TEXEL_BYTES), shape[1], shape[0]
 
 
 class VolumeTexture:
@@ -91,48 +87,8 @@ class VolumeTexture:
     def upload(self, data: Array, convert: Convert | None = None) -> None:
         """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
         if self._spare_texel is None:
-            self._spare_texel = self.arena.buffer(_TEXEL_BYTES)
+            self._spare_texel = self.arena.buffer(TEXEL_BYTES)
         else:  # zink lets an upload overtake a draw, unless a copy comes between
             self.texture.write(self._spare_texel, viewport=(1, 1, 1))
-        self._write(data, convert)
+        upload(self.device, self.texture, self.dtype, data, convert)
         self.device.submitter.uploaded()
-
-    def _write(self, data: Array, convert: Convert | None) -> None:
-        width, height, depth = self.texels
-        row = width * _TEXEL_BYTES // self.dtype.itemsize
-        as_it_lies = data.flags.c_contiguous and (data.dtype, data.shape[2]) == (self.dtype, row)
-        if as_it_lies and convert is None:
-            self.texture.write(data, viewport=self.texels)
-            return
-
-        # Cut across the middle axis if the first is the fast one: whole runs of it stay together.
-        transposing = abs(data.strides[0]) < abs(data.strides[2])
-        count, other = (height, depth) if transposing else (depth, height)
-        thickness = min(count, max(1, _SLAB // (other * row)))
-        staging = np.zeros(thickness * other * row, self.dtype)
-        nearby = _room_for_planes(data, thickness) if transposing else data
-        for start in range(0, count, thickness):
-            part = slice(start, start + thickness)
-            if transposing:
-                slab = nearby[:, : count - start]
-                slab[...] = data[:, part]
-            else:
-                slab = data[part]
-            out = staging[: slab.shape[0] * slab.shape[1] * row].reshape(*slab.shape[:2], row)
-            if convert is None:
-                out[:, :, : slab.shape[2]] = slab
-            else:
-                convert(out[:, :, : slab.shape[2]], slab)
-            corner = (0, start, 0) if transposing else (0, 0, start)
-            self.texture.write(out, viewport=(*corner, width, out.shape[1], out.shape[0]))
-
-
-def _room_for_planes(data: Array, count: int) -> Array:
-    """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
-
-    Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
-    """
-    first, _, last = data.shape
-    lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
-    rows = np.empty((last, lines * _CACHE_LINE // data.itemsize), data.dtype)
-    return rows[:, : first * count].reshape(last, count, first).T

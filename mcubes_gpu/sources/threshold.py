@@ -40,11 +40,15 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
     def past_boundary(key: int) -> bool:
         return (value_of_key(dtype, key) * scale + offset >= level) == rising
 
-    boundary = bisect.bisect_left(keys, True, key=past_boundary)
+    stored_level = (level - offset) / scale
+    guess = _key_near(dtype, stored_level) - keys.start
+    low, high = max(guess - 1, 0), min(guess + 1, len(keys) - 1)
+    if past_boundary(keys[low]) or not past_boundary(keys[high]):  # rounding has misled the guess
+        low, high = 0, len(keys)
+    boundary = bisect.bisect_left(keys, True, low, high, key=past_boundary)
     inside_is_high = (inside == "above") == rising
     chosen = keys[boundary:] if inside_is_high else keys[:boundary]
 
-    stored_level = (level - offset) / scale
     unsigned_level = stored_level - lowest_value(dtype)
     on_gpu = clamp32(unsigned_level * FLOAT_SCALE if is_float else unsigned_level)
     coarse = float(np.float32(on_gpu))
@@ -65,11 +69,18 @@ def clamp32(value: float) -> float:
 
 def lowest_value(dtype: np.dtype[Any]) -> int:
     """What the shaders take from an integer, so that it is never negative."""
-    return 0 if dtype.kind == "f" else int(np.iinfo(dtype).min)
+    return -(1 << 8 * dtype.itemsize - 1) if dtype.kind == "i" else 0
 
 
 def sign_bits(dtype: np.dtype[Any]) -> int:
     return {0: 0, -128: 0x80808080, -32768: 0x80008000}[lowest_value(dtype)]
+
+
+def _key_near(dtype: np.dtype[Any], value: float) -> int:
+    if dtype.kind != "f":
+        return int(min(max(value - lowest_value(dtype), 0), 256**dtype.itemsize - 1))
+    bits: int = struct.unpack("I", struct.pack("f", clamp32(value)))[0]
+    return bits ^ (0xFFFFFFFF if bits >> 31 else 0x80000000)
 
 
 def value_of_key(dtype: np.dtype[Any], key: int) -> float:

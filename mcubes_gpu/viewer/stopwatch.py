@@ -3,7 +3,6 @@
 import collections
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from mcubes_gpu.viewer.readback import AsyncReadback
 
@@ -14,7 +13,6 @@ class Stopwatch:
 
     def __init__(self, readback: AsyncReadback) -> None:
         self._device, self._readback = readback.device, readback
-        self._spare_queries: list[Any] = []
         self.by_queries = not self._device.capabilities.software
         self.frames: collections.deque[float] = collections.deque(maxlen=60)
         self.stages: Sequence[float] = (0, 0, 0)
@@ -36,18 +34,9 @@ class Stopwatch:
         return fair
 
     def _timed(self, stage: Callable[[], object]) -> Callable[[], float]:
-        if not self.by_queries:
-            begun = time.perf_counter()
-            stage()
-            taken = 1000 * (time.perf_counter() - begun)
-            return lambda: taken
-        spare = self._spare_queries
-        query = spare.pop() if spare else self._device.ctx.query(time=True)
-        with query:
-            stage()
-
-        def read() -> float:
-            self._spare_queries.append(query)
-            return float(query.elapsed) / 1e6
-
-        return read
+        if self.by_queries:
+            return self._device.timers.time(stage)
+        begun = time.perf_counter()
+        stage()
+        taken = 1000 * (time.perf_counter() - begun)
+        return lambda: taken

@@ -3,8 +3,14 @@
 // Defines: MC_GROUP_SIZE. MC_TARGETS has an MC_TO_ line for each output, and MC_STORES an MC_STORE.
 // `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES and
 // MC_COUNT_PER, if given, are those of a Counted extent: to divide by a uniform would be slow.
+// MC_INLINE, if given, makes it a vertex shader that stores its outputs in the same way.
 
+#ifdef MC_INLINE
+#define MC_INVOCATION uint(gl_VertexID)
+#else
+#define MC_INVOCATION gl_GlobalInvocationID.x
 layout(local_size_x = MC_GROUP_SIZE) in;
+#endif
 
 uint mc_in_slab;
 bool mc_spare;
@@ -68,8 +74,8 @@ void main() {
 #ifdef MC_COUNT_PER
     last = min(last, (fetch(mc_counter, 0u).x * uint(MC_COUNT_TIMES) - 1u) / uint(MC_COUNT_PER) - mc_slab_first);
 #endif
-    mc_in_slab = min(gl_GlobalInvocationID.x, last);
-    mc_spare = gl_GlobalInvocationID.x > last;
+    mc_in_slab = min(MC_INVOCATION, last);
+    mc_spare = MC_INVOCATION > last;
 #ifdef MC_RUN_AXIS
     if (mc_spare) return;  // a run is long, and may add to what was there
 #endif

@@ -16,9 +16,9 @@ void run(uint index) {
     for (int i = 0; i < 4; i++) edges[i] = triangle_edges(rows[i], at[i]);
     for (int i = 0; i < 4; i++) {
         face[i] = uvec3(
-            vertex_number(leaves[i], at[i].x, edges[i].x),
-            vertex_number(leaves[i], at[i].x, edges[i].y),
-            vertex_number(leaves[i], at[i].x, edges[i].z)
+            vertex_number(rows[i], leaves[i], at[i].x, edges[i].x),
+            vertex_number(rows[i], leaves[i], at[i].x, edges[i].y),
+            vertex_number(rows[i], leaves[i], at[i].x, edges[i].z)
         );
     }
     faces = packed_rows(face[0], face[1], face[2], face[3]);

@@ -24,7 +24,7 @@ ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
     uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;
     rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
 
-    offset = uvec4(rank == 0 ? 3u * found.x + uint(axis) : NOWHERE, edges, number, 0u);
+    offset = uvec4(3u * found.x + uint(axis), number - uint(rank), 0u, 0u);
     return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 

@@ -4,7 +4,7 @@
 #include "marching_cubes/cases.glsl"
 #include "marching_cubes/table.glsl"
 
-ARRAY(rg32ui) vertex_offsets;
+ARRAY(r32ui) vertex_offsets;
 
 // As gather_rows, with the rows' leaves from the same fetches.
 uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
@@ -16,12 +16,14 @@ uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
     return uvec4(a.x, b.x, c.x, d.x);
 }
 
-uint vertex_number(uvec4 leaves, uint cell, uint edge) {
+// Both ends of a cell's edge lie in its rows, which therefore show the crossed edges before it too.
+uint vertex_number(uvec4 rows, uvec4 leaves, uint cell, uint edge) {
     ivec3 start = edge_start(edge);
-    int bit = int(cell) + start.x;
+    int axis = edge_axis(edge), bit = int(cell) + start.x;
+    uvec2 row_pair = start.z == 0 ? rows.xy : rows.zw, leaf_pair = start.z == 0 ? leaves.xy : leaves.zw;
+    uint row = start.y == 0 ? row_pair.x : row_pair.y, leaf = start.y == 0 ? leaf_pair.x : leaf_pair.y;
+    uint far_ends = axis == 0 ? row >> 1 : axis == 1 ? row_pair.y : start.y == 0 ? rows.z : rows.w;
     bool in_next_word = bit == WORD_CELLS;
-    uvec2 in_slice = start.z == 0 ? leaves.xy : leaves.zw;
-    uint owner = (start.y == 0 ? in_slice.x : in_slice.y) + uint(in_next_word);
-    uvec2 entry = fetch(vertex_offsets, 3u * owner + uint(edge_axis(edge))).xy;
-    return entry.y + uint(bitCount(entry.x & (in_next_word ? 0u : (1u << bit) - 1u)));
+    uint before = in_next_word ? 0u : (row ^ far_ends) & (1u << bit) - 1u;
+    return fetch(vertex_offsets, 3u * (leaf + uint(in_next_word)) + uint(axis)).x + uint(bitCount(before));
 }

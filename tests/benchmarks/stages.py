@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcubes_gpu.gl import Pass, Scatter, headless
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, Emitter
-from mcubes_gpu.parallel.outputs import RANGE, ranges
+from mcubes_gpu.parallel.outputs import ranges
 from tests.benchmarks import data
 from tests.benchmarks.measure import in_turn, table
 from tests.surfaces import open_surface
@@ -48,7 +48,8 @@ def floor(surface, mesh_bytes):
 def _stages(surface, level_at):
     classifier, device, made = surface.classifier, surface.device, []
     mesh = surface.mesh()
-    one, other = (device.arena().buffer(RANGE * ROW_BYTES) for _ in range(2))
+    at_once = device.sizes.range
+    one, other = (device.arena().buffer(at_once * ROW_BYTES) for _ in range(2))
 
     def classify(repeat):
         surface.settings = dataclasses.replace(surface.settings, level=level_at(repeat))
@@ -59,11 +60,11 @@ def _stages(surface, level_at):
         made[:] = [Emitter(classifier, arena)]
 
     def vertices(_):
-        for part in ranges(made[0].vertices):
+        for part in ranges(made[0].vertices, at_once):
             made[0].emit_vertices(*part, {"positions": one, "normals": other})
 
     def faces(_):
-        for part in ranges(made[0].faces):
+        for part in ranges(made[0].faces, at_once):
             made[0].emit_faces(*part, {"faces": one})
 
     stages = {

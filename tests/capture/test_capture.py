@@ -10,6 +10,7 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.capture import folder, timing
+from mcubes_gpu.gl.timers import Timers
 from mcubes_gpu.marching_cubes.modes import GeometryShaderMode
 from mcubes_gpu.meshing.surface import Surface
 
@@ -109,7 +110,14 @@ def test_the_draw_is_told_apart_into_making_and_rasterising(command, monkeypatch
         pixels = np.frombuffer(ctx.fbo.read(), np.uint8).reshape(-1, 3).any(axis=1).sum()
         clock[0] += triangles + pixels / 1000
 
+    def by_the_clock(_, work):
+        begun = clock[0]
+        work()
+        taken = 1000 * (clock[0] - begun)
+        return lambda: taken
+
     monkeypatch.setattr(Surface, "draw", costed)
+    monkeypatch.setattr(Timers, "time", by_the_clock)
     monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
     assert "+ raster" in command("capture", *SMALL, "--frames", 1, "-o", "out")[1]
     runs = json.loads(Path("out/summary.json").read_text())["runs"]

@@ -11,7 +11,7 @@ import numpy as np
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl import Program, headless
+from mcubes_gpu.gl import Binding, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import Clip
@@ -39,6 +39,9 @@ def meshes():
     yield mc.extract(DATA, 0.5, closed=True, smooth=2)
     yield mc.extract((DATA * 9999).astype("i2"), brick=32)
     yield mc.extract(uneven)
+    ripples = np.sin(np.add.outer(np.add(*np.ogrid[:103, :101]), np.arange(107)) / 40)
+    yield mc.extract(np.asfortranarray(99 * ripples, "i1"), 50)  # a GPU repacks both by a pass
+    yield mc.extract(ripples.astype("f4"), 0.5)
     yield mc.extract(DATA, 0.5, closed=True, brick=40, topology="trilinear")
     yield mc.extract(uneven, topology="trilinear")
     yield mc.extract("max(abs(x), abs(y), abs(z)) - 0.55", resolution=9, sharp=True)
@@ -66,7 +69,7 @@ def frames(device):
             for level in values:
                 surface.settings = replace(surface.settings, level=level)
                 yield surface.build("histopyramid").triangles()
-            yield surface.mesh().faces
+            yield from (surface.classifier.surface_cell_share(), surface.mesh().faces)
 
 
 def textures(ctx):
@@ -113,14 +116,14 @@ def views(device):
 
 def main(path):
     linked, given = [], collections.defaultdict(set)
-    link, bind = Programs.link, Program.bind
+    link, update = Programs.link, Binding.update
 
     def recording_link(programs, stages, varyings=()):
         linked.append((program := link(programs, stages, varyings), stages))
         return program
 
     Programs.link = recording_link
-    Program.bind = lambda self, inputs: (given[self].update(inputs), bind(self, inputs))
+    Binding.update = lambda own, inputs: (given[id(own._slots)].update(inputs), update(own, inputs))
     arrays = [array for mesh in meshes() for array in (mesh.vertices, mesh.normals, mesh.faces)]
     with headless() as device:
         results = [
@@ -143,7 +146,8 @@ def main(path):
         "unbound": [
             name
             for program, _ in linked
-            for name in (program.samplers | program.images | program.blocks).keys() - given[program]
+            for name in program.samplers | program.images | program.blocks
+            if name not in given[id(program.slots)]
         ],
     }
     Path(path).write_bytes(pickle.dumps(record))

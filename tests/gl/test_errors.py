@@ -8,7 +8,7 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl import Device
+from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
@@ -17,7 +17,7 @@ from tests.oracle import assert_same_mesh, assert_same_surface, noise
 def fail_pass(monkeypatch):
     """Have the nth pass from now run out of memory. Gives whether that one has come."""
     flags, left = [], [-1]
-    run, error = Device.run, moderngl.Context.error
+    run, error = BoundPass.run, moderngl.Context.error
 
     def failing(*arguments):
         left[0] -= 1
@@ -27,7 +27,7 @@ def fail_pass(monkeypatch):
         left[0] = number
         return lambda: left[0] < 0
 
-    monkeypatch.setattr(Device, "run", failing)
+    monkeypatch.setattr(BoundPass, "run", failing)
     flag = property(lambda ctx: flags.pop() if flags else error.fget(ctx))
     monkeypatch.setattr(moderngl.Context, "error", flag)
     return arm

@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import threading
+from dataclasses import replace
 
 import moderngl
 import numpy as np
@@ -13,8 +14,8 @@ from hypothesis import strategies as st
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl import Device, Pass, Slab, runner, shared_device, slabs
-from mcubes_gpu.marching_cubes import MODE_NAMES, modes
+from mcubes_gpu.gl import Device, Pass, Slab, shared_device, slabs
+from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.sources import splatting
 from tests.oracle import noise
 from tests.surfaces import open_surface
@@ -44,9 +45,10 @@ def test_slabs_cover_a_box_once_and_in_order(device, size, limit):
     assert found == list(range(numbers.size))
 
 
-def results(device):
-    """In a new device, whose passes take the limits as they are now."""
+def results(device, **sizes):
+    """In a new device, which has these sizes."""
     fresh, screen, found = Device(device.ctx), device.ctx.simple_framebuffer((64, 64)), []
+    fresh.sizes = replace(fresh.sizes, **sizes)
     screen.use()
     for source, options in [
         ("gyroid", {"resolution": (20, 45, 70), "blur": 1.5}),
@@ -65,11 +67,9 @@ def results(device):
 def test_the_size_of_slabs_changes_no_result(device, monkeypatch, submitted):
     expected = results(device)
     few = len(submitted)
-    monkeypatch.setattr(runner, "_MAX_SLAB", 256)
-    monkeypatch.setattr(modes, "_SLAB_CELLS", 1000)
-    monkeypatch.setattr(modes, "_SLAB_TRIANGLES", 3001)
     monkeypatch.setattr(splatting, "_SLAB_SAMPLES", 2000)
-    for ours, whole in zip(results(device), expected, strict=True):
+    small = results(device, slab=1024, range=768, draw_cells=1000, draw_triangles=3001)
+    for ours, whole in zip(small, expected, strict=True):
         np.testing.assert_array_equal(ours, whole)
     assert len(submitted) > 5 * few
 
@@ -77,6 +77,8 @@ def test_the_size_of_slabs_changes_no_result(device, monkeypatch, submitted):
 @pytest.mark.parametrize("mode", ["histopyramid", "geometry-shader"])
 def test_a_large_frame_goes_in_slabs_and_waits_for_none(device, monkeypatch, submitted, mode):
     device.ctx.simple_framebuffer((4, 4)).use()
+    sizes = replace(device.sizes, slab=1 << 19, draw_cells=1 << 22)
+    monkeypatch.setattr("mcubes_gpu.gl.device.sizes_for", lambda *_: sizes)
     with mc.Isosurface("z + 9 + t", ctx=device.ctx, resolution=170) as surface:
         monkeypatch.delattr(moderngl.Context, "finish")
         monkeypatch.setattr(surface._device.gl, "Finish", None)
@@ -136,7 +138,7 @@ def test_a_traversal_ends_whatever_its_entry_point_holds(device, tmp_path, tiers
     with device.arena() as arena:
         inputs = {
             "entry_points": arena.array_of(np.array([[0, 0, tiers, 0]], np.uint32)),
-            "hp_totals": arena.array_of(np.zeros((1, 1), np.uint32)),
+            "hp_totals": arena.array_of(np.zeros((1, 2), np.uint32)),
             "hp_nodes": arena.array_of(np.zeros((1, 4), np.uint32)),
         }
         nodes = arena.array(1, components=2)

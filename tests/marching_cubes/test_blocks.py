@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl import Device, runner
+from mcubes_gpu.gl import Device
 from mcubes_gpu.marching_cubes import MODE_NAMES, blocks, classifier
 from tests.oracle import assert_same_mesh, in_order, noise
 from tests.surfaces import open_surface
@@ -90,14 +90,14 @@ def test_rows_of_more_than_32_words_with_caps(device, length):
             assert_follows(at(surface, level), mc.extract(data, level, closed=True))
 
 
-def test_a_list_that_takes_several_slabs(device, monkeypatch):
-    monkeypatch.setattr(runner, "_MAX_SLAB", 512)
+def test_a_list_that_takes_several_slabs(device):
     data = specks((50, 60, 100), "f4", seed=3)
     expected, own = mc.extract(data, 60, closed=True), Device(device.ctx)
+    own.sizes = replace(own.sizes, slab=512)
     with open_surface(own, data, level=20, closed=True) as surface:
         surface.mesh()
         assert_follows(at(surface, 60), expected)
-        assert own.read_array(surface.classifier._listed.array, 1) > 2 * 512
+        assert own.read_array(surface.classifier._listed.array, 1)[0, 0] > 2 * 512
     own.release()
 
 

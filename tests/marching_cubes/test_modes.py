@@ -6,6 +6,7 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.marching_cubes.modes import MODES
 from tests.frames import PROJECTION, VIEW, nothing_read_back
 from tests.oracle import assert_same_mesh, dot, in_order, noise
@@ -122,8 +123,8 @@ def test_changes_give_the_mesh_of_a_fresh_extraction():
 
 def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeypatch):
     passes = []
-    run = Device.run
-    monkeypatch.setattr(Device, "run", lambda *a: (passes.append(a[3]), run(*a)))
+    run = BoundPass.run
+    monkeypatch.setattr(BoundPass, "run", lambda bound: (passes.append(bound.code), run(bound)))
     with mc.Isosurface("cayley", ctx=device.ctx, resolution=16) as surface:
         surface.draw(VIEW, PROJECTION)
         passes.clear()
@@ -132,7 +133,7 @@ def test_a_stage_reruns_only_when_its_inputs_change(device, framebuffer, monkeyp
         surface.level = 0.1
         surface.draw(VIEW, PROJECTION)
         assert passes
-        assert not any("time" in inputs for inputs in passes)
+        assert not any("evaluate" in code.file for code in passes)
 
 
 def veil(ctx):

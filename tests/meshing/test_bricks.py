@@ -9,7 +9,6 @@ import mcubes_gpu as mc
 from mcubes_gpu.core.errors import TooLargeError
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.shared import shared_device
-from mcubes_gpu.meshing import plan
 from tests.oracle import assert_same_surface, dot, is_closed, noise
 
 
@@ -95,9 +94,9 @@ def textures(monkeypatch):
     return sizes
 
 
-def test_a_source_beyond_the_budget_is_cut_unasked(monkeypatch, textures):
+def test_a_source_beyond_the_budget_is_cut_unasked(cut_above, textures):
     whole = mc.extract("sphere", resolution=(40, 600, 800))
-    monkeypatch.setattr(plan, "MAX_BRICK_BYTES", 1 << 20)
+    cut_above(1 << 20)
     assert_same_surface(mc.extract("sphere", resolution=(40, 600, 800)), whole)
     assert len(textures) > 2
 

@@ -11,7 +11,6 @@ import zarr
 
 import mcubes_gpu as mc
 from mcubes_gpu.core import store
-from mcubes_gpu.meshing import plan
 from mcubes_gpu.sources import reading
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
@@ -32,8 +31,8 @@ class Counted:
 
 
 @pytest.fixture(autouse=True)
-def small_bricks(monkeypatch, tmp_path):
-    monkeypatch.setattr(plan, "MAX_BRICK_BYTES", 1000)
+def small_bricks(monkeypatch, tmp_path, cut_above):
+    cut_above(1000)
     monkeypatch.setattr(store, "_BLOCK", 8000)
     monkeypatch.chdir(tmp_path)
 

@@ -14,7 +14,8 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.core.progress import track
-from mcubes_gpu.gl import Arena, Device
+from mcubes_gpu.gl import Arena
+from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.rendering.style import Clip
 from mcubes_gpu.viewer import controls, export, loading
 from tests.oracle import noise
@@ -85,7 +86,7 @@ def test_orbiting_a_still_surface_runs_no_pass_and_resting_draws_nothing(start, 
     session = start(noise((9, 9, 9)))
     session.state.set_mode(mode)
     session.until(lambda: session.display.readings.histogram and session.display.readings.triangles)
-    monkeypatch.delattr(Device, "run")
+    monkeypatch.delattr(BoundPass, "run")
     for _ in range(5):
         session.state.camera = session.state.camera.orbited(0.1, 0)
         assert session.frame()

@@ -13,9 +13,9 @@ uvec3 face_of(uvec2 found) {
     uvec3 corners = fetch(pattern_rows, cell.first_row + found.y).xyz, face;
     uint first_inner = fetch(first_inner_vertices, found.x).x;
     uvec4 leaves;
-    gather_rows_and_leaves(cell.word, leaves);
+    uvec4 rows = gather_rows_and_leaves(cell.word, leaves);
     for (int i = 0; i < 3; i++) {
-        uint on_edge = vertex_number(leaves, cell.place, corners[i] < INNER ? corners[i] : 0u);
+        uint on_edge = vertex_number(rows, leaves, cell.place, corners[i] < INNER ? corners[i] : 0u);
         face[i] = corners[i] < INNER ? on_edge : first_inner + corners[i] - INNER;
     }
     return mirrored ? face.xzy : face;
