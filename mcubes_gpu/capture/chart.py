@@ -104,9 +104,7 @@ def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
     if as_shares:
         axes.set_xticks(range(0, 101, 25))
     axes.invert_yaxis()
-    axes.legend(
-        frameon=False, ncols=5, columnspacing=1, loc="upper center", bbox_to_anchor=(0.4, -0.14)
-    )
+    axes.legend(frameon=False, ncols=4, loc="upper center", bbox_to_anchor=(0.4, -0.14))
 
 
 def _grid_name(shape: Sequence[int]) -> str:

@@ -17,8 +17,8 @@ RIVAL = "geometry-shader"
 Summary = dict[str, Any]
 _PERCENTILES = {"median": 50, "p95": 95, "p99": 99, "min": 0, "max": 100}
 _HOST_NOTES = {
-    "queries": "host: the share of a frame that issuing it takes. At 100% the GPU waits.",
-    "clock": "host: the share of a frame spent in calls, where this renderer does most work.",
+    "queries": "host: the share of a frame that issuing it takes. At 100% the GPU waits for Python.",
+    "clock": "host: the share of a frame spent in calls, in which this renderer does most of its work.",
 }
 
 
@@ -117,7 +117,7 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
         ),
     ]
     lines.append("draw = make + raster: making the triangles, and rasterising them.")
-    lines.append(f"cells: the share that hold surface. {_HOST_NOTES[summary['timer']]}")
+    lines += ["cells: the share of them that hold surface.", _HOST_NOTES[summary["timer"]]]
     if baseline is not None:
         lines.append("vs baseline: this median over the baseline's, so below 1 is faster.")
         lines += [

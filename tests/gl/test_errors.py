@@ -78,12 +78,14 @@ def test_a_frame_uploads_nothing_that_a_failure_could_lose(device, monkeypatch):
 
 
 def test_extract_answers_running_out_of_memory_with_smaller_bricks(fail_pass):
-    for number in range(8):
+    for number in itertools.count():  # each of its passes fails in turn
         data = noise((20, 20, 20), seed=number)
         has_failed = fail_pass(number)
         mesh = mc.extract(data, 0.5)
-        assert has_failed()
+        if not has_failed():
+            break
         assert_same_surface(mesh, mc.extract(data, 0.5))
+    assert number >= 5  # classifying, counting, summing, the vertices and the faces
 
 
 @pytest.mark.parametrize(

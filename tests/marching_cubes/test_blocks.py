@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import Device, Slab
+from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.marching_cubes import MODE_NAMES, blocks, classifier
 from tests.oracle import assert_same_mesh, in_order, noise
 from tests.surfaces import open_surface
@@ -26,13 +27,14 @@ def at_any_size():
 @pytest.fixture
 def invocations(monkeypatch):
     """Each pass that runs from here on, with its extent."""
-    seen, run = [], Device.run
+    seen, run = [], BoundPass.run
 
-    def recording(device, code, extent, *others):
-        seen.append((code.file.partition("/")[2].split(".")[0], getattr(extent, "extent", extent)))
-        run(device, code, extent, *others)
+    def recording(bound):
+        extent = bound.extent.length if isinstance(bound.extent, Slab) else bound.extent.extent
+        seen.append((bound.code.file.partition("/")[2].split(".")[0], extent))
+        run(bound)
 
-    monkeypatch.setattr(Device, "run", recording)
+    monkeypatch.setattr(BoundPass, "run", recording)
     return seen
 
 
@@ -131,7 +133,7 @@ def test_the_work_follows_the_surface_and_ranges_are_found_once(invocations):
             assert len(surface.mesh().faces) == 8
         surface.level = 99
         assert not len(surface.mesh().faces)
-    assert [extent for name, extent in invocations if name == "classify"] == [40_000, 25, 25, 0]
+    assert [extent for name, extent in invocations if name == "classify"] == [40_000, 25, 25]
     assert [name for name, _ in invocations].count("block_ranges") == 1
 
 
