@@ -17,8 +17,8 @@ RIVAL = "geometry-shader"
 Summary = dict[str, Any]
 _PERCENTILES = {"median": 50, "p95": 95, "p99": 99, "min": 0, "max": 100}
 _HOST_NOTES = {
-    "queries": "host: the share of a frame that issuing it takes. At 100% the GPU waits for Python.",
-    "clock": "host: the share of a frame spent in calls, in which this renderer does most of its work.",
+    "queries": "host: the share of a frame that issuing it takes. At 100% the GPU waits for it.",
+    "clock": "host: the share of a frame spent in calls, where this renderer does most work.",
 }
 
 

@@ -1,8 +1,8 @@
 """A program's inputs, looked up and packed once, so that setting them again takes few calls."""
 
 import struct
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
@@ -22,63 +22,51 @@ class Span(NamedTuple):
     size: int
 
 
-class Slot(ABC):
-    """One input of a program."""
-
-    held: object = None  # what OpenGL is known to have. Units are shared, so only a uniform knows.
-
-    def packed(self, value: Any) -> Any:
-        """The value in the form that `set` takes."""
-        return value
-
-    @abstractmethod
-    def set(self, packed: Any) -> None: ...
+Attachment = Callable[[], None]
 
 
-class UniformSlot(Slot):
+class UniformSlot:
+    """A uniform keeps its value, so it is written only when that changes."""
+
     def __init__(self, uniform: Any) -> None:
-        self._uniform, self._pack = uniform, struct.Struct(uniform.fmt).pack
-        self._is_single = not uniform.matrix and uniform.array_length == 1
-        self._is_vector = uniform.dimension > 1
-
-    def packed(self, value: Any) -> bytes:
-        if self._is_single:
-            return self._pack(*value) if self._is_vector else self._pack(value)
-        if self._uniform.matrix:
-            return np.asarray(value, np.float32).tobytes()
-        return b"".join(self._pack(*one) if self._is_vector else self._pack(one) for one in value)
-
-    def set(self, packed: bytes) -> None:
-        self._uniform.write(packed)
-        self.held = packed
+        self.write, self.pack = uniform.write, _packer(uniform)
+        self.held = b""
 
 
-class SamplerSlot(Slot):
-    def __init__(self, gl: Raw, unit: int) -> None:
-        self._gl, self._unit = gl, unit
-
-    def set(self, packed: moderngl.Texture | moderngl.Texture3D | moderngl.Sampler) -> None:
-        self._gl.BindSampler(self._unit, 0)  # a caller's would override the texture's filter
-        packed.use(self._unit)
-
-
-class ImageSlot(Slot):
-    def __init__(self, unit: int) -> None:
-        self._unit = unit
-
-    def set(self, packed: moderngl.Texture | moderngl.Texture3D) -> None:
-        packed.bind_to_image(self._unit, format=raw.R32UI if packed.components == 1 else 0)
+def _packer(uniform: Any) -> Callable[[Any], bytes]:
+    if uniform.matrix:
+        return lambda matrix: np.asarray(matrix, np.float32).tobytes()
+    pack = struct.Struct(uniform.fmt).pack
+    one: Callable[[Any], bytes] = pack if uniform.dimension == 1 else lambda parts: pack(*parts)
+    return one if uniform.array_length == 1 else lambda elements: b"".join(map(one, elements))
 
 
-class BlockSlot(Slot):
-    def __init__(self, binding: int) -> None:
-        self._binding = binding
+# Programs share their units, so textures and buffers are attached again for each use. These give
+# the calls that do it.
 
-    def packed(self, value: moderngl.Buffer | Span) -> Span:
-        return value if isinstance(value, Span) else Span(value, 0, value.size)
 
-    def set(self, packed: Span) -> None:
-        packed.buffer.bind_to_storage_buffer(self._binding, packed.offset, packed.size)
+def sampler_slot(gl: Raw, unit: int) -> Callable[[Any], list[Attachment]]:
+    unbind = partial(gl.BindSampler, unit, 0)  # a caller's would override the texture's filter
+    return lambda texture: [unbind, partial(texture.use, unit)]
+
+
+def image_slot(unit: int) -> Callable[[Any], list[Attachment]]:
+    def attach(texture: moderngl.Texture | moderngl.Texture3D) -> list[Attachment]:
+        as_uints = raw.R32UI if texture.components == 1 else 0
+        return [partial(texture.bind_to_image, unit, True, True, 0, as_uints)]
+
+    return attach
+
+
+def block_slot(binding: int) -> Callable[[Any], list[Attachment]]:
+    def attach(given: moderngl.Buffer | Span) -> list[Attachment]:
+        buffer, offset, size = given if isinstance(given, Span) else (given, 0, given.size)
+        return [partial(buffer.bind_to_storage_buffer, binding, offset, size)]
+
+    return attach
+
+
+Slot = UniformSlot | Callable[[Any], list[Attachment]]
 
 
 class Binding:
@@ -86,18 +74,24 @@ class Binding:
 
     def __init__(self, slots: Mapping[str, Slot], inputs: Inputs) -> None:
         self._slots = slots
-        self._values: dict[Slot, Any] = {}
+        self._uniforms: dict[UniformSlot, bytes] = {}
+        self._attachments: dict[str, list[Attachment]] = {}
         self.update(inputs)
 
     def update(self, inputs: Inputs) -> None:
         """Add inputs, or give them new values."""
-        slots, values = self._slots, self._values
-        for name in slots.keys() & inputs.keys():
-            slot = slots[name]
-            values[slot] = slot.packed(inputs[name])
+        for name in self._slots.keys() & inputs.keys():
+            if isinstance(slot := self._slots[name], UniformSlot):
+                self._uniforms[slot] = slot.pack(inputs[name])
+            else:
+                self._attachments[name] = slot(inputs[name])
 
     def apply(self) -> None:
         """Set the uniforms, and attach the textures and buffers."""
-        for slot, value in self._values.items():
+        for slot, value in self._uniforms.items():
             if slot.held != value:
-                slot.set(value)
+                slot.write(value)
+                slot.held = value
+        for calls in self._attachments.values():
+            for call in calls:
+                call()

@@ -1,5 +1,7 @@
 """Passes as compute shaders, which store their own outputs."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import moderngl
@@ -19,6 +21,8 @@ from mcubes_gpu.gl.passes import (
     Texels,
     as_offset,
 )
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.runner import BoundPass, Compiled, Declarations, Runner, Slabs, slab_inputs
 from mcubes_gpu.gl.sizes import GROUP_SIZE
 from mcubes_gpu.gl.slabs import Slab
@@ -26,7 +30,8 @@ from mcubes_gpu.gl.slabs import Slab
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
-_KEPT_SLABS = 64  # whose bindings a pass keeps for its next run
+_Launch = tuple[Binding, Callable[[], None]]  # a slab's own inputs, and the call that starts it
+_KEPT_SLABS = 64  # whose launches a pass keeps for its next run
 _MACROS = {
     moderngl.Texture: "MC_TO_ARRAY",
     Offset: "MC_TO_ARRAY",
@@ -90,10 +95,9 @@ class _Dispatches(BoundPass):
         outputs: Outputs,
     ) -> None:
         super().__init__(device, code, compiled, extent, inputs, outputs)
-        self._group_size = _group_size(outputs)
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._tallies: list[Tally] = []
-        self._slab_bindings: dict[Slab, Binding] = {}
+        self._launches: dict[Slab, _Launch] = {}
         self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS  # it stores itself
         targets: dict[str, Any] = {}
         for name, target in outputs.items():
@@ -111,33 +115,40 @@ class _Dispatches(BoundPass):
         self.binding.update(targets)
 
     def _execute(self, slabs: Slabs) -> None:
-        gl, barriers = self._device.gl, self._device.barriers
+        gl, barriers, program = self._device.gl, self._device.barriers, self._compiled.program
         barriers.wait_for_other_work()
         for buffer, bins in self._tallies:
             buffer.write(bytes(4 * bins))
         self.binding.apply()
         for slab, command in slabs:
-            (self._slab_bindings.get(slab) or self._bind_slab(slab)).apply()
-            gl.UseProgram(self._compiled.program.name)
-            if self._compiled.is_inline:
-                gl.BindVertexArray(self._compiled.program.no_attributes.glo)
-                gl.DrawArrays(moderngl.POINTS, 0, slab.length)
-            elif command is None:
-                gl.DispatchCompute(-(-slab.length // self._group_size), 1, 1)
+            binding, launch = self._launches.get(slab) or self._prepare(slab)
+            binding.apply()
+            gl.UseProgram(program.name)
+            if command is None:
+                launch()
             else:
                 gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)
                 gl.DispatchComputeIndirect(command.dispatch)
             barriers.after_dispatch(self._barrier_bits)
 
-    def _bind_slab(self, slab: Slab) -> Binding:
-        inputs = slab_inputs(slab)
+    def _prepare(self, slab: Slab) -> _Launch:
+        inputs, length, gl = slab_inputs(slab), slab.length, self._device.gl
         for name, buffer in self._buffers.items():
             size = self._compiled.declared[name].size
-            inputs[f"mc_to_{name}"] = Span(buffer, slab.first * size, slab.length * size)
-        binding = Binding(self._compiled.program.slots, inputs)
-        if len(self._slab_bindings) < _KEPT_SLABS:
-            self._slab_bindings[slab] = binding
-        return binding
+            inputs[f"mc_to_{name}"] = Span(buffer, slab.first * size, length * size)
+        if self._compiled.is_inline:
+            launch = partial(_draw_points, gl, self._compiled.program, length)
+        else:
+            launch = partial(gl.DispatchCompute, -(-length // _group_size(self._outputs)), 1, 1)
+        prepared = Binding(self._compiled.program.slots, inputs), launch
+        if len(self._launches) < _KEPT_SLABS:
+            self._launches[slab] = prepared
+        return prepared
+
+
+def _draw_points(gl: Raw, program: Program, count: int) -> None:
+    gl.BindVertexArray(program.no_attributes.glo)
+    gl.DrawArrays(moderngl.POINTS, 0, count)
 
 
 def _group_size(outputs: Outputs) -> int:

@@ -10,12 +10,12 @@ from mcubes_gpu.core import InputError
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.binding import (
     Binding,
-    BlockSlot,
-    ImageSlot,
     Inputs,
-    SamplerSlot,
     Slot,
     UniformSlot,
+    block_slot,
+    image_slot,
+    sampler_slot,
 )
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.raw import Raw
@@ -57,9 +57,9 @@ class Program:
         uniforms = [name for name in members if isinstance(members[name], moderngl.Uniform)]
         self.slots: dict[str, Slot] = {
             **{name: UniformSlot(members[name]) for name in uniforms},
-            **{name: SamplerSlot(gl, unit) for name, unit in self.samplers.items()},
-            **{name: ImageSlot(unit) for name, unit in self.images.items()},
-            **{name: BlockSlot(binding) for name, binding in self.blocks.items()},
+            **{name: sampler_slot(gl, unit) for name, unit in self.samplers.items()},
+            **{name: image_slot(unit) for name, unit in self.images.items()},
+            **{name: block_slot(binding) for name, binding in self.blocks.items()},
         }
         self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 

@@ -4,9 +4,10 @@ It runs as a compute shader where there is OpenGL 4.3, and as transform feedback
 share is here.
 """
 
+import itertools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import moderngl
@@ -83,21 +84,25 @@ class BoundPass(ABC):
         self._device, self._compiled, self._outputs = device, compiled, outputs
         self.binding = Binding(compiled.program.slots, inputs)
         self._commands: tuple[object, BoundPass] | None = None
+        self._only_slab: Slabs | None = None  # for the usual pass, which needs no cutting
+        if isinstance(extent, Slab) and extent.length <= compiled.max_slab and not code.appendix:
+            self._only_slab = [(extent, None)]
 
     def run(self) -> None:
         """Whatever is issued afterwards sees the outputs."""
-        code, compiled, submitter = self.code, self._compiled, self._device.submitter
-        if isinstance(self.extent, Counted):
+        if self._only_slab is not None:
+            self._device.submitter.stop_if_cancelled()
+            self._execute(self._only_slab)
+        elif isinstance(self.extent, Counted):
             self._run_indirectly(self.extent)
-        elif code.appendix is not None:
-            slabs = submitter.paced(self.extent, compiled.max_slab, compiled.pace, code.calls)
-            self._execute((slab, None) for slab in slabs)
-        elif self.extent.length > compiled.max_slab:
-            slabs = submitter.slabs(self.extent, compiled.max_slab, SUBMISSION // compiled.max_slab)
-            self._execute((slab, None) for slab in slabs)
         else:
-            submitter.stop_if_cancelled()
-            self._execute([(self.extent, None)])
+            self._execute(zip(self._cut(self.extent), itertools.repeat(None)))
+
+    def _cut(self, whole: Slab) -> Iterator[Slab]:
+        submitter, limit = self._device.submitter, self._compiled.max_slab
+        if self.code.appendix is None:
+            return submitter.slabs(whole, limit, SUBMISSION // limit)
+        return submitter.paced(whole, limit, self._compiled.pace, self.code.calls)
 
     def _run_indirectly(self, counted: Counted) -> None:
         """Issue every slab that there could be. The GPU writes their commands, mostly for none."""

@@ -47,8 +47,16 @@ CACHE_SIZES = Sizes()
 def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
     """The sizes for the device whose context is current."""
     sizes = CACHE_SIZES if capabilities.software else gpu_sizes(free_memory(capabilities, gl))
-    if not capabilities.has_compute:  # every output passes through a staging buffer of this size
-        return replace(sizes, slab_bytes=4 * _MB, repacks=False)
+    if not capabilities.has_compute:
+        # On OpenGL 4.1 every output goes through a small staging buffer, a slab at a time. Large
+        # bricks and ranges would save few calls there, and would cost fresh memory.
+        return Sizes(
+            slab_bytes=4 * _MB,
+            top_tiers=sizes.top_tiers,
+            short_draws=sizes.short_draws,
+            whole_bytes=min(sizes.whole_bytes, CACHE_SIZES.whole_bytes),
+            spare_bytes=min(sizes.spare_bytes, CACHE_SIZES.spare_bytes),
+        )
     return replace(
         sizes,
         inline_invocations=1 << 14 if capabilities.renderer.startswith("llvmpipe") else 0,

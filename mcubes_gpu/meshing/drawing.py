@@ -16,7 +16,7 @@ def matrix_of(name: str, given: Any) -> Floats:
     """For row vectors, as pyrr's are."""
     complaint = f"{name} must be a 4x4 matrix of finite numbers, as pyrr or PyGLM makes them."
     matrix = finite_array(by_columns(given), _MATRIX_SHAPES, complaint).reshape(4, 4)
-    if name != "projection" and matrix[:3, 3].any() and matrix[3].tolist() == [0, 0, 0, 1]:
+    if name != "projection" and matrix[3].tolist() == [0, 0, 0, 1] and matrix[:3, 3].any():
         warn(
             f"{name} seems to be transposed: its translation is in its last column. Give "
             f"PyGLM's matrix itself, or an array's .T"
