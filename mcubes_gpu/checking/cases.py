@@ -60,7 +60,8 @@ def _skipping_cases() -> Iterator[Case]:
     x, y, z = np.indices(_SKIPPING_SHAPE, np.int16, sparse=True)
     data = abs(x - 150) + abs(y - 61) + abs(z - 22)
     level, expected = {"level": 40.25, "inside": "above"}, expected_surface(data, 40.25)
-    yield Case("new-level", data, level, expected, earlier_level=70)
+    in_fortran_order = np.asfortranarray(data)  # which a GPU repacks by a pass
+    yield Case("new-level", in_fortran_order, level, expected, earlier_level=70)
     formula = "abs(x - 150) + abs(y - 61) + abs(z - 22)"
     arguments = {**_whole_coordinates(_SKIPPING_SHAPE), **level, "lipschitz": 2}
     yield Case("lipschitz", formula, arguments, expected, earlier_level=70)

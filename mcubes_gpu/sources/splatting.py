@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Box, InputError, bounding_corners
 from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, Pass
-from mcubes_gpu.parallel.outputs import EntryPoints, run_range
+from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
@@ -68,9 +68,11 @@ class ParticleSource(Source):
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         with (device := samples.device).arena() as arena:
             depths = arena.volume(samples.shape[::-1], components=1, dtype="f4")
-            zeros = np.zeros(samples.shape[1:], np.float32)
-            for z in range(depths.depth):
-                depths.write(zeros, viewport=(0, 0, z, depths.width, depths.height, 1))
+            width, height, depth = depths.size
+            at_once = min(depth, max(1, device.sizes.upload_bytes // (4 * width * height)))
+            zeros = np.zeros((at_once, height, width), np.float32)
+            for z, count in ranges(depth, at_once):
+                depths.write(zeros[:count], viewport=(0, 0, z, width, height, count))
             device.submitter.uploaded()
             inputs = {
                 **samples.inputs,

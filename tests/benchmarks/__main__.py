@@ -8,6 +8,8 @@ from mcubes_gpu.gl.device import headless
 
 NAMES = (
     "peers",
+    "layouts",
+    "host",
     "stages",
     "skipping",
     "inputs",

@@ -1,6 +1,7 @@
 """Timing things in turn, and printing Markdown tables."""
 
 import contextlib
+import math
 import statistics
 import subprocess
 import sys
@@ -8,17 +9,23 @@ import time
 
 import psutil
 
+SAYS = "> "  # before what a child process reports, since drivers print too
 NO_SHADER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}  # and NVIDIA
 
 
-def in_turn(contenders, repeats=7):
-    """Each contender's median time in ms. It is given the repeat number, -1 to warm up."""
+def in_turn(contenders, repeats=7, seconds=math.inf):
+    """Each contender's median time in ms. It is given the repeat number, -1 to warm up.
+
+    The repeats end early once they have taken `seconds`.
+    """
     times = {name: [] for name in contenders}
     for repeat in range(-1, repeats):
         for name, work in contenders.items():
             begun = time.perf_counter()
             work(repeat)
             times[name].append(1000 * (time.perf_counter() - begun))
+        if sum(sum(taken[1:]) for taken in times.values()) > 1000 * seconds:
+            break
     return {name: statistics.median(taken[1:]) for name, taken in times.items()}
 
 

@@ -18,11 +18,9 @@ from mcubes_gpu.capture.timing import TIME_STEP, time_frame
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.rendering.target import Target
 from tests.benchmarks import data
-from tests.benchmarks.measure import in_turn, table
+from tests.benchmarks.measure import SAYS, in_turn, table
 from tests.drivers import opengl41
 from tests.surfaces import open_surface
-
-_SAYS = "> "  # Mesa prints too
 
 
 def run():
@@ -42,7 +40,7 @@ def run():
 def _worker(environment):
     def ask(question):
         print(question, file=child.stdin, flush=True)
-        return next(line for line in child.stdout if _SAYS in line).partition(_SAYS)[2].strip()
+        return next(line for line in child.stdout if SAYS in line).partition(SAYS)[2].strip()
 
     pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
     words = [sys.executable, "-m", __name__]
@@ -83,4 +81,4 @@ if __name__ == "__main__":
             answer, job = next(jobs, ("", None))
         else:
             answer = job(int(line))
-        print(f"{_SAYS}{answer}", flush=True)
+        print(f"{SAYS}{answer}", flush=True)

@@ -31,7 +31,7 @@ def floor(surface, mesh_bytes):
     device, samples = surface.device, surface.samples
     shader = str(Path(__file__).with_name("floor.pass.glsl"))
     x, y, z = samples.texture.size
-    piece = min(mesh_bytes, 1 << 26)
+    piece = min(mesh_bytes, 1 << 26) or 16
     inputs = {**samples.inputs, "runs": (-(-x // 8), y, z)}
     reads, arena = math.prod(inputs["runs"]), device.arena()
     found, mesh = Scatter(arena.array(1)), arena.buffer(piece)

@@ -1,8 +1,10 @@
 import csv
+import itertools
 import json
 from pathlib import Path
 from types import SimpleNamespace
 
+import moderngl
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -10,6 +12,7 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.capture import folder, timing
+from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.gl.timers import Timers
 from mcubes_gpu.marching_cubes.modes import GeometryShaderMode
 from mcubes_gpu.meshing.surface import Surface
@@ -139,3 +142,53 @@ def test_several_resolutions_make_a_line_for_each_mode(command, monkeypatch):
     for mode, points in lines.items():
         own = [(run["shape"][0], run["frame_ms"]["median"]) for run in runs if run["mode"] == mode]
         np.testing.assert_allclose(points, sorted(own))
+
+
+@pytest.mark.parametrize("options", [[], ["--lipschitz", 1]])
+def test_it_reports_the_share_of_cells_that_hold_surface(command, options):
+    """The plane crosses one of the 15 layers of cells."""
+    out = command("capture", "y - 0.01", *SMALL, *options, "-o", "out")[1]
+    runs = json.loads(Path("out/summary.json").read_text())["runs"]
+    assert [run["surface_cell_share"] for run in runs] == pytest.approx([1 / 15] * 2, rel=1e-5)
+    assert out.count(" 6.67% ") == 2
+
+
+@pytest.fixture
+def as_a_gpu(monkeypatch):
+    """Gives the list of what `capture` does from here on. Each stage takes the GPU 2 ms."""
+    events, real = [], Timers.time
+
+    def time(timers, work):
+        events.append("stage")
+        read = real(timers, work)
+        return lambda: (events.append("wait"), read(), 2.0)[-1]
+
+    monkeypatch.setattr(Capabilities, "software", False)
+    monkeypatch.setattr(Timers, "time", time)
+    monkeypatch.setattr(moderngl.Context, "finish", lambda _: events.append("finish"))
+    return events
+
+
+@pytest.mark.parametrize(("host_ms", "frame_ms", "share"), [(1.5, 6, 0.25), (10, 10, 1)])
+def test_a_gpu_is_timed_by_queries_with_no_wait_between_the_stages(
+    command, as_a_gpu, monkeypatch, host_ms, frame_ms, share
+):
+    ticks = itertools.count(step=host_ms / 1000)
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    status, out, _ = command("capture", *SMALL, "--mode", "histopyramid", "-o", "out")
+    frame = [*["stage"] * 3, *["wait"] * 3, "stage", "wait"]  # and then its second draw
+    assert (status, as_a_gpu) == (0, [*frame * (3 + timing.WARM_UP), "finish"])
+    summary = json.loads(Path("out/summary.json").read_text())
+    [run] = summary["runs"]
+    assert summary["timer"] == "queries"
+    assert run["stage_ms"] == {"evaluate": 2, "build": 2, "draw": 2}
+    found = (run["host_ms"], run["frame_ms"]["median"], run["host_share"])
+    assert found == pytest.approx((host_ms, frame_ms, share))
+    assert float(rows("out/frames.csv")[0]["host_ms"]) == host_ms
+    assert f" {share:.0%} " in out
+
+
+def test_it_says_when_a_baseline_was_timed_by_the_clock(command, as_a_gpu):
+    released = Path(__file__).parents[1] / "release" / "99cef3b" / "capture"
+    out = command("capture", *SMALL, "--baseline", released, "-o", "out")[1]
+    assert "The baseline's timer was different" in out

@@ -26,6 +26,11 @@ def hardware():
     return {"force_gl_renderer": "PretendGPU", "MESA_DEBUG": "silent"}
 
 
+def instant():
+    """A GPU that takes every command and does nothing, so that only the host's time is left."""
+    return {**hardware(), "GALLIUM_NOOP": "1"}
+
+
 def opengl41():
     """Apple's feature set. Any Python that starts in it finds the later functions null."""
     absent = (f"-GL_{by}_{name}" for by, names in _NOT_ON_MACOS.items() for name in names.split())

@@ -13,7 +13,14 @@ from tests.drivers import DRIVERS
 
 ROOT = Path(__file__).parents[2]
 # These use no GPU, or choose their own drivers.
-LEFT_OUT = ["core", "flags", "formats", "gl/test_drivers.py", "gl/test_shaders.py"]
+LEFT_OUT = [
+    "core",
+    "flags",
+    "formats",
+    "gl/test_calls.py",
+    "gl/test_drivers.py",
+    "gl/test_shaders.py",
+]
 NONE_CHOSEN = 5  # pytest's status where -k leaves no test
 WITHOUT_BARRIERS = """
 import moderngl, mcubes_gpu
