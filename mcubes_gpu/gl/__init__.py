@@ -5,7 +5,7 @@ own context lives on a thread of its own, so it never displaces the one that a c
 Only this package knows whether a pass runs as a compute shader or as transform feedback.
 """
 
-from mcubes_gpu.gl.binding import Binding, Inputs
+from mcubes_gpu.gl.binding import Binding, Inputs, Span
 from mcubes_gpu.gl.borrowed import as_stored
 from mcubes_gpu.gl.context import (
     GPU_VARIABLE,

@@ -16,6 +16,7 @@ SUBMISSION = 1 << 24  # invocations or triangles of ours that even a slow GPU fi
 
 _MB = 1 << 20
 _MIN_MEMORY = 64 * _MB
+_MAX_TRANSFER = 120 * _MB  # within the storage blocks of most GPUs, and short enough for Ctrl-C
 _HOST_SHARE = 4  # a GPU whose driver names no figure is taken to have a quarter of the host's
 _FREE_KILOBYTES = {"GL_NVX_gpu_memory_info": 0x9049, "GL_ATI_meminfo": 0x87FC}
 
@@ -57,11 +58,14 @@ def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
             whole_bytes=min(sizes.whole_bytes, CACHE_SIZES.whole_bytes),
             spare_bytes=min(sizes.spare_bytes, CACHE_SIZES.spare_bytes),
         )
+    block_bytes = gl.long_integer(raw.MAX_SHADER_STORAGE_BLOCK_SIZE)
     return replace(
         sizes,
-        inline_invocations=1 << 14 if capabilities.renderer.startswith("llvmpipe") else 0,
         slab=min(sizes.slab, GROUP_SIZE * gl.indexed(raw.MAX_COMPUTE_WORK_GROUP_COUNT, 0)),
-        slab_bytes=min(sizes.slab_bytes, gl.long_integer(raw.MAX_SHADER_STORAGE_BLOCK_SIZE)),
+        slab_bytes=min(sizes.slab_bytes, block_bytes),
+        inline_invocations=1 << 14 if capabilities.renderer.startswith("llvmpipe") else 0,
+        repacks=sizes.repacks
+        and block_bytes > _MAX_TRANSFER,  # a pass reads an upload as one block
     )
 
 
@@ -69,7 +73,7 @@ def gpu_sizes(memory: int) -> Sizes:
     """The sizes for a GPU with that many bytes free, before its limits are applied."""
     memory = max(memory, _MIN_MEMORY)
     # Beside its samples, a brick needs room for its pyramids, its mesh and the spare memory.
-    brick_bytes, transfer_bytes = min(memory // 3, 1024 * _MB), min(memory // 32, 128 * _MB)
+    brick_bytes, transfer_bytes = min(memory // 3, 1024 * _MB), min(memory // 32, _MAX_TRANSFER)
     return Sizes(
         slab=SUBMISSION,
         slab_bytes=1024 * _MB,

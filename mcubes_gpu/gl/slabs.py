@@ -90,9 +90,15 @@ class Submitter:
                     pace.calls = int(queued * _SLAB_SECONDS / seconds)
                 begun, queued = time.perf_counter(), 0
 
-    def uploaded(self) -> None:
-        """Call after writing a texture, or zink may let the next pass overtake the write."""
-        self._gl.Flush()
+    def uploaded(self, was_idle: bool = False) -> None:
+        """Call after writing a texture, or zink may let the next pass overtake the write.
+
+        It may also let the next write overtake an earlier pass, unless the GPU `was_idle`.
+        """
+        if was_idle:
+            self._gl.Flush()
+        else:
+            self.submit()
 
     def stop_if_cancelled(self) -> None:
         if self.cancelled.is_set():

@@ -6,7 +6,7 @@ They are asked of OpenGL, since moderngl knows only what was set through it.
 import contextlib
 import ctypes
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,9 @@ from mcubes_gpu.gl.raw import Raw
 
 Value = bool | tuple[int, ...]
 Call = tuple[Any, ...]  # a function's name, and its arguments
+_Calls = list[Callable[[], None]]
+
+_MAX_PLANS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,7 @@ def holding(gl: Raw, state: State) -> contextlib.AbstractContextManager[None]:
 
 
 class _Holder:
-    """Every frame finds the state much as the last did, so the calls that follow are kept."""
+    """Frames keep finding the same few states, so the calls that each needs are kept."""
 
     def __init__(self, gl: Raw, wanted: tuple[tuple[Setting, Value | None], ...]) -> None:
         self._gl, self._wanted = gl, wanted
@@ -60,28 +63,29 @@ class _Holder:
         names = [name for one, _ in wanted if isinstance(one, Numbers) for name in one.names]
         self._answers = (ctypes.c_int * 4 * len(names))()  # no answer has over four integers
         self._questions = list(zip(names, map(ctypes.byref, self._answers), strict=True))
-        self._found: object = None
-        self._setting: list[Callable[[], None]] = []
-        self._restoring: list[Callable[[], None]] = []
-        self._open_blocks: list[list[Callable[[], None]]] = []
+        self._plans: dict[Hashable, tuple[_Calls, _Calls]] = {}
+        self._restoring: list[_Calls] = []  # for each block that is open
 
     def __enter__(self) -> None:
-        flags, ask = list(map(self._gl.IsEnabled, self._flags)), self._gl.GetIntegerv
+        flags, ask = tuple(map(self._gl.IsEnabled, self._flags)), self._gl.GetIntegerv
         for name, answer in self._questions:
             ask(name, answer)
-        if (found := (flags, bytes(self._answers))) != self._found:
-            self._plan(flags)
-            self._found = found
-        self._open_blocks.append(self._restoring)
-        for call in self._setting:
+        if (found := (flags, bytes(self._answers))) not in self._plans:
+            if len(self._plans) >= _MAX_PLANS:
+                self._plans.clear()
+            self._plans[found] = self._plan(flags)
+        setting, restoring = self._plans[found]
+        self._restoring.append(restoring)
+        for call in setting:
             call()
 
     def __exit__(self, *_: object) -> None:
-        for call in self._open_blocks.pop():
+        for call in self._restoring.pop():
             call()
 
-    def _plan(self, flags: list[bool]) -> None:
-        self._found, self._setting, self._restoring = None, [], []
+    def _plan(self, flags: tuple[bool, ...]) -> tuple[_Calls, _Calls]:
+        """The calls that lead from the state just found to the wanted one, and those back."""
+        there, back = [], []
         each_flag, each_answer = iter(flags), iter(self._answers)
         for setting, value in self._wanted:
             if isinstance(setting, Flag):
@@ -89,11 +93,12 @@ class _Holder:
             else:
                 before = tuple(n for _ in setting.names for n in next(each_answer)[: setting.each])
             if value is not None and value != before:
-                self._setting += self._prepared(setting.calls(value))
+                there += setting.calls(value)
             if value != before or value is True:  # moderngl turns off the flags that it has used
-                self._restoring += self._prepared(setting.calls(before))
+                back += setting.calls(before)
+        return self._prepared(there), self._prepared(back)
 
-    def _prepared(self, calls: list[Call]) -> list[Callable[[], None]]:
+    def _prepared(self, calls: list[Call]) -> _Calls:
         return [functools.partial(getattr(self._gl, call[0]), *call[1:]) for call in calls]
 
 

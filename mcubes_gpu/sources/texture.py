@@ -91,4 +91,4 @@ class VolumeTexture:
         else:  # zink lets an upload overtake a draw, unless a copy comes between
             self.texture.write(self._spare_texel, viewport=(1, 1, 1))
         upload(self.device, self.texture, self.dtype, data, convert)
-        self.device.submitter.uploaded()
+        self.device.submitter.uploaded(was_idle=self.brief)  # the last brick ended with a read

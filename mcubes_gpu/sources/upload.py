@@ -14,7 +14,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.core.worker import share_out
-from mcubes_gpu.gl import Device, Pass
+from mcubes_gpu.gl import Device, Pass, Span
 
 Convert = Callable[[Array, Array], None]  # writes its first argument from its second
 
@@ -35,7 +35,7 @@ def upload(
     may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
-        for first, slab in _slabs(device, data.T, dtype, convert, _CACHE_LINE // dtype.itemsize):
+        for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
             _repack(device, texture, slab, first, transposed_length=len(data))
     elif is_fortran:
         for first, slab in _transposed_slabs(device, data, dtype, convert):
@@ -71,9 +71,10 @@ def _repack(
         (texels, -(-slices // per_texel), rows) if transposed_length else (texels, rows, slices)
     )
     with device.arena() as arena:
+        size = (slab.nbytes // TEXEL_BYTES + 3) * TEXEL_BYTES  # the pass reads past the last row
+        (buffer := arena.buffer(size)).write(slab)
         inputs = {
-            # The pass reads up to two texels past the last byte.
-            "bytes": arena.array_of_bytes(slab, slab.nbytes // TEXEL_BYTES + 3, components=4),
+            "Slab": Span(buffer, 0, size),
             "slab_counts": (length, rows, slices),
             "first_slice": first,
             "volume": texture,

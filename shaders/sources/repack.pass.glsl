@@ -8,7 +8,7 @@
 
 const int SAMPLES_PER_UINT = 32 / SAMPLE_BITS, SAMPLES_PER_TEXEL = 128 / SAMPLE_BITS;
 
-ARRAY(rgba32ui) bytes;
+layout(std430) readonly buffer Slab { uvec4 bytes[]; };
 uniform ivec3 slab_counts;  // the samples in a row, the rows in a slice and the slices, as they lay
 uniform int first_slice;    // of the slab, in the array
 
@@ -19,11 +19,11 @@ uniform int volume_depth;
 uvec4 texel_at(int texel, int row, int slice) {
     int first_sample = (min(slice, slab_counts.z - 1) * slab_counts.y + row) * slab_counts.x;
     uint start = uint(first_sample * (SAMPLE_BITS / 8) + 16 * texel);
-    uvec4 low = fetch(bytes, start >> 4);
+    uvec4 low = bytes[start >> 4];
 #if ALIGNED
     return low;
 #else
-    uvec4 high = fetch(bytes, (start >> 4) + 1u);
+    uvec4 high = bytes[(start >> 4) + 1u];
     if ((start & 8u) != 0u) low = uvec4(low.zw, high.xy), high.xy = high.zw;
     if ((start & 4u) != 0u) low = uvec4(low.yzw, high.x), high.x = high.y;
     uint shift = 8u * (start & 3u);
