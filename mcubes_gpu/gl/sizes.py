@@ -29,7 +29,7 @@ class Sizes:
     slab_bytes: int = 16 * _MB  # of one output that a dispatch writes to a buffer
     inline_invocations: int = 0  # the most in a pass that `Device.small_job` runs inline
     range: int = 1 << 19  # vertices, faces or other rows that are made and read back at once
-    upload_bytes: int = 4 * _MB  # of samples that are uploaded at once
+    upload_bytes: int = 8 * _MB  # of samples that are uploaded at once
     repacks: bool = False  # whether a pass pads and transposes them, and not NumPy
     top_tiers: int = 5  # of a pyramid, which one pass builds by a long loop
     draw_triangles: int = SUBMISSION  # in one draw command

@@ -100,7 +100,7 @@ def _slabs(
         * step
     )
     if not as_it_lies:
-        staging = np.zeros((min(thickness, len(data)), data.shape[1], length), dtype)
+        staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
@@ -128,7 +128,7 @@ def _transposed_slabs(
     thickness = (
         max(1, device.sizes.upload_bytes // (depth * chunk * length * dtype.itemsize)) * chunk
     )
-    staging = np.zeros(depth * min(thickness, height) * length, dtype)
+    staging = np.empty(depth * min(thickness, height) * length, dtype)
     for first in range(0, height, thickness):
         device.submitter.stop_if_cancelled()
         slab = data[:, first : first + thickness]
