@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import moderngl
 
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.barriers import AFTER_BUFFERS, AFTER_TEXTURES
-from mcubes_gpu.gl.binding import Binding, Inputs, Span
+from mcubes_gpu.gl.binding import Binding, Span
+from mcubes_gpu.gl.bound import BoundPass, Declarations, Slabs, slab_inputs
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.passes import (
     RUNS,
@@ -23,12 +24,9 @@ from mcubes_gpu.gl.passes import (
 )
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.raw import Raw
-from mcubes_gpu.gl.runner import BoundPass, Compiled, Declarations, Runner, Slabs, slab_inputs
+from mcubes_gpu.gl.runner import Runner
 from mcubes_gpu.gl.sizes import GROUP_SIZE
 from mcubes_gpu.gl.slabs import Slab
-
-if TYPE_CHECKING:
-    from mcubes_gpu.gl.device import Device
 
 _Launch = tuple[Binding, Callable[[], None]]  # a slab's own inputs, and the call that starts it
 _KEPT_SLABS = 64  # whose launches a pass keeps for its next run
@@ -43,58 +41,9 @@ _MACROS = {
 }
 
 
-class ComputeRunner(Runner):
-    name, frame = "compute shaders", "gl/compute.glsl"
-    longest_run = 2**31
-
-    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
-        is_short = isinstance(extent, Slab) and extent.length <= self._device.inline_invocations
-        return is_short and code.appendix is None
-
-    def _stage(self, defines: Defines) -> str:
-        return "vert" if "MC_INLINE" in defines else "comp"
-
-    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
-        targets = (
-            f"{_MACROS[type(outputs[name])]}({name}, {kind}, {count}, {element})"
-            for name, (kind, is_array, count, _) in declared.items()
-            for element in [f"{name}[i]" if is_array else name]
-        )
-        return {
-            "OUTPUT": "",
-            "MC_TARGETS": " ".join(targets),
-            "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
-            "MC_GROUP_SIZE": _group_size(outputs),
-        }
-
-    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
-        sizes = self._device.sizes
-        buffers = [name for name in declared if isinstance(outputs[name], moderngl.Buffer)]
-        widest = max((declared[name].size for name in buffers), default=1)
-        return min(sizes.slab // GROUP_SIZE * _group_size(outputs), sizes.slab_bytes // widest)
-
-    def _bound(
-        self,
-        code: Pass,
-        compiled: Compiled,
-        extent: Slab | Counted,
-        inputs: Inputs,
-        outputs: Outputs,
-    ) -> BoundPass:
-        return _Dispatches(self._device, code, compiled, extent, inputs, outputs)
-
-
 class _Dispatches(BoundPass):
-    def __init__(
-        self,
-        device: "Device",
-        code: Pass,
-        compiled: Compiled,
-        extent: Slab | Counted,
-        inputs: Inputs,
-        outputs: Outputs,
-    ) -> None:
-        super().__init__(device, code, compiled, extent, inputs, outputs)
+    def _bind_outputs(self) -> None:
+        outputs = self._outputs
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._tallies: list[Tally] = []
         self._launches: dict[Slab, _Launch] = {}
@@ -144,6 +93,38 @@ class _Dispatches(BoundPass):
         if len(self._launches) < _KEPT_SLABS:
             self._launches[slab] = prepared
         return prepared
+
+
+class ComputeRunner(Runner):
+    name, frame = "compute shaders", "gl/compute.glsl"
+    bound_pass = _Dispatches
+    longest_run = 2**31
+
+    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
+        is_short = isinstance(extent, Slab) and extent.length <= self._device.inline_invocations
+        return is_short and code.appendix is None
+
+    def _stage(self, defines: Defines) -> str:
+        return "vert" if "MC_INLINE" in defines else "comp"
+
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        targets = (
+            f"{_MACROS[type(outputs[name])]}({name}, {kind}, {count}, {element})"
+            for name, (kind, is_array, count, _) in declared.items()
+            for element in [f"{name}[i]" if is_array else name]
+        )
+        return {
+            "OUTPUT": "",
+            "MC_TARGETS": " ".join(targets),
+            "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
+            "MC_GROUP_SIZE": _group_size(outputs),
+        }
+
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        sizes = self._device.sizes
+        buffers = [name for name in declared if isinstance(outputs[name], moderngl.Buffer)]
+        widest = max((declared[name].size for name in buffers), default=1)
+        return min(sizes.slab // GROUP_SIZE * _group_size(outputs), sizes.slab_bytes // widest)
 
 
 def _draw_points(gl: Raw, program: Program, count: int) -> None:

@@ -13,6 +13,7 @@ from mcubes_gpu.core import Array, Error
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.barriers import Barriers
 from mcubes_gpu.gl.binding import Inputs
+from mcubes_gpu.gl.bound import BoundPass
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.compute import ComputeRunner
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
@@ -24,7 +25,6 @@ from mcubes_gpu.gl.memory import Arena, Pool
 from mcubes_gpu.gl.passes import Counted, Extent, Offset, Outputs, Pass
 from mcubes_gpu.gl.program import SCRATCH_UNIT, Program, Programs
 from mcubes_gpu.gl.raw import Raw
-from mcubes_gpu.gl.runner import BoundPass
 from mcubes_gpu.gl.sizes import sizes_for
 from mcubes_gpu.gl.slabs import Slab, Submitter
 from mcubes_gpu.gl.timers import Timers
@@ -200,14 +200,8 @@ class Device:
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
         self._constants.clear()
-        for part in (
-            self._lasting,
-            self._pool,
-            self.programs,
-            self.canvas,
-            self.runner,
-            self.timers,
-        ):
+        parts = (self._lasting, self._pool, self.programs, self.canvas, self.runner, self.timers)
+        for part in parts:
             part.release()
 
     def _stages(self, files: tuple[str, ...], defines: Defines) -> dict[str, Code]:

@@ -11,11 +11,10 @@ from typing import cast
 import moderngl
 
 from mcubes_gpu.gl import raw, state
-from mcubes_gpu.gl.binding import Inputs
+from mcubes_gpu.gl.bound import BoundPass, Command, Declaration, Declarations, Slabs, slab_inputs
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes import (
-    Counted,
     Offset,
     Outputs,
     Pass,
@@ -27,16 +26,7 @@ from mcubes_gpu.gl.passes import (
     as_offset,
 )
 from mcubes_gpu.gl.program import Program
-from mcubes_gpu.gl.runner import (
-    BoundPass,
-    Command,
-    Compiled,
-    Declaration,
-    Declarations,
-    Runner,
-    Slabs,
-    slab_inputs,
-)
+from mcubes_gpu.gl.runner import Runner
 from mcubes_gpu.gl.slabs import Slab, Triple
 
 _MAX_OUTPUTS = 4  # of a pass: as many buffers as any device records into
@@ -52,43 +42,6 @@ class _Bins:
     def __init__(self, arena: Arena, tally: Tally) -> None:
         self.tally, self.sums = tally, arena.array(tally.bins, dtype="f4")
         self.sums.write(bytes(4 * self.sums.width * self.sums.height))
-
-
-class FeedbackRunner(Runner):
-    name, frame = "transform feedback", "gl/feedback.glsl"
-    longest_run = 10  # texels: a vertex has room for 16, with any other outputs
-
-    def release(self) -> None:
-        for buffer in vars(self).pop("staging", ()):
-            buffer.release()
-
-    @functools.cached_property
-    def staging(self) -> list[moderngl.Buffer]:
-        ctx, size = self._device.ctx, self._device.sizes.slab_bytes
-        return [ctx.buffer(reserve=size, dynamic=True) for _ in range(_MAX_OUTPUTS)]
-
-    def _run_defines(self, runs: Runs) -> Defines:
-        return {"MC_RUN_LENGTH": runs.length}
-
-    def _varyings(self, declared: Declarations) -> list[str]:
-        return [word for name in declared for word in ("gl_NextBuffer", name)][1:]
-
-    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
-        return {"OUTPUT": "flat out"}
-
-    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
-        widest = max((declaration.size for declaration in declared.values()), default=1)
-        return min(self._device.sizes.slab, self._device.sizes.slab_bytes // widest)
-
-    def _bound(
-        self,
-        code: Pass,
-        compiled: Compiled,
-        extent: Slab | Counted,
-        inputs: Inputs,
-        outputs: Outputs,
-    ) -> BoundPass:
-        return _Recordings(self._device, code, compiled, extent, inputs, outputs)
 
 
 class _Recordings(BoundPass):
@@ -214,6 +167,34 @@ class _Recordings(BoundPass):
             }
             code, outputs = Pass("gl/runs.pass.glsl"), {"texel": runs.volume}
             self._device.runner.bind(code, covered, inputs, outputs).run()
+
+
+class FeedbackRunner(Runner):
+    name, frame = "transform feedback", "gl/feedback.glsl"
+    bound_pass = _Recordings
+    longest_run = 10  # texels: a vertex has room for 16, with any other outputs
+
+    def release(self) -> None:
+        for buffer in vars(self).pop("staging", ()):
+            buffer.release()
+
+    @functools.cached_property
+    def staging(self) -> list[moderngl.Buffer]:
+        ctx, size = self._device.ctx, self._device.sizes.slab_bytes
+        return [ctx.buffer(reserve=size, dynamic=True) for _ in range(_MAX_OUTPUTS)]
+
+    def _run_defines(self, runs: Runs) -> Defines:
+        return {"MC_RUN_LENGTH": runs.length}
+
+    def _varyings(self, declared: Declarations) -> list[str]:
+        return [word for name in declared for word in ("gl_NextBuffer", name)][1:]
+
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        return {"OUTPUT": "flat out"}
+
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        widest = max((declaration.size for declaration in declared.values()), default=1)
+        return min(self._device.sizes.slab, self._device.sizes.slab_bytes // widest)
 
 
 def _with_bins(arena: Arena, target: Target) -> Target | _Bins:

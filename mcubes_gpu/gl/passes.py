@@ -18,6 +18,7 @@ class Pass(NamedTuple):
     defines: Defines = {}
     appendix: Code | None = None  # a user's code, which the pass calls
     calls: int = 1  # about how many times, in each invocation
+    has_loops: bool = False  # in that code
 
 
 class Counted(NamedTuple):

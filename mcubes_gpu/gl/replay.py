@@ -7,8 +7,8 @@ of a frame record their passes once, and later frames only replay them.
 from collections.abc import Callable
 
 from mcubes_gpu.gl.binding import Inputs
+from mcubes_gpu.gl.bound import BoundPass
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.runner import BoundPass
 
 
 class Replay:

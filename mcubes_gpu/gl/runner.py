@@ -1,145 +1,25 @@
-"""Compiling a pass, binding it, and cutting it into slabs.
+"""Compiling a pass and binding it.
 
 It runs as a compute shader where there is OpenGL 4.3, and as transform feedback on 4.1. What those
 share is here.
 """
 
-import itertools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
-
-import moderngl
+from typing import TYPE_CHECKING, ClassVar
 
 from mcubes_gpu.core import SHADERS
-from mcubes_gpu.gl.binding import Binding, Inputs
+from mcubes_gpu.gl.binding import Inputs
+from mcubes_gpu.gl.bound import BoundPass, Compiled, Declaration, Declarations
 from mcubes_gpu.gl.glsl import Code, Defines, compose
-from mcubes_gpu.gl.passes import RUNS, Counted, Extent, Outputs, Pass, Runs, Scatter
-from mcubes_gpu.gl.program import Program
-from mcubes_gpu.gl.sizes import GROUP_SIZE, SUBMISSION
-from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
+from mcubes_gpu.gl.passes import RUNS, Counted, Extent, Outputs, Pass, Runs
+from mcubes_gpu.gl.slabs import Pace, Slab
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
-_COMMANDS_BYTES = 48
 _SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
 _OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
-
-
-class Command(NamedTuple):
-    """Where shaders/gl/indirect.pass.glsl has put a slab's three commands, in bytes."""
-
-    buffer: moderngl.Buffer
-    dispatch: int
-    draw: int
-    points: int  # that draws the entries of a scatter
-
-
-Slabs = Iterable[tuple[Slab, Command | None]]  # with a command, only its start may be run
-
-
-class Declaration(NamedTuple):
-    """An `OUTPUT type name[length];`"""
-
-    type: str
-    is_array: bool
-    elements: int
-    size: int  # of them all, in bytes
-
-    @classmethod
-    def of(cls, kind: str, length: int | None) -> "Declaration":
-        components = int(kind[-1]) if "vec" in kind else 1
-        return cls(kind, length is not None, length or 1, 4 * components * (length or 1))
-
-
-Declarations = Mapping[str, Declaration]
-
-
-class Compiled(NamedTuple):
-    program: Program
-    declared: Declarations  # the outputs in use, in the order of the source
-    max_slab: int
-    is_inline: bool  # see `Device.small_job`
-    pace: Pace
-
-    def release(self) -> None:
-        self.program.release()
-
-
-class BoundPass(ABC):
-    """A pass with its extent, its inputs and its outputs. It can run any number of times."""
-
-    def __init__(
-        self,
-        device: "Device",
-        code: Pass,
-        compiled: Compiled,
-        extent: Slab | Counted,
-        inputs: Inputs,
-        outputs: Outputs,
-    ) -> None:
-        self.code, self.extent = code, extent
-        self._device, self._compiled, self._outputs = device, compiled, outputs
-        self.binding = Binding(compiled.program.slots, inputs)
-        self._commands: tuple[object, BoundPass] | None = None
-        self._only_slab: Slabs | None = None  # for the usual pass, which needs no cutting
-        if isinstance(extent, Slab) and extent.length <= compiled.max_slab and not code.appendix:
-            self._only_slab = [(extent, None)]
-
-    def run(self) -> None:
-        """Whatever is issued afterwards sees the outputs."""
-        if self._only_slab is not None:
-            self._device.submitter.stop_if_cancelled()
-            self._execute(self._only_slab)
-        elif isinstance(self.extent, Counted):
-            self._run_indirectly(self.extent)
-        else:
-            self._execute(zip(self._cut(self.extent), itertools.repeat(None)))
-
-    def _cut(self, whole: Slab) -> Iterator[Slab]:
-        submitter, limit = self._device.submitter, self._compiled.max_slab
-        if self.code.appendix is None:
-            return submitter.slabs(whole, limit, SUBMISSION // limit)
-        return submitter.paced(whole, limit, self._compiled.pace, self.code.calls)
-
-    def _run_indirectly(self, counted: Counted) -> None:
-        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
-        device, length = self._device, self._compiled.max_slab
-        together = SUBMISSION // length
-        if self.code.appendix is not None:
-            length, together = self._compiled.pace.slab_length(length, self.code.calls), FRAME_SLABS
-        count = -(-counted.extent // length)
-        with device.arena() as arena:
-            buffer = arena.buffer(_COMMANDS_BYTES * count)
-            key = (buffer, length, device.programs.released)
-            if self._commands is None or self._commands[0] != key:
-                self._commands = key, self._writer_of_commands(counted, length, buffer)
-            self._commands[1].run()
-            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
-            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
-            slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
-            self._execute(zip(slabs, commands, strict=True))
-
-    def _writer_of_commands(
-        self, counted: Counted, slab_length: int, buffer: moderngl.Buffer
-    ) -> "BoundPass":
-        declared, outputs = self._compiled.declared, self._outputs
-        scattered = (declared[name] for name in outputs if isinstance(outputs[name], Scatter))
-        inputs = {
-            "counter": counted.array,
-            "times": counted.times,
-            "per": counted.per,
-            "slab_length": slab_length,
-            "group_size": GROUP_SIZE,
-            "points_each": next((output.elements for output in scattered), 1),
-        }
-        code, count = Pass("gl/indirect.pass.glsl"), -(-counted.extent // slab_length)
-        return self._device.runner.bind(code, count, inputs, {"commands": buffer})
-
-    @abstractmethod
-    def _execute(self, slabs: Slabs) -> None: ...
 
 
 class Runner(ABC):
@@ -148,6 +28,7 @@ class Runner(ABC):
     name: ClassVar[str]
     frame: ClassVar[str]  # the file with main()
     longest_run: ClassVar[int]
+    bound_pass: ClassVar[type[BoundPass]]
 
     def __init__(self, device: "Device") -> None:
         self._device = device
@@ -167,7 +48,7 @@ class Runner(ABC):
             defines["MC_INLINE"] = 1
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
         compiled = self._device.programs.get(key, lambda: self._compiled(code, defines, outputs))
-        return self._bound(code, compiled, slab, inputs, outputs)
+        return self.bound_pass(self._device, code, compiled, slab, inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
         """Free what this keeps on the device."""
@@ -183,7 +64,10 @@ class Runner(ABC):
         defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
         program = device.programs.link({self._stage(defines): source}, self._varyings(declared))
-        steps = max(self._max_slab(declared, outputs) // _SLAB_STEP, 1)
+        max_slab = self._max_slab(declared, outputs)
+        if code.has_loops:
+            max_slab = min(max_slab, device.sizes.looping_slab)
+        steps = max(max_slab // _SLAB_STEP, 1)
         return Compiled(program, declared, steps * _SLAB_STEP, "MC_INLINE" in defines, Pace())
 
     def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
@@ -205,16 +89,6 @@ class Runner(ABC):
     def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
         """The most invocations that the device's limits allow in one slab."""
 
-    @abstractmethod
-    def _bound(
-        self,
-        code: Pass,
-        compiled: Compiled,
-        extent: Slab | Counted,
-        inputs: Inputs,
-        outputs: Outputs,
-    ) -> BoundPass: ...
-
 
 def _as_slab(extent: Extent | Slab) -> Slab | Counted:
     """All the invocations, unless only the GPU knows how many there are."""
@@ -223,8 +97,3 @@ def _as_slab(extent: Extent | Slab) -> Slab | Counted:
     if isinstance(extent, Counted):
         return Slab((extent.extent, 1, 1)) if extent.is_known else extent
     return extent if isinstance(extent, Slab) else Slab(extent)
-
-
-def slab_inputs(slab: Slab) -> dict[str, Any]:
-    """For shaders/gl/pass.glsl."""
-    return {"mc_slab_first": slab.first, "mc_slab_corner": slab.corner, "mc_slab_size": slab.size}

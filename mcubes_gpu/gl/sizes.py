@@ -26,6 +26,8 @@ class Sizes:
     """The defaults are those of a software renderer."""
 
     slab: int = 1 << 19  # invocations in one dispatch
+    # The most where a user's code has loops, whose cost may leap with a place or a parameter.
+    looping_slab: int = 1 << 20
     slab_bytes: int = 16 * _MB  # of one output that a dispatch writes to a buffer
     inline_invocations: int = 0  # the most in a pass that `Device.small_job` runs inline
     range: int = 1 << 19  # vertices, faces or other rows that are made and read back at once
@@ -64,8 +66,8 @@ def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
         slab=min(sizes.slab, GROUP_SIZE * gl.indexed(raw.MAX_COMPUTE_WORK_GROUP_COUNT, 0)),
         slab_bytes=min(sizes.slab_bytes, block_bytes),
         inline_invocations=1 << 14 if capabilities.renderer.startswith("llvmpipe") else 0,
-        repacks=sizes.repacks
-        and block_bytes > _MAX_TRANSFER,  # a pass reads an upload as one block
+        # The pass reads each upload as one storage block.
+        repacks=sizes.repacks and block_bytes > _MAX_TRANSFER,
     )
 
 

@@ -73,13 +73,9 @@ class Classifier:
 
     @property
     def layout(self) -> Hashable:
-        """This stays equal for as long as `defines` and `inputs` do, apart from `threshold`."""
-        return (
-            self.samples.nodes,
-            self._listed,
-            self.inputs["signs"],
-            self.inputs.get("listed_words"),
-        )
+        """A key for replays. It changes whenever `defines` or `inputs` do, but for `threshold`."""
+        inputs = self.inputs
+        return self.samples.nodes, self._listed, inputs["signs"], inputs.get("listed_words")
 
     def classify(self, settings: Settings, every_word: bool = False, meshing: bool = False) -> None:
         """Bring the sign words up to date, and the samples before them.

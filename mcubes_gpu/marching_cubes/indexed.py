@@ -111,7 +111,7 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         if face_ends[-1] > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")
         vertex_count, face_count = vertex_ends[-1], face_ends[-1] if options.faces else 0
-        vertices, normals, faces = _room_for_mesh(vertex_count, face_count)
+        vertices, normals, faces = _room_for_mesh(vertex_count, face_count, box == source.box)
         edges = np.empty(parts[0].vertices if options.seam else 0, np.uint32)
         jobs: list[_Job] = []
         for part, vertex_end, face_end in zip(parts, vertex_ends, face_ends, strict=True):
@@ -144,13 +144,14 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
     return border
 
 
-def _room_for_mesh(vertices: int, faces: int) -> tuple[Array, Array, Array]:
+def _room_for_mesh(vertices: int, faces: int, is_whole: bool) -> tuple[Array, Array, Array]:
     """Empty positions, normals and faces."""
     size = ROW_BYTES * (2 * vertices + faces)
     check_memory(size, "The mesh", STREAMING_ADVICE)
-    # glibc keeps freed memory up to twice the largest block that it has freed. Without this one, a
-    # loop would give each mesh's pages back to the system, and take a fault for each of them again.
-    np.empty(size, np.uint8)
+    if is_whole:
+        # glibc keeps freed memory up to twice the largest block that it has freed. Without this
+        # block, a loop would give back each mesh's pages, and take a fault for each of them again.
+        np.empty(size, np.uint8)
     positions, normals = (np.empty((vertices, 3), np.float32) for _ in range(2))
     return positions, normals, np.empty((faces, 3), np.int32)
 

@@ -174,7 +174,8 @@ class GlslSource(Source):
         self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
     ) -> None:
         defines = {"MC_HAS_LOOPS": int(self.checks_samples), "MC_BY_SLOT": int(self._one_at_a_time)}
-        code = Pass("sources/evaluate.pass.glsl", defines | _listed(near), self._definition.code)
+        defines, own = defines | _listed(near), self._definition.code
+        code = Pass("sources/evaluate.pass.glsl", defines, own, has_loops=self.checks_samples)
         texture = samples.texture
         inputs = {
             **uniforms,

@@ -104,6 +104,17 @@ def test_a_slab_of_a_users_code_takes_a_twentieth_of_a_second(
     assert lengths[-2] == length
 
 
+@pytest.mark.parametrize(("rounds", "longest"), [("", 1 << 21), ("while (d < -9.0) d++;", 1 << 20)])
+def test_a_scene_with_loops_keeps_short_slabs_however_quick_it_has_been(
+    device, monkeypatch, whole_slabs, submitted, rounds, longest
+):
+    sizes = replace(device.sizes, slab=1 << 23, slab_bytes=1 << 25)
+    monkeypatch.setattr("mcubes_gpu.gl.device.sizes_for", lambda *_: sizes)
+    scene = f"float field(vec3 p) {{ float d = p.x; {rounds} return d; }}"
+    with mc.Isosurface(scene, ctx=device.ctx, resolution=(128, 256, 256)):
+        assert max(submitted) == longest
+
+
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal to a thread")
 def test_ctrl_c_ends_the_work_at_its_next_slab(monkeypatch, request):
     # A shell's background job starts with Ctrl-C ignored.
