@@ -11,7 +11,8 @@ OUTPUT vec4 positions[3];  // of four vertices
 OUTPUT vec4 normals[3];
 OUTPUT uvec4 seam_edges;
 
-// For the faces: the number of a word's first vertex along each axis.
+// For the faces: the number of a word's first vertex along each axis. All its vertices along that
+// axis store the same number, which is quicker on llvmpipe than a branch that picks one of them.
 OUTPUT uvec4 offsets[4];
 
 // Where the vertex's edge starts, and in w its axis.
@@ -25,10 +26,6 @@ ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
     rank -= axis == 0 ? 0 : axis == 1 ? along_x : in_plane;
 
     offset = uvec4(3u * found.x + uint(axis), number - uint(rank), 0u, 0u);
-#if !READ_THROUGH_IMAGES
-    // One store is enough. llvmpipe repeats it sooner than it can branch around it.
-    if (rank != 0) offset.x = NOWHERE;
-#endif
     return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 
