@@ -14,7 +14,7 @@ from mcubes_gpu.core.errors import InputError, dimensions
 MAX_GRID_SIDE = 1 << 17  # beyond this, float32 cannot place a vertex well within its cell
 MAX_GRID_SAMPLES = 1 << 40
 MAX_COORDINATE = 1e37  # vertices are placed in float32
-_UNIT_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Grid:
 
     def corners(self) -> Floats:
         """The eight outermost samples in the world, the last axis running fastest."""
-        return self.to_world(_UNIT_CORNERS * [count - 1 for count in self.shape])
+        return self.to_world(UNIT_CUBE * [count - 1 for count in self.shape])
 
     def outline(self) -> Floats:
         """Points whose hull holds every sample: the corners, of each slice if they are uneven."""

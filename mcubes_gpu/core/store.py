@@ -91,21 +91,27 @@ def block_shape(data: Any) -> tuple[int, ...]:
     return blocks_from(unit or (1, 1, 1), data.shape)
 
 
-def blocks_from(unit: tuple[int, ...], shape: tuple[int, ...]) -> tuple[int, ...]:
-    """A multiple of `unit` of about the size that is quickest to work with."""
-    if 2 * math.prod(shape) <= _BLOCK and 4 * max(shape) <= MAX_TEXTURE_SIDE:
+def blocks_from(
+    unit: tuple[int, ...], shape: tuple[int, ...], samples: int | None = None
+) -> tuple[int, ...]:
+    """A multiple of `unit` of about the size that is quickest to work with.
+
+    Given a number of `samples`, it is the largest block with no more, even if that splits `unit`.
+    """
+    wanted, most = samples or _BLOCK, samples or _MAX_BLOCK_SAMPLES
+    if 2 * math.prod(shape) <= wanted and 4 * max(shape) <= MAX_TEXTURE_SIDE:
         return shape
     sides = [
         side if side == count <= MAX_TEXTURE_SIDE else min(side, MAX_TEXTURE_SIDE // 2)
         for side, count in zip(unit, shape, strict=True)
     ]
-    while math.prod(sides) > _MAX_BLOCK_SAMPLES:
+    while math.prod(sides) > most:
         sides[sides.index(max(sides))] = -(-max(sides) // 2)
     while growing := [
         axis
         for axis, side in enumerate(sides)
         if side < shape[axis] and 4 * side <= MAX_TEXTURE_SIDE
-        if side < _MIN_BLOCK_SIDE or 2 * math.prod(sides) <= _BLOCK
+        if side < _MIN_BLOCK_SIDE or 2 * math.prod(sides) <= wanted
     ]:
         axis = min(growing, key=sides.__getitem__)
         sides[axis] = min(2 * sides[axis], shape[axis])

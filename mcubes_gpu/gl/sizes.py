@@ -2,7 +2,7 @@
 
 A software renderer is quickest when each step fits a CPU's cache. A GPU is quickest when it is
 asked seldom, so its sizes are as large as its limits and its memory allow. No size changes a
-result.
+surface, though bricks change the order of its vertices and faces.
 """
 
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from mcubes_gpu.gl.context import Capabilities
 from mcubes_gpu.gl.raw import Raw
 
 GROUP_SIZE = 256  # invocations in a compute shader's work group
-SUBMISSION = 1 << 24  # invocations or triangles of ours that even a slow GPU finishes in a second
+SUBMISSION = 1 << 24  # invocations or triangles at a time, to keep a driver's watchdog quiet
 
 _MB = 1 << 20
 _MIN_MEMORY = 64 * _MB

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mcubes_gpu.core import Box, InputError, track
 from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
-from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
+from mcubes_gpu.core.store import MAX_TEXTURE_SIDE, blocks_from
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
@@ -79,27 +79,13 @@ def _steps(source: Source, box: Box, brick: int | None, sizes: Sizes) -> Sides:
         sample_bytes += storage.sample_bytes
         whole_bytes = min(whole_bytes, CACHE_SIZES.whole_bytes)
     elif sizes.brick_bytes is not None:
-        blocks = _resized(blocks, source.grid.shape, sizes.brick_bytes // sample_bytes)
+        blocks = blocks_from(blocks, source.grid.shape, sizes.brick_bytes // sample_bytes)
     fits = size_of(needed) * sample_bytes <= whole_bytes
     if fits and max(shape_of(needed)) <= MAX_TEXTURE_SIDE:
         return source.grid.shape
     # Under a wide blur, a brick of one block would be little but halo.
     pairs = zip(blocks, source.halo, strict=True)
     return tuple(step * max(1, 3 * halo // step) for step, halo in pairs)
-
-
-def _resized(block: Sides, shape: Sides, samples: int) -> Sides:
-    """Halve or double a block's sides, until it is the largest with at most so many samples."""
-    sides = list(block)
-    while math.prod(sides) > samples:
-        sides[sides.index(max(sides))] = -(-max(sides) // 2)
-    while 2 * math.prod(sides) <= samples:
-        axes = [axis for axis in range(3) if sides[axis] < shape[axis]]
-        if not (axes := [axis for axis in axes if 4 * sides[axis] <= MAX_TEXTURE_SIDE]):
-            break
-        axis = min(axes, key=sides.__getitem__)
-        sides[axis] = min(2 * sides[axis], shape[axis])
-    return tuple(sides)
 
 
 def _cut(extent: range, step: int, halo: int, count: int) -> list[range]:

@@ -26,7 +26,7 @@ def transforms(
 def _for_normals(matrix: Floats) -> tuple[list[float], bool]:
     """The inverse transpose of its linear part, scaled to at most 1, and whether that mirrors.
 
-    These are its cofactors, which NumPy would take longer over than a GPU does over a frame.
+    It is worked out from the cofactors, since inverting with NumPy is slow for every draw.
     """
     (a, b, c, _), (d, e, f, _), (g, h, i, _), _ = matrix.tolist()
     cofactors = [

@@ -1,17 +1,15 @@
 """Line drawings around a surface: its box, the world's axes, and a marker on a cell."""
 
-import itertools
-
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Floats, Grid
 from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.core.grid import UNIT_CUBE
 from mcubes_gpu.rendering.target import Target
 
 _BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
-_UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
 _GREY_ON_DARK, _GREY_ON_LIGHT = (0.36, 0.39, 0.45), (0.62, 0.64, 0.68)
 _AXIS_COLOURS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
 _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, up) to (right, up)
@@ -46,18 +44,18 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int], colour: Colour) -> Float
     rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
-    outline = np.add(cell, _UNIT_CUBE[_BOX_EDGES])
+    outline = np.add(cell, UNIT_CUBE[_BOX_EDGES])
     return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), colour)
 
 
 def outline(low: Floats, high: Floats, colour: Colour) -> Floats:
     """Of a box in the world."""
-    return _coloured(low + _UNIT_CUBE[_BOX_EDGES] * (high - low), colour)
+    return _coloured(low + UNIT_CUBE[_BOX_EDGES] * (high - low), colour)
 
 
 def cuboids(grid: Grid, low: Floats, high: Floats, colour: Colour) -> Floats:
     """The outlines of boxes between these (N, 3) indices."""
-    ends = low[:, None] + _UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
+    ends = low[:, None] + UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
     return _coloured(grid.to_world(ends.reshape(-1, 3)), colour)
 
 
