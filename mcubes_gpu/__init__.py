@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mcubes_gpu.api import Isosurface, extract, extract_labels
-    from mcubes_gpu.core import Error, Mesh, Volume
+    from mcubes_gpu.core import Error
     from mcubes_gpu.formats.meshes import save
+    from mcubes_gpu.geometry import Mesh, Volume
     from mcubes_gpu.pictures import render
     from mcubes_gpu.sources.particles import Particles
     from mcubes_gpu.viewer import view
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 with contextlib.suppress(RuntimeError):
     importlib.import_module("concurrent.futures.thread")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Error",
     "Isosurface",
@@ -37,9 +38,9 @@ __all__ = [
 ]
 
 # Each name is imported when first used, so that starting up costs next to nothing.
-_HOMES = dict.fromkeys(__all__, "api") | dict.fromkeys(("Error", "Mesh", "Volume"), "core")
+_HOMES = dict.fromkeys(__all__, "api") | dict.fromkeys(("Mesh", "Volume"), "geometry")
 _HOMES |= {"Particles": "sources.particles", "save": "formats.meshes"}
-_HOMES |= {"render": "pictures", "view": "viewer"}
+_HOMES |= {"Error": "core", "render": "pictures", "view": "viewer"}
 
 if not TYPE_CHECKING:
 

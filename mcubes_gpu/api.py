@@ -11,18 +11,19 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core import Error, InputError, Mesh, warn
+from mcubes_gpu.core import Error, InputError, warn
+from mcubes_gpu.geometry import Bounds, Mesh, Resolution
 from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
+from mcubes_gpu.live.buffers import MeshBufferCopy, MeshBuffers
+from mcubes_gpu.live.drawing import matrix_of, shading_of
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
-from mcubes_gpu.meshing.buffers import Handover, MeshBuffers
-from mcubes_gpu.meshing.drawing import matrix_of, shading_of
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source, source_of
 from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Names, Options
 from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution, level_of
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, level_of
 from mcubes_gpu.sources.resolve import SourceLike, find_source, source_from, with_samples
 
 T = TypeVar("T")
@@ -145,7 +146,7 @@ class Isosurface(Releasable):
         self._array: Any = source if isinstance(source, np.ndarray | list) else None
         opened = source_of(self._found, options)
         self._device = shared_device() if ctx is None else Device(ctx)
-        self._handover = Handover(self._device)
+        self._handover = MeshBufferCopy(self._device)
         try:
             surface = self._open(opened, options)
         except BaseException:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcubes_gpu.api import extract
-from mcubes_gpu.core import Array, Error, InputError, Volume, one_of
+from mcubes_gpu.core import Array, Error, InputError, one_of
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.pieces import renumbered
+from mcubes_gpu.geometry import Volume
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, TRILINEAR
 
 __all__ = ["marching_cubes"]

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mcubes_gpu.core import Mesh
+from mcubes_gpu.geometry import Bounds, Mesh, Resolution
 from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES
 from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.extraction import extract_mesh, open_source
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__ = ["extract"]

@@ -9,10 +9,10 @@ from typing import Any
 
 from PIL import Image
 
-from mcubes_gpu.core import Error, InputError, Mesh, one_of, warn
-from mcubes_gpu.core.colours import DEFAULT_COLORMAP, colour_of
-from mcubes_gpu.filters.colouring import ColourBy, ColourSource
+from mcubes_gpu.core import Error, InputError, one_of, warn
+from mcubes_gpu.filters.coloring import ColorBy, ColorSource
 from mcubes_gpu.filters.smoothing import Smooth
+from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Mesh, Resolution, color_of
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.extraction import find_shown
@@ -21,7 +21,7 @@ from mcubes_gpu.rendering import animation
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import BACKGROUND, SHADINGS, Clip, Overlays, Style
 from mcubes_gpu.sources.meshes import Meshes, holds_meshes
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__: list[str] = []
@@ -89,7 +89,7 @@ def render(
 
     The other options are `extract`'s, and are for a source.
     """
-    given = {**locals(), "color_by": None if color_by is None else ColourSource(color_by)}
+    given = {**locals(), "color_by": None if color_by is None else ColorSource(color_by)}
     if not isinstance(path, str | os.PathLike | None):
         raise InputError(f"What follows the source is a path. For a level, write level={path!r}.")
     output = None if path is None else Path(os.path.expanduser(path))
@@ -101,9 +101,9 @@ def render(
         )
     if color_by is None and (colormap != DEFAULT_COLORMAP or limits is not None):
         warn("colormap and limits are ignored: there is no color_by.")
-    options, colour = (
-        Options.of(given, (Smooth, ColourBy)),
-        BACKGROUND if background is None else colour_of(background),
+    options, color = (
+        Options.of(given, (Smooth, ColorBy)),
+        BACKGROUND if background is None else color_of(background),
     )
     style = Style(
         INDEXED_MODE if options.indexed_only or holds_meshes(what) else DEFAULT_MODE,
@@ -111,7 +111,7 @@ def render(
         None if clip is None else Clip.of(clip),
         spheres,
     )
-    found, overlays = find_shown(what, options), pick(Overlays, given, background=colour)
+    found, overlays = find_shown(what, options), pick(Overlays, given, background=color)
     image, _, caveat = animation.render(shared_device(), found, options, style, overlays, file)
     if caveat:
         warn(f"The picture is {caveat}.")

@@ -6,8 +6,7 @@ import hypothesis
 import pytest
 
 from mcubes_gpu.cli import main
-from mcubes_gpu.gl import shared_device
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl import headless, shared_device
 from mcubes_gpu.gl.slabs import Pace
 from mcubes_gpu.meshing import plan
 from tests.drivers import NOT_IN_4_1

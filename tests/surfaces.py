@@ -1,8 +1,8 @@
 """The package's own surfaces, for tests and benchmarks that look inside them."""
 
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.surface import Surface
 
 
 def open_surface(device, source, **arguments):

@@ -16,10 +16,10 @@ from dask.distributed import Client, LocalCluster
 
 import mcubes_gpu as mc
 from mcubes_gpu import distributed
-from mcubes_gpu.core import store
-from mcubes_gpu.core.progress import reported_to
+from mcubes_gpu.core import reported_to
 from mcubes_gpu.meshing import cluster as workers
-from mcubes_gpu.sources.reading import portable
+from mcubes_gpu.storage import store
+from mcubes_gpu.storage.portable import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
 DATA = (255 * noise((30, 34, 40))).astype(np.uint8)

@@ -5,7 +5,7 @@ uniform vec3 eye;
 
 in vec3 world_position;
 in vec3 world_normal;
-out vec4 colour;
+out vec4 color;
 
 void main() {
     vec3 normal = normalize(world_normal), to_eye = normalize(eye - world_position);
@@ -16,5 +16,5 @@ void main() {
     float wrapped = 0.5 + 0.5 * dot(normal, to_light);
     float gloss = pow(max(dot(normal, normalize(to_light + to_eye)), 0.0), 60.0);
     float rim = pow(1.0 - abs(dot(normal, to_eye)), 3.0);
-    colour = vec4(sqrt(albedo * wrapped * wrapped + reach * (0.3 * gloss + 0.12 * rim)), 1.0);
+    color = vec4(sqrt(albedo * wrapped * wrapped + reach * (0.3 * gloss + 0.12 * rim)), 1.0);
 }

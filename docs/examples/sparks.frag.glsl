@@ -1,8 +1,8 @@
 #version 410
 
 in float age;
-out vec4 colour;
+out vec4 color;
 
 void main() {
-    colour = vec4(1.0, 0.9 - age, 0.5 - age, 1.0);
+    color = vec4(1.0, 0.9 - age, 0.5 - age, 1.0);
 }

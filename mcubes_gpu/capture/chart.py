@@ -14,9 +14,9 @@ from mcubes_gpu.capture.summary import RIVAL, Summary, speed_up
 from mcubes_gpu.capture.timing import Run
 from mcubes_gpu.core import dimensions, printable, quietly
 
-_MODE_COLOURS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
-_OTHER_MODE_COLOUR = "#55924f"
-_IDLE_COLOUR = "#e3b7a0"
+_MODE_COLORS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
+_OTHER_MODE_COLOR = "#55924f"
+_IDLE_COLOR = "#e3b7a0"
 _PARTS = {  # of a frame: its place in a run's summary, and its colour
     "evaluate": ("stage_ms", "evaluate", "#dde2e6"),
     "build": ("stage_ms", "build", "#a9b4bd"),
@@ -52,9 +52,9 @@ def _by_resolution(axes: Axes, summary: Summary) -> None:
         own = [run for run in runs if run["mode"] == mode]
         across = [sides[tuple(run["shape"])] for run in own]
         least, median, p95 = ([run["frame_ms"][k] for run in own] for k in ("min", "median", "p95"))
-        colour = _MODE_COLOURS.get(mode, _OTHER_MODE_COLOUR)
-        axes.plot(across, median, "o-", color=colour, label=mode)
-        axes.fill_between(across, least, p95, color=colour, alpha=0.18, linewidth=0)
+        color = _MODE_COLORS.get(mode, _OTHER_MODE_COLOR)
+        axes.plot(across, median, "o-", color=color, label=mode)
+        axes.fill_between(across, least, p95, color=color, alpha=0.18, linewidth=0)
     title = "The median frame, in a band from the fastest to p95"
     axes.set(title=title, xlabel="resolution (log scale)", xscale="log")
     axes.set_xticks(list(sides.values()), list(map(_grid_name, sides)))
@@ -67,7 +67,7 @@ def _by_frame(axes: Axes, runs: Sequence[Run]) -> None:
         axes.plot(
             [frame.total_ms for frame in run.frames],
             marker="." if len(run.frames) < 30 else "",
-            color=_MODE_COLOURS.get(run.mode, _OTHER_MODE_COLOUR),
+            color=_MODE_COLORS.get(run.mode, _OTHER_MODE_COLOR),
             label=run.mode,
         )
     axes.set(title=f"Every frame, at {_grid_name(runs[0].shape)}", xlabel="frame")
@@ -89,14 +89,14 @@ def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
     """In shares where the times are too far apart for one scale."""
     runs = summary["runs"]
     lengths = np.array([[run[group][key] for run in runs] for group, key, _ in _PARTS.values()])
-    colours = {name: colour for name, (*_, colour) in _PARTS.items()}
-    idle = np.maximum([run["host_ms"] for run in runs] - lengths.sum(axis=0), 0)
-    if summary["timer"] == "queries" and idle.any():
-        lengths, colours["wait for the host"] = np.vstack([lengths, idle]), _IDLE_COLOUR
+    colors = {name: color for name, (*_, color) in _PARTS.items()}
+    ignored = np.maximum([run["host_ms"] for run in runs] - lengths.sum(axis=0), 0)
+    if summary["timer"] == "queries" and ignored.any():
+        lengths, colors["wait for the host"] = np.vstack([lengths, ignored]), _IDLE_COLOR
     lengths = 100 * lengths / lengths.sum(axis=0) if as_shares else lengths
     rows, ends = np.arange(len(runs)), lengths.cumsum(axis=0)
-    for (name, colour), length, end in zip(colours.items(), lengths, ends, strict=True):
-        bars = axes.barh(rows, length, 0.6, end - length, color=colour, label=name)
+    for (name, color), length, end in zip(colors.items(), lengths, ends, strict=True):
+        bars = axes.barh(rows, length, 0.6, end - length, color=color, label=name)
     axes.bar_label(bars, [_caption(summary, run) for run in runs], padding=5)
     axes.set_yticks(rows, [f"{run['mode']}, {_grid_name(run['shape'])}" for run in runs])
     unit = "per cent" if as_shares else "milliseconds"

@@ -13,11 +13,11 @@ from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run, time_modes
 from mcubes_gpu.core import check_destination, dimensions, make_folder, protect, replacing, warn
 from mcubes_gpu.gl import Device
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.meshing.advice import warn_of_box
 from mcubes_gpu.meshing.extraction import source_of
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.resolve import find_source
 
 
@@ -36,7 +36,7 @@ def run_capture(
     """Run it and write its files. What can be refused is refused before the first frame."""
     folder = options.output
     with contextlib.ExitStack() as stack:
-        target = stack.enter_context(Target(device, options.size))
+        target = stack.enter_context(RenderTarget(device, options.size))
         surfaces: dict[tuple[int, int, int], Surface] = {}
         found = find_source(options.source, grids[0].source)
         for grid in grids:

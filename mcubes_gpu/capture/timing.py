@@ -14,9 +14,9 @@ from PIL import Image
 
 from mcubes_gpu.core import Error, Floats, dimensions, track
 from mcubes_gpu.gl import Capabilities, Device
-from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.options import Settings
 
 STAGES = ("evaluate", "build", "draw")
@@ -62,7 +62,9 @@ def timer_of(device: Capabilities) -> str:
     return "clock" if device.software else "queries"
 
 
-def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: int) -> list[Run]:
+def time_modes(
+    surface: Surface, target: RenderTarget, modes: Sequence[str], frames: int
+) -> list[Run]:
     """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
     source, start = surface.source, surface.settings
     runs = [Run(source.name, mode, source.grid.shape, start) for mode in modes]
@@ -81,7 +83,7 @@ def time_modes(surface: Surface, target: Target, modes: Sequence[str], frames: i
     return runs
 
 
-def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
+def time_frame(surface: Surface, target: RenderTarget, mode: str) -> Frame:
     """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
     device, matrices = surface.device, _matrices(surface, target)
 
@@ -95,7 +97,7 @@ def time_frame(surface: Surface, target: Target, mode: str) -> Frame:
     return Frame(surface.settings.time, device.primitives_drawn(), stage_ms, host_ms)
 
 
-def _time_unseen(surface: Surface, target: Target, mode: str) -> float:
+def _time_unseen(surface: Surface, target: RenderTarget, mode: str) -> float:
     """Draw it again, far to one side, so that every triangle is made and then clipped away.
 
     With the rasteriser turned off, a driver might skip the shaders too. This it cannot foresee.
@@ -106,7 +108,7 @@ def _time_unseen(surface: Surface, target: Target, mode: str) -> float:
     return draw_ms
 
 
-def _matrices(surface: Surface, target: Target) -> tuple[Floats, Floats]:
+def _matrices(surface: Surface, target: RenderTarget) -> tuple[Floats, Floats]:
     return Camera(up=surface.source.up).matrices(surface.source.grid.corners(), target.aspect)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from mcubes_gpu.checking.reference import Expected, expected_surface
 from mcubes_gpu.core import Array
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 
 # Two words a row, and enough rows for a pyramid of eight tiers and arrays that wrap.
 SHAPE = (97, 86, 35)
@@ -91,7 +91,7 @@ def _mode(mode: str, surface: Surface, expected: Expected) -> str | None:
         return wrong
     device = surface.device
     view, projection = Camera().matrices(surface.source.grid.corners(), 1.0)
-    with Target(device, _PICTURE, transparent=True) as target:
+    with RenderTarget(device, _PICTURE, transparent=True) as target:
         target.begin()
         with device.primitives:
             surface.draw(view, projection, mode)

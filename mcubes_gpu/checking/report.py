@@ -10,9 +10,9 @@ from mcubes_gpu.checking.cases import TRIALS, Case, cases
 from mcubes_gpu.checking.topology import topology_fault
 from mcubes_gpu.core import Error, cause_of
 from mcubes_gpu.gl import Device
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.surface import Surface
 
 _COLUMN = 16
 _MAX_DETAILS = 8

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mcubes_gpu.gl import Device
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.sources.options import TRILINEAR
 
 _SCALE = 2.0**-100  # products of the samples are then beyond a float32

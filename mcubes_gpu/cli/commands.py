@@ -60,9 +60,9 @@ def render(flags: Arguments) -> None:
 
 def export(flags: Arguments) -> None:
     """Write a source's surface as a mesh file."""
+    from mcubes_gpu.export.files import ExportOptions, export_labels, export_source
     from mcubes_gpu.gl import shared_device
     from mcubes_gpu.meshing.advice import warn_of_box
-    from mcubes_gpu.meshing.export import ExportOptions, export_labels, export_source
     from mcubes_gpu.meshing.extraction import source_of
     from mcubes_gpu.sources.resolve import find_source
 

@@ -12,7 +12,7 @@ from mcubes_gpu.cli.commands import capture, export, render, view
 from mcubes_gpu.cli.info import info
 from mcubes_gpu.core import NoDisplayError, unused
 from mcubes_gpu.flags import add_flags, join_numbers
-from mcubes_gpu.flags.idle import warn_of_idle_flags
+from mcubes_gpu.flags.ignored import warn_of_ignored_flags
 from mcubes_gpu.flags.table import SOURCE_HELP
 
 _COMMANDS = {run.__name__: run for run in (view, capture, render, export, info)}
@@ -36,11 +36,11 @@ def run(given: Sequence[str]) -> None:
     flags = vars(_parser().parse_args(words))
     is_viewer = flags["command"] == "view"
     if is_viewer:
-        warn_of_idle_flags(words, flags)
+        warn_of_ignored_flags(words, flags)
     try:
         _COMMANDS[flags["command"]](flags)
         if not is_viewer:  # where it fails, that is all there is to say
-            warn_of_idle_flags(words, flags)
+            warn_of_ignored_flags(words, flags)
     except NoDisplayError:
         if given:
             raise

@@ -1,5 +1,6 @@
 """NumPy's types under short names, and turning what a user gave into an array."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -13,13 +14,19 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Faces = NDArray[np.int32]
+_MAX_FLOAT32 = float(np.finfo(np.float32).max)
 
 
-def as_array(name: str, given: Any) -> Array:
+def as_array(name: str, given: Any, dtype: Any = None) -> Array:
     try:
-        return np.asarray(given)
+        return np.asarray(given, dtype)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from error
+
+
+def clamp32(value: float) -> float:
+    """Return the nearest number that a float32 uniform can hold."""
+    return math.copysign(min(abs(value), _MAX_FLOAT32), value)
 
 
 def by_columns(given: Any) -> Any:

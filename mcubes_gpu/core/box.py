@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 Box = tuple[range, ...]
+Sides = tuple[int, ...]  # a number of samples for each axis
 
 
 def box_of(shape: Iterable[int]) -> Box:

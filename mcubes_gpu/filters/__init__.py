@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from mcubes_gpu.core import Mesh, check_memory, reported_to, track
+from mcubes_gpu.core import check_memory, reported_to, track
+from mcubes_gpu.geometry import Mesh
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -64,7 +65,7 @@ def apply_filters(
     for step in filters:
         meshes = step.apply_together(meshes, open_device)
     for mesh in meshes:
-        vars(mesh).pop("_border", None)  # it would not follow what a user does to the vertices
+        mesh.border = None  # it would not follow what a user does to the vertices
     return list(meshes)
 
 

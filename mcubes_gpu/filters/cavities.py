@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Indices, Mask, Mesh
+from mcubes_gpu.core import Array, Floats, Indices, Mask
 from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.pieces import Pieces
+from mcubes_gpu.geometry import Mesh
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
 """The connected pieces of a mesh, and keeping only some of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Floats, InputError, Mask, Mesh, finite
+from mcubes_gpu.core import Array, Floats, InputError, Mask, finite
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.core.mesh import changed, face_corners, face_crosses, lengths, take
 from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.geometry import Mesh, lengths, take
+from mcubes_gpu.geometry.mesh import face_corners, face_crosses
 
 _ENCLOSED = 0.05  # well short of 1, as the solid around a cavity may be open at the border
 
@@ -91,7 +92,7 @@ class Largest(Filter):
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         if not len(mesh.faces):
-            return changed(mesh)
+            return replace(mesh)
         pieces = Pieces(mesh)
         for piece in (order := pieces.by_area()):
             chosen, others = pieces.only(np.arange(pieces.count) == piece), pieces.of_face != piece

@@ -4,16 +4,17 @@ It follows Taubin, "A signal processing approach to fair surface design" (1995).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mask, Mesh, track, whole
-from mcubes_gpu.core.mesh import ON_CAP, changed
+from mcubes_gpu.core import Array, Mask, track, whole
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.volume_preservation import preserve_volumes
 from mcubes_gpu.filters.walls import Joined
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.mesh import ON_CAP
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -50,11 +51,11 @@ class Smooth(Filter):
             return list(meshes)
         joined, device = Joined.of(meshes), open_device()
         mesh, twins = joined.mesh, joined.first_twins
-        assert mesh._border is not None
-        free, caps = mesh._border == 0, mesh._border == ON_CAP
+        assert mesh.border is not None
+        free, caps = mesh.border == 0, mesh.border == ON_CAP
         is_open = ~free & ~caps.any()
-        if mesh._creases is not None:
-            free &= mesh._creases == 0
+        if mesh.creases is not None:
+            free &= mesh.creases == 0
         start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
         faces, moving = twins.astype(np.int32)[mesh.faces], free & (twins == np.arange(len(twins)))
         end = device.call(lambda: _taubin(device, start, faces, moving, self.smooth))
@@ -62,7 +63,7 @@ class Smooth(Filter):
         result = preserve_volumes(joined, moves, free, is_open)
         result.normals[caps] = mesh.normals[caps]
         return [
-            changed(part, vertices=result.vertices[span], normals=result.normals[span])
+            replace(part, vertices=result.vertices[span], normals=result.normals[span])
             for part, span in zip(meshes, joined.spans, strict=True)
         ]
 

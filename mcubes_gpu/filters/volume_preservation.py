@@ -1,13 +1,15 @@
 """Moving a mesh's vertices without changing the volume of any closed piece."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Mask, Mesh
-from mcubes_gpu.core.mesh import changed, lengths, vertex_areas, with_new_normals
+from mcubes_gpu.core import Array, Floats, Mask
 from mcubes_gpu.filters.pieces import Pieces
 from mcubes_gpu.filters.walls import Joined
+from mcubes_gpu.geometry import Mesh, lengths
+from mcubes_gpu.geometry.mesh import vertex_areas, with_new_normals
 
 _MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
 _TOLERANCE = 0.002
@@ -60,7 +62,7 @@ def preserve_volumes(joined: Joined, moves: Array, free: Mask, is_open: Mask) ->
     off &= ~is_walled | (abs(error) > _WALLED_TOLERANCE)
     stays = joined.over_twins(np.logical_or, off[pieces.of_vertex])
     vertices = np.where(stays[:, None], mesh.vertices, vertices).astype(mesh.vertices.dtype)
-    return with_new_normals(changed(mesh, vertices=vertices))
+    return with_new_normals(replace(mesh, vertices=vertices))
 
 
 def _solver(

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices, Mask, Mesh
-from mcubes_gpu.core.mesh import end_to_end
+from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.mesh import end_to_end
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mcubes_gpu.fields.parameters import spelled
 from mcubes_gpu.flags.table import FILTERS, FLAGS, ROWS
 from mcubes_gpu.flags.values import split
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.options import Arguments, Options, pick
 from mcubes_gpu.rendering.style import Clip, Style
-from mcubes_gpu.sources.parameters import spelled
 
 _NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*|[-+]?inf")
 

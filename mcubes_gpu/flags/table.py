@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import built_in_scenes
-from mcubes_gpu.core.colours import DEFAULT_COLORMAP
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.cavities import Fill
-from mcubes_gpu.filters.colouring import ColourBy, ColourSource
+from mcubes_gpu.filters.coloring import ColorBy, ColorSource
 from mcubes_gpu.filters.pieces import Largest, WithoutSpecks
 from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
+from mcubes_gpu.geometry import DEFAULT_COLORMAP
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS
@@ -122,11 +122,11 @@ FLAGS = {
         Flag("--tolerance DISTANCE", _FINISHING, "simplify, and keep within this of every vertex",
              filter=Simplify, type=values.number),
         Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field",
-             filter=ColourBy, type=ColourSource),
+             filter=ColorBy, type=ColorSource),
         Flag("--colormap NAME", _FINISHING, f"one of matplotlib's (default: {DEFAULT_COLORMAP})",
-             filter=ColourBy, default=DEFAULT_COLORMAP),
+             filter=ColorBy, default=DEFAULT_COLORMAP),
         Flag("--limits LOW HIGH", _FINISHING, "the values at its ends (default: those on the "
-             "surface)", 2, filter=ColourBy, type=values.limits),
+             "surface)", 2, filter=ColorBy, type=values.limits),
     ],
     "labels": [
         Flag("--all-labels", _FINISHING, "each value but 0 as a closed, named, coloured object"),
@@ -160,7 +160,7 @@ FLAGS = {
         Flag("--orthographic", _DRAWING, "with no perspective"),
         Flag("--scale-bar", _DRAWING, "in the source's unit, and true at the camera's target"),
         Flag("--background COLOR", _DRAWING, "such as white (default: a dark grey)",
-             type=values.colour, default=BACKGROUND),
+             type=values.color, default=BACKGROUND),
         Flag("--shading", _DRAWING, "default: smooth", choices=SHADINGS, default="smooth"),
         Flag("--clip AXIS:PART", _DRAWING,
              "z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest", type=values.clip),

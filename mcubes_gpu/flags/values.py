@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from mcubes_gpu.core import InputError, warn
-from mcubes_gpu.core.colours import Colour, colour_of
+from mcubes_gpu.fields.parameters import Value
+from mcubes_gpu.geometry import Bounds, Color, Resolution, color_of
 from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.sources.options import Bounds, Resolution, Sigmas, level_of
-from mcubes_gpu.sources.parameters import Value
+from mcubes_gpu.sources.options import Sigmas, level_of
 
 _TRUTHS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -44,9 +44,9 @@ def surface(text: str) -> Level:
         return Level.of((level(value), name or None, share))
 
 
-def colour(text: str) -> Colour:
+def color(text: str) -> Color:
     with _as_usage():
-        return colour_of(text)
+        return color_of(text)
 
 
 def limits(text: str) -> list[float]:

@@ -19,11 +19,21 @@ from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import RENAMED, Code, Defines, Line, compose
 from mcubes_gpu.gl.material import Material, MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Releasable
-from mcubes_gpu.gl.passes import RUNS, Counted, Offset, Outputs, Pass, Runs, Scatter, Tally, Texels
+from mcubes_gpu.gl.passes.definition import (
+    RUNS,
+    Counted,
+    Offset,
+    Outputs,
+    Pass,
+    Runs,
+    Scatter,
+    Tally,
+    Texels,
+)
+from mcubes_gpu.gl.passes.replay import Replay
+from mcubes_gpu.gl.passes.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.published import Published
-from mcubes_gpu.gl.replay import Replay
-from mcubes_gpu.gl.rows import run_over_rows, uploaded
 from mcubes_gpu.gl.shared import SharedDevice, shared_device
 from mcubes_gpu.gl.sizes import CACHE_SIZES, Sizes
 from mcubes_gpu.gl.slabs import Slab
@@ -33,5 +43,5 @@ from mcubes_gpu.gl.state import (
     KEEPING_GREATEST,
     LAYERING,
     OVER,
-    State,
+    GlState,
 )

@@ -20,12 +20,12 @@ class Canvas:
 
     @contextlib.contextmanager
     def bound(
-        self, flags: int, mirrored: bool = False, blending: state.State = {}
+        self, flags: int, mirrored: bool = False, blending: state.GlState = {}
     ) -> Iterator[None]:
         """Draw into the framebuffer that moderngl has bound. `flags` are DEPTH_TEST and BLEND."""
         if self._ctx.fbo is None and self._gl.integers(raw.DRAW_FRAMEBUFFER_BINDING) == [0]:
             raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
-        wanted: state.State = {
+        wanted: state.GlState = {
             **state.OF_A_FRAMEBUFFER,
             **state.PLAIN,
             state.DEPTH_TEST: bool(flags & moderngl.DEPTH_TEST),
@@ -49,7 +49,7 @@ class Canvas:
 
     def without_rasterising(self) -> contextlib.AbstractContextManager[None]:
         """Run draw calls for their vertices alone. Even that needs a framebuffer."""
-        wanted: state.State = {
+        wanted: state.GlState = {
             state.DRAW_FRAMEBUFFER: (self._own[0],),
             state.RASTERIZER_DISCARD: True,
             state.PRIMITIVE_RESTART: False,
@@ -58,7 +58,7 @@ class Canvas:
 
     @contextlib.contextmanager
     def into(
-        self, texture: moderngl.Texture | moderngl.Texture3D, blending: state.State
+        self, texture: moderngl.Texture | moderngl.Texture3D, blending: state.GlState
     ) -> Iterator[None]:
         """Draw into a texture of data, a pixel a texel. gl_Layer picks a volume's slice."""
         framebuffer, blank = self._own
@@ -81,7 +81,7 @@ class Canvas:
             self._gl.delete("Framebuffers", framebuffer)
             blank.release()
 
-    def _drawing(self, wanted: state.State) -> contextlib.AbstractContextManager[None]:
+    def _drawing(self, wanted: state.GlState) -> contextlib.AbstractContextManager[None]:
         self._barriers.note_other_work()
         return state.holding(self._gl, wanted)
 

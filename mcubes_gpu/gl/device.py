@@ -13,16 +13,16 @@ from mcubes_gpu.core import Array, Error
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.barriers import Barriers
 from mcubes_gpu.gl.binding import Inputs
-from mcubes_gpu.gl.bound import BoundPass
 from mcubes_gpu.gl.canvas import Canvas
-from mcubes_gpu.gl.compute import ComputeRunner
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
 from mcubes_gpu.gl.errors import Errors
-from mcubes_gpu.gl.feedback import FeedbackRunner
 from mcubes_gpu.gl.glsl import Code, Defines, compose
 from mcubes_gpu.gl.material import MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Pool
-from mcubes_gpu.gl.passes import Counted, Extent, Offset, Outputs, Pass
+from mcubes_gpu.gl.passes.bound import BoundPass
+from mcubes_gpu.gl.passes.compute import ComputeRunner
+from mcubes_gpu.gl.passes.definition import Counted, Extent, Offset, Outputs, Pass
+from mcubes_gpu.gl.passes.feedback import FeedbackRunner
 from mcubes_gpu.gl.program import SCRATCH_UNIT, Program, Programs
 from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.sizes import sizes_for

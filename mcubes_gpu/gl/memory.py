@@ -13,10 +13,10 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array, TooLargeError, byte_size
-from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.gl.context import ARRAY_WIDTH
 from mcubes_gpu.gl.errors import Errors
 from mcubes_gpu.gl.slabs import Submitter
+from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE
 
 _SPARE_OBJECTS = 128
 _SMALL_VOLUME_BYTES = 2 << 20

@@ -6,7 +6,7 @@ from mcubes_gpu.core import TooLargeError
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.passes import Pass
+from mcubes_gpu.gl.passes.definition import Pass
 from mcubes_gpu.gl.program import set_unit
 
 UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use

@@ -46,10 +46,10 @@ class Numbers:
 
 
 Setting = Flag | Numbers
-State = Mapping[Setting, Value | None]  # None leaves a setting as it is, for the block to change
+GlState = Mapping[Setting, Value | None]  # None leaves a setting as it is, for the block to change
 
 
-def holding(gl: Raw, state: State) -> contextlib.AbstractContextManager[None]:
+def holding(gl: Raw, state: GlState) -> contextlib.AbstractContextManager[None]:
     """Set `state` until the block ends."""
     return _holder(gl, tuple(state.items()))
 
@@ -154,7 +154,7 @@ ACTIVE_TEXTURE = _numbers((0x84E0,), "ActiveTexture")
 CLIP_CONTROL, USUAL_CLIPPING = _numbers((0x935C, 0x935D), "ClipControl"), (0x8CA1, 0x935E)
 
 # Pixels lie packed, and in our own memory.
-TRANSFERS: State = {
+TRANSFERS: GlState = {
     ACTIVE_TEXTURE: None,
     _numbers((0x88ED,), "BindBuffer", raw.PIXEL_PACK_BUFFER): (0,),
     _numbers((0x88EF,), "BindBuffer", raw.PIXEL_UNPACK_BUFFER): (0,),
@@ -165,7 +165,7 @@ TRANSFERS: State = {
 }
 
 # Every primitive is drawn whole, and its colour is written as it is.
-PLAIN: State = dict.fromkeys(
+PLAIN: GlState = dict.fromkeys(
     [
         *(BLEND, CULL_FACE, COLOR_LOGIC_OP, POLYGON_SMOOTH, PRIMITIVE_RESTART),
         *(RASTERIZER_DISCARD, *CLIP_DISTANCES),
@@ -174,7 +174,7 @@ PLAIN: State = dict.fromkeys(
 )
 
 # What using a framebuffer through moderngl changes.
-OF_A_FRAMEBUFFER: State = dict.fromkeys(
+OF_A_FRAMEBUFFER: GlState = dict.fromkeys(
     [
         DRAW_FRAMEBUFFER,
         READ_FRAMEBUFFER,
@@ -187,23 +187,23 @@ OF_A_FRAMEBUFFER: State = dict.fromkeys(
 )
 
 # For a texture of data, where each fragment counts.
-EXACT: State = {
+EXACT: GlState = {
     **PLAIN,
     SCISSOR_TEST: False,
     PROGRAM_POINT_SIZE: True,
     POLYGON_MODE: _FILL,
     COLOR_MASK: (1, 1, 1, 1),
 }
-ADDING: State = {
+ADDING: GlState = {
     BLEND: True,
     BLEND_EQUATION: (moderngl.FUNC_ADD,) * 2,
     BLEND_FACTORS: (moderngl.ONE,) * 4,
 }
-OVER: State = {**ADDING, BLEND_FACTORS: (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA) * 2}
-LAYERING: State = {
+OVER: GlState = {**ADDING, BLEND_FACTORS: (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA) * 2}
+LAYERING: GlState = {
     **ADDING,
     _blending_of(1): (moderngl.MAX,),
     _blending_of(2): (moderngl.FUNC_ADD,),
 }
-AS_THE_CALLER_BLENDS: State = {BLEND: None, CULL_FACE: None}  # and culls
-KEEPING_GREATEST: State = {BLEND: True, BLEND_EQUATION: (moderngl.MAX,) * 2}
+AS_THE_CALLER_BLENDS: GlState = {BLEND: None, CULL_FACE: None}  # and culls
+KEEPING_GREATEST: GlState = {BLEND: True, BLEND_EQUATION: (moderngl.MAX,) * 2}

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 
 from mcubes_gpu.gl import Arena, Counted, Inputs, Pass
 from mcubes_gpu.parallel.selection import Selection, mask_count
-from mcubes_gpu.sources.texture import VolumeTexture
+from mcubes_gpu.samples.texture import VolumeTexture
 
 _BLOCK_SIDE = 4  # as in shaders/marching_cubes/blocks.glsl
 _MAX_LISTED_SHARE = 0.5  # a listed word costs twice another

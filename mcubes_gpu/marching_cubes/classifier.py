@@ -17,10 +17,10 @@ from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
+from mcubes_gpu.samples.texture import VolumeTexture, texel_counts
+from mcubes_gpu.samples.threshold import threshold
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
-from mcubes_gpu.sources.texture import VolumeTexture, texel_counts
-from mcubes_gpu.sources.threshold import threshold
 
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
 MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list

@@ -9,9 +9,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Box, Indices, Mesh, TooLargeError, check_memory, track
+from mcubes_gpu.core import Array, Box, Indices, TooLargeError, check_memory, track
 from mcubes_gpu.core.box import shape_of, size_of
-from mcubes_gpu.core.mesh import ON_BORDER, ON_CAP
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP
 from mcubes_gpu.gl import Arena, Device, Outputs, Pass, Scatter
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier, within_limit
 from mcubes_gpu.marching_cubes.trilinear import AmbiguousCells
@@ -132,7 +133,7 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
     brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
     if options.border:
-        mesh._border = _border(brick, np.subtract(source.grid.shape, 1))
+        mesh.border = _border(brick, np.subtract(source.grid.shape, 1))
     return brick
 
 

@@ -11,20 +11,21 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Floats, Mesh
-from mcubes_gpu.core.mesh import end_to_end
-from mcubes_gpu.core.shading import is_painted, vertex_colours, with_creases_split
+from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.geometry import Mesh, is_painted
+from mcubes_gpu.geometry.mesh import end_to_end
+from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 from mcubes_gpu.gl import (
     Arena,
     Binding,
     Defines,
+    GlState,
     Inputs,
     Material,
     MaterialProgram,
     Program,
     Replay,
     Slab,
-    State,
 )
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
@@ -45,7 +46,7 @@ class Shading(NamedTuple):
     defines: Defines = {}
     inputs: Inputs = {}
     depth_test: bool = True
-    blending: State = {}
+    blending: GlState = {}
     material: Material | None = None  # in place of `fragment`
 
 
@@ -239,7 +240,7 @@ class IndexedMode(Mode):
         vertices = whole.vertices if self.anchor is None else whole.vertices - self.anchor
         arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
         if any(map(is_painted, meshes)):
-            arrays.append(np.concatenate(list(map(vertex_colours, shaded))))
+            arrays.append(np.concatenate(list(map(vertex_colors, shaded))))
         self.buffers = [self._arena.buffer(array.nbytes) for array in arrays]
         for buffer, array in zip(self.buffers, arrays, strict=True):
             buffer.write(array.reshape(-1))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, Mesh
-from mcubes_gpu.core.mesh import extent_of
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import Mesh, extent_of
 
 
 @dataclass(eq=False)

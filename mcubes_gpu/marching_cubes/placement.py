@@ -4,7 +4,8 @@ import functools
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Grid
+from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Arena, Inputs
 
 EDGE_MARGIN = 1e-3  # of a cell

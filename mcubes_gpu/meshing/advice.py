@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from mcubes_gpu.core import Box, Volume, warn
+from mcubes_gpu.core import Box, warn
 from mcubes_gpu.filters import OpenDevice
+from mcubes_gpu.geometry import Volume
 from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings, Sigmas
-from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.sources.resolve import ParsedInput
 
 
 def warn_of_time(source: Source, options: Options) -> None:
@@ -19,7 +20,7 @@ def warn_of_time(source: Source, options: Options) -> None:
         warn(f"--time is ignored: {source.name} does not change with time.{advice}")
 
 
-def warn_of_segments(found: Found, options: Options) -> None:
+def warn_of_segments(found: ParsedInput, options: Options) -> None:
     count = len(found.content._segments) if isinstance(found.content, Volume) else 0
     is_at_a_level = options.source.label is None and not options.labels.all_labels
     if count > 1 and is_at_a_level and options.live.level is None and not options.levels.flag:
@@ -29,7 +30,7 @@ def warn_of_segments(found: Found, options: Options) -> None:
         )
 
 
-def warn_of_colours(options: Options) -> None:
+def warn_of_colors(options: Options) -> None:
     if options.arguments().get("color_by") and any(one.color for one in options.levels.surfaces):
         warn("The colour of a --surface is ignored: --color-by gives them. Write LEVEL::OPACITY.")
 

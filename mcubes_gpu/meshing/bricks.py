@@ -10,9 +10,9 @@ from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
 from mcubes_gpu.meshing.plan import Plan, halves
+from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.texture import VolumeTexture
 
 BrickMeshes = Generator[BrickMesh, None, None]
 Mesher = Callable[[Plan, BrickOptions], BrickMeshes]
@@ -42,7 +42,7 @@ def mesh_brick(
     def work() -> BrickMesh:
         check_limits(device.capabilities, source, box)
         with device.arena() as arena, device.small_job() if is_small else contextlib.nullcontext():
-            samples = VolumeTexture(device, arena, source, source.with_halo(box), brief=True)
+            samples = VolumeTexture(device, arena, source, source.with_halo(box), temporary=True)
             classifier = Classifier(arena, samples, box)
             classifier.classify(settings)
             return read_mesh(classifier, options)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Box, Indices, InputError, Volume, store
+from mcubes_gpu.core import Array, Box, Indices, InputError
 from mcubes_gpu.core.box import grown
-from mcubes_gpu.core.labels import is_label_map, labels_in
+from mcubes_gpu.geometry import Volume, labels_in
+from mcubes_gpu.geometry.segments import is_label_map
+from mcubes_gpu.storage import store
 
 _SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
 

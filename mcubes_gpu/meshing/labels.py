@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, Mesh, printable, protect, reported_to, some_of, track, warn
-from mcubes_gpu.core.labels import Segment
-from mcubes_gpu.core.mesh import changed
+from mcubes_gpu.core import InputError, printable, protect, reported_to, some_of, track, warn
+from mcubes_gpu.export.label_table import write_table
 from mcubes_gpu.filters import apply_filters
+from mcubes_gpu.geometry import Mesh, Segment
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.extraction import unfiltered_mesh
 from mcubes_gpu.meshing.label_boxes import label_boxes
-from mcubes_gpu.meshing.label_table import write_table
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.sources.options import LiveOptions
-from mcubes_gpu.sources.resolve import Found, segmentation, source_from
+from mcubes_gpu.sources.resolve import ParsedInput, segmentation, source_from
 
 
 class Labels:
@@ -26,7 +25,7 @@ class Labels:
     One timepoint of several `may_lack` labels that others have.
     """
 
-    def __init__(self, found: Found, options: Options, may_lack: bool = False) -> None:
+    def __init__(self, found: ParsedInput, options: Options, may_lack: bool = False) -> None:
         self._options, self._volume = options, segmentation(found, options.source)
         if (table := options.labels.table) is not None:
             protect(found.inputs, table)
@@ -82,7 +81,7 @@ class Labels:
         given = self._options.labels.segments.get(label, own)
         usual = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
         name = printable(given.name or own.name) or f"label {label}"
-        return changed(mesh, name=name, color=given.colour or own.colour or usual)
+        return replace(mesh, name=name, color=given.color or own.color or usual)
 
     def _warn_of_empty_segments(self, present: Collection[int]) -> None:
         segments = self._volume._segments
@@ -95,7 +94,7 @@ def for_labels(live: LiveOptions) -> LiveOptions:
     return LiveOptions(params=live.params, topology=live.topology, sharp=live.sharp)
 
 
-def finished_labels(found: Found, options: Options) -> list[Mesh]:
+def finished_labels(found: ParsedInput, options: Options) -> list[Mesh]:
     """What --all-labels shows. This writes the table too."""
     labels = Labels(found, options, may_lack := found.timepoints > 1)
     labels.tabulate(meshes := labels.meshes() if may_lack else labels.solids())

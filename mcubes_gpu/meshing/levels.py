@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from mcubes_gpu.core import InputError, Mesh
-from mcubes_gpu.core.colours import Colour, colour_of, from_hex, hex_colour, nth_colour, opacity_of
-from mcubes_gpu.core.mesh import changed
+from mcubes_gpu.core import InputError
+from mcubes_gpu.geometry import Color, Mesh, color_of, hex_color, nth_color
+from mcubes_gpu.geometry.colors import from_hex, opacity_of
 from mcubes_gpu.sources.options import LiveOptions, Sigmas, level_of
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _OPAQUE = re.compile(r":?:1$")
 @dataclass(frozen=True)
 class Level:
     value: float | Sigmas
-    color: Colour | None = None
+    color: Color | None = None
     opacity: float = 1.0
 
     @classmethod
@@ -32,9 +32,9 @@ class Level:
         parts = list(given) if isinstance(given, list | tuple) else [given]
         if not 1 <= len(parts) <= 3:
             raise InputError(f"A surface is a level, or (level, colour, opacity), not {given!r}.")
-        value, colour, opacity = parts + [None, None, 1][len(parts) :]
-        colour = None if colour is None else colour_of(colour)
-        return cls(level_of(value), colour, opacity_of(opacity))
+        value, color, opacity = parts + [None, None, 1][len(parts) :]
+        color = None if color is None else color_of(color)
+        return cls(level_of(value), color, opacity_of(opacity))
 
     @property
     def number(self) -> float:
@@ -47,8 +47,8 @@ class Level:
         return self.color is not None or self.opacity < 1
 
     def __str__(self) -> str:
-        colour = "" if self.color is None else hex_colour(self.color)
-        return _OPAQUE.sub("", f"{self.value}:{colour}:{self.opacity:g}")
+        color = "" if self.color is None else hex_color(self.color)
+        return _OPAQUE.sub("", f"{self.value}:{color}:{self.opacity:g}")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class LevelOptions:
             raise InputError(f"There may be {MAX_LEVELS} surfaces, not {len(levels)}.")
         if len(levels) == 1:
             return levels
-        return [replace(one, color=one.color or nth_colour(n)) for n, one in enumerate(levels)]
+        return [replace(one, color=one.color or nth_color(n)) for n, one in enumerate(levels)]
 
     def pair(self, number: int) -> list[int]:
         """Among levels that `of_source` gave: that one, and with lobes its opposite."""
@@ -101,7 +101,7 @@ class LevelOptions:
 def painted(meshes: Sequence[Mesh], levels: Sequence[Level]) -> list[Mesh]:
     """Each level's mesh in its colour, and named if it is one of several."""
     return [
-        changed(
+        replace(
             mesh,
             name=f"level {level.number:.9g}" if levels[1:] else None,
             color=level.color,

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mcubes_gpu.core import InputError, check_destination, protect, whole
-from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.smoothing import Smooth
-from mcubes_gpu.formats.colour_tables import read_colour_table
+from mcubes_gpu.formats.color_tables import read_color_table
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Segment
 from mcubes_gpu.meshing.levels import Level, LevelOptions
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, LiveOptions, Sigmas, SourceOptions
 
@@ -168,7 +168,7 @@ def _labels(what: str, given: Any) -> tuple[int, ...]:
 
 def _segments(names: Any) -> Mapping[int, Segment]:
     if isinstance(names, str | os.PathLike):
-        return read_colour_table(Path(os.path.expanduser(names)))
+        return read_color_table(Path(os.path.expanduser(names)))
     if not isinstance(names, Mapping) or not all(isinstance(one, str) for one in names.values()):
         raise InputError(f"names must map labels to text, or be a colour table, not {names!r:.99}.")
     return dict(zip(_labels("The keys of names", names), map(Segment, names.values()), strict=True))

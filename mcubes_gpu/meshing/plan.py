@@ -5,14 +5,14 @@ import math
 from dataclasses import dataclass
 
 from mcubes_gpu.core import Box, InputError, track
-from mcubes_gpu.core.box import box_of, overlap, shape_of, size_of
-from mcubes_gpu.core.store import MAX_TEXTURE_SIDE, blocks_from
+from mcubes_gpu.core.box import Sides, box_of, overlap, shape_of, size_of
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.sharpening import steps_for
 from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.sources.base import Sides, Source
+from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE, blocks_from
 
 MAX_BRICKS = 1 << 20
 

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, InputError, finite, suggestion, whole
-from mcubes_gpu.core.store import MAX_TEXTURE_SIDE
 from mcubes_gpu.gl import RUNS, Code, Device, Inputs, Outputs, Pass, Runs, shared_device
 from mcubes_gpu.parallel.checks import real_array
+from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE
 
 _TILE = 1 << 21  # samples
 # Samples of a row a pass: fewer if the step loops too long for llvmpipe.

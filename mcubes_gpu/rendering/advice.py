@@ -1,9 +1,9 @@
 """What to say when a picture cannot show what was asked for."""
 
 from mcubes_gpu.core import InputError, warn
-from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.geometry import scale_of
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.rendering.legends import MAX_COLOUR_BARS
+from mcubes_gpu.rendering.legends import MAX_COLOR_BARS
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
@@ -16,7 +16,7 @@ def check_style(style: Style, source: Source, options: Options) -> None:
         warn(
             f"--spheres ignores {', '.join(ignored)}. Leave it out to draw the particles' surface."
         )
-    if len(scales := set(map(scale_of, source.meshes or ())) - {None}) > MAX_COLOUR_BARS:
+    if len(scales := set(map(scale_of, source.meshes or ())) - {None}) > MAX_COLOR_BARS:
         warn(
             f"The meshes have {len(scales)} colour scales, so there is no colour bar. "
             f"Give colored_by the same limits for each."

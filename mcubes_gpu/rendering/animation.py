@@ -24,7 +24,7 @@ from mcubes_gpu.core import (
     warn,
     whole,
 )
-from mcubes_gpu.filters.colouring import limits_of
+from mcubes_gpu.filters.coloring import limits_of
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.advice import level_facts
@@ -34,9 +34,9 @@ from mcubes_gpu.rendering.framing import Extent
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import ANIMATIONS, Overlays, Style
 from mcubes_gpu.rendering.subject import Moment, Subject
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.sources.resolve import ParsedInput
 from mcubes_gpu.sources.subsampling import notice
 
 _MOVIE_FRAMES = 100
@@ -107,7 +107,7 @@ class Rendered(NamedTuple):
 
 def render(
     device: Device,
-    found: Found,
+    found: ParsedInput,
     options: Options,
     style: Style,
     overlays: Overlays,
@@ -116,7 +116,7 @@ def render(
     """Draw a picture or a movie, and write it if there is an output. From any thread."""
     if file.output is not None:
         protect(found.inputs, file.output)
-    target = device.call(lambda: Target(device, file.frame_size, True, file.transparent))
+    target = device.call(lambda: RenderTarget(device, file.frame_size, True, file.transparent))
     try:
         with Subject(device, found, options, style) as subject:
             source, moments = subject.surfaces.source, _moments(subject, file)
@@ -184,7 +184,7 @@ def _surveyed(
 
 
 def _frames(
-    target: Target,
+    target: RenderTarget,
     subject: Subject,
     moments: Sequence[Moment],
     camera: Camera,

@@ -6,9 +6,9 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.gl import OVER, Defines, Inputs, State
+from mcubes_gpu.gl import OVER, Defines, GlState, Inputs
 from mcubes_gpu.rendering.legends import Legend
-from mcubes_gpu.rendering.target import Area, Target, drawing_into
+from mcubes_gpu.rendering.target import Area, RenderTarget, drawing_into
 
 _REACH = 0.14  # of the picture's shorter side: how far a pixel looks for what hides its sky
 _THICKNESS = 24  # pixels: a greater step in depth parts two surfaces
@@ -25,7 +25,7 @@ def fading(corners: Floats, to_clip: Floats) -> Inputs:
     return {"fading": (slope, -slope * nearness.max())}
 
 
-def estimate_occlusion(target: Target, projection: Floats, span: float) -> None:
+def estimate_occlusion(target: RenderTarget, projection: Floats, span: float) -> None:
     """From the depths as they are now. `span` is the picture's shorter side, in view space."""
     noisy, blurred = target.occlusion
     inputs = {
@@ -39,24 +39,24 @@ def estimate_occlusion(target: Target, projection: Floats, span: float) -> None:
     _cover(target, blurred, "occlusion_blur", inputs)
 
 
-def compose(target: Target, projection: Floats, layered: Inputs | None) -> None:
+def compose(target: RenderTarget, projection: Floats, layered: Inputs | None) -> None:
     """For a fine target. `layered` is what the translucent layers were drawn with, if any were."""
     inputs = {
         **_unprojecting(target, projection),
         **({} if layered is None else _layers(target, layered)),
-        "colours": target.opaque.color_attachments[0],
+        "colors": target.opaque.color_attachments[0],
         "occlusion": target.occlusion[1].color_attachments[0],
     }
     defines = {"SUPERSAMPLING": target.supersampling} | ({} if layered is None else _TRANSLUCENT)
     _cover(target, target.finished, "compose", inputs, defines)
 
 
-def blend_layers(target: Target, layered: Inputs, area: Area) -> None:
+def blend_layers(target: RenderTarget, layered: Inputs, area: Area) -> None:
     """For any other: the translucent layers go straight over the opaque surfaces."""
     _cover(target, target.opaque, "blend_layers", _layers(target, layered), {}, OVER, area)
 
 
-def lay_over(target: Target, legends: Sequence[Legend]) -> None:
+def lay_over(target: RenderTarget, legends: Sequence[Legend]) -> None:
     framebuffer, height = target.finished, target.size[1]
     for image, left, top in legends:
         texture = target.device.ctx.texture(image.size, 4, image.convert("RGBa").tobytes())
@@ -66,13 +66,13 @@ def lay_over(target: Target, legends: Sequence[Legend]) -> None:
         texture.release()
 
 
-def _layers(target: Target, layered: Inputs) -> Inputs:
+def _layers(target: RenderTarget, layered: Inputs) -> Inputs:
     """For shaders/rendering/layers.glsl."""
     names = ("sums", "nearest_layers", "optical_depths")
     return {**layered, **dict(zip(names, target.layers.color_attachments, strict=True))}
 
 
-def _unprojecting(target: Target, projection: Floats) -> Inputs:
+def _unprojecting(target: RenderTarget, projection: Floats) -> Inputs:
     """For shaders/rendering/unproject.glsl, and for keeping within the textures."""
     (across, down), (width, height) = target.texels, target.size
     to_clip = np.diag([2 / across, 2 / down, 2, 1])
@@ -86,12 +86,12 @@ def _unprojecting(target: Target, projection: Floats) -> Inputs:
 
 
 def _cover(
-    target: Target,
+    target: RenderTarget,
     framebuffer: moderngl.Framebuffer,
     name: str,
     inputs: Inputs,
     defines: Defines = {},
-    blending: State = {},
+    blending: GlState = {},
     area: Area | None = None,
 ) -> None:
     """Run a fragment shader for each pixel of the framebuffer, or of an area."""

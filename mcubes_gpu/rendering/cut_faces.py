@@ -14,13 +14,17 @@ from mcubes_gpu.gl import ADDING
 from mcubes_gpu.marching_cubes.modes import Shading
 from mcubes_gpu.rendering.solids import Solid
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.rendering.target import Target, drawing_into
+from mcubes_gpu.rendering.target import RenderTarget, drawing_into
 
 _STRIP = np.array(list(itertools.product((0, 1), repeat=2)))
 
 
 def draw_cut_face(
-    target: Target, solid: Solid, shading: Shading, corners: Floats, matrices: tuple[Floats, Floats]
+    target: RenderTarget,
+    solid: Solid,
+    shading: Shading,
+    corners: Floats,
+    matrices: tuple[Floats, Floats],
 ) -> None:
     """Into the bound framebuffer. `shading` is the solid's own, and has the plane in view space.
 
@@ -48,7 +52,7 @@ def draw_cut_face(
         **shading.inputs,
         **({} if part else surface.classifier.border()),
         "corners": rectangle @ view @ projection,
-        "paint": (*solid.colour, solid.opacity),
+        "paint": (*solid.color, solid.opacity),
         "crossings": target.crossings.color_attachments[0],
     }
     wanted = ["CUT_FACE", *["LIVE"] * (part is None), *shading.defines.keys() & {"TRANSLUCENT"}]

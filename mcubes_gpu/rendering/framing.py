@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Mesh
-from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.rendering.camera import (
     FRAMING_DISTANCE,
     MAX_ZOOM,

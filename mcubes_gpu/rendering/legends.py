@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from mcubes_gpu.core import Floats, printable
-from mcubes_gpu.core.colours import Colour, ColourScale, hex_colour
 from mcubes_gpu.formats.units import unit_named
+from mcubes_gpu.geometry import Color, ColorScale, hex_color
 
-MAX_COLOUR_BARS = 3
+MAX_COLOR_BARS = 3
 _SYMBOLS = {"angstrom": "Å", "um": "µm"}
 _MAX_TITLE = 40  # characters
 
@@ -24,18 +24,18 @@ class Legend(NamedTuple):
     top: int
 
 
-def colour_bars(scales: Sequence[ColourScale], size: tuple[int, int], ink: Colour) -> list[Legend]:
+def color_bars(scales: Sequence[ColorScale], size: tuple[int, int], ink: Color) -> list[Legend]:
     """Down the right side, one above another. Too many to read are all left out."""
-    if not 0 < len(scales) <= MAX_COLOUR_BARS:
+    if not 0 < len(scales) <= MAX_COLOR_BARS:
         return []
     (width, height), em = size, _em(size)
     each = min(height // len(scales), round(0.7 * height))
-    images = [_colour_bar(scale, each, em, ink) for scale in scales]
+    images = [_color_bar(scale, each, em, ink) for scale in scales]
     left, top = width - em - max(one.width for one in images), (height - each * len(scales)) // 2
     return [Legend(image, left, top + each * number) for number, image in enumerate(images)]
 
 
-def scale_bar(pixel: float, unit: str | None, size: tuple[int, int], ink: Colour) -> Legend:
+def scale_bar(pixel: float, unit: str | None, size: tuple[int, int], ink: Color) -> Legend:
     """At the lower left: a round length, of up to a quarter of the width. `pixel` is one's."""
     most, em = pixel * size[0] / 4, _em(size)
     power = 10.0 ** math.floor(math.log10(most))
@@ -58,7 +58,7 @@ def room_beside(legends: Sequence[Legend], size: tuple[int, int]) -> Floats:
 
 
 @functools.lru_cache(8)
-def _colour_bar(scale: ColourScale, height: int, em: int, ink: Colour) -> Image.Image:
+def _color_bar(scale: ColorScale, height: int, em: int, ink: Color) -> Image.Image:
     from matplotlib.ticker import MaxNLocator
 
     length, gap = max(height - 2 * em, 2), em // 2
@@ -67,38 +67,38 @@ def _colour_bar(scale: ColourScale, height: int, em: int, ink: Colour) -> Image.
     shares = (ticks - scale.low) / (scale.high - scale.low)
     is_on_bar = abs(shares - 0.5) < 0.5 + 1e-6
     marks = list(zip(shares[is_on_bar], _alike(list(map(_number, ticks[is_on_bar]))), strict=True))
-    font, colour = _font(em), hex_colour(ink)
+    font, color = _font(em), hex_color(ink)
     width = em + gap + math.ceil(max((font.getlength(words) for _, words in marks), default=0))
     image, pen = _sheet(width + (2 * em if scale.title else 0), height, ink)
 
-    column = scale.colours(np.linspace(scale.high, scale.low, length))[:, None]
+    column = scale.colors(np.linspace(scale.high, scale.low, length))[:, None]
     image.paste(Image.fromarray(column.repeat(em, axis=1)), (0, em))
     stroke = max(em // 16, 1)
-    pen.rectangle((0, em - stroke, em, em + length + stroke - 1), outline=colour, width=stroke)
+    pen.rectangle((0, em - stroke, em, em + length + stroke - 1), outline=color, width=stroke)
     for share, words in marks:
         y = round(em + (1 - share) * (length - 1))
-        pen.line((em, y, em + gap // 2, y), colour, stroke)
-        pen.text((em + gap, y), words, colour, font, "lm")
+        pen.line((em, y, em + gap // 2, y), color, stroke)
+        pen.text((em + gap, y), words, color, font, "lm")
     if scale.title:
         title, pen = _sheet(height, 3 * em // 2, ink)
-        pen.text((height / 2, 0), _shortened(scale.title, font, height), colour, font, "ma")
+        pen.text((height / 2, 0), _shortened(scale.title, font, height), color, font, "ma")
         image.paste(title.rotate(90, expand=True), (width + gap, 0))
     return image
 
 
 @functools.lru_cache(8)
-def _scale_bar(length: int, words: str, em: int, ink: Colour) -> Image.Image:
+def _scale_bar(length: int, words: str, em: int, ink: Color) -> Image.Image:
     font, thickness = _font(em), max(em // 4, 2)
     width, top = max(length, math.ceil(font.getlength(words))), 3 * em // 2
     image, pen = _sheet(width, top + thickness, ink)
-    pen.text((width / 2, 0), words, hex_colour(ink), font, "ma")
+    pen.text((width / 2, 0), words, hex_color(ink), font, "ma")
     left = (width - length) // 2
-    pen.rectangle((left, top, left + max(length, 1) - 1, top + thickness), hex_colour(ink))
+    pen.rectangle((left, top, left + max(length, 1) - 1, top + thickness), hex_color(ink))
     return image
 
 
-def _sheet(width: int, height: int, ink: Colour) -> tuple[Image.Image, ImageDraw.ImageDraw]:
-    image = Image.new("RGBA", (max(width, 1), max(height, 1)), hex_colour((*ink, 0)))
+def _sheet(width: int, height: int, ink: Color) -> tuple[Image.Image, ImageDraw.ImageDraw]:
+    image = Image.new("RGBA", (max(width, 1), max(height, 1)), hex_color((*ink, 0)))
     return image, ImageDraw.Draw(image)
 
 

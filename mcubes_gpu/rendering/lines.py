@@ -4,14 +4,14 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import Floats, Grid
-from mcubes_gpu.core.colours import Colour
-from mcubes_gpu.core.grid import UNIT_CUBE
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import Color, Grid
+from mcubes_gpu.geometry.grid import UNIT_CUBE
+from mcubes_gpu.rendering.target import RenderTarget
 
 _BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
 _GREY_ON_DARK, _GREY_ON_LIGHT = (0.36, 0.39, 0.45), (0.62, 0.64, 0.68)
-_AXIS_COLOURS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
+_AXIS_COLORS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
 _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, up) to (right, up)
     [(-1, -1, 1, 1), (-1, 1, 1, -1)],
     [(-1, 1, 0, -0.6), (1, 1, -0.7, -1.9)],
@@ -21,7 +21,7 @@ _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, 
 
 def box(grid: Grid, on_light: bool) -> Floats:
     """Vertices in pairs, each a position and a colour."""
-    return _coloured(grid.corners()[_BOX_EDGES], _GREY_ON_LIGHT if on_light else _GREY_ON_DARK)
+    return _colored(grid.corners()[_BOX_EDGES], _GREY_ON_LIGHT if on_light else _GREY_ON_DARK)
 
 
 def axes(corners: Floats, view: Floats) -> Floats:
@@ -30,36 +30,36 @@ def axes(corners: Floats, view: Floats) -> Floats:
     length = 0.16 * np.linalg.norm(np.ptp(corners, axis=0))
     right_and_up = view[:3, :2].T / np.linalg.norm(view[:3, 0])
     parts = []
-    for step, colour, letter in zip(np.eye(3) * length, _AXIS_COLOURS, _LETTERS, strict=True):
+    for step, color, letter in zip(np.eye(3) * length, _AXIS_COLORS, _LETTERS, strict=True):
         strokes = np.reshape(letter, (-1, 2)) @ right_and_up * 0.035 * length
         parts += [
-            _coloured([start, start + step], colour),
-            _coloured(start + 1.15 * step + strokes, colour),
+            _colored([start, start + step], color),
+            _colored(start + 1.15 * step + strokes, color),
         ]
     return np.concatenate(parts)
 
 
-def cell_marker(grid: Grid, cell: tuple[int, int, int], colour: Colour) -> Floats:
+def cell_marker(grid: Grid, cell: tuple[int, int, int], color: Color) -> Floats:
     """A cell's outline, with lines out to the box, since the cell alone may be under a pixel."""
     rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
     outline = np.add(cell, UNIT_CUBE[_BOX_EDGES])
-    return _coloured(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), colour)
+    return _colored(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), color)
 
 
-def outline(low: Floats, high: Floats, colour: Colour) -> Floats:
+def outline(low: Floats, high: Floats, color: Color) -> Floats:
     """Of a box in the world."""
-    return _coloured(low + UNIT_CUBE[_BOX_EDGES] * (high - low), colour)
+    return _colored(low + UNIT_CUBE[_BOX_EDGES] * (high - low), color)
 
 
-def cuboids(grid: Grid, low: Floats, high: Floats, colour: Colour) -> Floats:
+def cuboids(grid: Grid, low: Floats, high: Floats, color: Color) -> Floats:
     """The outlines of boxes between these (N, 3) indices."""
     ends = low[:, None] + UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
-    return _coloured(grid.to_world(ends.reshape(-1, 3)), colour)
+    return _colored(grid.to_world(ends.reshape(-1, 3)), color)
 
 
-def draw_lines(target: Target, vertices: Floats, to_clip: Floats, flags: int) -> None:
+def draw_lines(target: RenderTarget, vertices: Floats, to_clip: Floats, flags: int) -> None:
     # Relative to their first point, so that float32 serves however far out they are.
     device, first = target.device, vertices[0, :3]
     to_clip = np.vstack([to_clip[:3], to_clip[3] + first @ to_clip[:3]])
@@ -70,10 +70,10 @@ def draw_lines(target: Target, vertices: Floats, to_clip: Floats, flags: int) ->
         buffer = arena.buffer(relative.nbytes)
         buffer.orphan()  # the last frame may still be reading it
         buffer.write(relative)
-        with program.reading([(buffer, "3f 3f", "position", "vertex_colour")]) as array:
+        with program.reading([(buffer, "3f 3f", "position", "vertex_color")]) as array:
             array.render(moderngl.LINES, len(relative), instances=target.supersampling**2)
 
 
-def _coloured(points: ArrayLike, colour: Colour) -> Floats:
+def _colored(points: ArrayLike, color: Color) -> Floats:
     rows = np.reshape(points, (-1, 3))
-    return np.hstack([rows, np.broadcast_to(colour, rows.shape)], dtype=np.float64)
+    return np.hstack([rows, np.broadcast_to(color, rows.shape)], dtype=np.float64)

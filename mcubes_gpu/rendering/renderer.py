@@ -9,23 +9,23 @@ from typing import Self
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Floats, Grid
-from mcubes_gpu.core.colours import DEFAULT_COLOUR, ColourScale, as_bytes
-from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import DEFAULT_COLOR, ColorScale, Grid, scale_of
+from mcubes_gpu.geometry.colors import as_bytes
 from mcubes_gpu.gl import LAYERING, Inputs
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.modes import Shading
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.cut_faces import draw_cut_face
-from mcubes_gpu.rendering.legends import Legend, colour_bars, scale_bar
+from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
 from mcubes_gpu.rendering.solids import Batch, Solid, batches, solids_in
 from mcubes_gpu.rendering.spheres import draw_spheres
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 
-_BACK_COLOUR = (0.40, 0.63, 0.79)  # of the back faces of a plain surface
+_BACK_COLOR = (0.40, 0.63, 0.79)  # of the back faces of a plain surface
 _ON_LIGHT, _ON_DARK = (0.72, 0.0), (0.0, 0.10)  # `outline` in shaders/rendering/lighting.glsl
 _RANK_OFFSET = np.array([0.05, 8])  # of depth, as glPolygonOffset takes it
 
@@ -52,12 +52,12 @@ class Picture:
         return np.concatenate([grid.corners() for grid in self.grids])
 
     @property
-    def scales(self) -> list[ColourScale]:
+    def scales(self) -> list[ColorScale]:
         meshes = (mesh for surface, _ in self.surfaces for mesh in surface.finished or ())
         return list(dict.fromkeys(filter(None, map(scale_of, meshes))))
 
     def legends(self, size: tuple[int, int]) -> list[Legend]:
-        legends = colour_bars(self.scales, size, self.overlays.ink)
+        legends = color_bars(self.scales, size, self.overlays.ink)
         if self.overlays.scale_bar:
             pixel = self.camera.span * sphere_around(self.corners)[1] / min(size)
             legends.append(
@@ -65,11 +65,11 @@ class Picture:
             )
         return legends
 
-    def draw(self, target: Target) -> None:
+    def draw(self, target: RenderTarget) -> None:
         for _ in self.drawing(target):
             pass
 
-    def drawing(self, target: Target) -> Iterator[None]:
+    def drawing(self, target: RenderTarget) -> Iterator[None]:
         """`draw`, with pauses where a picture takes many batches."""
         frame = _Frame(self, target)
         balls = [pair for pair in self.surfaces if pair[1].spheres and pair[0].source.particles]
@@ -90,18 +90,18 @@ class Picture:
 class _Frame:
     """A picture on its way into a target."""
 
-    def __init__(self, picture: Picture, target: Target) -> None:
+    def __init__(self, picture: Picture, target: RenderTarget) -> None:
         self._picture, self._target, self._corners = picture, target, picture.corners
         self.matrices = view, projection = picture.camera.matrices(self._corners, target.aspect)
         self._to_clip = view @ projection
 
     def shading(self, style: Style, translucent: bool) -> Shading:
-        colour = as_bytes(style.color or DEFAULT_COLOUR) / 255  # as a command would give it
+        color = as_bytes(style.color or DEFAULT_COLOR) / 255  # as a command would give it
         is_plain = style.color is None and not translucent
         defines = {"PICTURE": 1} | ({"TRANSLUCENT": 1} if translucent else {})
         inputs = {
-            "paint": (*colour, style.opacity),
-            "back_paint": _BACK_COLOUR if is_plain else tuple(0.75 * colour),
+            "paint": (*color, style.opacity),
+            "back_paint": _BACK_COLOR if is_plain else tuple(0.75 * color),
             "outline": _ON_LIGHT if self._picture.overlays.is_light else _ON_DARK,
             **(self._fading() if translucent else {}),
         }
@@ -127,7 +127,7 @@ class _Frame:
             self._draw_batch(batch, self.shading(batch.style, translucent))
 
     def estimate_occlusion(self) -> None:
-        if (target := self._target).fine:
+        if (target := self._target).supersampled:
             composition.estimate_occlusion(target, self.matrices[1], self._picture.camera.span)
             target.opaque.use()
 
@@ -139,9 +139,9 @@ class _Frame:
             box = np.array(list(itertools.product(*zip(low, high, strict=True))))
             layered, area = self._fading(), target.area_around(box, self._to_clip)
             target.layers.use()
-            target.layers.clear(viewport=None if target.fine else area)
+            target.layers.clear(viewport=None if target.supersampled else area)
             self.draw_solids(solids, translucent=True)
-        if target.fine:
+        if target.supersampled:
             composition.compose(target, self.matrices[1], layered)
         elif layered and area:
             composition.blend_layers(target, layered, area)

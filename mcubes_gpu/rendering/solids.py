@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.core.colours import DEFAULT_COLOUR, NO_VALUE, Colour
-from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.geometry import DEFAULT_COLOR, Color, scale_of
+from mcubes_gpu.geometry.colors import NO_VALUE
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.parts import Part
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.style import Style
 
 _MAX_RANK = 8
@@ -25,11 +25,11 @@ class Solid(NamedTuple):
         return self.style.opacity * (self.part.mesh.opacity if self.part else 1)
 
     @property
-    def colour(self) -> Colour:
+    def color(self) -> Color:
         """Of its inside, where a field that colours it was not sampled."""
         if self.part and scale_of(self.part.mesh):
             return NO_VALUE
-        return (self.part and self.part.mesh.color) or self.style.color or DEFAULT_COLOUR
+        return (self.part and self.part.mesh.color) or self.style.color or DEFAULT_COLOR
 
     @property
     def extent(self) -> tuple[Floats, Floats]:
@@ -71,4 +71,4 @@ def batches(solids: Sequence[Solid], translucent: bool) -> Iterator[Batch]:
 def _outwards(solid: Solid) -> tuple[object, ...]:
     settings = solid.surface.settings
     level = settings.level if settings.inside == "below" else -settings.level
-    return level, solid.part.size if solid.part else 0, solid.colour, solid.opacity
+    return level, solid.part.size if solid.part else 0, solid.color, solid.opacity

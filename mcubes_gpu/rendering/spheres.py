@@ -5,19 +5,18 @@ from collections.abc import Iterator
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Floats, clamp32
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.modes import Shading
-from mcubes_gpu.meshing.surface import Surface
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.particles import batches_of
-from mcubes_gpu.sources.threshold import clamp32
 
 _MIN_RADIUS = 0.6  # pixels
 _SHADERS = ("rendering/spheres.vert.glsl", "rendering/spheres.frag.glsl")
 
 
 def draw_spheres(
-    target: Target, surface: Surface, view: Floats, projection: Floats, shading: Shading
+    target: RenderTarget, surface: Surface, view: Floats, projection: Floats, shading: Shading
 ) -> Iterator[None]:
     """Pauses between batches."""
     device, level, particles = surface.device, surface.settings.level, surface.source.particles

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Floats, InputError
-from mcubes_gpu.core.colours import Colour, linear
+from mcubes_gpu.geometry import Color
+from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 
 SHADINGS = ("smooth", "flat", "wireframe")
@@ -51,7 +52,7 @@ class Style:
     shading: str = "smooth"
     clip: Clip | None = None
     spheres: bool = False  # particles one by one, in place of their surface
-    color: Colour | None = None
+    color: Color | None = None
     opacity: float = 1.0
     words_per_node: int | None = None  # colour by the pyramid's nodes of this size
 
@@ -65,7 +66,7 @@ class Lines:
 class Overlays:
     box: bool = False
     scale_bar: bool = False
-    background: Colour = BACKGROUND
+    background: Color = BACKGROUND
     transparent: bool = False
     octree: Lines | None = None
     crop_outline: Lines | None = None
@@ -77,7 +78,7 @@ class Overlays:
         return bool(linear(self.background) @ _LUMINANCE > 0.18)
 
     @property
-    def ink(self) -> Colour:
+    def ink(self) -> Color:
         """A clear picture is taken to be for a white page, unless it was given a background."""
         is_for_paper = self.transparent and self.background == BACKGROUND
         return (0.0, 0.0, 0.0) if self.is_light or is_for_paper else (1.0, 1.0, 1.0)

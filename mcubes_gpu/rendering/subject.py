@@ -4,18 +4,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mcubes_gpu.core import InputError
-from mcubes_gpu.filters.colouring import ColourBy
+from mcubes_gpu.filters.coloring import ColorBy
 from mcubes_gpu.gl import Device, Releasable
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.advice import warn_of_box
 from mcubes_gpu.meshing.extraction import source_of
 from mcubes_gpu.meshing.labels import finished_labels
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.advice import check_style
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import Found, source_from
+from mcubes_gpu.sources.resolve import ParsedInput, source_from
 from mcubes_gpu.sources.subsampling import drawable
 from mcubes_gpu.sources.timepoints import Timepoints
 
@@ -28,7 +28,7 @@ class Moment(NamedTuple):
 class Subject(Releasable):
     """One timepoint is held at a time. The levels stay those of the first."""
 
-    def __init__(self, device: Device, found: Found, options: Options, style: Style) -> None:
+    def __init__(self, device: Device, found: ParsedInput, options: Options, style: Style) -> None:
         source = source_of(found, options)
         check_style(style, source, options)
         warn_of_box(source, options)
@@ -45,11 +45,11 @@ class Subject(Releasable):
     @property
     def chooses_limits(self) -> bool:
         """Whether the ends of its colour scale follow the values of the moment."""
-        return any(isinstance(one, ColourBy) and not one.limits for one in self._options.filters)
+        return any(isinstance(one, ColorBy) and not one.limits for one in self._options.filters)
 
     def fix_limits(self, limits: tuple[float, float]) -> None:
         filters = self._options.filters
-        fixed = (replace(f, limits=limits) if isinstance(f, ColourBy) else f for f in filters)
+        fixed = (replace(f, limits=limits) if isinstance(f, ColorBy) else f for f in filters)
         self._options, self._shown = replace(self._options, filters=tuple(fixed)), None
 
     def show(self, moment: Moment) -> None:

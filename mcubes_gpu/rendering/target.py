@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from mcubes_gpu.core import Floats, InputError, dimensions
-from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.geometry import Color
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.rendering.style import BACKGROUND
 
@@ -19,21 +19,30 @@ Area = tuple[int, int, int, int]  # left, bottom, width and height
 _MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
 
 
-class Target(Releasable):
-    """One that is `fine` has four texels to a pixel, and is to be given ambient occlusion.
+class RenderTarget(Releasable):
+    """One that is `supersampled` has four texels to a pixel, and is to be given ambient occlusion.
 
     Each framebuffer but `opaque` and `finished` is made when it is first used.
     """
 
     def __init__(
-        self, device: Device, size: tuple[int, int], fine: bool = False, transparent: bool = False
+        self,
+        device: Device,
+        size: tuple[int, int],
+        supersampled: bool = False,
+        transparent: bool = False,
     ) -> None:
         side = device.capabilities.texture_side
         if not 0 < min(size) <= max(size) <= side:
             raise InputError(f"A picture may be 1 to {side} pixels a side, not {dimensions(size)}.")
-        self.device, self.size, self.fine, self._transparent = device, size, fine, transparent
+        self.device, self.size, self.supersampled, self._transparent = (
+            device,
+            size,
+            supersampled,
+            transparent,
+        )
         has_room = 2 * max(size) <= side and 4 * math.prod(size) <= _MAX_TEXELS
-        self.supersampling = 2 if fine and has_room else 1
+        self.supersampling = 2 if supersampled and has_room else 1
         self.texels = (self.supersampling * size[0], self.supersampling * size[1])
         self.depths = device.ctx.depth_texture(self.texels)
         self.depths.compare_func, self.depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
@@ -41,7 +50,7 @@ class Target(Releasable):
         try:
             self.opaque = self._framebuffer(self.texels, [(4, "f1")], self.depths)
             # With no depths, which moderngl would copy to the screen as well.
-            if fine:
+            if supersampled:
                 self.finished = self._framebuffer(size, [(4, "f1")])
             else:
                 self.finished = device.ctx.framebuffer(self.opaque.color_attachments)
@@ -80,7 +89,7 @@ class Target(Releasable):
         left, bottom, right, top = map(int, ends.ravel())
         return left, bottom, right - left, top - bottom
 
-    def begin(self, background: Colour = BACKGROUND) -> None:
+    def begin(self, background: Color = BACKGROUND) -> None:
         """Bind `opaque`, and clear it."""
         self.opaque.use()
         self.opaque.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))

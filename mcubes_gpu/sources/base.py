@@ -8,30 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import (
-    Array,
-    Box,
-    Grid,
-    InputError,
-    Mesh,
-    finite,
-    store,
-    suggestion,
-    track,
-    warn,
-)
-from mcubes_gpu.core.box import box_of, grown, overlap
+from mcubes_gpu.core import Array, Box, InputError, finite, suggestion, track, warn
+from mcubes_gpu.core.box import Sides, box_of, grown, overlap
+from mcubes_gpu.fields.parameters import Parameter, Value
+from mcubes_gpu.geometry import Grid, Mesh
 from mcubes_gpu.gl import Device
+from mcubes_gpu.samples.histogram import stored_range
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.options import LiveOptions, Settings, Sigmas
-from mcubes_gpu.sources.parameters import Parameter, Value
 from mcubes_gpu.sources.particles import Particles
-from mcubes_gpu.sources.statistics import stored_range
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import Encoding
+from mcubes_gpu.storage import store
 
 Parts = Generator["Source", None, None]
 Range = tuple[float, float]
-Sides = tuple[int, ...]  # a number of samples for each axis
 
 
 class Storage(NamedTuple):
@@ -54,7 +44,7 @@ class Source(ABC):
         self.textures = 1  # how many `fill` needs at once
         self.storage = Storage(store.blocks_from((1, 1, 1), grid.shape))
         self.parameters: Mapping[str, Parameter] = {}
-        self.idle_parameters: Mapping[str, str] = {}  # that are taken, and why to no effect
+        self.ignored_parameters: Mapping[str, str] = {}  # that are taken, and why to no effect
         self.animated, self.has_resolution = False, True
         self.has_field = False  # between its samples too, for `values_at`
         self.checks_samples = False  # in `fill`, wherever that may wait for the GPU
@@ -193,8 +183,10 @@ class Source(ABC):
     def parameter_values(self, given: Mapping[str, Any]) -> dict[str, Value]:
         """A value for every parameter, from `given` or by default."""
         for name in given.keys() - self.parameters.keys():
-            if name in self.idle_parameters:
-                warn(f"The parameter {name} is ignored: {self.name} {self.idle_parameters[name]}.")
+            if name in self.ignored_parameters:
+                warn(
+                    f"The parameter {name} is ignored: {self.name} {self.ignored_parameters[name]}."
+                )
                 continue
             known = f"It has: {', '.join(self.parameters) or 'none'}."
             hint = suggestion(str(name), self.parameters)

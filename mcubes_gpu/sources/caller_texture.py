@@ -5,12 +5,13 @@ import math
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Grid, InputError, dimensions
+from mcubes_gpu.core import InputError, clamp32, dimensions
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Defines, Inputs, Pass, as_stored, in_use
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import Encoding, clamp32
 
 _SAMPLERS = {"u": "usampler3D", "i": "isampler3D"}  # by the first letter of moderngl's dtype
 _EXACT_SPAN = 1 << 23  # float32 holds every integer within twice this

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Indices, Volume
+from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.core.box import box_of, slices, tiles
+from mcubes_gpu.geometry import Volume
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.calling import Function
 from mcubes_gpu.sources.options import Settings, SourceOptions

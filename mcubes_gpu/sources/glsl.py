@@ -3,55 +3,38 @@
 import functools
 import math
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import SHADERS, Array, Box, InputError
+from mcubes_gpu.core import SHADERS, Array, Box, InputError, clamp32
 from mcubes_gpu.core.box import slices
+from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels, run_over_rows
 from mcubes_gpu.parallel.sparse import as_texels
+from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
+from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
+from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.sources.base import Range, Source
-from mcubes_gpu.sources.lipschitz import TOP_SIDE, Promise, nodes_of
-from mcubes_gpu.sources.nodes import NODE_SIDE, Nodes, centres_box
-from mcubes_gpu.sources.options import DEFAULT_BOUNDS, Bounds, Resolution, Settings, SourceOptions
-from mcubes_gpu.sources.parameters import Parameter
+from mcubes_gpu.sources.options import Settings, SourceOptions
 from mcubes_gpu.sources.search import what_to_try
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import clamp32
 
 _LOOP = re.compile(r"\b(for|while|value_noise|fractal_noise)\b")
 _VERTEX_REACH = math.hypot(2, 1, 1)  # steps, within the box of samples that gives it its normal
 
 
-@dataclass(frozen=True)
-class Definition:
-    """GLSL that defines `float field(vec3 p)`, and what it takes."""
-
-    name: str
-    code: Code
-    parameters: Mapping[str, Parameter]
-    uniforms: Mapping[str, str]  # each parameter's name in the code
-    animated: bool
-    bounds: Bounds = DEFAULT_BOUNDS
-    files: tuple[Path, ...] = ()
-    idle_parameters: Mapping[str, str] = field(default_factory=dict)
-    clocks: tuple[str, ...] = ("time",)  # the uniforms that take the time
-    is_shadertoy: bool = False
-    channels: tuple[str, ...] = ()  # of Shadertoy's that it reads
-
-
 class GlslSource(Source):
     def __init__(
-        self, definition: Definition, options: SourceOptions, promise: Promise | None
+        self, definition: GlslField, options: SourceOptions, promise: LipschitzBound | None
     ) -> None:
         grid, low, high = options.cropped_grid(*options.corners(definition.bounds))
         super().__init__(definition.name, grid)
         self._definition, self.parameters = definition, definition.parameters
         self.animated, self.files = definition.animated, definition.files
-        self.idle_parameters, self.has_field = definition.idle_parameters, True
+        self.ignored_parameters, self.has_field = definition.ignored_parameters, True
         self.is_unframed, self.up = definition.is_shadertoy, "y" if definition.is_shadertoy else "z"
         self._is_cropped = options.crop is not None
         self.checks_samples = _has_loops(definition.code)
@@ -84,7 +67,7 @@ class GlslSource(Source):
 
         def probe(some: Array) -> Array:
             count = len(some)
-            code = Pass("sources/probe.pass.glsl", {"MC_OFFSETS": count}, appendix, count)
+            code = Pass("fields/probe.pass.glsl", {"MC_OFFSETS": count}, appendix, count)
             inputs = {**uniforms, "mc_offsets": some.tolist() if count > 1 else some[0]}
             (values,) = run_over_rows(device, code, inputs, rows, {"mc_values": ("f4", (count,))})
             return values.T

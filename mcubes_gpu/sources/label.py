@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.core.labels import labels_in
-from mcubes_gpu.core.volume import real_values
+from mcubes_gpu.geometry import labels_in, real_values
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import Encoding
 from mcubes_gpu.sources.volume import VolumeSource
 from mcubes_gpu.sources.wrapper import Wrapper
 

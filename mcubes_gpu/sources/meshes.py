@@ -1,18 +1,19 @@
 """Finished meshes, where a picture or the window expects a source."""
 
 from collections.abc import Collection, Mapping, Sequence, ValuesView
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Grid, InputError, Mesh, affine_of
-from mcubes_gpu.core.colours import colour_of, nth_colour, opacity_of
-from mcubes_gpu.core.mesh import changed, extent_of
-from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.core import InputError
 from mcubes_gpu.formats.meshes import named_meshes, shared_frame
+from mcubes_gpu.geometry import Grid, Mesh, affine_of, color_of, extent_of, nth_color, scale_of
+from mcubes_gpu.geometry.colors import opacity_of
+from mcubes_gpu.geometry.mesh import check_mesh
+from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.texture import VolumeTexture
 
 Meshes = Mesh | Collection[Mesh] | Mapping[Any, Mesh]
 
@@ -32,7 +33,7 @@ class MeshSource(Source):
         super().__init__(name, grid)
         self.meshes = _told_apart(meshes) if meshes[1:] else meshes
         self.unit = next((mesh.unit for mesh in solids if mesh.unit), None)  # the others agree
-        self.space = shared_frame([changed(m, unit=m.unit or self.unit) for m in solids], "picture")
+        self.space = shared_frame([replace(m, unit=m.unit or self.unit) for m in solids], "picture")
         self.has_resolution = False
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
@@ -52,24 +53,14 @@ def holds_meshes(given: object) -> bool:
 
 def _checked(mesh: Mesh) -> Mesh:
     """With its arrays as the GPU takes them. A user may have made it, or changed them."""
-    vertices, faces, normals = map(np.asarray, (mesh.vertices, mesh.faces, mesh.normals))
-    if not (vertices.shape == normals.shape and vertices.shape[1:] == faces.shape[1:] == (3,)):
-        raise InputError(
-            f"A mesh's vertices, faces and normals are (V, 3), (F, 3) and (V, 3), not "
-            f"{vertices.shape}, {faces.shape} and {normals.shape}."
-        )
-    if not np.isfinite(vertices).all():
-        raise InputError("A mesh cannot be drawn unless all its vertices are finite.")
-    if len(faces) and not (
-        faces.dtype.kind in "iu" and 0 <= faces.min() <= faces.max() < len(normals)
-    ):
-        raise InputError(f"A mesh's faces must number its {len(vertices):,} vertices, from 0.")
-    return changed(
+    check_mesh(mesh := replace(mesh))
+    vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
+    return replace(
         mesh,
         vertices=np.ascontiguousarray(vertices, np.result_type(vertices, np.float32)),
         faces=np.ascontiguousarray(faces, np.int32),
         normals=np.ascontiguousarray(normals, np.float32),
-        color=None if mesh.color is None else colour_of(mesh.color),
+        color=None if mesh.color is None else color_of(mesh.color),
         opacity=opacity_of(mesh.opacity),
     )
 
@@ -77,5 +68,5 @@ def _checked(mesh: Mesh) -> Mesh:
 def _told_apart(meshes: Sequence[Mesh]) -> list[Mesh]:
     """Those with no colour get one each, by falling area, and so whatever their order."""
     plain = [mesh for mesh in meshes if mesh.color is None and scale_of(mesh) is None]
-    colours = {m: nth_colour(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
-    return [changed(mesh, color=colours.get(mesh, mesh.color)) for mesh in meshes]
+    colors = {m: nth_color(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
+    return [replace(mesh, color=colors.get(mesh, mesh.color)) for mesh in meshes]

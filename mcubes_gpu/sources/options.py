@@ -1,22 +1,20 @@
 """What a user can say about a source: what it is opened with, and what can change after that."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcubes_gpu.core import Floats, Grid, InputError, bounding_corners, finite, one_of
-from mcubes_gpu.core.cropping import block_holding, crop_corners, part_of
+from mcubes_gpu.core import Floats, InputError, finite, one_of
 from mcubes_gpu.formats.units import known_unit
 from mcubes_gpu.formats.volumes.options import ReadOptions
-
-Resolution = int | Sequence[int]
-Bounds = Sequence[float | Sequence[float]]
+from mcubes_gpu.geometry import Bounds, Grid, Resolution, bounding_corners
+from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of
+from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
 
 SIDES = ("above", "below")
 DEFAULT_TOPOLOGY, TRILINEAR = TOPOLOGIES = ("separate", "trilinear")
 DEFAULT_RESOLUTION = 128
-DEFAULT_BOUNDS = (-1.0, 1.0)
 MAX_BLUR_SIGMA = 1000
 _SIGMAS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:sigmas?|σ)", re.IGNORECASE)
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, track
-from mcubes_gpu.core.lazy import in_memory
 from mcubes_gpu.formats.particles import read_particles
 from mcubes_gpu.formats.particles.columns import Columns
-from mcubes_gpu.formats.particles.table import Batch
+from mcubes_gpu.formats.particles.table import ParticleRows
+from mcubes_gpu.storage.lazy import in_memory
 
 BATCH = 1 << 18
 _MAX_IN_MEMORY = 1 << 21  # particles of a stream; the rest go to a temporary file
@@ -29,14 +29,13 @@ class Particles:
             as many particles spread evenly over their box.
     """
 
-    _layout: Columns | None = None  # of their file
-
     def __init__(
         self,
         positions: ArrayLike | Iterable[ArrayLike] | str | os.PathLike[str],
         radius: ArrayLike | None = None,
     ) -> None:
         self._radius: Any = None
+        self._layout: Columns | None = None  # of their file
         radius = None if radius is None else _array("radius", radius)
         if radius is not None and np.ndim(radius) == 0:
             self._radius = finite("radius", radius)
@@ -81,7 +80,7 @@ class Particles:
     def __repr__(self) -> str:
         return f"<Particles: {self._count:,}>"
 
-    def _noted(self, batch: Batch) -> Array:
+    def _noted(self, batch: ParticleRows) -> Array:
         self._layout = batch.columns
         return batch.rows
 
@@ -128,7 +127,7 @@ def layout_of(particles: Particles) -> Columns | None:
     return particles._layout
 
 
-def extent_of(particles: Particles) -> tuple[Floats, Floats]:
+def box_around(particles: Particles) -> tuple[Floats, Floats]:
     """The corners of a box that holds every ball."""
     if not len(particles):
         return -np.ones(3), np.ones(3)

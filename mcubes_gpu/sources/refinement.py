@@ -1,4 +1,4 @@
-"""Calling a Python function from coarse to fine, as sources/lipschitz.py allows.
+"""Calling a Python function from coarse to fine, as samples/lipschitz.py allows.
 
 Nodes are halved until every sample's side of the level is known. Then only those samples are
 evaluated that a vertex reads: the ends of the crossed edges, and their neighbours.
@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Box, Floats, Indices, InputError
-from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices
+from mcubes_gpu.core.box import Sides, box_of, grown, overlap, shape_of, slices
 from mcubes_gpu.gl import Device
-from mcubes_gpu.sources.base import Parts, Range, Sides, Source
+from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.sources.base import Parts, Range, Source
 from mcubes_gpu.sources.function import FunctionSource, Values
-from mcubes_gpu.sources.lipschitz import TOP_SIDE, Promise, nodes_of
 from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.texture import VolumeTexture
 from mcubes_gpu.sources.wrapper import Wrapper
 
 
 @dataclass(eq=False)
 class Refined(Wrapper):
     inner: FunctionSource
-    promise: Promise
+    promise: LipschitzBound
     skips_samples = True
 
     def __post_init__(self) -> None:
@@ -75,7 +75,7 @@ class _NearValues:
 
     dtype = Values.dtype
 
-    def __init__(self, source: FunctionSource, promise: Promise, level: float) -> None:
+    def __init__(self, source: FunctionSource, promise: LipschitzBound, level: float) -> None:
         self._values, self._grid, self.shape = source.values, source.grid, source.grid.shape
         self._promise, self._level = promise, level
 

@@ -11,31 +11,33 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import InputError, Volume, built_in_scenes, suggestion
-from mcubes_gpu.core.labels import own_samples
-from mcubes_gpu.core.store import is_lazy
-from mcubes_gpu.core.volume import as_samples, library_of, with_data
+from mcubes_gpu.core import InputError, built_in_scenes, suggestion
+from mcubes_gpu.fields.formula import read_formula
+from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.fields.scene import is_glsl, parse_scene, read_scene
 from mcubes_gpu.formats.particles import holds_particles
 from mcubes_gpu.formats.units import stated_unit
 from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume, with_data
+from mcubes_gpu.geometry.segments import own_samples
+from mcubes_gpu.geometry.volume import as_samples, library_of
+from mcubes_gpu.samples.blur import Blurred, blur_reach
+from mcubes_gpu.samples.lipschitz import LipschitzBound
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.blur import Blurred, blur_reach
 from mcubes_gpu.sources.caller_texture import TextureSource, checked_texture
-from mcubes_gpu.sources.formula import read_formula
 from mcubes_gpu.sources.function import FunctionSource
-from mcubes_gpu.sources.glsl import Definition, GlslSource
+from mcubes_gpu.sources.glsl import GlslSource
 from mcubes_gpu.sources.label import Labelled
-from mcubes_gpu.sources.lipschitz import Promise
 from mcubes_gpu.sources.meshes import MeshSource
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.refinement import Refined
-from mcubes_gpu.sources.scene import is_glsl, parse_scene, read_scene
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.volume import VolumeSource
 from mcubes_gpu.sources.wrapper import Closed
+from mcubes_gpu.storage.store import is_lazy
 
 _InMemory = Volume | Particles | moderngl.Texture3D | Callable[..., Any]
 SourceLike = str | os.PathLike[str] | _InMemory | ArrayLike
@@ -45,10 +47,10 @@ _EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|
 _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 
 
-class Found(NamedTuple):
+class ParsedInput(NamedTuple):
     """What has been read or parsed already."""
 
-    content: _InMemory | Definition | MeshSource
+    content: _InMemory | GlslField | MeshSource
     name: str = ""  # where the content has none of its own
     inputs: tuple[Path, ...] = ()  # the files that it was read from
 
@@ -62,25 +64,25 @@ class Found(NamedTuple):
 
 def find_source(
     given: SourceLike, options: SourceOptions, ctx: moderngl.Context | None = None
-) -> Found:
+) -> ParsedInput:
     """Read or parse what the user gave. `ctx` is the caller's, where that is to be used."""
     if isinstance(given, str | os.PathLike):
         return _read(given, options)
     if hasattr(given, "mglo"):
-        return Found(checked_texture(given, ctx))
+        return ParsedInput(checked_texture(given, ctx))
     if callable(given):
-        return Found(given)
+        return ParsedInput(given)
     if isinstance(given, Particles):
-        return Found(given, "particles")
+        return ParsedInput(given, "particles")
     if library_of(given):
-        return Found(image_volume(given), "image")
-    return Found(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
+        return ParsedInput(image_volume(given), "image")
+    return ParsedInput(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
-def with_samples(found: Found, array: Any) -> Found:
+def with_samples(found: ParsedInput, array: Any) -> ParsedInput:
     """With an array's samples in place of its own, or with none given, as it now is."""
     content = found.content
-    if isinstance(content, Definition | Particles):
+    if isinstance(content, GlslField | Particles):
         raise InputError(
             "update is for a texture, an array or a function. A scene or a formula changes with "
             "its time and params, and other particles take a new Isosurface."
@@ -103,7 +105,7 @@ def with_samples(found: Found, array: Any) -> Found:
     return found._replace(content=with_data(content, array))
 
 
-def source_from(found: Found, options: SourceOptions, level: float = 0) -> Source:
+def source_from(found: ParsedInput, options: SourceOptions, level: float = 0) -> Source:
     """This reads no file. The default bounds of particles make room for `level`."""
     source = _innermost(found, options, level)
     source.unit = stated_unit(source.unit, options.unit)
@@ -116,7 +118,7 @@ def source_from(found: Found, options: SourceOptions, level: float = 0) -> Sourc
     return Closed(source) if options.closed else source
 
 
-def segmentation(found: Found, options: SourceOptions) -> Volume:
+def segmentation(found: ParsedInput, options: SourceOptions) -> Volume:
     if not isinstance(found.content, Volume):
         raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
     return _cropped(found.content, options)
@@ -140,7 +142,7 @@ def _array(given: Any) -> Any:
     )
 
 
-def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
+def _innermost(found: ParsedInput, options: SourceOptions, level: float) -> Source:
     content, name, _ = found
     if isinstance(content, MeshSource):
         return content
@@ -166,35 +168,35 @@ def _innermost(found: Found, options: SourceOptions, level: float) -> Source:
         return TextureSource(content, options)
     # A blur takes in a cube of samples, around a surface that it may have moved.
     margin = 2 * blur_reach(options.blur) + 2 if options.blur else 0
-    promise = None if options.lipschitz is None else Promise(options.lipschitz, margin)
-    if isinstance(content, Definition):
+    promise = None if options.lipschitz is None else LipschitzBound(options.lipschitz, margin)
+    if isinstance(content, GlslField):
         return GlslSource(content, options, promise)
     function = FunctionSource(content, options)
     return function if promise is None else Refined(function, promise)
 
 
-def _read(given: str | os.PathLike[str], options: SourceOptions) -> Found:
+def _read(given: str | os.PathLike[str], options: SourceOptions) -> ParsedInput:
     if isinstance(given, str) and given in built_in_scenes():
-        return Found(read_scene(built_in_scenes()[given]))
+        return ParsedInput(read_scene(built_in_scenes()[given]))
     text = os.fspath(given)
     path = Path(os.path.expanduser(text))
     if text and os.path.exists(path):
         if path.suffix.lower() in _SCENE_SUFFIXES:
-            return Found(scene := read_scene(path), inputs=scene.files)
+            return ParsedInput(scene := read_scene(path), inputs=scene.files)
         if holds_particles(path):
-            return Found(Particles(path, options.radius), path.name, (path,))
+            return ParsedInput(Particles(path, options.radius), path.name, (path,))
         if options.radius is not None:
             raise InputError(f"--radius is for particles, and {path} is no file of particles.")
         volume = read_volume(path, options.reading or ReadOptions())
-        return Found(volume, path.resolve().name, volume._provenance.files)
+        return ParsedInput(volume, path.resolve().name, volume._provenance.files)
 
     if isinstance(given, str) and is_glsl(text):
-        return Found(scene := parse_scene(text), inputs=scene.files)
+        return ParsedInput(scene := parse_scene(text), inputs=scene.files)
     hint = suggestion(text, built_in_scenes()) if len(text) < 100 else ""
     if not isinstance(given, str) or (_EXTENSION.search(text) and not re.search(r"[=^*]", text)):
         raise InputError(f"The file {text} does not exist.{hint}")
     if _COORDINATE.search(text):
-        return Found(read_formula(text))
+        return ParsedInput(read_formula(text))
     hint = hint or f" The scenes are {', '.join(built_in_scenes())}."
     raise InputError(
         f"{text[:100]!r} is not a built-in scene, an existing file or a formula in x, y, z.{hint}"

@@ -5,17 +5,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Grid, InputError, Volume, store, track
-from mcubes_gpu.core.volume import grid_of, real_values
+from mcubes_gpu.core import Array, Floats, InputError, track
+from mcubes_gpu.geometry import Grid, Volume, grid_of, real_values
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.options import LiveOptions, SourceOptions
-from mcubes_gpu.sources.resolve import Found, source_from
+from mcubes_gpu.sources.resolve import ParsedInput, source_from
+from mcubes_gpu.storage import store
 
 _CHUNK = 1 << 16  # points at a time
 _HAIR = 1e-3  # of a cell. A cap's vertices are on the outermost samples, but for rounding.
 
 
-def values_at(found: Found, points: Array, time: float, open_device: Callable[[], Device]) -> Array:
+def values_at(
+    found: ParsedInput, points: Array, time: float, open_device: Callable[[], Device]
+) -> Array:
     """At (n, 3) points. A volume is interpolated, and is NaN outside. A field is evaluated."""
     if isinstance(found.content, Volume):
         return _interpolated(found.content, points)

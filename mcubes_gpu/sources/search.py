@@ -10,9 +10,10 @@ from collections.abc import Callable
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError
+from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.gl import Device
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_RESOLUTION, Bounds, Resolution, Settings
+from mcubes_gpu.sources.options import DEFAULT_RESOLUTION, Settings
 
 _SCALES = 2.0 ** np.arange(9)  # of the bounds that were tried
 _SEEDS, _STEPS = 256, 16  # at each scale

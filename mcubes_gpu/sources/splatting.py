@@ -7,15 +7,16 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Box, InputError, bounding_corners
+from mcubes_gpu.core import Box, InputError, clamp32
+from mcubes_gpu.geometry import bounding_corners
 from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.options import Settings, SourceOptions
-from mcubes_gpu.sources.particles import Particles, batches_of, extent_of, layout_of
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import Encoding, clamp32
+from mcubes_gpu.sources.particles import Particles, batches_of, box_around, layout_of
 
 _BAND = 2.0  # cells: as far from the surface as a normal looks
 _SLAB_SAMPLES = 1 << 25
@@ -33,7 +34,7 @@ class ParticleSource(Source):
         self, name: str, particles: Particles, options: SourceOptions, level: float
     ) -> None:
         if options.bounds is None:  # some steps beyond the surface, so that it is closed
-            (low, high), reach = extent_of(particles), max(level, 0)
+            (low, high), reach = box_around(particles), max(level, 0)
             low, high = bounding_corners((low - reach, high + reach))
             room = (2 * _BAND if options.blur else 1) * options.grid(low, high).axes.diagonal()
             low, high = low - room, high + room

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Volume, store
-from mcubes_gpu.core.volume import with_data
+from mcubes_gpu.core.box import Sides
+from mcubes_gpu.geometry import Volume, with_data
 from mcubes_gpu.gl import Capabilities
-from mcubes_gpu.sources.base import Range, Sides, Source
-from mcubes_gpu.sources.texture import texel_counts
+from mcubes_gpu.samples.texture import texel_counts
+from mcubes_gpu.sources.base import Range, Source
 from mcubes_gpu.sources.wrapper import Wrapper
+from mcubes_gpu.storage import store
 
 MAX_DRAWN_BYTES = 1 << 30  # of samples on the device
 

@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Volume, coordinates, store
-from mcubes_gpu.core.box import slices
-from mcubes_gpu.core.lazy import mapping_of
-from mcubes_gpu.core.volume import grid_of, is_scaled, real_values, with_data
+from mcubes_gpu.core import Box, coordinates
+from mcubes_gpu.core.box import Sides, slices
+from mcubes_gpu.geometry import Volume, grid_of, is_scaled, real_values, with_data
 from mcubes_gpu.gl import Device
-from mcubes_gpu.sources import levels
-from mcubes_gpu.sources.base import Parts, Range, Sides, Source, Storage
-from mcubes_gpu.sources.differences import upload_differences
+from mcubes_gpu.samples import statistics
+from mcubes_gpu.samples.differences import upload_differences
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.threshold import Encoding
+from mcubes_gpu.sources.base import Parts, Range, Source, Storage
 from mcubes_gpu.sources.options import Settings, Sigmas
-from mcubes_gpu.sources.reading import Reader, for_worker, read_ahead
 from mcubes_gpu.sources.subsampling import every
-from mcubes_gpu.sources.texture import VolumeTexture
-from mcubes_gpu.sources.threshold import Encoding
+from mcubes_gpu.storage import store
+from mcubes_gpu.storage.halos import BrickReader, read_ahead
+from mcubes_gpu.storage.lazy import mapping_of
+from mcubes_gpu.storage.portable import for_worker
 
 
 class VolumeSource(Source):
@@ -59,7 +61,7 @@ class VolumeSource(Source):
         volume = self.volume
         scaling = f", times {volume.scale:g} plus {volume.offset:g}" if is_scaled(volume) else ""
         uneven = "" if self.grid.slice_shifts is None else ", on average: the slices are uneven"
-        low, high, mean, deviation = levels.summary(volume)
+        low, high, mean, deviation = statistics.summary(volume)
         return {
             "type": self._stored.name + scaling,
             "spacing": coordinates(volume.spacing) + uneven,
@@ -79,16 +81,16 @@ class VolumeSource(Source):
 
     def default_level(self) -> float:
         if self._default_level is None:
-            self._default_level = levels.default_level(self.volume)
+            self._default_level = statistics.default_level(self.volume)
         return self._default_level
 
     def mean_and_deviation(self) -> Range:
         if self._mean_and_deviation is None:
-            self._mean_and_deviation = levels.summary(self.volume)[2:]
+            self._mean_and_deviation = statistics.summary(self.volume)[2:]
         return self._mean_and_deviation
 
     def lobe_level(self) -> float:
-        self._lobe_level = self._lobe_level or levels.lobe_level(self.volume)
+        self._lobe_level = self._lobe_level or statistics.lobe_level(self.volume)
         return self._lobe_level
 
     def default_inside(self) -> str:
@@ -102,14 +104,14 @@ class VolumeSource(Source):
         stored = (store.read(self.volume.data, box).item() for box in corners)
         if not all(real_values(self.volume, value) >= level for value in stored):
             return False
-        return self.storage.is_lazy or levels.value_range(self.volume)[0] < level
+        return self.storage.is_lazy or statistics.value_range(self.volume)[0] < level
 
     def load(self) -> None:
         if store.is_lazy(data := self.volume.data):
             self.volume = with_data(self.volume, store.read(data, self._held, self._stored))
 
     def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
-        reader = Reader(self.volume.data, self._stored, steps, halo)
+        reader = BrickReader(self.volume.data, self._stored, steps, halo)
         ready = map(reader.read, boxes) if self.calls_back else read_ahead(reader, boxes)
         return (self.holding(box, data) for box, data in zip(boxes, ready, strict=True))
 
@@ -129,7 +131,7 @@ class VolumeSource(Source):
     def value_range(
         self, open_device: Callable[[], Device], boxes: Sequence[Box], settings: Settings
     ) -> Range:
-        return levels.value_range(self.volume)
+        return statistics.value_range(self.volume)
 
 
 def _exact_type(dtype: np.dtype[Any], data: Any) -> Any:

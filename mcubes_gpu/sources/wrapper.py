@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mcubes_gpu.core import Box
-from mcubes_gpu.core.box import grown
-from mcubes_gpu.sources.base import Parts, Sides, Source
+from mcubes_gpu.core.box import Sides, grown
+from mcubes_gpu.sources.base import Parts, Source
 from mcubes_gpu.sources.options import Settings
 
 

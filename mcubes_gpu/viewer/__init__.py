@@ -1,4 +1,4 @@
-"""The window. What it shows is a `State`, which works and is tested without one.
+"""The window. What it shows is a `ViewerState`, which works and is tested without one.
 
 `Display` draws a state when it has changed, `Readings` measures it without waiting for the GPU,
 and the panel is a view of both that keeps next to nothing of its own.
@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcubes_gpu.core import one_of, warn
+from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.sources.meshes import Meshes, holds_meshes
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Bounds, Resolution
+from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.resolve import SourceLike
 
 __all__: list[str] = []

@@ -11,7 +11,7 @@ from mcubes_gpu.sources.meshes import Meshes
 from mcubes_gpu.sources.resolve import SourceLike
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State, ViewerOptions
+from mcubes_gpu.viewer.state import ViewerOptions, ViewerState
 from mcubes_gpu.viewer.window import open_window
 
 _TICK = 1 / 60
@@ -34,14 +34,14 @@ def opened(source: SourceLike | Meshes, options: Options, start: ViewerOptions) 
     loaded = Loaded.of(source, options)  # a bad source is worth hearing of even with no display
     with (
         open_window(start.size) as window,
-        contextlib.closing(State(Device(window.ctx), loaded, start)) as state,
+        contextlib.closing(ViewerState(Device(window.ctx), loaded, start)) as state,
         contextlib.closing(App(window, state)) as app,
     ):
         yield app
 
 
 class App:
-    def __init__(self, window: Any, state: State) -> None:
+    def __init__(self, window: Any, state: ViewerState) -> None:
         # These link X11, which a machine with no display may lack.
         from mcubes_gpu.viewer.events import Events
         from mcubes_gpu.viewer.gui import Gui

@@ -7,16 +7,16 @@ from dataclasses import replace
 import moderngl
 from PIL import Image
 
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.framing import Extent
 from mcubes_gpu.rendering.style import Overlays
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.viewer.inspector import Inspector
 from mcubes_gpu.viewer.octree import Octree
 from mcubes_gpu.viewer.readback import AsyncReadback
 from mcubes_gpu.viewer.readings import Readings
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 from mcubes_gpu.viewer.stopwatch import Stopwatch
 
 _DRAWING_TIME = 0.03  # seconds a frame
@@ -26,7 +26,7 @@ _SETTLED = 0.25  # seconds without a change
 class Display:
     """On a software renderer, antialiasing and ambient occlusion wait for a still picture."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ViewerState) -> None:
         self._state, self._readback = state, AsyncReadback(state.device)
         self.stopwatch = Stopwatch(self._readback)
         self.readings = Readings(state, self._readback)
@@ -34,8 +34,8 @@ class Display:
         self.octree = Octree(state, self._readback)
         self.size = (0, 0)
         self._unfinished: Iterator[None] | None = None
-        self._targets: list[Target] = []  # the one for change, and the one for rest
-        self._shown: Target | None = None
+        self._targets: list[RenderTarget] = []  # the one for change, and the one for rest
+        self._shown: RenderTarget | None = None
         self._subject: object = None
         self._timed: object = None
         self._changed = 0.0
@@ -124,7 +124,7 @@ class Display:
             state.set_mode(DEFAULT_MODE)
             raise
 
-    def _start_drawing(self, target: Target) -> None:
+    def _start_drawing(self, target: RenderTarget) -> None:
         self._shown = target
         self._unfinished = self._state.picture.drawing(target)
         self._draw_more()
@@ -141,7 +141,7 @@ class Display:
     def _resize(self, size: tuple[int, int]) -> None:
         device = self._state.device
         qualities = (False, True) if device.capabilities.software else (True,)
-        targets = [Target(device, size, fine) for fine in qualities]
+        targets = [RenderTarget(device, size, supersampled) for supersampled in qualities]
         for target in self._targets:
             target.release()
         self.size, self._targets, self._shown = size, targets, None

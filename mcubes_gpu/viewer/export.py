@@ -11,52 +11,51 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import InputError, Mesh, built_in_scenes, protect, unused, warned_to
-from mcubes_gpu.core.colours import hex_colour
-from mcubes_gpu.core.shading import is_painted
-from mcubes_gpu.flags import spell
-from mcubes_gpu.formats.meshes import check_holds_parts
-from mcubes_gpu.formats.pictures import write_frames
-from mcubes_gpu.meshing.export import (
+from mcubes_gpu.core import InputError, built_in_scenes, protect, unused, warned_to
+from mcubes_gpu.export.files import (
     ExportOptions,
     check_holds_surfaces,
     export_meshes,
     export_source,
 )
+from mcubes_gpu.flags import spell
+from mcubes_gpu.formats.meshes import check_holds_parts
+from mcubes_gpu.formats.pictures import write_frames
+from mcubes_gpu.geometry import Mesh, hex_color, is_painted
 from mcubes_gpu.meshing.levels import Level, painted
 from mcubes_gpu.rendering.style import BACKGROUND
 from mcubes_gpu.viewer.loading import Task
-from mcubes_gpu.viewer.state import Message, State
+from mcubes_gpu.viewer.state import Message, ViewerState
 
 _BOXES = ("bounds", "crop")
 
 
-def suggested_name(state: State, suffix: str) -> str:
+def suggested_name(state: ViewerState, suffix: str) -> str:
     stem = state.source.name.split(".")[0]
     is_file = os.path.exists(state.loaded.typed or "")
     return (stem if stem and (is_file or re.fullmatch(r"[\w-]+", stem)) else "surface") + suffix
 
 
-def suggested_mesh_name(state: State) -> str:
+def suggested_mesh_name(state: ViewerState) -> str:
     return suggested_name(state, ".stl" if _is_plain(state) else ".glb")
 
 
-def _is_plain(state: State) -> bool:
+def _is_plain(state: ViewerState) -> bool:
     """Whether it is one surface with no colours."""
     options, meshes = state.options, state.source.meshes or ()
-    coloured = (
+    colored = (
         options.labels.all_labels or options.levels.flag or options.arguments().get("color_by")
     )
-    return not (coloured or any(map(is_painted, meshes)))
+    return not (colored or any(map(is_painted, meshes)))
 
 
-def save_screenshot(state: State, picture: Image.Image) -> None:
+def save_screenshot(state: ViewerState, picture: Image.Image) -> None:
     path = unused(Path(suggested_name(state, ".png")))
     write_frames(path, iter([picture]))
     state.message = Message(f"Saved {path.absolute()}")
 
 
-def save_mesh(state: State, path: Path, overwrite: bool = False) -> None:
+def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
     file = ExportOptions(path.absolute())
     protect(state.loaded.found.inputs, path)
     if os.path.lexists(path) and not overwrite:
@@ -91,7 +90,7 @@ def _write(
     return export_meshes(meshes, file)
 
 
-def command_line(state: State, verb: str = "view") -> str | None:
+def command_line(state: ViewerState, verb: str = "view") -> str | None:
     """None for an array or a function, which no command can name."""
     typed = state.loaded.typed
     if typed is None:
@@ -116,7 +115,7 @@ def command_line(state: State, verb: str = "view") -> str | None:
         **vars(state.camera),
         "level": given["level"] if has_level else None,
         "inside": given["inside"] if is_sided else None,
-        "background": None if (own := state.overlays.background) == BACKGROUND else hex_colour(own),
+        "background": None if (own := state.overlays.background) == BACKGROUND else hex_color(own),
         "time": given["time"] if source.animated else None,
         "params": {n: v for n, v in given["params"].items() if v != source.parameters[n].default},
         **{box: [np.broadcast_to(end, 3) for end in given[box]] for box in _BOXES if given[box]},

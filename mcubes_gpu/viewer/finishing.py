@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mcubes_gpu.core import Mesh
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.labels import finished_labels, for_labels
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.sources.resolve import ParsedInput
 from mcubes_gpu.viewer.loading import Task
 
 
@@ -41,7 +41,7 @@ class Finisher:
         self._begun: tuple[object, ...] = ()
 
     def advance(
-        self, surfaces: LevelSurfaces, found: Found, options: Options, moving: bool
+        self, surfaces: LevelSurfaces, found: ParsedInput, options: Options, moving: bool
     ) -> None:
         wanted = _recipe(surfaces, options)
         if wanted != self._wanted:
@@ -65,7 +65,7 @@ class Finisher:
             self.task = Task(title, work, show, surfaces.members[0].calls_back)
 
     def work(
-        self, surfaces: LevelSurfaces, found: Found, options: Options
+        self, surfaces: LevelSurfaces, found: ParsedInput, options: Options
     ) -> Callable[[], list[Mesh]]:
         """What gives the finished meshes, on any thread."""
         if (result := self.result) and self._wanted == _recipe(surfaces, options):

@@ -49,7 +49,7 @@ class Gui:
             self._serve(texture)
         program = self._device.program("viewer/gui.vert.glsl", "viewer/gui.frag.glsl")
         program.bind({"display_size": tuple(self.io.display_size)})
-        content = [(self._vertices, "2f 2f 4f1", "position", "place", "vertex_colour")]
+        content = [(self._vertices, "2f 2f 4f1", "position", "place", "vertex_color")]
         with self._device.canvas.bound(moderngl.BLEND):
             for commands in imgui.get_draw_data().cmd_lists:
                 _upload(self._vertices, commands.vtx_buffer, imgui.VERTEX_SIZE)

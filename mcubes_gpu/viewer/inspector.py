@@ -8,7 +8,7 @@ import numpy as np
 from mcubes_gpu.gl import Arena, Pass
 from mcubes_gpu.parallel.pyramid import FAN_OUT, tier_start
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 MAP_SIDE = 64
 MAX_TIERS = 16
@@ -32,10 +32,10 @@ class Traversal(NamedTuple):
 
 
 class Inspector:
-    def __init__(self, state: State, readback: AsyncReadback) -> None:
+    def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state
         self.is_open = False
-        self.colouring = True
+        self.coloring = True
         self.tier, self.triangle = 2, 0
         self.traversal: Traversal | None = None
         self.heat_maps = state.device.ctx.texture((MAP_SIDE * MAX_TIERS, MAP_SIDE), 4)
@@ -53,7 +53,7 @@ class Inspector:
         """Put the chosen tier and the chosen triangle's cell into the picture."""
         self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
         words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier)
-        self._state.restyle(words_per_node=words if self.is_open and self.colouring else None)
+        self._state.restyle(words_per_node=words if self.is_open and self.coloring else None)
         marked = self.traversal.cell if self.is_open and self.traversal else None
         self._state.overlay(marked_cell=marked)
 

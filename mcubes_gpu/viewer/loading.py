@@ -8,9 +8,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcubes_gpu.core import Grid, reported_to, warned_to
+from mcubes_gpu.core import reported_to, warned_to
 from mcubes_gpu.core.worker import settle
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.marching_cubes.classifier import check_limits
 from mcubes_gpu.meshing.extraction import find_shown, source_of
@@ -18,14 +19,14 @@ from mcubes_gpu.meshing.labels import Labels
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.meshes import Meshes
-from mcubes_gpu.sources.resolve import Found, SourceLike, source_from
+from mcubes_gpu.sources.resolve import ParsedInput, SourceLike, source_from
 from mcubes_gpu.sources.subsampling import drawable
 
 
 @dataclass(frozen=True)
 class Loaded:
     typed: str | None  # what would open it from a command line
-    found: Found  # what opens it again without reading a file
+    found: ParsedInput  # what opens it again without reading a file
     options: Options  # as it was opened: the live ones and the filters may have changed since
     source: Source
 
@@ -47,7 +48,7 @@ class Loaded:
     def timepoint(self) -> int:
         return (self.options.source.reading or ReadOptions()).timepoint
 
-    def at_timepoint(self, timepoint: int, found: Found) -> "Loaded":
+    def at_timepoint(self, timepoint: int, found: ParsedInput) -> "Loaded":
         reading = replace(self.options.source.reading or ReadOptions(), timepoint=timepoint)
         return replace(self, found=found).changed(reading=reading)
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Grid, Mask
+from mcubes_gpu.core import Box, Mask
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Arena, Pass
-from mcubes_gpu.parallel import regions
+from mcubes_gpu.parallel.spatial import regions
 from mcubes_gpu.rendering.lines import cuboids
 from mcubes_gpu.rendering.style import Lines
 from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 _MAX_BLOCKS = 16  # a side
 _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
@@ -18,7 +19,7 @@ _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 class Octree:
     """The blocks are read late, and the trees are made beside the window, so no frame waits."""
 
-    def __init__(self, state: State, readback: AsyncReadback) -> None:
+    def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state
         self.is_shown = False
         self._probe = Probe(readback, interval=0.3)
@@ -67,9 +68,9 @@ class Octree:
 
 def _outlines(occupied: Mask, side: int, grid: Grid, box: Box) -> Lines:
     parts = []
-    for mask, colour in ((occupied, _OCCUPIED), (~occupied, _EMPTY)):
+    for mask, color in ((occupied, _OCCUPIED), (~occupied, _EMPTY)):
         origins, sizes = regions(mask)
         low = origins * side + [extent.start for extent in box]
         ends = np.clip([low, low + side * sizes[:, None]], 0, np.subtract(grid.shape, 1))
-        parts.append(cuboids(grid, ends[0], ends[1], colour))
+        parts.append(cuboids(grid, ends[0], ends[1], color))
     return Lines(np.concatenate(parts))

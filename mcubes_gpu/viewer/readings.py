@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from mcubes_gpu.gl import Arena
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import INDEXED_MODE
-from mcubes_gpu.meshing.surface import Surface
+from mcubes_gpu.samples.histogram import Histogram, measure
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
-from mcubes_gpu.sources.statistics import Histogram, measure
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 
 class Readings:
-    def __init__(self, state: State, readback: AsyncReadback) -> None:
+    def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state
         self._counts: list[int] = []  # of triangles, for each level
         self.histogram: Histogram | None = None

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from mcubes_gpu.core import Error, printable
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
-from mcubes_gpu.viewer.state import Message, State
+from mcubes_gpu.viewer.state import Message, ViewerState
 
 
 class Session:
-    def __init__(self, state: State, copy: Callable[[str], None]) -> None:
+    def __init__(self, state: ViewerState, copy: Callable[[str], None]) -> None:
         self.state, self.display, self._copy = state, Display(state), copy
         self.panel_shown, self.help_shown, self.running = True, False, True
         self.verb = "view"  # of the command to copy

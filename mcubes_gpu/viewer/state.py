@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from mcubes_gpu.core import Error, built_in_scenes
 from mcubes_gpu.flags.table import FILTERS
 from mcubes_gpu.gl import Device
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.advice import warn_of_box
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import Options, pick_filters
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.advice import check_style
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture
@@ -45,7 +45,7 @@ class Message(NamedTuple):
     is_error: bool = False
 
 
-class State:
+class ViewerState:
     def __init__(self, device: Device, loaded: Loaded, start: ViewerOptions) -> None:
         check_style(start.style, loaded.source, loaded.options)
         warn_of_box(loaded.source, loaded.options)

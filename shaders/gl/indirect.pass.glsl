@@ -5,7 +5,7 @@
 ARRAY(rg32ui) counter;
 uniform uint times, per, slab_length, group_size, points_each;
 
-OUTPUT uvec4 commands[3];  // as in Command, in gl/bound.py
+OUTPUT uvec4 commands[3];  // as in Command, in gl/passes/bound.py
 
 void run(uint slab) {
     uint extent = (fetch(counter, 0u).x * times + per - 1u) / per;

@@ -31,7 +31,7 @@ ivec3 mc_place(uint in_slab) {
 #define MC_ARGUMENT(in_slab) mc_slab_first + in_slab
 #endif
 
-#ifdef MC_RUN_AXIS  // the output mc_texels is a run of a volume's texels. See Runs in gl/passes.py.
+#ifdef MC_RUN_AXIS  // the output mc_texels is a run of a volume's texels. See Runs in gl/passes/definition.py.
 uniform int mc_run_length, mc_run_phase;
 void mc_put(ivec3 at, uvec4 texel);
 #endif

@@ -1,7 +1,7 @@
 // The least and the greatest key in each block. NaN has keys too, beyond the infinities'.
 
 #include "gl/pass.glsl"
-#include "sources/samples.glsl"
+#include "samples/samples.glsl"
 #include "marching_cubes/blocks.glsl"
 
 OUTPUT uvec2 block_range;

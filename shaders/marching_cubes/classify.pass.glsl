@@ -3,9 +3,9 @@
 // Defines: BY_NODES, if given, is for a texture that has only the samples near the surface.
 
 #include "gl/pass.glsl"
-#include "sources/samples.glsl"
+#include "samples/samples.glsl"
 #include "marching_cubes/words.glsl"
-#include "sources/nodes.glsl"
+#include "samples/nodes.glsl"
 
 #if SAMPLE_BITS == 8
 

@@ -2,8 +2,8 @@
 // on the sides of the level that its nodes may be on.
 
 #include "gl/pass.glsl"
-#include "sources/samples.glsl"
-#include "sources/nodes.glsl"
+#include "samples/samples.glsl"
+#include "samples/nodes.glsl"
 #include "marching_cubes/blocks.glsl"
 
 OUTPUT uvec2 block_range;

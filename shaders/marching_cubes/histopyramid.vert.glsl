@@ -10,7 +10,7 @@
 
 #ifdef BY_NODE
 uniform uint words_per_node;
-flat out vec3 node_colour;
+flat out vec3 node_color;
 #endif
 
 void main() {
@@ -28,6 +28,6 @@ void main() {
 #ifdef BY_NODE
     // Steps of the golden ratio around the hues keep neighbouring nodes apart.
     float hue = float(found.x / words_per_node * 0x9e3779b9u) / 4294967296.0;
-    node_colour = 0.45 + 0.38 * cos(radians(360.0) * (hue - vec3(0.0, 1.0, 2.0) / 3.0));
+    node_color = 0.45 + 0.38 * cos(radians(360.0) * (hue - vec3(0.0, 1.0, 2.0) / 3.0));
 #endif
 }

@@ -1,7 +1,7 @@
 // From the blocks' ranges to masks of those that are mixed.
 
 #include "gl/pass.glsl"
-#include "sources/samples.glsl"
+#include "samples/samples.glsl"
 #include "marching_cubes/blocks.glsl"
 
 ARRAY(rg32ui) block_ranges;

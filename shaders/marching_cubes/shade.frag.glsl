@@ -1,9 +1,9 @@
 // The plain shading of Isosurface.draw and of capture, which stays as it is so that baselines
 // compare. The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
 //
-// Defines: COLOURED, if given, takes the caller's colour, and a darker one for the inside.
+// Defines: COLORED, if given, takes the caller's colour, and a darker one for the inside.
 
-#ifdef COLOURED
+#ifdef COLORED
 uniform vec3 paint;  // sRGB
 #define OUTSIDE (paint * paint)
 #define INSIDE (0.4 * OUTSIDE)
@@ -16,7 +16,7 @@ const vec3 FILL = normalize(vec3(0.80, -0.15, 0.45));
 const vec3 HALFWAY = normalize(KEY + vec3(0.0, 0.0, 1.0));
 
 noperspective in vec3 view_normal;
-out vec4 colour;
+out vec4 color;
 
 void main() {
     vec3 normal = normalize(gl_FrontFacing ? view_normal : -view_normal);
@@ -28,5 +28,5 @@ void main() {
     gloss *= gloss;  // close to a cosine's 48th power, with no pow()
     float edge_on = 1.0 - abs(normal.z);
     vec3 shine = vec3(0.28) * gloss + vec3(0.10, 0.12, 0.16) * edge_on * edge_on * edge_on;
-    colour = vec4(sqrt((gl_FrontFacing ? OUTSIDE : INSIDE) * light + shine), 1.0);  // gamma 2
+    color = vec4(sqrt((gl_FrontFacing ? OUTSIDE : INSIDE) * light + shine), 1.0);  // gamma 2
 }

@@ -6,9 +6,9 @@
 // Defines: UNEVEN is 1 where the slices across x are not where an even grid would put them.
 // BY_NODES, if given, is for a texture that has only the samples near the surface.
 
-#include "sources/samples.glsl"
+#include "samples/samples.glsl"
 #include "marching_cubes/words.glsl"
-#include "sources/nodes.glsl"
+#include "samples/nodes.glsl"
 
 uniform vec2 level;        // as value_of() gives values, in two parts for precision
 uniform float outward;     // +1 if values rise towards the outside, else -1

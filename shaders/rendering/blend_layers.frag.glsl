@@ -2,8 +2,8 @@
 
 #include "rendering/layers.glsl"
 
-out vec4 colour;
+out vec4 color;
 
 void main() {
-    colour = layers_at(ivec2(gl_FragCoord.xy));
+    color = layers_at(ivec2(gl_FragCoord.xy));
 }

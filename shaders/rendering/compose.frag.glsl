@@ -6,10 +6,10 @@
 #include "rendering/layers.glsl"
 #include "rendering/unproject.glsl"
 
-uniform sampler2D colours, occlusion;
+uniform sampler2D colors, occlusion;
 uniform ivec2 last_pixel;
 
-out vec4 colour;
+out vec4 color;
 
 // From whichever of the two pixels beside this texel is nearer to it in depth.
 float shade(ivec2 pixel, ivec2 within) {
@@ -26,7 +26,7 @@ void main() {
     vec4 sum = vec4(0.0);
     for (int n = 0; n < SUPERSAMPLING * SUPERSAMPLING; n++) {
         ivec2 within = ivec2(n & 1, n >> 1), texel = SUPERSAMPLING * pixel + within;
-        vec4 seen = texelFetch(colours, texel, 0);
+        vec4 seen = texelFetch(colors, texel, 0);
         seen.rgb *= shade(pixel, within);
 #ifdef TRANSLUCENT
         vec4 layers = layers_at(texel);
@@ -34,5 +34,5 @@ void main() {
 #endif
         sum += seen;
     }
-    colour = sum / float(SUPERSAMPLING * SUPERSAMPLING);
+    color = sum / float(SUPERSAMPLING * SUPERSAMPLING);
 }

@@ -3,8 +3,8 @@
 uniform sampler2D legend;
 uniform ivec2 top_left;
 
-out vec4 colour;
+out vec4 color;
 
 void main() {
-    colour = texelFetch(legend, (ivec2(gl_FragCoord.xy) - top_left) * ivec2(1, -1), 0);
+    color = texelFetch(legend, (ivec2(gl_FragCoord.xy) - top_left) * ivec2(1, -1), 0);
 }

@@ -1,6 +1,6 @@
-in vec3 line_colour;
-out vec4 colour;
+in vec3 line_color;
+out vec4 color;
 
 void main() {
-    colour = vec4(line_colour, 1.0);
+    color = vec4(line_color, 1.0);
 }

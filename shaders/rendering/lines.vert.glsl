@@ -4,11 +4,11 @@
 uniform mat4 to_clip;
 uniform vec2 texel;  // its size, in clip space
 
-in vec3 position, vertex_colour;
-out vec3 line_colour;
+in vec3 position, vertex_color;
+out vec3 line_color;
 
 void main() {
-    line_colour = vertex_colour;
+    line_color = vertex_color;
     gl_Position = to_clip * vec4(position, 1.0);
     gl_Position.xy += texel * vec2(gl_InstanceID & 1, gl_InstanceID >> 1) * gl_Position.w;
 }

@@ -7,7 +7,7 @@ uniform vec4 paint;
 
 flat in vec4 ball;
 in vec3 offset;
-out vec4 colour;
+out vec4 color;
 
 void main() {
 #ifdef ORTHOGRAPHIC
@@ -20,6 +20,6 @@ void main() {
     vec3 normal = nearest - sqrt(max(inside, 0.0)) * ray;
     vec4 clip = projection * vec4(ball.xyz + ball.w * normal, 1.0);
     gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
-    colour = vec4(lit(paint.rgb, normal), 1.0);
+    color = vec4(lit(paint.rgb, normal), 1.0);
     if (inside < 0.0) discard;
 }

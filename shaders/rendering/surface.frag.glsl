@@ -13,7 +13,7 @@ uniform vec4 clip_plane;  // in view space, positive on the side that is cut awa
 in vec4 vertex_paint;
 #endif
 #ifdef BY_NODE
-flat in vec3 node_colour;
+flat in vec3 node_color;
 #endif
 #ifdef CUT_FACE
 uniform sampler2D crossings;
@@ -45,10 +45,10 @@ void put(vec4 shown) {
     sum = weighted(layer), nearest = packed_layer(layer), total_depth = optical_depth(layer);
 }
 #else
-out vec4 colour;
+out vec4 color;
 
 void put(vec4 shown) {
-    colour = vec4(shown.rgb, 1.0);
+    color = vec4(shown.rgb, 1.0);
 }
 #endif
 
@@ -60,7 +60,7 @@ void main() {
 #endif
     vec4 own = vec4(is_front ? paint.rgb : back_paint, paint.a);
 #ifdef BY_NODE
-    own.rgb = (is_front ? 1.0 : 0.75) * sqrt(node_colour);
+    own.rgb = (is_front ? 1.0 : 0.75) * sqrt(node_color);
 #elif defined(PAINTED)
     own = vertex_paint * vec4(vec3(is_front ? 1.0 : 0.75), paint.a);
 #endif

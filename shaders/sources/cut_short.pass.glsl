@@ -4,7 +4,7 @@
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
-#include "sources/listed_texels.glsl"
+#include "samples/listed_texels.glsl"
 
 VOLUME(rgba32ui) samples;
 uniform int width;

@@ -7,7 +7,7 @@
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
-#include "sources/listed_texels.glsl"
+#include "samples/listed_texels.glsl"
 
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform ivec3 mc_start;  // of the texture, in the grid

@@ -2,8 +2,8 @@ uniform sampler2D picture;
 
 noperspective in vec2 texture_place;
 noperspective in vec4 tint;
-out vec4 colour;
+out vec4 color;
 
 void main() {
-    colour = tint * textureLod(picture, texture_place, 0.0);
+    color = tint * textureLod(picture, texture_place, 0.0);
 }

@@ -3,12 +3,12 @@
 uniform vec2 display_size;
 
 in vec2 position, place;
-in vec4 vertex_colour;
+in vec4 vertex_color;
 noperspective out vec2 texture_place;
 noperspective out vec4 tint;
 
 void main() {
     texture_place = place;
-    tint = vertex_colour;
+    tint = vertex_color;
     gl_Position = vec4((2.0 * position / display_size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }

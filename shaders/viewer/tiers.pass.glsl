@@ -39,6 +39,6 @@ void run(uint index) {
     float all_words = float(word_counts.x * word_counts.y * word_counts.z);
     float average = float(fetch(hp_totals, 0u).x) * min(float(words) / all_words, 1.0);
     float heat = sqrt(float(fullest) / (2.0 * average + 40.0 * sqrt(float(words))));
-    vec3 colour = fullest == 0u ? vec3(0.04, 0.04, 0.06) : glow(heat);
-    pixel = packUnorm4x8(vec4(colour, 1.0));
+    vec3 color = fullest == 0u ? vec3(0.04, 0.04, 0.06) : glow(heat);
+    pixel = packUnorm4x8(vec4(color, 1.0));
 }

@@ -4,7 +4,7 @@ import argparse
 import importlib
 import os
 
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl import headless
 
 NAMES = (
     "peers",

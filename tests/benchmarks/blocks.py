@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from mcubes_gpu import parallel
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl import headless
 from tests.benchmarks import compactors
 from tests.benchmarks.measure import in_turn, table
 from tests.surfaces import open_surface

@@ -2,7 +2,7 @@
 // the mesh once.
 
 #include "gl/pass.glsl"
-#include "sources/samples.glsl"
+#include "samples/samples.glsl"
 
 uniform ivec3 runs;  // of eight texels, along each axis
 

@@ -5,8 +5,8 @@ import dataclasses
 import psutil
 
 from mcubes_gpu.capture.timing import TIME_STEP, time_frame
-from mcubes_gpu.gl.device import headless
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.gl import headless
+from mcubes_gpu.rendering.target import RenderTarget
 from tests.benchmarks import data, rivals
 from tests.benchmarks.measure import in_turn, table
 from tests.surfaces import open_surface
@@ -15,7 +15,7 @@ SIDE = 256
 
 
 def run():
-    with headless() as device, Target(device, (1280, 720)) as target:
+    with headless() as device, RenderTarget(device, (1280, 720)) as target:
         table([race(device, target, scene, SIDE) for scene in ("cayley", "gyroid")])
         table([_memory(device, target)])
 

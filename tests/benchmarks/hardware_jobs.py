@@ -21,7 +21,7 @@ from mcubes_gpu.capture.timing import TIME_STEP, time_frame
 from mcubes_gpu.checking.report import check_device
 from mcubes_gpu.gl import headless
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from tests.benchmarks import data, rivals, stages
 from tests.benchmarks.measure import SAYS, in_turn
 from tests.surfaces import open_surface
@@ -72,7 +72,7 @@ def frames(device, side):
     """As `capture` times them."""
     medians = {}
     with (
-        Target(device, (1280, 720)) as target,
+        RenderTarget(device, (1280, 720)) as target,
         open_surface(device, "cayley", resolution=side) as surface,
     ):
         for mode in MODE_NAMES:

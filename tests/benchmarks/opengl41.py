@@ -16,7 +16,7 @@ import numpy as np
 import mcubes_gpu as mc
 from mcubes_gpu.capture.timing import TIME_STEP, time_frame
 from mcubes_gpu.gl import shared_device
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from tests.benchmarks import data
 from tests.benchmarks.measure import SAYS, in_turn, table
 from tests.drivers import opengl41
@@ -55,7 +55,7 @@ def _jobs():
             yield f"new level, {name}", functools.partial(_new_level, surface, level_at)
     device = shared_device()
     with open_surface(device, "cayley", resolution=256) as surface:
-        target = device.call(lambda: Target(device, (1280, 720)))
+        target = device.call(lambda: RenderTarget(device, (1280, 720)))
         yield "frame, cayley 256³", lambda n: device.call(lambda: _frame(surface, target, n), True)
     array = data.sampled("cayley", 128)
     for sigma in (1, 4, 16):

@@ -71,11 +71,11 @@ def _chart(rows):
     meshers = list(rows[0])[2:]
     figure = Figure((8, 3.6), dpi=110, layout="constrained")
     axes = figure.add_subplot(yscale="log", ylabel="median ms, log scale (lower is faster)")
-    colours = ("#d9822b", "#f0b977", "#3b6ea5", "#8a94a3", "#c3c9d2")
-    for place, (mesher, colour) in enumerate(zip(meshers, colours, strict=False)):
+    colors = ("#d9822b", "#f0b977", "#3b6ea5", "#8a94a3", "#c3c9d2")
+    for place, (mesher, color) in enumerate(zip(meshers, colors, strict=False)):
         label = f"mcubes-gpu: {mesher}" if mesher in OURS else mesher
         at = [n + 0.16 * (place - (len(meshers) - 1) / 2) for n in range(len(rows))]
-        bars = axes.bar(at, [row[mesher] for row in rows], 0.16, color=colour, label=label)
+        bars = axes.bar(at, [row[mesher] for row in rows], 0.16, color=color, label=label)
         axes.bar_label(bars, fmt="%.0f", fontsize=6.5)
     axes.set_xticks(range(len(rows)), [row["Data"] for row in rows])
     axes.set_ylim(bottom=10)

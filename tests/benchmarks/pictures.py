@@ -9,13 +9,13 @@ import numpy as np
 
 from mcubes_gpu.capture.timing import TIME_STEP
 from mcubes_gpu.gl import headless
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from tests.benchmarks.measure import in_turn, table, timed_process
 from tests.pictures import save_beating
 from tests.scans import VOLUMES
@@ -36,8 +36,8 @@ def run():
     cases = [case for case in CASES if isinstance(case[0], str) or case[0].exists()]
     with (
         headless() as device,
-        Target(device, SIZE) as moving,
-        Target(device, SIZE, fine=True) as still,
+        RenderTarget(device, SIZE) as moving,
+        RenderTarget(device, SIZE, supersampled=True) as still,
     ):
         table([_translucency(device, {"moving": moving, "still": still}, *case) for case in cases])
         table([_default_scene(device, moving)])

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import shared_device
 from tests.benchmarks import data, rivals
 from tests.benchmarks.measure import NO_SHADER_CACHE, in_turn, process, table
 

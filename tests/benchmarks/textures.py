@@ -3,7 +3,7 @@
 import numpy as np
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl.device import headless
+from mcubes_gpu.gl import headless
 from mcubes_gpu.rendering.camera import Camera
 from tests.benchmarks import data
 from tests.benchmarks.measure import in_turn, table

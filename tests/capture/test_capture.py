@@ -14,8 +14,8 @@ import mcubes_gpu as mc
 from mcubes_gpu.capture import folder, timing
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.gl.timers import Timers
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.modes import GeometryShaderMode
-from mcubes_gpu.meshing.surface import Surface
 
 SMALL = ["--resolution", 16, "--frames", 3, "--size", "96x64"]
 

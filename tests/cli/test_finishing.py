@@ -9,10 +9,10 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.geometry import Segment
 from mcubes_gpu.meshing import labels
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.sources.resolve import Found
+from mcubes_gpu.sources.resolve import ParsedInput
 from tests.oracle import assert_same_points, noise
 
 
@@ -95,7 +95,7 @@ def test_hidden_segments_and_uneven_slices_are_cropped_and_counted(tmp_path):
     assert 2 not in mc.extract_labels(volume.crop((14, 0, 0), 99).crop(0, 99))
     assert len(mc.extract(volume.crop((14, 0, 0), 99), label=2).faces) == 0
     options = Options.of({"all_labels": True, "labels": [2], "table": tmp_path / "t.csv"})
-    labels.finished_labels(Found(part), options)
+    labels.finished_labels(ParsedInput(part), options)
     (row,) = rows(tmp_path / "t.csv")
     assert [float(row[n]) for n in ("voxels", "voxel_volume", "x", "z")] == [16, 32, 9.5, 4.5]
 

@@ -60,8 +60,8 @@ def test_each_surface_is_a_part_with_its_colour_and_opacity(command, words):
     assert "--triangles" not in words or 1900 < sum(len(p.faces) for p in parts.values()) <= 2000
     outer, inner = glb("a.glb")[0]["materials"]
     assert (outer["alphaMode"], "alphaMode" in inner) == ("BLEND", False)
-    *colour, opacity = outer["pbrMetallicRoughness"]["baseColorFactor"]
-    np.testing.assert_allclose([*255 * srgb(colour), opacity], [0x1F, 0x77, 0xB4, 0.25])
+    *color, opacity = outer["pbrMetallicRoughness"]["baseColorFactor"]
+    np.testing.assert_allclose([*255 * srgb(color), opacity], [0x1F, 0x77, 0xB4, 0.25])
 
 
 def test_levels_whose_caps_coincide_are_simplified_into_solids(command):
@@ -103,10 +103,10 @@ def test_surfaces_share_one_colour_scale_in_a_glb(command):
     assert command("export", *DISTANCE, *words, "-o", "a.glb")[::2] == (0, "")
     document, read = glb("a.glb")
     both = [mesh["primitives"][0]["attributes"] for mesh in document["meshes"]]
-    heights, colours = (np.vstack([read(one[n]) for one in both]) for n in ("POSITION", "COLOR_0"))
+    heights, colors = (np.vstack([read(one[n]) for one in both]) for n in ("POSITION", "COLOR_0"))
     heights = heights[:, 2].astype(float)
     expected = colormaps["magma"]((heights - heights.min()) / np.ptp(heights))[:, :3]
-    np.testing.assert_allclose(srgb(colours), expected, atol=0.0021)
+    np.testing.assert_allclose(srgb(colors), expected, atol=0.0021)
     factors = [one["pbrMetallicRoughness"]["baseColorFactor"] for one in document["materials"]]
     assert factors == [[1, 1, 1, 0.5], [1, 1, 1, 1]]
 

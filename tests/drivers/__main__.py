@@ -14,7 +14,7 @@ from tests.drivers import DRIVERS
 ROOT = Path(__file__).parents[2]
 # These use no GPU, or choose their own drivers.
 LEFT_OUT = [
-    "core",
+    "geometry",
     "flags",
     "formats",
     "gl/test_calls.py",

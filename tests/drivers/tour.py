@@ -14,8 +14,8 @@ from mcubes_gpu import parallel
 from mcubes_gpu.gl import Binding, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
+from mcubes_gpu.meshing import levels
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.viewer import levels
 from tests.oracle import noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven

@@ -168,14 +168,14 @@ def test_a_rounded_edge_is_followed_but_gets_no_crease(radius):
     plain, mesh = mc.extract(field, resolution=64), sharp(field)
     before, after = (abs(field(*points_on(one).T)).max() for one in (plain, mesh))
     assert after < 0.6 * before
-    assert not mesh._creases.any()
+    assert not mesh.creases.any()
 
 
 @pytest.mark.parametrize(
     ("scene", "resolution"), [("gyroid", 32), ("metaballs", 24), ("cayley", 32)]
 )
 def test_a_coarse_smooth_scene_gets_no_crease(scene, resolution):
-    assert not sharp(scene, resolution)._creases.any()
+    assert not sharp(scene, resolution).creases.any()
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_it_repeats_changes_nothing_given_renews_normals_and_reports(monkeypatch
     mesh.normals[:], mesh.unit = (1, 0, 0), "mm"
     with reported_to(lambda steps, title: (heard.append(title) or step for step in steps)):
         first = mesh.simplify(tolerance=0.01)
-    monkeypatch.setattr("mcubes_gpu.gl.rows._BATCH", 1000)
+    monkeypatch.setattr("mcubes_gpu.gl.passes.rows._BATCH", 1000)
     assert_same_mesh(mesh.simplify(tolerance=0.01), first)
     np.testing.assert_array_equal(mesh.faces, faces)
     assert heard == ["Simplifying"] * 100

@@ -42,8 +42,8 @@ def test_spacing_replaces_the_files_but_keeps_its_directions(check, data):
 def test_bad_nifti_files_are_named(refused, data):
     nibabel.Nifti1Image(data[:, :, 0], np.eye(4)).to_filename("flat.nii")
     refused("flat.nii", "2D image")
-    colours = np.zeros((3, 3, 3), [("R", "u1"), ("G", "u1"), ("B", "u1")])
-    nibabel.Nifti1Image(colours, np.eye(4)).to_filename("colour.nii")
+    colors = np.zeros((3, 3, 3), [("R", "u1"), ("G", "u1"), ("B", "u1")])
+    nibabel.Nifti1Image(colors, np.eye(4)).to_filename("colour.nii")
     refused("colour.nii", "colours")
 
     header = nibabel.Nifti1Image(data, np.eye(4)).header

@@ -137,9 +137,9 @@ def save_seg(planes, kind="BINARY", names=NAMES, **measures):
 def test_dicom_segments_overlap_and_leave_out_empty_slices(info, measures):
     save_seg(dict(enumerate(MASKS, 1)), **measures)
     assert_labels("a.dcm", dict(enumerate(MASKS, 1)))
-    name, colour = info("a.dcm")["label 2"].split(", #")
+    name, color = info("a.dcm")["label 2"].split(", #")
     assert name == "kidney"
-    np.testing.assert_allclose(list(bytes.fromhex(colour)), (255, 0, 0), atol=8)
+    np.testing.assert_allclose(list(bytes.fromhex(color)), (255, 0, 0), atol=8)
     assert mc.Volume.load("a.dcm", channel="kidney").data.sum() == 2 * KIDNEY.sum()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl.bound import BoundPass
+from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 

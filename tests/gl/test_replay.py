@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl import program
-from mcubes_gpu.gl.binding import Binding
-from mcubes_gpu.gl.runner import Runner
+from mcubes_gpu.gl import Binding, program
+from mcubes_gpu.gl.passes.runner import Runner
 from tests.frames import PROJECTION, VIEW
 
 

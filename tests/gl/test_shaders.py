@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from mcubes_gpu.core.resources import SHADERS, built_in_scenes
-from mcubes_gpu.gl.glsl import compose
-from mcubes_gpu.sources.formula import read_formula
-from mcubes_gpu.sources.scene import read_scene
+from mcubes_gpu.core import SHADERS, built_in_scenes
+from mcubes_gpu.fields.formula import read_formula
+from mcubes_gpu.fields.scene import read_scene
+from mcubes_gpu.gl import compose
 
 DRAWN = sorted(
     path.relative_to(SHADERS).as_posix()
@@ -34,7 +34,7 @@ VARIANTS = [
     (
         410,
         {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}
-        | dict.fromkeys(["MATERIAL", "COLOURED"], 1),
+        | dict.fromkeys(["MATERIAL", "COLORED"], 1),
     ),
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0, **SKIPPING}),
 ]

@@ -10,9 +10,9 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu.core.box import size_of
-from mcubes_gpu.gl import Capabilities, shared_device
+from mcubes_gpu.gl import CACHE_SIZES, Capabilities, shared_device
 from mcubes_gpu.gl.memory import Pool
-from mcubes_gpu.gl.sizes import CACHE_SIZES, gpu_sizes, sizes_for
+from mcubes_gpu.gl.sizes import gpu_sizes, sizes_for
 from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.plan import Plan

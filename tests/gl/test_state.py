@@ -9,7 +9,7 @@ import pytest
 import mcubes_gpu as mc
 from mcubes_gpu.gl import headless
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.parallel import HistoPyramid
+from mcubes_gpu.parallel.histopyramid import HistoPyramid
 from tests.oracle import noise
 
 VIEW = np.diag([0.05, 0.05, 0.02, 1]) - np.outer((0, 0, 0, 1), (0.5, 0.5, 0.5, 0))

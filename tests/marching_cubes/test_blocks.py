@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import mcubes_gpu as mc
 from mcubes_gpu.gl import Device, Slab
-from mcubes_gpu.gl.bound import BoundPass
+from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.marching_cubes import MODE_NAMES, blocks, classifier
 from tests.oracle import assert_same_mesh, in_order, noise
 from tests.surfaces import open_surface

@@ -6,7 +6,7 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu.marching_cubes.indexed import Emitter
-from mcubes_gpu.rendering.target import Target
+from mcubes_gpu.rendering.target import RenderTarget
 from tests.oracle import assert_same_mesh, dot, noise
 from tests.surfaces import open_surface
 
@@ -67,7 +67,7 @@ def test_bricks_of_slightly_different_sizes_share_one_texture(allocations):
 
 def test_a_thousand_frames_allocate_nothing(device, allocations):
     with (
-        Target(device, (16, 16)) as target,
+        RenderTarget(device, (16, 16)) as target,
         mc.Isosurface("cayley", None, device.ctx, resolution=8) as surface,
     ):
         target.begin()

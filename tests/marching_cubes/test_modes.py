@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.gl.bound import BoundPass
-from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl import Device
+from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.marching_cubes.modes import MODES
 from tests.frames import PROJECTION, VIEW, nothing_read_back
 from tests.oracle import assert_same_mesh, dot, in_order, noise

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mcubes_gpu as mc
-from mcubes_gpu.core.errors import TooLargeError
-from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.core import TooLargeError
+from mcubes_gpu.gl import Arena, shared_device
 from tests.oracle import assert_same_surface, dot, is_closed, noise
 
 

@@ -10,8 +10,7 @@ import pytest
 import zarr
 
 import mcubes_gpu as mc
-from mcubes_gpu.core import store
-from mcubes_gpu.sources import reading
+from mcubes_gpu.storage import halos, store
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
 
 DATA = (noise((40, 36, 50)) ** 2 * 3000 - 1000).astype(np.int16)
@@ -64,7 +63,7 @@ def test_each_sample_has_one_owner_so_even_a_random_function_has_no_cracks(monke
         return rng.normal(size=x.shape)
 
     assert mc.extract(random, resolution=30, closed=True).is_watertight
-    monkeypatch.setattr(reading, "_MAX_HALO_BYTES", 0)
+    monkeypatch.setattr(halos, "_MAX_HALO_BYTES", 0)
     with pytest.raises(mc.Error, match="Two bricks disagree"):
         mc.extract(random, resolution=30)
 

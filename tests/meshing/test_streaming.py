@@ -16,8 +16,8 @@ import pytest
 import trimesh
 
 import mcubes_gpu as mc
+from mcubes_gpu.export import files as export
 from mcubes_gpu.formats.meshes import ply, stl
-from mcubes_gpu.meshing import export
 from tests.oracle import assert_same_surface, in_order
 
 GYROID = ["export", "gyroid", "--resolution", 40, "--closed"]
@@ -84,7 +84,7 @@ def test_a_failure_midway_harms_nothing(command, monkeypatch, failure, said, nam
 
 
 def test_too_many_vertices_are_refused_except_by_stl(command, monkeypatch):
-    monkeypatch.setattr("mcubes_gpu.core.mesh.MAX_MESH_VERTICES", 10_000)
+    monkeypatch.setattr("mcubes_gpu.geometry.mesh.MAX_MESH_VERTICES", 10_000)
     assert "over 10,000 vertices" in command(*GYROID, "--brick", 15, "-o", "a.ply")[2]
     assert command(*GYROID, "--brick", 15, "-o", "a.stl")[0] == 0
 

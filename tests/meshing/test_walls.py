@@ -6,7 +6,7 @@ import trimesh
 from scipy import ndimage
 
 import mcubes_gpu as mc
-from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.geometry import Segment
 from tests.distances import distances, topology
 from tests.oracle import assert_same_mesh, is_closed, noise, welded
 

@@ -11,7 +11,7 @@ from scipy import signal, sparse
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
-from mcubes_gpu.gl.shared import shared_device
+from mcubes_gpu.gl import shared_device
 
 seeds = st.integers(0, 999).map(np.random.default_rng)
 densities = st.sampled_from([0, 0.01, 0.5, 0.97, 1])

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.parallel import HistoPyramid
+from mcubes_gpu.parallel.histopyramid import HistoPyramid
 from tests.drivers import NOT_IN_4_1
 
 LOCATING = """#version 410

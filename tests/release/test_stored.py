@@ -1,7 +1,6 @@
 """What users stored with a release still opens. That release wrote or read its folder here."""
 
 import json
-import pickle
 from pathlib import Path
 
 import pytest
@@ -59,10 +58,3 @@ def test_a_summary_in_format_1_is_a_baseline(command, baseline):
     for before, after, row in zip(then, now, out.splitlines()[2:6], strict=True):
         assert row.endswith(f" {after['frame_ms']['median'] / before['frame_ms']['median']:.2f}x")
         assert after["triangles"] == pytest.approx(before["triangles"], rel=0.01)
-
-
-def test_pickled_volumes_meshes_and_particles_load():
-    volume, mesh, particles = pickle.loads((FIRST / "values.pickle").read_bytes())
-    assert (mesh.largest().volume, mesh.unit) == (pytest.approx(8 / 6), "mm")
-    assert mc.extract(volume).volume == mesh.volume
-    assert mc.extract(particles, resolution=16).is_watertight

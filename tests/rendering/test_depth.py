@@ -69,9 +69,9 @@ def test_one_sample_inside_on_any_side_of_the_border_opens_a_surface(shape):
 
 
 def test_the_cut_shows_the_innermost_of_nested_solids_in_any_order():
-    colours = {1: "red", 0.6: "lime", 0.3: "blue"}
-    balls = [ball(radius).styled(color=colour) for radius, colour in colours.items()]
-    levels = list(colours.items())
+    colors = {1: "red", 0.6: "lime", 0.3: "blue"}
+    balls = [ball(radius).styled(color=color) for radius, color in colors.items()]
+    levels = list(colors.items())
     live = {"bounds": (-1.1, 1.1), "resolution": 32}
     for step in (1, -1):
         for seen in (

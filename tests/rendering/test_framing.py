@@ -93,8 +93,8 @@ def test_the_axis_that_is_up_points_up_and_nothing_is_mirrored(up):
     axis = np.eye(3)["xyz".index(up[-1])] * (-1 if up[0] == "-" else 1)
     others = [np.roll(abs(axis), 1), np.cross(axis, np.roll(abs(axis), 1))]  # right-handed
     balls = [ball(0.2, 2 * where) for where in (*others, axis)]
-    colours = ("red", "lime", "blue")
-    meshes = [one.styled(color=colour) for one, colour in zip(balls, colours, strict=True)]
+    colors = ("red", "lime", "blue")
+    meshes = [one.styled(color=color) for one, color in zip(balls, colors, strict=True)]
 
     def places(elevation):
         seen = picture(meshes, camera=(20, elevation), up=up, orthographic=True, background="black")
@@ -125,11 +125,11 @@ def test_the_scale_bar_names_the_unit(render):
     np.testing.assert_array_equal(plain[:150], in_mm[:150])
 
 
-@pytest.mark.parametrize("colour", ["white", "black"])
-def test_a_surface_stands_out_from_a_page_of_its_own_colour(colour):
-    mesh = ball(resolution=40).styled(color=colour)
-    seen, alpha = picture(mesh, background=colour), picture(mesh, transparent=True)[..., 3]
-    page = 255 * (colour == "white")
+@pytest.mark.parametrize("color", ["white", "black"])
+def test_a_surface_stands_out_from_a_page_of_its_own_colour(color):
+    mesh = ball(resolution=40).styled(color=color)
+    seen, alpha = picture(mesh, background=color), picture(mesh, transparent=True)[..., 3]
+    page = 255 * (color == "white")
     assert (seen[alpha == 0] == page).all()
     rim = (alpha == 255) & (np.hypot(*(np.indices(alpha.shape) - 59.5)) > 51)
     assert abs(seen[rim] - page).min() > 25

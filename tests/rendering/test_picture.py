@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.meshing.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Clip, Overlays, Style
-from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.texture import VolumeTexture
+from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.samples.texture import VolumeTexture
 from tests.oracle import assert_same_mesh
 from tests.surfaces import open_surface
 
@@ -30,7 +30,7 @@ def two_levels(device, data):
 
 
 def drawn(*surfaces):
-    with Target(surfaces[0][0].device, (96, 96), transparent=True) as target:
+    with RenderTarget(surfaces[0][0].device, (96, 96), transparent=True) as target:
         Picture(surfaces, Camera(0, 0), Overlays()).draw(target)
         return np.asarray(target.image())
 

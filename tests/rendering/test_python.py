@@ -56,10 +56,10 @@ def test_lobes_are_two_colours_and_both_face_outward():
 def test_a_surface_facing_the_eye_has_the_colours_of_its_bar():
     mesh = sheet(0).colored_by("z", colormap="winter")
     seen = picture(mesh, (400, 300), camera=(*FRONT, "fit"), background="white")
-    is_coloured = seen[..., 1:].max(axis=2) > seen[..., 0] + 60
-    (gap,) = np.flatnonzero(np.diff(is_coloured.any(axis=0).astype(int)) == 1)[1:]
+    is_colored = seen[..., 1:].max(axis=2) > seen[..., 0] + 60
+    (gap,) = np.flatnonzero(np.diff(is_colored.any(axis=0).astype(int)) == 1)[1:]
     for part in (np.s_[:gap], np.s_[gap:]):  # the surface, and the bar
-        left, top, right, bottom = box_around(is_coloured[:, part])
+        left, top, right, bottom = box_around(is_colored[:, part])
         column = seen[top + 1 : bottom - 1, part][:, (left + right) // 2]
         expected = colormaps["winter"](np.linspace(1, 0, len(column)), bytes=True)[:, :3]
         np.testing.assert_allclose(column, expected, atol=12)
@@ -117,7 +117,7 @@ def test_a_colours_alpha_is_complained_of():
 
 
 def test_pictures_from_several_threads_leave_the_context_as_it_was():
-    meshes = [ball().styled(color=colour, opacity=0.5) for colour in "rgbm"]
+    meshes = [ball().styled(color=color, opacity=0.5) for color in "rgbm"]
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_array_equal(list(pool.map(picture, meshes)), list(map(picture, meshes)))
     with mc.Isosurface("sphere", resolution=8) as surface, pytest.warns(match="no one can see"):

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from mcubes_gpu.gl import Device
+from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.level_surfaces import LevelSurfaces
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Clip, Overlays, Style
-from mcubes_gpu.rendering.target import Target
-from mcubes_gpu.sources.texture import VolumeTexture
+from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.samples.texture import VolumeTexture
 from tests.pictures import FRONT, ball, picture, sheet
 
 RADIUS = np.linalg.norm(np.indices((33, 33, 33)) - 16, axis=0)
@@ -36,8 +36,8 @@ def test_two_layers_are_blended_exactly_and_the_nearer_goes_over(opacities):
 
 def test_surfaces_that_cross_look_the_same_in_any_order_of_meshes_and_of_faces():
     meshes = [
-        ball(centre=(0.6 * n, 0.3 * n, 0)).styled(color=colour, opacity=opacity)
-        for n, (colour, opacity) in enumerate([("red", 0.4), ("lime", 0.7), ("blue", 1)])
+        ball(centre=(0.6 * n, 0.3 * n, 0)).styled(color=color, opacity=opacity)
+        for n, (color, opacity) in enumerate([("red", 0.4), ("lime", 0.7), ("blue", 1)])
     ]
     first = picture(meshes)
     for order in itertools.permutations(meshes):
@@ -92,7 +92,7 @@ def test_levels_share_a_texture_and_change_with_nothing_read_back(
 ):
     options = Options.of({"surfaces": SKIN_AND_BONE})
     source = open_source(-RADIUS.astype("f4"), options)
-    with LevelSurfaces(device, source, options) as levels, Target(device, (64, 64)) as target:
+    with LevelSurfaces(device, source, options) as levels, RenderTarget(device, (64, 64)) as target:
         assert len({member.samples for member in levels.members}) == 1
         pictures = []
         for inner in (-7, -10):
@@ -118,8 +118,8 @@ def test_a_moving_picture_has_the_layers_of_a_still_one(device):
     options = Options.of({"surfaces": [(-14, "red", 0.3), (-7, "blue", 0.6)]})
     with LevelSurfaces(device, open_source(-RADIUS, options), options) as levels:
         images = []
-        for fine in (False, True):
-            with Target(device, (200, 150), fine) as target:
+        for supersampled in (False, True):
+            with RenderTarget(device, (200, 150), supersampled) as target:
                 Picture.of(levels, Style(), Camera(), Overlays()).draw(target)
                 images.append(np.asarray(target.image()).astype(int))
     assert abs(images[0] - images[1]).mean() < 0.5 < abs(images[0] - images[0][0, 0]).mean() / 10

@@ -49,8 +49,8 @@ def test_it_gives_the_mesh_of_the_same_function_of_x_y_and_z(function, options):
 def test_it_may_be_a_mask_or_give_colours():
     mesh = mc.extract(lambda points: ball(points) < 0, resolution=48)
     assert mesh.volume == pytest.approx(np.pi / 6, rel=0.03)
-    coloured = mesh.colored_by(lambda points: points[:, 1])
-    np.testing.assert_allclose(coloured.values, mesh.vertices[:, 1])
+    colored = mesh.colored_by(lambda points: points[:, 1])
+    np.testing.assert_allclose(colored.values, mesh.vertices[:, 1])
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from PIL import ImageGrab
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.viewer.loading import Loaded
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State, ViewerOptions
+from mcubes_gpu.viewer.state import ViewerOptions, ViewerState
 
 SIZE = (160, 120)
 
@@ -20,7 +20,7 @@ SIZE = (160, 120)
 class Driven(Session):
     def __init__(self, device, source, **options):
         super().__init__(
-            State(device, Loaded.of(source, Options.of(options)), ViewerOptions()), print
+            ViewerState(device, Loaded.of(source, Options.of(options)), ViewerOptions()), print
         )
         self.screen = device.ctx.simple_framebuffer(SIZE)
 

@@ -12,8 +12,9 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.filters.colouring import ColourSource
-from mcubes_gpu.viewer import controls, export, levels
+from mcubes_gpu.filters.coloring import ColorSource
+from mcubes_gpu.meshing import levels
+from mcubes_gpu.viewer import controls, export
 from tests.pictures import ball, box_around, save_beating
 
 DISTANCE = "sqrt(x^2 + y^2 + z^2)"
@@ -70,7 +71,7 @@ def test_the_command_line_gives_the_same_picture_and_the_same_file(start, comman
     levels.add(state, 0.09)
     state.refilter(smooth=2 * (kind == "smooth"))
     if kind == "coloured":
-        state.refilter(color_by=ColourSource("y + z"), colormap="jet", limits=(-0.5, 0.5))
+        state.refilter(color_by=ColorSource("y + z"), colormap="jet", limits=(-0.5, 0.5))
     else:
         levels.paint(state, color=(1, 0, 1), opacity=0.8)
     state.overlay(background=(1, 1, 0.8), scale_bar=True, box=False)

@@ -13,9 +13,9 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.core.progress import track
+from mcubes_gpu.core import track
 from mcubes_gpu.gl import Arena
-from mcubes_gpu.gl.bound import BoundPass
+from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.rendering.style import Clip
 from mcubes_gpu.viewer import controls, export, loading
 from tests.oracle import noise

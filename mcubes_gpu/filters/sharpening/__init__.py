@@ -14,8 +14,8 @@ geometry, in cells, and after the first step only near the features.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcubes_gpu.core import Mesh
 from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
 
@@ -34,12 +34,12 @@ class Sharpen(Filter):
         return [Sharpen(self.source, (own,)).apply(mesh, open_device) for own, mesh in pairs]
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        from mcubes_gpu.filters.sharpening.field import Field
+        from mcubes_gpu.filters.sharpening.field import FieldProbe
         from mcubes_gpu.filters.sharpening.steps import sharpened
 
         if not len(mesh.faces):
             return mesh
-        field = Field(self.source, self.settings[0], open_device)
+        field = FieldProbe(self.source, self.settings[0], open_device)
         if self.source.calls_back:
             return sharpened(mesh, field)
         return open_device().call(lambda: sharpened(mesh, field))  # and not once for each probe

@@ -10,7 +10,7 @@ from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.sharpening.draft import CORNER, SMOOTH, Draft
 from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys, sides_of
 from mcubes_gpu.filters.sharpening.features import features
-from mcubes_gpu.filters.sharpening.field import Field
+from mcubes_gpu.filters.sharpening.field import FieldProbe
 from mcubes_gpu.filters.sharpening.revision import NONE, Revision
 from mcubes_gpu.filters.sharpening.vectors import dot, unit
 
@@ -18,7 +18,7 @@ _SAME = 0.1  # corners that are nearer are one
 _ON_PLANE = 0.15
 
 
-def with_corners(draft: Draft, field: Field, faces: Array) -> Revision:
+def with_corners(draft: Draft, field: FieldProbe, faces: Array) -> Revision:
     """A seed, which is a face with its vertices on three sides, shows a corner. Several may."""
     seeds = np.flatnonzero(bent_sides(draft, faces).all(axis=0))
     found = features(field, draft.take(faces[:, seeds]))

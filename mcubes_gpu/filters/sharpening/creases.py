@@ -11,7 +11,7 @@ from mcubes_gpu.core import Array, Indices
 from mcubes_gpu.filters.sharpening.draft import CREASE, Draft
 from mcubes_gpu.filters.sharpening.edges import BentEdges
 from mcubes_gpu.filters.sharpening.features import Features, features
-from mcubes_gpu.filters.sharpening.field import Field
+from mcubes_gpu.filters.sharpening.field import FieldProbe
 from mcubes_gpu.filters.sharpening.revision import Revision
 from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
 
@@ -26,7 +26,7 @@ class Creases(NamedTuple):
 class Splitter:
     """Adds the vertices to a draft. It remembers what it found on each edge, while that stays."""
 
-    def __init__(self, draft: Draft, field: Field) -> None:
+    def __init__(self, draft: Draft, field: FieldProbe) -> None:
         self._draft, self._field = draft, field
         self._keys, self._points = np.empty(0, np.int64), draft.points.copy()
         self._found = Features(np.empty((3, 0)), np.empty((3, 2, 0)), np.empty(0, bool))

@@ -5,8 +5,8 @@ import numpy as np
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.sharpening.draft import SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.projection import Vertices
 from mcubes_gpu.filters.sharpening.revision import NONE
-from mcubes_gpu.filters.sharpening.settling import Vertices
 from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
 
 BENT = np.cos(np.radians(12))  # between the normals at an edge's ends, for it to be looked at

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.filters.sharpening.draft import Draft
-from mcubes_gpu.filters.sharpening.field import Field
+from mcubes_gpu.filters.sharpening.field import FieldProbe
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, meeting, unit
 
 _MAX_REACH = 3.5  # from the middle of those vertices
@@ -26,7 +26,7 @@ class Features(NamedTuple):
     is_sharp: Mask
 
 
-def is_rounded(field: Field, around: Draft) -> Mask:
+def is_rounded(field: FieldProbe, around: Draft) -> Mask:
     """A quick test. Is the surface near where the planes meet, and facing halfway between them?"""
     middles, normals = around.points.mean(axis=1), around.normals
     points = meeting(middles, around.points, normals, around.free_between())
@@ -36,7 +36,7 @@ def is_rounded(field: Field, around: Draft) -> Mask:
     return np.asarray(is_even & is_halfway & (abs(distances) < 0.25))
 
 
-def features(field: Field, around: Draft) -> Features:
+def features(field: FieldProbe, around: Draft) -> Features:
     """The planes are taken again, nearer and nearer to where they meet.
 
     On a curved surface that finds the feature more exactly. If it is rounded, they flatten out.
@@ -64,7 +64,7 @@ def features(field: Field, around: Draft) -> Features:
     return Features(np.clip(points, 0, field.last), normals, is_sharp)
 
 
-def _within_grid(field: Field, points: Array, normals: Array, free: Array) -> Array:
+def _within_grid(field: FieldProbe, points: Array, normals: Array, free: Array) -> Array:
     """A point on a crease that has left the grid goes back along it, to a little within."""
     if normals.shape[1] == 2:
         along = unit(cross(normals[:, 0], normals[:, 1]))
@@ -76,7 +76,7 @@ def _within_grid(field: Field, points: Array, normals: Array, free: Array) -> Ar
 
 
 def _nearer_planes(
-    field: Field, points: Array, feet: Array, normals: Array, free: Array
+    field: FieldProbe, points: Array, feet: Array, normals: Array, free: Array
 ) -> tuple[Array, Array, Mask]:
     """A quarter as far from the points, or where that is on another side already, about half.
 

@@ -27,7 +27,7 @@ class Planes(NamedTuple):
     found: Mask  # not so on a crease, nor in noise
 
 
-class Field:
+class FieldProbe:
     """Only where it is inside matters. It need be no distance, nor even continuous."""
 
     def __init__(self, source: Source, settings: Settings, open_device: OpenDevice) -> None:

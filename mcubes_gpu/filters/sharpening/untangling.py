@@ -8,7 +8,7 @@ from mcubes_gpu.filters.sharpening.creases import Creases
 from mcubes_gpu.filters.sharpening.draft import CAP, CREASE, SMOOTH, Draft, touching
 from mcubes_gpu.filters.sharpening.edges import sides_of
 from mcubes_gpu.filters.sharpening.features import features
-from mcubes_gpu.filters.sharpening.field import CLOSE, Field
+from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, unit
 
 _ROUNDS = 19
@@ -30,7 +30,9 @@ class _Lists:
         return owners, self._values[self._starts[vertices][owners] + places]
 
 
-def untangle(draft: Draft, field: Field, faces: Array, creases: Creases, changed: Mask) -> Indices:
+def untangle(
+    draft: Draft, field: FieldProbe, faces: Array, creases: Creases, changed: Mask
+) -> Indices:
     """The vertices of bad faces go towards their neighbours' mean: on a crease, along it.
 
     Gives those that then could not be put back on the surface.
@@ -83,7 +85,7 @@ def _within_surface(own: Draft, tangents: Array, steps: Array) -> Array:
     return np.where(own.kinds == CREASE, along, steps - across * dot(steps, across))
 
 
-def _onto_surface(draft: Draft, field: Field, numbers: Indices) -> Indices:
+def _onto_surface(draft: Draft, field: FieldProbe, numbers: Indices) -> Indices:
     own = draft.take(numbers)
     points, normals, found = field.projected(own.points, own.normals, own.free)
     found &= dot(normals, own.normals) > 0.7
@@ -94,7 +96,7 @@ def _onto_surface(draft: Draft, field: Field, numbers: Indices) -> Indices:
     return numbers[~found & ~has_stayed]
 
 
-def _onto_creases(draft: Draft, field: Field, creases: Creases) -> Indices:
+def _onto_creases(draft: Draft, field: FieldProbe, creases: Creases) -> Indices:
     if not len(creases.vertices):
         return creases.vertices
     around, normals = draft.take(np.tile(creases.vertices, (2, 1))), creases.normals

@@ -10,16 +10,17 @@ The tests are gathers, and run in shaders/filters. What is left are vertices of 
 
 import numbers
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError, Mesh, finite, track, warn
-from mcubes_gpu.core.mesh import changed, extent_of, take, with_new_normals
+from mcubes_gpu.core import Array, InputError, finite, track, warn
 from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.filters.pieces import Pieces, renumbered
 from mcubes_gpu.filters.walls import Joined
+from mcubes_gpu.geometry import Mesh, extent_of, take
+from mcubes_gpu.geometry.mesh import with_new_normals
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -52,7 +53,7 @@ class Simplify(Filter):
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         """`triangles` is their total, and walls that they share stay shared."""
         if (count := sum(len(mesh.faces) for mesh in meshes)) <= (self.triangles or 0):
-            return list(map(changed, meshes))
+            return list(map(replace, meshes))
         if count > MAX_FACES:
             raise InputError(f"Simplifying takes up to {MAX_FACES:,} triangles, not {count:,}.")
         self.check_memory(meshes)

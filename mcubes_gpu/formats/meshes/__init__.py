@@ -7,19 +7,19 @@ import importlib
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core import InputError, Mesh, check_destination, replacing, some_of, warn
-from mcubes_gpu.core.mesh import changed
-from mcubes_gpu.core.shading import scale_of
+from mcubes_gpu.core import InputError, check_destination, replacing, some_of, warn
 from mcubes_gpu.formats.units import stated_unit, unit_named
+from mcubes_gpu.geometry import Mesh, scale_of
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")
 WITH_PARTS = (".obj", ".glb", ".3mf")
-COLOURED = (".glb", ".ply", ".3mf")
-_COLOURED_BY_VERTEX = (".glb", ".ply")
+COLORED = (".glb", ".ply", ".3mf")
+_COLORED_BY_VERTEX = (".glb", ".ply")
 
 
 def save(
@@ -36,7 +36,7 @@ def save(
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"The path comes last, and is not of type {type(path).__name__}.")
     target = Path(os.path.expanduser(path))
-    parts = [changed(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in named_meshes(meshes)]
+    parts = [replace(mesh, unit=stated_unit(mesh.unit, unit)) for mesh in named_meshes(meshes)]
     if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
         what = "The mesh is" if len(parts) == 1 else "The meshes are all"
         raise InputError(f"{what} empty, so {path} was not written.")
@@ -45,7 +45,7 @@ def save(
     space = shared_frame(kept, "file")
     if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
         warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
-    write_meshes(target, [changed(mesh, space=space) for mesh in kept])
+    write_meshes(target, [replace(mesh, space=space) for mesh in kept])
 
 
 def shared_frame(meshes: Sequence[Mesh], whole: str) -> str | None:
@@ -68,7 +68,7 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
     check_destination(path, "a mesh", WRITERS)
     if (
         not streamed
-        and path.suffix.lower() not in _COLOURED_BY_VERTEX
+        and path.suffix.lower() not in _COLORED_BY_VERTEX
         and any(map(scale_of, meshes))
     ):
         warn(f"{path.name} loses the colours of the field: only .glb and .ply files hold them.")
@@ -84,10 +84,10 @@ def named_meshes(given: Any, verb: str = "saved") -> list[Mesh]:
     if wrong := [type(one).__name__ for one in meshes if not isinstance(one, Mesh)]:
         raise InputError(f"What is {verb} is a list or a dict of meshes, not of {wrong[0]}.")
     if is_dict:
-        return [changed(mesh, name=_name(key, mesh)) for key, mesh in given.items()]
+        return [replace(mesh, name=_name(key, mesh)) for key, mesh in given.items()]
     if len(meshes) == 1:
         return meshes
-    return [changed(mesh, name=mesh.name or f"surface {n}") for n, mesh in enumerate(meshes, 1)]
+    return [replace(mesh, name=mesh.name or f"surface {n}") for n, mesh in enumerate(meshes, 1)]
 
 
 def _name(key: object, mesh: Mesh) -> str:

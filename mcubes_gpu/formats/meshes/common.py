@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mesh, printable, track, warn
-from mcubes_gpu.core.mesh import FACE_CHUNK
+from mcubes_gpu.core import Array, printable, track, warn
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.mesh import FACE_CHUNK
 
 
 def remark(mesh: Mesh) -> str:

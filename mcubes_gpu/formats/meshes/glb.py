@@ -8,11 +8,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError, Mesh, byte_size
-from mcubes_gpu.core.colours import linear
-from mcubes_gpu.core.shading import scale_of, vertex_colours, with_creases_split
+from mcubes_gpu.core import Array, InputError, byte_size
 from mcubes_gpu.formats.meshes.common import name_of, remark, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
+from mcubes_gpu.geometry import Mesh, scale_of
+from mcubes_gpu.geometry.colors import linear
+from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 
 Arrays = dict[str, Array]  # a mesh's, by their names in a primitive
 
@@ -41,7 +42,7 @@ def _arrays(mesh: Mesh) -> Arrays:
     warn_if_narrowed(mesh.vertices, "GLB")
     floats = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
     if scale_of(mesh) is not None:
-        floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colours(mesh)[:, :3]]
+        floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colors(mesh)[:, :3]]
     arrays: Arrays = {name: np.ascontiguousarray(rows, "<f4") for name, rows in floats.items()}
     return arrays | {"indices": np.ascontiguousarray(mesh.faces, "<i4").ravel()}
 
@@ -88,11 +89,11 @@ def _accessor(view: int, array: Array) -> dict[str, Any]:
 
 def _material(mesh: Mesh) -> dict[str, Any]:
     """Its colour multiplies the vertices'."""
-    colour = [1, 1, 1] if scale_of(mesh) else linear(mesh.color or _GREY).tolist()
+    color = [1, 1, 1] if scale_of(mesh) else linear(mesh.color or _GREY).tolist()
     factors = {"metallicFactor": 0, "roughnessFactor": 0.6}
     return {
         "name": name_of(mesh),
-        "pbrMetallicRoughness": {"baseColorFactor": [*colour, mesh.opacity], **factors},
+        "pbrMetallicRoughness": {"baseColorFactor": [*color, mesh.opacity], **factors},
         "doubleSided": True,
         **({"alphaMode": "BLEND"} if mesh.opacity < 1 else {}),
     }

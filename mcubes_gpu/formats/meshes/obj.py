@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import Mesh
-from mcubes_gpu.core.shading import with_creases_split
 from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.shading import with_creases_split
 
 _SPECIAL = r"[\\#]"
 

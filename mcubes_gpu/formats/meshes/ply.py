@@ -8,9 +8,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mesh
-from mcubes_gpu.core.shading import is_painted, scale_of, vertex_colours
+from mcubes_gpu.core import Array
 from mcubes_gpu.formats.meshes.common import chunks, remark
+from mcubes_gpu.geometry import Mesh, is_painted, scale_of
+from mcubes_gpu.geometry.shading import vertex_colors
 
 Properties = list[tuple[str, str, Array]]  # of the vertices: names, their type, and their rows
 
@@ -75,7 +76,7 @@ def _properties(mesh: Mesh) -> Properties:
     properties: Properties = [("x y z", coordinate, mesh.vertices)]
     properties.append(("nx ny nz", "<f4", mesh.normals))
     if is_painted(mesh):
-        properties.append(("red green blue alpha", "u1", vertex_colours(mesh)))
+        properties.append(("red green blue alpha", "u1", vertex_colors(mesh)))
     if scale_of(mesh) is not None:
         properties.append(("value", "<f8", np.asarray(mesh.values)))
     return properties

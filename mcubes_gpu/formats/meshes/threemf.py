@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.core import Mesh
-from mcubes_gpu.core.colours import DEFAULT_COLOUR, hex_colour
 from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
 from mcubes_gpu.formats.units import unit_named
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, hex_color
 
 _UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -53,8 +52,8 @@ def _object(number: int, mesh: Mesh, material: int) -> Iterator[bytes]:
     kind = "model" if mesh.is_watertight else "surface"  # a model must be a solid
     attributes = f'id="{number}" type="{kind}" name={quoteattr(name_of(mesh))}'
     if mesh.color is not None or mesh.opacity < 1:
-        colour = hex_colour((*(mesh.color or DEFAULT_COLOUR), mesh.opacity)).removesuffix("FF")
-        base = f'<base name={quoteattr(name_of(mesh))} displaycolor="{colour}"/>'
+        color = hex_color((*(mesh.color or DEFAULT_COLOR), mesh.opacity)).removesuffix("FF")
+        base = f'<base name={quoteattr(name_of(mesh))} displaycolor="{color}"/>'
         yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
         attributes += f' pid="{material}" pindex="0"'
     yield f"<object {attributes}><mesh><vertices>\n".encode()

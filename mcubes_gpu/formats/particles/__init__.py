@@ -7,7 +7,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, InputError, printable
 from mcubes_gpu.formats.particles import ply, text
-from mcubes_gpu.formats.particles.table import Batch
+from mcubes_gpu.formats.particles.table import ParticleRows
 
 _TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")
 
@@ -21,7 +21,7 @@ def holds_particles(path: Path) -> bool:
         return False
 
 
-def read_particles(path: Path, sized: bool) -> Array | Iterator[Batch]:
+def read_particles(path: Path, sized: bool) -> Array | Iterator[ParticleRows]:
     """Unless `sized`, a table's radii are not read."""
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
@@ -34,7 +34,7 @@ def read_particles(path: Path, sized: bool) -> Array | Iterator[Batch]:
     return _batches(path, sized)
 
 
-def _batches(path: Path, sized: bool) -> Iterator[Batch]:
+def _batches(path: Path, sized: bool) -> Iterator[ParticleRows]:
     try:
         yield from (ply if path.suffix.lower() == ".ply" else text).read(path, sized)
     except (OSError, ValueError) as error:

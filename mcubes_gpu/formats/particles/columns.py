@@ -123,13 +123,13 @@ def _factor(heading: _Heading, x: _Heading) -> float | None:
 def _with_size(
     columns: Columns, x: _Heading, headings: list[_Heading], names: Sequence[str]
 ) -> Columns:
-    is_colour = any(heading.words == ("g",) for heading in headings)  # then r is red
+    is_color = any(heading.words == ("g",) for heading in headings)  # then r is red
     sizes = [
         (heading, share)
         for word, share in _SIZES.items()
         for heading in sorted(headings, key=lambda heading: len(heading.words))
         if {*heading.words} - _QUALIFIERS == {word}
-        if word != "r" or (heading.words == ("r",) and not is_colour)
+        if word != "r" or (heading.words == ("r",) and not is_color)
     ]
     if not sizes:
         unused = [repr(name.strip()) for name in names if _LIKE_A_SIZE.search(name.strip())]

@@ -10,7 +10,7 @@ import numpy as np
 
 from mcubes_gpu.core import warn
 from mcubes_gpu.formats.particles.columns import Columns, named_columns
-from mcubes_gpu.formats.particles.table import BATCH, Batch, batches
+from mcubes_gpu.formats.particles.table import BATCH, ParticleRows, batches
 from mcubes_gpu.formats.text import check_line_ends
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -18,7 +18,7 @@ _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "
 _MAX_HEADER_LINES = 10_000
 
 
-def read(path: Path, sized: bool) -> Iterator[Batch]:
+def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
     with path.open("rb") as file:
         header = _header(file)
         order, count, record = _vertices(header)
@@ -86,10 +86,10 @@ def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
 
 def _records(
     file: BinaryIO, record: np.dtype[Any], count: int, columns: Columns
-) -> Iterator[Batch]:
+) -> Iterator[ParticleRows]:
     for first in range(0, count, BATCH):
         data = file.read(record.itemsize * min(BATCH, count - first))
         if not data:
             return
         table = np.frombuffer(data, record, len(data) // record.itemsize)
-        yield Batch.of(np.column_stack([table[name] for name in columns.names]), columns)
+        yield ParticleRows.of(np.column_stack([table[name] for name in columns.names]), columns)

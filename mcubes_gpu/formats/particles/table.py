@@ -14,18 +14,18 @@ Numbered = tuple[int, str]  # a line, after its number
 BATCH = 1 << 16
 
 
-class Batch(NamedTuple):
+class ParticleRows(NamedTuple):
     rows: Array  # x, y, z, and perhaps a radius
     columns: Columns
 
     @classmethod
-    def of(cls, stored: Array, columns: Columns) -> "Batch":
+    def of(cls, stored: Array, columns: Columns) -> "ParticleRows":
         return cls(stored if {*columns.factors} == {1} else stored * columns.factors, columns)
 
 
 def batches(
     lines: Iterable[Numbered], delimiter: str | None, columns: Columns, width: int
-) -> Iterator[Batch]:
+) -> Iterator[ParticleRows]:
     """From lines that each have `width` fields."""
     kinds = [(str(at), "f8" if at in columns.indices else "U1") for at in range(width)]
 
@@ -48,4 +48,4 @@ def batches(
                 f"line {number} should have {width} fields, with finite numbers and decimal "
                 f"points, but is {text.strip()[:80]!r}"
             )
-        yield Batch.of(numbers, columns)
+        yield ParticleRows.of(numbers, columns)

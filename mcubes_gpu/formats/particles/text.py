@@ -15,7 +15,7 @@ from mcubes_gpu.formats.particles.fields import (
     is_blank,
     is_number,
 )
-from mcubes_gpu.formats.particles.table import Batch, Numbered, batches
+from mcubes_gpu.formats.particles.table import Numbered, ParticleRows, batches
 
 _REMARK = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")
@@ -24,7 +24,7 @@ _HEADER_LINES = 50
 _SAMPLE_ROWS = 100  # by which the columns are judged
 
 
-def read(path: Path, sized: bool) -> Iterator[Batch]:
+def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         plain = ((_REMARK.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
         lines = itertools.dropwhile(is_blank, enumerate(plain, start=1))
@@ -39,7 +39,7 @@ def read(path: Path, sized: bool) -> Iterator[Batch]:
 
 def _counted(
     count: int, comment: str, lines: Iterator[Numbered], name: str, sized: bool
-) -> Iterator[Batch]:
+) -> Iterator[ParticleRows]:
     """A count, a comment, and that many atoms."""
     rest = itertools.filterfalse(is_blank, lines)
     atoms = itertools.islice(rest, count)
@@ -82,7 +82,7 @@ def _properties(comment: str) -> list[str]:
     return names
 
 
-def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Batch]:
+def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[ParticleRows]:
     filled, above = itertools.filterfalse(is_blank, lines), list[Numbered]()
     for first in filled:
         if _is_data(first[1]):

@@ -7,10 +7,11 @@ import dataclasses
 import importlib
 from pathlib import Path
 
-from mcubes_gpu.core import Error, InputError, Volume, printable
-from mcubes_gpu.core.volume import Provenance
+from mcubes_gpu.core import Error, InputError, printable
 from mcubes_gpu.formats.volumes.choices import UnchosenError
-from mcubes_gpu.formats.volumes.options import Notes, ReadOptions
+from mcubes_gpu.formats.volumes.options import FileFacts, ReadOptions
+from mcubes_gpu.geometry import Volume
+from mcubes_gpu.geometry.volume import Provenance
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".3mf", ".off", ".vtp", ".fbx")
@@ -42,7 +43,9 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
         if reader != "raw" and (options.shape is not None or options.dtype is not None):
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
         module = importlib.import_module(f"{__name__}.{reader}")
-        volume: Volume = module.read(path, dataclasses.replace(options, notes=(notes := Notes())))
+        volume: Volume = module.read(
+            path, dataclasses.replace(options, notes=(notes := FileFacts()))
+        )
         volume._provenance = Provenance((path, *notes.files), notes.contents, notes.timepoints)
         return volume
     except UnchosenError as error:

@@ -7,10 +7,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from mcubes_gpu.core import Volume
 from mcubes_gpu.formats.volumes.blocks import Block, check_claim, read_block
 from mcubes_gpu.formats.volumes.choices import array_choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume
 
 
 def read(path: Path, options: ReadOptions) -> Volume:

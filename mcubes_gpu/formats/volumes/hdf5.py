@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core import Volume, missing_extra
+from mcubes_gpu.core import missing_extra
 from mcubes_gpu.formats.volumes.choices import array_choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume
 
 
 def read(path: Path, options: ReadOptions) -> Volume:

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Error, InputError, Volume, affine_of, cause_of, warn
-from mcubes_gpu.core.volume import library_of
-from mcubes_gpu.formats.volumes.options import COLOUR
+from mcubes_gpu.core import Array, Error, InputError, cause_of, warn
+from mcubes_gpu.formats.volumes.options import COLOR
+from mcubes_gpu.geometry import Volume, affine_of
+from mcubes_gpu.geometry.volume import library_of
 
 
 def image_volume(image: Any) -> Volume:
@@ -49,7 +50,7 @@ def _from_itk(image: Any) -> Volume:
 
 def _first_volume(data: Array, components: int, another: str) -> Array:
     if components > 1:
-        raise InputError(f"This image is no volume: {COLOUR.format(components)}.")
+        raise InputError(f"This image is no volume: {COLOR.format(components)}.")
     if data.ndim < 3:
         raise InputError(f"This image is {data.ndim}D, and a volume is 3D.")
     if data.ndim > 3 and data.shape[3] > 1:

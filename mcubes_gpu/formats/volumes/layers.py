@@ -22,7 +22,7 @@ from mcubes_gpu.formats.volumes.blocks import (
     read_blocks,
     streamed,
 )
-from mcubes_gpu.formats.volumes.options import Bookmark
+from mcubes_gpu.formats.volumes.options import ReaderCache
 
 
 def read_layer(
@@ -30,7 +30,7 @@ def read_layer(
     block: Block,
     axis: int,
     index: int,
-    bookmark: Bookmark | None,
+    cache: ReaderCache | None,
 ) -> Array:
     """What `read_blocks` gives, at `index` along `axis`."""
     count, is_slowest = block.shape[axis], math.prod(block.shape[axis + 1 :]) == 1
@@ -49,7 +49,7 @@ def read_layer(
         block, start = block._replace(skip=start + block.skip), 0
     check_claim(layer.shape, layer.dtype)
     first = block.skip + index * layer.size * is_slowest
-    with contextlib.nullcontext(bookmark) if bookmark else Bookmark() as keeper:
+    with contextlib.nullcontext(cache) if cache else ReaderCache() as keeper:
 
         def opened() -> IO[bytes]:
             return keeper.enter_context(decompressed(path, block.encoding, start))
@@ -61,7 +61,7 @@ def read_layer(
             data = streamed(stream, layer._replace(skip=first))
         else:
             data = _picked(stream, block, layer, axis, index)
-        if bookmark is None and block.encoding != "raw":  # else the first reading has done it
+        if cache is None and block.encoding != "raw":  # else the first reading has done it
             drain(stream)
     return data
 

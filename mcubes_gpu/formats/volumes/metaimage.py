@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, Volume, affine_of
+from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
 from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume, affine_of
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
 _TYPES = {
@@ -80,7 +81,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     block = Block(sizes, np.dtype(order + _TYPES[kind]), encoding, min(skip, 0))
     if count == 4:
         timepoint = options.time_index(shape[3])
-        data = read_layer(files, block, len(sizes) - 1, timepoint, options.bookmark)
+        data = read_layer(files, block, len(sizes) - 1, timepoint, options.cache)
     else:
         data = read_blocks(files, block)
     data = data if channels == 1 else data[channel]

@@ -7,10 +7,11 @@ import numpy as np
 from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 
-from mcubes_gpu.core import Floats, Volume, affine_of, quietly
+from mcubes_gpu.core import Floats, quietly
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
 from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume, affine_of
 
 _HEADER_BYTES = 1024
 
@@ -31,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     whole = block._replace(
         shape=(*block.shape, timepoints), skip=_HEADER_BYTES + int(header.nsymbt)
     )
-    data = read_layer([(path, 0)], whole, 3, options.time_index(timepoints), options.bookmark)
+    data = read_layer([(path, 0)], whole, 3, options.time_index(timepoints), options.cache)
 
     lengths = np.array(header.cella.item())
     intervals = np.array([header.mx, header.my, header.mz])

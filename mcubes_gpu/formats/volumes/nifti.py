@@ -10,11 +10,12 @@ from typing import Any
 import nibabel
 from nibabel.fileholders import FileHolder
 
-from mcubes_gpu.core import Floats, Volume, quietly, warn
+from mcubes_gpu.core import Floats, quietly, warn
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
 from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
@@ -35,7 +36,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
             raise ValueError(f"it is cut short: it does not hold {count} volumes of {block}")
     index = options.component(math.prod(shape[4:])) * shape[3] + options.list_index(shape[3])
     whole = block._replace(shape=(*block.shape, count), skip=offset)
-    data = read_layer([(samples, 0)], whole, 3, index, options.bookmark)
+    data = read_layer([(samples, 0)], whole, 3, index, options.cache)
     scale, intercept = header.get_slope_inter()
     volume = options.volume(
         data,

@@ -9,13 +9,14 @@ from typing import Any
 import nrrd
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Volume, affine_of
+from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes import slicer
 from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
 from mcubes_gpu.formats.volumes.layers import read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume, affine_of
 
 Header = dict[str, Any]
 
@@ -60,7 +61,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     index = choose(math.prod(sizes[axis] for axis in others))
     if len(others) != 1:
         return options.volume(layers()[index], affine, **frame)
-    data = read_layer(files, block, others[0], index, options.bookmark)
+    data = read_layer(files, block, others[0], index, options.cache)
     return options.volume(data, affine, **frame)
 
 

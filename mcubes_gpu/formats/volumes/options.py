@@ -10,17 +10,18 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core import Floats, InputError, Volume, dimensions, triple, warn
-from mcubes_gpu.core.lazy import Selection
+from mcubes_gpu.core import Floats, InputError, dimensions, warn
 from mcubes_gpu.formats.volumes.choices import Choice, UnchosenError, find, listing, numbered
+from mcubes_gpu.geometry import Volume, triple
+from mcubes_gpu.storage.lazy import LazyView
 
 T = TypeVar("T")
 
-COLOUR = "it has {} values a sample, as colours or vectors do, and a volume has one"
+COLOR = "it has {} values a sample, as colours or vectors do, and a volume has one"
 
 
 @dataclass
-class Notes:
+class FileFacts:
     """What one reading has come across."""
 
     asked: set[str] = field(default_factory=set)  # the options that apply to the file
@@ -29,7 +30,7 @@ class Notes:
     timepoints: int = 1  # that can be played
 
 
-class Bookmark(contextlib.ExitStack):
+class ReaderCache(contextlib.ExitStack):
     """What a reader keeps from one timepoint to the next, so that it need not start over."""
 
     def __init__(self) -> None:
@@ -54,8 +55,8 @@ class ReadOptions:
     dtype: DTypeLike | None = None
     axes: str | None = None
     channel: str | int | None = None
-    notes: Notes = field(default_factory=Notes, compare=False)
-    bookmark: Bookmark | None = field(default=None, compare=False)
+    notes: FileFacts = field(default_factory=FileFacts, compare=False)
+    cache: ReaderCache | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.timepoint, numbers.Integral) or self.timepoint < 0:
@@ -90,7 +91,7 @@ class ReadOptions:
         """Which part of a colour or a vector."""
         if count > 1 and self.channel is None:
             advice = f"choose one with --channel, from 0 to {count - 1}"
-            raise UnchosenError.of(advice, {"channel": "0"}, f"{COLOUR.format(count)}, so ")
+            raise UnchosenError.of(advice, {"channel": "0"}, f"{COLOR.format(count)}, so ")
         return self.channel_index([""] * count) if count > 1 else 0
 
     def list_index(self, count: int, plays: bool = True) -> int:
@@ -161,4 +162,4 @@ class ReadOptions:
             fixed[free[-1]] = self.component(shape[free[-1]])
         elif len(free) == 4:
             fixed[free[0]] = self.list_index(shape[free[0]])
-        return self.volume(Selection(array, fixed, name), axes=None)
+        return self.volume(LazyView(array, fixed, name), axes=None)

@@ -6,8 +6,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Box, Mask
 from mcubes_gpu.core.box import slices
-from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.formats.volumes.blocks import allocate
+from mcubes_gpu.geometry import Segment
 
 Segments = dict[float, Segment]
 
@@ -24,7 +24,7 @@ def painted(shape: Sequence[int], segments: Mapping[float, Segment]) -> tuple[Ar
         hidden = (
             segment.mask is not None and (data[slices(segment.box)][segment.mask] != label).any()
         )
-        kept[label] = segment if hidden else Segment(segment.name, segment.colour)
+        kept[label] = segment if hidden else Segment(segment.name, segment.color)
     return data, kept
 
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Volume, affine_of
-from mcubes_gpu.core.colours import Colour
-from mcubes_gpu.core.labels import Segment
+from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.formats.volumes.segments import Segments, painted
+from mcubes_gpu.geometry import Color, Segment, Volume, affine_of
 
 Keys = Mapping[str, str]
 Placed = dict[tuple[int, int], Segment]  # by layer and value
@@ -60,11 +59,11 @@ def _described(keys: Keys, layers: int) -> Placed:
         layer = int(own.get("Layer", number if layers > 1 else 0))
         value = int(own.get("LabelValue", 1 if layers > 1 else number + 1))
         name = own.get("Name") or own.get("ID", "")
-        described[layer, value] = Segment(name, _colour(own.get("Color", "")))
+        described[layer, value] = Segment(name, _color(own.get("Color", "")))
     return described
 
 
-def _colour(text: str) -> Colour | None:
+def _color(text: str) -> Color | None:
     try:
         red, green, blue = map(float, text.split())
     except ValueError:

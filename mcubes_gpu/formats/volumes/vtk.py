@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Volume, affine_of, missing_extra
+from mcubes_gpu.core import missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim
 from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume, affine_of
 
 _one_at_a_time = threading.Lock()  # VTK has one log for the whole process
 

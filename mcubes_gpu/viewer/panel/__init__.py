@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
 from mcubes_gpu.viewer.panel import (
-    colouring,
+    coloring,
     finishing,
     modes,
     overlays,
@@ -40,7 +40,7 @@ class Panel:
             "Surface": surface.draw,
             "Crop": CropSection().draw,
             "Clean and simplify": finishing.draw,
-            "Colour by a field": colouring.draw,
+            "Colour by a field": coloring.draw,
             "Mode": modes.draw,
             "Style": style.draw,
             "Export": ExportSection().draw,
@@ -92,11 +92,11 @@ class Panel:
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
         options = self._session.state.options
-        is_coloured = bool(options.arguments().get("color_by"))
+        is_colored = bool(options.arguments().get("color_by"))
         starts_open = {
             "Crop": options.source.crop,
-            "Clean and simplify": len(options.filters) > is_coloured or options.labels.all_labels,
-            "Colour by a field": is_coloured,
+            "Clean and simplify": len(options.filters) > is_colored or options.labels.all_labels,
+            "Colour by a field": is_colored,
         }
         for title, draw in self._sections.items():
             if self._session.state.source.meshes is not None and title not in _FOR_MESHES:

@@ -10,7 +10,7 @@ from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 
 class ExportSection:
@@ -36,7 +36,7 @@ class ExportSection:
         session.verb = verbs[imgui.combo("##verb", verbs.index(session.verb), verbs)[1]]
         widgets.text(export.command_line(state, session.verb) or "", widgets.DIM)
 
-    def _export(self, state: State) -> None:
+    def _export(self, state: ViewerState) -> None:
         if (suggested := printable(export.suggested_mesh_name(state))) != self._suggested:
             self._suggested = self._name = suggested
         edited, self._name = imgui.input_text("##file", self._name)

@@ -2,11 +2,11 @@
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.meshing.report import measure
-from mcubes_gpu.sources.formula import constant
+from mcubes_gpu.export.report import measure
+from mcubes_gpu.fields.formula import constant
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 
 def draw(session: Session) -> None:
@@ -32,7 +32,7 @@ def _number(typed: str) -> float | None:
     return int(number) if (number := constant(typed)) % 1 == 0 else number
 
 
-def _figures(state: State) -> str:
+def _figures(state: ViewerState) -> str:
     if (result := state.finisher.result) is None:
         return "Working." if state.finisher.task else "Not measured."
     if result.volume is None:

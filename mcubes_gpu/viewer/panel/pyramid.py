@@ -24,8 +24,8 @@ def draw(session: Session, heat_maps: imgui.ImTextureRef) -> None:
         _tiers(inspector, heat_maps)
         nodes = inspector.tier_sizes[inspector.tier]
         words = f"colour by the {nodes:,} nodes of tier {inspector.tier}"
-        inspector.colouring = imgui.checkbox(f"{words}###colour", inspector.colouring)[1]
-        if inspector.colouring and session.state.style.mode != "histopyramid":
+        inspector.coloring = imgui.checkbox(f"{words}###colour", inspector.coloring)[1]
+        if inspector.coloring and session.state.style.mode != "histopyramid":
             widgets.text("Only the histopyramid mode knows a triangle's node.", widgets.ALARM)
         last = min(max((session.display.readings.triangles or 1) - 1, 0), 2**30 - 1)
         imgui.set_next_item_width(-1)
@@ -63,8 +63,8 @@ def _traversal(traversal: Traversal) -> None:
                 imgui.text(str(number))
             imgui.table_next_column()
             for child, total in enumerate(step.children):
-                colour = widgets.ACCENT if child == step.chosen else widgets.DIM
-                imgui.text_colored(colour, str(total))
+                color = widgets.ACCENT if child == step.chosen else widgets.DIM
+                imgui.text_colored(color, str(total))
                 imgui.same_line()
         imgui.end_table()
     widgets.text(

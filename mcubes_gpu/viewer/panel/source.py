@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from mcubes_gpu.core import built_in_scenes
-from mcubes_gpu.sources.parameters import Parameter
-from mcubes_gpu.sources.threshold import clamp32
+from mcubes_gpu.core import built_in_scenes, clamp32
+from mcubes_gpu.fields.parameters import Parameter
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 _TIME_SPAN = 4 * math.pi  # the slider shows the stretch of this length that holds the present
 
@@ -46,7 +45,7 @@ class SourceSection:
         elif state.playback.count > 1:
             _timepoint(state)
 
-    def _time(self, state: State) -> None:
+    def _time(self, state: ViewerState) -> None:
         now, start = state.settings.time, self._time_start
         changed, now = imgui.slider_float(
             "##time", clamp32(now), start, start + _TIME_SPAN, "time %.2f"
@@ -59,7 +58,7 @@ class SourceSection:
         _play_button(state)
 
 
-def _timepoint(state: State) -> None:
+def _timepoint(state: ViewerState) -> None:
     last = state.playback.count - 1
     changed, wanted = imgui.slider_int(
         "##timepoint", state.playback.wanted, 0, last, "timepoint %d"
@@ -69,13 +68,13 @@ def _timepoint(state: State) -> None:
     _play_button(state)
 
 
-def _play_button(state: State) -> None:
+def _play_button(state: ViewerState) -> None:
     imgui.same_line()
     if imgui.button("Pause###play" if state.playing else "Play###play", (-1, 0)):
         state.toggle_playing()
 
 
-def _scene_list(state: State) -> None:
+def _scene_list(state: ViewerState) -> None:
     name = state.source.name
     if imgui.begin_combo("scene", name if name in built_in_scenes() else "choose one"):
         for scene in built_in_scenes():
@@ -84,7 +83,7 @@ def _scene_list(state: State) -> None:
         imgui.end_combo()
 
 
-def _parameter(state: State, name: str, parameter: Parameter) -> None:
+def _parameter(state: ViewerState, name: str, parameter: Parameter) -> None:
     label, (low, high) = f"{name}##parameter", _slider_ends(parameter)
     value: Any = parameter.uniform(state.settings.params[name])
     if parameter.kind == "bool":

@@ -8,7 +8,7 @@ from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 _AXES = ("off", "x", "y", "z")
 
@@ -52,10 +52,10 @@ def draw(session: Session) -> None:
         state.restyle(spheres=imgui.checkbox("draw as spheres", style.spheres)[1])
 
 
-def _view(state: State) -> None:
+def _view(state: ViewerState) -> None:
     camera = state.camera
-    if (colour := widgets.swatch("##background", state.overlays.background)) is not None:
-        state.overlay(background=colour)
+    if (color := widgets.swatch("##background", state.overlays.background)) is not None:
+        state.overlay(background=color)
     imgui.set_item_tooltip("background")
     imgui.same_line()
     imgui.set_next_item_width(62)

@@ -3,21 +3,21 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
-from mcubes_gpu.viewer.panel import levels, widgets
+from mcubes_gpu.viewer.panel import histogram, widgets
 from mcubes_gpu.viewer.session import Session
-from mcubes_gpu.viewer.state import State
+from mcubes_gpu.viewer.state import ViewerState
 
 
 def draw(session: Session) -> None:
     state = session.state
     if not state.loaded.options.labels.all_labels:
-        levels.draw(session)
+        histogram.draw(session)
         _sides(state)
     _shape(state)
     _filters(state)
 
 
-def _sides(state: State) -> None:
+def _sides(state: ViewerState) -> None:
     imgui.begin_disabled(state.options.levels.lobes)
     imgui.align_text_to_frame_padding()
     imgui.text_disabled("inside is")
@@ -31,7 +31,7 @@ def _sides(state: State) -> None:
         state.rebuild(closed=closed)
 
 
-def _shape(state: State) -> None:
+def _shape(state: ViewerState) -> None:
     changed, is_on = imgui.checkbox("trilinear topology", state.settings.topology == TRILINEAR)
     if changed:
         state.adjust(topology=TRILINEAR if is_on else DEFAULT_TOPOLOGY)
@@ -42,7 +42,7 @@ def _shape(state: State) -> None:
             state.adjust(sharp=is_on)
 
 
-def _filters(state: State) -> None:
+def _filters(state: ViewerState) -> None:
     imgui.push_item_width(100)
     sigma = widgets.settled_slider("blur", state.loaded.options.source.blur, 0, 8, False)
     imgui.same_line()

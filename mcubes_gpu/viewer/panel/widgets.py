@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from mcubes_gpu.core import printable
-from mcubes_gpu.core.colours import Colour
+from mcubes_gpu.geometry import Color
 
 LABEL_WIDTH = 76
 BACKGROUND = (0.14, 0.15, 0.18)
@@ -22,7 +22,7 @@ def apply_theme() -> None:
     style.circle_tessellation_max_error = 0.5
     style.window_border_size, style.scrollbar_size = 0, 10
     style.frame_padding, style.item_spacing = imgui.ImVec2(6, 2), imgui.ImVec2(6, 4)
-    colours = {
+    colors = {
         "window_bg popup_bg title_bg": imgui.ImVec4(*BACKGROUND, 0.95),
         "frame_bg scrollbar_bg": WELL,
         "header title_bg_active": imgui.ImVec4(0.21, 0.23, 0.28, 1),
@@ -32,14 +32,14 @@ def apply_theme() -> None:
         "slider_grab_active check_mark plot_lines plot_histogram": ACCENT,
         "text_disabled": DIM,
     }
-    for names, colour in colours.items():
+    for names, color in colors.items():
         for name in names.split():
-            style.set_color_(getattr(imgui.Col_, name), colour)
+            style.set_color_(getattr(imgui.Col_, name), color)
 
 
-def text(words: str, colour: imgui.ImVec4 | None = None, width: float = 0) -> None:
+def text(words: str, color: imgui.ImVec4 | None = None, width: float = 0) -> None:
     """Wrapped, and never taken for a format or a label."""
-    imgui.push_style_color(imgui.Col_.text, colour or imgui.get_style_color_vec4(imgui.Col_.text))
+    imgui.push_style_color(imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text))
     imgui.push_text_wrap_pos(width)
     imgui.text_unformatted("\n".join(map(printable, words.split("\n"))))
     imgui.pop_text_wrap_pos()
@@ -83,8 +83,8 @@ def typed_text(label: str, text: str, hint: str = "none") -> str | None:
     return typed if imgui.is_item_deactivated_after_edit() else None
 
 
-def swatch(label: str, colour: Colour) -> Colour | None:
+def swatch(label: str, color: Color) -> Color | None:
     """A square that opens a picker. It gives a colour when that is changed."""
-    changed, picked = imgui.color_edit3(label, list(colour), imgui.ColorEditFlags_.no_inputs)
+    changed, picked = imgui.color_edit3(label, list(color), imgui.ColorEditFlags_.no_inputs)
     red, green, blue = (round(255 * channel) / 255 for channel in list(picked)[:3])
     return (red, green, blue) if changed else None

@@ -7,36 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import (
-    Array,
-    Floats,
-    Volume,
-    affine_of,
-    dimensions,
-    quietly,
-    some_of,
-    track,
-    warn,
-)
+from mcubes_gpu.core import Array, Floats, dimensions, quietly, some_of, track, warn
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
 from mcubes_gpu.formats.volumes.dicom import sorting
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, frames_in, pixels_of
 from mcubes_gpu.formats.volumes.dicom.segmentation import read_segmentation
-from mcubes_gpu.formats.volumes.options import COLOUR, Bookmark, ReadOptions
+from mcubes_gpu.formats.volumes.options import COLOR, ReaderCache, ReadOptions
+from mcubes_gpu.geometry import Volume, affine_of
 
 _MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    bookmark = options.bookmark or Bookmark()
-    options.notes.files.extend(files := bookmark.kept("files", lambda: _files(path)))
+    cache = options.cache or ReaderCache()
+    options.notes.files.extend(files := cache.kept("files", lambda: _files(path)))
     with quietly():  # about values that bend the standard
-        found = bookmark.kept("frames", lambda: _frames(files))
+        found = cache.kept("frames", lambda: _frames(files))
         frames = _choose_series(found, options)
         if (first := frames[0]).components > 1:
-            raise ValueError(COLOUR.format(first.components))
+            raise ValueError(COLOR.format(first.components))
         if first.segment is not None:
             data, positions, segments = read_segmentation(frames, options)
             volume = _placed(data, first, positions, options)

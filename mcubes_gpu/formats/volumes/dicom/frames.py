@@ -166,7 +166,7 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
     }
     segment = look_up("SegmentIdentificationSequence", "ReferencedSegmentNumber", 0)
     is_segmentation = "SegmentSequence" in header
-    in_colour = "COLOR" in look_up("", "PhotometricInterpretation", "") and not is_segmentation
+    in_color = "COLOR" in look_up("", "PhotometricInterpretation", "") and not is_segmentation
     return Frame(
         file=file,
         index=index,
@@ -179,7 +179,7 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
         traits=traits,
         segment=int(segment) if is_segmentation else None,
         shape=(header.Columns, header.Rows),
-        components=3 if in_colour else look_up("", "SamplesPerPixel", 1),
+        components=3 if in_color else look_up("", "SamplesPerPixel", 1),
         storage=(header.BitsAllocated, header.get("PixelRepresentation", 0)),
         position=position,
         directions=directions,

@@ -9,13 +9,12 @@ from PIL import Image, ImageCms
 from pydicom.pixels.processing import apply_color_lut
 
 from mcubes_gpu.core import Array, Floats, warn
-from mcubes_gpu.core.colours import Colour
-from mcubes_gpu.core.labels import Segment
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
 from mcubes_gpu.formats.volumes.dicom.sorting import places_of
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.formats.volumes.segments import Segments, cropped, painted
+from mcubes_gpu.geometry import Color, Segment
 
 _ROOM = 2  # slices: as far as a normal looks
 
@@ -144,7 +143,7 @@ def _segment(item: Any) -> Segment:
     return Segment(str(item.get("SegmentLabel") or ""), _srgb(lab) if np.size(lab) == 3 else None)
 
 
-def _srgb(lab: Any) -> Colour:
+def _srgb(lab: Any) -> Color:
     """DICOM encodes CIELab as an ICC profile does, in 16 bits."""
     spaces = [ImageCms.createProfile("LAB"), ImageCms.createProfile("sRGB")]
     bands = [Image.new("L", (1, 1), round(part / 257)) for part in lab]
@@ -157,7 +156,7 @@ def _with_palette(segments: dict[int, Segment], dataset: Any) -> Segments:
     """A label map may give its colours so."""
     if dataset.get("PhotometricInterpretation") != "PALETTE COLOR":
         return Segments(segments.items())
-    colours = apply_color_lut(np.array(list(segments), np.uint16), dataset)
-    shares = (colours[:, :3] / np.iinfo(colours.dtype).max).tolist()
+    colors = apply_color_lut(np.array(list(segments), np.uint16), dataset)
+    shares = (colors[:, :3] / np.iinfo(colors.dtype).max).tolist()
     pairs = zip(segments.items(), shares, strict=True)
-    return {number: one._replace(colour=one.colour or tuple(rgb)) for (number, one), rgb in pairs}
+    return {number: one._replace(color=one.color or tuple(rgb)) for (number, one), rgb in pairs}

@@ -1,0 +1,1 @@
+"""Writing what a command makes: mesh files, the line that reports on them, and label tables."""

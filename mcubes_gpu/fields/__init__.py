@@ -1,0 +1,1 @@
+"""Turning text into a `GlslField`: scene files, Shadertoy shaders and formulas."""

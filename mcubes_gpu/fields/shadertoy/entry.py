@@ -1,0 +1,126 @@
+"""How to call a Shadertoy shader's `map`, whose arguments and result vary from one to another."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcubes_gpu.core import InputError, some_of, warn
+from mcubes_gpu.fields.conditions import expanded
+from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Outline
+from mcubes_gpu.gl import Line
+
+_DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
+_QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")
+_NUMBERS = re.compile(r"float|vec[234]")
+_LIKE_A_DISTANCE = (r"d|de|sdf?|dst|dist(ance)?", r"\w*dist(ance)?", r"t")  # the likeliest first
+_COMPONENT_READ = re.compile(r"\bmap\s*\((?:[^()]|\([^()]*\))*\)\s*\.\s*(\w+)")
+_LIKE_A_TIME = re.compile(r"t|\w*time", re.IGNORECASE)
+
+
+class _Argument(NamedTuple):
+    kind: str
+    name: str
+    is_result: bool
+
+
+class _Function(NamedTuple):
+    kind: str
+    name: str
+    arguments: list[_Argument]
+    line: Line
+
+
+def entry_call(shader: Outline, file: str) -> Line:
+    """Statements that return the distance at `mc_p`, as if they stood on the function's line."""
+    text = shader.code.text
+    functions = sorted(_functions_of_a_point(text, shader), key=lambda one: len(one.arguments))
+    named = {one.name: one for one in reversed(functions)}
+    by_macros = [item for item in shader.items if item.kind in ("macro", "unknown")]
+    mention = next((t for item in by_macros for t in item.tokens if t.text == "map"), None)
+    has_map = "map" in named or mention is not None
+    if "field" in named and (not has_map or len(re.findall(r"\bfield\s*\(", text)) == 1):
+        return _call(named["field"], text)  # it was added to be called by us
+    if "map" in named:
+        return _call(named["map"], text)
+    if mention is not None:
+        return shader.lines[mention.row].line._replace(text="return float(map(mc_p));")
+    others = [one.name for one in functions if one.kind == "float" and not one.arguments[1:]]
+    advice = (
+        f" If {others[-1]} is its distance, add a line: #define map {others[-1]}" if others else ""
+    )
+    raise InputError(
+        f"{file} does not define float field(vec3 p), or Shadertoy's map(vec3).{advice}"
+    )
+
+
+def _functions_of_a_point(text: str, shader: Outline) -> Iterator[_Function]:
+    for found in _DEFINITION.finditer(text):
+        here = shader.lines[text.count("\n", 0, found.start(2))]
+        kind, listed = (expanded(part, here.macros).strip() for part in (found[1], found[3]))
+        arguments = [
+            _Argument(words[0], "".join(words[1:]), bool(re.search(r"\bout\b", one)))
+            for one in listed.split(",")
+            if (words := _QUALIFIER.sub(" ", one).split())
+        ]
+        if any(one.kind == "vec3" and not one.is_result for one in arguments):
+            yield _Function(kind, found[2], arguments, here.line)
+
+
+def _call(function: _Function, text: str) -> Line:
+    kind, name, arguments, line = function
+    point = next(one for one in arguments if one.kind == "vec3" and not one.is_result)
+    declarations, guessed = "", []
+    for number, one in enumerate(arguments):
+        value = (
+            f" = {one.kind}(0)" if VALUE_TYPE.fullmatch(one.kind) and "[" not in one.name else ""
+        )
+        if one is point:
+            value = " = mc_p"
+        elif one.kind == "float" and _LIKE_A_TIME.fullmatch(one.name) and not one.is_result:
+            value = " = iTime"
+        elif not one.is_result:
+            value = " = 1.0" if one.kind == "float" else value  # which may be a scale
+            guessed.append(f"{one.name} = {int(one.kind == 'float')}")
+        declarations += f"{one.kind} mc_{number}{''.join(one.name.partition('[')[1:])}{value}; "
+    if guessed:
+        warn(
+            f"{line.file}:{line.number}: {name} is given {some_of(guessed)}. "
+            f"For other values, add a {name}(vec3 p) that calls it."
+        )
+    result = f"{name}({', '.join(f'mc_{number}' for number in range(len(arguments)))})"
+    results = [at for at, one in enumerate(arguments) if one.is_result]
+    if kind == "void" and results:
+        declarations += f"{result}; "
+        result, kind = f"mc_{results[0]}", arguments[results[0]].kind
+    read = _COMPONENT_READ.findall(text)
+    if name == "map" and "vec" in kind and read and {*read} <= {*"yzwgba"}:
+        warn(
+            f"{line.file}:{line.number}: map's first component is meshed, but the shader reads "
+            f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
+        )
+    if not VALUE_TYPE.fullmatch(kind):
+        result += "." + _distance_in(kind, text, function)
+    return line._replace(text=f"{declarations}return float({result});")
+
+
+def _distance_in(struct: str, text: str, function: _Function) -> str:
+    """The member that is named like one, or else the first float, or the first vector."""
+    body = re.search(rf"\bstruct\s+{re.escape(struct)}\s*\{{([^}}]*)", text)
+    members: list[tuple[str, str]] = [
+        (words[0], name)
+        for member in (body[1].split(";") if body else [])
+        if (words := re.findall(r"\w+", _QUALIFIER.sub(" ", member))) and "[" not in member
+        for name in words[1:]
+        if _NUMBERS.fullmatch(words[0])
+    ]
+    if not members:
+        raise InputError(
+            f"{function.line.file}:{function.line.number}: {function.name} returns {struct}, which "
+            f"holds no distance. It must give a float, a vector, or a struct with one of those."
+        )
+
+    def rank(member: tuple[str, str]) -> list[bool]:
+        unlike = [not re.fullmatch(form, member[1], re.IGNORECASE) for form in _LIKE_A_DISTANCE]
+        return [*unlike, member[0] != "float"]
+
+    return min(members, key=rank)[1]

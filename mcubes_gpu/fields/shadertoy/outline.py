@@ -1,0 +1,173 @@
+"""A shader's top-level items, and what each defines and uses, so that unused ones can be left out.
+
+This is no parser. What it cannot make out is an item with no name, which is always kept.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mcubes_gpu.fields.conditions import walk
+from mcubes_gpu.gl import Code
+
+VALUE_TYPE = re.compile(r"float|u?int|bool|[iub]?vec[234]|mat[234](?:x[234])?")
+_TOKEN = re.compile(r"(\s*)(\w+|\S)")
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_DEFINE = re.compile(r"\s*#\s*define\s+(\w+)")
+_QUALIFIERS = ("const", "highp", "mediump", "lowp")
+_DEPTHS = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
+
+
+@dataclass(eq=False)
+class Token:
+    """A word or a sign. The shader is edited by changing `text`."""
+
+    text: str
+    row: int
+    gap: str = ""  # before it
+
+
+class Declarator(NamedTuple):
+    name: Token
+    value: list[Token]  # of its initialiser
+    is_array: bool
+
+
+@dataclass(eq=False)
+class Item:
+    kind: str  # "macro", "function", "declaration" or "unknown"
+    names: set[str]
+    tokens: list[Token]
+
+    @property
+    def words(self) -> set[str]:
+        """Those that it uses."""
+        own = {one.name for one in declarators(self.tokens)} if self.kind == "declaration" else ()
+        return {word for t in self.tokens if t not in own for word in _NAME.findall(t.text)}
+
+    def erase(self) -> None:
+        for token in self.tokens:
+            token.text = token.gap = ""
+
+
+class Outline:
+    """Of the lines that no false #if leaves out."""
+
+    def __init__(self, code: Code) -> None:
+        self.lines = list(walk(_joined(code)))
+        self.items: list[Item] = []
+        self._rows = [_tokens(one.line.text, row) for row, one in enumerate(self.lines)]
+        tokens: list[Token] = []
+        for here, row in zip(self.lines, self._rows, strict=True):
+            if not here.line.text.lstrip().startswith("#"):
+                if here.truth is False:
+                    row.clear()
+                tokens += row
+            elif here.truth is not False and (macro := _DEFINE.match(here.line.text)):
+                self.items.append(Item("macro", {macro[1]}, row))
+        self.macros = {name for item in self.items for name in item.names}
+        self.items += [item for part in _split(tokens) for item in self._items(part)]
+
+    @property
+    def code(self) -> Code:
+        """As it has been edited."""
+        pairs = zip(self.lines, self._rows, strict=True)
+        return Code(tuple(here.line._replace(text=text_of(row)) for here, row in pairs))
+
+    def reached(self, roots: Iterable[str]) -> set[str]:
+        """The names that these lead to, and that the items with no name do."""
+        uses: dict[str, set[str]] = {}
+        for item in self.items:
+            words = item.words
+            for name in item.names or [""]:
+                uses.setdefault(name, set()).update(words)
+        found, waiting = set[str](), {"", *roots}
+        while waiting:
+            found.add(name := waiting.pop())
+            waiting |= uses.get(name, set()) - found
+        return found
+
+    def _items(self, tokens: list[Token]) -> Iterator[Item]:
+        words = [token.text for token in tokens]
+        head = words.index("{") if "{" in words else len(words) - 1
+        if head > 0 and words[head - 1] == ")" and "=" not in words[:head]:
+            name = _opening(words, head - 1) - 1
+            first = _opening(words, name - 1) - 1 if words[name - 1] == "]" else name - 1
+            while first > 0 and words[first - 1] in _QUALIFIERS:
+                first -= 1
+            if first >= 0 and words[name] not in self.macros and _NAME.fullmatch(words[first]):
+                yield Item("unknown", set(), tokens[:first])  # such as a macro's call
+                yield Item("function", {words[name]}, tokens[first:])
+                return
+        names = {one.name.text for one in declarators(tokens)}
+        names |= {after for word, after in itertools.pairwise(words[:head]) if word == "struct"}
+        is_known = names and words[-1] == ";" and not names & self.macros
+        is_known = is_known and not (words[0] in self.macros and words[1] == "(")
+        yield Item("declaration", names, tokens) if is_known else Item("unknown", set(), tokens)
+
+
+def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
+    """Of the declaration that these begin with."""
+    part: list[Token] = []
+    outermost: list[int] = []  # the places in `part` that are within no brackets
+    depth = 0
+    for token in tokens:
+        if depth == 0 and token.text in (",", ";"):
+            end = next((at for at in outermost if part[at].text == "="), len(part))
+            named = [at for at in outermost if at < end and _NAME.fullmatch(part[at].text)]
+            if named and not VALUE_TYPE.fullmatch(part[named[-1]].text):
+                yield Declarator(part[named[-1]], part[end + 1 :], named[-1] < end - 1)
+            if token.text == ";":
+                return
+            part, outermost = [], []
+            continue
+        if depth == 0:
+            outermost.append(len(part))
+        depth += _DEPTHS.get(token.text, 0)
+        part.append(token)
+
+
+def text_of(tokens: Iterable[Token]) -> str:
+    """On one line."""
+    rows = itertools.groupby(tokens, lambda token: token.row)
+    return " ".join("".join(token.gap + token.text for token in row) for _, row in rows)
+
+
+def _joined(code: Code) -> Code:
+    """With each line that ends in a backslash joined to the next. GLSL 4.10 would not do it."""
+    lines, first = list(code.lines), 0
+    for row, line in enumerate(code.lines):
+        if row and lines[first].text.rstrip().endswith("\\"):
+            lines[first] = lines[first]._replace(text=lines[first].text.rstrip()[:-1] + line.text)
+            lines[row] = line._replace(text="")
+        else:
+            first = row
+    return Code(tuple(lines))
+
+
+def _tokens(text: str, row: int) -> list[Token]:
+    return [Token(word, row, gap) for gap, word in _TOKEN.findall(text.rstrip())]
+
+
+def _split(tokens: list[Token]) -> list[list[Token]]:
+    """At each outermost `;`, and after each body. Where the braces do not match, nowhere."""
+    steps = ({"{": 1, "}": -1}.get(token.text, 0) for token in tokens)
+    depths = list(itertools.accumulate(steps))
+    if not depths or min(depths) < 0 or depths[-1]:
+        return [[Token("{", 0), *tokens]]
+    parts, runs_on = [list[Token]()], False
+    for token, depth in zip(tokens, depths, strict=True):
+        parts[-1].append(token)
+        if depth == 0:
+            runs_on = runs_on or token.text in ("struct", "uniform", "=")
+            if token.text == ";" or (token.text == "}" and not runs_on):
+                parts, runs_on = [*parts, []], False
+    return [part for part in parts if part]
+
+
+def _opening(words: Sequence[str], closing: int) -> int:
+    """The place of the bracket that matches this one, or 0."""
+    depths = itertools.accumulate(_DEPTHS.get(word, 0) for word in words[closing::-1])
+    return next((closing - back for back, depth in enumerate(depths) if depth == 0), 0)

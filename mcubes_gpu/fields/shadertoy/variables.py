@@ -1,0 +1,80 @@
+"""A shader's variables, as it would find them on Shadertoy: at zero, and fresh for each pixel."""
+
+import re
+from collections.abc import Iterator
+
+from mcubes_gpu.fields.conditions import expanded
+from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Item, Outline, declarators, text_of
+
+_ASSIGNED = r"\s*(?:\.\s*\w+\s*|\[[^\]]*\]\s*)*[-+*/]?=(?!=)"
+
+
+def initialise(items: list[Item], shader: Outline) -> str:
+    """Edit the items, and give the statements that must run before each sample."""
+    for item in items:
+        if item.kind != "declaration":
+            _start_at_zero(item, shader)
+    return "".join(f"{name}(); " for name in _restarts(items, shader))
+
+
+def set_only_by(unused: list[Item], used: list[Item]) -> list[str]:
+    """The globals that the used items read, and only the unused ones assign to."""
+    read, written = _free_names(used, r"\b"), _free_names(used, _ASSIGNED)
+    unset = (_free_names(unused, _ASSIGNED) & read) - written
+    return [name for item in _globals(used) for name in sorted(item.names & unset)]
+
+
+def _free_names(items: list[Item], before: str) -> set[str]:
+    """Those that stand before this pattern, in a function that has no variable of that name."""
+    names = set[str]()
+    for text in (text_of(item.tokens) for item in items if item.kind != "declaration"):
+        hidden = re.findall(rf"\b(?:{VALUE_TYPE.pattern})\s+(\w+)", text)
+        names |= set(re.findall(rf"(?<![\w.])(\w+)(?={before})", text)).difference(hidden)
+    return names
+
+
+def _globals(items: list[Item]) -> Iterator[Item]:
+    for item in (item for item in items if item.kind == "declaration"):
+        before = text_of(item.tokens).partition("=")[0]
+        if not re.search(r"\b(const|uniform|struct|in|out|varying)\b", before):
+            yield item
+
+
+def _restarts(items: list[Item], shader: Outline) -> Iterator[str]:
+    """Add functions that give the globals their first values again, and yield their names.
+
+    An invocation takes several samples, and none may see what `map` left there for another.
+    """
+    for number, item in enumerate(_globals(items)):
+        values = {name.text: text_of(value) for name, value, _ in declarators(item.tokens)}
+        values |= _start_at_zero(item, shader)
+        if shader.lines[item.tokens[-1].row].truth:
+            body = "".join(f"{name} = {value}; " for name, value in values.items() if value)
+            item.tokens[-1].text += f" void mc_restart{number}() {{ {body}}}"
+            yield f"mc_restart{number}"
+
+
+def _start_at_zero(item: Item, shader: Outline) -> dict[str, str]:
+    """WebGL does that for a variable with no value, and short shaders count on it.
+
+    Gives the names and the values of those that it finds.
+    """
+    tokens, zeros = item.tokens, {}
+    words, in_struct = [";", ";", *(token.text for token in tokens), ";"], False
+    first = words.index("{") - 2 if item.kind == "function" and "{" in words else 0
+    for at, token in enumerate(tokens[first:-1], first):
+        earlier, before, _, name, after = words[at : at + 5]
+        in_struct = token.text in ("struct", "uniform") or (in_struct and token.text != "}")
+        starts = (earlier if before in ("highp", "mediump", "lowp") else before) in (";", "{", "}")
+        # A macro's statements may be a struct's members.
+        starts = (starts and item.kind != "macro") or (earlier, before) == ("for", "(")
+        if not starts or in_struct or after == "(" or not name.isidentifier():
+            continue
+        kind = expanded(token.text, shader.lines[token.row].macros).strip()
+        for one in declarators(tokens[at + 1 :]) if VALUE_TYPE.fullmatch(kind) else ():
+            if not (one.value or one.is_array or one.name.text in shader.macros):
+                zeros[one.name] = f"{kind}(0)"
+    found = {name.text: zero for name, zero in zeros.items()}
+    for variable, zero in zeros.items():
+        variable.text += f" = {zero}"
+    return found

@@ -1,0 +1,101 @@
+"""A scene's uniforms as its parameters, with their defaults and their sliders."""
+
+import re
+from collections.abc import Callable, Collection
+
+from mcubes_gpu.core import InputError, warn
+from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
+from mcubes_gpu.fields.conditions import Live, expanded
+from mcubes_gpu.fields.formula import constant
+from mcubes_gpu.fields.parameters import COMPONENTS, Parameter, Value
+
+PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
+_UNIFORM = re.compile(rf"\buniform\s+{PRECISION}({'|'.join(COMPONENTS)})\s+([^;]*);")
+_ARGUMENT = r"(?:[^,()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))+"
+_DECLARATOR = re.compile(rf"(?:^|,)\s*(\w+)\s*(?:=({_ARGUMENT}))?(?=,|$)")
+_RANGE = re.compile(r"//\s*range.*", re.IGNORECASE)
+# Where GLSL's arithmetic is not a formula's: whole numbers divided, octal ones, and ^.
+_OF_INTEGERS = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|\^")
+
+
+def read_parameters(
+    lines: list[Live], only: Collection[str] | None = None
+) -> tuple[dict[str, Parameter], dict[str, str]]:
+    """Those that can be set, and for the other uniforms of those kinds, why they cannot."""
+    text = "\n".join(one.line.text for one in lines)
+    parameters, ignored = dict[str, Parameter](), dict[str, str]()
+    for declaration in _UNIFORM.finditer(text):
+        here, kind = lines[text.count("\n", 0, declaration.end())], declaration[1]
+        where = f"{here.line.file}:{here.line.number}"
+        for name, given in _DECLARATOR.findall(declaration[2]):
+            if only is not None and name not in only:
+                continue
+            if here.truth is False:
+                ignored[name] = "declares it under a false #if"
+                continue
+            try:
+                default = _default(kind, _resolved(given, lines, here).strip())
+            except InputError:
+                if kind != "float":  # the compiler can still work it out
+                    ignored[name] = f"gives it a default that is not plain numbers, at {where}"
+                    continue
+                raise InputError(
+                    f"{where}: the default of {name} must be a number, or arithmetic on numbers, "
+                    f"not {given.strip()!r}."
+                ) from None
+            if name in parameters and parameters[name].default != default:
+                warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
+            ends = (
+                None if kind == "bool" else _slider(here, annotation_evaluator(lines, here), kind)
+            )
+            parameters[name] = Parameter(default, ends, kind)
+    return parameters, {name: why for name, why in ignored.items() if name not in parameters}
+
+
+def annotation_evaluator(lines: list[Live], here: Live) -> Callable[[str], float]:
+    """For a note's arithmetic on numbers and on the scene's constants, which may follow it."""
+    usual = {"PI": "pi", "Pi": "pi", "TAU": "(2*pi)", "tau": "(2*pi)"}
+    return lambda expression: constant(_resolved(expression, lines, here, usual))
+
+
+def _resolved(expression: str, lines: list[Live], here: Live, usual: dict[str, str] = {}) -> str:
+    """With the scene's macros and constants written out, and in a formula's words."""
+    macros = {**lines[-1].macros, **here.macros}
+    text = "\n".join(one.line.text for one in lines if one.truth is not False)
+
+    def constant_named(word: re.Match[str]) -> str:
+        found = re.search(rf"\bconst\s+(?:\w+\s+)?(float|int)\s+{word[0]}\s*=([^;]+);", text)
+        is_plain = found and (found[1] == "float" or "/" not in expression + found[2])
+        return f"({found[2]})" if found and is_plain else usual.get(word[0], word[0])
+
+    for _ in range(3):
+        expression = re.sub(r"\b[A-Za-z_]\w*", constant_named, expanded(expression, macros))
+    expression = re.sub(r"(?<=[\d.])[fF]\b|\bfloat(?=\s*\()", "", expression)
+    return re.sub(r"\bradians\s*\(", "pi / 180 * (", expression)
+
+
+def _default(kind: str, given: str) -> Value | None:
+    """With none given, a float has none, and the others are zero, as in GLSL."""
+    if kind == "float":
+        return constant(given) if given else None
+    arguments, count = [{"": "0", "false": "0", "true": "1"}.get(given, given)], COMPONENTS[kind]
+    if built := re.fullmatch(rf"{kind}\s*\((.*)\)", given, re.DOTALL):
+        arguments = re.findall(_ARGUMENT, built[1])
+    if _OF_INTEGERS.search(given):
+        raise InputError(given)
+    numbers = [constant(one) for one in arguments] * (count if len(arguments) == 1 else 1)
+    return Parameter(kind=kind).checked("", numbers if numbers[1:] else sum(numbers))
+
+
+def _slider(here: Live, value_of: Callable[[str], float], kind: str) -> tuple[float, float] | None:
+    _, file, number, written = here.line
+    ends = (
+        annotation_numbers(note[0], "range", value_of) if (note := _RANGE.search(written)) else None
+    )
+    if ends is not None and len(ends) == 2 and ends[0] < ends[1]:
+        return ends[0], ends[1]
+    if ends is not None and kind == "float":
+        raise InputError(f"{file}:{number}: write a range as // range LOW HIGH")
+    if ends is not None or LIKE_AN_ANNOTATION["range"].search(written):
+        warn(f"{file}:{number}: this range is ignored. Write it as // range LOW HIGH")
+    return None

@@ -1,0 +1,119 @@
+"""Moving the vertices of marching cubes onto the true surface, and finding their planes."""
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Mask, track
+from mcubes_gpu.filters.sharpening.draft import CAP, ROUGH, SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
+from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.mesh import ON_CAP
+
+_CHUNK = 1 << 14  # vertices at a time, so that temporaries stay in the cache
+_TRIED = 200  # vertices, to see whether the field has a gradient
+_NUDGES = 0.06 * np.array([(0.9, 0.35, -0.25), (-0.3, 0.8, 0.5), (0.45, -0.4, 0.8)])
+_MAX_NUDGE = 0.4
+
+
+class Vertices:
+    """All of a mesh's, as a draft has them but in less memory. Few need to be drafted."""
+
+    def __init__(self, mesh: Mesh, field: FieldProbe) -> None:
+        self._field, self.positions = field, mesh.vertices.copy()  # in the world
+        stretch = (field.spacing / field.spacing.max()).astype(np.float32)
+        self.normals = np.multiply(mesh.normals.T, stretch, order="C")
+        self.kinds = np.where(mesh.border == ON_CAP, CAP, ROUGH)
+
+    def take(self, numbers: Array) -> Draft:
+        field, shape = self._field, (3, *numbers.shape)
+        points = field.in_cells(self.positions.take(numbers.ravel(), axis=0))
+        free = field.free_axes(points)
+        points, normals = points.reshape(shape), unit(self.normals.take(numbers, axis=1))
+        return Draft(points, normals.astype(float), free.reshape(shape), self.kinds[numbers])
+
+    def grow(self, count: int) -> None:
+        self.positions = np.pad(self.positions, ((0, count), (0, 0)))
+        self.normals = np.pad(self.normals, ((0, 0), (0, count)))
+        self.kinds = np.pad(self.kinds, (0, count))
+
+    def put(self, numbers: Array, draft: Draft) -> None:
+        self.positions[numbers] = self._field.in_world(draft.points).T
+        self.normals[:, numbers], self.kinds[numbers] = draft.normals, draft.kinds
+
+
+class _Edges:
+    """The grid edges of some vertices, less the margins at their ends. Others have no length."""
+
+    def __init__(self, points: Array, margins: Array) -> None:
+        offsets = (points - np.rint(points)).astype(np.float32)
+        is_off = abs(offsets) > (margins / 2).astype(np.float32)
+        self.axes = (is_off & (is_off.sum(axis=0, dtype=np.uint8) == 1)).astype(np.float32)
+        share, margin = dot(offsets, self.axes), margins[:, 0].astype(np.float32) @ self.axes
+        share += share < 0
+        self.back, self.forth = margin - share, 1 - margin - share  # how far each may move
+
+
+def settled(mesh: Mesh, field: FieldProbe) -> Vertices:
+    """Each stays on its grid edge. One that is on a crease, or within a cell, is left rough."""
+    vertices = Vertices(mesh, field)
+    kinds, spacing = vertices.kinds, field.spacing.astype(np.float32)
+    for start in track(range(0, len(kinds), _CHUNK), "Finding the true surface"):
+        part = slice(start, start + _CHUNK)
+        points, outward = field.in_cells(mesh.vertices[part]), vertices.normals[:, part]
+        moves, outward[:], is_done = _step(field, points, outward)
+        vertices.positions[part] += (moves * spacing).T
+        np.putmask(kinds[part], is_done, SMOOTH)
+
+    rest = np.flatnonzero(kinds == ROUGH)
+    if len(rest) > (kinds == SMOOTH).sum():
+        tried = vertices.take(rest[:: -(-len(rest) // _TRIED)])
+        field.choose_method(_bisected(field, tried), tried.normals)
+    for start in track(range(0, len(rest), _CHUNK), "Finding the true surface"):
+        numbers = rest[start : start + _CHUNK]
+        vertices.put(numbers, _solved(field, vertices.take(numbers)))
+    return vertices
+
+
+def nudge(draft: Draft, field: FieldProbe, chosen: Mask) -> None:
+    """Give those rough vertices a plane if one is near. On a crease, either side will do."""
+    for offset in (np.zeros(3), *_NUDGES, *-_NUDGES, *4 * _NUDGES, *-4 * _NUDGES):
+        if not len(going := np.flatnonzero(chosen & (draft.kinds == ROUGH))):
+            return
+        own = draft.take(going)
+        start = own.points + offset[:, None] * own.free
+        points, normals, found = field.projected(start, own.normals, own.free)
+        found &= length(points - own.points) < _MAX_NUDGE
+        moved = going[found]
+        draft.points[:, moved], draft.normals[:, moved] = points[:, found], normals[:, found]
+        draft.kinds[moved] = SMOOTH
+
+
+def _step(field: FieldProbe, points: Array, outward: Array) -> tuple[Array, Array, Mask]:
+    """One of Newton's method along each edge; the normals; and which have then arrived."""
+    edges = _Edges(points, field.margins)
+    distances, normals, is_even = field.tangent_planes(points, outward)
+    slopes = dot(normals, edges.axes)
+    leads_out = is_even & (slopes * dot(outward, edges.axes) > 0)
+    moves = np.divide(-distances, slopes, np.zeros_like(slopes), where=leads_out)
+    is_done = leads_out & (abs(moves) < CLOSE)
+    moves = np.minimum(np.maximum(moves, edges.back), edges.forth)
+    return edges.axes * moves, np.where(is_done, normals, outward), is_done
+
+
+def _solved(field: FieldProbe, own: Draft) -> Draft:
+    """By another such step, or where that fails, by bisection and a last one."""
+    for bisects in (False, True) if field.has_gradient else (True,):
+        some = own.take(going := np.flatnonzero(own.kinds == ROUGH))
+        start = _bisected(field, some) if bisects else some.points
+        moves, own.normals[:, going], is_done = _step(field, start, some.normals)
+        own.points[:, going] = np.where(is_done, start + moves, start)
+        own.kinds[going[is_done]] = SMOOTH
+    return own
+
+
+def _bisected(field: FieldProbe, own: Draft) -> Array:
+    edges = _Edges(own.points, field.margins)
+    rises = dot(own.normals, edges.axes) > 0  # a plain normal leads to its edge's outer end
+    ends = np.where(rises, (edges.back, edges.forth), (edges.forth, edges.back))
+    inner, outer = (own.points + edges.axes * end for end in ends)
+    return np.asarray(inner + field.crossings(inner, outer) * (outer - inner))

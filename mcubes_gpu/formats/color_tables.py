@@ -1,0 +1,112 @@
+"""Labels' names and colours, from the tables of 3D Slicer, FreeSurfer and ITK-SNAP."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mcubes_gpu.core import InputError, byte_size, printable, some_of, warn
+from mcubes_gpu.geometry import Segment
+
+MAX_TABLE_BYTES = 1 << 24
+_MAX_LINE = 10_000  # characters
+
+Lines = list[tuple[int, str]]  # with their numbers
+Row = tuple[int, str, str, list[str]]  # a line's number; its label, name and colour as written
+
+_SNAP = re.compile(r'(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+\S+\s+[01]\s+[01]\s+"(.*)"')
+_CSV_HEADER = re.compile(r'(^|[,;\t])[ "]*label[ _]?value[ "]*[,;\t]|[,;\t"]labelvalue"?$', re.I)
+_NUMBER = re.compile(r"[-+]?[\d.]+")
+_EXPECTED = 'A line is `label name R G B A`, or ITK-SNAP\'s `label R G B A 1 1 "name"`.'
+
+
+def read_color_table(path: Path) -> dict[int, Segment]:
+    try:
+        segments, repeated = {}, []
+        for number, label, name, color in _rows(_text(path)):
+            if not re.fullmatch(r"[-+]?\d{1,20}", label := label.removesuffix(".0")):
+                raise ValueError(f"line {number} starts with {label[:30]!r}, which is no label")
+            if int(label) in segments:
+                repeated.append(label)
+            segments[int(label)] = Segment(name, _color(color, number) if color else None)
+        if not segments:
+            raise ValueError("it names no label")
+    except UnicodeDecodeError:
+        raise InputError(f"Cannot read the colour table {path}: it is not UTF-8 text.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read the colour table {path}: {error.strerror}.") from None
+    except (ValueError, csv.Error) as error:
+        complaint = f"Cannot read the colour table {path}: {error}. {_EXPECTED}"
+        raise InputError(printable(complaint)) from None
+    if repeated:
+        warn(f"{path.name} names some labels twice, and the last counts: {some_of(repeated)}.")
+    return segments
+
+
+def _text(path: Path) -> str:
+    if (size := path.stat().st_size) > MAX_TABLE_BYTES:
+        raise ValueError(f"it has {byte_size(size)}, and {byte_size(MAX_TABLE_BYTES)} is the limit")
+    return path.read_text(encoding="utf-8-sig")
+
+
+def _rows(text: str) -> Iterator[Row]:
+    stripped = enumerate((line.strip(" \t\x1a") for line in text.split("\n")), start=1)
+    lines = [(number, line) for number, line in stripped if line]
+    if any(len(line) > _MAX_LINE or "\0" in line for _, line in lines):
+        raise ValueError("it is not lines of UTF-8 text")
+    for start, (_, line) in enumerate(lines):
+        if _CSV_HEADER.search(line) and not line.startswith("#"):
+            return _csv_rows(lines[start:])
+    lines = [(number, line) for number, line in lines if not line.startswith("#")]
+    if lines and _SNAP.match(lines[0][1]):
+        return _snap_rows(lines)
+    # FreeSurfer may add a tissue type after the alpha.
+    return _plain_rows(lines, most_numbers=5 if "#ctTissueType" in text else 4)
+
+
+def _csv_rows(lines: Lines) -> Iterator[Row]:
+    """Slicer's newer kind. A spreadsheet may have saved it with semicolons or tabs."""
+    separator = max(",;\t", key=lines[0][1].count)
+    header, *rows = (next(csv.reader([line], delimiter=separator)) for _, line in lines)
+    header = [re.sub("[^a-z]", "", title.lower()) for title in header]
+    if not {"name", "colorr"} & {*header}:
+        raise ValueError("it has no Name column, and no Color_R")
+    for (number, _), row in zip(lines[1:], rows, strict=True):
+        cells = {title: cell.strip() for title, cell in zip(header, row, strict=False)}
+        color = [cells.get(f"color{channel}", "") for channel in "rgb"]
+        if any(cells.values()) and not row[0].startswith("# "):
+            label, name = cells.get("labelvalue", ""), cells.get("name", "")
+            yield number, label, name, color if any(color) else []
+
+
+def _snap_rows(lines: Lines) -> Iterator[Row]:
+    for number, line in lines:
+        if not (found := _SNAP.match(line)):
+            raise ValueError(f"line {number} is not as ITK-SNAP writes them")
+        label, *color, name = found.groups()
+        yield number, label, name, color
+
+
+def _plain_rows(lines: Lines, most_numbers: int) -> Iterator[Row]:
+    """A name may have spaces, and end in a number: all rows have as many columns as the least."""
+    rows = [(number, re.split(r"\s#", line)[0].split()) for number, line in lines]
+    counts = [_numbers_ending(words[2:]) for _, words in rows]
+    if (columns := min([*counts, most_numbers])) < 3:
+        number, words = rows[counts.index(columns)]
+        raise ValueError(f"line {number} is {' '.join(words)[:60]!r}")
+    for (number, words), count in zip(rows, counts, strict=True):
+        if columns == 3 and count > 3:
+            raise ValueError(f"line {number} ends in {count} numbers, but another in 3")
+        yield number, words[0], " ".join(words[1:-columns]), words[-columns:][:3]
+
+
+def _numbers_ending(words: list[str]) -> int:
+    others = (count for count, word in enumerate(reversed(words)) if not _NUMBER.fullmatch(word))
+    return next(others, len(words))
+
+
+def _color(words: list[str], number: int) -> tuple[float, float, float]:
+    if not all(re.fullmatch(r"\d{1,3}(\.0*)?", word) and float(word) < 256 for word in words):
+        raise ValueError(f"line {number}'s colour is not three whole numbers from 0 to 255")
+    red, green, blue = (float(word) / 255 for word in words)
+    return red, green, blue

@@ -1,0 +1,162 @@
+"""A folder with an image for each slice."""
+
+import collections
+import contextlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from mcubes_gpu.core import Array, dimensions, missing_extra, some_of, track, warn
+from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
+from mcubes_gpu.formats.volumes.blocks import allocate, naming
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.slices.names import in_order, one_volume
+from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, placement
+from mcubes_gpu.geometry import Volume
+
+
+class _Slice(NamedTuple):
+    pixels: Array  # as stored, with x along a row
+    palette: Array | None = None
+    scaling: dict[str, Any] = {}
+
+
+def read(folder: Path, options: ReadOptions) -> Volume:
+    files, strays = one_volume(images := _without_previews(_images(folder)), options)
+    options.notes.files.extend(sorted({*images} - {*strays}))
+    by_channel = options.channel is not None and "channel" not in options.notes.asked
+    first, palettes, scalings = None, {}, []
+    for index in track(range(len(files)), "Reading"):
+        with naming(files[index]):
+            pixels, palettes[index], scaling = _read_slice(files[index])
+            pixels = _one_value(pixels, options, by_channel)
+        if first is None:
+            first, data = pixels, allocate((*pixels.shape, len(files)), pixels.dtype)
+        if (pixels.shape, pixels.dtype) != (first.shape, first.dtype):
+            raise ValueError(
+                f"{files[index].name} is {dimensions(pixels.shape)} {pixels.dtype}, but "
+                f"{files[0].name} is {dimensions(first.shape)} {first.dtype}"
+            )
+        data[:, :, index] = pixels
+        scalings.append(scaling)
+    _apply_palettes(data, {at: one for at, one in palettes.items() if one is not None}, files)
+    if alike := [file.name for file in strays if _size(file) == data.shape[:2]]:
+        warn(f"These are left out of {folder}, as their names fit no slice's: {some_of(alike)}.")
+    if _kind(files[0]) != ".tif":
+        return options.volume(data)
+    data, scaling = _common_scale(data, scalings)
+    with tiff.opened(files[0]) as opened:
+        return options.volume(data, **placement(opened), **scaling)
+
+
+def _kind(file: Path) -> str:
+    return {".tiff": ".tif", ".jpeg": ".jpg"}.get(file.suffix.lower(), file.suffix.lower())
+
+
+def _images(folder: Path) -> list[Path]:
+    """Those of the commonest kind."""
+    images = [
+        file
+        for file in sorted(folder.iterdir())
+        if file.suffix.lower() in SLICE_SUFFIXES and not file.name.startswith(".")
+    ]
+    if not images:
+        raise ValueError("it holds no images")
+    kinds = collections.Counter(map(_kind, images))
+    (commonest, count), *others = kinds.most_common()
+    if rivals := [kind for kind, theirs in others if theirs > 1 and 4 * theirs > count]:
+        warn(f"The {commonest} files of {folder} are read, and not its {some_of(rivals)} files.")
+    return [file for file in images if _kind(file) == commonest]
+
+
+def _without_previews(files: list[Path]) -> list[Path]:
+    """One that is numbered as the slices are comes first or last, and is of another size."""
+    names, previews = in_order(files), []
+    for three in (names[:3], names[:-4:-1]) if len(names) > 3 else ():
+        if len({name.words for name in three}) == 1:
+            end, *others = (_size(name.file) for name in three)
+            if end is not None and end != others[0] == others[1]:
+                previews.append(three[0].file)
+                warn(f"{three[0].file.name} is left out: it is not of the slices' size.")
+    return [file for file in files if file not in previews]
+
+
+def _size(file: Path) -> tuple[int, ...] | None:
+    with contextlib.suppress(Exception):  # a stray may be anything
+        return _read_slice(file).pixels.shape[:2]
+    return None
+
+
+def _read_slice(file: Path) -> _Slice:
+    if _kind(file) == ".tif":
+        with tiff.opened(file) as opened:
+            if (axes := opened.series[0].axes) not in ("YX", "YXS", "SYX"):
+                raise ValueError("it is a stack, not a slice. Open it by its own name")
+            pixels = opened.asarray(maxworkers=1)
+            pixels, scaling = calibrated(
+                opened, pixels.T if axes == "SYX" else pixels.swapaxes(0, 1)
+            )
+            return _Slice(pixels, scaling=scaling)
+    with Image.open(file) as image:
+        pixels = _as_stored(image, file).swapaxes(0, 1)
+        return _Slice(
+            pixels,
+            np.reshape(image.getpalette() or [0] * 3, (-1, 3)) if image.mode == "P" else None,
+        )
+
+
+def _as_stored(image: Any, file: Path) -> Array:
+    """Pillow stretches samples of other depths to 8 or 16 bits, and cuts 16-bit colours to 8."""
+    codec, _, _, layout = image.tile[0]
+    if image.format == "PNG" and layout.endswith(";16B") and len(image.getbands()) > 1:
+        try:
+            import imagecodecs
+        except ImportError:
+            raise missing_extra("a codec for 16-bit colour", "codecs") from None
+        return np.asarray(imagecodecs.png_decode(file.read_bytes()))
+    pixels = np.asarray(image)
+    if image.format == "PNG" and layout in ("L;2", "L;4"):
+        return np.asarray(pixels // (85 if layout == "L;2" else 17))
+    if codec in ("ppm", "ppm_plain") and image.mode != "1":
+        stretch = (65535 if image.mode == "I" else 255) / layout[-1]
+        return np.asarray(np.rint(pixels / stretch), pixels.dtype)
+    return pixels
+
+
+def _one_value(pixels: Array, options: ReadOptions, by_channel: bool) -> Array:
+    """Grey is often saved as colour, or with alpha."""
+    if pixels.ndim == 2:
+        return pixels
+    colors = pixels[:, :, : 3 if pixels.shape[2] > 2 else 1]
+    if not by_channel and (colors == pixels[:, :, :1]).all():
+        return pixels[:, :, 0]
+    if options.channel is not None and not by_channel:
+        raise ValueError("it is in colours, and --channel has chosen among the files")
+    return pixels[:, :, options.component(pixels.shape[2])]
+
+
+def _apply_palettes(data: Array, palettes: dict[int, Array], files: list[Path]) -> None:
+    """Palettes of greys stand for values. If any has a colour, every index is a label."""
+    if all((palette == palette[:, :1]).all() for palette in palettes.values()):
+        for at, palette in palettes.items():
+            data[:, :, at] = palette[:, 0].take(data[:, :, at], mode="clip")
+        return
+    known: dict[int, tuple[list[int], int]] = {}
+    for at, palette in palettes.items():
+        for index in np.unique(data[:, :, at]).tolist():
+            color = palette.take(index, axis=0, mode="clip").tolist()
+            if (earlier := known.setdefault(index, (color, at)))[0] != color:
+                raise ValueError(
+                    f"index {index} has one colour in {files[earlier[1]].name} and another in "
+                    f"{files[at].name}, so it is no label. Save the slices with one palette"
+                )
+
+
+def _common_scale(data: Array, scalings: list[dict[str, Any]]) -> tuple[Array, dict[str, Any]]:
+    if all(scaling == scalings[0] for scaling in scalings):
+        return data, scalings[0]
+    pairs = [(one.get("scale", 1), one.get("offset", 0)) for one in scalings]
+    scales, offsets = np.array(pairs, np.float32).T
+    return data * scales + offsets, {}

@@ -1,0 +1,133 @@
+"""TIFF stacks: one of a file's images, at one timepoint and in one channel."""
+
+import contextlib
+import logging
+import math
+import re
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+
+from mcubes_gpu.core import Array, dimensions, missing_extra, warn
+from mcubes_gpu.formats.volumes.blocks import Block, check_claim, check_length
+from mcubes_gpu.formats.volumes.choices import Choice
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, channel_names, placement
+from mcubes_gpu.geometry import Volume
+
+_LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
+_FEW_CHANNELS = 8  # more are surely slices, under the name that a writer gave by default
+
+
+def read(path: Path, options: ReadOptions) -> Volume:
+    with opened(path) as tiff:
+        number, shape, axes = _stack(tiff, options)
+        lengths = dict(zip(axes, shape, strict=True))
+        if len(lengths) < len(axes):
+            raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
+        chosen = _chosen(lengths, channel_names(tiff, number), options, path.name)
+        index = tuple(chosen.get(axis, slice(None)) for axis in axes)
+        data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
+        placed = placement(tiff, number)
+    options.tolerate_series()
+    return options.volume(data, **placed, **scaling)
+
+
+def _chosen(
+    lengths: dict[str, int], channels: list[str], options: ReadOptions, name: str
+) -> dict[str, int]:
+    """The index along each axis but the three."""
+    across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
+    chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")}
+    colors = lengths.get("S", 1)
+    if len(across) > 1 and "C" in across:
+        names = channels if len(channels) == lengths["C"] * colors else [""] * lengths["C"] * colors
+        chosen["C"], chosen["S"] = divmod(options.channel_index(names), colors)
+        across.remove("C")
+    else:
+        chosen["S"] = options.component(colors)
+    if len(across) > 2:
+        shape = tuple(lengths.values())
+        raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
+    if len(across) == 2:
+        time = "T" if "T" in across else across[0] if across[0] != "Z" else across[1]
+        chosen[time] = options.time_index(lengths[time])
+    elif across == ["T"] or (across == ["C"] and lengths["C"] <= _FEW_CHANNELS):
+        called = "timepoints" if across == ["T"] else "channels"
+        warn(f"{name} has no z axis, so its {lengths[across[0]]} {called} are taken as slices.")
+    return chosen
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[tifffile.TiffFile]:
+    """tifffile only logs that pages are lost, and fills in zeros. Here that is an error."""
+    complaints: list[str] = []
+    thread = threading.get_ident()
+
+    def overhear(record: logging.LogRecord) -> bool:
+        if record.thread == thread:
+            complaints.append(record.getMessage())
+        return record.thread != thread
+
+    logging.getLogger("tifffile").addFilter(overhear)
+    try:
+        with tifffile.TiffFile(path) as tiff:
+            yield tiff
+    except (ValueError, KeyError, ImportError) as error:
+        if "imagecodecs" in str(error):
+            raise missing_extra("a codec for its compression", "codecs") from error
+        raise
+    finally:
+        logging.getLogger("tifffile").removeFilter(overhear)
+    if lost := next(filter(_LOST_DATA.search, complaints), None):
+        raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
+
+
+def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, tuple[int, ...], str]:
+    """Its number among the file's series, its shape and its axes."""
+    every = tiff.series
+    alike = {(series.shape, series.dtype) for series in every}
+    if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time
+        return 0, (len(every), *every[0].shape), "ZYX"
+    stacks = [at for at, series in enumerate(every) if len(series.axes.strip("S")) > 2] or [0]
+    choices = [_choice(place, every[at]) for place, at in enumerate(stacks)]
+    is_named = str(options.series) in choices[0].aliases
+    number = stacks[options.series_index(choices, "stacks") if stacks[1:] or is_named else 0]
+    return number, every[number].shape, every[number].axes
+
+
+def _samples(tiff: tifffile.TiffFile, number: int, shape: tuple[int, ...], index: Any) -> Array:
+    """Of a stack of several timepoints or channels, only the pages of the chosen one are read."""
+    series = tiff.series[number]
+    page = series.keyframe.shape
+    leading = shape[: len(shape) - len(page)]
+    # Pages are decoded on a pool of threads, which Python shuts once its main thread has ended.
+    workers = None if threading.main_thread().is_alive() else 1
+    if leading[1:] and shape == (*leading, *page) and math.prod(leading) == len(series):
+        pages = np.arange(len(series)).reshape(leading)[index[: len(leading)]]
+        if all(series[at] is not None for at in pages.ravel().tolist()):
+            check_claim((pages.size, *page), series.dtype)
+            data = tiff.asarray(pages.ravel().tolist(), series=series, maxworkers=workers)
+            return data.reshape(*pages.shape, *page)[(..., *index[len(leading) :])]
+    if leading[1:] and series.is_truncated:  # as ImageJ writes over 4 GB: one page, then samples
+        stored, start = series.dtype.newbyteorder(tiff.byteorder), series.dataoffset or 0
+        path = Path(tiff.filehandle.path)
+        check_length(path, Block(shape[::-1], stored), start)
+        mapped = np.memmap(path, stored, "r", start, shape)[index]
+        check_claim(mapped.shape, stored)
+        return np.array(mapped, series.dtype)
+    check_claim(shape, series.dtype)
+    if shape != series.shape:  # each page is a series
+        return np.stack([one.asarray() for one in tiff.series])
+    samples: Array = series.asarray(maxworkers=workers)[index]
+    return samples
+
+
+def _choice(place: int, series: Any) -> Choice:
+    about = f"{series.name}, " if series.name else ""
+    names = (series.name,) if series.name and not series.name.isdecimal() else ()
+    return Choice(str(place), f"{about}{dimensions(series.shape)} as {series.axes}", names)

@@ -1,0 +1,76 @@
+"""Zarr stores, which are read as they are needed."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mcubes_gpu.core import dimensions, missing_extra
+from mcubes_gpu.formats.volumes import ZARR_MARKS
+from mcubes_gpu.formats.volumes.choices import Choice, array_choice, find
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.zarr import ome
+from mcubes_gpu.geometry import Volume
+
+
+def read(path: Path, options: ReadOptions) -> Volume:
+    try:
+        import zarr
+    except ImportError:
+        raise missing_extra("zarr", "zarr") from None
+    path = path.parent if path.is_file() and path.suffix.lower() != ".zarr" else path
+    _check_links(path)
+    root: Any = zarr.open(path.resolve(), mode="r")
+    if isinstance(root, zarr.Array):
+        above = path.resolve().parent
+        if any((above / mark).is_file() for mark in ("zarr.json", ".zgroup")):
+            for image in ome.images_of(zarr.open_group(above, mode="r"), path.parent):
+                if path.resolve().name in image.scales:
+                    return image.volume(options, image.scales.index(path.resolve().name))
+        return options.lazy_volume(root, str(path))
+
+    nodes = list(_nodes(root, path))
+    images = [image for node in nodes for image in ome.images_of(node, path / node.path)]
+    scales = {image.folder / scale for image in images for scale in image.scales}
+    arrays = [n for n in nodes if getattr(n, "ndim", 0) >= 3 and path / n.path not in scales]
+    choices = _image_choices(images) + [array_choice(a.path, a.shape, a.dtype) for a in arrays]
+    # By default the image at the root, or the only one, as bioformats2raw writes it.
+    default = 0 if len(images) == 1 or (images and not images[0].group.path) else None
+    is_named = options.series is not None and find(choices, options.series) is not None
+    if default is not None and not is_named and (options.series is not None or not choices[1:]):
+        return images[default].volume(options)  # `series` may choose its channel
+    chosen = options.series_index(choices, "images" if images else "3D arrays", default)
+    if chosen < len(images):
+        return images[chosen].volume(options)
+    array = arrays[chosen - len(images)]
+    return options.lazy_volume(array, str(path / array.path))
+
+
+def _image_choices(images: list[ome.Image]) -> list[Choice]:
+    choices = list[Choice]()
+    for number, image in enumerate(images):
+        own = "" if image.name.isdecimal() else image.name  # a number would choose a channel
+        name = image.group.path or own
+        is_taken = not name or any(name == other.name for other in choices)
+        shape = dimensions(getattr(image.group.get(image.scales[0]), "shape", ()))
+        about = f"{own}, {shape}" if own not in ("", name) else shape
+        choices.append(Choice(f"image{number}" if is_taken else name, about, (own,)))
+    return choices
+
+
+def _nodes(node: Any, folder: Path) -> Iterator[Any]:
+    """Those that the folders hold. Zarr's own listing warns of every stray file."""
+    yield node
+    for inner in () if hasattr(node, "shape") else sorted(folder.iterdir()):
+        marked = any((inner / mark).is_file() for mark in ZARR_MARKS)
+        if marked and (member := node.get(inner.name)) is not None:
+            yield from _nodes(member, inner)
+
+
+def _check_links(folder: Path | str) -> None:
+    """A chunk that was never fetched, as git-annex leaves it, would pass for an absent one."""
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink() and not os.path.exists(entry.path):
+            raise ValueError(f"{entry.path} is a link to a file that is missing")
+        if entry.is_dir(follow_symlinks=False):
+            _check_links(entry.path)

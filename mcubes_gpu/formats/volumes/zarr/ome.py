@@ -1,0 +1,128 @@
+"""OME-Zarr's images, up to version 0.6: their axes, and where their samples are."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.core import Floats, warn
+from mcubes_gpu.formats.units import in_first_unit, unit_named
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.geometry import Volume
+from mcubes_gpu.storage.lazy import LazyView
+
+Json = Mapping[str, Any]
+
+_LINEAR = ("identity", "scale", "translation", "affine", "rotation", "mapAxis", "sequence")
+
+
+class Image(NamedTuple):
+    group: Any
+    folder: Path
+    described: Json  # one of the group's multiscales
+
+    @property
+    def name(self) -> str:
+        return str(self.described.get("name") or "").strip("/")
+
+    @property
+    def scales(self) -> list[str]:
+        return [dataset["path"] for dataset in self.described["datasets"]]
+
+    def volume(self, options: ReadOptions, coarseness: int = 0) -> Volume:
+        dataset = self.described["datasets"][coarseness]
+        array, own = self.group[dataset["path"]], dataset.get("coordinateTransformations", [])
+        shared = self._shared_changes(own)
+        axes, world = (self._axes(changes, array.ndim) for changes in (own, [*own, *shared]))
+        columns, rows = _spatial(axes), _spatial(world)
+        fixed = {
+            at: self._index(axis, count, options)
+            for at, (axis, count) in enumerate(zip(axes, array.shape, strict=True))
+            if at not in columns
+        }
+        if any(axis.get("type") == "time" for axis in axes):
+            options.tolerate_series()
+
+        matrix = self._matrix([*own, *shared], array.ndim)
+        affine = matrix[np.ix_([*rows, -1], [*columns, -1])]
+        units = [unit_named(world[at].get("unit")) for at in rows]
+        affine[:3] *= np.c_[in_first_unit(units)]
+        return options.volume(
+            LazyView(array, fixed, str(self.folder / dataset["path"])),
+            affine,
+            unit=units[0],
+            axes="".join("xyz"[columns.index(at)] for at in sorted(columns)),
+        )
+
+    def _index(self, axis: Json, count: int, options: ReadOptions) -> int:
+        if axis["name"].lower() == "t" or axis.get("type") == "time":
+            return options.time_index(count)
+        shown = _attributes(self.group).get("omero", {}).get("channels", [])
+        names = [str(channel.get("label") or "") for channel in shown]
+        return options.channel_index(names if len(names) == count else [""] * count)
+
+    def _shared_changes(self, own: Sequence[Json]) -> Sequence[Json]:
+        """What follows each scale's own. From 0.6 on, each leads to a system of its own."""
+        changes: Sequence[Json] = self.described.get("coordinateTransformations", [])
+        if "coordinateSystems" not in self.described:
+            return changes
+        start = _system(own[-1], "output") if own else None
+        onward = [change for change in changes if _system(change, "input") in (start, None)]
+        if len(onward) > 1 or any(change["type"] not in _LINEAR for change in onward):
+            warn(f"{self.folder} is read in its own system, {start}, and not in those that follow.")
+            return []
+        return onward
+
+    def _axes(self, changes: Sequence[Json], count: int) -> list[Json]:
+        """Those that `changes` lead to."""
+        axes = self.described.get("axes") or list("tczyx"[-count:])
+        if systems := self.described.get("coordinateSystems"):
+            wanted = _system(changes[-1], "output") if changes else None
+            axes = next((one for one in systems if one["name"] == wanted), systems[0])["axes"]
+        if len(axes) != count:
+            raise ValueError(f"it names {len(axes)} axes, but its array has {count}")
+        return [axis if isinstance(axis, dict) else {"name": axis} for axis in axes]
+
+    def _matrix(self, changes: Sequence[Json], count: int) -> Floats:
+        whole = np.eye(count + 1)
+        for change in changes:
+            kind, step = change["type"], np.eye(count + 1)
+            if kind not in _LINEAR:
+                raise ValueError(f"it has a {kind} transformation, which is not read")
+            values: Any = self.group[change["path"]][:] if "path" in change else change.get(kind)
+            if kind == "sequence":
+                step = self._matrix(change["transformations"], count)
+            elif kind == "scale":
+                step = np.diag([*values, 1.0])
+            elif kind == "translation":
+                step[:count, count] = values
+            elif kind == "mapAxis":
+                step = step[[*values, count]]
+            elif kind != "identity":
+                step[:count, : count + (kind == "affine")] = values
+            whole = step @ whole
+        return whole
+
+
+def images_of(node: Any, folder: Path) -> list[Image]:
+    return [Image(node, folder, one) for one in _attributes(node).get("multiscales") or []]
+
+
+def _attributes(node: Any) -> Any:
+    return node.attrs.get("ome", node.attrs)
+
+
+def _system(change: Json, end: str) -> Any:
+    named = change.get(end)
+    return named.get("name") if isinstance(named, dict) else named
+
+
+def _spatial(axes: Sequence[Json]) -> list[int]:
+    """Where x, y and z are. Under other names, x is the last."""
+    names = [axis["name"].lower() for axis in axes]
+    if {*"xyz"} <= {*names}:
+        return [names.index(name) for name in "xyz"]
+    if len(found := [at for at, axis in enumerate(axes) if axis.get("type") == "space"]) != 3:
+        raise ValueError(f"its axes are {', '.join(names)}, and a volume has x, y and z")
+    return found[::-1]

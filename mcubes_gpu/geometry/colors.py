@@ -1,0 +1,98 @@
+"""Colours, as users give them and as files hold them, and the scale from values to colours."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mcubes_gpu.core import Array, InputError, finite, suggestion, warn
+
+Color = tuple[float, float, float]  # sRGB, from 0 to 1
+
+NO_VALUE = (0.5, 0.5, 0.5)
+DEFAULT_COLORMAP = "viridis"
+_PALETTE = ("#E6B578", "#5C99E0", "#E0615C", "#73C27A", "#AD85D9", "#F2DB61", "#61C7CC", "#EB94C2")
+
+
+@dataclass(frozen=True)
+class ColorScale:
+    table: bytes  # sRGB, in equal steps from `low` to `high`
+    low: float
+    high: float
+    title: str = ""
+
+    def colors(self, values: Array) -> NDArray[np.uint8]:
+        """(n, 3). A value beyond an end has that end's colour, and NaN is grey."""
+        table = np.vstack([np.frombuffer(self.table, np.uint8).reshape(-1, 3), as_bytes(NO_VALUE)])
+        steps, (low, high) = len(table) - 1, (self.low / 2, self.high / 2)  # which cannot overflow
+        shares = (np.clip(np.asarray(values, np.float64) / 2, low, high) - low) / (high - low)
+        rows = np.nan_to_num(np.minimum(shares * steps, steps - 1), nan=steps)
+        return table.take(rows.astype(np.intp), axis=0)
+
+
+def color_table(colormap: Any) -> bytes:
+    """From a colour map of matplotlib's, or its name."""
+    import matplotlib
+
+    if not isinstance(colormap, matplotlib.colors.Colormap):
+        names = {name.lower(): name for name in matplotlib.colormaps}
+        if not isinstance(colormap, str) or colormap.lower() not in names:
+            hint = suggestion(str(colormap), names) or " Try viridis or coolwarm."
+            raise InputError(f"{colormap!r} is not one of matplotlib's colour maps.{hint}")
+        exact = colormap in matplotlib.colormaps
+        colormap = matplotlib.colormaps[colormap if exact else names[colormap.lower()]]
+    return as_bytes(colormap(np.arange(colormap.N))[:, :3]).tobytes()
+
+
+def nth_color(number: int) -> Color:
+    """For one of several surfaces that was given none."""
+    return from_hex(_PALETTE[number % len(_PALETTE)])
+
+
+def from_hex(text: str) -> Color:
+    """Without matplotlib, which is slow to import."""
+    red, green, blue = bytes.fromhex(text[1:])
+    return red / 255, green / 255, blue / 255
+
+
+DEFAULT_COLOR = nth_color(0)
+
+
+def color_of(given: Any) -> Color:
+    """Convert any colour that matplotlib takes. Three floats need no import of matplotlib."""
+    is_triple = type(given) is tuple and len(given) == 3
+    if is_triple and all(type(channel) is float and 0 <= channel <= 1 for channel in given):
+        return cast(Color, given)
+    from matplotlib.colors import CSS4_COLORS, to_rgba
+
+    try:
+        red, green, blue, alpha = map(float, to_rgba(given))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{given!r} is no colour. Give a name, '#rrggbb', or three numbers from 0 to 1."
+            f"{suggestion(given, CSS4_COLORS) if isinstance(given, str) else ''}"
+        ) from None
+    if alpha != 1:
+        warn(f"The alpha of {given!r} is ignored. Give an opacity, or for a picture --transparent.")
+    return red, green, blue
+
+
+def opacity_of(given: object) -> float:
+    if not 0 <= (opacity := finite("An opacity", given)) <= 1:
+        raise InputError(f"An opacity is from 0, for clear, to 1, for solid, not {given!r}.")
+    return float(opacity)
+
+
+def as_bytes(channels: ArrayLike) -> NDArray[np.uint8]:
+    return np.rint(np.multiply(channels, 255)).astype(np.uint8)
+
+
+def hex_color(channels: tuple[float, ...]) -> str:
+    return "#" + as_bytes(channels).tobytes().hex().upper()
+
+
+def linear(channels: ArrayLike) -> Array:
+    """From sRGB to amounts of light."""
+    srgb = np.asarray(channels, np.float64)
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

@@ -1,0 +1,120 @@
+"""Where a source's samples are in the world."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite_array
+
+Resolution = int | Sequence[int]
+Bounds = Sequence[float | Sequence[float]]
+
+DEFAULT_BOUNDS = (-1.0, 1.0)
+MAX_GRID_SIDE = 1 << 17  # beyond this, float32 cannot place a vertex well within its cell
+MAX_GRID_SAMPLES = 1 << 40
+MAX_COORDINATE = 1e37  # vertices are placed in float32
+UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`."""
+
+    shape: tuple[int, int, int]
+    affine: Floats
+    slice_shifts: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if max(self.shape) > MAX_GRID_SIDE or math.prod(self.shape) > MAX_GRID_SAMPLES:
+            raise InputError(
+                f"A {self} grid is beyond the limits, which are {MAX_GRID_SIDE:,} samples a side "
+                f"and {MAX_GRID_SAMPLES:.1e} in all. Lower the resolution, or use part of a volume."
+            )
+
+    @classmethod
+    def spanning(cls, low: Floats, high: Floats, resolution: Any) -> "Grid":
+        """Samples from `low` to `high`, ends included: three counts, or the longest side's."""
+        counts = np.asarray(resolution, dtype=object).ravel()
+        whole = all(isinstance(count, int | np.integer) and count >= 2 for count in counts)
+        if len(counts) not in (1, 3) or not whole or max(counts) >= 2**31:
+            raise InputError(
+                f"resolution must be one or three whole numbers of samples, each at least 2 "
+                f"and at most {MAX_GRID_SIDE:,}, not {resolution!r}."
+            )
+        sides = high - low
+        if len(counts) == 1:
+            counts = np.maximum(2, np.floor(counts[0] * sides / sides.max() + 0.5))
+        i, j, k = map(int, counts)
+        return cls((i, j, k), affine_of(sides / (np.array([i, j, k]) - 1), low))
+
+    def __str__(self) -> str:
+        return dimensions(self.shape)
+
+    @property
+    def axes(self) -> Floats:
+        """The world's step for one sample along each axis, as columns."""
+        return self.affine[:3, :3]
+
+    @property
+    def origin(self) -> Floats:
+        return self.affine[:3, 3]
+
+    def corners(self) -> Floats:
+        """The eight outermost samples in the world, the last axis running fastest."""
+        return self.to_world(UNIT_CUBE * [count - 1 for count in self.shape])
+
+    def outline(self) -> Floats:
+        """Points whose hull holds every sample: the corners, of each slice if they are uneven."""
+        if self.slice_shifts is None:
+            return self.corners()
+        i, j, k = self.shape
+        return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
+
+    def extent(self) -> tuple[Floats, Floats]:
+        """The low and the high corner of the box around it in the world."""
+        return (outline := self.outline()).min(axis=0), outline.max(axis=0)
+
+    def to_world(self, indices: Array) -> Floats:
+        """Where these (N, 3) indices are. They need not be whole."""
+        if self.slice_shifts is not None:
+            slices = np.arange(self.shape[2])
+            shifts = [np.interp(indices[:, 2], slices, along) for along in self.slice_shifts.T]
+            indices = indices + np.transpose(shifts)
+        points: Floats = indices @ self.axes.T + self.origin
+        return points
+
+
+def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
+    """`steps` holds a spacing for each axis, or a row with the world's step along each."""
+    rows = np.asarray(steps, np.float64)
+    affine = np.eye(4)
+    affine[:3, :3] = np.diag(rows) if rows.ndim == 1 else rows.T
+    affine[:3, 3] = origin
+    return affine
+
+
+def triple(name: str, value: Any) -> Floats:
+    """Three finite numbers, from three or from one."""
+    complaint = f"{name} must be one finite number or three, not {value!r}."
+    return np.broadcast_to(finite_array(value, [(), (1,), (3,)], complaint), 3)
+
+
+def bounding_corners(bounds: Any) -> tuple[Floats, Floats]:
+    """The low and the high corner of `(low, high)`."""
+    try:
+        low, high = bounds
+    except (TypeError, ValueError):
+        raise InputError(
+            f"bounds must be (low, high), each a number or three, not {bounds!r}."
+        ) from None
+    low, high = triple("The low bound", low), triple("The high bound", high)
+    if not (low < high).all():
+        raise InputError(f"The low bound must be below the high one on each axis: {bounds!r}.")
+    if max(-low.min(), high.max()) > MAX_COORDINATE:
+        raise InputError(f"bounds must be within {MAX_COORDINATE:g} of the origin: {bounds!r}.")
+    return low, high

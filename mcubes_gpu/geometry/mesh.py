@@ -1,0 +1,334 @@
+"""An indexed triangle mesh: its measures, taking part of one, and making one of several."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core import Array, Faces, Floats, Indices, InputError, Mask, as_array, finite
+from mcubes_gpu.geometry.colors import DEFAULT_COLORMAP, Color, ColorScale, color_of, opacity_of
+
+MAX_MESH_VERTICES = 2**31 - 1
+FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
+ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there that caps a surface
+_PER_VERTEX = ("vertices", "normals", "values", "border", "creases")
+
+
+@dataclass(eq=False, repr=False)
+class Mesh:
+    """A mesh of triangles that share vertices, wound counter-clockwise as seen from outside.
+
+    `vertices` is (V, 3) float32, or float64 where float32 cannot tell a grid's samples apart well.
+    `faces` is (F, 3) int32. `normals` is (V, 3) float32, unit and outward. If the normals are left
+    out, they are worked out from the faces.
+    """
+
+    vertices: NDArray[np.floating[Any]]
+    faces: Faces
+    normals: NDArray[np.float32] = None  # type: ignore[assignment]
+    unit: str | None = None
+    space: str | None = None
+    name: str | None = None
+    color: Color | None = None
+    opacity: float = 1.0
+    values: Floats | None = None  # another field's value at each vertex
+    color_scale: ColorScale | None = None  # turns those values into colours
+    creases: NDArray[np.uint8] | None = None  # how many sharp edges meet at each vertex
+    border: NDArray[np.uint8] | None = None  # 0, ON_BORDER or ON_CAP, until the filters have run
+
+    def __post_init__(self) -> None:
+        self.vertices, self.faces = _as_vertices(self.vertices), _as_faces(self.faces)
+        self.color = None if self.color is None else color_of(self.color)
+        if self.normals is None:
+            self.normals = np.zeros(self.vertices.shape, np.float32)
+            check_mesh(self)
+            self.normals = _normals_from_faces(self, fallback=np.array([0, 0, 1]))
+        else:
+            self.normals = as_array("normals", self.normals, np.float32)
+
+    @property
+    def area(self) -> float:
+        return area_and_volume(self)[0]
+
+    @property
+    def volume(self) -> float:
+        """The volume enclosed. It has a meaning only if the mesh is watertight."""
+        return area_and_volume(self)[1]
+
+    @property
+    def is_watertight(self) -> bool:
+        """Whether every edge has exactly two faces, which run along it in opposite directions."""
+        edges = np.empty((3, len(self.faces)), np.int64)
+        for side in range(3):
+            start, end = self.faces[:, side - 1], self.faces[:, side]
+            edges[side] = np.minimum(start, end)
+            edges[side] <<= 32
+            edges[side] |= np.maximum(start, end).astype(np.int64) << 1 | (start < end)
+        ordered = edges.ravel()
+        ordered.sort()
+        one_way, back = ordered[0::2], ordered[1::2]
+        paired = len(one_way) == len(back) > 0 and ((one_way ^ back) == 1).all()
+        return bool(paired and (back[:-1] < one_way[1:]).all())
+
+    def split(self) -> "list[Mesh]":
+        """The connected pieces, by falling area."""
+        from mcubes_gpu.filters.pieces import split
+
+        return split(self)
+
+    def largest(self) -> "Mesh":
+        """The connected piece of largest area that is not a cavity in another."""
+        from mcubes_gpu.filters.pieces import Largest
+
+        return Largest()(self)
+
+    def filled(self) -> "Mesh":
+        """Without its sealed cavities, and whatever floats in them."""
+        from mcubes_gpu.filters.cavities import Fill
+
+        return Fill()(self)
+
+    def without_specks(self, volume: float) -> "Mesh":
+        """Without the closed pieces, solid or hollow, that enclose less than `volume`."""
+        from mcubes_gpu.filters.pieces import WithoutSpecks
+
+        return WithoutSpecks(finite("volume", volume))(self)
+
+    def simplify(self, triangles: int | None = None, *, tolerance: float | None = None) -> "Mesh":
+        """With fewer faces and the same topology. It stops at the first limit that it reaches.
+
+        Args:
+            triangles: how many faces to keep.
+            tolerance: how far, in the mesh's unit, any of its vertices may be from the result.
+        """
+        from mcubes_gpu.filters.simplification import Simplify
+
+        if not (step := Simplify(triangles, tolerance)).is_on:
+            raise InputError("Give simplify a number of triangles, a tolerance, or both.")
+        return step(self)
+
+    def styled(
+        self, *, name: str | None = None, color: Any = None, opacity: float | None = None
+    ) -> "Mesh":
+        """For pictures and files. A colour is any that matplotlib takes; opacity is 0 to 1."""
+        if not isinstance(name, str | None):
+            raise InputError(f"A mesh's name is text, not {name!r}.")
+        return replace(
+            self,
+            name=self.name if name is None else name,
+            opacity=self.opacity if opacity is None else opacity_of(opacity),
+            color=self.color if color is None else color_of(color),
+            color_scale=self.color_scale if color is None else None,
+        )
+
+    def colored_by(
+        self,
+        source: Any,
+        *,
+        colormap: Any = DEFAULT_COLORMAP,
+        limits: Sequence[float] | None = None,
+    ) -> "Mesh":
+        """With another field's `values` at its vertices, in their colours.
+
+        Args:
+            source: a volume, which is interpolated and gives NaN and grey outside; or a scene, a
+                formula or a function, which is evaluated.
+            colormap: one of matplotlib's, or its name.
+            limits: the values at its two ends. By default, the least and the greatest.
+        """
+        from mcubes_gpu.filters.coloring import ColorBy, ColorSource
+
+        return ColorBy(ColorSource(source), colormap, limits)(self)
+
+    def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
+        """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole.
+
+        `unit` says what the numbers are in, such as "mm", where the source did not.
+        """
+        from mcubes_gpu.formats.meshes import save
+
+        save([self], path, unit=unit)
+
+    def __repr__(self) -> str:
+        return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
+
+    def _repr_png_(self) -> bytes | None:
+        """What Jupyter shows."""
+        from mcubes_gpu.pictures import thumbnail
+
+        return thumbnail(self)
+
+
+class Numbering(NamedTuple):
+    """A mesh's place in a whole. Its vertices count from `first`, but for those met before."""
+
+    first: int
+    size: int  # its vertices
+    repeated: Indices  # those that were met before
+    earlier: NDArray[np.int64]  # the numbers that they have already
+
+    @property
+    def stop(self) -> int:
+        return self.first + self.size - len(self.repeated)
+
+    def is_new(self) -> Mask:
+        is_new = np.ones(self.size, bool)
+        is_new[self.repeated] = False
+        return is_new
+
+    def renumber(self, faces: Faces, out: Faces) -> Faces:
+        if not len(faces):  # a point cloud may be of any size
+            return out
+        if self.stop > MAX_MESH_VERTICES:
+            raise InputError(
+                f"The mesh has over {MAX_MESH_VERTICES:,} vertices, more than its indices can "
+                f"number. STL has none."
+            )
+        numbers = np.cumsum(self.is_new(), dtype=np.int32) + (self.first - 1)
+        numbers[self.repeated] = self.earlier
+        for at in range(0, len(faces), FACE_CHUNK):
+            numbers.take(faces[at : at + FACE_CHUNK], out=out[at : at + FACE_CHUNK], mode="clip")
+        return out
+
+
+def check_mesh(mesh: Mesh) -> None:
+    """Refuse a mesh whose arrays do not fit together. A user may have made or changed them."""
+    vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
+    if not (vertices.shape == normals.shape and vertices.shape[1:] == faces.shape[1:] == (3,)):
+        raise InputError(
+            f"A mesh's vertices, faces and normals are (V, 3), (F, 3) and (V, 3), not "
+            f"{vertices.shape}, {faces.shape} and {normals.shape}."
+        )
+    if not np.isfinite(vertices).all():
+        raise InputError("A mesh's vertices must all be finite.")
+    if len(faces) and not (
+        faces.dtype.kind == "i" and 0 <= faces.min() <= faces.max() < len(vertices)
+    ):
+        raise InputError(f"A mesh's faces must number its {len(vertices):,} vertices, from 0.")
+
+
+def take(mesh: Mesh, kept: Mask | Indices, faces: Faces) -> Mesh:
+    """The kept vertices, with all that they carry, under new faces."""
+    indices = np.flatnonzero(kept) if kept.dtype == bool else kept
+    arrays: dict[str, Any] = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
+    return replace(mesh, faces=faces, **arrays)
+
+
+def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
+    """One mesh of several. The list is emptied on the way, so that each is freed once copied."""
+    mesh, numbering = parts[-1]
+    arrays: dict[str, Any] = {
+        name: np.empty((numbering.stop, *rows.shape[1:]), rows.dtype)
+        for name, rows in _per_vertex(mesh)
+    }
+    end = sum(len(mesh.faces) for mesh, _ in parts)
+    whole = replace(mesh, faces=np.empty((end, 3), np.int32), **arrays)
+    while parts:
+        mesh, numbering = parts.pop()
+        new = np.flatnonzero(numbering.is_new())
+        for name, rows in _per_vertex(mesh):
+            rows.take(new, axis=0, out=arrays[name][numbering.first : numbering.stop], mode="clip")
+        numbering.renumber(mesh.faces, whole.faces[end - len(mesh.faces) : end])
+        end -= len(mesh.faces)
+    return whole
+
+
+def end_to_end(meshes: Sequence[Mesh]) -> Mesh:
+    """One mesh of several that share no vertex."""
+    if len(meshes) == 1:
+        return meshes[0]
+    sizes, none = [len(mesh.vertices) for mesh in meshes], np.empty(0, np.intp)
+    firsts = np.cumsum([0, *sizes]).tolist()
+    places = (
+        Numbering(first, size, none, none) for first, size in zip(firsts, sizes, strict=False)
+    )
+    return concatenate(list(zip(meshes, places, strict=True)))
+
+
+def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
+    """The volume is that of the cones from `apex` to the faces."""
+    area = volume = 0.0
+    for corners, crosses in face_crosses(mesh, apex):
+        area += float(lengths(crosses).sum()) / 2
+        volume += float(np.einsum("ij,ij->i", corners, crosses).sum()) / 6
+    return area, volume
+
+
+def extent_of(mesh: Mesh) -> tuple[Floats, Floats]:
+    """The low and the high corner of the box around its vertices. Columns are quicker than rows."""
+    low, high = np.array([(along.min(), along.max()) for along in mesh.vertices.T], np.float64).T
+    return low, high
+
+
+def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:
+    """Chunk by chunk, each face's first corner and the cross product of its sides.
+
+    Corners are taken from the middle of the mesh, so distance from the origin costs no digits.
+    """
+    if not len(mesh.faces):
+        return
+    if apex is None:
+        some = mesh.vertices[:: max(1, len(mesh.vertices) // 999)]
+        apex = np.array(some.mean(axis=0, dtype=np.float64))
+    for _, corners in face_corners(mesh.vertices, mesh.faces):
+        a, b, c = corners - apex
+        yield a, np.cross(b - a, c - a)
+
+
+def face_corners(points: Array, faces: Faces) -> Iterator[tuple[slice, Array]]:
+    """Each chunk of faces, and their (3, n, 3) corners."""
+    for start in range(0, len(faces), FACE_CHUNK):
+        chunk = slice(start, start + FACE_CHUNK)
+        yield chunk, points.take(faces[chunk].T, axis=0)
+
+
+def vertex_areas(points: Array, faces: Faces) -> Floats:
+    """For each vertex, a third of the area around it, as an outward vector."""
+    crosses = np.empty((3, len(faces)))
+    for chunk, (a, b, c) in face_corners(points.astype(np.float64, copy=False), faces):
+        crosses[:, chunk] = np.cross(b - a, c - a).T / 6
+    corners = faces.T.astype(np.intp, order="C")
+    sums = [sum(np.bincount(corner, part, len(points)) for corner in corners) for part in crosses]
+    return np.column_stack(sums)
+
+
+def with_new_normals(mesh: Mesh) -> Mesh:
+    """Return the mesh with its normals worked out again from its faces."""
+    return replace(mesh, normals=_normals_from_faces(mesh, fallback=mesh.normals))
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
+
+
+def _normals_from_faces(mesh: Mesh, fallback: Array) -> NDArray[np.float32]:
+    """Average the faces' normals by area. A vertex where they cancel gets `fallback`."""
+    areas = vertex_areas(mesh.vertices, mesh.faces)
+    sizes = lengths(areas)[:, None]
+    return np.where(sizes > 0, areas / np.maximum(sizes, 1e-300), fallback).astype(np.float32)
+
+
+def _as_vertices(given: Any) -> Array:
+    is_single = getattr(given, "dtype", None) == np.float32
+    vertices = as_array("vertices", given, np.float32 if is_single else np.float64)
+    return vertices if vertices.size else vertices.reshape(0, 3)
+
+
+def _as_faces(given: Any) -> Array:
+    """Convert indices to int32. Anything else is left as it is, for `check_mesh` to refuse."""
+    faces = as_array("faces", () if given is None else given)
+    if not faces.size:
+        return np.empty((0, 3), np.int32)
+    if faces.dtype == np.int32 or faces.dtype.kind not in "iu":
+        return faces
+    return np.where((faces >= 0) & (faces <= MAX_MESH_VERTICES), faces.astype(np.int32), -1)
+
+
+def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
+    """Without an extra that a user has outdated, by giving the mesh other vertices."""
+    named = ((name, getattr(mesh, name)) for name in _PER_VERTEX)
+    count = len(mesh.vertices)
+    return [(name, rows) for name, rows in named if rows is not None and len(rows) == count]

@@ -1,0 +1,76 @@
+"""For whatever shades a mesh: its vertices' colours, and a normal on each side of a crease."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core import Array
+from mcubes_gpu.core.arrays import components
+from mcubes_gpu.geometry.colors import DEFAULT_COLOR, ColorScale, as_bytes
+from mcubes_gpu.geometry.mesh import Mesh, lengths, take
+
+
+def scale_of(mesh: Mesh) -> ColorScale | None:
+    """If its values give its colours. They do not once a user has given it other vertices."""
+    has_values = mesh.values is not None and len(mesh.values) == len(mesh.vertices)
+    return mesh.color_scale if has_values else None
+
+
+def is_painted(mesh: Mesh) -> bool:
+    return mesh.color is not None or mesh.opacity < 1 or scale_of(mesh) is not None
+
+
+def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:
+    """(V, 4): sRGB and opacity."""
+    paint = as_bytes((*(mesh.color or DEFAULT_COLOR), mesh.opacity))
+    colors = np.tile(paint, (len(mesh.vertices), 1))
+    if (scale := scale_of(mesh)) is not None:
+        colors[:, :3] = scale.colors(np.asarray(mesh.values))
+    return colors
+
+
+def with_creases_split(mesh: Mesh) -> Mesh:
+    """With a vertex for each smooth patch that meets at one, so no longer watertight by index.
+
+    The mesh knows only how many creases meet at each vertex. They are taken to be its sharpest
+    edges, which still holds once it has been simplified, or moved by the user.
+    """
+    creases = mesh.creases
+    if creases is None or len(creases) != len(mesh.vertices) or not creases.any():
+        return replace(mesh, creases=None)
+    corners = np.flatnonzero(creases[mesh.faces.ravel()])
+    faces, places = np.divmod(corners, 3)
+    own, ahead, behind = (mesh.faces[faces, (places + n) % 3].astype(np.int64) for n in range(3))
+    sides = [mesh.vertices[end].astype(np.float64) - mesh.vertices[own] for end in (ahead, behind)]
+    areas = np.cross(*sides)
+    sizes = np.maximum(lengths(areas), 1e-300)
+    normals = areas / sizes[:, None]
+
+    # Each corner, and the next one round its vertex, have an edge between them.
+    keys, wanted = own << 32 | ahead, own << 32 | behind
+    order = np.argsort(keys)
+    following = order[np.searchsorted(keys[order], wanted) % len(order)]
+    linked = np.flatnonzero(keys[following] == wanted)
+    linked = linked[
+        np.lexsort([np.vecdot(normals[linked], normals[following[linked]]), own[linked]])
+    ]
+    ranks = np.arange(len(linked)) - np.searchsorted(own[linked], own[linked])
+    smooth = linked[ranks >= creases[own[linked]]]
+    patches = components(len(corners), smooth, following[smooth])
+
+    owners = own[np.unique(patches, return_index=True)[1]]
+    numbers = np.full(len(owners), -1)  # a vertex's first patch keeps its number
+    firsts = np.unique(owners, return_index=True)[1]
+    numbers[firsts] = owners[firsts]
+    copies = np.flatnonzero(numbers < 0)
+    numbers[copies] = len(creases) + np.arange(len(copies))
+    split = take(mesh, np.append(np.arange(len(creases)), owners[copies]), mesh.faces.copy())
+    split.faces.put(corners, numbers[patches])
+
+    angles = np.arctan2(sizes, np.vecdot(*sides))
+    sums: Array = np.column_stack([np.bincount(patches, angles * along) for along in normals.T])
+    has_normal = lengths(sums) > 1e-6
+    split.normals[numbers[has_normal]] = sums[has_normal] / lengths(sums[has_normal])[:, None]
+    split.creases = None
+    return split

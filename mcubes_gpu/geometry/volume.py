@@ -1,0 +1,205 @@
+"""A sampled volume and its place in the world."""
+
+import copy
+import functools
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from mcubes_gpu.core import (
+    Array,
+    Floats,
+    InputError,
+    as_array,
+    dimensions,
+    finite,
+    finite_array,
+    one_of,
+    warn,
+)
+from mcubes_gpu.geometry.cropping import block_holding, part_of
+from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
+from mcubes_gpu.geometry.segments import Segment
+from mcubes_gpu.storage.store import is_lazy, window
+
+Values = TypeVar("Values", float, Array)
+
+
+class Provenance(NamedTuple):
+    """The files that a volume was read from, and for `info`, what else they hold."""
+
+    files: tuple[Path, ...] = ()
+    contents: Mapping[str, str] = {}
+    timepoints: int = 1
+
+
+class Volume:
+    """A 3D array with a place in the world. The array is neither copied nor changed.
+
+    It may be lazy, as Zarr, HDF5 and Dask arrays are: anything with `shape`, `dtype` and slicing.
+    Index (i, j, k) is at `origin + (i, j, k) * spacing`, or at `affine @ (i, j, k, 1)`.
+    With `axes="zyx"` the array's first axis is z; `spacing` and `origin` are still x, y, z.
+    A sample's real value is `data * scale + offset`.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        spacing: ArrayLike | None = None,
+        origin: ArrayLike | None = None,
+        *,
+        affine: ArrayLike | None = None,
+        axes: str = "xyz",
+        space: str | None = None,
+        unit: str | None = None,
+        scale: float = 1.0,
+        offset: float = 0.0,
+    ) -> None:
+        self.data = as_samples(data)
+        if library_of(data) and spacing is None and affine is None:
+            warn("Volume takes only this image's samples. For its geometry, use the image itself.")
+        one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
+        if affine is None and spacing is None and origin is None:
+            affine = np.eye(4)
+        elif affine is None:
+            affine = affine_of(
+                triple("spacing", 1.0 if spacing is None else spacing),
+                triple("origin", 0.0 if origin is None else origin),
+            )
+        elif spacing is not None or origin is not None:
+            raise InputError("Give either an affine, or a spacing and an origin, not both.")
+        self.affine = _invertible(affine).take([*map("xyz".index, axes), 3], axis=1)
+        self.space, self.unit = space, unit
+        self.scale, self.offset = finite("scale", scale), finite("offset", offset)
+        if self.scale == 0:
+            raise InputError("scale must not be 0.")
+        self._slice_shifts: Floats | None = None
+        self._segments: Mapping[float, Segment] = {}  # by their labels
+        self._provenance = Provenance()
+
+    @staticmethod
+    def load(
+        path: str | os.PathLike[str],
+        *,
+        timepoint: int = 0,
+        series: str | int | None = None,
+        spacing: ArrayLike | None = None,
+        shape: Sequence[int] | None = None,
+        dtype: DTypeLike | None = None,
+        axes: str | None = None,
+        channel: str | int | None = None,
+    ) -> "Volume":
+        """Read a volume file, or a folder of DICOM or image slices, into its own world frame.
+
+        Args:
+            timepoint: which volume of a 4D file, from 0.
+            series: which DICOM series, image or named array, where there are several.
+            channel: which channel, echo or component, by its name or its number from 0.
+            spacing: x, y and z, in place of the file's. Its directions and origin stay.
+            shape, dtype: of a raw file, x first.
+            axes: the order of a bare array's axes, such as "zyx".
+        """
+        from mcubes_gpu.formats.volumes import read_volume
+        from mcubes_gpu.formats.volumes.options import ReadOptions
+
+        options = ReadOptions(timepoint, series, spacing, shape, dtype, axes, channel)
+        return read_volume(Path(os.path.expanduser(path)), options)
+
+    def crop(self, low: ArrayLike, high: ArrayLike) -> "Volume":
+        """The smallest block of samples that holds the box between two corners in the world.
+
+        Each sample stays where it was. None is read or copied, so a lazy volume stays lazy.
+        """
+        box = block_holding(grid := grid_of(self), low, high)
+        part, other = part_of(grid, box), copy.copy(self)
+        other.data, other.affine = window(self.data, box), part.affine
+        other._slice_shifts = part.slice_shifts
+        other._segments = {label: one.within(box) for label, one in self._segments.items()}
+        return other
+
+    @property
+    def spacing(self) -> Floats:
+        """The distance between neighbouring samples along each of the array's axes."""
+        lengths: Floats = np.linalg.norm(self.affine[:3, :3], axis=0)
+        return lengths
+
+    @property
+    def origin(self) -> Floats:
+        """Where the first sample is."""
+        return self.affine[:3, 3]
+
+    def __repr__(self) -> str:
+        return f"<Volume of {dimensions(self.data.shape)} {np.dtype(self.data.dtype).name}>"
+
+
+def is_scaled(volume: Volume) -> bool:
+    return (volume.scale, volume.offset) != (1, 0)
+
+
+def real_values(volume: Volume, stored: Values) -> Values:
+    """Integers that are not scaled stay exact."""
+    return stored * float(volume.scale) + volume.offset if is_scaled(volume) else stored
+
+
+def grid_of(volume: Volume) -> Grid:
+    i, j, k = map(int, volume.data.shape)
+    return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts)
+
+
+def with_data(volume: Volume, data: Any) -> Volume:
+    """Other samples in the same frame."""
+    other = copy.copy(volume)
+    other.data, other._segments, other._provenance = data, {}, Provenance()
+    return other
+
+
+def library_of(given: object) -> str | None:
+    """Which library's image it is, if any. Neither is imported to find out."""
+    kinds = {"nibabel.spatialimages": "SpatialImage", "SimpleITK": "Image"}
+    found = (
+        m for m, kind in kinds.items() if isinstance(given, getattr(sys.modules.get(m), kind, ()))
+    )
+    return next(found, None)
+
+
+def as_samples(data: Any) -> Any:
+    if hasattr(data, "keys") and not hasattr(data, "shape"):
+        raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
+    array = data if is_lazy(data) else as_array("A volume", data)
+    if np.dtype(array.dtype).kind not in "biuf":
+        raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
+    if not all(isinstance(count, int | np.integer) for count in array.shape):
+        raise InputError(f"A volume's shape must be known, but it is {array.shape}.")
+    if len(array.shape) != 3 or min(array.shape) < 2:
+        raise InputError(
+            f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."
+        )
+    if isinstance(data, np.ndarray) and np.ma.is_masked(data):
+        return np.where(np.ma.getmaskarray(data), np.nan, array)  # masked is missing, as NaN is
+    return array
+
+
+def _invertible(affine: Any) -> Floats:
+    matrix = finite_array(affine, [(4, 4)], "An affine must be a 4x4 matrix of finite numbers.")
+    _check_affine(matrix.tobytes())
+    return matrix
+
+
+@functools.lru_cache  # as it takes a tenth of the time to mesh a small array
+def _check_affine(numbers: bytes) -> None:
+    matrix = np.frombuffer(numbers).reshape(4, 4)
+    if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:
+        raise InputError(f"An affine's last row must be 0 0 0 1, not {matrix[3]}. Transpose it?")
+    if abs(matrix[:3, :3]).max() > MAX_COORDINATE:
+        raise InputError(f"A spacing may be {MAX_COORDINATE:g} at most.")
+    lengths = np.linalg.norm(matrix[:3, :3], axis=0)
+    if not lengths.all() or abs(np.linalg.det(matrix[:3, :3] / lengths)) < 1e-6:
+        raise InputError(
+            f"The affine is singular: a spacing is zero, or the axes lie in a plane "
+            f"({matrix[:3, :3].T.tolist()})."
+        )

@@ -1,0 +1,142 @@
+"""A pass that is ready to run: compiled, bound to its inputs and outputs, and cut into slabs."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import moderngl
+
+from mcubes_gpu.gl.binding import Binding, Inputs
+from mcubes_gpu.gl.passes.definition import Counted, Outputs, Pass, Scatter
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.sizes import GROUP_SIZE, SUBMISSION
+from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
+
+if TYPE_CHECKING:
+    from mcubes_gpu.gl.device import Device
+
+_COMMANDS_BYTES = 48
+
+
+class Command(NamedTuple):
+    """Where shaders/gl/indirect.pass.glsl has put a slab's three commands, in bytes."""
+
+    buffer: moderngl.Buffer
+    dispatch: int
+    draw: int
+    points: int  # that draws the entries of a scatter
+
+
+Slabs = Iterable[tuple[Slab, Command | None]]  # with a command, only its start may be run
+
+
+class Declaration(NamedTuple):
+    """An `OUTPUT type name[length];`"""
+
+    type: str
+    is_array: bool
+    elements: int
+    size: int  # of them all, in bytes
+
+    @classmethod
+    def of(cls, kind: str, length: int | None) -> "Declaration":
+        components = int(kind[-1]) if "vec" in kind else 1
+        return cls(kind, length is not None, length or 1, 4 * components * (length or 1))
+
+
+Declarations = Mapping[str, Declaration]
+
+
+class Compiled(NamedTuple):
+    program: Program
+    declared: Declarations  # the outputs in use, in the order of the source
+    max_slab: int
+    is_inline: bool  # see `Device.small_job`
+    pace: Pace
+
+    def release(self) -> None:
+        self.program.release()
+
+
+class BoundPass(ABC):
+    """A pass with its extent, its inputs and its outputs. It can run any number of times."""
+
+    def __init__(
+        self,
+        device: "Device",
+        code: Pass,
+        compiled: Compiled,
+        extent: Slab | Counted,
+        inputs: Inputs,
+        outputs: Outputs,
+    ) -> None:
+        self.code, self.extent = code, extent
+        self._device, self._compiled, self._outputs = device, compiled, outputs
+        self.binding = Binding(compiled.program.slots, inputs)
+        self._commands: tuple[object, BoundPass] | None = None
+        self._only_slab: Slabs | None = None  # for the usual pass, which needs no cutting
+        if isinstance(extent, Slab) and extent.length <= compiled.max_slab and not code.appendix:
+            self._only_slab = [(extent, None)]
+        self._bind_outputs()
+
+    def run(self) -> None:
+        """Whatever is issued afterwards sees the outputs."""
+        if self._only_slab is not None:
+            self._device.submitter.stop_if_cancelled()
+            self._execute(self._only_slab)
+        elif isinstance(self.extent, Counted):
+            self._run_indirectly(self.extent)
+        else:
+            self._execute(zip(self._cut(self.extent), itertools.repeat(None)))
+
+    def _cut(self, whole: Slab) -> Iterator[Slab]:
+        submitter, limit = self._device.submitter, self._compiled.max_slab
+        if self.code.appendix is None:
+            return submitter.slabs(whole, limit, SUBMISSION // limit)
+        return submitter.paced(whole, limit, self._compiled.pace, self.code.calls)
+
+    def _run_indirectly(self, counted: Counted) -> None:
+        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
+        device, length = self._device, self._compiled.max_slab
+        together = SUBMISSION // length
+        if self.code.appendix is not None:
+            length, together = self._compiled.pace.slab_length(length, self.code.calls), FRAME_SLABS
+        count = -(-counted.extent // length)
+        with device.arena() as arena:
+            buffer = arena.buffer(_COMMANDS_BYTES * count)
+            key = (buffer, length, device.programs.released)
+            if self._commands is None or self._commands[0] != key:
+                self._commands = key, self._writer_of_commands(counted, length, buffer)
+            self._commands[1].run()
+            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
+            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
+            slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
+            self._execute(zip(slabs, commands, strict=True))
+
+    def _writer_of_commands(
+        self, counted: Counted, slab_length: int, buffer: moderngl.Buffer
+    ) -> "BoundPass":
+        declared, outputs = self._compiled.declared, self._outputs
+        scattered = (declared[name] for name in outputs if isinstance(outputs[name], Scatter))
+        inputs = {
+            "counter": counted.array,
+            "times": counted.times,
+            "per": counted.per,
+            "slab_length": slab_length,
+            "group_size": GROUP_SIZE,
+            "points_each": next((output.elements for output in scattered), 1),
+        }
+        code, count = Pass("gl/indirect.pass.glsl"), -(-counted.extent // slab_length)
+        return self._device.runner.bind(code, count, inputs, {"commands": buffer})
+
+    def _bind_outputs(self) -> None:  # noqa: B027
+        """Add to `binding` whatever the outputs need that is the same for every slab."""
+
+    @abstractmethod
+    def _execute(self, slabs: Slabs) -> None: ...
+
+
+def slab_inputs(slab: Slab) -> dict[str, Any]:
+    """For shaders/gl/pass.glsl."""
+    return {"mc_slab_first": slab.first, "mc_slab_corner": slab.corner, "mc_slab_size": slab.size}

@@ -1,0 +1,137 @@
+"""Passes as compute shaders, which store their own outputs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import moderngl
+
+from mcubes_gpu.gl import raw
+from mcubes_gpu.gl.barriers import AFTER_BUFFERS, AFTER_TEXTURES
+from mcubes_gpu.gl.binding import Binding, Span
+from mcubes_gpu.gl.glsl import Defines
+from mcubes_gpu.gl.passes.bound import BoundPass, Declarations, Slabs, slab_inputs
+from mcubes_gpu.gl.passes.definition import (
+    RUNS,
+    Counted,
+    Offset,
+    Outputs,
+    Pass,
+    Scatter,
+    Tally,
+    Texels,
+    as_offset,
+)
+from mcubes_gpu.gl.passes.runner import Runner
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.raw import Raw
+from mcubes_gpu.gl.sizes import GROUP_SIZE
+from mcubes_gpu.gl.slabs import Slab
+
+_Launch = tuple[Binding, Callable[[], None]]  # a slab's own inputs, and the call that starts it
+_KEPT_SLABS = 64  # whose launches a pass keeps for its next run
+_MACROS = {
+    moderngl.Texture: "MC_TO_ARRAY",
+    Offset: "MC_TO_ARRAY",
+    moderngl.Texture3D: "MC_TO_VOLUME",
+    moderngl.Buffer: "MC_TO_BUFFER",
+    Scatter: "MC_TO_SCATTER",
+    Texels: "MC_TO_TEXELS",
+    Tally: "MC_TO_TALLY",
+}
+
+
+class _Dispatches(BoundPass):
+    def _bind_outputs(self) -> None:
+        outputs = self._outputs
+        self._buffers: dict[str, moderngl.Buffer] = {}
+        self._tallies: list[Tally] = []
+        self._launches: dict[Slab, _Launch] = {}
+        self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS  # it stores itself
+        targets: dict[str, Any] = {}
+        for name, target in outputs.items():
+            if isinstance(target, moderngl.Buffer):
+                self._buffers[name] = target
+            elif isinstance(target, Offset | moderngl.Texture):
+                targets[f"mc_to_{name}"], targets[f"mc_first_{name}"] = as_offset(target)
+            elif isinstance(target, Tally):
+                targets[f"mc_to_{name}"] = target.buffer
+                self._tallies.append(target)
+            else:
+                targets[f"mc_to_{name}"] = target[0] if isinstance(target, tuple) else target
+            is_buffer = isinstance(target, moderngl.Buffer | Tally)
+            self._barrier_bits |= AFTER_BUFFERS if is_buffer else AFTER_TEXTURES
+        self.binding.update(targets)
+
+    def _execute(self, slabs: Slabs) -> None:
+        gl, barriers, program = self._device.gl, self._device.barriers, self._compiled.program
+        barriers.wait_for_other_work()
+        for buffer, bins in self._tallies:
+            buffer.write(bytes(4 * bins))
+        self.binding.apply()
+        for slab, command in slabs:
+            binding, launch = self._launches.get(slab) or self._prepare(slab)
+            binding.apply()
+            gl.UseProgram(program.name)
+            if command is None:
+                launch()
+            else:
+                gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)
+                gl.DispatchComputeIndirect(command.dispatch)
+            barriers.after_dispatch(self._barrier_bits)
+
+    def _prepare(self, slab: Slab) -> _Launch:
+        inputs, length, gl = slab_inputs(slab), slab.length, self._device.gl
+        for name, buffer in self._buffers.items():
+            size = self._compiled.declared[name].size
+            inputs[f"mc_to_{name}"] = Span(buffer, slab.first * size, length * size)
+        if self._compiled.is_inline:
+            launch = partial(_draw_points, gl, self._compiled.program, length)
+        else:
+            launch = partial(gl.DispatchCompute, -(-length // _group_size(self._outputs)), 1, 1)
+        prepared = Binding(self._compiled.program.slots, inputs), launch
+        if len(self._launches) < _KEPT_SLABS:
+            self._launches[slab] = prepared
+        return prepared
+
+
+class ComputeRunner(Runner):
+    name, frame = "compute shaders", "gl/compute.glsl"
+    bound_pass = _Dispatches
+    longest_run = 2**31
+
+    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
+        is_short = isinstance(extent, Slab) and extent.length <= self._device.inline_invocations
+        return is_short and code.appendix is None
+
+    def _stage(self, defines: Defines) -> str:
+        return "vert" if "MC_INLINE" in defines else "comp"
+
+    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        targets = (
+            f"{_MACROS[type(outputs[name])]}({name}, {kind}, {count}, {element})"
+            for name, (kind, is_array, count, _) in declared.items()
+            for element in [f"{name}[i]" if is_array else name]
+        )
+        return {
+            "OUTPUT": "",
+            "MC_TARGETS": " ".join(targets),
+            "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
+            "MC_GROUP_SIZE": _group_size(outputs),
+        }
+
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
+        sizes = self._device.sizes
+        buffers = [name for name in declared if isinstance(outputs[name], moderngl.Buffer)]
+        widest = max((declared[name].size for name in buffers), default=1)
+        return min(sizes.slab // GROUP_SIZE * _group_size(outputs), sizes.slab_bytes // widest)
+
+
+def _draw_points(gl: Raw, program: Program, count: int) -> None:
+    gl.BindVertexArray(program.no_attributes.glo)
+    gl.DrawArrays(moderngl.POINTS, 0, count)
+
+
+def _group_size(outputs: Outputs) -> int:
+    """Runs are few and long, so smaller groups share them out better."""
+    return 64 if RUNS in outputs else GROUP_SIZE

@@ -1,0 +1,42 @@
+"""Running the same passes again without binding them again.
+
+A GPU finishes most passes sooner than Python can look up their programs and inputs. So the stages
+of a frame record their passes once, and later frames only replay them.
+"""
+
+from collections.abc import Callable
+
+from mcubes_gpu.gl.binding import Inputs
+from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.passes.bound import BoundPass
+
+
+class Replay:
+    """The passes that some work ran the last time."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._passes: list[BoundPass] = []
+        self._recorded_for: object = None
+
+    def run(self, key: object, work: Callable[[], object], changing: Inputs = {}) -> None:
+        """Call `work`, or replay its passes if `key` is what it was then.
+
+        `work` must do nothing but run passes. `key` must cover all that their extents, inputs and
+        outputs depend on, except the inputs whose present values are in `changing`.
+        """
+        device = self._device
+        if self._recorded_for == (key, device.programs.released):
+            for bound in self._passes:
+                if changing:
+                    bound.binding.update(changing)
+                bound.run()
+            return
+        self._recorded_for, self._passes = None, []
+        recorded_for = (key, device.programs.released)
+        device.recording = self._passes
+        try:
+            work()
+        finally:
+            device.recording = None
+        self._recorded_for = recorded_for

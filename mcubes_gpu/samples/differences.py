@@ -1,0 +1,70 @@
+"""Uploading values that would lose digits as float32.
+
+They go as their difference from the level, whose sign is exact and whose digits are those that
+matter. A new level then takes a new upload.
+"""
+
+import math
+
+import numpy as np
+
+from mcubes_gpu.core import Array
+from mcubes_gpu.geometry import Volume, is_scaled, real_values
+from mcubes_gpu.samples.texture import VolumeTexture
+
+_FLOAT32 = np.finfo(np.float32)
+
+
+def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> None:
+    """Upload `value - level`, times a power of two if float32's range calls for one."""
+    plain_float = volume.data.dtype.kind == "f" and not is_scaled(volume)
+
+    def subtract(out: Array, slab: Array) -> None:
+        if plain_float:
+            np.subtract(slab, level, out=out, casting="same_kind")
+        else:
+            out[...] = _difference(volume, slab, level)
+
+    try:
+        with np.errstate(over="raise", under="raise", invalid="ignore"):
+            samples.upload(volume.data, subtract)
+        return
+    except FloatingPointError:
+        pass
+
+    with np.errstate(all="ignore"):
+        exponent = _exponent_at_surface(volume, level)
+
+        def rescale(out: Array, slab: Array) -> None:
+            difference = _difference(volume, slab, level)
+            size = np.clip(np.ldexp(np.abs(difference), -exponent), _FLOAT32.tiny, _FLOAT32.max)
+            out[...] = np.where(np.isinf(difference), difference, np.sign(difference) * size)
+
+        samples.upload(volume.data, rescale)
+
+
+def _exponent_at_surface(volume: Volume, level: float) -> int:
+    """The typical power of two of the steps across the surface: all else needs only its sign."""
+    exponents = []
+    previous = _difference(volume, volume.data[0], level)
+    for plane in volume.data:
+        here = _difference(volume, plane, level)
+        for a, b in ((previous, here), (here[1:], here[:-1]), (here[:, 1:], here[:, :-1])):
+            steps = np.maximum(abs(a), abs(b))[(a < 0) != (b < 0)]
+            exponents.append(np.frexp(steps[np.isfinite(steps)])[1])
+        previous = here
+    found = np.concatenate(exponents)
+    return int(np.median(found)) if len(found) else 0
+
+
+def _difference(volume: Volume, stored: Array, level: float) -> Array:
+    if is_scaled(volume):
+        result = real_values(volume, stored) - level
+    elif stored.dtype.kind == "f" or stored.itemsize < 8:
+        result = stored - float(level)
+    else:  # float64 has too few digits for 64-bit integers, but enough for each half
+        whole = math.floor(level)
+        upper = (stored >> 32) - float(whole >> 32)
+        result = upper * 2.0**32 + ((stored & 0xFFFFFFFF) - float(whole & 0xFFFFFFFF))
+        result -= level - whole
+    return np.asarray(result)

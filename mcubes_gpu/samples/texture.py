@@ -1,0 +1,94 @@
+"""The 3D texture that holds a source's samples. Any number of levels can share one.
+
+The texture's x is the array's last axis, so an array in C order goes up as it lies. Each texel
+packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
+"""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.core import Array, Box
+from mcubes_gpu.core.box import shape_of
+from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
+from mcubes_gpu.samples.nodes import Nodes
+from mcubes_gpu.samples.upload import TEXEL_BYTES, Convert, upload
+from mcubes_gpu.sources.options import Settings
+
+if TYPE_CHECKING:
+    from mcubes_gpu.sources.base import Source
+
+_BRICK_SLACK = 3  # texels: the first brick along an axis has no halo before it
+
+
+def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int, int, int]:
+    return -(-shape[2] * dtype.itemsize // TEXEL_BYTES), shape[1], shape[0]
+
+
+class VolumeTexture:
+    """A box of a source's samples, as 8- or 16-bit integers or as float32.
+
+    A `temporary` texture may be larger than its `texels`. Bricks differ a little in
+    size, and that lets each take over the last one's memory.
+    """
+
+    def __init__(
+        self, device: Device, arena: Arena, source: "Source", box: Box, temporary: bool = False
+    ) -> None:
+        shape, dtype = shape_of(box), source.dtype
+        self.device, self.arena, self.source, self.box = device, arena, source, box
+        self.shape, self.dtype = shape, dtype
+        self.texels, self.temporary = texel_counts(shape, dtype), temporary
+        slack = 0 if shape == source.grid.shape else _BRICK_SLACK
+        self.texture = (
+            arena.volume_with_room(self.texels, slack) if temporary else arena.volume(self.texels)
+        )
+        self.nodes: Nodes | None = None  # with these, only samples near the surface are written
+        self.contents: Hashable = None  # equal whenever the samples are
+        self.filling = Replay(device)  # for a source that fills it by the same passes each time
+        self._generation, self._unchecked = 0, False
+        self._spare_texel: moderngl.Buffer | None = None  # from the first upload on
+        self.inputs: Inputs = {
+            "samples": self.texture,
+            "sample_counts": shape[::-1],
+            "texture_start": [r.start for r in box[::-1]],
+        }
+
+    @property
+    def defines(self) -> Defines:
+        by_nodes = {} if self.nodes is None else {"BY_NODES": 1}
+        return {"SAMPLE_BITS": 8 * self.dtype.itemsize, **by_nodes}
+
+    def refresh(self, settings: Settings) -> None:
+        """Have the source fill it, unless it holds these samples already."""
+        may_wait = self.device.submitter.may_wait
+        if self._unchecked and may_wait:  # a frame filled it
+            self.invalidate()
+        time = settings.time if self.source.animated else None
+        level = settings.level if self.source.skips_samples else None
+        generation = (self._generation, self.device.errors.failures)
+        wanted = (generation, time, level, *settings.params.items(), self.source.encoding(settings))
+        if wanted != self.contents:
+            self.contents = None  # in case filling fails halfway
+            self.source.fill(self, settings)
+            self.contents, self._unchecked = wanted, self.source.checks_samples and not may_wait
+
+    def take_from(self, source: "Source") -> None:
+        """In place of its own source, whose grid and type it has."""
+        self.source = source
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Make every stage run again."""
+        self._generation += 1
+
+    def upload(self, data: Array, convert: Convert | None = None) -> None:
+        """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
+        if self._spare_texel is None:
+            self._spare_texel = self.arena.buffer(TEXEL_BYTES)
+        else:  # zink lets an upload overtake a draw, unless a copy comes between
+            self.texture.write(self._spare_texel, viewport=(1, 1, 1))
+        upload(self.device, self.texture, self.dtype, data, convert)
+        self.device.submitter.uploaded(was_idle=self.temporary)  # the last brick ended with a read

@@ -1,0 +1,169 @@
+"""Writing an array of any layout into a texture of samples, a slab at a time.
+
+The texture's x is the array's last axis, so an array in C order whose rows are whole texels goes up
+as it lies. A GPU takes the bytes of other arrays as they lie too, and repacks them by a pass. NumPy
+does what is left: it converts samples, closes the gaps in a view, and repacks for any other device.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.core import Array
+from mcubes_gpu.core.worker import share_out
+from mcubes_gpu.gl import Device, Pass, Span
+
+Convert = Callable[[Array, Array], None]  # writes its first argument from its second
+
+TEXEL_BYTES = 16
+_CACHE_LINE = 64
+_CHUNK = 1 << 17  # samples that NumPy takes at a time, so that its temporaries stay in the cache
+_FEW_BYTES = 1 << 20  # NumPy repacks fewer than these in less time than a pass takes to compile
+
+
+def upload(
+    device: Device,
+    texture: moderngl.Texture3D,
+    dtype: np.dtype[Any],
+    data: Array,
+    convert: Convert | None,
+) -> None:
+    """Write `data` as `dtype`. `convert` replaces a plain cast, and runs on any thread."""
+    may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
+    is_fortran = abs(data.strides[0]) < abs(data.strides[2])
+    if is_fortran and may_repack:
+        for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
+            _repack(device, texture, slab, first, transposed_length=len(data))
+    elif is_fortran:
+        for first, slab in _transposed_slabs(device, data, dtype, convert):
+            _write(texture, slab, (0, first, 0))
+    else:
+        for first, slab in _slabs(device, data, dtype, convert, padded=not may_repack):
+            if slab.shape[2] * slab.itemsize % TEXEL_BYTES:
+                _repack(device, texture, slab, first)
+            else:
+                _write(texture, slab, (0, 0, first))
+
+
+def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int]) -> None:
+    depth, height, length = slab.shape
+    texture.write(slab, viewport=(*corner, length * slab.itemsize // TEXEL_BYTES, height, depth))
+
+
+def _repack(
+    device: Device, texture: moderngl.Texture3D, slab: Array, first: int, transposed_length: int = 0
+) -> None:
+    """Upload a slab's bytes, and have a pass put them in their places.
+
+    A slab of an array's transpose comes with the length of its rows, without any padding.
+    """
+    (slices, rows, length), per_texel = slab.shape, TEXEL_BYTES // slab.itemsize
+    defines = {
+        "SAMPLE_BITS": 8 * slab.itemsize,
+        "ALIGNED": int(not length % per_texel),
+        "TRANSPOSED": int(bool(transposed_length)),
+    }
+    texels = -(-length // per_texel)
+    extent = (
+        (texels, -(-slices // per_texel), rows) if transposed_length else (texels, rows, slices)
+    )
+    with device.arena() as arena:
+        size = (slab.nbytes // TEXEL_BYTES + 3) * TEXEL_BYTES  # the pass reads past the last row
+        (buffer := arena.buffer(size)).write(slab)
+        inputs = {
+            "Slab": Span(buffer, 0, size),
+            "slab_counts": (length, rows, slices),
+            "first_slice": first,
+            "volume": texture,
+            "volume_depth": transposed_length,
+        }
+        device.run(Pass("samples/repack.pass.glsl", defines), extent, inputs, {})
+
+
+def _slabs(
+    device: Device,
+    data: Array,
+    dtype: np.dtype[Any],
+    convert: Convert | None,
+    step: int = 1,
+    padded: bool = False,
+) -> Iterator[tuple[int, Array]]:
+    """Contiguous slabs along the first axis, each with its first index, a multiple of `step`."""
+    length = _padded_length(data, dtype)
+    is_ready = data.flags.c_contiguous and data.dtype == dtype and convert is None
+    as_it_lies = is_ready and not (padded and length != data.shape[2])
+    thickness = (
+        max(1, device.sizes.upload_bytes // (data.shape[1] * length * dtype.itemsize) // step)
+        * step
+    )
+    if not as_it_lies:
+        staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
+    for first in range(0, len(data), thickness):
+        device.submitter.stop_if_cancelled()
+        slab = data[first : first + thickness]
+        if as_it_lies:
+            yield first, slab
+            continue
+        out, chunk = staging[: len(slab)], max(1, _CHUNK // slab[0].size)
+        share_out(functools.partial(_fill, out, slab, convert, chunk), range(0, len(slab), chunk))
+        yield first, out
+
+
+def _fill(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
+    if convert is None:  # a cast has no temporaries
+        starts, chunk = starts[:1], len(starts) * chunk
+    for start in starts:
+        _convert(out[start : start + chunk], slab[start : start + chunk], convert)
+
+
+def _transposed_slabs(
+    device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None
+) -> Iterator[tuple[int, Array]]:
+    """Slabs in C order, cut across the middle axis so that runs of the first stay together."""
+    (depth, height, _), length = data.shape, _padded_length(data, dtype)
+    chunk = min(height, max(1, _CHUNK // (depth * length)))
+    thickness = (
+        max(1, device.sizes.upload_bytes // (depth * chunk * length * dtype.itemsize)) * chunk
+    )
+    staging = np.empty(depth * min(thickness, height) * length, dtype)
+    for first in range(0, height, thickness):
+        device.submitter.stop_if_cancelled()
+        slab = data[:, first : first + thickness]
+        out = staging[: depth * slab.shape[1] * length].reshape(depth, -1, length)
+        starts = range(0, slab.shape[1], chunk)
+        share_out(functools.partial(_transpose, out, slab, convert, chunk), starts)
+        yield first, out
+
+
+def _transpose(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
+    nearby = _room_for_planes(slab, chunk)
+    for start in starts:
+        planes = nearby[:, : slab.shape[1] - start]
+        planes[...] = slab[:, start : start + chunk]
+        _convert(out[:, start : start + chunk], planes, convert)
+
+
+def _room_for_planes(data: Array, count: int) -> Array:
+    """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
+
+    Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
+    """
+    first, _, last = data.shape
+    lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
+    rows = np.empty((last, lines * _CACHE_LINE // data.itemsize), data.dtype)
+    return rows[:, : first * count].reshape(last, count, first).T
+
+
+def _convert(padded: Array, samples: Array, convert: Convert | None) -> None:
+    if convert is None:
+        padded[:, :, : samples.shape[2]] = samples
+    else:
+        convert(padded[:, :, : samples.shape[2]], samples)
+
+
+def _padded_length(data: Array, dtype: np.dtype[Any]) -> int:
+    """The samples in a row that has been filled up to whole texels."""
+    return int(data.shape[2] + -data.shape[2] % (TEXEL_BYTES // dtype.itemsize))

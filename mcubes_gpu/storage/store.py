@@ -1,0 +1,153 @@
+"""Reading a volume's data a box at a time.
+
+The data are a NumPy array, or *lazy*: anything else with `shape`, `dtype` and slicing.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mcubes_gpu.core import Array, Box, Error, InputError, cause_of, check_memory, printable, track
+from mcubes_gpu.core.box import box_of, describe_box, shape_of, size_of, slices, tiles
+from mcubes_gpu.storage.lazy import LazyView, in_memory, mapping_of, zarr_folder
+
+_BLOCK = 1 << 24  # samples
+_MAX_BLOCK_SAMPLES = 1 << 27
+_MIN_BLOCK_SIDE = 16  # so that what blocks share is a small part of them
+MAX_TEXTURE_SIDE = 2048  # of a 3D texture, on any device
+
+
+def is_lazy(data: object) -> bool:
+    if isinstance(data, np.ndarray | np.generic) or not hasattr(data, "__getitem__"):
+        return False
+    try:
+        return hasattr(data, "shape") and bool(np.dtype(data.dtype).itemsize)  # type: ignore[attr-defined]
+    except (AttributeError, TypeError):  # another library's tensor, which NumPy can convert
+        return False
+    except Exception as error:  # a dataset whose file is closed, say
+        raise InputError(f"Cannot read this {type(data).__name__}. {cause_of(error)}") from error
+
+
+def stored_type(data: Any) -> np.dtype[Any]:
+    """By reading a corner: some lazy arrays scale what they store, but name its type."""
+    dtype: np.dtype[Any] = (read(data, box_of((2, 2, 2))) if is_lazy(data) else data).dtype
+    return dtype
+
+
+def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> Array:
+    """`dtype` is what the result must fit."""
+    if not is_lazy(data):
+        return in_memory(data[slices(box)])
+    check_memory(size_of(box) * np.dtype(data.dtype).itemsize, f"Reading {describe_box(box)}")
+    try:
+        array = _sliced(data, box)
+        if dtype is not None and not np.can_cast(array.dtype, dtype):
+            raise ValueError(f"these are masked or {array.dtype}, but the first were {dtype}")
+        return array
+    except (Error, MemoryError):
+        raise
+    except Exception as error:  # a store can fail in any way
+        raise InputError(f"Cannot read {_culprit(data, box)}. {cause_of(error)}") from error
+
+
+def window(data: Any, box: Box) -> Any:
+    """The samples in `box`, with none of them read or copied."""
+    if isinstance(data, LazyView):
+        return data.within(box)
+    if not is_lazy(data) or hasattr(data, "dask"):
+        return data[slices(box)]
+    return LazyView(data, {}, _name_of(data), box)
+
+
+def blocks(data: Any, description: str) -> Iterator[tuple[Box, Array]]:
+    """All the data, in blocks that suit their store."""
+    for box in track(tiles(box_of(data.shape), block_shape(data)), description):
+        yield box, read(data, box)
+
+
+def chunk_shape(data: Any) -> tuple[int, ...] | None:
+    """What the store reads as a whole, if it says."""
+    chunks: Any = getattr(data, "chunksize", None) or getattr(data, "chunks", None)
+    if chunks is None:
+        return None
+    try:
+        return tuple(max(1, min(int(c), n)) for c, n in zip(chunks, data.shape, strict=True))
+    except (TypeError, ValueError):
+        return None
+
+
+def block_shape(data: Any) -> tuple[int, ...]:
+    """Whole chunks; or whole rows of a file, or slices of an array, which go up as they lie."""
+    unit = chunk_shape(data)
+    if mapping_of(data) is not None:
+        fastest = np.argmin(np.abs(data.strides))
+        unit = tuple(count if axis == fastest else 1 for axis, count in enumerate(data.shape))
+    elif not is_lazy(data):
+        unit = (1, *data.shape[1:])
+    return blocks_from(unit or (1, 1, 1), data.shape)
+
+
+def blocks_from(
+    unit: tuple[int, ...], shape: tuple[int, ...], samples: int | None = None
+) -> tuple[int, ...]:
+    """A multiple of `unit` of about the size that is quickest to work with.
+
+    Given a number of `samples`, it is the largest block with no more, even if that splits `unit`.
+    """
+    wanted, most = samples or _BLOCK, samples or _MAX_BLOCK_SAMPLES
+    if 2 * math.prod(shape) <= wanted and 4 * max(shape) <= MAX_TEXTURE_SIDE:
+        return shape
+    sides = [
+        side if side == count <= MAX_TEXTURE_SIDE else min(side, MAX_TEXTURE_SIDE // 2)
+        for side, count in zip(unit, shape, strict=True)
+    ]
+    while math.prod(sides) > most:
+        sides[sides.index(max(sides))] = -(-max(sides) // 2)
+    while growing := [
+        axis
+        for axis, side in enumerate(sides)
+        if side < shape[axis] and 4 * side <= MAX_TEXTURE_SIDE
+        if side < _MIN_BLOCK_SIDE or 2 * math.prod(sides) <= wanted
+    ]:
+        axis = min(growing, key=sides.__getitem__)
+        sides[axis] = min(2 * sides[axis], shape[axis])
+    return tuple(sides)
+
+
+def _sliced(data: Any, box: Box) -> Array:
+    given = data[slices(box)]
+    # Zarr takes a chunk that it cannot find for one full of its fill value.
+    if (folder := zarr_folder(data)) is not None and not folder.is_dir():
+        raise InputError(f"Cannot read {folder}: it is gone, or this machine does not have it.")
+    return checked_slice(given, box)
+
+
+def checked_slice(given: Any, box: Box) -> Array:
+    """What slicing lazy data gave for `box`."""
+    array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
+    if array.shape != shape_of(box) or array.dtype.kind not in "biuf":
+        raise ValueError(f"it gave {array.dtype} shaped {array.shape}")
+    if isinstance(array, np.ma.MaskedArray):  # as netCDF gives; masked is missing, as NaN is
+        array = np.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
+    return np.asarray(array)
+
+
+def _name_of(data: Any) -> str:
+    return str(getattr(data, "store_path", None) or getattr(data, "name", None) or "the volume")
+
+
+def _culprit(data: Any, box: Box) -> str:
+    """The first chunk in `box` that cannot be read."""
+    where = _name_of(data)
+    if chunks := chunk_shape(data):
+        for tile in tiles(box, chunks):
+            try:
+                _sliced(data, tile)
+            except Exception:
+                index = tuple(r.start // side for r, side in zip(tile, chunks, strict=True))
+                pairs = zip(index, chunks, data.shape, strict=True)
+                whole = tuple(range(at * side, min((at + 1) * side, n)) for at, side, n in pairs)
+                return printable(f"chunk {index} of {where}, samples {describe_box(whole)}")
+    return printable(f"samples {describe_box(box)} of {where}")
