@@ -20,7 +20,6 @@ from mcubes_gpu.core import (
     finite,
     finite_array,
     one_of,
-    warn,
 )
 from mcubes_gpu.geometry.cropping import block_holding, part_of
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
@@ -60,9 +59,12 @@ class Volume:
         scale: float = 1.0,
         offset: float = 0.0,
     ) -> None:
-        self.data = as_samples(data)
         if library_of(data) and spacing is None and affine is None:
-            warn("Volume takes only this image's samples. For its geometry, use the image itself.")
+            raise InputError(
+                "Volume would lose this image's geometry. As a source, use the image itself. "
+                "For another geometry, give Volume the image's array."
+            )
+        self.data = as_samples(data)
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
         if affine is None and spacing is None and origin is None:
             affine = np.eye(4)

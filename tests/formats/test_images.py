@@ -109,8 +109,8 @@ def test_each_image_and_channel_can_be_chosen_with_its_own_voxel_size(check, ref
 
 def test_an_option_that_a_stack_has_no_use_for_is_complained_of(check, refused, data):
     tifffile.imwrite("a.tif", data.T)
-    with pytest.warns(UserWarning, match="--series 3 is ignored"):
-        check("a.tif", data, series=3)
+    check("a.tif", data, series=0)
+    refused("a.tif", "leave out --series", series=3)
     refused("a.tif", "leave out --channel", channel=1)
     tifffile.imwrite("flat.tif", data.T, imagej=True, metadata={"axes": "CYX"})
     with pytest.warns(UserWarning, match="7 channels are taken as slices"):

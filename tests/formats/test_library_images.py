@@ -30,8 +30,13 @@ def test_simpleitks_is_in_its_own_frame(data):
     image = SimpleITK.ReadImage("a.nii")
     assert_placed(image, data, np.diag([-1, -1, 1, 1]) @ TURNED, "LPS")
     assert list(mc.extract_labels(image > 100)) == [1]
-    with pytest.warns(UserWarning, match="use the image itself"):
-        mc.Volume(image)
+
+
+def test_a_volume_refuses_to_lose_an_images_geometry(data):
+    for image in (nibabel.Nifti1Image(data, TURNED), itk := SimpleITK.GetImageFromArray(data)):
+        with pytest.raises(mc.Error, match="use the image itself"):
+            mc.Volume(image)
+    assert mc.Volume(itk, spacing=2).spacing.tolist() == [2, 2, 2]
 
 
 def test_the_anatomical_scan_has_its_size(volumes):

@@ -69,3 +69,11 @@ def test_images_channels_and_labels_can_each_be_chosen(check, refused, info, dat
     check("a.zarr/1", data + 2, np.diag([1, 1, 3, 1]), series="labels/cells", channel=1)
     assert {"series 1/labels/cells", "channel 1"} <= info("a.zarr").keys()
     assert mc.Volume.load("a.zarr/0", channel=0).unit == "um"
+
+
+def test_a_time_series_refuses_a_series_that_it_lacks(check, refused, data):
+    described = {"axes": [{"name": "t", "type": "time"}, *AXES], "datasets": [{"path": "0"}]}
+    group = zarr.create_group("a.zarr", attributes={"multiscales": [described]})
+    group.create_array("0", data=np.stack([data.T, -data.T]))
+    check("a.zarr", data, series=0)
+    refused("a.zarr", "leave out --series", series=3)

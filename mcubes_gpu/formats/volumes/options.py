@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core import Floats, InputError, dimensions, warn
+from mcubes_gpu.core import Floats, InputError, dimensions
 from mcubes_gpu.formats.volumes.choices import Choice, UnchosenError, find, listing, numbered
 from mcubes_gpu.geometry import Volume, triple
 from mcubes_gpu.storage.lazy import LazyView
@@ -99,12 +99,6 @@ class ReadOptions:
         if self.channel is None or "channel" in self.notes.asked:
             return self.time_index(count, plays)
         return self.channel_index([""] * count)
-
-    def tolerate_series(self) -> None:
-        """For the files with one volume that have always taken any `series`."""
-        if self.series not in (None, 0, "0") and "series" not in self.notes.asked:
-            warn(f"--series {self.series} is ignored: the file holds one series.")
-        self.notes.asked.add("series")
 
     def _choose(
         self, kind: str, flags: list[str], choices: Sequence[Choice], noun: str, default: int | None

@@ -33,7 +33,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
         index = tuple(chosen.get(axis, slice(None)) for axis in axes)
         data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
         placed = placement(tiff, number)
-    options.tolerate_series()
+    if options.series in (0, "0"):  # a file's only stack is series 0
+        options.notes.asked.add("series")
     return options.volume(data, **placed, **scaling)
 
 
