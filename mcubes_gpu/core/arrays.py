@@ -1,4 +1,4 @@
-"""NumPy's types under short names, and turning what a user gave into an array."""
+"""Short names for NumPy's array types, and conversion of user input to arrays."""
 
 import math
 from collections.abc import Collection
@@ -30,7 +30,7 @@ def clamp32(value: float) -> float:
 
 
 def by_columns(given: Any) -> Any:
-    """PyGLM's matrices as they lie in memory, which is pyrr's way. NumPy would transpose them."""
+    """Convert PyGLM matrices to lists of columns, pyrr's layout. NumPy would transpose them."""
     if isinstance(given, list | tuple):
         return [by_columns(one) for one in given]
     if type(given).__module__ in ("glm", "pyglm.glm") and hasattr(given, "to_list"):
@@ -39,13 +39,13 @@ def by_columns(given: Any) -> Any:
 
 
 def runs(sizes: Array) -> tuple[Indices, Indices]:
-    """For runs of these sizes, end to end: the run that each element is in, and its place there."""
+    """Return each element's run and its offset in that run, for consecutive runs of `sizes`."""
     owners = np.repeat(np.arange(len(sizes)), sizes)
     return owners, np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
-    """For each of `count` vertices, the number of the piece that these edges join it to."""
+    """Label the connected components of a graph of `count` vertices with these edges."""
     from scipy.sparse import coo_array, csgraph
 
     graph = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
@@ -54,7 +54,7 @@ def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
 
 
 def finite_array(given: Any, shapes: Collection[tuple[int, ...]], complaint: str) -> Floats:
-    """A copy in float64, which must have one of these shapes."""
+    """Return a finite float64 copy with one of `shapes`, or raise `complaint`."""
     try:
         array = np.array(given, np.float64)
     except (TypeError, ValueError):

@@ -31,13 +31,13 @@ def overlap(one: Box, other: Box) -> Box:
 
 
 def slices(box: Box, within: Box = (range(0),) * 3) -> tuple[slice, ...]:
-    """What picks `box` out of an array that holds `within`."""
+    """Return the slices that select `box` from an array that holds `within`."""
     pairs = zip(box, within, strict=True)
     return tuple(slice(r.start - outer.start, r.stop - outer.start) for r, outer in pairs)
 
 
 def tiles(box: Box, steps: Sequence[int]) -> list[Box]:
-    """`box`, cut at the multiples of `steps`."""
+    """Split `box` at the multiples of `steps`."""
     cuts = (
         [
             range(max(at, r.start), min(at + step, r.stop))

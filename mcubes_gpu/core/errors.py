@@ -11,7 +11,7 @@ _MAX_FLOAT: Any = sys.float_info.max
 
 
 class Error(Exception):
-    """Something that the user can put right. The message says what was found and what to do."""
+    """An error that the user can fix. The message says what was found and what to do."""
 
 
 class InputError(Error, ValueError):
@@ -19,7 +19,7 @@ class InputError(Error, ValueError):
 
 
 class TooLargeError(InputError):
-    """More than the device can hold at once."""
+    """The input is more than the GPU can hold at once."""
 
 
 class NoDisplayError(Error):
@@ -34,7 +34,7 @@ def missing_extra(what: str, extra: str) -> Error:
 def finite(name: str, value: object) -> float:
     """Return `value` as a finite Python number. Integers stay integers, and so stay exact."""
     if (type(value) is float or type(value) is int) and -_MAX_FLOAT <= value <= _MAX_FLOAT:
-        return value  # the checks below would be a large part of a frame
+        return value  # a fast path, as this runs every frame
     if getattr(value, "shape", None) == ():
         value = value.item()  # type: ignore[attr-defined]
     if not isinstance(value, numbers.Real) or not -_MAX_FLOAT <= value <= _MAX_FLOAT:
@@ -50,7 +50,7 @@ def whole(name: str, value: object, maximum: int, minimum: int = 0) -> int:
 
 
 def check_memory(size: int, what: str, advice: str = "") -> None:
-    """Refuse what would otherwise get the process killed."""
+    """Raise if `size` bytes exceed the free memory, before the system kills the process."""
     if size > 64 << 20:
         import psutil
 
@@ -60,7 +60,6 @@ def check_memory(size: int, what: str, advice: str = "") -> None:
 
 
 def one_of(name: str, value: str, choices: Iterable[str]) -> str:
-    """Return `value` if it is among `choices`."""
     choices = list(choices)
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
@@ -68,23 +67,22 @@ def one_of(name: str, value: str, choices: Iterable[str]) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence to append that names what `word` may be a slip for, or nothing."""
+    """Return a " Did you mean ...?" sentence for a misspelt word, or an empty string."""
     near = difflib.get_close_matches(word.lower(), list(known), n=3)
     return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
 def printable(text: str) -> str:
-    """One line that cannot upset a terminal or a title bar."""
+    """Replace control characters, which could upset a terminal or a title bar."""
     return "".join(char if char.isprintable() else "?" for char in text)
 
 
 def cause_of(error: BaseException) -> str:
-    """Another library's exception, as one line of a message."""
+    """Describe another library's exception in one line."""
     return printable(" ".join(f"{type(error).__name__}: {error}".split())[:400])
 
 
 def dimensions(shape: Iterable[int]) -> str:
-    """A shape as people write it: 98x34x34."""
     return "x".join(map(str, shape))
 
 
@@ -93,6 +91,5 @@ def coordinates(values: Iterable[float]) -> str:
 
 
 def byte_size(count: float) -> str:
-    """A number of bytes in the unit that suits it."""
     power = min(4, int(math.log10(max(count, 1))) // 3)
     return f"{count / 1000**power:,.{min(power, 1)}f} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"

@@ -1,4 +1,4 @@
-"""Writing files so that a failure harms nothing."""
+"""Atomic file writing, and checks on output paths."""
 
 import contextlib
 import itertools
@@ -17,7 +17,7 @@ _unfinished: set[Path] = set()
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """Open a temporary file that replaces `path` only once it is complete."""
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
     with _writing(path):
@@ -35,21 +35,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def discard_unfinished() -> None:
-    """For a process that must end before its writers can."""
+    """Delete partial files, when the process must exit before its writers finish."""
     for partial in list(_unfinished):
         with contextlib.suppress(OSError):
             partial.unlink()
 
 
 def protect(inputs: Iterable[Path], output: Path) -> None:
-    """Refuse to write over a file that is being read, under whatever name or link."""
+    """Refuse to overwrite an input file, under any name or link."""
     for given in inputs if os.path.exists(output) else ():
         if os.path.exists(given) and os.path.samefile(given, output):
             raise InputError(f"Cannot write {output}: it is the input. Choose another name.")
 
 
 def check_destination(path: Path, what: str = "", suffixes: Collection[str] = ()) -> None:
-    """Fail now, not after long work, if `what` could not be written as the file `path`."""
+    """Fail before any long work if `path` cannot be written, or has none of `suffixes`."""
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path}: {what}'s name ends in {', '.join(suffixes)}.")
     with _writing(path):
@@ -60,20 +60,19 @@ def check_destination(path: Path, what: str = "", suffixes: Collection[str] = ()
 
 
 def make_folder(folder: Path) -> None:
-    """Make sure that `folder` exists and takes files."""
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
 
 
 def unused(path: Path) -> Path:
-    """`path`, or the first of name-2, name-3 and so on that does not exist."""
+    """Return the first of `path`, name-2, name-3 and so on that does not exist."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     return next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
 
 
 def _check_replaceable(path: Path) -> None:
-    """Renaming onto a file needs no leave to write to it, so that is asked for here."""
+    """Check write permission, which renaming onto a file would bypass."""
     if not path.exists():
         return
     if not path.is_file():

@@ -1,6 +1,6 @@
-"""Warning the user, and hushing other libraries, with no effect on any other thread.
+"""Thread-safe warnings: issuing ours, and silencing other libraries'.
 
-`warnings.catch_warnings` would do neither: it swaps the whole process's filters.
+`warnings.catch_warnings` cannot do this, since it swaps the whole process's filters.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ _listener: ContextVar[Callable[[str], object] | None] = ContextVar("warnings", d
 
 
 def warn(message: str) -> None:
-    """Tell whoever listens, or else give a `UserWarning` from the caller's own line."""
+    """Send `message` to the listener, or else issue a `UserWarning` at the user's calling line."""
     if (listener := _listener.get()) is not None:
         listener(printable(message))
         return
@@ -37,22 +37,21 @@ def warned_to(listener: Callable[[str], object]) -> Iterator[None]:
 
 
 def some_of(names: Iterable[object], limit: int = 4) -> str:
-    """A list that stays short enough for a message."""
     every = list(map(str, names))
     rest = f" and {len(every) - limit:,} more" if len(every) > limit else ""
     return ", ".join(every[:limit]) + rest
 
 
-class _OnOneThread(threading.local):
-    """Stands for a filter's pattern. `match` is built in, so no thread is switched within it."""
+class _ThreadLocalPattern(threading.local):
+    """A warning filter's pattern. `match` is a built-in, so threads cannot switch inside it."""
 
     match: Any = frozenset[str]().__contains__
 
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
-    """Drop the warnings that a library gives on this thread. Our own come afterwards."""
-    pattern, ours = _OnOneThread(), list[str]()
+    """Drop other libraries' warnings on this thread, and defer ours until the block ends."""
+    pattern, ours = _ThreadLocalPattern(), list[str]()
     pattern.match = bool
     filters: Any = warnings.filters
     filters.insert(0, entry := ("ignore", pattern, Warning, None, 0))

@@ -1,4 +1,4 @@
-"""Reporting on long work, to whoever listens. Callers of the library hear nothing."""
+"""Progress reports on long work. Nothing is shown unless a listener is set."""
 
 import contextlib
 import sys
@@ -13,7 +13,6 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def track(steps: Sequence[T], description: str) -> Iterable[T]:
-    """Go through `steps`, reporting each."""
     listener = _listener.get()
     return steps if listener is None else listener(steps, description)
 
@@ -28,7 +27,7 @@ def reported_to(listener: Listener | None) -> Iterator[None]:
 
 
 def bar(steps: Sequence[T], description: str) -> Iterable[T]:
-    """A bar on stderr, once work proves long. A log, which cannot be redrawn, gets it seldom."""
+    """Show a progress bar on stderr after a delay. It updates seldom unless that is a terminal."""
     if len(steps) < 2:
         return steps
     from tqdm import tqdm

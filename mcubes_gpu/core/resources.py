@@ -1,4 +1,4 @@
-"""Where the shaders and built-in scenes are: in the package in a wheel, beside it in a checkout."""
+"""Paths of the shaders and scenes: inside the package in a wheel, beside it in a checkout."""
 
 import functools
 from pathlib import Path

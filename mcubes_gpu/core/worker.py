@@ -1,4 +1,4 @@
-"""A thread that takes jobs in turn, and sharing work out among a few of them."""
+"""A worker thread with a job queue, and a parallel loop over a few such threads."""
 
 import contextvars
 import os
@@ -14,14 +14,14 @@ _MAX_THREADS = 8  # more would only wait for memory
 
 
 class Worker:
-    """Unlike a `ThreadPoolExecutor`, it still takes jobs once the main thread has ended."""
+    """A job thread. Unlike `ThreadPoolExecutor`, it takes jobs after the main thread has ended."""
 
     def __init__(self, name: str) -> None:
         self._name, self._process = name, 0
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def submit(self, work: Callable[..., T], *arguments: object) -> Future[T]:
-        """The first job starts the thread, so it must not race with another."""
+        """Queue a job. The first call starts the thread, so it must not race with another."""
         if self._process != os.getpid():
             self._process, self._jobs = os.getpid(), queue.SimpleQueue()
             threading.Thread(target=self._serve, name=self._name, daemon=True).start()
@@ -29,7 +29,6 @@ class Worker:
         return outcome
 
     def wait(self) -> None:
-        """Until the jobs so far are done."""
         if self._process == os.getpid():
             self.submit(object).result()
 
@@ -40,7 +39,7 @@ class Worker:
     def _serve(self) -> None:
         while job := self._jobs.get():
             settle(job[0], job[1], *job[2])
-            del job  # which would keep its arrays alive until the next
+            del job  # free its arrays without waiting for the next job
 
 
 _helpers = [Worker("mcubes-gpu-helper") for _ in range(min(os.cpu_count() or 1, _MAX_THREADS) - 1)]
@@ -50,7 +49,7 @@ _submitting = threading.Lock()
 def share_out(work: Callable[[range], None], steps: range) -> None:
     """Call `work` with a part of `steps` on each core, and wait for all the calls.
 
-    This is for NumPy, which lets other threads run. They keep this thread's `numpy.errstate`.
+    This suits NumPy, which releases the GIL. The threads inherit the caller's `numpy.errstate`.
     """
     length = -(-len(steps) // (1 + len(_helpers)))
     own, *others = (steps[start : start + length] for start in range(0, len(steps), length))

@@ -1,4 +1,4 @@
-"""Colours, as users give them and as files hold them, and the scale from values to colours."""
+"""Colour parsing and conversion, and the scale that maps values to colours."""
 
 from dataclasses import dataclass
 from typing import Any, cast
@@ -23,16 +23,18 @@ class ColorScale:
     title: str = ""
 
     def colors(self, values: Array) -> NDArray[np.uint8]:
-        """(n, 3). A value beyond an end has that end's colour, and NaN is grey."""
+        """Map values to (n, 3) sRGB bytes. Values are clamped to the range, and NaN is grey."""
         table = np.vstack([np.frombuffer(self.table, np.uint8).reshape(-1, 3), as_bytes(NO_VALUE)])
-        steps, (low, high) = len(table) - 1, (self.low / 2, self.high / 2)  # which cannot overflow
+        steps, (low, high) = (
+            len(table) - 1,
+            (self.low / 2, self.high / 2),
+        )  # halved to avoid overflow
         shares = (np.clip(np.asarray(values, np.float64) / 2, low, high) - low) / (high - low)
         rows = np.nan_to_num(np.minimum(shares * steps, steps - 1), nan=steps)
         return table.take(rows.astype(np.intp), axis=0)
 
 
 def color_table(colormap: Any) -> bytes:
-    """From a colour map of matplotlib's, or its name."""
     import matplotlib
 
     if not isinstance(colormap, matplotlib.colors.Colormap):
@@ -46,12 +48,12 @@ def color_table(colormap: Any) -> bytes:
 
 
 def nth_color(number: int) -> Color:
-    """For one of several surfaces that was given none."""
+    """Return the default colour for one of several surfaces."""
     return from_hex(_PALETTE[number % len(_PALETTE)])
 
 
 def from_hex(text: str) -> Color:
-    """Without matplotlib, which is slow to import."""
+    """Parse "#rrggbb" without matplotlib, which is slow to import."""
     red, green, blue = bytes.fromhex(text[1:])
     return red / 255, green / 255, blue / 255
 
@@ -93,6 +95,6 @@ def hex_color(channels: tuple[float, ...]) -> str:
 
 
 def linear(channels: ArrayLike) -> Array:
-    """From sRGB to amounts of light."""
+    """Convert sRGB to linear RGB."""
     srgb = np.asarray(channels, np.float64)
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

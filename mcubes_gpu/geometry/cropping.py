@@ -9,11 +9,11 @@ from mcubes_gpu.core import Box, Floats, InputError, coordinates
 from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.geometry.grid import Grid
 
-_HAIR = 1e-4  # of a cell. A corner that was meant to be on a sample takes in no further layer.
+_TOLERANCE = 1e-4  # in cells, so that a corner on a sample adds no layer through rounding
 
 
 def crop_corners(low: Any, high: Any) -> tuple[Floats, Floats]:
-    """Each from one number or three. An infinite one leaves that side uncut."""
+    """Check a crop's corners, each one number or three. Infinity leaves that side uncut."""
     try:
         first, last = (np.broadcast_to(np.asarray(end, np.float64), 3) for end in (low, high))
     except (TypeError, ValueError):
@@ -29,11 +29,11 @@ def crop_corners(low: Any, high: Any) -> tuple[Floats, Floats]:
 
 
 def block_holding(grid: Grid, low: Any, high: Any) -> Box:
-    """The smallest, as far as the grid goes."""
+    """Return the smallest index box that holds a world-space box, clipped to the grid."""
     low, high = crop_corners(low, high)
     least, greatest = grid.extent()
     near = np.maximum(low, least), np.minimum(high, greatest)
-    if (near[0] > near[1]).any() or _are_apart(grid, *near):
+    if (near[0] > near[1]).any() or _are_disjoint(grid, *near):
         raise InputError(
             f"The crop from {coordinates(low)} to {coordinates(high)} misses the volume, which "
             f"reaches from {coordinates(least)} to {coordinates(greatest)}"
@@ -47,13 +47,13 @@ def block_holding(grid: Grid, low: Any, high: Any) -> Box:
     shifts = np.zeros((grid.shape[2], 3)) if grid.slice_shifts is None else grid.slice_shifts
     slices = np.arange(grid.shape[2])
     lowest, highest = np.interp([first[2], last[2]], slices + shifts[:, 2], slices)
-    k = _between(lowest, highest, grid.shape[2])
+    k = _covering_range(lowest, highest, grid.shape[2])
     first, last = first - shifts[k].max(axis=0), last - shifts[k].min(axis=0)
-    return (*map(_between, first[:2], last[:2], grid.shape[:2]), k)
+    return (*map(_covering_range, first[:2], last[:2], grid.shape[:2]), k)
 
 
 def part_of(grid: Grid, box: Box) -> Grid:
-    """Each sample stays where it was."""
+    """Return the grid of the samples in `box`, which keep their world positions."""
     affine, shifts = grid.affine.copy(), grid.slice_shifts
     affine[:3, 3] = grid.to_world(np.array([[along.start for along in box]]))[0]
     return Grid(
@@ -61,17 +61,16 @@ def part_of(grid: Grid, box: Box) -> Grid:
     )
 
 
-def _between(first: float, last: float, count: int) -> range:
-    """Of at least two samples."""
-    start = int(np.clip(np.floor(first + _HAIR), 0, count - 2))
-    return range(start, int(np.clip(np.ceil(last - _HAIR), start + 1, count - 1)) + 1)
+def _covering_range(first: float, last: float, count: int) -> range:
+    start = int(np.clip(np.floor(first + _TOLERANCE), 0, count - 2))
+    return range(start, int(np.clip(np.ceil(last - _TOLERANCE), start + 1, count - 1)) + 1)
 
 
-def _are_apart(grid: Grid, low: Floats, high: Floats) -> bool:
-    """By the separating axis theorem, as an oblique grid does not fill its extent."""
+def _are_disjoint(grid: Grid, low: Floats, high: Floats) -> bool:
+    """Apply the separating axis test, since an oblique grid does not fill its bounding box."""
     edges = np.vstack([np.eye(3), grid.axes.T / np.linalg.norm(grid.axes, axis=0)[:, None]])
     axes = np.cross(edges[:, None], edges).reshape(-1, 3)
     outline = grid.outline() @ axes.T
     middle, reach = axes @ (low + high) / 2, abs(axes) @ (high - low) / 2
     gaps = np.maximum(outline.min(axis=0) - middle, middle - outline.max(axis=0)) - reach
-    return bool(gaps.max() > _HAIR * abs(grid.axes).max())
+    return bool(gaps.max() > _TOLERANCE * abs(grid.axes).max())

@@ -1,4 +1,4 @@
-"""Where a source's samples are in the world."""
+"""The world positions of a source's samples."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`."""
+    """A grid whose sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`."""
 
     shape: tuple[int, int, int]
     affine: Floats
@@ -38,7 +38,7 @@ class Grid:
 
     @classmethod
     def spanning(cls, low: Floats, high: Floats, resolution: Any) -> "Grid":
-        """Samples from `low` to `high`, ends included: three counts, or the longest side's."""
+        """Span `low` to `high` inclusive. `resolution` is three counts, or the longest side's."""
         counts = np.asarray(resolution, dtype=object).ravel()
         whole = all(isinstance(count, int | np.integer) and count >= 2 for count in counts)
         if len(counts) not in (1, 3) or not whole or max(counts) >= 2**31:
@@ -57,7 +57,7 @@ class Grid:
 
     @property
     def axes(self) -> Floats:
-        """The world's step for one sample along each axis, as columns."""
+        """The world-space step between samples along each axis, as columns."""
         return self.affine[:3, :3]
 
     @property
@@ -65,22 +65,22 @@ class Grid:
         return self.affine[:3, 3]
 
     def corners(self) -> Floats:
-        """The eight outermost samples in the world, the last axis running fastest."""
+        """Return the world positions of the eight corners, the last axis running fastest."""
         return self.to_world(UNIT_CUBE * [count - 1 for count in self.shape])
 
     def outline(self) -> Floats:
-        """Points whose hull holds every sample: the corners, of each slice if they are uneven."""
+        """Return points whose convex hull holds every sample, even if the slices are shifted."""
         if self.slice_shifts is None:
             return self.corners()
         i, j, k = self.shape
         return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
 
     def extent(self) -> tuple[Floats, Floats]:
-        """The low and the high corner of the box around it in the world."""
+        """Return the low and high corners of the world-space bounding box."""
         return (outline := self.outline()).min(axis=0), outline.max(axis=0)
 
     def to_world(self, indices: Array) -> Floats:
-        """Where these (N, 3) indices are. They need not be whole."""
+        """Convert (N, 3) indices, which may be fractional, to world positions."""
         if self.slice_shifts is not None:
             slices = np.arange(self.shape[2])
             shifts = [np.interp(indices[:, 2], slices, along) for along in self.slice_shifts.T]
@@ -90,7 +90,7 @@ class Grid:
 
 
 def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
-    """`steps` holds a spacing for each axis, or a row with the world's step along each."""
+    """Build a 4x4 affine. `steps` holds each axis's spacing, or its step vector as a row."""
     rows = np.asarray(steps, np.float64)
     affine = np.eye(4)
     affine[:3, :3] = np.diag(rows) if rows.ndim == 1 else rows.T
@@ -99,13 +99,11 @@ def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:
 
 
 def triple(name: str, value: Any) -> Floats:
-    """Three finite numbers, from three or from one."""
     complaint = f"{name} must be one finite number or three, not {value!r}."
     return np.broadcast_to(finite_array(value, [(), (1,), (3,)], complaint), 3)
 
 
 def bounding_corners(bounds: Any) -> tuple[Floats, Floats]:
-    """The low and the high corner of `(low, high)`."""
     try:
         low, high = bounds
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""An indexed triangle mesh: its measures, taking part of one, and making one of several."""
+"""An indexed triangle mesh, with its measurements, subsets and concatenation."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from mcubes_gpu.geometry.colors import DEFAULT_COLORMAP, Color, ColorScale, colo
 
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
-ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's outermost samples; one there that caps a surface
+ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's border; a border vertex that is part of a cap
 _PER_VERTEX = ("vertices", "normals", "values", "border", "creases")
 
 
@@ -55,12 +55,12 @@ class Mesh:
 
     @property
     def volume(self) -> float:
-        """The volume enclosed. It has a meaning only if the mesh is watertight."""
+        """The enclosed volume, which is meaningful only if the mesh is watertight."""
         return area_and_volume(self)[1]
 
     @property
     def is_watertight(self) -> bool:
-        """Whether every edge has exactly two faces, which run along it in opposite directions."""
+        """True if every edge has exactly two faces, which run along it in opposite directions."""
         edges = np.empty((3, len(self.faces)), np.int64)
         for side in range(3):
             start, end = self.faces[:, side - 1], self.faces[:, side]
@@ -74,35 +74,35 @@ class Mesh:
         return bool(paired and (back[:-1] < one_way[1:]).all())
 
     def split(self) -> "list[Mesh]":
-        """The connected pieces, by falling area."""
+        """Return the connected pieces, largest area first."""
         from mcubes_gpu.filters.pieces import split
 
         return split(self)
 
     def largest(self) -> "Mesh":
-        """The connected piece of largest area that is not a cavity in another."""
+        """Return the connected piece of largest area that is not a cavity in another."""
         from mcubes_gpu.filters.pieces import Largest
 
         return Largest()(self)
 
     def filled(self) -> "Mesh":
-        """Without its sealed cavities, and whatever floats in them."""
+        """Return the mesh without its sealed cavities, or anything inside them."""
         from mcubes_gpu.filters.cavities import Fill
 
         return Fill()(self)
 
     def without_specks(self, volume: float) -> "Mesh":
-        """Without the closed pieces, solid or hollow, that enclose less than `volume`."""
+        """Return the mesh without closed pieces or cavities that enclose less than `volume`."""
         from mcubes_gpu.filters.pieces import WithoutSpecks
 
         return WithoutSpecks(finite("volume", volume))(self)
 
     def simplify(self, triangles: int | None = None, *, tolerance: float | None = None) -> "Mesh":
-        """With fewer faces and the same topology. It stops at the first limit that it reaches.
+        """Return a decimated mesh of the same topology, stopping at the first limit reached.
 
         Args:
             triangles: how many faces to keep.
-            tolerance: how far, in the mesh's unit, any of its vertices may be from the result.
+            tolerance: how far, in the mesh's unit, an original vertex may be from the result.
         """
         from mcubes_gpu.filters.simplification import Simplify
 
@@ -113,7 +113,7 @@ class Mesh:
     def styled(
         self, *, name: str | None = None, color: Any = None, opacity: float | None = None
     ) -> "Mesh":
-        """For pictures and files. A colour is any that matplotlib takes; opacity is 0 to 1."""
+        """Return a copy with this name, colour (any that matplotlib takes) or opacity (0 to 1)."""
         if not isinstance(name, str | None):
             raise InputError(f"A mesh's name is text, not {name!r}.")
         return replace(
@@ -131,22 +131,22 @@ class Mesh:
         colormap: Any = DEFAULT_COLORMAP,
         limits: Sequence[float] | None = None,
     ) -> "Mesh":
-        """With another field's `values` at its vertices, in their colours.
+        """Return a copy coloured by another field, whose `values` it holds for each vertex.
 
         Args:
             source: a volume, which is interpolated and gives NaN and grey outside; or a scene, a
                 formula or a function, which is evaluated.
-            colormap: one of matplotlib's, or its name.
-            limits: the values at its two ends. By default, the least and the greatest.
+            colormap: a matplotlib colour map, or its name.
+            limits: the values at the colour map's ends. By default, the least and the greatest.
         """
         from mcubes_gpu.filters.coloring import ColorBy, ColorSource
 
         return ColorBy(ColorSource(source), colormap, limits)(self)
 
     def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
-        """Write an .stl, .ply, .obj, .glb or .3mf file. An old one goes only once that is whole.
+        """Write an .stl, .ply, .obj, .glb or .3mf file, replacing any old one atomically.
 
-        `unit` says what the numbers are in, such as "mm", where the source did not.
+        `unit` names the coordinates' unit, such as "mm", if the source did not.
         """
         from mcubes_gpu.formats.meshes import save
 
@@ -156,19 +156,18 @@ class Mesh:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
     def _repr_png_(self) -> bytes | None:
-        """What Jupyter shows."""
         from mcubes_gpu.pictures import thumbnail
 
         return thumbnail(self)
 
 
 class Numbering(NamedTuple):
-    """A mesh's place in a whole. Its vertices count from `first`, but for those met before."""
+    """The indices of a part's vertices in a larger mesh. New vertices count up from `first`."""
 
     first: int
-    size: int  # its vertices
-    repeated: Indices  # those that were met before
-    earlier: NDArray[np.int64]  # the numbers that they have already
+    size: int  # the part's vertex count
+    repeated: Indices  # the vertices that an earlier part has too
+    earlier: NDArray[np.int64]  # their indices in the larger mesh
 
     @property
     def stop(self) -> int:
@@ -195,7 +194,7 @@ class Numbering(NamedTuple):
 
 
 def check_mesh(mesh: Mesh) -> None:
-    """Refuse a mesh whose arrays do not fit together. A user may have made or changed them."""
+    """Raise if a mesh's arrays are inconsistent, as a user may have made or changed them."""
     vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
     if not (vertices.shape == normals.shape and vertices.shape[1:] == faces.shape[1:] == (3,)):
         raise InputError(
@@ -211,14 +210,14 @@ def check_mesh(mesh: Mesh) -> None:
 
 
 def take(mesh: Mesh, kept: Mask | Indices, faces: Faces) -> Mesh:
-    """The kept vertices, with all that they carry, under new faces."""
+    """Return a mesh of the `kept` vertices, with their attributes, and the given faces."""
     indices = np.flatnonzero(kept) if kept.dtype == bool else kept
     arrays: dict[str, Any] = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
     return replace(mesh, faces=faces, **arrays)
 
 
 def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
-    """One mesh of several. The list is emptied on the way, so that each is freed once copied."""
+    """Join meshes into one. This empties `parts`, so that each is freed once copied."""
     mesh, numbering = parts[-1]
     arrays: dict[str, Any] = {
         name: np.empty((numbering.stop, *rows.shape[1:]), rows.dtype)
@@ -237,7 +236,7 @@ def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
 
 
 def end_to_end(meshes: Sequence[Mesh]) -> Mesh:
-    """One mesh of several that share no vertex."""
+    """Join meshes that share no vertex."""
     if len(meshes) == 1:
         return meshes[0]
     sizes, none = [len(mesh.vertices) for mesh in meshes], np.empty(0, np.intp)
@@ -249,7 +248,7 @@ def end_to_end(meshes: Sequence[Mesh]) -> Mesh:
 
 
 def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
-    """The volume is that of the cones from `apex` to the faces."""
+    """Return the area, and the signed volume of the tetrahedra from `apex` to the faces."""
     area = volume = 0.0
     for corners, crosses in face_crosses(mesh, apex):
         area += float(lengths(crosses).sum()) / 2
@@ -258,15 +257,15 @@ def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, floa
 
 
 def extent_of(mesh: Mesh) -> tuple[Floats, Floats]:
-    """The low and the high corner of the box around its vertices. Columns are quicker than rows."""
+    """Return the bounding box's low and high corners. NumPy reduces single columns faster."""
     low, high = np.array([(along.min(), along.max()) for along in mesh.vertices.T], np.float64).T
     return low, high
 
 
 def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Floats, Floats]]:
-    """Chunk by chunk, each face's first corner and the cross product of its sides.
+    """Yield each face's first corner and the cross product of its sides, a chunk at a time.
 
-    Corners are taken from the middle of the mesh, so distance from the origin costs no digits.
+    Corners are relative to `apex`, by default the mesh's centre, for precision far from the origin.
     """
     if not len(mesh.faces):
         return
@@ -279,14 +278,14 @@ def face_crosses(mesh: Mesh, apex: Floats | None = None) -> Iterator[tuple[Float
 
 
 def face_corners(points: Array, faces: Faces) -> Iterator[tuple[slice, Array]]:
-    """Each chunk of faces, and their (3, n, 3) corners."""
+    """Yield each chunk of faces as a slice, with its (3, n, 3) corner positions."""
     for start in range(0, len(faces), FACE_CHUNK):
         chunk = slice(start, start + FACE_CHUNK)
         yield chunk, points.take(faces[chunk].T, axis=0)
 
 
 def vertex_areas(points: Array, faces: Faces) -> Floats:
-    """For each vertex, a third of the area around it, as an outward vector."""
+    """Return a third of the area around each vertex, as an outward vector."""
     crosses = np.empty((3, len(faces)))
     for chunk, (a, b, c) in face_corners(points.astype(np.float64, copy=False), faces):
         crosses[:, chunk] = np.cross(b - a, c - a).T / 6
@@ -296,7 +295,6 @@ def vertex_areas(points: Array, faces: Faces) -> Floats:
 
 
 def with_new_normals(mesh: Mesh) -> Mesh:
-    """Return the mesh with its normals worked out again from its faces."""
     return replace(mesh, normals=_normals_from_faces(mesh, fallback=mesh.normals))
 
 
@@ -328,7 +326,7 @@ def _as_faces(given: Any) -> Array:
 
 
 def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
-    """Without an extra that a user has outdated, by giving the mesh other vertices."""
+    """List the per-vertex arrays, except any whose length no longer matches the vertices."""
     named = ((name, getattr(mesh, name)) for name in _PER_VERTEX)
     count = len(mesh.vertices)
     return [(name, rows) for name, rows in named if rows is not None and len(rows) == count]

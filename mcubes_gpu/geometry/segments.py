@@ -1,4 +1,4 @@
-"""What a segmentation's samples stand for."""
+"""The segments of a segmentation, and the labels that its samples hold."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,11 +11,11 @@ from mcubes_gpu.geometry.colors import Color, hex_color
 if TYPE_CHECKING:
     from mcubes_gpu.geometry.volume import Volume
 
-_HAIR = 1e-4  # what is left of a scaling that some other program has applied
+_TOLERANCE = 1e-4  # the rounding error that another program's scaling leaves in labels
 
 
 class Segment(NamedTuple):
-    """It has a `mask` of its own, within `box`, only where the volume does not show it whole."""
+    """A named label. It has a `mask`, covering `box`, only if the volume lacks its whole shape."""
 
     name: str
     color: Color | None = None
@@ -23,7 +23,6 @@ class Segment(NamedTuple):
     mask: Mask | None = None
 
     def within(self, crop: Box) -> "Segment":
-        """As it is in that part of its volume."""
         if self.mask is None or not self.box:
             return self
         common = overlap(self.box, crop)
@@ -36,7 +35,7 @@ class Segment(NamedTuple):
 
 
 def labels_in(volume: "Volume", stored: Array) -> Array:
-    """The real values, with whole numbers for those that are as near as the file could store."""
+    """Return the real values, rounding those that are whole to within the file's precision."""
     scaled = (volume.scale, volume.offset) != (1, 0)
     if not scaled and stored.dtype.kind != "f":
         return stored
@@ -44,16 +43,16 @@ def labels_in(volume: "Volume", stored: Array) -> Array:
     rounding = 0 if stored.dtype.kind == "f" else min(abs(volume.scale) / 2, 0.25)
     with np.errstate(invalid="ignore"):
         whole = np.rint(values)
-        return np.where(abs(values - whole) <= rounding + _HAIR, whole, values)
+        return np.where(abs(values - whole) <= rounding + _TOLERANCE, whole, values)
 
 
 def is_label_map(volume: "Volume") -> bool:
-    """Not so where every segment has its own mask, as when the samples are fractions."""
+    """Return False if every segment has its own mask, as when the samples are fractions."""
     return not volume._segments or any(one.mask is None for one in volume._segments.values())
 
 
 def own_samples(volume: "Volume", label: float) -> Array | None:
-    """For a segment that others hide, a label map of it alone."""
+    """Return a label map of one segment alone, or None if it has no mask of its own."""
     segment = volume._segments.get(label)
     if segment is None or segment.mask is None:
         return None

@@ -1,4 +1,4 @@
-"""For whatever shades a mesh: its vertices' colours, and a normal on each side of a crease."""
+"""Shading data for a mesh: vertex colours, and a normal on each side of a crease."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from mcubes_gpu.geometry.mesh import Mesh, lengths, take
 
 
 def scale_of(mesh: Mesh) -> ColorScale | None:
-    """If its values give its colours. They do not once a user has given it other vertices."""
+    """Return the mesh's colour scale, if it still has a value for each vertex."""
     has_values = mesh.values is not None and len(mesh.values) == len(mesh.vertices)
     return mesh.color_scale if has_values else None
 
@@ -22,7 +22,7 @@ def is_painted(mesh: Mesh) -> bool:
 
 
 def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:
-    """(V, 4): sRGB and opacity."""
+    """Return (V, 4) bytes of sRGB and opacity."""
     paint = as_bytes((*(mesh.color or DEFAULT_COLOR), mesh.opacity))
     colors = np.tile(paint, (len(mesh.vertices), 1))
     if (scale := scale_of(mesh)) is not None:
@@ -31,10 +31,10 @@ def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:
 
 
 def with_creases_split(mesh: Mesh) -> Mesh:
-    """With a vertex for each smooth patch that meets at one, so no longer watertight by index.
+    """Duplicate each crease vertex for each smooth patch around it, with that patch's normal.
 
-    The mesh knows only how many creases meet at each vertex. They are taken to be its sharpest
-    edges, which still holds once it has been simplified, or moved by the user.
+    The result is not watertight by index. A mesh records only how many creases meet at a vertex.
+    They are taken to be its sharpest edges, which survives simplifying or moving the mesh.
     """
     creases = mesh.creases
     if creases is None or len(creases) != len(mesh.vertices) or not creases.any():
@@ -47,7 +47,7 @@ def with_creases_split(mesh: Mesh) -> Mesh:
     sizes = np.maximum(lengths(areas), 1e-300)
     normals = areas / sizes[:, None]
 
-    # Each corner, and the next one round its vertex, have an edge between them.
+    # Link each corner to the next one around its vertex, with which it shares an edge.
     keys, wanted = own << 32 | ahead, own << 32 | behind
     order = np.argsort(keys)
     following = order[np.searchsorted(keys[order], wanted) % len(order)]

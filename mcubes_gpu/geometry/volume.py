@@ -30,7 +30,7 @@ Values = TypeVar("Values", float, Array)
 
 
 class Provenance(NamedTuple):
-    """The files that a volume was read from, and for `info`, what else they hold."""
+    """The files that a volume was read from, and their other contents, which `info` lists."""
 
     files: tuple[Path, ...] = ()
     contents: Mapping[str, str] = {}
@@ -81,7 +81,7 @@ class Volume:
         if self.scale == 0:
             raise InputError("scale must not be 0.")
         self._slice_shifts: Floats | None = None
-        self._segments: Mapping[float, Segment] = {}  # by their labels
+        self._segments: Mapping[float, Segment] = {}  # keyed by label
         self._provenance = Provenance()
 
     @staticmethod
@@ -102,8 +102,8 @@ class Volume:
             timepoint: which volume of a 4D file, from 0.
             series: which DICOM series, image or named array, where there are several.
             channel: which channel, echo or component, by its name or its number from 0.
-            spacing: x, y and z, in place of the file's. Its directions and origin stay.
-            shape, dtype: of a raw file, x first.
+            spacing: x, y and z, in place of the file's spacing. Its directions and origin stay.
+            shape, dtype: a raw file's shape, x first, and sample type.
             axes: the order of a bare array's axes, such as "zyx".
         """
         from mcubes_gpu.formats.volumes import read_volume
@@ -113,9 +113,9 @@ class Volume:
         return read_volume(Path(os.path.expanduser(path)), options)
 
     def crop(self, low: ArrayLike, high: ArrayLike) -> "Volume":
-        """The smallest block of samples that holds the box between two corners in the world.
+        """Return the smallest block of samples that holds the box between two world positions.
 
-        Each sample stays where it was. None is read or copied, so a lazy volume stays lazy.
+        Samples keep their positions. None is read or copied, so a lazy volume stays lazy.
         """
         box = block_holding(grid := grid_of(self), low, high)
         part, other = part_of(grid, box), copy.copy(self)
@@ -132,7 +132,7 @@ class Volume:
 
     @property
     def origin(self) -> Floats:
-        """Where the first sample is."""
+        """The world position of the first sample."""
         return self.affine[:3, 3]
 
     def __repr__(self) -> str:
@@ -144,7 +144,7 @@ def is_scaled(volume: Volume) -> bool:
 
 
 def real_values(volume: Volume, stored: Values) -> Values:
-    """Integers that are not scaled stay exact."""
+    """Apply the volume's scale and offset. Unscaled integers stay exact."""
     return stored * float(volume.scale) + volume.offset if is_scaled(volume) else stored
 
 
@@ -154,14 +154,13 @@ def grid_of(volume: Volume) -> Grid:
 
 
 def with_data(volume: Volume, data: Any) -> Volume:
-    """Other samples in the same frame."""
     other = copy.copy(volume)
     other.data, other._segments, other._provenance = data, {}, Provenance()
     return other
 
 
 def library_of(given: object) -> str | None:
-    """Which library's image it is, if any. Neither is imported to find out."""
+    """Name the module whose image type `given` is, without importing nibabel or SimpleITK."""
     kinds = {"nibabel.spatialimages": "SpatialImage", "SimpleITK": "Image"}
     found = (
         m for m, kind in kinds.items() if isinstance(given, getattr(sys.modules.get(m), kind, ()))
@@ -182,7 +181,7 @@ def as_samples(data: Any) -> Any:
             f"A volume must be 3D, with at least 2 samples a side, but its shape is {array.shape}."
         )
     if isinstance(data, np.ndarray) and np.ma.is_masked(data):
-        return np.where(np.ma.getmaskarray(data), np.nan, array)  # masked is missing, as NaN is
+        return np.where(np.ma.getmaskarray(data), np.nan, array)  # NaN marks missing samples
     return array
 
 
@@ -192,7 +191,7 @@ def _invertible(affine: Any) -> Floats:
     return matrix
 
 
-@functools.lru_cache  # as it takes a tenth of the time to mesh a small array
+@functools.lru_cache  # uncached, this is a tenth of the time to mesh a small array
 def _check_affine(numbers: bytes) -> None:
     matrix = np.frombuffer(numbers).reshape(4, 4)
     if abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-6:

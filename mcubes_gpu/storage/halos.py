@@ -25,15 +25,17 @@ def read_ahead(reader: "BrickReader", boxes: Sequence[Box]) -> Iterator[Array]:
 
 
 class BrickReader:
-    """A box is one block, and a halo in the blocks before it. Halos are kept from when their
-    blocks were read, so that no chunk is decoded, and no sample worked out, twice."""
+    """A reader of bricks, each of which is one block plus a halo in the blocks before it.
+
+    Halos are cached when their blocks are read, so that no chunk is decoded or computed twice.
+    """
 
     def __init__(self, data: Any, dtype: np.dtype[Any], steps: Sides, halo: Sides) -> None:
         self._data, self._dtype, self._steps = data, dtype, steps
         self._thicknesses = [2 * width + 1 for width in halo]
-        self._thicknesses[2] += 3  # a box starts on a whole texel
+        self._thicknesses[2] += 3  # a box's start is rounded down to a multiple of 4
         self._halos: dict[Sides, list[tuple[Box, Array]]] = {}
-        self._kept = 0
+        self._cached_bytes = 0
 
     def read(self, box: Box) -> Array:
         if not store.is_lazy(self._data):
@@ -43,8 +45,8 @@ class BrickReader:
         first_needed = self._block(parts[0])[:1]
         for part in parts:
             array[slices(part, box)] = self._read_tile(part)
-        while halos and (self._kept > _MAX_HALO_BYTES or next(iter(halos)) < first_needed):
-            self._kept -= sum(halo.nbytes for _, halo in halos.pop(next(iter(halos))))
+        while halos and (self._cached_bytes > _MAX_HALO_BYTES or next(iter(halos)) < first_needed):
+            self._cached_bytes -= sum(halo.nbytes for _, halo in halos.pop(next(iter(halos))))
         return array
 
     def _block(self, tile: Box) -> Sides:
@@ -60,5 +62,5 @@ class BrickReader:
             if tile[axis].stop < self._data.shape[axis]:
                 box = (*tile[:axis], tile[axis][-thickness:], *tile[axis + 1 :])
                 halos.append((box, array[slices(box, tile)].copy()))
-                self._kept += halos[-1][1].nbytes
+                self._cached_bytes += halos[-1][1].nbytes
         return array

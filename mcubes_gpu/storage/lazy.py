@@ -1,4 +1,4 @@
-"""Arrays that stay on disk: memory maps, and part of a store."""
+"""Arrays that stay on disk: memory maps, and 3D views of lazy arrays."""
 
 import mmap
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from mcubes_gpu.core.box import box_of, slices
 
 
 def mapping_of(array: object) -> "np.memmap[Any, Any] | None":
-    """The map that `array` is a view of, if the file holds just what the array does."""
+    """Return the memory map that `array` is a view of, unless it is copy-on-write."""
     while isinstance(array, np.ndarray):
         if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
             return None if array.mode == "c" else array
@@ -21,7 +21,7 @@ def mapping_of(array: object) -> "np.memmap[Any, Any] | None":
 
 
 def in_memory(view: Array) -> Array:
-    """Copy a view of a map, and hand back the pages, which would else add up to the whole file."""
+    """Copy a view of a memory map and release its pages, so the file never becomes resident."""
     mapping = mapping_of(view)
     if mapping is None:
         return view
@@ -32,7 +32,7 @@ def in_memory(view: Array) -> Array:
 
 
 class LazyView:
-    """`fixed` gives the index along each axis that is not one of the three. `box` is a crop."""
+    """A 3D view of a lazy array, cropped to `box`. `fixed` maps each other axis to an index."""
 
     def __init__(self, array: Any, fixed: Mapping[int, int], name: str, box: Box = ()) -> None:
         self.array, self.name, self.dtype = array, name, array.dtype
@@ -45,7 +45,7 @@ class LazyView:
 
     def __getitem__(self, box: tuple[slice, ...] | slice) -> Any:
         given = box if isinstance(box, tuple) else (box,)
-        own = map(_moved, self._box, (*given, *[slice(None)] * 3))
+        own = map(_compose, self._box, (*given, *[slice(None)] * 3))
         axes = range(len(self.array.shape))
         return self.array[tuple(self._fixed[a] if a in self._fixed else next(own) for a in axes)]
 
@@ -57,7 +57,7 @@ class LazyView:
         return np.asarray(self[:], dtype or self.dtype)
 
 
-def _moved(along: range, cut: Any) -> Any:
+def _compose(along: range, cut: Any) -> Any:
     picked = along[cut]
     if not isinstance(picked, range):
         return picked
@@ -65,7 +65,6 @@ def _moved(along: range, cut: Any) -> Any:
 
 
 def zarr_folder(data: Any) -> Path | None:
-    """Where a Zarr array, or a selection from one, is on disk."""
     array = data.array if isinstance(data, LazyView) else data
     if not type(array).__module__.startswith("zarr.") or not hasattr(array.store, "root"):
         return None

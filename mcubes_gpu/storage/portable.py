@@ -15,7 +15,7 @@ from mcubes_gpu.storage.lazy import LazyView, mapping_of, zarr_folder
 
 
 def for_worker(data: Any, box: Box) -> Any:
-    """The samples of `box`, or a Dask collection that the cluster works them out from."""
+    """Return the samples of `box`, or a Dask task that reads them on the cluster."""
     from dask.base import is_dask_collection
     from dask.delayed import delayed
 
@@ -28,7 +28,7 @@ def for_worker(data: Any, box: Box) -> Any:
 
 
 def portable(data: Any) -> Any:
-    """Pickling would copy a memory map whole, and refuse an HDF5 dataset. These go by name."""
+    """Replace file-backed arrays by their paths: pickle copies memory maps and refuses HDF5."""
     if isinstance(data, LazyView):
         data = copy.copy(data)
         data.array = portable(data.array)

@@ -13,10 +13,10 @@ from mcubes_gpu.core import Array, Box, Error, InputError, cause_of, check_memor
 from mcubes_gpu.core.box import box_of, describe_box, shape_of, size_of, slices, tiles
 from mcubes_gpu.storage.lazy import LazyView, in_memory, mapping_of, zarr_folder
 
-_BLOCK = 1 << 24  # samples
+_BLOCK = 1 << 24  # samples in a block, ideally
 _MAX_BLOCK_SAMPLES = 1 << 27
-_MIN_BLOCK_SIDE = 16  # so that what blocks share is a small part of them
-MAX_TEXTURE_SIDE = 2048  # of a 3D texture, on any device
+_MIN_BLOCK_SIDE = 16  # keeps the overlap of neighbouring blocks small
+MAX_TEXTURE_SIDE = 2048  # a 3D texture size that every device supports
 
 
 def is_lazy(data: object) -> bool:
@@ -31,13 +31,13 @@ def is_lazy(data: object) -> bool:
 
 
 def stored_type(data: Any) -> np.dtype[Any]:
-    """By reading a corner: some lazy arrays scale what they store, but name its type."""
+    """Return the dtype that reading gives. A lazy array that scales samples may state another."""
     dtype: np.dtype[Any] = (read(data, box_of((2, 2, 2))) if is_lazy(data) else data).dtype
     return dtype
 
 
 def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> Array:
-    """`dtype` is what the result must fit."""
+    """Read the samples in `box`. A lazy array's must cast safely to `dtype`, if given."""
     if not is_lazy(data):
         return in_memory(data[slices(box)])
     check_memory(size_of(box) * np.dtype(data.dtype).itemsize, f"Reading {describe_box(box)}")
@@ -49,11 +49,11 @@ def read(data: Any, box: Box, dtype: np.dtype[Any] | None = None) -> Array:
     except (Error, MemoryError):
         raise
     except Exception as error:  # a store can fail in any way
-        raise InputError(f"Cannot read {_culprit(data, box)}. {cause_of(error)}") from error
+        raise InputError(f"Cannot read {_failing_part(data, box)}. {cause_of(error)}") from error
 
 
 def window(data: Any, box: Box) -> Any:
-    """The samples in `box`, with none of them read or copied."""
+    """Return a view of the samples in `box`, without reading or copying them."""
     if isinstance(data, LazyView):
         return data.within(box)
     if not is_lazy(data) or hasattr(data, "dask"):
@@ -62,13 +62,11 @@ def window(data: Any, box: Box) -> Any:
 
 
 def blocks(data: Any, description: str) -> Iterator[tuple[Box, Array]]:
-    """All the data, in blocks that suit their store."""
     for box in track(tiles(box_of(data.shape), block_shape(data)), description):
         yield box, read(data, box)
 
 
 def chunk_shape(data: Any) -> tuple[int, ...] | None:
-    """What the store reads as a whole, if it says."""
     chunks: Any = getattr(data, "chunksize", None) or getattr(data, "chunks", None)
     if chunks is None:
         return None
@@ -79,7 +77,7 @@ def chunk_shape(data: Any) -> tuple[int, ...] | None:
 
 
 def block_shape(data: Any) -> tuple[int, ...]:
-    """Whole chunks; or whole rows of a file, or slices of an array, which go up as they lie."""
+    """Return a block shape of whole chunks, whole rows of a file, or whole slices of an array."""
     unit = chunk_shape(data)
     if mapping_of(data) is not None:
         fastest = np.argmin(np.abs(data.strides))
@@ -92,9 +90,9 @@ def block_shape(data: Any) -> tuple[int, ...]:
 def blocks_from(
     unit: tuple[int, ...], shape: tuple[int, ...], samples: int | None = None
 ) -> tuple[int, ...]:
-    """A multiple of `unit` of about the size that is quickest to work with.
+    """Return a block shape that is a multiple of `unit`, of about the most efficient size.
 
-    Given a number of `samples`, it is the largest block with no more, even if that splits `unit`.
+    Given `samples`, return the largest block with no more than that, even if it splits `unit`.
     """
     wanted, most = samples or _BLOCK, samples or _MAX_BLOCK_SAMPLES
     if 2 * math.prod(shape) <= wanted and 4 * max(shape) <= MAX_TEXTURE_SIDE:
@@ -118,18 +116,18 @@ def blocks_from(
 
 def _sliced(data: Any, box: Box) -> Array:
     given = data[slices(box)]
-    # Zarr takes a chunk that it cannot find for one full of its fill value.
+    # Zarr would silently read the missing chunks as its fill value.
     if (folder := zarr_folder(data)) is not None and not folder.is_dir():
         raise InputError(f"Cannot read {folder}: it is gone, or this machine does not have it.")
     return checked_slice(given, box)
 
 
 def checked_slice(given: Any, box: Box) -> Array:
-    """What slicing lazy data gave for `box`."""
+    """Convert a slice of lazy data to a NumPy array, and check it against `box`."""
     array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
     if array.shape != shape_of(box) or array.dtype.kind not in "biuf":
         raise ValueError(f"it gave {array.dtype} shaped {array.shape}")
-    if isinstance(array, np.ma.MaskedArray):  # as netCDF gives; masked is missing, as NaN is
+    if isinstance(array, np.ma.MaskedArray):  # netCDF masks its missing samples
         array = np.ma.filled(array.astype(np.result_type(array.dtype, np.float32)), np.nan)
     return np.asarray(array)
 
@@ -138,8 +136,7 @@ def _name_of(data: Any) -> str:
     return str(getattr(data, "store_path", None) or getattr(data, "name", None) or "the volume")
 
 
-def _culprit(data: Any, box: Box) -> str:
-    """The first chunk in `box` that cannot be read."""
+def _failing_part(data: Any, box: Box) -> str:
     where = _name_of(data)
     if chunks := chunk_shape(data):
         for tile in tiles(box, chunks):
