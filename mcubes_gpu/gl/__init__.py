@@ -1,8 +1,7 @@
-"""OpenGL plumbing: contexts, shader composition, memory and passes. Nothing here knows of cubes.
+"""The OpenGL layer: contexts, shader composition, memory and passes.
 
-A `Device` wraps one context with its compiled programs and a pool of spare textures. The library's
-own context lives on a thread of its own, so it never displaces the one that a caller has current.
-Only this package knows whether a pass runs as a compute shader or as transform feedback.
+A `Device` wraps one context, with its compiled programs and a pool of spare textures. Only this
+package knows whether a pass runs as a compute shader or as transform feedback.
 """
 
 from mcubes_gpu.gl.binding import Binding, Inputs, Span

@@ -1,8 +1,7 @@
 """Memory barriers, which order a compute shader's stores against the work around them.
 
-Each dispatch is followed by one barrier, for whatever can use the kind of object that it wrote. It
-is preceded by one only if other work has come since the last, such as a draw that may still be
-reading what the dispatch overwrites.
+One barrier follows each dispatch, for the kind of object that it wrote. One precedes it only after
+other work, such as a draw that may still be reading what the dispatch overwrites.
 """
 
 import moderngl
@@ -24,14 +23,14 @@ AFTER_BUFFERS = (
 
 
 class Barriers:
-    """Before OpenGL 4.3 no shader of ours stores anything, and none of this is needed."""
+    """A context's barriers. None is needed before OpenGL 4.3, where no shader stores anything."""
 
     def __init__(self, ctx: moderngl.Context, has_compute: bool) -> None:
         self._ctx, self._has_compute = ctx, has_compute
         self._has_other_work = True
 
     def note_other_work(self) -> None:
-        """Call for a draw, a copy, or anything that a caller may have issued."""
+        """Record a draw, a copy, or anything that a caller may have issued."""
         self._has_other_work = True
 
     def wait_for_other_work(self) -> None:

@@ -12,25 +12,25 @@ from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.raw import Raw
 
 Inputs = Mapping[str, Any]
+_Calls = list[Callable[[], None]]
+# Programs share units, so a texture or a buffer is bound again at each use, by its slot's calls.
+_ResourceSlot = Callable[[Any], _Calls]
 
 
 class Span(NamedTuple):
-    """Part of a buffer, in bytes."""
+    """A range of a buffer, in bytes."""
 
     buffer: moderngl.Buffer
     offset: int
     size: int
 
 
-Attachment = Callable[[], None]
-
-
 class UniformSlot:
-    """A uniform keeps its value, so it is written only when that changes."""
+    """A uniform and its last value, so that it is written only when that changes."""
 
     def __init__(self, uniform: Any) -> None:
         self.write, self.pack = uniform.write, _packer(uniform)
-        self.held = b""
+        self.last = b""
 
 
 def _packer(uniform: Any) -> Callable[[Any], bytes]:
@@ -41,45 +41,40 @@ def _packer(uniform: Any) -> Callable[[Any], bytes]:
     return one if uniform.array_length == 1 else lambda elements: b"".join(map(one, elements))
 
 
-# Programs share their units, so textures and buffers are attached again for each use. These give
-# the calls that do it.
-
-
-def sampler_slot(gl: Raw, unit: int) -> Callable[[Any], list[Attachment]]:
-    unbind = partial(gl.BindSampler, unit, 0)  # a caller's would override the texture's filter
+def sampler_slot(gl: Raw, unit: int) -> _ResourceSlot:
+    unbind = partial(gl.BindSampler, unit, 0)  # a caller's sampler would override the filter
     return lambda texture: [unbind, partial(texture.use, unit)]
 
 
-def image_slot(unit: int) -> Callable[[Any], list[Attachment]]:
-    def attach(texture: moderngl.Texture | moderngl.Texture3D) -> list[Attachment]:
+def image_slot(unit: int) -> _ResourceSlot:
+    def attach(texture: moderngl.Texture | moderngl.Texture3D) -> _Calls:
         as_uints = raw.R32UI if texture.components == 1 else 0
         return [partial(texture.bind_to_image, unit, True, True, 0, as_uints)]
 
     return attach
 
 
-def block_slot(binding: int) -> Callable[[Any], list[Attachment]]:
-    def attach(given: moderngl.Buffer | Span) -> list[Attachment]:
+def block_slot(binding: int) -> _ResourceSlot:
+    def attach(given: moderngl.Buffer | Span) -> _Calls:
         buffer, offset, size = given if isinstance(given, Span) else (given, 0, given.size)
         return [partial(buffer.bind_to_storage_buffer, binding, offset, size)]
 
     return attach
 
 
-Slot = UniformSlot | Callable[[Any], list[Attachment]]
+Slot = UniformSlot | _ResourceSlot
 
 
 class Binding:
-    """Values for a program's slots. Inputs that the program has no use for are passed over."""
+    """Values for a program's slots. Inputs that the program does not use are ignored."""
 
     def __init__(self, slots: Mapping[str, Slot], inputs: Inputs) -> None:
         self._slots = slots
         self._uniforms: dict[UniformSlot, bytes] = {}
-        self._attachments: dict[str, list[Attachment]] = {}
+        self._attachments: dict[str, _Calls] = {}
         self.update(inputs)
 
     def update(self, inputs: Inputs) -> None:
-        """Add inputs, or give them new values."""
         for name in self._slots.keys() & inputs.keys():
             if isinstance(slot := self._slots[name], UniformSlot):
                 self._uniforms[slot] = slot.pack(inputs[name])
@@ -87,11 +82,10 @@ class Binding:
                 self._attachments[name] = slot(inputs[name])
 
     def apply(self) -> None:
-        """Set the uniforms, and attach the textures and buffers."""
         for slot, value in self._uniforms.items():
-            if slot.held != value:
+            if slot.last != value:
                 slot.write(value)
-                slot.held = value
+                slot.last = value
         for calls in self._attachments.values():
             for call in calls:
                 call()

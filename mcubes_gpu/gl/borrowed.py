@@ -1,4 +1,4 @@
-"""Reading a texture that is a caller's."""
+"""Reading a caller's texture."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from mcubes_gpu.gl.program import SCRATCH_UNIT
 
 @contextlib.contextmanager
 def as_stored(device: Device, texture: moderngl.Texture3D) -> Iterator[moderngl.Sampler]:
-    """As a pass's input, whatever its filter and its swizzle.
+    """Yield a sampler that reads the texture as stored, whatever its filter and swizzle.
 
-    With a filter that blends integers, or that needs absent mipmaps, it would read as zero.
+    A texture reads as zero if its filter interpolates integers or needs missing mipmaps.
     """
     device.errors.check()
     texture.use(SCRATCH_UNIT)

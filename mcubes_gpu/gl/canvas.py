@@ -1,7 +1,6 @@
-"""Where a draw call goes, and the state that it finds there."""
+"""The framebuffer and the OpenGL state that draw calls use."""
 
 import contextlib
-import functools
 from collections.abc import Iterator
 
 import moderngl
@@ -13,10 +12,11 @@ from mcubes_gpu.gl.raw import Raw
 
 
 class Canvas:
-    """Each block leaves the context as it found it."""
+    """Context managers for drawing, each of which restores the context's state on exit."""
 
     def __init__(self, ctx: moderngl.Context, gl: Raw, barriers: Barriers) -> None:
         self._ctx, self._gl, self._barriers = ctx, gl, barriers
+        self._scratch: tuple[int, moderngl.Texture] | None = None
 
     @contextlib.contextmanager
     def bound(
@@ -26,7 +26,7 @@ class Canvas:
         if self._ctx.fbo is None and self._gl.integers(raw.DRAW_FRAMEBUFFER_BINDING) == [0]:
             raise Error("No framebuffer is bound. Make one and call its use() before drawing.")
         wanted: state.GlState = {
-            **state.OF_A_FRAMEBUFFER,
+            **state.FRAMEBUFFER,
             **state.PLAIN,
             state.DEPTH_TEST: bool(flags & moderngl.DEPTH_TEST),
             state.BLEND: bool(flags & moderngl.BLEND),
@@ -39,7 +39,7 @@ class Canvas:
 
     @contextlib.contextmanager
     def recording(self, buffers: int = 1) -> Iterator[None]:
-        """For transform feedback. A buffer left bound for it would be undefined elsewhere."""
+        """Draw with transform feedback, and unbind its buffers so that they can be used again."""
         try:
             with self.without_rasterising():
                 yield
@@ -49,8 +49,9 @@ class Canvas:
 
     def without_rasterising(self) -> contextlib.AbstractContextManager[None]:
         """Run draw calls for their vertices alone. Even that needs a framebuffer."""
+        framebuffer, _ = self._scratch or self._create_scratch()
         wanted: state.GlState = {
-            state.DRAW_FRAMEBUFFER: (self._own[0],),
+            state.DRAW_FRAMEBUFFER: (framebuffer,),
             state.RASTERIZER_DISCARD: True,
             state.PRIMITIVE_RESTART: False,
         }
@@ -60,14 +61,14 @@ class Canvas:
     def into(
         self, texture: moderngl.Texture | moderngl.Texture3D, blending: state.GlState
     ) -> Iterator[None]:
-        """Draw into a texture of data, a pixel a texel. gl_Layer picks a volume's slice."""
-        framebuffer, blank = self._own
+        """Draw into a data texture, one pixel per texel. gl_Layer picks a volume's slice."""
+        framebuffer, blank = self._scratch or self._create_scratch()
         where: dict[state.Setting, state.Value] = {
             state.DRAW_FRAMEBUFFER: (framebuffer,),
             state.VIEWPORT: (0, 0, *texture.size[:2]),
         }
         if "GL_ARB_clip_control" in self._ctx.extensions:
-            where[state.CLIP_CONTROL] = state.USUAL_CLIPPING
+            where[state.CLIP_CONTROL] = state.DEFAULT_CLIPPING
         with self._drawing({**state.EXACT, **where, **blending}):
             self._attach(texture.glo)
             try:
@@ -76,22 +77,23 @@ class Canvas:
                 self._attach(blank.glo)
 
     def release(self) -> None:
-        if "_own" in vars(self):
-            framebuffer, blank = vars(self).pop("_own")
+        if self._scratch:
+            framebuffer, blank = self._scratch
+            self._scratch = None
             self._gl.delete("Framebuffers", framebuffer)
             blank.release()
 
     def _drawing(self, wanted: state.GlState) -> contextlib.AbstractContextManager[None]:
         self._barriers.note_other_work()
-        return state.holding(self._gl, wanted)
+        return state.scoped(self._gl, wanted)
 
-    @functools.cached_property
-    def _own(self) -> tuple[int, moderngl.Texture]:
-        """A framebuffer, and the one pixel that keeps it complete. moderngl's take no volume."""
+    def _create_scratch(self) -> tuple[int, moderngl.Texture]:
+        """Make a framebuffer, kept complete by one pixel. moderngl's cannot attach a volume."""
         framebuffer, blank = self._gl.generate("Framebuffers"), self._ctx.texture((1, 1), 4)
-        with state.holding(self._gl, {state.DRAW_FRAMEBUFFER: (framebuffer,)}):
+        with state.scoped(self._gl, {state.DRAW_FRAMEBUFFER: (framebuffer,)}):
             self._attach(blank.glo)
-        return framebuffer, blank
+        self._scratch = framebuffer, blank
+        return self._scratch
 
     def _attach(self, texture: int) -> None:
         self._gl.FramebufferTexture(raw.DRAW_FRAMEBUFFER, raw.COLOR_ATTACHMENT0, texture, 0)

@@ -1,4 +1,4 @@
-"""Opening a context with no window, and saying what it can do."""
+"""Opening a context with no window, and describing its capabilities."""
 
 import contextlib
 import os
@@ -25,18 +25,17 @@ _ADVICE = (
 
 @dataclass(frozen=True)
 class Capabilities:
-    """The renderer behind a context, and the limits that bear on a grid's size."""
+    """A context's renderer, and the limits that affect a grid's size."""
 
     renderer: str
     version: str
     texture_side: int
     texture_3d_side: int
-    has_compute: bool  # and all else that came by 4.3
+    has_compute: bool  # implies the rest of OpenGL 4.3
     extensions: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, ctx: moderngl.Context) -> "Capabilities":
-        """Describe `ctx`, or refuse it if it is too old."""
         info = ctx.info
         if ctx.version_code < _OLDEST_VERSION:
             found = f"{ctx.version_code // 100}.{ctx.version_code // 10 % 10}"
@@ -62,22 +61,21 @@ class Capabilities:
 
     @property
     def scatter_length(self) -> int:
-        """Of the longest array that a pass can scatter into, which takes a spare row on 4.1."""
+        """The longest array that a pass can scatter into. OpenGL 4.1 needs one row spare."""
         return (min(self.texture_side, 1 << 16) - 1) * ARRAY_WIDTH
 
     @property
     def software(self) -> bool:
-        """Whether the CPU is standing in for a GPU."""
         return any(name in self.renderer.lower() for name in _SOFTWARE_RENDERERS)
 
 
 def in_use(given: Any, kind: type) -> bool:
-    """Whether it is a moderngl object of that kind, and has not been released."""
+    """Return whether `given` is an unreleased moderngl object of that kind."""
     return isinstance(given, kind) and not isinstance(given.mglo, moderngl.InvalidObject)  # type: ignore[attr-defined]
 
 
 def versions_to_try() -> tuple[int, ...]:
-    """The best first, since some drivers give no more than they are asked for.
+    """Return OpenGL versions, newest first, as some drivers give no more than is asked for.
 
     macOS gives 4.1 whatever is asked, and moderngl then drops the context without freeing it.
     """
@@ -85,7 +83,7 @@ def versions_to_try() -> tuple[int, ...]:
 
 
 def open_headless(gpu: int | None = None) -> moderngl.Context:
-    """Make a context current on this thread: on the GPU asked for, else the first that works."""
+    """Make a new context current on this thread, on `gpu` or else on the first that works."""
     if gpu is None and (chosen := os.environ.get(GPU_VARIABLE)):
         if not chosen.isdecimal():
             raise InputError(f"{GPU_VARIABLE} must be a GPU's number, such as 0, not {chosen!r}.")
@@ -111,7 +109,7 @@ def open_headless(gpu: int | None = None) -> moderngl.Context:
 
 def _open(**settings: Any) -> moderngl.Context:
     failures = []
-    for version in (*versions_to_try(), 330):  # the last only to be able to name what is there
+    for version in (*versions_to_try(), 330):  # 3.3 lets the error name the version found
         try:
             ctx = _create(version, settings)
         except Exception as error:  # moderngl raises nothing narrower
@@ -133,20 +131,20 @@ def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:
 
 
 def adopt_current() -> moderngl.Context:
-    """The context that a window has made current."""
+    """Wrap the context that a window has made current."""
     moderngl.init_context()
     moderngl.init_context(_yielding(moderngl.get_context()))
     return moderngl.get_context()
 
 
 def _yielding(plain: moderngl.Context) -> Any:
-    """A loader with which to wrap the same OpenGL context anew. Only moderngl knows the first."""
+    """Return a loader for wrapping the context again. Only moderngl can find the original one."""
     return YieldingLoader(plain.mglo._context)
 
 
 @contextlib.contextmanager
 def default_context_kept() -> Iterator[None]:
-    """moderngl makes each new context the one that get_context() returns. Keep the caller's."""
+    """Restore the result of moderngl.get_context(), which each new context replaces."""
     store = moderngl._store  # type: ignore[attr-defined]
     default = store.default_context
     try:

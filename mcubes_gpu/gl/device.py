@@ -29,15 +29,15 @@ from mcubes_gpu.gl.sizes import sizes_for
 from mcubes_gpu.gl.slabs import Slab, Submitter
 from mcubes_gpu.gl.timers import Timers
 
-COMMAND_BYTES = 20  # of an indirect draw, with indices or without
+COMMAND_BYTES = 20  # the size of an indirect draw command, indexed or not
 
 T = TypeVar("T")
 
 
 class Device:
-    """Runs passes on a context that is current on the calling thread."""
+    """A context that runs passes. It must be current on the calling thread."""
 
-    _transfers = state.TRANSFERS  # which other code in the context may have changed
+    _transfers = state.TRANSFERS  # the state to set in each call, as other code may change it
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
@@ -49,20 +49,19 @@ class Device:
         self.defines = {"READ_THROUGH_IMAGES": int(compute and self.capabilities.software)}
         self.runner = ComputeRunner(self) if compute else FeedbackRunner(self)
         self.longest_run, self.passes_run_as = self.runner.longest_run, self.runner.name
-        self.recording: list[BoundPass] | None = None  # takes each pass that runs, for a Replay
+        self.recording: list[BoundPass] | None = None  # the passes run, while a Replay records
         self.inline_invocations = 0
         self._pool = Pool(ctx, self.errors, self.sizes.spare_bytes)
-        self._lasting = self.arena()
+        self._arena = self.arena()
         self._constants: dict[Hashable, moderngl.Texture] = {}
         self._in_call = False
-        self.errors.flags()  # whatever is set is not ours
+        self.errors.flags()  # clear errors that other code left
 
     def on_thread(self, work: Callable[[], T]) -> T:
-        """Do `work` on the thread where the context is current."""
         return work()
 
     def call(self, work: Callable[[], T], frame: bool = False) -> T:
-        """Do `work` there, whatever state other code has left, and raise if OpenGL fails at it.
+        """Run `work` on the context's thread in a known state, and raise on an OpenGL error.
 
         A `frame` never waits for the GPU unless it reads something back.
         """
@@ -74,23 +73,23 @@ class Device:
         return self.on_thread(guarded)
 
     def unbind(self) -> None:
-        """Bind some framebuffer that lasts, in place of one that is about to be released."""
+        """Bind a permanent framebuffer, in place of one that is about to be released."""
         self.ctx.detect_framebuffer(0).use()
 
     def arena(self) -> Arena:
         return Arena(self._pool, self.submitter)
 
     def constant(self, rows: Callable[[], Array]) -> moderngl.Texture:
-        """An array of what `rows` gives, which is uploaded once."""
+        """Return an array texture of `rows()`, which is uploaded only once."""
         key = (rows, self.errors.failures)
         if key not in self._constants:
-            self._constants[key] = self._lasting.array_of(rows())
+            self._constants[key] = self._arena.array_of(rows())
         return self._constants[key]
 
     def program(
         self, *files: str, defines: Defines = {}, varyings: tuple[str, ...] = ()
     ) -> Program:
-        """For a draw call. Each of its `files` is named `folder/name.STAGE.glsl`."""
+        """Return the cached program whose stages are `files`, named `folder/name.STAGE.glsl`."""
 
         def link() -> Program:
             return self.programs.link(self._stages(files, defines), varyings)
@@ -98,7 +97,7 @@ class Device:
         return self.programs.get((files, tuple(defines.items()), varyings), link)
 
     def program_with(self, shader: str, *files: str, defines: Defines) -> Program:
-        """The same, with a caller's fragment shader."""
+        """Return the cached program made of `files` and a caller's fragment `shader`."""
 
         def link() -> MaterialProgram:
             fragment = Code.of(shader, "fragment_shader", self.capabilities.glsl_version)
@@ -107,7 +106,7 @@ class Device:
         return self.programs.get((files, tuple(defines.items()), shader), link)
 
     def run(self, code: Pass, extent: Extent, inputs: Inputs, outputs: Outputs) -> None:
-        """Run a pass for each index below `extent`, or each place in it. What follows sees all."""
+        """Run a pass for each index or place in `extent`. Later commands see its outputs."""
         if not _is_empty(extent):
             bound = self.runner.bind(code, extent, inputs, outputs)
             if self.recording is not None:
@@ -116,10 +115,10 @@ class Device:
 
     @contextlib.contextmanager
     def small_job(self) -> Iterator[None]:
-        """Within this block, llvmpipe runs our short passes inline, on the calling thread.
+        """Have llvmpipe run short passes as vertex shaders, on the calling thread.
 
-        Waking its threads for a compute shader takes longer than such a pass, and it runs vertex
-        shaders without them. Those are other programs, so a large job is better off with one set.
+        Waking its threads for a compute shader takes longer than such a pass. The vertex shaders
+        are extra programs to compile, so a large job is better off without them.
         """
         if not self.sizes.inline_invocations:
             yield
@@ -132,13 +131,13 @@ class Device:
                 self.inline_invocations = 0
 
     def copy(self, buffer: moderngl.Buffer, start: int, target: Offset, count: int) -> None:
-        """Copy `count` elements into an array, from a buffer's byte `start` on, within the GPU."""
+        """Copy `count` elements from a buffer's byte `start` into an array, on the GPU."""
         (array, first), gl = target, self.gl
         self.barriers.note_other_work()
         pixels = (raw.INTEGER_FORMATS[array.components], raw.UNSIGNED[4])
         array.use(SCRATCH_UNIT)
         gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, buffer.glo)
-        while count:  # the rest of a row, whole rows, and the start of another
+        while count:  # copy the rest of a row, then whole rows, then the start of a row
             part = Slab((array.width, array.height, 1)).part(first, count)
             gl.TexSubImage2D(raw.TEXTURE_2D, 0, *part.corner[:2], *part.size[:2], *pixels, start)
             start += 4 * array.components * part.length
@@ -148,7 +147,7 @@ class Device:
     def copy_buffer(
         self, source: moderngl.Buffer, target: moderngl.Buffer, size: int, start: int = 0
     ) -> None:
-        """Copy the first `size` bytes of a buffer to another's byte `start`, within the GPU."""
+        """Copy the first `size` bytes of `source` to byte `start` of `target`, on the GPU."""
         self.barriers.note_other_work()
         self.ctx.copy_buffer(target, source, size, 0, start)
 
@@ -163,7 +162,7 @@ class Device:
                 source.read_into(out)
 
     def read_array(self, array: moderngl.Texture, length: int) -> NDArray[np.uint32]:
-        """(length, components) from what `Arena.array` gave."""
+        """Read back an `Arena.array`, with the shape (length, components)."""
         rows = np.empty((array.width * array.height, array.components), np.uint32)
         self.read(array, rows)
         return rows[:length]
@@ -171,7 +170,7 @@ class Device:
     def draw_indirect(
         self, array: moderngl.VertexArray, mode: int, commands: moderngl.Buffer, numbers: range
     ) -> None:
-        """Draw by some consecutive commands: in one call, where there is OpenGL 4.3."""
+        """Issue the indirect commands with these `numbers`: in one call, on OpenGL 4.3."""
         if self.capabilities.has_compute:
             array.render_indirect(commands, mode, len(numbers), numbers.start)
             return
@@ -193,14 +192,14 @@ class Device:
         return self.ctx.query(primitives=True)
 
     def primitives_drawn(self) -> int:
-        """What that query last counted. This waits for the GPU."""
+        """Read the `primitives` query. This waits for the GPU."""
         with self.errors.checked():
             return int(self.primitives.primitives)
 
     def release(self) -> None:
         """Free the programs and the spare memory. The context stays."""
         self._constants.clear()
-        parts = (self._lasting, self._pool, self.programs, self.canvas, self.runner, self.timers)
+        parts = (self._arena, self._pool, self.programs, self.canvas, self.runner, self.timers)
         for part in parts:
             part.release()
 
@@ -215,10 +214,10 @@ class Device:
         ctx, unit = self.ctx, self.ctx.default_texture_unit
         self.errors.forget()
         self.barriers.note_other_work()
-        ctx.default_texture_unit = SCRATCH_UNIT  # where moderngl binds a texture to work on it
+        ctx.default_texture_unit = SCRATCH_UNIT  # the unit on which moderngl edits textures
         self._in_call, self.submitter.may_wait = True, not frame
         try:
-            with self.errors.checked(), state.holding(self.gl, self._transfers):
+            with self.errors.checked(), state.scoped(self.gl, self._transfers):
                 yield
         finally:
             self._in_call = self.submitter.may_wait = False
@@ -233,7 +232,7 @@ def _is_empty(extent: Extent) -> bool:
 
 @contextlib.contextmanager
 def headless(gpu: int | None = None) -> Iterator[Device]:
-    """A device with a new context, current on this thread until the block ends."""
+    """Yield a device whose new context is current on this thread."""
     ctx: Any = open_headless(gpu)
     try:
         with ctx:  # EGL frees no context that is still current
@@ -246,7 +245,7 @@ def headless(gpu: int | None = None) -> Iterator[Device]:
 
 
 def hardware_gpus() -> list[int]:
-    """The numbers of the GPUs that work. This leaves no context current on the thread."""
+    """List the working GPUs by number. This leaves no context current."""
     found = []
     for gpu in range(MAX_GPUS):
         with contextlib.suppress(Error), headless(gpu) as device:

@@ -1,7 +1,7 @@
 """OpenGL's errors as exceptions.
 
-A driver may allocate memory only when it is first used, and then skips the work and sets a flag.
-So the flag is looked at after each allocation and each readback, and before each call returns.
+A driver may allocate memory only on first use. If that fails, it skips the work and sets a flag. So
+the flags are checked after each allocation and readback, and before each call returns.
 """
 
 import contextlib
@@ -17,17 +17,17 @@ _OUT_OF_MEMORY, _MAX_FLAGS = "GL_OUT_OF_MEMORY", 8
 class Errors:
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
-        self.failures = 0  # nothing that was on the device before the last one is to be trusted
+        self.failures = 0  # each failure invalidates all that was on the device before it
 
     def flags(self) -> list[str]:
-        """Those that are set. Asking clears them."""
+        """Return the error flags that are set, and clear them."""
         found: list[str] = []
         while len(found) < _MAX_FLAGS and (flag := self._ctx.error) != "GL_NO_ERROR":
             found.append(flag)
         return found
 
     def forget(self) -> None:
-        """Clear what other code has caused."""
+        """Clear errors that other code caused."""
         if _OUT_OF_MEMORY in self.flags():
             self.failures += 1
 
@@ -44,7 +44,7 @@ class Errors:
 
     @contextlib.contextmanager
     def checked(self) -> Iterator[None]:
-        """Check when the block ends. A flag is also the likely cause of whatever it raised."""
+        """Check on exit, even after an exception, since a flag is then its likely cause."""
         try:
             yield
         finally:

@@ -10,7 +10,7 @@ from mcubes_gpu.core import SHADERS, InputError
 
 Defines = Mapping[str, int | str]
 
-RENAMED = "mc_renamed_"  # before a name that would clash
+RENAMED = "mc_renamed_"  # the prefix for a name that would clash
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*$')
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     text: str
     file: str
     number: int
-    written: str = ""  # with them
+    written: str = ""  # the line with its comments
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,20 @@ class Code:
 
     @classmethod
     def read(cls, path: Path, search: Sequence[Path] = (SHADERS,)) -> "Code":
-        """Read a file. Each include is looked for beside it, then in `search`, and taken once."""
+        """Read a file. Each include is sought beside it, then in `search`, and taken once."""
         return cls(tuple(_expand_file(path, search, seen=set())))
 
     @classmethod
     def including(cls, text: str, name: str, search: Sequence[Path]) -> "Code":
-        """The same for a user's string, whose includes are looked for in the current folder."""
-        return cls(tuple(_expand(_typed(text, name), Path(), search, seen=set())))
+        """Expand a user's string. Includes are sought in the current folder, then in `search`."""
+        return cls(tuple(_expand(_user_lines(text, name), Path(), search, seen=set())))
 
     @classmethod
     def of(cls, text: str, name: str, version: int | None = None) -> "Code":
-        """From a user's string. Given a `version`, it opens with its own #version, or that one."""
+        """Parse a user's string. It keeps a #version line only if a default `version` is given."""
         if not isinstance(text, str):
             raise InputError(f"{name} must be GLSL in a string, not {type(text).__name__}.")
-        lines = list(_typed(text, name))
+        lines = list(_user_lines(text, name))
         kept = [line for line in lines if not _VERSION.match(line.text)]
         if version is not None:
             own = (line for line in lines if _VERSION.match(line.text))
@@ -63,7 +63,7 @@ class Code:
         return "".join(f"{line.text}\n" for line in self.lines)
 
     def renamed(self, names: Collection[str]) -> "Code":
-        """With RENAMED before each of those names. A compiler's messages will not show it."""
+        """Prefix each of `names` with RENAMED, which `explain` hides from messages."""
 
         def rename(word: re.Match[str]) -> str:
             return RENAMED + word[0] if word[0] in names else word[0]
@@ -85,9 +85,9 @@ class Code:
 def compose(
     files: Sequence[str], version: int, defines: Defines, appendix: Code | None = None
 ) -> Code:
-    """A whole shader: its version, `defines`, the `files` under shaders/, and then `appendix`.
+    """Join a #version, `defines`, the `files` under shaders/ and `appendix` into one shader.
 
-    That is a user's code, which sees only those of our macros that begin with MC_.
+    The appendix is a user's code, which sees only those of our macros that begin with MC_.
     """
     header = [f"#version {version} core", *(f"#define {k} {v}" for k, v in defines.items())]
     lines = [Line(text, files[0], 0) for text in header]
@@ -99,7 +99,7 @@ def compose(
 
 
 def read_text(path: Path) -> str:
-    """The text of a shader file. Only comments can hold anything but ASCII."""
+    """Read a shader file. Bad bytes are replaced, since only comments can be other than ASCII."""
     try:
         return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
@@ -112,12 +112,12 @@ def _lines(text: str, file: str) -> Iterator[Line]:
     return (Line(row, file, number, written) for number, (row, written) in rows)
 
 
-def _typed(text: str, name: str) -> Iterator[Line]:
+def _user_lines(text: str, name: str) -> Iterator[Line]:
     return _lines(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")).replace("\0", "?"), name)
 
 
 def _checked(line: Line, complaint: str) -> Line:
-    """No include may be left: moderngl would look for it, and fail in its own way."""
+    """Refuse a leftover #include, on which moderngl would fail with an obscure error."""
     if re.search(r"#\s*include\b", line.text):
         raise InputError(f"{line.file}:{line.number}: {complaint}.")
     return line

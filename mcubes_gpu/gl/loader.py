@@ -1,4 +1,4 @@
-"""Where moderngl finds OpenGL's functions, in the contexts that we open."""
+"""The loader of OpenGL functions for the contexts that we open."""
 
 import ctypes
 from collections.abc import Callable
@@ -6,27 +6,25 @@ from typing import Any
 
 PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 _SLOW = ("glCompileShader", "glLinkProgram")
-_TAKING_A_NAME = PROTOTYPE(None, ctypes.c_uint)
+_TAKES_UINT = PROTOTYPE(None, ctypes.c_uint)
 
 
 def lookup_of(loader: Any) -> Callable[[str], int]:
-    """What gives a function's address. moderngl accepts it under two names."""
+    """Return a loader's address lookup, for which moderngl accepts two names."""
     lookup: Callable[[str], int] = getattr(loader, "load_opengl_function", None) or loader.load
     return lookup
 
 
 class YieldingLoader:
-    """Another loader, but other threads run while the driver compiles, so that Ctrl-C is heard.
+    """A loader that lets other threads run while the driver compiles, so that Ctrl-C works.
 
-    moderngl never lets go of the GIL and ctypes does, so moderngl is given callbacks that call the
-    driver through ctypes. They run no Python code, in which a KeyboardInterrupt would be lost.
+    moderngl never releases the GIL and ctypes does, so moderngl gets callbacks that call the driver
+    through ctypes. They run no Python code, in which a KeyboardInterrupt would be lost.
     """
 
     def __init__(self, loader: Any) -> None:
         self._loader, self._lookup = loader, lookup_of(loader)
-        self._callbacks = {
-            name: _TAKING_A_NAME(_TAKING_A_NAME(self._lookup(name))) for name in _SLOW
-        }
+        self._callbacks = {name: _TAKES_UINT(_TAKES_UINT(self._lookup(name))) for name in _SLOW}
 
     def load_opengl_function(self, name: str) -> int:
         if name in self._callbacks:

@@ -1,7 +1,7 @@
-"""Allocation that fails aloud, and reuse of what was allocated before.
+"""Checked allocation of textures and buffers, and their reuse.
 
-Fresh memory costs more than a pass over it, so what an `Arena` gives up goes to its device's
-`Pool` for the next one. Nothing is cleared: a pass must write all that a later one reads.
+Fresh memory costs more than a pass over it, so an `Arena` releases into its device's `Pool`.
+Nothing is cleared: a pass must write all that a later one reads.
 """
 
 import math
@@ -15,12 +15,12 @@ import numpy as np
 from mcubes_gpu.core import Array, TooLargeError, byte_size
 from mcubes_gpu.gl.context import ARRAY_WIDTH
 from mcubes_gpu.gl.errors import Errors
-from mcubes_gpu.gl.slabs import Submitter
+from mcubes_gpu.gl.slabs import Submitter, Triple
 from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE
 
 _SPARE_OBJECTS = 128
 _SMALL_VOLUME_BYTES = 2 << 20
-_MAX_EXCESS = 4  # of a spare volume's bytes over those that are asked for
+_MAX_EXCESS = 4  # the most that a reused volume may hold, as a multiple of the request
 
 T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
 Texture = TypeVar("Texture", moderngl.Texture, moderngl.Texture3D)
@@ -30,7 +30,7 @@ class _Allocation(NamedTuple):
     kind: Hashable
     size: int
     resource: Any
-    failures: int  # the device's, when it was made: after another it may have no memory behind it
+    failures: int  # `Errors.failures` when it was made; a later failure invalidates it
 
 
 class Pool:
@@ -47,19 +47,19 @@ class Pool:
             self.release()
         for index, spare in enumerate(self._spare):
             if spare.kind == kind:
-                return self._removed(index)
+                return self._pop(index)
         self._errors.check()
         resource = create()
         if self._errors.flags():  # the only sign that an allocation failed
             resource.release()
             if not self._spare:
                 raise _too_large(size)
-            self.release()  # which may make room
+            self.release()  # this may make room
             return self.take(kind, size, create)
         return _Allocation(kind, size, resource, failures)
 
-    def volumes(self) -> list[tuple[int, int, int]]:
-        """The sizes of the spare volumes that hold four uints a texel."""
+    def volumes(self) -> list[Triple]:
+        """List the sizes of the spare volumes of four uints a texel."""
         spares = (spare.resource for spare in self._spare)
         volumes = (one for one in spares if isinstance(one, moderngl.Texture3D))
         return [one.size for one in volumes if (one.components, one.dtype) == (4, "u4")]
@@ -71,19 +71,21 @@ class Pool:
         self._spare.append(allocation)
         self._bytes += allocation.size
         while len(self._spare) > _SPARE_OBJECTS or self._bytes > self._capacity:
-            self._removed(0).resource.release()
+            self._pop(0).resource.release()
 
     def release(self) -> None:
         while self._spare:
-            self._removed(-1).resource.release()
+            self._pop(-1).resource.release()
 
-    def _removed(self, index: int) -> _Allocation:
+    def _pop(self, index: int) -> _Allocation:
         self._bytes -= self._spare[index].size
         return self._spare.pop(index)
 
 
 class Releasable:
-    """Holds GPU memory until `release`, or the end of a `with` block."""
+    """An object that holds GPU memory until `release`, or the end of a `with` block."""
+
+    __slots__ = ()
 
     def release(self) -> None:
         raise NotImplementedError
@@ -96,44 +98,42 @@ class Releasable:
 
 
 class Arena(Releasable):
-    """Allocations that are given up together."""
+    """Allocations that are released together."""
 
     def __init__(self, pool: Pool, submitter: Submitter) -> None:
         self._pool, self._submitter = pool, submitter
         self._held: list[_Allocation] = []
-        self._parts: list[Arena] = []
+        self._children: list[Arena] = []
 
     @property
     def size(self) -> int:
-        """Bytes held."""
-        return sum(one.size for one in self._held) + sum(part.size for part in self._parts)
+        """The size in bytes."""
+        return sum(one.size for one in self._held) + sum(child.size for child in self._children)
 
     def part(self) -> "Arena":
-        """One that is given up with this, and may be sooner."""
-        self._parts.append(Arena(self._pool, self._submitter))
-        return self._parts[-1]
+        """Return a child arena, which is released with this one at the latest."""
+        self._children.append(Arena(self._pool, self._submitter))
+        return self._children[-1]
 
-    def volume(
-        self, texels: tuple[int, int, int], components: int = 4, dtype: str = "u4"
-    ) -> moderngl.Texture3D:
+    def volume(self, texels: Triple, components: int = 4, dtype: str = "u4") -> moderngl.Texture3D:
         return self._take(
             (texels, components, dtype),
             4 * components * math.prod(texels),
-            lambda: _unfiltered(self._pool.ctx.texture3d(texels, components, dtype=dtype)),
+            lambda: _nearest(self._pool.ctx.texture3d(texels, components, dtype=dtype)),
         )
 
-    def volume_with_room(self, texels: tuple[int, int, int], slack: int) -> moderngl.Texture3D:
-        """A spare volume that has at least these texels, or a new one with `slack` more a side."""
+    def volume_with_room(self, texels: Triple, slack: int) -> moderngl.Texture3D:
+        """Reuse a volume of at least `texels`, or allocate one with `slack` more on each side."""
         x, y, z = (side + slack if side + slack <= MAX_TEXTURE_SIDE else side for side in texels)
         most = _MAX_EXCESS * x * y * z
-        roomy = (size for size in self._pool.volumes() if all(map(operator.ge, size, texels)))
+        fitting = (size for size in self._pool.volumes() if all(map(operator.ge, size, texels)))
         if 16 * x * y * z > _SMALL_VOLUME_BYTES:  # llvmpipe is slow to read rows with wide gaps
-            roomy = (size for size in roomy if 4 * size[0] <= 5 * x)
-        best = min(roomy, key=math.prod, default=(x, y, z))
+            fitting = (size for size in fitting if 4 * size[0] <= 5 * x)
+        best = min(fitting, key=math.prod, default=(x, y, z))
         return self.volume(best if math.prod(best) <= most else (x, y, z))
 
     def array(self, length: int, components: int = 1, dtype: str = "u4") -> moderngl.Texture:
-        """A 1D array, wrapped into the rows of a 2D texture.
+        """Allocate an array: 1D data that is wrapped into the rows of a 2D texture.
 
         Unlike a storage buffer, a texture can be read by any vertex shader, and has room for more.
         """
@@ -141,11 +141,11 @@ class Arena(Releasable):
         return self._take(
             (size, components, dtype),
             4 * components * math.prod(size),
-            lambda: _unfiltered(self._pool.ctx.texture(size, components, dtype=dtype)),
+            lambda: _nearest(self._pool.ctx.texture(size, components, dtype=dtype)),
         )
 
     def array_of(self, rows: Array) -> moderngl.Texture:
-        """An array that holds `rows`, whose last axis is the components, of uint32 or float32."""
+        """Upload uint32 or float32 `rows` as an array. Their last axis is the components."""
         *lengths, components = rows.shape
         return self.array_of_bytes(
             rows, math.prod(lengths), components, dtype=f"{rows.dtype.kind}4"
@@ -154,7 +154,7 @@ class Arena(Releasable):
     def array_of_bytes(
         self, data: Array, length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
     ) -> moderngl.Texture:
-        """An array that holds the bytes of `data`, and then `fill` to its end."""
+        """Upload the bytes of `data` as an array, padding its last row with the byte `fill`."""
         texture = self.array(length, components, dtype)
         width, flat = texture.width, np.ascontiguousarray(data).reshape(-1).view(np.uint8)
         whole_rows, rest = divmod(len(flat), 4 * components * width)
@@ -168,7 +168,7 @@ class Arena(Releasable):
         return texture
 
     def buffer(self, size: int) -> moderngl.Buffer:
-        """A buffer of at least `size` bytes."""
+        """Allocate a buffer of at least `size` bytes."""
         step = max(64, _power_of_two(size) // 8)
         size = max(1, -(-size // step)) * step
         if size >= 2**31:  # moderngl keeps some sizes in an int
@@ -176,8 +176,8 @@ class Arena(Releasable):
         return self._take(size, size, lambda: self._pool.ctx.buffer(reserve=size, dynamic=True))
 
     def release(self) -> None:
-        for part in self._parts:
-            part.release()
+        for child in self._children:
+            child.release()
         while self._held:
             self._pool.give(self._held.pop())
 
@@ -195,6 +195,6 @@ def _too_large(size: int) -> TooLargeError:
     return TooLargeError(f"The device cannot hold {byte_size(size)} at once. Use a smaller grid.")
 
 
-def _unfiltered(texture: Texture) -> Texture:
+def _nearest(texture: Texture) -> Texture:
     texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
     return texture

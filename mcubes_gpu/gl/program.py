@@ -1,4 +1,4 @@
-"""Linked programs, whose inputs are given by name."""
+"""Programs, whose inputs are given by name."""
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -24,14 +24,14 @@ T = TypeVar("T")
 
 # Textures, images and storage blocks are bound from the top down, away from a caller's own.
 SCRATCH_UNIT = 79  # the last texture unit that every device has
-_SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3, 0x8DCB)  # 2D and 3D, of floats, uints and ints
+_SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3, 0x8DCB)  # 2D and 3D: float, uint and int
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _MAX_PROGRAMS = 128
 
 
 class Program:
-    """A compute shader, or the stages of a draw call."""
+    """A linked compute shader, or the linked stages of a draw call."""
 
     def __init__(
         self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], varyings: Sequence[str]
@@ -40,16 +40,14 @@ class Program:
         self.linked = _link(ctx, stages, varyings)
         self.name: int = self.linked.glo
         members = self._own_members()
-        # Each gets a unit of its own now. Left on unit 0, two kinds of sampler are an error.
+        # Give each sampler its own unit now: two types of sampler on unit 0 are an error.
         kinds = {name: getattr(member, "gl_type", 0) for name, member in members.items()}
         samplers = [name for name, kind in kinds.items() if kind in _SAMPLER_TYPES]
         images = [name for name, kind in kinds.items() if kind in _IMAGE_TYPES]
         blocks = [name for name in members if isinstance(members[name], moderngl.StorageBlock)]
-        self.samplers = _from_the_top(samplers, lambda: SCRATCH_UNIT)
-        self.images = _from_the_top(images, lambda: gl.integers(raw.MAX_IMAGE_UNITS)[0])
-        self.blocks = _from_the_top(
-            blocks, lambda: ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"]
-        )
+        self.samplers = _top_down(samplers, lambda: SCRATCH_UNIT)
+        self.images = _top_down(images, lambda: gl.integers(raw.MAX_IMAGE_UNITS)[0])
+        self.blocks = _top_down(blocks, lambda: ctx.info["GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS"])
         for name, unit in (self.samplers | self.images).items():
             set_unit(members[name], unit)
         for name, binding in self.blocks.items():
@@ -64,18 +62,18 @@ class Program:
         self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 
     def bind(self, inputs: Inputs) -> None:
-        """Set uniforms, and attach textures and buffers, passing over those that go unused."""
+        """Set uniforms, and attach textures and buffers. Unused inputs are ignored."""
         Binding(self.slots, inputs).apply()
 
     @property
     def no_attributes(self) -> moderngl.VertexArray:
         """A vertex array for a shader that works from gl_VertexID alone."""
-        return self.always_reading()
+        return self.cached_array()
 
-    def always_reading(
+    def cached_array(
         self, *content: tuple[moderngl.Buffer, *tuple[str, ...]]
     ) -> moderngl.VertexArray:
-        """A vertex array that is kept, for buffers that last as long as the program."""
+        """Return a vertex array for buffers that last as long as the program."""
         if content not in self._arrays:
             self._arrays[content] = self._ctx.vertex_array(self.linked, list(content))
         return self._arrays[content]
@@ -84,7 +82,7 @@ class Program:
     def reading(
         self, content: Sequence[Any], indices: moderngl.Buffer | None = None, index_size: int = 4
     ) -> Iterator[moderngl.VertexArray]:
-        """A vertex array for one use. Attributes that the program has no use for are skipped."""
+        """Yield a temporary vertex array. Attributes that the program lacks are skipped."""
         array = self._ctx.vertex_array(self.linked, content, indices, index_size, skip_errors=True)
         try:
             yield array
@@ -101,21 +99,21 @@ class Program:
 
 
 class Programs:
-    """A context's programs. The least recently used are released, so ask again at each use."""
+    """A cache of programs. It releases the least recently used, so ask again at each use."""
 
     def __init__(self, ctx: moderngl.Context, gl: Raw) -> None:
         self._ctx, self._gl = ctx, gl
-        self._kept: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
         self.compiled = 0
-        self.released = 0  # a program that was asked for is still good while this count stays
+        self.released = 0  # programs from `get` stay valid until this count changes
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gives must have a `release`."""
-        program: T = self._kept.pop(key) if key in self._kept else make()
-        self._kept[key] = program
-        if len(self._kept) > _MAX_PROGRAMS:
+        """Return the cached object, or else `make()`, whose result needs a `release` method."""
+        program: T = self._cache.pop(key) if key in self._cache else make()
+        self._cache[key] = program
+        if len(self._cache) > _MAX_PROGRAMS:
             self.released += 1
-            self._kept.pop(next(iter(self._kept))).release()
+            self._cache.pop(next(iter(self._cache))).release()
         return program
 
     def link(self, stages: Mapping[str, Code], varyings: Sequence[str] = ()) -> Program:
@@ -123,13 +121,13 @@ class Programs:
         return Program(self._ctx, self._gl, stages, varyings)
 
     def release(self) -> None:
-        self.released += len(self._kept)
-        while self._kept:
-            self._kept.popitem()[1].release()
+        self.released += len(self._cache)
+        while self._cache:
+            self._cache.popitem()[1].release()
 
 
 def set_unit(uniform: Any, unit: int) -> None:
-    """moderngl passes over most kinds of image and sampler, unless it takes them for ints."""
+    """Set a sampler's or image's unit as an int, since moderngl ignores most of their types."""
     uniform.gl_type = raw.INT
     uniform.value = unit
 
@@ -146,5 +144,5 @@ def _link(ctx: moderngl.Context, stages: Mapping[str, Code], varyings: Sequence[
         raise InputError(next(failed, next(iter(stages.values()))).explain(log)) from None
 
 
-def _from_the_top(names: Sequence[str], end: Callable[[], int]) -> dict[str, int]:
+def _top_down(names: Sequence[str], end: Callable[[], int]) -> dict[str, int]:
     return {name: end() - number for number, name in enumerate(names, start=1)}

@@ -9,15 +9,14 @@ from mcubes_gpu.gl.memory import Arena
 from mcubes_gpu.gl.passes.definition import Pass
 from mcubes_gpu.gl.program import set_unit
 
-UNIT = 15  # the last texture unit that every stage has, and so the least likely to be in use
+UNIT = 15  # the last unit that every stage has, so the least likely to be in use
 
 
 class Published:
-    """Shaders declare it with shaders/gl/published.glsl.
+    """An array on a fixed texture unit, which shaders declare with shaders/gl/published.glsl.
 
-    Before GLSL 4.20 they cannot name a unit, and read unit 0. There they get a copy as a buffer
-    texture, which displaces none of the 2D or 3D textures on that unit, and which no sampler
-    object affects.
+    Before GLSL 4.20 a shader cannot name a unit, and reads unit 0. There it gets a copy as a buffer
+    texture, which displaces no 2D or 3D texture and is affected by no sampler object.
     """
 
     def __init__(self, device: Device, arena: Arena, array: moderngl.Texture) -> None:
@@ -31,16 +30,16 @@ class Published:
         self.defines = {"HP_UNIT": UNIT, "HP_AS_BUFFER": int(self._copy is not None)}
 
     def update(self) -> None:
-        """Call when the array has changed."""
+        """Refresh the copy after the array has changed."""
         if self._copy is not None:
             array, outputs = self._array, {"texel": self._copy}
             length = array.width * array.height
             self._device.run(Pass("gl/copy.pass.glsl"), length, {"array": array}, outputs)
 
     def bind(self, uniform: object = None) -> None:
-        """Given a program's `uniform`, also keep that off unit 0, which the program may use."""
+        """Bind the array. Point `uniform`, if given, away from unit 0, which may be in use."""
         gl = self._device.gl
-        with state.holding(gl, {state.ACTIVE_TEXTURE: None}):
+        with state.scoped(gl, {state.ACTIVE_TEXTURE: None}):
             if self._copy is None:
                 self._array.use(UNIT)
                 gl.BindSampler(UNIT, 0)

@@ -14,8 +14,8 @@ DRAW_INDIRECT_BUFFER, DISPATCH_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F
 TEXTURE0, TEXTURE_2D, TEXTURE_3D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x806F, 0x8C2A
 _TEXTURE_SIDES = (0x1000, 0x1001, 0x8071)
 INT, R32UI, RGBA32UI = 0x1404, 0x8236, 0x8D70
-UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # by their bytes
-INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # by their components
+UNSIGNED = {1: 0x1401, 2: 0x1403, 4: 0x1405}  # types, by size in bytes
+INTEGER_FORMATS = {1: 0x8D94, 2: 0x8228, 4: 0x8D99}  # formats, by number of components
 MAX_IMAGE_UNITS, MAX_TEXTURE_BUFFER_SIZE = 0x8F38, 0x8C2B
 MAX_COMPUTE_WORK_GROUP_COUNT, MAX_SHADER_STORAGE_BLOCK_SIZE = 0x91BE, 0x90DE
 
@@ -75,46 +75,47 @@ _TYPES = {"i": ctypes.c_int, "p": ctypes.c_void_p}
 
 
 class Raw:
-    """`Raw(ctx).Flush()` is glFlush, found by the loader that moderngl itself used.
+    """OpenGL functions from moderngl's own loader: `Raw(ctx).Flush()` calls glFlush.
 
-    These calls let other threads run, which moderngl's do not.
+    These calls release the GIL, which moderngl's do not.
     """
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._load = lookup_of(ctx.mglo._context)
-        self._answer = (ctypes.c_int * 4)()
+        self._result = (ctypes.c_int * 4)()
 
     def __getattr__(self, name: str) -> Any:
         result = ctypes.c_bool if name == "IsEnabled" else None
         prototype = PROTOTYPE(result, *(_TYPES[kind] for kind in _ARGUMENTS[name]))
-        function = vars(self)[name] = prototype(self._load(f"gl{name}"))
+        function = prototype(self._load(f"gl{name}"))
+        setattr(self, name, function)  # cached
         return function
 
     def integers(self, name: int, count: int = 1) -> list[int]:
-        self.GetIntegerv(name, self._answer)
-        return self._answer[:count]
+        self.GetIntegerv(name, self._result)
+        return self._result[:count]
 
     def indexed(self, name: int, index: int) -> int:
-        self.GetIntegeri_v(name, index, self._answer)
-        return int(self._answer[0])
+        self.GetIntegeri_v(name, index, self._result)
+        return int(self._result[0])
 
     def long_integer(self, name: int) -> int:
-        self.GetInteger64v(name, ctypes.byref(answer := ctypes.c_int64()))
-        return answer.value
+        self.GetInteger64v(name, ctypes.byref(result := ctypes.c_int64()))
+        return result.value
 
     def volume_size(self) -> tuple[int, ...]:
-        """Of the 3D texture on the active unit."""
+        """Return the size of the 3D texture on the active unit."""
 
         def side(name: int) -> int:
-            self.GetTexLevelParameteriv(TEXTURE_3D, 0, name, self._answer)
-            return int(self._answer[0])
+            self.GetTexLevelParameteriv(TEXTURE_3D, 0, name, self._result)
+            return int(self._result[0])
 
         return tuple(map(side, _TEXTURE_SIDES))
 
     def generate(self, kind: str) -> int:
-        """The name of a new object, of "Textures", "Framebuffers" or "Queries"."""
-        getattr(self, f"Gen{kind}")(1, self._answer)
-        return int(self._answer[0])
+        """Create an object and return its name. `kind` is Textures, Framebuffers or Queries."""
+        getattr(self, f"Gen{kind}")(1, self._result)
+        return int(self._result[0])
 
     def delete(self, kind: str, name: int) -> None:
         getattr(self, f"Delete{kind}")(1, ctypes.byref(ctypes.c_int(name)))

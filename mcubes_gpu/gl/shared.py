@@ -1,7 +1,7 @@
 """The library's own context, for callers who bring none.
 
-It is opened on first use, on a thread that does all its work. That makes calls from several
-threads take turns, and leaves alone whatever context a caller has current.
+The context opens on first use, on a thread that does all its work. So calls from several threads
+take turns, and a caller's current context is left alone.
 """
 
 import atexit
@@ -29,11 +29,11 @@ class SharedDevice(Device):
         self._worker = worker
         self._process, self._thread = os.getpid(), threading.get_ident()
         self._deferred: list[Callable[[], object]] = []
-        self._unseen = self.ctx.simple_framebuffer((1, 1))
+        self._framebuffer = self.ctx.simple_framebuffer((1, 1))
         self.unbind()
 
     def unbind(self) -> None:
-        self._unseen.use()
+        self._framebuffer.use()
 
     def on_thread(self, work: Callable[[], T]) -> T:
         if os.getpid() != self._process:
@@ -51,7 +51,7 @@ class SharedDevice(Device):
             cancelled.set()  # after Ctrl-C, the work ends at its next slab
 
     def defer(self, work: Callable[[], object]) -> None:
-        """Do `work` before the next call. This takes no lock, so a finalizer may use it."""
+        """Run `work` before the next call. This takes no lock, so a finalizer may use it."""
         self._deferred.append(work)
 
     def _job(self, work: Callable[[], T], cancelled: threading.Event) -> T:
@@ -67,7 +67,7 @@ _device: SharedDevice | None = None
 
 
 def shared_device(gpu: int | None = None) -> SharedDevice:
-    """`gpu` counts only on the first call."""
+    """Return the shared device, which the first call opens on its `gpu`."""
     global _device
     with _lock:
         if _device is None:

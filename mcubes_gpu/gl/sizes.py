@@ -1,8 +1,8 @@
 """How much work and memory a device is given at once.
 
-A software renderer is quickest when each step fits a CPU's cache. A GPU is quickest when it is
-asked seldom, so its sizes are as large as its limits and its memory allow. No size changes a
-surface, though bricks change the order of its vertices and faces.
+A software renderer is quickest when each step fits a CPU's cache. A GPU is quickest with few calls,
+so its sizes are as large as its limits and memory allow. No size changes a surface, though bricks
+change the order of its vertices and faces.
 """
 
 from dataclasses import dataclass, replace
@@ -12,43 +12,42 @@ from mcubes_gpu.gl.context import Capabilities
 from mcubes_gpu.gl.raw import Raw
 
 GROUP_SIZE = 256  # invocations in a compute shader's work group
-SUBMISSION = 1 << 24  # invocations or triangles at a time, to keep a driver's watchdog quiet
+SUBMISSION = 1 << 24  # the most invocations or triangles at once, for a driver's watchdog
 
 _MB = 1 << 20
 _MIN_MEMORY = 64 * _MB
-_MAX_TRANSFER = 120 * _MB  # within the storage blocks of most GPUs, and short enough for Ctrl-C
-_HOST_SHARE = 4  # a GPU whose driver names no figure is taken to have a quarter of the host's
+_MAX_TRANSFER = 120 * _MB  # an upload fits most GPUs' storage blocks, and is short for Ctrl-C
+_HOST_SHARE = 4  # a GPU that reports no free memory is assumed to have a quarter of the host's
 _FREE_KILOBYTES = {"GL_NVX_gpu_memory_info": 0x9049, "GL_ATI_meminfo": 0x87FC}
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """The defaults are those of a software renderer."""
+    """The defaults suit a software renderer."""
 
     slab: int = 1 << 19  # invocations in one dispatch
-    # The most where a user's code has loops, whose cost may leap with a place or a parameter.
+    # A slab is capped at this if a user's code has loops, whose cost can jump with any input.
     looping_slab: int = 1 << 20
-    slab_bytes: int = 16 * _MB  # of one output that a dispatch writes to a buffer
-    inline_invocations: int = 0  # the most in a pass that `Device.small_job` runs inline
+    slab_bytes: int = 16 * _MB  # one buffer output of one dispatch
+    inline_invocations: int = 0  # the longest pass that `Device.small_job` runs inline
     range: int = 1 << 19  # vertices, faces or other rows that are made and read back at once
-    upload_bytes: int = 8 * _MB  # of samples that are uploaded at once
-    repacks: bool = False  # whether a pass pads and transposes them, and not NumPy
-    top_tiers: int = 5  # of a pyramid, which one pass builds by a long loop
-    draw_triangles: int = SUBMISSION  # in one draw command
-    draw_cells: int = 1 << 22  # in one draw of the geometry shader
-    # These first commands are short and are submitted one by one, so that a software renderer
-    # rasterises one while it shades the next.
+    upload_bytes: int = 8 * _MB  # samples uploaded at once
+    repacks: bool = False  # a pass pads and transposes samples, in place of NumPy
+    top_tiers: int = 5  # pyramid tiers that are built together, by one pass with a long loop
+    draw_triangles: int = SUBMISSION  # triangles in one draw command
+    draw_cells: int = 1 << 22  # cells in one draw of the geometry shader
+    # This many draw commands come first, are short and are submitted one by one, so that a software
+    # renderer rasterises one while it shades the next.
     short_draws: int = 32
-    whole_bytes: int = 200 * _MB  # of samples: a larger source is meshed in bricks
-    brick_bytes: int | None = None  # None keeps to the blocks in which the source is read
-    spare_bytes: int = 256 * _MB  # of textures and buffers that are kept for reuse
+    whole_bytes: int = 200 * _MB  # a larger source is meshed in bricks
+    brick_bytes: int | None = None  # None uses the blocks in which the source is read
+    spare_bytes: int = 256 * _MB  # textures and buffers kept for reuse
 
 
 CACHE_SIZES = Sizes()
 
 
 def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
-    """The sizes for the device whose context is current."""
     sizes = CACHE_SIZES if capabilities.software else gpu_sizes(free_memory(capabilities, gl))
     if not capabilities.has_compute:
         # On OpenGL 4.1 every output goes through a small staging buffer, a slab at a time. Large
@@ -72,7 +71,7 @@ def sizes_for(capabilities: Capabilities, gl: Raw) -> Sizes:
 
 
 def gpu_sizes(memory: int) -> Sizes:
-    """The sizes for a GPU with that many bytes free, before its limits are applied."""
+    """Return the sizes for a GPU with `memory` bytes free, before its limits are applied."""
     memory = max(memory, _MIN_MEMORY)
     # Beside its samples, a brick needs room for its pyramids, its mesh and the spare memory.
     brick_bytes, transfer_bytes = min(memory // 3, 1024 * _MB), min(memory // 32, _MAX_TRANSFER)
@@ -92,7 +91,7 @@ def gpu_sizes(memory: int) -> Sizes:
 
 
 def free_memory(capabilities: Capabilities, gl: Raw) -> int:
-    """The bytes that a GPU can give us. If that proves too many, bricks are halved."""
+    """Estimate the GPU's free bytes. If the estimate proves too high, bricks are halved."""
     for extension, name in _FREE_KILOBYTES.items():
         if extension in capabilities.extensions and (kilobytes := gl.integers(name)[0]) > 0:
             return 1024 * kilobytes

@@ -1,4 +1,4 @@
-"""Submitting long work a slab at a time.
+"""Submitting long work in parts, called slabs.
 
 Windows resets a GPU that spends two seconds on one submission, and nothing can interrupt one.
 """
@@ -16,12 +16,12 @@ Triple = tuple[int, int, int]
 
 _MIN_SLAB = 1 << 10  # invocations
 _SLAB_SECONDS = 0.05
-FRAME_SLABS = 8  # that a frame submits together
-_MAX_GROWTH = 8  # a field may be cheap at its border, and dear in the middle
+FRAME_SLABS = 8  # slabs that a frame submits together
+_MAX_GROWTH = 8  # a field may be cheap at its border and costly inside
 
 
 class Slab(NamedTuple):
-    """A box of invocations that are numbered in a run from `first`, x fastest."""
+    """A box of invocations, numbered consecutively from `first` with x fastest."""
 
     size: Triple
     corner: Triple = (0, 0, 0)
@@ -32,7 +32,7 @@ class Slab(NamedTuple):
         return self.size[0] * self.size[1] * self.size[2]
 
     def part(self, first: int, limit: int) -> "Slab":
-        """As many whole slices from `first` as `limit` allows, or else rows, or else what fits."""
+        """Cut up to `limit` invocations from `first`: whole slices, else rows, else part of one."""
         if first == 0 and limit >= self.length:
             return self
         width, height, depth = self.size
@@ -49,7 +49,7 @@ class Slab(NamedTuple):
 
 @dataclass
 class Pace:
-    """How many calls of a user's code make a slab. It may do anything, so that is measured."""
+    """The number of calls to a user's code in one slab, which is found by timing the code."""
 
     calls: int = 1 << 14
 
@@ -58,26 +58,26 @@ class Pace:
 
 
 class Submitter:
-    """Where it may wait for a submission it does, so that the queue is short when Ctrl-C comes."""
+    """The queue of GPU work. Outside a frame each submission waits, so Ctrl-C finds it short."""
 
     def __init__(self, gl: Raw) -> None:
         self._gl = gl
-        self.may_wait = False  # as a frame may not
+        self.may_wait = False  # false in a frame
         self.cancelled = threading.Event()
 
     def slabs(self, whole: Slab, limit: int, together: int = 1) -> Iterator[Slab]:
-        """Cut `whole` up, and submit what is issued for each so many slabs."""
+        """Cut `whole` into slabs of up to `limit`, and submit them `together` at a time."""
         for number, slab in enumerate(self._cut(whole, lambda: limit)):
             if number and number % together == 0:
                 self.submit()
             yield slab
 
     def ranges(self, total: int, limit: int) -> Iterator[tuple[int, int]]:
-        """The same for a count, as (first, count)."""
+        """Yield (first, count) for each slab of `total` items, and submit between slabs."""
         return ((slab.first, slab.length) for slab in self.slabs(Slab((total, 1, 1)), limit))
 
     def paced(self, whole: Slab, limit: int, pace: Pace, calls_each: int) -> Iterator[Slab]:
-        """Slabs that are short in time too. Each wait corrects `pace`, and frames go by that."""
+        """Yield slabs that are short in time too. Each wait updates `pace`, which frames reuse."""
         begun, queued = time.perf_counter(), 0
         for slab in self._cut(whole, lambda: pace.slab_length(limit, calls_each)):
             yield slab
@@ -91,9 +91,9 @@ class Submitter:
                 begun, queued = time.perf_counter(), 0
 
     def uploaded(self, was_idle: bool = False) -> None:
-        """Call after writing a texture, or zink may let the next pass overtake the write.
+        """Submit a texture upload, or zink may let the next pass overtake it.
 
-        It may also let the next write overtake an earlier pass, unless the GPU `was_idle`.
+        zink may also let the next upload overtake an earlier pass, unless the GPU `was_idle`.
         """
         if was_idle:
             self._gl.Flush()
@@ -112,7 +112,7 @@ class Submitter:
             done += slab.length
 
     def submit(self) -> None:
-        """Hand the GPU what has been issued, and outside a frame, wait until it is done."""
+        """Flush the issued commands, and outside a frame wait until they are done."""
         self.stop_if_cancelled()
         if self.may_wait:
             self._gl.Finish()

@@ -1,4 +1,4 @@
-"""Timer queries, which measure how long the GPU spends on some commands without making it wait."""
+"""Timer queries, which measure the GPU's time for some commands without stalling it."""
 
 import ctypes
 from collections.abc import Callable
@@ -9,14 +9,14 @@ _TIME_ELAPSED, _QUERY_RESULT = 0x88BF, 0x8866
 
 
 class Timers:
-    """These are not moderngl's queries, whose 32-bit answers overflow after four seconds."""
+    """A pool of 64-bit timer queries. moderngl's have 32 bits, and overflow after 4 seconds."""
 
     def __init__(self, gl: Raw) -> None:
         self._gl = gl
         self._spare: list[int] = []
 
     def time(self, work: Callable[[], object]) -> Callable[[], float]:
-        """Do `work`. Call the result once, later: it waits for the GPU, and gives milliseconds."""
+        """Run `work`. Return a function, to call once, that waits and gives its milliseconds."""
         gl = self._gl
         query = self._spare.pop() if self._spare else gl.generate("Queries")
         gl.BeginQuery(_TIME_ELAPSED, query)

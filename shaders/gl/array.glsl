@@ -1,7 +1,7 @@
 // Reading textures of uints, and long 1D arrays wrapped into the rows of 2D ones.
 //
-// Samplers work in every stage of every GPU. A software renderer reads images a third faster,
-// since it has no filtering to allow for, so there READ_THROUGH_IMAGES is 1.
+// Samplers work in every stage of every GPU. A software renderer reads images a third faster, since
+// they have no filtering, so there READ_THROUGH_IMAGES is 1.
 
 #if READ_THROUGH_IMAGES
 #define ARRAY(format) layout(format) readonly uniform uimage2D

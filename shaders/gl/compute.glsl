@@ -1,9 +1,9 @@
-// The frame of a pass that runs as a compute shader.
+// The main() of a pass that runs as a compute shader.
 //
-// Defines: MC_GROUP_SIZE. MC_TARGETS has an MC_TO_ line for each output, and MC_STORES an MC_STORE.
-// `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES and
-// MC_COUNT_PER, if given, are those of a Counted extent: to divide by a uniform would be slow.
-// MC_INLINE, if given, makes it a vertex shader that stores its outputs in the same way.
+// Defines: MC_GROUP_SIZE. MC_DESTINATIONS has an MC_TO_ macro for each output, and MC_STORES an
+// MC_STORE. `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES
+// and MC_COUNT_PER come from a Counted extent, as constants because dividing by a uniform is slow.
+// MC_INLINE makes this a vertex shader that stores its outputs in the same way.
 
 #ifdef MC_INLINE
 #define MC_INVOCATION uint(gl_VertexID)
@@ -53,7 +53,7 @@ uvec4 mc_texel(uvec4 value) { return value; }
     MC_FOR_EACH(name, count, \
         if (element != NOWHERE && !mc_spare) atomicAdd(mc_bins_of_##name[element], 1u))
 
-MC_TARGETS
+MC_DESTINATIONS
 
 #ifdef MC_COUNT_PER
 ARRAY(rg32ui) mc_counter;
@@ -68,8 +68,8 @@ void mc_put(ivec3 at, uvec4 texel) {
 #endif
 
 void main() {
-    // Spare invocations repeat the last one. Under an `if`, a software renderer would fetch every
-    // uniform once for each lane.
+    // Spare invocations repeat the last one. Skipping them by an `if` would make a software
+    // renderer fetch every uniform once for each lane.
     uint last = uint(mc_slab_size.x * mc_slab_size.y * mc_slab_size.z - 1);
 #ifdef MC_COUNT_PER
     last = min(last, (fetch(mc_counter, 0u).x * uint(MC_COUNT_TIMES) - 1u) / uint(MC_COUNT_PER) - mc_slab_first);

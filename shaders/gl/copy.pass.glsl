@@ -1,5 +1,3 @@
-// An array, as it is.
-
 #include "gl/pass.glsl"
 
 ARRAY(rgba32ui) array;

@@ -1,4 +1,4 @@
-// The frame of a pass that runs as a vertex shader. Transform feedback records its outputs.
+// The main() of a pass that runs as a vertex shader. Transform feedback records its outputs.
 
 #ifdef MC_RUN_AXIS
 OUTPUT uvec4 mc_texels[MC_RUN_LENGTH];

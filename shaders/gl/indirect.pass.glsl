@@ -1,11 +1,11 @@
-// The commands that run each slab of a pass whose extent only the GPU knows.
+// Writes the indirect commands for each slab of a pass whose extent only the GPU knows.
 
 #include "gl/pass.glsl"
 
 ARRAY(rg32ui) counter;
 uniform uint times, per, slab_length, group_size, points_each;
 
-OUTPUT uvec4 commands[3];  // as in Command, in gl/passes/bound.py
+OUTPUT uvec4 commands[3];  // see Command in gl/passes/bound.py
 
 void run(uint slab) {
     uint extent = (fetch(counter, 0u).x * times + per - 1u) / per;

@@ -2,10 +2,10 @@
 //
 //     OUTPUT type name;   or   OUTPUT type name[length];
 //
-// and defines run(uint index), or run(ivec3 place) if its extent is a box, which sets them. It may be
-// called twice for one index. main() is in compute.glsl or in feedback.glsl, whichever follows it.
+// and sets them in run(uint index), or in run(ivec3 place) if its extent is a box. run() may be
+// called twice for one index. main() is in compute.glsl or feedback.glsl, whichever is appended.
 //
-// A type is uint, uvec2 or uvec4, or for a buffer vec4. There may be four outputs, of 60 numbers in all.
+// A type is uint, uvec2, uvec4 or, for a buffer, vec4. The limit is 4 outputs and 60 numbers.
 
 // A user's code may follow, and may use these names for itself.
 #define run mc_run
@@ -16,7 +16,7 @@
 #include "gl/array.glsl"
 #include "gl/unflatten.glsl"
 
-#define NOWHERE 0xffffffffu  // for a scatter or a tally
+#define NOWHERE 0xffffffffu  // the index that a scatter or a tally ignores
 
 uniform uint mc_slab_first;
 uniform ivec3 mc_slab_corner, mc_slab_size;
@@ -31,7 +31,7 @@ ivec3 mc_place(uint in_slab) {
 #define MC_ARGUMENT(in_slab) mc_slab_first + in_slab
 #endif
 
-#ifdef MC_RUN_AXIS  // the output mc_texels is a run of a volume's texels. See Runs in gl/passes/definition.py.
+#ifdef MC_RUN_AXIS  // mc_texels is a run of a volume's texels; see Runs in passes/definition.py
 uniform int mc_run_length, mc_run_phase;
 void mc_put(ivec3 at, uvec4 texel);
 #endif

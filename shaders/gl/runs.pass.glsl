@@ -1,4 +1,4 @@
-// Puts runs of texels, which transform feedback recorded end to end, in their places in a volume.
+// Copies runs of texels, which transform feedback recorded end to end, into a volume.
 
 #include "gl/pass.glsl"
 

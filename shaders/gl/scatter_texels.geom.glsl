@@ -1,4 +1,4 @@
-// Sends each of those points to its slice, which a vertex shader cannot.
+// Sends each scattered point to its slice of the volume, which a vertex shader cannot do.
 
 layout(points) in;
 layout(points, max_vertices = 1) out;

@@ -1,4 +1,4 @@
-// A scatter into a volume with no image stores: each entry is a point on its texel.
+// Scatters into a volume without image stores, by drawing each entry as a point on its texel.
 
 uniform ivec2 viewport;
 

@@ -1,4 +1,4 @@
-// The counts of a tally that was taken by blending.
+// Converts a tally's blended sums to integers.
 
 #include "gl/pass.glsl"
 

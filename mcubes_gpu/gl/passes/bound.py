@@ -1,4 +1,4 @@
-"""A pass that is ready to run: compiled, bound to its inputs and outputs, and cut into slabs."""
+"""Running a compiled pass, a slab at a time."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -20,24 +20,24 @@ _COMMANDS_BYTES = 48
 
 
 class Command(NamedTuple):
-    """Where shaders/gl/indirect.pass.glsl has put a slab's three commands, in bytes."""
+    """The byte offsets of a slab's three commands, which shaders/gl/indirect.pass.glsl writes."""
 
     buffer: moderngl.Buffer
     dispatch: int
     draw: int
-    points: int  # that draws the entries of a scatter
+    points: int  # the command that draws a scatter's entries
 
 
-Slabs = Iterable[tuple[Slab, Command | None]]  # with a command, only its start may be run
+Slabs = Iterable[tuple[Slab, Command | None]]  # a slab with a command may run only in part
 
 
 class Declaration(NamedTuple):
-    """An `OUTPUT type name[length];`"""
+    """A shader's `OUTPUT type name[length];` declaration."""
 
     type: str
     is_array: bool
     elements: int
-    size: int  # of them all, in bytes
+    size: int  # the total bytes
 
     @classmethod
     def of(cls, kind: str, length: int | None) -> "Declaration":
@@ -60,7 +60,7 @@ class Compiled(NamedTuple):
 
 
 class BoundPass(ABC):
-    """A pass with its extent, its inputs and its outputs. It can run any number of times."""
+    """A pass with its extent, inputs and outputs, which can run any number of times."""
 
     def __init__(
         self,
@@ -75,13 +75,12 @@ class BoundPass(ABC):
         self._device, self._compiled, self._outputs = device, compiled, outputs
         self.binding = Binding(compiled.program.slots, inputs)
         self._commands: tuple[object, BoundPass] | None = None
-        self._only_slab: Slabs | None = None  # for the usual pass, which needs no cutting
+        self._only_slab: Slabs | None = None  # set for the usual pass, which needs no cutting
         if isinstance(extent, Slab) and extent.length <= compiled.max_slab and not code.appendix:
             self._only_slab = [(extent, None)]
         self._bind_outputs()
 
     def run(self) -> None:
-        """Whatever is issued afterwards sees the outputs."""
         if self._only_slab is not None:
             self._device.submitter.stop_if_cancelled()
             self._execute(self._only_slab)
@@ -97,7 +96,7 @@ class BoundPass(ABC):
         return submitter.paced(whole, limit, self._compiled.pace, self.code.calls)
 
     def _run_indirectly(self, counted: Counted) -> None:
-        """Issue every slab that there could be. The GPU writes their commands, mostly for none."""
+        """Issue every possible slab indirectly. The GPU writes the commands, most of them empty."""
         device, length = self._device, self._compiled.max_slab
         together = SUBMISSION // length
         if self.code.appendix is not None:
@@ -107,14 +106,14 @@ class BoundPass(ABC):
             buffer = arena.buffer(_COMMANDS_BYTES * count)
             key = (buffer, length, device.programs.released)
             if self._commands is None or self._commands[0] != key:
-                self._commands = key, self._writer_of_commands(counted, length, buffer)
+                self._commands = key, self._command_pass(counted, length, buffer)
             self._commands[1].run()
             starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
             commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
             slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
             self._execute(zip(slabs, commands, strict=True))
 
-    def _writer_of_commands(
+    def _command_pass(
         self, counted: Counted, slab_length: int, buffer: moderngl.Buffer
     ) -> "BoundPass":
         declared, outputs = self._compiled.declared, self._outputs
@@ -131,12 +130,12 @@ class BoundPass(ABC):
         return self._device.runner.bind(code, count, inputs, {"commands": buffer})
 
     def _bind_outputs(self) -> None:  # noqa: B027
-        """Add to `binding` whatever the outputs need that is the same for every slab."""
+        """Prepare whatever the outputs need that is the same for every slab."""
 
     @abstractmethod
     def _execute(self, slabs: Slabs) -> None: ...
 
 
 def slab_inputs(slab: Slab) -> dict[str, Any]:
-    """For shaders/gl/pass.glsl."""
+    """Return the slab's uniforms for shaders/gl/pass.glsl."""
     return {"mc_slab_first": slab.first, "mc_slab_corner": slab.corner, "mc_slab_size": slab.size}

@@ -29,7 +29,7 @@ from mcubes_gpu.gl.sizes import GROUP_SIZE
 from mcubes_gpu.gl.slabs import Slab
 
 _Launch = tuple[Binding, Callable[[], None]]  # a slab's own inputs, and the call that starts it
-_KEPT_SLABS = 64  # whose launches a pass keeps for its next run
+_KEPT_SLABS = 64  # slabs whose launches a pass caches for its next run
 _MACROS = {
     moderngl.Texture: "MC_TO_ARRAY",
     Offset: "MC_TO_ARRAY",
@@ -41,27 +41,28 @@ _MACROS = {
 }
 
 
-class _Dispatches(BoundPass):
+class _ComputePass(BoundPass):
     def _bind_outputs(self) -> None:
         outputs = self._outputs
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._tallies: list[Tally] = []
         self._launches: dict[Slab, _Launch] = {}
-        self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS  # it stores itself
-        targets: dict[str, Any] = {}
-        for name, target in outputs.items():
-            if isinstance(target, moderngl.Buffer):
-                self._buffers[name] = target
-            elif isinstance(target, Offset | moderngl.Texture):
-                targets[f"mc_to_{name}"], targets[f"mc_first_{name}"] = as_offset(target)
-            elif isinstance(target, Tally):
-                targets[f"mc_to_{name}"] = target.buffer
-                self._tallies.append(target)
+        # A pass with no outputs makes its own stores, of either kind.
+        self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS
+        inputs: dict[str, Any] = {}
+        for name, dest in outputs.items():
+            if isinstance(dest, moderngl.Buffer):
+                self._buffers[name] = dest
+            elif isinstance(dest, Offset | moderngl.Texture):
+                inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(dest)
+            elif isinstance(dest, Tally):
+                inputs[f"mc_to_{name}"] = dest.buffer
+                self._tallies.append(dest)
             else:
-                targets[f"mc_to_{name}"] = target[0] if isinstance(target, tuple) else target
-            is_buffer = isinstance(target, moderngl.Buffer | Tally)
+                inputs[f"mc_to_{name}"] = dest[0] if isinstance(dest, tuple) else dest
+            is_buffer = isinstance(dest, moderngl.Buffer | Tally)
             self._barrier_bits |= AFTER_BUFFERS if is_buffer else AFTER_TEXTURES
-        self.binding.update(targets)
+        self.binding.update(inputs)
 
     def _execute(self, slabs: Slabs) -> None:
         gl, barriers, program = self._device.gl, self._device.barriers, self._compiled.program
@@ -96,8 +97,8 @@ class _Dispatches(BoundPass):
 
 
 class ComputeRunner(Runner):
-    name, frame = "compute shaders", "gl/compute.glsl"
-    bound_pass = _Dispatches
+    name, main_file = "compute shaders", "gl/compute.glsl"
+    bound_pass = _ComputePass
     longest_run = 2**31
 
     def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
@@ -107,15 +108,15 @@ class ComputeRunner(Runner):
     def _stage(self, defines: Defines) -> str:
         return "vert" if "MC_INLINE" in defines else "comp"
 
-    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
-        targets = (
+    def _main_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
+        macros = (
             f"{_MACROS[type(outputs[name])]}({name}, {kind}, {count}, {element})"
             for name, (kind, is_array, count, _) in declared.items()
             for element in [f"{name}[i]" if is_array else name]
         )
         return {
             "OUTPUT": "",
-            "MC_TARGETS": " ".join(targets),
+            "MC_DESTINATIONS": " ".join(macros),
             "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
             "MC_GROUP_SIZE": _group_size(outputs),
         }
@@ -133,5 +134,5 @@ def _draw_points(gl: Raw, program: Program, count: int) -> None:
 
 
 def _group_size(outputs: Outputs) -> int:
-    """Runs are few and long, so smaller groups share them out better."""
+    """Return the work group size. Runs are few and long, so smaller groups balance better."""
     return 64 if RUNS in outputs else GROUP_SIZE

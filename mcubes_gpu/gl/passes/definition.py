@@ -1,7 +1,4 @@
-"""A pass: a function from an index to its outputs, and where those can go.
-
-shaders/gl/pass.glsl has its GLSL side.
-"""
+"""A pass is a function from an index to outputs. shaders/gl/pass.glsl has its GLSL side."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -14,32 +11,32 @@ RUNS = "mc_texels"  # the name of the output that takes `Runs`
 
 
 class Pass(NamedTuple):
-    file: str  # under shaders/
+    file: str  # a path under shaders/
     defines: Defines = {}
     appendix: Code | None = None  # a user's code, which the pass calls
-    calls: int = 1  # about how many times, in each invocation
-    has_loops: bool = False  # in that code
+    calls: int = 1  # roughly how often each invocation calls the appendix
+    has_loops: bool = False  # the appendix contains loops
 
 
 class Counted(NamedTuple):
     """An extent that only the GPU knows: `array`'s first element * times / per, rounded up.
 
-    Beyond that extent, an array or a buffer that takes the outputs is left holding anything.
+    Beyond that extent, the contents of an array or a buffer that takes outputs are undefined.
     """
 
     array: moderngl.Texture
-    most: int  # that the element can be
+    most: int  # an upper bound on the element
     times: int = 1
     per: int = 1
-    is_known: bool = False  # to be `most`, as it has been read back
+    is_known: bool = False  # the element has been read back, and equals `most`
 
     def grouped(self, size: int) -> "Counted":
-        """With one invocation for each so many."""
+        """Return the extent that has one invocation for each `size` of these."""
         return self._replace(per=self.per * size)
 
     @property
     def extent(self) -> int:
-        """The largest that it can be."""
+        """The largest possible extent."""
         return -(-self.most * self.times // self.per)
 
 
@@ -47,42 +44,42 @@ Extent = int | Counted | tuple[int, int, int]  # a number of indices, or a box o
 
 
 class Offset(NamedTuple):
-    """An array from its element `first` on."""
+    """An array, starting at its element `first`."""
 
     array: moderngl.Texture
     first: int
 
 
 class Scatter(NamedTuple):
-    """Each uvec4 of the output is an index into `array`, or NOWHERE, and the value to put there."""
+    """A destination for uvec4s, each an index into `array` (or NOWHERE) and then a value."""
 
     array: moderngl.Texture
 
 
 class Texels(NamedTuple):
-    """The output is two uvec4: a place in `volume`, and the texel to put there."""
+    """A destination for two uvec4s: a place in `volume`, and the texel to put there."""
 
     volume: moderngl.Texture3D
 
 
 class Tally(NamedTuple):
-    """The output is a bin's number, or NOWHERE. `buffer` gets each bin's count, up to 2^24."""
+    """A histogram of outputs, each a bin or NOWHERE. `buffer` gets the counts, up to 2^24."""
 
     buffer: moderngl.Buffer
     bins: int
 
 
 class Runs(NamedTuple):
-    """Invocation n along `axis` calls mc_put for the `length` texels from `n * length - phase`."""
+    """Runs of texels. Invocation n along `axis` calls mc_put from `n * length - phase` on."""
 
     volume: moderngl.Texture3D
     axis: int
-    length: int  # at most the device's `longest_run`
+    length: int  # texels in a run, at most the device's `longest_run`
     phase: int
 
 
 # An array or a buffer takes the outputs end to end. A volume takes one at each invocation's place.
-Target = (
+Destination = (
     moderngl.Texture
     | moderngl.Texture3D
     | moderngl.Buffer
@@ -92,8 +89,8 @@ Target = (
     | Tally
     | Runs
 )
-Outputs = Mapping[str, Target]
+Outputs = Mapping[str, Destination]
 
 
-def as_offset(target: moderngl.Texture | Offset) -> Offset:
-    return target if isinstance(target, Offset) else Offset(target, 0)
+def as_offset(dest: moderngl.Texture | Offset) -> Offset:
+    return dest if isinstance(dest, Offset) else Offset(dest, 0)

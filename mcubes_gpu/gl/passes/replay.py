@@ -1,7 +1,7 @@
 """Running the same passes again without binding them again.
 
-A GPU finishes most passes sooner than Python can look up their programs and inputs. So the stages
-of a frame record their passes once, and later frames only replay them.
+A GPU finishes most passes sooner than Python can look up their programs and inputs. So each stage
+of a frame records its passes once, and later frames replay them.
 """
 
 from collections.abc import Callable
@@ -12,15 +12,13 @@ from mcubes_gpu.gl.passes.bound import BoundPass
 
 
 class Replay:
-    """The passes that some work ran the last time."""
-
     def __init__(self, device: Device) -> None:
         self._device = device
         self._passes: list[BoundPass] = []
         self._recorded_for: object = None
 
     def run(self, key: object, work: Callable[[], object], changing: Inputs = {}) -> None:
-        """Call `work`, or replay its passes if `key` is what it was then.
+        """Call `work`, or replay its passes if `key` has not changed.
 
         `work` must do nothing but run passes. `key` must cover all that their extents, inputs and
         outputs depend on, except the inputs whose present values are in `changing`.

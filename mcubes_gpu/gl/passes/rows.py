@@ -15,7 +15,7 @@ _BATCH = 1 << 20  # rows whose inputs and outputs are on the device at once
 
 
 def uploaded(arena: Arena, arrays: Mapping[str, Array]) -> Inputs:
-    """A row of up to four 32-bit numbers is a texel, and a longer one is several."""
+    """Upload each array. A row of up to four 32-bit numbers is a texel, a longer one several."""
     widths = {name: min(4, rows[0].size) for name, rows in arrays.items()}
     return {
         name: arena.array_of_bytes(rows, rows.size // widths[name], widths[name])
@@ -30,15 +30,15 @@ def run_over_rows(
     rows: Mapping[str, Array],
     outputs: Mapping[str, DTypeLike],
 ) -> list[Array]:
-    """With an invocation for each. `outputs` are the dtypes of what one gives."""
+    """Run one invocation for each row. `outputs` maps each output to its dtype for one row."""
     count = len(next(iter(rows.values())))
-    results = {output: np.empty(count, dtype) for output, dtype in outputs.items()}
+    results = {name: np.empty(count, dtype) for name, dtype in outputs.items()}
     for first in range(0, count, _BATCH):
         batch = slice(first, min(first + _BATCH, count))
         with device.arena() as arena:
-            given = uploaded(arena, {array: its[batch] for array, its in rows.items()})
-            buffers = {output: arena.buffer(its[batch].nbytes) for output, its in results.items()}
+            given = uploaded(arena, {name: array[batch] for name, array in rows.items()})
+            buffers = {name: arena.buffer(array[batch].nbytes) for name, array in results.items()}
             device.run(code, batch.stop - first, {**inputs, **given}, buffers)
-            for output, buffer in buffers.items():
-                device.read(buffer, results[output][batch])
+            for name, buffer in buffers.items():
+                device.read(buffer, results[name][batch])
     return list(results.values())

@@ -1,8 +1,4 @@
-"""Compiling a pass and binding it.
-
-It runs as a compute shader where there is OpenGL 4.3, and as transform feedback on 4.1. What those
-share is here.
-"""
+"""Compiling and binding a pass, as far as both kinds of runner do it alike."""
 
 import re
 from abc import ABC, abstractmethod
@@ -18,15 +14,13 @@ from mcubes_gpu.gl.slabs import Pace, Slab
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
-_SLAB_STEP = 256  # a slab's place in a buffer must be aligned to as many bytes
+_ALIGNMENT = 256  # a slab's offset in a buffer must be a multiple of this many bytes
 _OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
 
 
 class Runner(ABC):
-    """Compiles and binds passes in the way that a device can run them."""
-
     name: ClassVar[str]
-    frame: ClassVar[str]  # the file with main()
+    main_file: ClassVar[str]
     longest_run: ClassVar[int]
     bound_pass: ClassVar[type[BoundPass]]
 
@@ -47,28 +41,28 @@ class Runner(ABC):
         if self._runs_inline(code, slab):
             defines["MC_INLINE"] = 1
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
-        compiled = self._device.programs.get(key, lambda: self._compiled(code, defines, outputs))
+        compiled = self._device.programs.get(key, lambda: self._compile(code, defines, outputs))
         return self.bound_pass(self._device, code, compiled, slab, inputs, outputs)
 
     def release(self) -> None:  # noqa: B027
-        """Free what this keeps on the device."""
+        """Free the runner's GPU memory."""
 
-    def _compiled(self, code: Pass, defines: Defines, outputs: Outputs) -> Compiled:
-        device, files = self._device, (code.file, self.frame)
+    def _compile(self, code: Pass, defines: Defines, outputs: Outputs) -> Compiled:
+        device, files = self._device, (code.file, self.main_file)
         text = "".join(Code.read(SHADERS / file).text for file in files)
         declared = {
             name: Declaration.of(kind, int(defines.get(length, length)) if length else None)
             for kind, name, length in _OUTPUT.findall(text)
             if name in outputs
         }
-        defines = {**device.defines, **defines, **self._frame_defines(declared, outputs)}
+        defines = {**device.defines, **defines, **self._main_defines(declared, outputs)}
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
         program = device.programs.link({self._stage(defines): source}, self._varyings(declared))
         max_slab = self._max_slab(declared, outputs)
         if code.has_loops:
             max_slab = min(max_slab, device.sizes.looping_slab)
-        steps = max(max_slab // _SLAB_STEP, 1)
-        return Compiled(program, declared, steps * _SLAB_STEP, "MC_INLINE" in defines, Pace())
+        steps = max(max_slab // _ALIGNMENT, 1)
+        return Compiled(program, declared, steps * _ALIGNMENT, "MC_INLINE" in defines, Pace())
 
     def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
         return False
@@ -83,15 +77,15 @@ class Runner(ABC):
         return []
 
     @abstractmethod
-    def _frame_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
+    def _main_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
 
     @abstractmethod
     def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
-        """The most invocations that the device's limits allow in one slab."""
+        """Return the most invocations that the device allows in a slab."""
 
 
 def _as_slab(extent: Extent | Slab) -> Slab | Counted:
-    """All the invocations, unless only the GPU knows how many there are."""
+    """Return one slab of all the invocations, unless only the GPU knows their number."""
     if isinstance(extent, int):
         return Slab((extent, 1, 1))
     if isinstance(extent, Counted):
