@@ -1,4 +1,4 @@
-"""Data-parallel building blocks. Nothing here knows of cubes.
+"""Data-parallel building blocks.
 
 All but `HistoPyramid` take and give NumPy arrays, and work in the library's own context.
 """

@@ -1,4 +1,4 @@
-"""What the blocks ask of the arrays that they are given."""
+"""Validation of the building blocks' input arrays."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ def real_array(name: str, given: ArrayLike, axes: Sequence[int] | None = None) -
 
 
 def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) -> Array:
-    """An array of integers from 0 up to, but not including, `end`."""
+    """Return `given` as integers, which must be at least 0 and below `end`."""
     array = real_array(name, given, axes)
     if array.dtype.kind == "f" and not (array == np.floor(array)).all():
         raise InputError(f"{name} must be whole numbers.")
@@ -35,7 +35,7 @@ def whole_numbers(name: str, given: ArrayLike, axes: Sequence[int], end: int) ->
     return array if array.dtype.kind in "iu" else array.astype(np.int64)
 
 
-def truths(mask: Array) -> NDArray[np.uint8]:
-    """A byte for each element, in C order: 1 where it is not zero."""
+def nonzero_bytes(mask: Array) -> NDArray[np.uint8]:
+    """Return a byte for each element, in C order: 1 if it is non-zero, else 0."""
     numbers = mask.view(np.uint8) if mask.dtype == bool else mask
     return np.not_equal(numbers, 0, order="C").view("u1")

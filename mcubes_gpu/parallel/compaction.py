@@ -5,22 +5,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Array, Indices, InputError, whole
 from mcubes_gpu.gl import Pass, shared_device
-from mcubes_gpu.parallel.checks import real_array, truths, whole_numbers
+from mcubes_gpu.parallel.checks import nonzero_bytes, real_array, whole_numbers
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
-_BUCKETS = 16  # built together; as in the digits of a radix sort, more take another round
+_BUCKETS = 16  # buckets built at once; more bins take a round for each digit, as in a radix sort
 _MAX_BINS = 1 << 24
 _IN_NO_BUCKET = 255
 
 
 def compact(mask: ArrayLike) -> Indices:
-    """The (M, ndim) indices of the non-zero elements of a 1D, 2D or 3D array, as `argwhere`."""
-    return _listed(truths(real_array("mask", mask, (1, 2, 3))), first=1, buckets=1)
+    """Return the (M, ndim) indices of a 1D, 2D or 3D array's non-zero elements, as `argwhere`."""
+    return _bucket(nonzero_bytes(real_array("mask", mask, (1, 2, 3))), first=1, buckets=1)
 
 
 def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
-    """`(source, rank)`: element i appears `counts[i]` times, ranked from 0."""
+    """Return `(source, rank)`, in which element i appears `counts[i]` times, ranked from 0."""
     array = real_array("counts", counts, (1,))
     if array.size and array.max().item() >= SATURATED:
         raise InputError(f"A count of {array.max():,} takes the total beyond 32 bits.")
@@ -39,28 +39,28 @@ def expand(counts: ArrayLike) -> tuple[Indices, Indices]:
 
 
 def bins(labels: ArrayLike, count: int) -> list[Indices]:
-    """For each n below `count`, what `compact(labels == n)` gives. Every label must be one."""
+    """Return `compact(labels == n)` for each n below `count`. Every label must be such an n."""
     count = whole("count", count, _MAX_BINS)
     array = whole_numbers("labels", labels, (1, 2, 3), count)
     if count <= _BUCKETS:
-        listed = _listed(array.astype(np.uint8, order="C"), 0, _BUCKETS)
+        listed = _bucket(array.astype(np.uint8, order="C"), 0, _BUCKETS)
     else:
-        listed = np.stack(np.unravel_index(_sorting(array.ravel(), count), array.shape), axis=1)
+        listed = np.stack(np.unravel_index(_radix_sort(array.ravel(), count), array.shape), axis=1)
     starts = np.searchsorted(array[tuple(listed.T)], np.arange(1, count))
     return np.split(listed, starts)[:count]
 
 
-def _sorting(labels: Array, count: int) -> Indices:
-    """A stable order, by a round for each digit from the least."""
+def _radix_sort(labels: Array, count: int) -> Indices:
+    """Return the stable order that sorts `labels`."""
     order, labels = np.arange(len(labels)), labels.astype(np.uint32)
     for shift in range(0, (count - 1).bit_length(), 4):
         digits = (labels[order] >> shift & 15).astype(np.uint8)
-        order = order[_listed(digits, 0, _BUCKETS)[:, 0]]
+        order = order[_bucket(digits, 0, _BUCKETS)[:, 0]]
     return order
 
 
-def _listed(digits: NDArray[np.uint8], first: int, buckets: int) -> Indices:
-    """The indices where the digit is `first`, then those where it is the next, and so on."""
+def _bucket(digits: NDArray[np.uint8], first: int, buckets: int) -> Indices:
+    """Return the indices where the digit is `first`, then `first + 1`, for `buckets` digits."""
     device, words = shared_device(), -(-digits.size // 32)
 
     def work() -> Indices:

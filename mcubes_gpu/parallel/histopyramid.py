@@ -10,8 +10,8 @@ from mcubes_gpu.parallel.checks import MAX_ELEMENTS
 from mcubes_gpu.parallel.outputs import exact
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, Commands, Pyramid, tier_start
 
-# Their commands are written with the pyramid, so that a query around `draw` sees no pass of ours.
-_USUAL_VERTICES_PER_OUTPUT = range(1, 65)
+# `build` writes the commands for these, so a query around `draw` sees no pass of ours.
+_COMMON_VERTEX_COUNTS = range(1, 65)
 
 
 class HistoPyramid(Releasable):
@@ -53,12 +53,9 @@ class HistoPyramid(Releasable):
         self._built = True
 
     def draw(
-        self,
-        vao: moderngl.VertexArray,
-        mode: int = moderngl.POINTS,
-        vertices_per_output: int = 1,
+        self, vao: moderngl.VertexArray, mode: int = moderngl.POINTS, vertices_per_output: int = 1
     ) -> None:
-        """Draw every output, or as many as have 2^31 - 1 vertices, with no readback."""
+        """Draw every output, up to 2^31 - 1 vertices in all, with no readback."""
         if not in_use(vao, moderngl.VertexArray) or not isinstance(mode, int):
             raise InputError(
                 "draw takes a moderngl vertex array, and a mode such as moderngl.POINTS."
@@ -66,8 +63,8 @@ class HistoPyramid(Releasable):
         self._check_built()
         each = whole("vertices_per_output", vertices_per_output, MAX_DRAWN_VERTICES, 1)
         self._nodes.bind(vao.program.get("hp_nodes", None))
-        if each in _USUAL_VERTICES_PER_OUTPUT:
-            self._usual.draw(vao, mode, _USUAL_VERTICES_PER_OUTPUT.index(each))
+        if each in _COMMON_VERTEX_COUNTS:
+            self._common.draw(vao, mode, _COMMON_VERTEX_COUNTS.index(each))
             return
         with self._device.arena() as arena:
             commands = self._device.call(lambda: self._commands(arena, [each]), frame=True)
@@ -89,7 +86,7 @@ class HistoPyramid(Releasable):
 
     def _allocate(self) -> None:
         self._pyramid = Pyramid(self._device, self._arena, max(self._size, 1))
-        self._usual = self._commands(self._arena, _USUAL_VERTICES_PER_OUTPUT)
+        self._common = self._commands(self._arena, _COMMON_VERTEX_COUNTS)
         self._nodes = Published(self._device, self._arena, self._pyramid.inputs["hp_nodes"])
 
     def _commands(self, arena: Arena, vertices: Iterable[int]) -> Commands:
@@ -104,7 +101,7 @@ class HistoPyramid(Releasable):
             # The caller's shader may have just written the counts.
             self._device.barriers.wait_for_other_work()
             self._pyramid.build_from(counts)
-        self._usual.write()
+        self._common.write()
         self._nodes.update()
         self._nodes.bind()
 

@@ -1,8 +1,8 @@
 """Running a pass over a pyramid's outputs, and reading them back.
 
-Neighbouring outputs share most of their traversal. So they are cut into equal blocks, and a block's
-entry point names the lowest node that holds all of it. The GPU picks the blocks' length, from the
-total, so that any surface fits.
+Neighbouring outputs share most of their traversal. So they are cut into equal intervals, and an
+interval's entry point is the lowest node that holds all of it. The GPU picks the intervals' length
+from the total, so that any total fits.
 """
 
 import moderngl
@@ -13,17 +13,17 @@ from mcubes_gpu.gl import Arena, Device, Inputs, Outputs, Pass
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
 
 _MIN_BUFFER_ROWS = 1 << 19
-_MIN_BLOCK_OUTPUTS = 96
-_FEW_OUTPUTS = 1 << 14  # are quicker to traverse from the root than to find entry points for
+_MIN_INTERVAL = 96
+_FEW_OUTPUTS = 1 << 14  # fewer outputs are quicker to traverse from the root
 
 
 def ranges(total: int, limit: int) -> list[tuple[int, int]]:
-    """(first, count) for each pass over `total` outputs."""
+    """Split `total` outputs into (first, count) ranges."""
     return [(first, min(limit, total - first)) for first in range(0, total, limit)]
 
 
 def range_buffer(device: Device, arena: Arena, total: int, row_bytes: int) -> moderngl.Buffer:
-    """A buffer for any one range of `total` outputs. Few sizes come of it, for the pool's sake."""
+    """Allocate a buffer for any one range of `total` outputs, in a size that the pool can reuse."""
     rows = max(1 << total.bit_length(), _MIN_BUFFER_ROWS)
     return arena.buffer(row_bytes * min(rows, device.sizes.range))
 
@@ -37,7 +37,7 @@ def run_range(
 
 
 def exact(total: int) -> int:
-    """A pyramid's total, unless it has saturated."""
+    """Return a pyramid's total, or raise if it has saturated."""
     if total == SATURATED:
         raise InputError(f"The total is beyond 32 bits: the limit is {SATURATED - 1:,} outputs.")
     return total
@@ -46,7 +46,7 @@ def exact(total: int) -> int:
 def read_rows(
     device: Device, pyramid: Pyramid, code: Pass, inputs: Inputs, columns: int
 ) -> Indices:
-    """The row of uints that `code` gives, as `rows`, for each output."""
+    """Run `code` for each of the pyramid's outputs, and read back its uint output `rows`."""
     total, at_once = exact(pyramid.total()), device.sizes.range
     check_memory(8 * total * columns, f"A result of {total:,} rows")
     rows = np.empty((total, columns), np.intp)
@@ -62,13 +62,13 @@ def read_rows(
 
 
 class EntryPoints:
-    """At most about one for each of the pyramid's lowest nodes, and fewer if `total` allows."""
+    """A pyramid's entry points: up to about one for each lowest node, fewer for a small `total`."""
 
     def __init__(
         self, device: Device, arena: Arena, pyramid: Pyramid, total: int = SATURATED
     ) -> None:
         self._device = device
-        bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_BLOCK_OUTPUTS).bit_length())
+        bits = max(1, min(pyramid.tier_sizes[-2], total // _MIN_INTERVAL).bit_length())
         self._count = 0 if total < _FEW_OUTPUTS else 1 << bits
         self._inputs: Inputs = {
             **pyramid.inputs,
@@ -78,7 +78,7 @@ class EntryPoints:
         }
 
     def build(self) -> Inputs:
-        """Call after each build of the pyramid. Gives what shaders/parallel/traverse.glsl needs."""
+        """Update after the pyramid is built. Return the inputs of parallel/traverse.glsl."""
         code, array = Pass("parallel/entry_points.pass.glsl"), self._inputs["entry_points"]
         self._device.run(code, self._count, self._inputs, {"entry_point": array})
         return self._inputs

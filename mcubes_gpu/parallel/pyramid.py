@@ -1,12 +1,12 @@
-"""The HistoPyramid: from a count for each element to the element behind each output.
+"""The HistoPyramid, which maps each output to the element that emits it, given their counts.
 
 The counts are the leaves of a tree in which every node sums five children. Output number k finds
-its element, and its rank among that element's outputs, by traversal from the root. A node keeps
-the running sums of its first four children in one texel, so each tier costs one fetch.
+its element, and its rank among that element's outputs, by traversal from the root. A node keeps the
+running sums of its first four children in one texel, so each tier costs one fetch.
 
 Nodes are numbered as in a heap: the root is 0, and the children of n are 5n + 1 to 5n + 5.
 
-It follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using HistoPyramids"
+This follows Dyken, Ziegler, Theobalt and Seidel, "High-speed marching cubes using HistoPyramids"
 (2008), whose nodes have four children.
 """
 
@@ -19,12 +19,12 @@ import numpy as np
 from mcubes_gpu.gl import COMMAND_BYTES, Arena, Counted, Device, Inputs, Offset, Outputs, Pass
 
 FAN_OUT = 5
-SATURATED = 2**32 - 1  # the sum of anything too large for 32 bits
+SATURATED = 2**32 - 1  # the value of any sum too large for 32 bits
 MAX_DRAWN_VERTICES = 2**31 - 1  # gl_VertexID is signed
 
 
 def tier_start(tier: int) -> int:
-    """The number of the first node in a tier. The root is tier 0."""
+    """Return a tier's first node. The root is tier 0."""
     return int((FAN_OUT**tier - 1) // (FAN_OUT - 1))
 
 
@@ -33,12 +33,12 @@ class Pyramid:
 
     def __init__(self, device: Device, arena: Arena, size: int) -> None:
         self._device = device
-        self.tier_sizes = [size]  # from the root down to the leaves
+        self.tier_sizes = [size]  # node counts, from the root down to the leaves
         while self.tier_sizes[0] > 1 or len(self.tier_sizes) < 3:
             self.tier_sizes.insert(0, max(1, -(-self.tier_sizes[0] // FAN_OUT)))
         self.depth = depth = len(self.tier_sizes) - 1
         self._nodes = tier_start(depth - 1) + self.tier_sizes[-2]
-        self.top_totals = arena.buffer(8 * tier_start(device.sizes.top_tiers))  # the root's first
+        self.top_totals = arena.buffer(8 * tier_start(device.sizes.top_tiers))  # root first
         self.inputs: Inputs = {
             "hp_totals": arena.array(self._nodes, components=2),
             "hp_nodes": arena.array(self._nodes, components=4),
@@ -49,9 +49,9 @@ class Pyramid:
         }
 
     def twin(self, arena: Arena) -> "Pyramid":
-        """A pyramid over other counts of the same elements, which this one's `build` can sum too.
+        """Return a pyramid over other counts of the same elements, for `build` to sum as well.
 
-        It is good until this one is built without it.
+        The twin is valid until this pyramid is built without it.
         """
         twin, nodes = copy.copy(self), arena.array(self._nodes, components=4)
         twin.inputs = {**self.inputs, "hp_nodes": nodes, "hp_is_twin": True}
@@ -65,11 +65,9 @@ class Pyramid:
         leaves: Counted | None = None,
         twin: "Pyramid | None" = None,
     ) -> None:
-        """Run the pass that counts, and sum what it gives. `leaves` may say how many are in use."""
-        lowest = self.depth - 1
-        self._run(
-            count, self._in_use(lowest, leaves), tier_start(lowest), inputs, more, leaves, twin
-        )
+        """Run the `count` pass and sum its counts. `leaves` may say how many are in use."""
+        nodes, first = self._nodes_in_use(self.depth - 1, leaves), tier_start(self.depth - 1)
+        self._run(count, nodes, first, inputs, more, leaves, twin)
         self._reduce(leaves, twin)
 
     def build_from(self, counts: moderngl.Buffer) -> None:
@@ -96,12 +94,11 @@ class Pyramid:
         return own, twins
 
     def _reduce(self, leaves: Counted | None = None, twin: "Pyramid | None" = None) -> None:
-        """Sum the lowest nodes, tier by tier, up to the root."""
         highest = min(self._device.sizes.top_tiers, self.depth - 1)
         for tier in reversed(range(highest, self.depth - 1)):
             code, first = Pass("parallel/reduce.pass.glsl"), tier_start(tier)
             inputs = {"first_node": first, "leaves_per_child": self._leaves_per_node(tier + 1)}
-            self._run(code, self._in_use(tier, leaves), first, inputs, {}, leaves, twin)
+            self._run(code, self._nodes_in_use(tier, leaves), first, inputs, {}, leaves, twin)
         code, first = Pass("parallel/top_tiers.pass.glsl"), tier_start(highest)
         inputs = {"first_built": first, "leaves_per_built": self._leaves_per_node(highest)}
         self._run(code, first, 0, inputs, {"readable_totals": self.top_totals}, leaves, twin)
@@ -130,8 +127,7 @@ class Pyramid:
             outputs["twin_sums"] = Offset(twin.inputs["hp_nodes"], first_node)
         self._device.run(Pass(code.file, defines), nodes, inputs, outputs)
 
-    def _in_use(self, tier: int, leaves: Counted | None) -> int | Counted:
-        """How many of a tier's nodes are."""
+    def _nodes_in_use(self, tier: int, leaves: Counted | None) -> int | Counted:
         return leaves.grouped(self._leaves_per_node(tier)) if leaves else self.tier_sizes[tier]
 
     def _leaves_per_node(self, tier: int) -> int:
@@ -139,9 +135,9 @@ class Pyramid:
 
 
 class Commands:
-    """Indirect draws of a pyramid's outputs, which the GPU writes.
+    """Indirect draw commands for a pyramid's outputs, which the GPU writes.
 
-    Each of `ranges` is the first output, the most to draw, and the number of vertices of each.
+    Each of `ranges` is (first output, most outputs to draw, vertices per output).
     """
 
     def __init__(
@@ -153,10 +149,9 @@ class Commands:
         self._inputs = {**pyramid.inputs, "ranges": arena.array_of(rows)}
 
     def write(self) -> None:
-        """Call after each build of the pyramid."""
+        """Update the commands after the pyramid is built."""
         code = Pass("parallel/commands.pass.glsl")
         self._device.run(code, self.count, self._inputs, {"command": self.buffer})
 
     def draw(self, array: moderngl.VertexArray, mode: int, first: int, count: int = 1) -> None:
-        """Draw by `count` of the commands, from the one numbered `first`."""
         self._device.draw_indirect(array, mode, self.buffer, range(first, first + count))

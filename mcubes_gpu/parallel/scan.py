@@ -1,4 +1,4 @@
-"""A step with a state, run along every row of an array. Rows go in parallel."""
+"""Row scans, which run a stateful GLSL step along all rows of an array in parallel."""
 
 import functools
 import itertools
@@ -17,9 +17,9 @@ from mcubes_gpu.gl import RUNS, Code, Device, Inputs, Outputs, Pass, Runs, share
 from mcubes_gpu.parallel.checks import real_array
 from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE
 
-_TILE = 1 << 21  # samples
-# Samples of a row a pass: fewer if the step loops too long for llvmpipe.
-_RUNS = (MAX_TEXTURE_SIDE, 64, 4)
+_TILE = 1 << 21  # samples in a tile
+# A pass scans this many samples of a row: fewer if the step loops too long for llvmpipe.
+_RUN_LENGTHS = (MAX_TEXTURE_SIDE, 64, 4)
 _ADVANCE = re.compile(r"\bfloat\s+advance\s*\(")
 _BEGIN = re.compile(r"\bvec4\s+begin\s*\(")
 _UNIFORM = re.compile(r"\buniform\b([^;]*;)")
@@ -38,10 +38,11 @@ def scan_texture(
     backwards: bool,
     adding: bool = False,
 ) -> None:
-    """One pass of shaders/parallel/scan.pass.glsl. `axis` is the texture's.
+    """Run shaders/parallel/scan.pass.glsl once, along the texture's `axis`.
 
-    The first period starts `phase` texels early. Where the device cannot store a whole period
-    from one invocation, several share it, and each takes the steps that lead up to its own run.
+    The scan restarts every `mc_period` texels, and the first period starts `phase` texels early. If
+    one invocation cannot store a whole period, several share it, and each repeats the steps that
+    lead up to its own run.
     """
     defines = {
         "MC_ROWS": 1 if axis == 0 else 4,
@@ -68,7 +69,7 @@ def scan_rows(
     reverse: bool = False,
     params: Mapping[str, Any] | None = None,
 ) -> NDArray[np.float32]:
-    """What `step` returns for each element, as it goes along every row of `axis`, in float32.
+    """Run `step` along every row of `axis`, and return its result for each element in float32.
 
     `step` is GLSL that defines `float advance(float value, inout vec4 state)`. A row's state starts
     at zero, or at `vec4 begin(float first)` if `step` defines that. `params` set its uniforms.
@@ -84,7 +85,7 @@ def scan_rows(
     # A program keeps what its uniforms were last set to, so each set of names gets its own.
     code = Code((*code.lines, code.lines[-1]._replace(text=f"// {sorted(uniforms)}")))
 
-    # As (z, y, x), with the rows along x if the axis is the last, and along y if not.
+    # Reshape to (z, y, x), with the rows along x if the axis is the last, and along y if not.
     before, after = math.prod(data.shape[:axis]), math.prod(data.shape[axis + 1 :])
     shape = (1, before, data.shape[axis]) if after == 1 else (before, data.shape[axis], after)
     result = np.empty(data.shape, np.float32)
@@ -92,7 +93,7 @@ def scan_rows(
     if not result.size:
         return result
     device, along = shared_device(), 2 if after == 1 else 1
-    for run in _RUNS:
+    for run in _RUN_LENGTHS:
         scan = functools.partial(_scan, device, rows, out, along, code, uniforms, reverse, run)
         if device.call(scan):
             return result
@@ -121,7 +122,7 @@ def _scan(
     reverse: bool,
     run: int,
 ) -> bool:
-    """Tile by tile, carrying each row's state along. Says whether every loop ran to its end."""
+    """Scan tile by tile, carrying each row's state. Return whether every loop ran to its end."""
     limits = [MAX_TEXTURE_SIDE] * 3
     per_texel = 4 if axis == 2 else 1
     period = min(run // per_texel, device.longest_run)  # so that one invocation takes a tile's row
@@ -147,15 +148,10 @@ def _scan(
                 staging[:z, :y, :x] = tile
             source.write(staging)
             device.submitter.uploaded()
-            extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_resuming": number > 0}
             states.reverse()
-            inputs = {
-                **uniforms,
-                **extent,
-                "mc_carried": states[0],
-                "mc_period": period,
-                "mc_lead": 0,
-            }
+            extent = {"mc_size": (-(-x // 4), y, z), "mc_length": x, "mc_period": period}
+            start = {"mc_resuming": number > 0, "mc_carried": states[0], "mc_lead": 0}
+            inputs = {**uniforms, **extent, **start}
             carried = {"mc_last_states": states[1], "mc_cut_short": cut_short}
             try:
                 scan_texture(

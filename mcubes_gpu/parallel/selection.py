@@ -1,4 +1,4 @@
-"""Listing some of a box's elements, for later passes to run over."""
+"""Stream compaction of a box's elements, into a list for later passes to run over."""
 
 import math
 
@@ -8,29 +8,29 @@ from mcubes_gpu.gl import Arena, Counted, Device, Inputs, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints
 from mcubes_gpu.parallel.pyramid import FAN_OUT, Pyramid
 
-_USUAL_SHARE = 4  # one element in so many, which sets the number of entry points
+_SPARSITY = 4  # entry points are sized for one selected element in this many
 
 
 def mask_count(size: tuple[int, int, int]) -> int:
-    """As in shaders/parallel/masks.glsl."""
+    """Return the number of 32-bit masks in a box, as laid out in shaders/parallel/masks.glsl."""
     return -(-size[0] // 32) * size[1] * size[2]
 
 
 class Selection:
-    """Of a box of that size, whose elements are numbered x fastest."""
+    """A subset of the elements of a box of `size`, which are numbered with x fastest."""
 
     def __init__(self, device: Device, arena: Arena, size: tuple[int, int, int]) -> None:
-        self._device, elements = device, math.prod(size)
+        self._device, self._elements = device, math.prod(size)
         self._pyramid = Pyramid(device, arena, mask_count(size))
-        self._entry_points = EntryPoints(device, arena, self._pyramid, elements // _USUAL_SHARE)
+        expected = self._elements // _SPARSITY
+        self._entry_points = EntryPoints(device, arena, self._pyramid, expected)
         self._masks = arena.array(mask_count(size) + FAN_OUT, components=2)
         self._inputs = {"selection_size": size, "selection_masks": self._masks}
-        self._elements = elements
 
     def choose(self, code: Pass, inputs: Inputs, read_back: bool = False) -> Counted:
-        """By a pass that is built on shaders/parallel/selection.glsl. Gives how many it chose.
+        """Select by a pass that is built on shaders/parallel/selection.glsl, and return the count.
 
-        A frame leaves that number on the GPU, unless told to `read_back`. Other work reads it.
+        Only a frame leaves the count on the GPU, and only without `read_back`.
         """
         self._pyramid.build(code, {**inputs, **self._inputs}, {"masks": self._masks})
         count = Counted(self._pyramid.inputs["hp_totals"], self._elements)
@@ -42,7 +42,7 @@ class Selection:
         return arena.array(self._elements + 3)
 
     def write(self, count: Counted, entries: moderngl.Texture) -> None:
-        """The chosen elements' numbers. `count` is from `choose`, and `entries` from `new_list`."""
+        """List the selected elements' numbers in `entries`, an array from `new_list`."""
         inputs = {**self._entry_points.build(), **self._inputs}
         listing = Pass("parallel/list_selection.pass.glsl")
         self._device.run(listing, count.grouped(4), inputs, {"entries": entries})

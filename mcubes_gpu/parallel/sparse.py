@@ -15,16 +15,13 @@ _MAX_ROW_LENGTH = 256
 
 
 class Product:
-    """A CSR matrix on a device. Long rows would hold up their neighbours, so they are cut into
-    parts, and a second matrix, of ones, adds the parts up."""
+    """A CSR matrix on a device.
+
+    Long rows would stall their neighbours, so they are split, and a matrix of ones sums the parts.
+    """
 
     def __init__(
-        self,
-        device: Device,
-        arena: Arena,
-        values: Array,
-        columns: Array,
-        row_starts: Array,
+        self, device: Device, arena: Arena, values: Array, columns: Array, row_starts: Array
     ) -> None:
         self._device, self._adder = device, None
         lengths = np.diff(row_starts := row_starts.astype(np.int64))
@@ -45,7 +42,7 @@ class Product:
         }
 
     def multiply(self, factors: moderngl.Texture, products: moderngl.Texture) -> None:
-        """Both are arrays of one float an element, or of four."""
+        """Multiply `factors` into `products`. Both arrays have one float an element, or four."""
         width = factors.components
         code = Pass(
             "parallel/product.pass.glsl", {"WIDTH": width, "MAX_ROW_LENGTH": _MAX_ROW_LENGTH}
@@ -88,7 +85,7 @@ class SparseMatrix:
             self._product = device.call(lambda: Product(device, arena, values, columns, starts))
 
     def __matmul__(self, x: ArrayLike) -> NDArray[np.float32]:
-        """`x` is (columns,) or (columns, k)."""
+        """Multiply by `x`, of shape (columns,) or (columns, k)."""
         vectors = real_array("x", x, (1, 2))
         if len(vectors) != self.shape[1]:
             raise InputError(f"A {self.shape} matrix cannot multiply x of shape {vectors.shape}.")
@@ -112,7 +109,7 @@ def _multiply(device: Device, product: Product, factors: Array, out: Array) -> N
 
 
 def as_texels(vectors: Array) -> NDArray[np.uint32]:
-    """The bits of one column of floats, or of up to four."""
+    """Pack one column of floats, or up to four, as the bits of uint32 texels."""
     texels = np.zeros((len(vectors), 1 if vectors.shape[1] == 1 else 4), np.float32)
     texels[:, : vectors.shape[1]] = vectors
     return texels.view(np.uint32)

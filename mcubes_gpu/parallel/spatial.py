@@ -5,17 +5,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from mcubes_gpu.core import Indices
 from mcubes_gpu.gl import Device, Offset, Pass, shared_device
-from mcubes_gpu.parallel.checks import real_array, truths
+from mcubes_gpu.parallel.checks import nonzero_bytes, real_array
 from mcubes_gpu.parallel.outputs import read_rows
 from mcubes_gpu.parallel.pyramid import Pyramid
 
 
 def regions(mask: ArrayLike) -> tuple[Indices, Indices]:
-    """`(origins, sizes)` of the maximal all-true squares of a 2D mask, or cubes of a 3D one.
+    """Return `(origins, sizes)` of the maximal all-true squares (2D) or cubes (3D) of a mask.
 
     A size is a power of two, and its origin a multiple of it. The smallest come first.
     """
-    array = truths(real_array("mask", mask, (2, 3)))
+    array = nonzero_bytes(real_array("mask", mask, (2, 3)))
     rows = np.empty((0, 4), np.intp)
     if array.size:
         device = shared_device()
@@ -24,7 +24,7 @@ def regions(mask: ArrayLike) -> tuple[Indices, Indices]:
 
 
 def _regions(device: Device, mask: NDArray[np.uint8]) -> Indices:
-    # Up to a tier whose one node reaches beyond the mask, and so is never full.
+    # The top tier is one node that reaches beyond the mask, and so is never full.
     size = np.array([*mask.shape[::-1], 1][:3])
     sizes = np.array([-(-size >> tier) for tier in range(int(size.max()).bit_length() + 1)])
     starts = np.cumsum([0, 0, *sizes[1:].prod(axis=1)]).tolist()

@@ -3,7 +3,7 @@
 #include "gl/pass.glsl"
 
 ARRAY(rg32ui) hp_totals;
-ARRAY(rgba32ui) ranges;  // the first output, the most to draw, and the vertices of each
+ARRAY(rgba32ui) ranges;  // (first output, most outputs to draw, vertices per output)
 
 OUTPUT uint command[5];  // vertices, instances, the first vertex, and zeros
 

@@ -1,4 +1,4 @@
-// The base of a HistoPyramid over the nodes of a spatial pyramid.
+// Builds the base of a HistoPyramid over the nodes of a spatial pyramid.
 
 #include "parallel/base.glsl"
 #include "parallel/regions.glsl"
@@ -6,9 +6,9 @@
 ARRAY(r32ui) nodes;
 
 void run(uint index) {
-    uint five[5];
+    uint leaves[5];
     for (int child = 0; child < 5; child++) {
-        five[child] = uint(bitCount(maximal_children(fetch(nodes, hp_element(index, child)).x)));
+        leaves[child] = uint(bitCount(maximal_children(fetch(nodes, hp_element(index, child)).x)));
     }
-    hp_set_counts(index, five);
+    hp_set_counts(index, leaves);
 }

@@ -1,17 +1,17 @@
-// What the makers and the readers of entry points agree on. See parallel/outputs.py.
+// The writer and the readers of entry points share this. See parallel/outputs.py.
 
 #include "parallel/pyramid.glsl"
 
 ARRAY(rg32ui) hp_totals;
 uniform bool hp_is_twin;
-uniform int entry_point_bits;  // there are two to this power of them
+uniform int entry_point_bits;  // log2 of the number of entry points
 
 uint hp_total() {
     uvec2 totals = fetch(hp_totals, 0u).xy;
     return hp_is_twin ? totals.y : totals.x;
 }
 
-// A block holds two to this power of outputs: as few as there are entry points for.
-int block_bits(uint total) {
+// Returns log2 of the outputs in an interval: the least for which the entry points suffice.
+int interval_bits(uint total) {
     return max(findMSB(total) + 1 - entry_point_bits, 2);
 }

@@ -1,14 +1,14 @@
-// Finds a block's entry point: traverses with its first and last outputs until they part.
+// Finds an interval's entry point, by traversing with its first and last outputs until they part.
 
 #include "gl/pass.glsl"
 #include "parallel/entry_points.glsl"
 
 OUTPUT uvec4 entry_point;
 
-void run(uint block) {
+void run(uint interval) {
     uint total = hp_total();
-    int bits = block_bits(total);
-    uint start = block << bits, end = min(start + (1u << bits) - 1u, total - 1u);
+    int bits = interval_bits(total);
+    uint start = interval << bits, end = min(start + (1u << bits) - 1u, total - 1u);
 
     uvec2 first = uvec2(0u, start), last = uvec2(0u, end);
     uvec4 entry = uvec4(0u, 0u, hp_depth, 0u);

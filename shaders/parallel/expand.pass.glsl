@@ -1,4 +1,4 @@
-// Each output's element and rank.
+// Writes each output's element and rank.
 
 #include "parallel/range.glsl"
 

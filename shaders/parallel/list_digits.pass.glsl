@@ -1,4 +1,4 @@
-// The indices of the buckets' elements.
+// Writes the indices of the buckets' elements.
 //
 // Defines: DIMENSIONS is the array's number of axes.
 
@@ -16,10 +16,10 @@ void run(uint index) {
         uvec2 word = members(found[i].x);
         uint element = 32u * word.x + search_word(uvec3(word.y, 0u, 0u), found[i].y).x;
         for (int axis = DIMENSIONS - 1; axis >= 0; axis--) {
-            uint further = axis == 0 ? 0u : element / shape[axis];
+            uint outer = axis == 0 ? 0u : element / shape[axis];
             int at = DIMENSIONS * i + axis;
-            rows[at / 4][at % 4] = element - further * shape[axis];
-            element = further;
+            rows[at / 4][at % 4] = element - outer * shape[axis];
+            element = outer;
         }
     }
 }

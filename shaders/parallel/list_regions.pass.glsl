@@ -1,11 +1,11 @@
-// Each maximal region's origin, in the array's order of axes, and its side.
+// Writes each maximal region's origin, in the array's order of axes, and its side.
 
 #include "parallel/range.glsl"
 #include "parallel/regions.glsl"
 #include "parallel/search.glsl"
 
 ARRAY(r32ui) nodes;
-ARRAY(rgba32ui) tiers;  // from the lowest: a size, and the first node of the tier above
+ARRAY(rgba32ui) tiers;  // each tier's size, and the next tier's first node; lowest first
 
 OUTPUT uvec4 rows[4];
 

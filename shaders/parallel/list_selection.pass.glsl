@@ -1,4 +1,4 @@
-// The numbers of a selection's elements, in order, four an invocation.
+// Writes the numbers of the selected elements in order, four in each invocation.
 
 #include "gl/pass.glsl"
 #include "parallel/traverse.glsl"

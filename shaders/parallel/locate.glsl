@@ -1,4 +1,4 @@
-// A HistoPyramid, as a caller's shader reads it. It needs no uniform set, and every name is prefixed.
+// HistoPyramid traversal for a caller's shader. It needs no uniform set, and prefixes every name.
 //
 // Defines: HP_DEPTH and HP_FIRST_LEAF.
 

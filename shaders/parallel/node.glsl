@@ -1,4 +1,4 @@
-// For a pass that makes nodes of a HistoPyramid, each from the totals of its five children.
+// Helpers for a pass that builds HistoPyramid nodes, each from the totals of its five children.
 //
 // A pyramid may have a twin, which sums other counts of the same elements in the same passes. So a
 // total is a pair, whose y is the twin's.
@@ -7,13 +7,13 @@
 
 #include "gl/pass.glsl"
 
-OUTPUT uvec4 node_sums;  // running, of the first four children
+OUTPUT uvec4 node_sums;  // the running sums of the first four children
 OUTPUT uvec2 node_totals;
 #ifdef HP_TWINS
 OUTPUT uvec4 twin_sums;
 #endif
 
-// Saturates: a sum that wrapped would pass for a small one.
+// Adds with saturation, since a sum that wrapped would look like a small one.
 uvec2 hp_add(uvec2 a, uvec2 b) {
     return a + min(b, ~a);
 }

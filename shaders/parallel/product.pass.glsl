@@ -1,4 +1,4 @@
-// A sparse matrix times up to four vectors, a row an invocation.
+// Multiplies a sparse matrix by up to four vectors, one row in each invocation.
 //
 // Defines: WIDTH is 1 or 4, the number of vectors. No row is longer than MAX_ROW_LENGTH.
 
@@ -10,7 +10,7 @@ ARRAY(r32ui) factors;
 ARRAY(rgba32ui) factors;
 #endif
 ARRAY(r32ui) row_starts;
-ARRAY(rgba32ui) entries;  // two a texel, each a column and a value
+ARRAY(rgba32ui) entries;  // two (column, value) pairs in each texel
 
 OUTPUT uint product;
 OUTPUT uvec4 products;

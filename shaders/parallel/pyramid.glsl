@@ -1,4 +1,4 @@
-// A HistoPyramid, as the package's own shaders read it.
+// Reads a HistoPyramid in our own shaders.
 
 #include "gl/array.glsl"
 #include "parallel/step.glsl"

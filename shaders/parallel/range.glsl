@@ -1,5 +1,5 @@
-// For a pass that makes a range of a pyramid's outputs, four an invocation. Its buffers have room
-// for a multiple of four, and the spare places get copies of the last output.
+// Helpers for a pass that writes a range of a pyramid's outputs, four in each invocation. Its
+// buffers hold a multiple of four, and the spare places get copies of the last output.
 
 #include "gl/pass.glsl"
 #include "parallel/traverse.glsl"
@@ -10,7 +10,7 @@ uvec4 output_numbers(uint index) {
     return min(first_output + 4u * index + uvec4(0u, 1u, 2u, 3u), last_output);
 }
 
-// Four rows of three, as a buffer takes them.
+// Packs four rows of three numbers end to end, for a buffer.
 vec4[3] packed_rows(vec3 a, vec3 b, vec3 c, vec3 d) {
     return vec4[](vec4(a, b.x), vec4(b.yz, c.xy), vec4(c.z, d));
 }

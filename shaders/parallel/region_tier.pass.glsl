@@ -1,6 +1,6 @@
 // Builds one tier of a spatial pyramid.
 //
-// Defines: FROM_MASK is 1 for the lowest, whose children are the mask's bytes.
+// Defines: FROM_MASK is 1 for the lowest tier, whose children are the mask's bytes.
 
 #include "gl/pass.glsl"
 #include "parallel/regions.glsl"

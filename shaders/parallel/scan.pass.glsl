@@ -1,7 +1,7 @@
 // Runs a step along the rows of a 3D texture that has four floats a texel, along x. An invocation
 // takes one run of one row, or of the four rows that share its texels.
 //
-// The step's own code follows this file, so the names here are prefixed, to leave it free.
+// The user's step follows this file, so the names here are prefixed to avoid clashes.
 //
 // Defines: MC_BACKWARDS, MC_ADDING (to what is in mc_to), MC_HAS_BEGIN and MC_CARRYING (of states
 // from one tile to the next) are 0 or 1. MC_ROWS is 1 along x, and else 4.
@@ -10,11 +10,11 @@
 
 VOLUME(rgba32ui) mc_from;
 VOLUME(rgba32ui) mc_to;
-uniform ivec3 mc_size;  // in texels
-uniform int mc_length;  // of a row, in samples
-uniform int mc_period;  // the step starts afresh every so many texels: a whole number of runs
+uniform ivec3 mc_size;  // the texture's size in texels
+uniform int mc_length;  // a row's length in samples
+uniform int mc_period;  // texels between restarts of the step, a whole number of runs
 uniform int mc_skipped; // texels of the first period that come before the first run
-uniform int mc_lead;    // texels before each period where it starts, storing nothing
+uniform int mc_lead;    // warm-up texels before each period, whose results are not stored
 
 #if MC_CARRYING
 ARRAY(rgba32ui) mc_carried;
@@ -57,7 +57,7 @@ void run(ivec3 place) {
     int start = place[MC_AXIS] * mc_run_length, end = mc_size[MC_AXIS] - 1, length = mc_length;
     int low = max(start - mc_run_phase, 0), high = min(start + mc_run_length - 1 - mc_run_phase, end);
     int period = start + mc_skipped;
-    period -= period % mc_period + mc_skipped + mc_run_phase;  // its first texel
+    period -= period % mc_period + mc_skipped + mc_run_phase;  // the period's first texel
 
     ivec3 at = place;
     at[MC_AXIS] = MC_BACKWARDS == 1 ? min(period + mc_period - 1 + mc_lead, end) : max(period - mc_lead, 0);
@@ -81,7 +81,7 @@ void run(ivec3 place) {
     }
 #if MC_CARRYING
     for (int row = 0; row < MC_ROWS; row++) mc_last_states[row] = floatBitsToUint(mc_states[row]);
-    // llvmpipe silently ends an invocation's loops after 65,535 rounds in all. Then this one too.
+    // llvmpipe silently ends all loops after 65,535 rounds in total, which this loop detects.
     int rounds = min(mc_period + 2, 3);
     while (rounds > 0) rounds--;
     mc_cut_short = uint(rounds > 0);

@@ -1,9 +1,9 @@
-// The last step of a traversal: from a rank among a word's outputs to the bit that gives it.
+// The last step of a traversal, which finds the bit of a word that emits the output of some rank.
 //
-// A binary search takes the same steps in every invocation, as a loop along the bits would not.
-// The sums that it needs are all made at once, side by side in the fields of a few uints.
+// A binary search takes the same steps in every invocation, unlike a loop along the bits. Its
+// partial sums are all computed at once, in the bit fields of a few uints.
 
-// `at` is (bit, rank from there). Skips `width` bits if their sum does not reach the rank.
+// Skips `width` bits if their `sum` is at most the rank. `at` is (bit, rank from that bit).
 uvec2 narrow(uvec2 at, uint sum, uint width) {
     return at + (uvec2(width, -sum) & -uint(int(at.y) >= int(sum)));
 }
@@ -12,7 +12,7 @@ uint weighted(uvec3 planes) {
     return planes.x + 2u * planes.y + 4u * planes.z;
 }
 
-// Each bit's count, at most 5, is in three planes worth 1, 2 and 4. Gives (bit, rank there).
+// Returns (bit, rank within it). Each bit's count, at most 5, is in bit planes worth 1, 2 and 4.
 uvec2 search_word(uvec3 planes, uint rank) {
     uvec3 pairs = planes - (planes >> 1 & 0x55555555u);
     uint first_twos = weighted(pairs & 0x33333333u), last_twos = weighted(pairs >> 2 & 0x33333333u);

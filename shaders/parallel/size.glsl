@@ -1,6 +1,6 @@
-// How many of a HistoPyramid's leaves are in use.
+// hp_size is the number of a HistoPyramid's leaves in use.
 //
-// Defines: HP_COUNTED, if given, has the number read from an array.
+// Defines: HP_COUNTED, if given, reads it from an array.
 
 #include "gl/array.glsl"
 

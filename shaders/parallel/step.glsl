@@ -1,5 +1,5 @@
-// One step of a HistoPyramid traversal: from (node, number among its outputs) to the same for the
-// child that holds it. `sums` are the running sums of the node's first four children.
+// One step of a HistoPyramid traversal maps (node, rank among its outputs) to the same pair for the
+// child that holds the output. `sums` are the running sums of the node's first four children.
 
 uvec2 hp_step(uvec2 at, uvec4 sums) {
     uvec4 passed = uvec4(greaterThanEqual(at.yyyy, sums));

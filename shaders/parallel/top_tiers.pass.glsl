@@ -5,9 +5,9 @@
 #include "parallel/size.glsl"
 
 ARRAY(rg32ui) hp_totals;
-uniform uint first_built, leaves_per_built;  // of that tier's nodes
+uniform uint first_built, leaves_per_built;  // that tier's first node, and the leaves of each node
 
-OUTPUT uvec2 readable_totals;  // again, for a buffer: the root's are read back
+OUTPUT uvec2 readable_totals;  // a copy in a buffer, for reading back the root's totals
 
 void run(uint number) {
     uint first = 5u * number + 1u, span = 1u;

@@ -3,17 +3,17 @@
 #include "parallel/entry_points.glsl"
 
 ARRAY(rgba32ui) entry_points;  // a node, the number of its first output, and the tiers below it
-uniform bool from_the_root;    // for outputs that are too few to have any
+uniform bool from_the_root;    // set when the outputs are too few for entry points
 
-const uint MAX_DEPTH = 14u;  // of a pyramid over 2^31 elements
+const uint MAX_DEPTH = 14u;  // the depth of a pyramid over 2^31 elements
 
 uvec3 entry_point_of(uint number) {
-    uvec3 entry = fetch(entry_points, number >> block_bits(hp_total())).xyz;
+    uvec3 entry = fetch(entry_points, number >> interval_bits(hp_total())).xyz;
     uvec3 root = uvec3(0u, 0u, hp_depth);
     return from_the_root ? root : entry;
 }
 
-// The element that an output comes from, and the output's rank among that element's.
+// Returns the element that an output comes from, and the output's rank within it.
 uvec2 hp_traverse(uint number) {
     uvec3 entry = entry_point_of(number);
     uvec2 at = uvec2(entry.x, number - entry.y);
@@ -22,8 +22,7 @@ uvec2 hp_traverse(uint number) {
     return uvec2(at.x - hp_first_leaf, at.y);
 }
 
-// The same for four outputs of one block. A traversal mostly waits for its fetches, and four can
-// wait together.
+// Traverses for four outputs of one interval at once, so that their fetches' latencies overlap.
 uvec2[4] hp_traverse(uvec4 numbers) {
     uvec3 entry = entry_point_of(numbers.x);
     uvec2 at[4];
