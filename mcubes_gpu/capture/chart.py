@@ -1,4 +1,4 @@
-"""frame-times.png: frame time by resolution or by frame, and where a frame's time goes."""
+"""The chart in frame-times.png, of frame times and where they go."""
 
 import math
 import textwrap
@@ -10,14 +10,14 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mcubes_gpu.capture.summary import RIVAL, Summary, speed_up
+from mcubes_gpu.capture.summary import REFERENCE_MODE, Summary, speed_up
 from mcubes_gpu.capture.timing import Run
 from mcubes_gpu.core import dimensions, printable, quietly
 
-_MODE_COLORS = {"histopyramid": "#d9822b", RIVAL: "#33658a"}
+_MODE_COLORS = {"histopyramid": "#d9822b", REFERENCE_MODE: "#33658a"}
 _OTHER_MODE_COLOR = "#55924f"
-_IDLE_COLOR = "#e3b7a0"
-_PARTS = {  # of a frame: its place in a run's summary, and its colour
+_WAIT_COLOR = "#e3b7a0"
+_PARTS = {  # each part of a frame, with its keys in a run's summary and its colour
     "evaluate": ("stage_ms", "evaluate", "#dde2e6"),
     "build": ("stage_ms", "build", "#a9b4bd"),
     "make triangles": ("draw_ms", "make_triangles", "#6c7a86"),
@@ -45,7 +45,7 @@ def save_chart(file: BinaryIO, summary: Summary, runs: Sequence[Run]) -> None:
 
 
 def _by_resolution(axes: Axes, summary: Summary) -> None:
-    """A grid that is no cube stands where a cube of as many samples would."""
+    """Plot frame time by resolution. Any grid is placed as a cube of as many samples."""
     runs = summary["runs"]
     sides = {tuple(run["shape"]): math.prod(run["shape"]) ** (1 / 3) for run in runs}
     for mode in dict.fromkeys(run["mode"] for run in runs):
@@ -86,13 +86,13 @@ def _in_milliseconds(axes: Axes) -> None:
 
 
 def _stages(axes: Axes, summary: Summary, as_shares: bool) -> None:
-    """In shares where the times are too far apart for one scale."""
+    """Plot the parts of a frame, `as_shares` if the times are too far apart for one scale."""
     runs = summary["runs"]
     lengths = np.array([[run[group][key] for run in runs] for group, key, _ in _PARTS.values()])
     colors = {name: color for name, (*_, color) in _PARTS.items()}
-    ignored = np.maximum([run["host_ms"] for run in runs] - lengths.sum(axis=0), 0)
-    if summary["timer"] == "queries" and ignored.any():
-        lengths, colors["wait for the host"] = np.vstack([lengths, ignored]), _IDLE_COLOR
+    waiting = np.maximum([run["host_ms"] for run in runs] - lengths.sum(axis=0), 0)
+    if summary["timer"] == "queries" and waiting.any():
+        lengths, colors["wait for the host"] = np.vstack([lengths, waiting]), _WAIT_COLOR
     lengths = 100 * lengths / lengths.sum(axis=0) if as_shares else lengths
     rows, ends = np.arange(len(runs)), lengths.cumsum(axis=0)
     for (name, color), length, end in zip(colors.items(), lengths, ends, strict=True):
@@ -113,6 +113,6 @@ def _grid_name(shape: Sequence[int]) -> str:
 
 def _caption(summary: Summary, run: Summary) -> str:
     median = run["frame_ms"]["median"]
-    ratio = None if run["mode"] == RIVAL else speed_up(summary, run)
+    ratio = None if run["mode"] == REFERENCE_MODE else speed_up(summary, run)
     time = f"{median:,.{2 if median < 10 else 1}f} ms"
     return time if ratio is None else f"{time}, {ratio:.1f}x as fast"

@@ -1,4 +1,4 @@
-"""summary.json: making one, reading one back, and printing it as a table."""
+"""Making summary.json, reading it back, and printing it as a table."""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from mcubes_gpu.core import InputError, dimensions, printable
 from mcubes_gpu.gl import Capabilities
 
 FORMAT = 1
-RIVAL = "geometry-shader"
+REFERENCE_MODE = "geometry-shader"
 
 Summary = dict[str, Any]
 _PERCENTILES = {"median": 50, "p95": 95, "p99": 99, "min": 0, "max": 100}
@@ -37,7 +37,7 @@ def _summarise_run(run: Run) -> Summary:
     totals = np.percentile([frame.total_ms for frame in run.frames], list(_PERCENTILES.values()))
     stages = np.median([frame.stage_ms for frame in run.frames], axis=0)
     making = np.median([frame.draw_ms[0] for frame in run.frames])
-    draw = np.array([making, stages[-1] - making])  # so that they add up
+    draw = np.array([making, stages[-1] - making])  # subtracting makes the parts add up
     host = np.median([frame.host_ms for frame in run.frames])
     return {
         "source": run.source,
@@ -59,8 +59,9 @@ def _summarise_run(run: Run) -> Summary:
 
 
 def read_summary(path: Path) -> Summary:
-    """An earlier capture's summary, given the file or its folder."""
+    """Read an earlier capture's summary, given the file or its folder."""
     path = path / "summary.json" if path.is_dir() else path
+    invalid = f"{path} is not a capture's summary"
     try:
         summary: Summary = json.loads(path.read_bytes())
         version = summary["format"]
@@ -68,13 +69,11 @@ def read_summary(path: Path) -> Summary:
     except OSError as error:
         raise InputError(f"Cannot read the baseline {path}: {error.strerror}.") from error
     except KeyError as error:
-        raise InputError(f"{path} is not a capture's summary: it lacks {error}.") from error
+        raise InputError(f"{invalid}: it lacks {error}.") from error
     except TypeError as error:
-        raise InputError(
-            f"{path} is not a capture's summary: a value is of the wrong kind."
-        ) from error
+        raise InputError(f"{invalid}: a value is of the wrong kind.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a capture's summary: {error}.") from error
+        raise InputError(f"{invalid}: {error}.") from error
     if version != FORMAT:
         raise InputError(f"{path} is in format {version!r}, and this release reads {FORMAT}.")
     if not usable:
@@ -83,9 +82,9 @@ def read_summary(path: Path) -> Summary:
 
 
 def speed_up(summary: Summary, run: Summary) -> float | None:
-    """How many times faster `run` was than the geometry shader on its grid, if that was timed."""
-    rival = _medians(summary).get(_key({**run, "mode": RIVAL}))
-    return None if rival is None else rival / run["frame_ms"]["median"]
+    """Return the speed-up of `run` over the geometry shader on its grid, if that was timed."""
+    reference = _medians(summary).get(_key({**run, "mode": REFERENCE_MODE}))
+    return None if reference is None else reference / run["frame_ms"]["median"]
 
 
 def table(summary: Summary, baseline: Summary | None = None) -> str:
@@ -94,13 +93,8 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
     rows = [header if baseline is None else [*header, "vs baseline"]]
     digits = 3 if min(_medians(summary).values()) < 1 else 2
     for run in summary["runs"]:
-        median = run["frame_ms"]["median"]
-        times = [
-            median,
-            run["frame_ms"]["p95"],
-            *run["stage_ms"].values(),
-            *run["draw_ms"].values(),
-        ]
+        median, p95 = run["frame_ms"]["median"], run["frame_ms"]["p95"]
+        times = [median, p95, *run["stage_ms"].values(), *run["draw_ms"].values()]
         row = [run["mode"], dimensions(run["shape"]), f"{run['triangles']:,}"]
         row += [f"{run['surface_cell_share']:.2%}", *(f"{ms:.{digits}f}" for ms in times)]
         row += [f"{run['host_share']:.0%}", _ratio(speed_up(summary, run))]

@@ -1,1 +1,1 @@
-"""`info --check`: whether a driver gives the answers that NumPy does."""
+"""`info --check`, which compares a driver's results with NumPy's."""

@@ -1,4 +1,4 @@
-"""What is tried, and how each result is judged."""
+"""The inputs of the check, and the trials that judge each result."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import RenderTarget
 
-# Two words a row, and enough rows for a pyramid of eight tiers and arrays that wrap.
+# This gives two words a row, and enough rows for eight pyramid tiers and arrays that wrap.
 SHAPE = (97, 86, 35)
 _SKIPPING_SHAPE = (257, 128, 35)  # enough words for the classifier to list them
 _TYPES = ("uint8", "int8", "uint16", "int16", "float32", "float64")
@@ -22,7 +22,7 @@ _FORMULA = f"{_HASH} - 1024 * floor({_HASH} / 1024)"
 _POSITION_TOLERANCE, _NORMAL_TOLERANCE = 2e-4, 2e-3
 _PICTURE = (128, 128)
 
-Trial = Callable[[Surface, Expected], str | None]  # gives what is wrong
+Trial = Callable[[Surface, Expected], str | None]  # returns the fault, if any
 
 
 class Case(NamedTuple):
@@ -30,7 +30,7 @@ class Case(NamedTuple):
     source: Any
     arguments: dict[str, Any]
     expected: Expected
-    earlier_level: float | None = None  # that each trial follows
+    earlier_level: float | None = None  # a level to classify before each trial
 
 
 def cases() -> Iterator[Case]:
@@ -39,7 +39,7 @@ def cases() -> Iterator[Case]:
 
 
 def _noise_cases() -> Iterator[Case]:
-    """Noise that is sparse but for one corner, where every kind of cell occurs."""
+    """Yield noise that is sparse except in one corner, where every cell case occurs."""
     noise = np.random.default_rng(0).random(SHAPE) ** 150
     noise[-12:, -24:] **= 1 / 150
     for name in _TYPES:
@@ -48,7 +48,7 @@ def _noise_cases() -> Iterator[Case]:
         level = ends[0] + 0.53 * (ends[1] - ends[0])
         yield Case(name, data, {"level": level}, expected_surface(data, level))
 
-    # Whole numbers at whole coordinates, so that a scene's samples are exact on any device.
+    # Integer values at integer coordinates make a formula's samples exact on any device.
     x, y, z = np.indices(SHAPE)
     data = (x * x * 37 + y * y * 91 + z * x * y * 5) % 1024
     arguments = {**_whole_coordinates(SHAPE), "level": 1015.5, "inside": "above"}
@@ -56,11 +56,11 @@ def _noise_cases() -> Iterator[Case]:
 
 
 def _skipping_cases() -> Iterator[Case]:
-    """A slice of an octahedron, which most blocks and nodes are far from."""
+    """Yield part of an octahedron, from which most blocks and nodes are far enough to skip."""
     x, y, z = np.indices(_SKIPPING_SHAPE, np.int16, sparse=True)
     data = abs(x - 150) + abs(y - 61) + abs(z - 22)
     level, expected = {"level": 40.25, "inside": "above"}, expected_surface(data, 40.25)
-    in_fortran_order = np.asfortranarray(data)  # which a GPU repacks by a pass
+    in_fortran_order = np.asfortranarray(data)  # a GPU repacks this layout by a pass
     yield Case("new-level", in_fortran_order, level, expected, earlier_level=70)
     formula = "abs(x - 150) + abs(y - 61) + abs(z - 22)"
     arguments = {**_whole_coordinates(_SKIPPING_SHAPE), **level, "lipschitz": 2}
@@ -79,14 +79,14 @@ def _mesh(surface: Surface, expected: Expected) -> str | None:
         return "faces name vertices that do not exist"
     return _corners(mesh.vertices[mesh.faces], expected) or _differences(
         "normals",
-        mesh.normals[mesh.faces][expected.is_clear],
-        expected.normals[expected.is_clear],
+        mesh.normals[mesh.faces][expected.is_stable],
+        expected.normals[expected.is_stable],
         _NORMAL_TOLERANCE,
     )
 
 
 def _mode(mode: str, surface: Surface, expected: Expected) -> str | None:
-    """What it emits when recorded, and that it draws as many, where they belong."""
+    """Check the triangles that a mode emits, and that it draws as many, in the right place."""
     if wrong := _corners(surface.build(mode).triangles(), expected):
         return wrong
     device = surface.device
@@ -104,7 +104,7 @@ def _mode(mode: str, surface: Surface, expected: Expected) -> str | None:
 
 
 def _outline(expected: Expected, to_clip: Array) -> Array:
-    """The pixels that are next to a corner. Triangles are smaller than they are."""
+    """Mark the pixels next to any vertex, which cover the triangles, as those are smaller."""
     clip = expected.positions.reshape(-1, 3) @ to_clip[:3] + to_clip[3]
     x, y = ((clip[:, :2] / clip[:, 3:] + 1) / 2 * _PICTURE).astype(np.intp).T
     near = np.zeros(np.add(_PICTURE[::-1], 2), bool)
@@ -121,12 +121,9 @@ def _corners(found: Array, expected: Expected) -> str | None:
 
 def _differences(what: str, found: Array, expected: Array, tolerance: float) -> str | None:
     errors = abs(found - expected).max(axis=-1)
-    wrong = int((~(errors <= tolerance)).sum())
-    return (
-        f"{wrong:,} of {errors.size:,} {what} are off, by up to {errors.max():.3g}"
-        if wrong
-        else None
-    )
+    if wrong := int((~(errors <= tolerance)).sum()):
+        return f"{wrong:,} of {errors.size:,} {what} are off, by up to {errors.max():.3g}"
+    return None
 
 
 TRIALS: dict[str, Trial] = {"mesh": _mesh} | {

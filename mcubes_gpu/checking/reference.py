@@ -11,16 +11,16 @@ from mcubes_gpu.marching_cubes.table import MAX_CELL_TRIANGLES, case_table
 
 
 class Expected(NamedTuple):
-    """For each corner of each triangle, in the GPU's order, and in the array's indices."""
+    """The expected corners of all triangles, in the GPU's order and in array coordinates."""
 
     positions: Floats
     normals: Floats
-    is_clear: Mask  # whether rounding could not change which rule gives the normal
+    is_stable: Mask  # true where rounding cannot change which rule gives the normal
     vertex_count: int
 
 
 def expected_surface(data: Array, level: float) -> Expected:
-    """Inside is at or above the level."""
+    """Mesh `data`, taking samples at or above the level as inside."""
     values = data.astype(np.float64)
     inside = values >= level
     starts, axes = _edges(inside)
@@ -29,7 +29,7 @@ def expected_surface(data: Array, level: float) -> Expected:
     rise = values[b] - values[a]
     t = np.clip((level - values[a]) / rise, EDGE_MARGIN, 1 - EDGE_MARGIN)[..., None]
 
-    # As shaders/marching_cubes/vertex.glsl: central differences, unless the edge disagrees.
+    # Use central differences unless the edge disagrees, as shaders/marching_cubes/vertex.glsl does.
     downhill = -np.stack(list(np.gradient(values)), axis=-1)
     normals = downhill[a] * (1 - t) + downhill[b] * t
     agreement = (normals * along).sum(axis=-1) / -rise
@@ -40,7 +40,7 @@ def expected_surface(data: Array, level: float) -> Expected:
 
 
 def _edges(inside: Mask) -> tuple[Array, Array]:
-    """The sample where each corner's edge starts, and its axis. The table's x is the last."""
+    """Return the start and axis of each triangle corner's edge. The table's x is the last axis."""
     counts = np.subtract(inside.shape, 1)
     cases = np.zeros(counts, np.intp)
     for corner, offset in enumerate(itertools.product((0, 1), repeat=3)):

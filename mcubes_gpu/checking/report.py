@@ -24,7 +24,7 @@ def software_versions() -> dict[str, str]:
 
 
 def check_device(device: Device) -> None:
-    """Print each row as it is known, so that a crash shows where. Raises if any is wrong."""
+    """Print each row once it is known, so that a crash shows where. Raise if any is wrong."""
     details, count = [], 0
     _print_row("", *TRIALS)
     for case in cases():
@@ -34,7 +34,9 @@ def check_device(device: Device) -> None:
         count += len(faults)
     fault = _topology_fault(device)
     _print_row("trilinear", "WRONG" if fault else "ok")
-    details, count = details + [f"trilinear, mesh: {fault}"] * bool(fault), count + 1
+    count += 1
+    if fault:
+        details.append(f"trilinear, mesh: {fault}")
     if details:
         print("", *details[:_MAX_DETAILS], sep="\n", flush=True)
         raise Error(f"{len(details)} of {count} results differ from NumPy's. Please report this.")
@@ -52,11 +54,11 @@ def _fault(surface: Surface, case: Case, trial: str) -> str | None:
     device, classify = surface.device, surface.classifier.classify
     try:
         if case.earlier_level is not None:
-            # The modes get there in frames, which leave the lengths of their lists on the GPU.
+            # The modes classify within frames, which leave their lists' lengths on the GPU.
             for settings in (replace(surface.settings, level=case.earlier_level), surface.settings):
                 device.call(functools.partial(classify, settings), frame=trial != "mesh")
         return device.call(lambda: TRIALS[trial](surface, case.expected))
-    except Exception as error:  # a shader that the driver refuses, say: the rest may still tell
+    except Exception as error:  # one refused shader, say, must not stop the other trials
         return cause_of(error)
 
 
@@ -67,8 +69,6 @@ def _topology_fault(device: Device) -> str | None:
         return cause_of(error)
 
 
-def _print_row(*cells: str) -> None:
-    print(
-        "".join(f"{cell:{_COLUMN + (at > 0)}}" for at, cell in enumerate(cells)).rstrip(),
-        flush=True,
-    )
+def _print_row(name: str, *cells: str) -> None:
+    row = f"{name:{_COLUMN}}" + "".join(f"{cell:{_COLUMN + 1}}" for cell in cells)
+    print(row.rstrip(), flush=True)

@@ -1,4 +1,4 @@
-"""Trying the trilinear topology, whose shaders are the only ones that need double precision."""
+"""A check of the trilinear topology, whose shaders alone need double precision."""
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from mcubes_gpu.meshing.extraction import open_source
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.options import TRILINEAR
 
-_SCALE = 2.0**-100  # products of the samples are then beyond a float32
+_SCALE = 2.0**-100  # products of the samples then underflow a float32
 _NUDGE = 1 - 2.0**-20
 
 
 def topology_fault(device: Device) -> str | None:
-    """Two corners of a cell are joined by a saddle at the level, and parted by one just below."""
+    """Check that a saddle at the level joins two corners of a cell, and one just below does not."""
     for corner, strength, joint in (((0, 1, 1), 1, "face"), ((1, 1, 1), 3, "tunnel")):
         for nudge, expected in ((1, 1), (_NUDGE, 2)):
             data = np.full((2, 2, 2), -_SCALE, np.float32)
