@@ -1,4 +1,1 @@
-"""Files: one reader or writer to a module, found by extension.
-
-A module is imported only when its format is met, and its library with it.
-"""
+"""File readers and writers. Each format's module and library are imported only when needed."""

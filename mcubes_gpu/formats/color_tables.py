@@ -11,8 +11,8 @@ from mcubes_gpu.geometry import Segment
 MAX_TABLE_BYTES = 1 << 24
 _MAX_LINE = 10_000  # characters
 
-Lines = list[tuple[int, str]]  # with their numbers
-Row = tuple[int, str, str, list[str]]  # a line's number; its label, name and colour as written
+Lines = list[tuple[int, str]]  # each line's number and text
+Row = tuple[int, str, str, list[str]]  # line number, label, name and colour, as written
 
 _SNAP = re.compile(r'(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+\S+\s+[01]\s+[01]\s+"(.*)"')
 _CSV_HEADER = re.compile(r'(^|[,;\t])[ "]*label[ _]?value[ "]*[,;\t]|[,;\t"]labelvalue"?$', re.I)
@@ -65,7 +65,7 @@ def _rows(text: str) -> Iterator[Row]:
 
 
 def _csv_rows(lines: Lines) -> Iterator[Row]:
-    """Slicer's newer kind. A spreadsheet may have saved it with semicolons or tabs."""
+    """Parse Slicer's CSV table. A spreadsheet may have saved it with semicolons or tabs."""
     separator = max(",;\t", key=lines[0][1].count)
     header, *rows = (next(csv.reader([line], delimiter=separator)) for _, line in lines)
     header = [re.sub("[^a-z]", "", title.lower()) for title in header]
@@ -88,9 +88,9 @@ def _snap_rows(lines: Lines) -> Iterator[Row]:
 
 
 def _plain_rows(lines: Lines, most_numbers: int) -> Iterator[Row]:
-    """A name may have spaces, and end in a number: all rows have as many columns as the least."""
+    """Names may end in a number, so the row with the fewest numbers sets the column count."""
     rows = [(number, re.split(r"\s#", line)[0].split()) for number, line in lines]
-    counts = [_numbers_ending(words[2:]) for _, words in rows]
+    counts = [_trailing_numbers(words[2:]) for _, words in rows]
     if (columns := min([*counts, most_numbers])) < 3:
         number, words = rows[counts.index(columns)]
         raise ValueError(f"line {number} is {' '.join(words)[:60]!r}")
@@ -100,7 +100,7 @@ def _plain_rows(lines: Lines, most_numbers: int) -> Iterator[Row]:
         yield number, words[0], " ".join(words[1:-columns]), words[-columns:][:3]
 
 
-def _numbers_ending(words: list[str]) -> int:
+def _trailing_numbers(words: list[str]) -> int:
     others = (count for count, word in enumerate(reversed(words)) if not _NUMBER.fullmatch(word))
     return next(others, len(words))
 

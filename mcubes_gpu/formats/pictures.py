@@ -29,7 +29,7 @@ def write_frames(path: Path, frames: Iterator[Image.Image], rate: int = 25) -> N
 
 
 def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
-    """A frame at a time, each with its own palette. Pillow's `save` would hold them all."""
+    """Stream a GIF with a palette for each frame. Pillow's `save` would hold all the frames."""
     previous = None
     for number, frame in enumerate(frames):
         box = (0, 0, *frame.size)
@@ -41,7 +41,7 @@ def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
         reduced.putpalette([*palette[:at], *frame.crop((0, 0, 1, 1)).tobytes(), *palette[at + 3 :]])
         if number == 0:
             file.writelines(GifImagePlugin.getheader(reduced.copy(), info={"loop": 0})[0])
-        # A GIF counts in hundredths of a second. Rounding the ends keeps the mean rate.
+        # GIF times are in hundredths of a second. Rounding start and end keeps the mean rate.
         start, end = (round(100 * moment / rate) for moment in (number, number + 1))
         settings = {"duration": 10 * (end - start), "include_color_table": True}
         file.writelines(GifImagePlugin.getdata(reduced.crop(box), box[:2], **settings))
@@ -49,7 +49,7 @@ def _gif(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
 
 
 def _mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
-    """FFmpeg opens the file again: of a failure in Python's own, PyAV would print a traceback."""
+    """Let FFmpeg reopen the file by name: PyAV prints a traceback if a Python file fails."""
     import av
 
     try:

@@ -1,4 +1,4 @@
-"""Headers that are text, at the start of files that may not be."""
+"""Text headers at the start of files that may be binary."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import IO
 
 
 def header_lines(file: IO[bytes]) -> Iterator[str]:
-    """Stripped. After each, `file.tell()` is where the next starts."""
+    """Yield stripped lines, leaving `file.tell()` at the start of the next."""
     for line in file:
         yield check_line_ends(line).decode("utf-8-sig", "replace").strip()
 

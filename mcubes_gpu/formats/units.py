@@ -27,7 +27,7 @@ _NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.spl
 
 
 def unit_named(text: object) -> str | None:
-    """Our name for a unit as a file or a user spells it. One that we do not know stays as it is."""
+    """Return a unit's standard name, or None for no unit. An unknown one keeps its spelling."""
     word = str(text or "").strip().casefold()
     if word in ("", "unknown", "none", "pixel", "pixels", "px", "voxel", "voxels"):
         return None
@@ -42,7 +42,7 @@ def known_unit(text: object) -> str:
 
 
 def stated_unit(own: str | None, given: str | None) -> str | None:
-    """A source's own unit, or the user's where that is none that we know."""
+    """Return the user's unit, or else the source's. Raise if they contradict each other."""
     if given is None:
         return own
     if unit_named(own) in METRES and unit_named(own) != known_unit(given):
@@ -54,6 +54,6 @@ def stated_unit(own: str | None, given: str | None) -> str | None:
 
 
 def in_first_unit(names: list[str | None]) -> list[float]:
-    """The factors that take lengths in each unit to the first. All 1, unless all are known."""
+    """Return the factors that convert each unit to the first, or ones if any is unknown."""
     metres = [METRES[name] for name in names if name in METRES]
     return [length / metres[0] for length in metres] if len(metres) == len(names) else [1.0] * 3

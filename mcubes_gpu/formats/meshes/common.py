@@ -1,4 +1,4 @@
-"""What the writers share."""
+"""Helpers that the mesh writers share."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,8 +10,8 @@ from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import FACE_CHUNK
 
 
-def remark(mesh: Mesh) -> str:
-    """A line for a header. 3D Slicer looks there for SPACE=."""
+def header_comment(mesh: Mesh) -> str:
+    """Return a line that states the frame and unit. 3D Slicer looks there for SPACE=."""
     facts = {"SPACE": mesh.space, "UNIT": mesh.unit}
     words = [f"{name}={_one_word(str(fact))}" for name, fact in facts.items() if fact]
     return " ".join(["mcubes-gpu", *words])
@@ -22,7 +22,7 @@ def name_of(mesh: Mesh) -> str:
 
 
 def chunks(count: int) -> Iterable[slice]:
-    """Rows a few at a time, so that no writer needs a second copy of the mesh."""
+    """Split `count` rows into slices, so that no writer needs a second copy of the mesh."""
     return track([slice(at, at + FACE_CHUNK) for at in range(0, count, FACE_CHUNK)], "Writing")
 
 
@@ -31,7 +31,7 @@ def as_text(row_format: str, rows: Array) -> bytes:
 
 
 def vertex_lines(layout: str, vertices: Array) -> Iterator[bytes]:
-    """`layout` has a {0} for each coordinate, which gets the digits that bring it back exactly."""
+    """Format vertices with enough digits to round-trip. `layout` has a {0} per coordinate."""
     row_format = layout.format("%.17g" if vertices.dtype == np.float64 else "%.9g")
     return (as_text(row_format, vertices[chunk]) for chunk in chunks(len(vertices)))
 

@@ -9,13 +9,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, byte_size
-from mcubes_gpu.formats.meshes.common import name_of, remark, warn_if_narrowed
+from mcubes_gpu.formats.meshes.common import header_comment, name_of, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.geometry import Mesh, scale_of
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 
-Arrays = dict[str, Array]  # a mesh's, by their names in a primitive
+Arrays = dict[str, Array]  # one mesh's arrays, keyed by their glTF names
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 _MAX_FILE_BYTES = 2**32 - 1
@@ -51,7 +51,7 @@ def _document(meshes: Sequence[Mesh], named: list[Arrays], arrays: list[Array]) 
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
     numbered, accessors = list(enumerate(meshes)), itertools.count()
     return {
-        "asset": {"version": "2.0", "generator": remark(meshes[0])},
+        "asset": {"version": "2.0", "generator": header_comment(meshes[0])},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(meshes)))}],
         "nodes": [{"name": name_of(mesh), "mesh": at, **_transform(mesh)} for at, mesh in numbered],
@@ -88,7 +88,7 @@ def _accessor(view: int, array: Array) -> dict[str, Any]:
 
 
 def _material(mesh: Mesh) -> dict[str, Any]:
-    """Its colour multiplies the vertices'."""
+    """Describe a material. Its colour multiplies any vertex colours, so it is then white."""
     color = [1, 1, 1] if scale_of(mesh) else linear(mesh.color or _GREY).tolist()
     factors = {"metallicFactor": 0, "roughnessFactor": 0.6}
     return {

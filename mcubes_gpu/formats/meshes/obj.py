@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
+from mcubes_gpu.formats.meshes.common import as_text, chunks, header_comment, name_of, vertex_lines
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.shading import with_creases_split
 
@@ -14,7 +14,7 @@ _SPECIAL = r"[\\#]"
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    file.write(f"# {remark(meshes[0])}\n".encode())
+    file.write(f"# {header_comment(meshes[0])}\n".encode())
     first = first_normal = 1
     for mesh in meshes:
         if mesh.name:  # in OBJ a backslash joins lines, and # starts a comment

@@ -9,11 +9,11 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.formats.meshes.common import chunks, remark
+from mcubes_gpu.formats.meshes.common import chunks, header_comment
 from mcubes_gpu.geometry import Mesh, is_painted, scale_of
 from mcubes_gpu.geometry.shading import vertex_colors
 
-Properties = list[tuple[str, str, Array]]  # of the vertices: names, their type, and their rows
+Properties = list[tuple[str, str, Array]]  # vertex property names, dtype and values
 
 _FACE = np.dtype([("count", "u1"), ("vertices", "<i4", 3)])
 _TYPES = {"<f4": "float", "<f8": "double", "u1": "uchar"}
@@ -28,20 +28,20 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
 
 
 def stream(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
-    """Each mesh's faces count the vertices of all the meshes so far."""
+    """Write parts as one mesh. Their faces must already index the whole mesh's vertices."""
     file.seek(_STREAM_HEADER_BYTES)
     vertices = faces = 0
-    # Faces follow the last vertex, so they wait in a file beside this one.
-    with tempfile.TemporaryFile(dir=Path(file.name).parent) as waiting:
+    # Faces follow the last vertex, so they are spooled to a temporary file.
+    with tempfile.TemporaryFile(dir=Path(file.name).parent) as spool:
         for mesh in meshes:
             vertices, faces = vertices + len(mesh.vertices), faces + len(mesh.faces)
-            _write_records(mesh, properties := _properties(mesh), file, waiting)
-        waiting.seek(0)
-        shutil.copyfileobj(waiting, file, 1 << 20)
+            _write_records(mesh, properties := _properties(mesh), file, spool)
+        spool.seek(0)
+        shutil.copyfileobj(spool, file, 1 << 20)
     header = _header(mesh, properties, vertices, faces)
-    padding = b" " * (_STREAM_HEADER_BYTES - len(header))
+    padding = b" " * (_STREAM_HEADER_BYTES - len(header))  # appended to the comment line
     file.seek(0)
-    file.write(header.replace(b"\nelement vertex", padding + b"\nelement vertex"))  # in the comment
+    file.write(header.replace(b"\nelement vertex", padding + b"\nelement vertex"))
 
 
 def _write_records(
@@ -62,7 +62,7 @@ def _header(mesh: Mesh, properties: Properties, vertices: int, faces: int) -> by
     lines = [
         "ply",
         "format binary_little_endian 1.0",
-        f"comment {remark(mesh)}",
+        f"comment {header_comment(mesh)}",
         f"element vertex {vertices}",
         *(f"property {_TYPES[kind]} {name}" for kind, name in named),
         *([f"element face {faces}", "property list uchar int vertex_indices"] if faces else []),

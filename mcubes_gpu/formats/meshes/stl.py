@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError
-from mcubes_gpu.formats.meshes.common import chunks, remark, warn_if_narrowed
+from mcubes_gpu.formats.meshes.common import chunks, header_comment, warn_if_narrowed
 from mcubes_gpu.geometry import Mesh, lengths
 
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -26,7 +26,7 @@ def write(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
         for chunk in chunks(len(mesh.faces)):
             file.write(triangles(mesh.vertices.take(mesh.faces[chunk], axis=0)))
     file.seek(0)
-    file.write(_HEADER.pack(remark(mesh).ljust(80).encode(), count))
+    file.write(_HEADER.pack(header_comment(mesh).ljust(80).encode(), count))
 
 
 stream = write

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.formats.meshes.common import as_text, chunks, name_of, remark, vertex_lines
+from mcubes_gpu.formats.meshes.common import as_text, chunks, header_comment, name_of, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, hex_color
 
@@ -39,7 +39,7 @@ def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
     stated = f' unit="{unit}"' if unit else ""
     yield (
         f'{_XML}<model{stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
-        f'<metadata name="Description">{remark(meshes[0])}</metadata>\n<resources>\n'
+        f'<metadata name="Description">{header_comment(meshes[0])}</metadata>\n<resources>\n'
     ).encode()
     numbers = range(1, len(meshes) + 1)
     for number, mesh in zip(numbers, meshes, strict=True):

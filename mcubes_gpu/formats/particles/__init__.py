@@ -1,4 +1,4 @@
-"""Reading particles. A reader gives them in batches."""
+"""Reading particle files, in batches of rows."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +22,7 @@ def holds_particles(path: Path) -> bool:
 
 
 def read_particles(path: Path, sized: bool) -> Array | Iterator[ParticleRows]:
-    """Unless `sized`, a table's radii are not read."""
+    """Return an array or batches of rows. A table's radii are read only if `sized`."""
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     if not holds_particles(path):

@@ -1,4 +1,4 @@
-"""What a table's header means: which columns hold the position and the size, in what unit."""
+"""Finding the position and size columns of a table, and their unit, from its header."""
 
 import collections
 import re
@@ -11,11 +11,11 @@ from mcubes_gpu.formats.units import METRES, unit_named
 _BRACKETED = re.compile(r"(.+?)\s*[(\[{]([^)\]}]*)[)\]}]")
 _WORD = re.compile(r"[A-ZÅ]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _NUMBERED = re.compile(r"^(points|centroid)[-:_]([012])$", re.IGNORECASE)
-_PLACES = (
+_POSITIONS = (
     "pos|position|points?|coord|coords|coordinates?|centroid|center|centre|loc|location|com|axis"
     "|of|mass|particle|px|pixels?|voxels?"
 )
-_JOINED = re.compile(rf"(?:({_PLACES}|c)([xyz])|([xyz])({_PLACES}|[cmu]))")
+_JOINED = re.compile(rf"(?:({_POSITIONS}|c)([xyz])|([xyz])({_POSITIONS}|[cmu]))")
 _QUALIFIERS = {"particle", "sphere", "equivalent", "equiv", "eq", "mean", "area"}
 _SIZES = {"radius": 1.0, "radii": 1.0, "rad": 1.0, "diameter": 0.5, "diam": 0.5, "r": 1.0}
 _LIKE_A_SIZE = re.compile(r"radi[iu]|diam|size|^d\b|^r_", re.IGNORECASE)
@@ -23,21 +23,20 @@ _PIXELS = ("px", "pix", "pixel", "pixels", "voxel", "voxels")
 
 
 class Columns(NamedTuple):
-    """Of x, y, z, and perhaps the radius."""
+    """The columns that hold x, y, z and perhaps the radius."""
 
     indices: Sequence[int]
-    names: Sequence[str] = ()  # as the file has them
-    factors: Sequence[float] = (1.0,)  # to a radius, and to x's unit
+    names: Sequence[str] = ()  # the headings, as written
+    factors: Sequence[float] = (1.0,)  # multipliers to x's unit, and from diameter to radius
     unit: str | None = None
-    doubts: Sequence[str] = ()  # about the radius
+    warnings: Sequence[str] = ()  # messages to give if the radius is used
 
     def wanted(self, sized: bool) -> "Columns":
-        """Without the radius, where the user has given one."""
-        for doubt in self.doubts if sized else ():
-            warn(doubt)
-        if sized:
-            return self
-        return Columns(self.indices[:3], self.names[:3], self.factors[:3], self.unit)
+        if not sized:
+            return Columns(self.indices[:3], self.names[:3], self.factors[:3], self.unit)
+        for warning in self.warnings:
+            warn(warning)
+        return self
 
     def __str__(self) -> str:
         names = [repr(name) for name in self.names] or [f"column {at + 1}" for at in self.indices]
@@ -52,7 +51,7 @@ class _Heading(NamedTuple):
 
 
 def named_columns(names: Sequence[str], units: Sequence[str] = ()) -> Columns | None:
-    """ "X", "centroid_x", "x (mm)" and "Points:0" all count. `units` may be a row of their own."""
+    """Match names such as "X", "centroid_x", "x (mm)" or "Points:0". `units` is a row of units."""
     headings = [_heading(at, name, "".join(units[at : at + 1])) for at, name in enumerate(names)]
     if "centroid-3" in names or not (chosen := _position(headings, names)):
         return None
@@ -78,11 +77,8 @@ def _heading(at: int, name: str, unit: str) -> _Heading:
     if bracketed := _BRACKETED.fullmatch(name):
         name, unit = bracketed.groups()
     words = [word.lower() for word in _WORD.findall(name)]
-    if (
-        len(words) > 1
-        and unit_named(words[-1]) in METRES
-        and not (words[-1] == "m" and name[-2].isalpha())
-    ):
+    ends_in_unit = len(words) > 1 and unit_named(words[-1]) in METRES
+    if ends_in_unit and not (words[-1] == "m" and name[-2].isalpha()):  # xM is a centre of mass
         unit = words.pop()
         words = words[:-1] if words[1:] and words[-1] == "in" else words
     parts = (_JOINED.fullmatch(word) for word in words)
@@ -91,7 +87,7 @@ def _heading(at: int, name: str, unit: str) -> _Heading:
 
 
 def _position(headings: list[_Heading], names: Sequence[str]) -> list[_Heading]:
-    """Three headings that differ only in x, y and z. The plainest such win."""
+    """Find three headings that differ only in x, y and z, preferring the fewest words."""
     triples: dict[tuple[str, ...], dict[str, _Heading]] = collections.defaultdict(dict)
     repeated = set()
     for heading in headings:
@@ -100,7 +96,7 @@ def _position(headings: list[_Heading], names: Sequence[str]) -> list[_Heading]:
             if triples[stem].setdefault(axes[0], heading) is not heading:
                 repeated.add(stem)
     stems = [stem for stem, triple in triples.items() if len(triple) == 3]
-    places = [s for s in stems if all(re.fullmatch(f"{_PLACES}|[cmu]", word) for word in s)]
+    places = [s for s in stems if all(re.fullmatch(f"{_POSITIONS}|[cmu]", word) for word in s)]
     if not places:
         return []
     stem = min(places, key=len)
@@ -112,7 +108,7 @@ def _position(headings: list[_Heading], names: Sequence[str]) -> list[_Heading]:
 
 
 def _factor(heading: _Heading, x: _Heading) -> float | None:
-    """To x's unit. What is no unit that we know, such as (east), is passed over."""
+    """Return the factor to x's unit, or None if they conflict. Text such as (east) is ignored."""
     own, theirs = unit_named(heading.unit), unit_named(x.unit)
     if own in METRES and theirs in METRES:
         return METRES[own] / METRES[theirs]
@@ -133,15 +129,15 @@ def _with_size(
     ]
     if not sizes:
         unused = [repr(name.strip()) for name in names if _LIKE_A_SIZE.search(name.strip())]
-        doubt = f"{some_of(unused)} is not used. For that, name one column radius or diameter."
-        return columns._replace(doubts=[doubt] if unused else [])
+        warning = f"{some_of(unused)} is not used. For that, name one column radius or diameter."
+        return columns._replace(warnings=[warning] if unused else [])
     heading, share = sizes[0]
     name, factor = names[heading.at].strip(), _factor(heading, x)
-    doubt = f"The unit of {name!r} cannot be matched with x's, so it is taken to be the same."
+    warning = f"The unit of {name!r} cannot be matched with x's, so it is taken to be the same."
     return Columns(
         [*columns.indices, heading.at],
         [*columns.names, name],
         [*columns.factors, share * (factor or 1.0)],
         columns.unit,
-        [] if factor else [doubt],
+        [] if factor else [warning],
     )

@@ -9,7 +9,7 @@ COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]|[0-9a-f]{6}\b))")  # not #D
 
 
 def delimiter_of(text: str) -> str | None:
-    """The one that leaves the most numbers. Tabs that merely line numbers up are spaces."""
+    """Guess a line's delimiter, or None for whitespace. Tabs among plain numbers are whitespace."""
     marks = ";," if re.fullmatch(r"[-+.\deE\s]*", text) else ";,\t"
     present: list[str | None] = [mark for mark in marks if mark in text]
     for mark in [*present, None]:

@@ -1,4 +1,4 @@
-"""The lines above a table's numbers: titles, names and units. Nothing is guessed in silence."""
+"""Parsing the titles, names and units above a table's numbers. Every guess gives a warning."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,17 +10,17 @@ from mcubes_gpu.formats.particles.columns import Columns, is_unit, named_columns
 from mcubes_gpu.formats.particles.fields import COMMENT, fields_of, is_number
 from mcubes_gpu.formats.particles.table import Numbered
 
-Rows = Sequence[list[str]]  # the first few, in fields
+Rows = Sequence[list[str]]  # the table's first rows, split into fields
 
 _AXIS = re.compile(r"(?<![a-z])[xyz](?![a-z])|(?<=\b[a-z])[xyz]\b")
-_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]])?')  # with its unit
+_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*[(\[][^)\]]*[)\]])?')  # a column's name and any unit
 _LEAD = re.compile(r"^\s*(ITEM: ATOMS|(columns|fields|variables)\s*[:=]?|[^:,;]*:(?=\s))", re.I)
 _NO_VALUES = re.compile(r"\b(na|nan|n/a|null)\b|^[^,;]+([,;]\s*){3}$", re.IGNORECASE)
 _BETWEEN = re.compile(r"[\s\d]*|[-=_+|,;\s]*|\D*")  # a count, a rule, or words
 
 
 def columns_under(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
-    """`above` runs upward from the first row."""
+    """Choose the columns. `above` lists the lines before the first row, nearest first."""
     for distance, (_, text) in enumerate(above):
         between = [line for line in above[:distance] if not COMMENT.match(line[1])]
         if (columns := header_columns(text, rows, [line for _, line in between])) is not None:
@@ -36,9 +36,8 @@ def columns_under(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
 
 
 def header_columns(text: str, rows: Rows, below: Sequence[str] = ()) -> Columns | None:
-    """If this line names x, y and z, and has a name for each field."""
     width = max(map(_width, rows))
-    for names in _readings(text):
+    for names in _splits(text):
         if _width(names) == width - 1 and _has_row_names(text, rows):
             names = ["", *names]
         fits = width <= len(names) and _width(names) <= len(rows[0])
@@ -48,25 +47,24 @@ def header_columns(text: str, rows: Rows, below: Sequence[str] = ()) -> Columns 
 
 
 def _has_row_names(header: str, rows: Rows) -> bool:
-    """R gives their column no name."""
+    """Detect a first column of row names, which R writes with no heading."""
     first = [row[0].strip() for row in rows]
     counts = first == [str(number + 1) for number in range(len(first))]
     return counts or header.startswith('"') or not any(map(is_number, first))
 
 
 def _units(lines: Sequence[str], names: list[str]) -> list[str]:
-    """From a row of their own. Split by spaces, it has none for the first columns, such as ids."""
+    """Find a row of units. If split by spaces, it is right-aligned, since ids have no unit."""
     for line in lines:
-        for row in _readings(line):
+        for row in _splits(line):
             if sum(map(_is_unit, row)) > 1 and len(row) <= len(names) + 1:
-                is_spaced = not re.search(r"[,;\t]", line)
-                return [""] * (len(names) - len(row)) * is_spaced + row
+                return row if re.search(r"[,;\t]", line) else [""] * (len(names) - len(row)) + row
     return []
 
 
 def _uneven_header(text: str, rows: Rows) -> Columns | None:
-    """x, y and z side by side, among too few names or too many."""
-    for names in _readings(text):
+    """Find x, y and z side by side in a header that has too few names or too many."""
+    for names in _splits(text):
         for some in (names, names[-len(rows[0]) :]):
             found = named_columns(some)
             if found and max(found.indices) < len(rows[0]) and np.ptp(found.indices[:3]) == 2:
@@ -75,17 +73,17 @@ def _uneven_header(text: str, rows: Rows) -> Columns | None:
 
 
 def names_a_position(text: str) -> bool:
-    return any(map(named_columns, _readings(text)))
+    return any(map(named_columns, _splits(text)))
 
 
 def is_counter(rows: Rows, at: int) -> bool:
-    """Whether a column holds names or whole numbers."""
+    """Return whether a column holds only names or whole numbers."""
     fields = [field.strip() for row in rows for field in row[at : at + 1]]
     return all(field.isdecimal() or not is_number(field) for field in fields)
 
 
-def _readings(text: str) -> Iterator[list[str]]:
-    """The ways to split a header, where a name may have spaces."""
+def _splits(text: str) -> Iterator[list[str]]:
+    """Yield each way to split a header, since a name may contain spaces."""
     text = text.strip("\r\n").lstrip("#/% ")
     for line in dict.fromkeys([text, _LEAD.sub("", text)]):
         yield from (fields_of(line, mark) for mark in ";,\t" if mark in line)
@@ -94,7 +92,7 @@ def _readings(text: str) -> Iterator[list[str]]:
 
 
 def _width(fields: list[str]) -> int:
-    """But for empty ones at the end."""
+    """Count the fields, ignoring trailing empty ones."""
     return max((at + 1 for at, field in enumerate(fields) if field.strip()), default=0)
 
 
@@ -107,22 +105,18 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
     if len(used) > 3 and rows[0][used[0]].strip()[0].isalpha():  # a name, or an element
         used = used[1:]
     numbers = [at for at in used if is_number(rows[0][at])]
-    columns = Columns(
-        used if len(used) == len(numbers) == 4 else used[:3] if used[2:] else [0, 1, 2]
-    )
+    count = 4 if len(used) == len(numbers) == 4 else 3
+    columns = Columns(used[:count] if len(used) >= 3 else [0, 1, 2])
 
     for number, text in above[:1]:
         is_comment = COMMENT.match(text)
-        names = next((row for row in _readings(text) if _width(row) == _width(rows[0])), [])
+        names = next((row for row in _splits(text) if _width(row) == _width(rows[0])), [])
         axes = ["".join(_AXIS.findall(one.lower())) for one in names[-len(used) :]]
         stems = {_AXIS.sub("", one.lower()).strip() for one in names[-len(used) :]}
+        lacks_z = {"x", "y"} <= {*axes} and "z" not in axes
         if sorted(axes) == [*"xyz"] and len(stems) == 1:
             columns = Columns([used[axes.index(axis)] for axis in "xyz"])
-        elif (
-            not is_comment
-            and names
-            and (len(used) > 3 or ({"x", "y"} <= {*axes} and "z" not in axes))
-        ):
+        elif not is_comment and names and (len(used) > 3 or lacks_z):
             raise ValueError(
                 f"its header, line {number}, does not say which columns are x, y and z"
             )
@@ -130,18 +124,18 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
             break
         warn(f"Line {number} of {name} is not understood as a header. Taking {columns}.")
         return columns
-    if len(numbers) > 4 or (len(numbers) == 4 and not _are_balls(rows, columns)):
+    if len(numbers) > 4 or (len(numbers) == 4 and not _looks_like_radii(rows, columns)):
         warn(f"{name} has {len(numbers)} columns and no header to name them. Taking {columns}.")
     return columns
 
 
-def _are_balls(rows: Rows, columns: Columns) -> bool:
-    """Not if the first column looks like an index, or the last is too large for a radius."""
+def _looks_like_radii(rows: Rows, columns: Columns) -> bool:
+    """Return False if the first column looks like an index, or the last is too large."""
     try:
         table = np.array(
             [[row[at].replace(",", ".") for at in columns.indices] for row in rows], float
         )
-    except (ValueError, IndexError):  # which reading the rows will report
+    except (ValueError, IndexError):  # reading the rows will report this
         return True
     is_whole = (table == table.round()).all(axis=0)
     is_index = is_whole[0] and (not is_whole[1:3].any() or (np.diff(table[:, 0]) == 1).all())

@@ -38,9 +38,8 @@ def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
             yield batch
     if count:
         raise ValueError(f"it is cut short: it lacks {count:,} of its vertices")
-    if any(
-        w[:2] in (["element", "face"], ["element", "tristrips"]) and w[2:] != ["0"] for w in header
-    ):
+    face_elements = (["element", "face"], ["element", "tristrips"])
+    if any(words[:2] in face_elements and words[2:] != ["0"] for words in header):
         warn(
             f"{path.name} is a mesh. Its faces are ignored, and its vertices are read as particles."
         )

@@ -1,4 +1,4 @@
-"""Rows of numbers as text."""
+"""Parsing text rows of numbers in batches."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.particles.columns import Columns
 
-Numbered = tuple[int, str]  # a line, after its number
+Numbered = tuple[int, str]  # a line's number and text
 
 BATCH = 1 << 16
 
@@ -26,7 +26,6 @@ class ParticleRows(NamedTuple):
 def batches(
     lines: Iterable[Numbered], delimiter: str | None, columns: Columns, width: int
 ) -> Iterator[ParticleRows]:
-    """From lines that each have `width` fields."""
     kinds = [(str(at), "f8" if at in columns.indices else "U1") for at in range(width)]
 
     def parsed(some: Sequence[Numbered]) -> Floats | None:

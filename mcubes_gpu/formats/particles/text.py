@@ -17,30 +17,29 @@ from mcubes_gpu.formats.particles.fields import (
 )
 from mcubes_gpu.formats.particles.table import Numbered, ParticleRows, batches
 
-_REMARK = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
+_END_COMMENT = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")
 _PROPERTIES = re.compile(r'Properties="?([\w:]+)', re.IGNORECASE)
 _HEADER_LINES = 50
-_SAMPLE_ROWS = 100  # by which the columns are judged
+_SAMPLE_ROWS = 100  # rows examined to choose the columns
 
 
 def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        plain = ((_REMARK.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
+        plain = ((_END_COMMENT.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
         lines = itertools.dropwhile(is_blank, enumerate(plain, start=1))
         start = list(itertools.islice(lines, 2))
         if start and "\0" in start[0][1]:
             raise ValueError("it is not UTF-8 text. Save it as UTF-8")
         if start and start[0][1].strip().isdecimal():
-            yield from _counted(int(start[0][1]), start[-1][1], lines, path.name, sized)
+            yield from _xyz_frame(int(start[0][1]), start[-1][1], lines, path.name, sized)
         else:
             yield from _table(itertools.chain(start, lines), path.name, sized)
 
 
-def _counted(
+def _xyz_frame(
     count: int, comment: str, lines: Iterator[Numbered], name: str, sized: bool
 ) -> Iterator[ParticleRows]:
-    """A count, a comment, and that many atoms."""
     rest = itertools.filterfalse(is_blank, lines)
     atoms = itertools.islice(rest, count)
     if sample := list(itertools.islice(atoms, _SAMPLE_ROWS)):
@@ -62,7 +61,7 @@ def _counted(
 
 
 def _after_the_element(rows: list[list[str]], name: str) -> Columns:
-    """That comes first, as a symbol or a number, where there is one."""
+    """Choose the three columns after the element's symbol or number, if there is one."""
     first = rows[0]
     at = int(not is_number(first[0]) or (len(first) > 3 and header.is_counter(rows, 0)))
     if len(first) > at + 3 and first[at].isalpha():
@@ -74,7 +73,7 @@ def _after_the_element(rows: list[list[str]], name: str) -> Columns:
 
 
 def _properties(comment: str) -> list[str]:
-    """The columns' names, from an extended XYZ file's name:type:count triples."""
+    """Return the column names from an extended XYZ file's name:type:count triples."""
     parts = found[1].split(":") if (found := _PROPERTIES.search(comment)) else []
     names: list[str] = []
     for name, count in zip(parts[::3], parts[2::3], strict=False):
@@ -102,15 +101,14 @@ def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Partic
 
     delimiter = delimiter_of(sample[0][1])
     rows = [fields_of(text, delimiter) for _, text in sample]
-    columns = header.columns_under(above, [r for r in rows if len(r) == len(rows[0])], name).wanted(
-        sized
-    )
+    full_rows = [row for row in rows if len(row) == len(rows[0])]
+    columns = header.columns_under(above, full_rows, name).wanted(sized)
     data = itertools.chain(sample, data)
-    if delimiter == ";":  # as a spreadsheet saves it where the comma is the decimal mark
+    if delimiter == ";":  # spreadsheets use semicolons where the comma is the decimal mark
         data = ((number, text if "." in text else text.replace(",", ".")) for number, text in data)
     yield from batches(data, delimiter, columns, max(len(rows[0]), 3))
     if skipped := [
-        at for at, text in comments if _is_row(fields_of(text, delimiter), rows[0], columns)
+        at for at, text in comments if _looks_like_row(fields_of(text, delimiter), rows[0], columns)
     ]:
         warn(f"These lines of {name} look like rows, but are comments: {some_of(sorted(skipped))}.")
 
@@ -123,13 +121,13 @@ def _uncommented(lines: Iterator[Numbered], comments: list[Numbered]) -> Iterato
             comments.append(line)
 
 
-def _is_row(fields: list[str], like: list[str], columns: Columns) -> bool:
-    """As one is whose name starts with #."""
+def _looks_like_row(fields: list[str], like: list[str], columns: Columns) -> bool:
+    """Detect a comment that may be a row whose name starts with #."""
     return len(fields) == len(like) and all(is_number(fields[at]) for at in columns.indices)
 
 
 def _numbered_header(first: str, second: str, name: str) -> str | None:
-    """The names that pandas means by 0, 1, 2 over columns of decimals."""
+    """Translate pandas' default header, 0, 1, 2 and so on, into column names."""
     fields = [field.strip() for field in re.split(r"[,;\t]| +", first.rstrip().lstrip(" "))]
     has_index, count = not fields[0], len(fields) - (not fields[0])
     is_numbered = count >= 3 and fields[has_index:] == [str(at) for at in range(count)]
@@ -141,7 +139,7 @@ def _numbered_header(first: str, second: str, name: str) -> str | None:
     if not has_index or count > 4:
         warn(f"The first line of {name} is taken to number its columns, which start with x, y, z.")
     others = ["radius"] if count == 4 else ["other"] * (count - 3)
-    return ",".join([""] * has_index + [*"xyz", *others])
+    return ("," if has_index else "") + ",".join([*"xyz", *others])
 
 
 def _is_data(text: str) -> bool:

@@ -43,10 +43,9 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
         if reader != "raw" and (options.shape is not None or options.dtype is not None):
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
         module = importlib.import_module(f"{__name__}.{reader}")
-        volume: Volume = module.read(
-            path, dataclasses.replace(options, notes=(notes := FileFacts()))
-        )
-        volume._provenance = Provenance((path, *notes.files), notes.contents, notes.timepoints)
+        facts = FileFacts()
+        volume: Volume = module.read(path, dataclasses.replace(options, facts=facts))
+        volume._provenance = Provenance((path, *facts.files), facts.contents, facts.timepoints)
         return volume
     except UnchosenError as error:
         raise error.reworded(f"{where}: {_cause(error, path)}") from None
@@ -87,8 +86,8 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
 
 
 def is_dicom(path: Path) -> bool:
-    """By its name, its signature, or in an old file that has none, its first tag."""
-    if path.name.startswith("._"):  # what macOS leaves beside each file on a stick
+    """Recognise DICOM by its extension, its signature or, in old files with none, its first tag."""
+    if path.name.startswith("._"):  # macOS's AppleDouble metadata files
         return False
     with path.open("rb") as file:
         start = file.read(132)

@@ -1,4 +1,4 @@
-"""Blocks of samples in files: plain, compressed or as text. None is ever padded out."""
+"""Reading blocks of raw, compressed or text samples. A short block is an error, never padded."""
 
 import bz2
 import contextlib
@@ -16,17 +16,17 @@ import numpy as np
 from mcubes_gpu.core import Array, check_memory, dimensions, track
 from mcubes_gpu.formats.volumes.choices import UnchosenError
 
-MAPPED_FROM = 256 << 20  # smaller files are read, and so cannot change under us
+MAPPED_FROM = 256 << 20  # bytes; smaller blocks are copied, so cannot change under us
 CHUNK = 1 << 22
 
 
 class Block(NamedTuple):
-    """How a block is stored. Its first axis runs fastest."""
+    """The layout of a block of samples in a file. Its first axis runs fastest."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     encoding: str = "raw"  # or gzip, bzip2, zlib, text, hex
-    skip: int = 0  # bytes, once decompressed; -1 for all but the block itself
+    skip: int = 0  # decompressed bytes before the block, or -1 if the block ends the file
 
     @property
     def size(self) -> int:
@@ -37,7 +37,6 @@ class Block(NamedTuple):
 
 
 def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
-    """An empty array whose first axis runs fastest, if memory can hold it."""
     check_claim(shape, dtype)
     return np.empty(shape, dtype, order="F")
 
@@ -53,7 +52,6 @@ def encoding_of(path: Path) -> str:
 
 @contextlib.contextmanager
 def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes]]:
-    """What a file holds from byte `start` on."""
     with path.open("rb") as file:
         file.seek(start)
         if encoding == "gzip":
@@ -67,7 +65,7 @@ def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes
 
 
 class _ZlibFile:
-    """What `gzip.GzipFile` does, for a stream with a zlib header or a gzip one."""
+    """A forward-only `gzip.GzipFile` that accepts a zlib header as well as a gzip one."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._inflater, self._position = file, zlib.decompressobj(47), 0
@@ -84,7 +82,6 @@ class _ZlibFile:
         return bytes(out)
 
     def seek(self, position: int) -> None:
-        """Only forwards."""
         while self._position < position and self.read(min(position - self._position, CHUNK)):
             pass
 
@@ -94,7 +91,6 @@ class _ZlibFile:
 
 @contextlib.contextmanager
 def naming(file: Path) -> Iterator[None]:
-    """Say which of a folder's files is at fault."""
     try:
         yield
     except UnchosenError as error:
@@ -123,7 +119,7 @@ def read_block(path: Path, block: Block, start: int = 0) -> Array:
 
 
 def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
-    """A block that is spread evenly over files, each given with the byte where its part starts."""
+    """Read a block that is split evenly over files, given as (path, start byte) pairs."""
     if len(files) == 1:
         return read_block(files[0][0], block, files[0][1])
     if not files or math.prod(block.shape) % len(files):
@@ -137,7 +133,7 @@ def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
 
 
 def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
-    """The files that a detached header names: one, a LIST, or `slice%03d.raw FIRST LAST STEP`."""
+    """List a detached header's files: one, a LIST, or `slice%03d.raw FIRST LAST STEP`."""
     series = re.fullmatch(r"(.*%\d*d.*?)\s+(-?\d+)\s+(-?\d+)(?:\s+(-?\d+))?(?:\s+\d)?", value)
     if value.split()[:1] == ["LIST"]:
         names = [name.strip() for name in listed if name.strip()]
@@ -152,12 +148,11 @@ def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
 
 def from_text(text: bytes, block: Block) -> Array:
     wide = np.dtype(np.float64) if block.dtype.kind == "f" else block.dtype.newbyteorder("=")
-    try:  # an older NumPy merely stops at what is no number, and so misses the 0
+    try:  # older NumPy stops silently at bad text, which the sentinel 0 reveals
         values = np.fromstring(text.strip().replace(b",", b" ") + b" 0", wide, sep=" ")[:-1]
     except (ValueError, DeprecationWarning):
         raise ValueError(f"its data are not all {block.dtype.name} numbers") from None
-    if len(values) != math.prod(block.shape):
-        count = math.prod(block.shape)
+    if len(values) != (count := math.prod(block.shape)):
         raise ValueError(f"it holds {len(values):,} numbers, but {block} needs {count:,}")
     return values.astype(block.dtype, copy=False).reshape(block.shape, order="F")
 
@@ -189,12 +184,12 @@ def streamed(stream: IO[bytes], block: Block) -> Array:
 
 
 def drain(stream: IO[bytes]) -> None:
-    """The checksum is at the end."""
+    """Read to the end, so that the stream verifies its checksum."""
     try:
         while stream.read(CHUNK):
             pass
     except gzip.BadGzipFile as error:
-        if not str(error).startswith("Not a gzipped"):  # that is only something after the end
+        if not str(error).startswith("Not a gzipped"):  # trailing bytes are harmless
             raise
 
 

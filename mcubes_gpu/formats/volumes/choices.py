@@ -13,7 +13,7 @@ class Choice(NamedTuple):
 
 
 class UnchosenError(InputError):
-    """There are several, and `first` holds the option that would choose the first."""
+    """A file holds several volumes and none was chosen. The options in `first` pick the first."""
 
     first: Mapping[str, str] = {}
     advice = ""
@@ -34,19 +34,16 @@ def array_choice(name: str, shape: Sequence[int], dtype: object) -> Choice:
 
 
 def numbered(names: Sequence[str]) -> list[Choice]:
-    """From 0, and by any name that they have too."""
     return [Choice(str(at), name, (name,) if name else ()) for at, name in enumerate(names)]
 
 
 def find(choices: Sequence[Choice], given: object) -> int | None:
-    """By its name, or else by an alias that no other has."""
     named = [at for at, one in enumerate(choices) if one.name == str(given)]
     found = named or [at for at, one in enumerate(choices) if str(given) in one.aliases]
     return found[0] if len(found) == 1 else None
 
 
 def listing(choices: Sequence[Choice]) -> str:
-    """A number needs its description, and a name does not."""
     if any(one.about and one.name[:1] in "#0123456789" for one in choices):
         return "; ".join(f"{one.name} ({one.about})" if one.about else one.name for one in choices)
     return ", ".join(one.name for one in choices)

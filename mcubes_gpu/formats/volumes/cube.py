@@ -17,7 +17,7 @@ _BARE_EXPONENT = re.compile(rb"(?<=\d)(?=[-+]\d{3}\b)")  # Fortran drops the E b
 
 def read(path: Path, options: ReadOptions) -> Volume:
     with decompressed(path, encoding_of(path)) as file:
-        check_line_ends(file.readline())  # of two comments
+        check_line_ends(file.readline())  # the first two lines are comments
         file.readline()
         atoms, *origin = _numbers(file, 4, "the number of atoms and the origin")
         axes = np.array([_numbers(file, 4, "an axis")[:4] for _ in range(3)])
@@ -36,16 +36,16 @@ def read(path: Path, options: ReadOptions) -> Volume:
     block = Block((values, z, y, x), np.dtype(np.float64), "text")
     try:
         data = from_text(text, block)
-    except ValueError:  # mending takes longer than reading, and few files need it
-        data = from_text(_mended(text), block)
+    except ValueError:  # repairing takes longer than reading, and few files need it
+        data = from_text(_repaired(text), block)
     return options.volume(
-        data[options.list_index(values, plays=False)].T,
+        data[options.list_index(values, playable=False)].T,
         affine_of(axes[:, 1:], origin[:3]),
         unit="angstrom" if axes[0, 0] < 0 else "bohr",
     )
 
 
-def _mended(text: bytes) -> bytes:
+def _repaired(text: bytes) -> bytes:
     return _BARE_EXPONENT.sub(b"E", _FUSED.sub(b" ", text.upper().replace(b"D", b"E")))
 
 
@@ -54,7 +54,7 @@ def _numbers(file: IO[bytes], least: int, meaning: str) -> list[float]:
     if line is None:
         raise EOFError
     try:
-        numbers = [float(word) for word in _mended(line).split()]
+        numbers = [float(word) for word in _repaired(line).split()]
     except ValueError:
         numbers = []
     if len(numbers) < least:

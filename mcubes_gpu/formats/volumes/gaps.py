@@ -1,4 +1,4 @@
-"""Noticing that slices are missing."""
+"""Detecting missing slices."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,14 +9,14 @@ from mcubes_gpu.core import Array
 
 
 def usual_step(steps: Array) -> float:
-    """The commonest, give or take rounding, and the least of several."""
+    """Return the commonest step, to within 2%. The smallest wins a tie."""
     ordered = np.sort(steps)
     alike = np.searchsorted(ordered, 1.02 * ordered, "right") - np.arange(len(ordered))
     return float(ordered[alike.argmax()])
 
 
 def gaps_in_counting(numbers: Sequence[float]) -> tuple[float, list[int]]:
-    """The step, and the slice before each gap. Numbers that do not count, as times, have none."""
+    """Return the step, and the index before each gap. Irregular numbers, like times, have none."""
     steps = np.diff(numbers)
     if len(steps) < 2 or not (steps > 0).all():
         return 1, []
@@ -26,7 +26,7 @@ def gaps_in_counting(numbers: Sequence[float]) -> tuple[float, list[int]]:
 
 
 def gaps_in_space(heights: Sequence[float], numbers: Sequence[float]) -> list[int]:
-    """The slice before each. Wider steps in a row are a new spacing, unless the numbers skip."""
+    """Return the index before each gap. Many wide steps in a row count only if `numbers` skip."""
     steps, counted = np.diff(heights), abs(np.diff(numbers))
     if len(steps) < 2:
         return []

@@ -27,7 +27,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _check_sources(dataset: Any) -> None:
-    """HDF5 fills in, without a word, for a file that a virtual dataset lacks."""
+    """Raise if a virtual dataset's source file is missing. HDF5 would fill it in silently."""
     beside = Path(dataset.file.filename).parent
     for source in dataset.virtual_sources() if dataset.is_virtual else []:
         name = source.file_name

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Error, InputError, cause_of, warn
-from mcubes_gpu.formats.volumes.options import COLOR
+from mcubes_gpu.formats.volumes.options import MULTIVALUED
 from mcubes_gpu.geometry import Volume, affine_of
 from mcubes_gpu.geometry.volume import library_of
 
@@ -25,7 +25,7 @@ def _from_nibabel(image: Any) -> Volume:
     from mcubes_gpu.formats.volumes import nifti
 
     data, header, scaling = image.dataobj, image.header, {}
-    if type(data) is ArrayProxy:  # as stored, which is smaller and keeps labels exact
+    if type(data) is ArrayProxy:  # unscaled samples are smaller and keep labels exact
         proxy: Any = data
         data, scaling = proxy.get_unscaled(), {"scale": proxy.slope, "offset": proxy.inter}
     data = np.asanyarray(data)
@@ -50,7 +50,7 @@ def _from_itk(image: Any) -> Volume:
 
 def _first_volume(data: Array, components: int, another: str) -> Array:
     if components > 1:
-        raise InputError(f"This image is no volume: {COLOR.format(components)}.")
+        raise InputError(f"This image is no volume: {MULTIVALUED.format(components)}.")
     if data.ndim < 3:
         raise InputError(f"This image is {data.ndim}D, and a volume is 3D.")
     if data.ndim > 3 and data.shape[3] > 1:

@@ -1,4 +1,4 @@
-"""One layer of a block, such as a timepoint, without ever holding the others."""
+"""Reading one layer of a block, such as a timepoint, without loading the others."""
 
 import contextlib
 import math
@@ -32,7 +32,7 @@ def read_layer(
     index: int,
     cache: ReaderCache | None,
 ) -> Array:
-    """What `read_blocks` gives, at `index` along `axis`."""
+    """Return the layer at `index` along `axis` of the array that `read_blocks` would give."""
     count, is_slowest = block.shape[axis], math.prod(block.shape[axis + 1 :]) == 1
     layer = block._replace(shape=block.shape[:axis] + block.shape[axis + 1 :])
     if count > 0 and is_slowest and len(files) % count == 0:
@@ -48,26 +48,27 @@ def read_layer(
         check_length(path, block, start + block.skip)
         block, start = block._replace(skip=start + block.skip), 0
     check_claim(layer.shape, layer.dtype)
-    first = block.skip + index * layer.size * is_slowest
-    with contextlib.nullcontext(cache) if cache else ReaderCache() as keeper:
+    first = block.skip + (index * layer.size if is_slowest else 0)
+    with contextlib.nullcontext(cache) if cache else ReaderCache() as held:
 
         def opened() -> IO[bytes]:
-            return keeper.enter_context(decompressed(path, block.encoding, start))
+            return held.enter_context(decompressed(path, block.encoding, start))
 
-        if keeper.kept("stream", opened).tell() > first:
-            keeper.close()
-        stream = keeper.kept("stream", opened)
+        if held.get("stream", opened).tell() > first:
+            held.close()
+        stream = held.get("stream", opened)
         if is_slowest:
             data = streamed(stream, layer._replace(skip=first))
         else:
-            data = _picked(stream, block, layer, axis, index)
-        if cache is None and block.encoding != "raw":  # else the first reading has done it
+            data = _deinterleaved(stream, block, layer, axis, index)
+        if (
+            cache is None and block.encoding != "raw"
+        ):  # with a cache, an earlier read has checked it
             drain(stream)
     return data
 
 
-def _picked(stream: IO[bytes], block: Block, layer: Block, axis: int, index: int) -> Array:
-    """Where the layers take turns, all of them must go by."""
+def _deinterleaved(stream: IO[bytes], block: Block, layer: Block, axis: int, index: int) -> Array:
     data, run = allocate(layer.shape, layer.dtype), math.prod(block.shape[:axis])
     rows, row_bytes = data.reshape(-1, order="F").reshape(-1, run), block.size * run // data.size
     stream.seek(block.skip)

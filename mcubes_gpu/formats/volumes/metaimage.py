@@ -21,7 +21,7 @@ _TYPES = {
 
 
 class _Header:
-    """`Name = value` lines, the last of which is ElementDataFile."""
+    """A header of `Name = value` lines, the last of which is ElementDataFile."""
 
     def __init__(self, path: Path) -> None:
         self._fields: dict[str, str] = {}
@@ -71,8 +71,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
     skip, where = int(header.text("HeaderSize", default="0")), header.text("ElementDataFile")
     files, zipped = [(path, max(skip, header.end))], False
     if where.upper() != "LOCAL":
-        options.notes.files.extend(map(_or_zipped, data_files(path, where, header.listed)))
-        files = [(file, max(skip, 0)) for file in options.notes.files]
+        options.facts.files.extend(map(_or_zipped, data_files(path, where, header.listed)))
+        files = [(file, max(skip, 0)) for file in options.facts.files]
         zipped = any(file.suffix.lower() == ".gz" for file, _ in files)
     encoding = "raw" if header.flag("BinaryData", default="True") else "text"
     # CompressedDataSize is not read: writers get it wrong, and the stream knows its own end.
@@ -101,6 +101,6 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _or_zipped(file: Path) -> Path:
-    """As in ITK, a data file may have been gzipped since its header was written."""
+    """Fall back to a gzipped copy of a missing data file, as ITK does."""
     zipped = file.with_name(f"{file.name}.gz")
     return zipped if not file.exists() and zipped.exists() else file

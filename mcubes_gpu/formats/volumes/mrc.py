@@ -17,7 +17,7 @@ _HEADER_BYTES = 1024
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    # Permissive, since old files lack the signature and the machine stamp.
+    # Be permissive, since old files lack the signature and the machine stamp.
     with decompressed(path, encoding_of(path)) as stream, quietly():
         header = MrcInterpreter(stream, permissive=True, header_only=True).header
     order = [int(header[name]) - 1 for name in ("mapc", "mapr", "maps")]
@@ -51,7 +51,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _dtype(header: Any) -> np.dtype[Any]:
-    """Modes 0 and 1 are signed, but many programs write them unsigned, as their range shows."""
+    """Return the sample type. Modes 0 and 1 are signed, but many programs write them unsigned."""
     dtype: np.dtype[Any] = np.dtype(data_dtype_from_header(header))
     raw = header.tobytes()
     if dtype.kind != "i":
@@ -63,7 +63,7 @@ def _dtype(header: Any) -> np.dtype[Any]:
 
 
 def _cell_axes(header: Any) -> Floats:
-    """Unit rows for a, b and c, with a along x and b in the xy plane."""
+    """Return unit rows for the cell's axes a, b and c, with a along x and b in the xy plane."""
     angles = np.array([angle or 90 for angle in header.cellb.item()])
     alpha, beta, gamma = np.where(angles == 90, 0, np.cos(np.radians(angles)))
     try:

@@ -20,11 +20,11 @@ from mcubes_gpu.geometry import Volume
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
 _UNITS = {1: "m", 2: "mm", 3: "um"}
-_QUIET = logging.Logger("nifti", logging.CRITICAL + 1)  # what cannot be mended is raised
+_SILENT_LOG = logging.Logger("nifti", logging.CRITICAL + 1)  # fatal faults still raise
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    options.notes.files.extend(pair := [_partner(path, "hdr"), _partner(path, "img")])
+    options.facts.files.extend(pair := [_partner(path, "hdr"), _partner(path, "img")])
     header, samples = _header(pair[0]), pair[1]
     shape = (*map(int, header.get_data_shape()), 1, 1, 1)
     block = Block(shape[:3], header.get_data_dtype(), encoding_of(samples))
@@ -80,13 +80,13 @@ def _header(path: Path) -> Any:
             if size == 348 and start[344:347] not in (b"ni1", b"n+1") and _PAIRED.search(path.name):
                 kind = nibabel.Spm2AnalyzeHeader
             header = kind.from_fileobj(io.BytesIO(start[:size]), check=False)
-            header.check_fix(_QUIET)
+            header.check_fix(_SILENT_LOG)
             return header
     raise ValueError("it does not start with a NIfTI header")
 
 
 def _affine(header: Any, path: Path) -> Floats:
-    """SPM keeps what an Analyze header cannot say in a .mat file beside it."""
+    """Return the affine, from SPM's .mat file if an Analyze header has one."""
     affine: Floats = header.get_best_affine()
     if isinstance(header, nibabel.Spm2AnalyzeHeader) and (mat := _partner(path, "mat")).is_file():
         stream = FileHolder(fileobj=io.BytesIO(header.binaryblock))
@@ -98,7 +98,6 @@ def _affine(header: Any, path: Path) -> Floats:
 
 
 def _partner(path: Path, extension: str) -> Path:
-    """The file of a pair that has this extension. A single file is its own partner."""
     paired = _PAIRED.search(path.name)
     if not paired or paired[1].lower() == extension:
         return path

@@ -42,8 +42,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
     files = [(path, end)]
     if "data file" in header:
-        options.notes.files.extend(data_files(path, header["data file"], listed))
-        files = [(file, 0) for file in options.notes.files]
+        options.facts.files.extend(data_files(path, header["data file"], listed))
+        files = [(file, 0) for file in options.facts.files]
     files = [(file, _after_lines(file, start, header.get("line skip", 0))) for file, start in files]
     block = Block(sizes, _dtype(header, encoding), encoding, header.get("byte skip", 0))
 
@@ -66,7 +66,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _header(path: Path) -> tuple[Header, dict[str, str], list[str], int]:
-    """The fields, other programs' keys, the lines after `data file: LIST`, and where it ends."""
+    """Return the fields, the custom keys, the lines after `data file: LIST`, and the end offset."""
     with path.open("rb") as file:
         lines = header_lines(file)
         magic = next(lines)

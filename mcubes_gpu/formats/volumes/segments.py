@@ -1,10 +1,10 @@
-"""Segments that may overlap, as one label map."""
+"""Merging segments, which may overlap, into one label map."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Box, Mask
+from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.geometry import Segment
@@ -12,8 +12,10 @@ from mcubes_gpu.geometry import Segment
 Segments = dict[float, Segment]
 
 
-def painted(shape: Sequence[int], segments: Mapping[float, Segment]) -> tuple[Array, Segments]:
-    """Each over those before it. Only one that is then partly hidden keeps its mask."""
+def merge_segments(
+    shape: Sequence[int], segments: Mapping[float, Segment]
+) -> tuple[Array, Segments]:
+    """Paint the segments in order. Only those that end up partly hidden keep their masks."""
     data = allocate(shape, np.min_scalar_type(int(max(segments, default=0))))
     data[...] = 0
     for label, (_, _, box, mask) in segments.items():
@@ -21,17 +23,15 @@ def painted(shape: Sequence[int], segments: Mapping[float, Segment]) -> tuple[Ar
             data[slices(box)][mask] = label
     kept = {}
     for label, segment in segments.items():
-        hidden = (
-            segment.mask is not None and (data[slices(segment.box)][segment.mask] != label).any()
-        )
-        kept[label] = segment if hidden else Segment(segment.name, segment.color)
+        name, color, box, mask = segment
+        hidden = mask is not None and (data[slices(box)][mask] != label).any()
+        kept[label] = segment if hidden else Segment(name, color)
     return data, kept
 
 
 def cropped(segment: Segment, mask: Mask) -> Segment:
-    """With this mask, in the least box that holds it."""
     used = [np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
     if not len(used[0]):
         return segment
-    box: Box = tuple(range(int(along[0]), int(along[-1]) + 1) for along in used)
+    box = tuple(range(int(along[0]), int(along[-1]) + 1) for along in used)
     return segment._replace(box=box, mask=mask[slices(box)].copy("K"))

@@ -10,11 +10,11 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.segments import Segments, painted
+from mcubes_gpu.formats.volumes.segments import Segments, merge_segments
 from mcubes_gpu.geometry import Color, Segment, Volume, affine_of
 
 Keys = Mapping[str, str]
-Placed = dict[tuple[int, int], Segment]  # by layer and value
+Placed = dict[tuple[int, int], Segment]  # keyed by layer and value
 
 _MAX_LABEL = 1 << 20
 
@@ -28,18 +28,20 @@ def is_segmentation(path: Path, keys: Keys) -> bool:
 def segmentation(
     layers: Array, keys: Keys, options: ReadOptions, affine: Floats, frame: dict[str, Any]
 ) -> Volume:
-    """All the layers as one, unless one is asked for."""
+    """Merge all the layers into one label map, unless the options choose one."""
     sides = (np.moveaxis(layers, axis, 0)[end] for axis in (1, 2, 3) for end in (0, -1))
     is_cropped = min(layers.shape[1:]) == 1 or all(side.any() for side in sides)
-    if is_cropped and layers[0].size > 1:  # to the segments' extent, which would leave them open
+    if is_cropped and layers[0].size > 1:  # pad, or the segments' surfaces would be open
         layers, affine = np.pad(layers, [(0, 0), *[(1, 1)] * 3]), affine @ affine_of([1] * 3, -1)
     described, segments = _described(keys, len(layers)), Segments()
     if len(layers) == 1 or options.timepoint or options.channel is not None:
-        index = options.list_index(len(layers), plays=False)
+        index = options.list_index(len(layers), playable=False)
         data = layers[index]
         segments |= {value: one for (layer, value), one in described.items() if layer == index}
     else:
-        data, segments = painted(layers.shape[1:], _renumbered(_with_masks(layers, described)))
+        data, segments = merge_segments(
+            layers.shape[1:], _renumbered(_with_masks(layers, described))
+        )
     volume = options.volume(data, affine, **frame)
     volume._segments = segments
     return volume
@@ -50,7 +52,7 @@ def _numbers(keys: Keys) -> list[int]:
 
 
 def _described(keys: Keys, layers: int) -> Placed:
-    """Before Slicer 4.11 each segment had a layer of its own, and no value was stated."""
+    """Parse the segments' keys. Before Slicer 4.11 each had its own layer and no stated value."""
     described = {}
     for number in _numbers(keys):
         own = {
@@ -90,7 +92,7 @@ def _with_masks(layers: Array, described: Placed) -> Placed:
 
 
 def _renumbered(placed: Placed) -> Segments:
-    """A value that an earlier layer has used gives way to the next number that none uses."""
+    """Give the next free label to any segment whose value an earlier layer has used."""
     segments, taken = Segments(), {value for _, value in placed}
     for (_, value), segment in sorted(placed.items(), key=lambda item: item[0]):
         if value in segments:

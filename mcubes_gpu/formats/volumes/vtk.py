@@ -15,7 +15,7 @@ from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
-_one_at_a_time = threading.Lock()  # VTK has one log for the whole process
+_log_lock = threading.Lock()  # VTK has one log for the whole process
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
@@ -38,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
-    """By default the points' active or only scalars, else the cells'."""
+    """Return the array, and whether it is cell data. The default is the active or only scalars."""
     arrays, choices, defaults = list[tuple[Any, bool]](), list[Choice](), []
     for place, held in (("point", image.GetPointData()), ("cell", image.GetCellData())):
         scalars, active = list[int](), list[int]()
@@ -70,21 +70,21 @@ def _image(path: Path) -> Any:
         reader.ReadAllVectorsOn()
         reader.ReadAllFieldsOn()
     reader.SetFileName(str(path))
-    with _complaints_raised():
+    with _raising_logged_errors():
         reader.UpdateInformation()
     extent = np.array(reader.GetOutputInformation(0).Get(Pipeline.WHOLE_EXTENT()))
     check_claim((extent[1::2] - extent[::2] + 1).tolist(), np.dtype(np.uint8))
-    with _complaints_raised():
+    with _raising_logged_errors():
         reader.Update()
     return reader.GetOutput()
 
 
 @contextlib.contextmanager
-def _complaints_raised() -> Iterator[None]:
-    """VTK only logs that a file is cut short, and hands back whatever was in memory."""
+def _raising_logged_errors() -> Iterator[None]:
+    """Raise the errors that VTK only logs. For a truncated file it returns arbitrary memory."""
     from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
 
-    with _one_at_a_time:
+    with _log_lock:
         log, usual = vtkStringOutputWindow(), vtkOutputWindow.GetInstance()
         verbosity = vtkLogger.GetCurrentVerbosityCutoff()
         vtkOutputWindow.SetInstance(log)

@@ -14,20 +14,20 @@ from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
 from mcubes_gpu.formats.volumes.dicom import sorting
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, frames_in, pixels_of
 from mcubes_gpu.formats.volumes.dicom.segmentation import read_segmentation
-from mcubes_gpu.formats.volumes.options import COLOR, ReaderCache, ReadOptions
+from mcubes_gpu.formats.volumes.options import MULTIVALUED, ReaderCache, ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
-_MAX_FOLDER_DEPTH = 4  # folders: patient, study and series, as on a disc
+_MAX_FOLDER_DEPTH = 4  # a disc nests patient, study and series folders
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
     cache = options.cache or ReaderCache()
-    options.notes.files.extend(files := cache.kept("files", lambda: _files(path)))
-    with quietly():  # about values that bend the standard
-        found = cache.kept("frames", lambda: _frames(files))
+    options.facts.files.extend(files := cache.get("files", lambda: _files(path)))
+    with quietly():  # pydicom warns of nonstandard values
+        found = cache.get("frames", lambda: _frames(files))
         frames = _choose_series(found, options)
         if (first := frames[0]).components > 1:
-            raise ValueError(COLOR.format(first.components))
+            raise ValueError(MULTIVALUED.format(first.components))
         if first.segment is not None:
             data, positions, segments = read_segmentation(frames, options)
             volume = _placed(data, first, positions, options)
@@ -54,7 +54,7 @@ def _placed(
     shifts[:, 2] -= np.arange(len(positions))
     space = None if first.position is None else "LPS"
     volume = options.volume(data, affine, space=space, unit="mm", **scaling)
-    if abs(shifts).max() > sorting.SAME_PLACE / 10 and options.spacing is None:
+    if abs(shifts).max() > sorting.TOLERANCE / 10 and options.spacing is None:
         volume._slice_shifts = shifts
     return volume
 
@@ -78,11 +78,11 @@ def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
         series[frame.series_uid].append(frame)
     groups = [group for members in series.values() for group in sorting.alike_frames(members)]
     lone = [group[0] for group in groups if len(group) == 1]
-    groups = [g for g in groups if len(g) > 1 or g[0].segment is not None]  # not scouts
+    groups = [g for g in groups if len(g) > 1 or g[0].segment is not None]  # drop scout images
     if not groups:
         raise ValueError("it holds only single 2D images. Give the folder with a whole series")
 
-    # Each goes by its number if that tells it apart, else by its UID, else by its place here.
+    # Name each series by the first of its number, its UID and its position that is unique.
     aliases = [(g[0].series_number, g[0].series_uid, f"#{at}") for at, g in enumerate(groups, 1)]
     uses, choices = collections.Counter(itertools.chain(*aliases)), []
     for (first, *rest), own in zip(groups, aliases, strict=True):
@@ -101,10 +101,8 @@ def _choose_series(frames: list[Frame], options: ReadOptions) -> list[Frame]:
 
 
 def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.Stack:
-    """Echoes and their like are channels. With none chosen, `timepoint` counts through them all."""
-    kinds = sorted(
-        {stack.kind for stack in stacks}, key=lambda kind: sorting.in_order(" ".join(kind))
-    )
+    """Choose a volume. Echoes and the like are channels; without one, `timepoint` counts all."""
+    kinds = sorted({s.kind for s in stacks}, key=lambda kind: sorting.natural_key(" ".join(kind)))
     names = [", ".join(kind) for kind in kinds]
     if len(kinds) == 1:
         return stacks[options.time_index(len(stacks))]
@@ -112,9 +110,9 @@ def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.
         kind = kinds[options.channel_index(names)]
         stacks = [stack for stack in stacks if stack.kind == kind]
         return stacks[options.time_index(len(stacks))]
-    chosen = stacks[options.time_index(len(stacks), plays=False)]
+    chosen = stacks[options.time_index(len(stacks), playable=False)]
     if len(stacks) == len(kinds):
-        del options.notes.contents["timepoints"]
+        del options.facts.contents["timepoints"]
     name = names[options.channel_index(names, default=kinds.index(chosen.kind))]
     if not options.timepoint or len(stacks) > len(kinds):
         every = listing(numbered(names))
@@ -125,7 +123,7 @@ def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.
 
 
 def _samples(frames: list[Frame]) -> tuple[Array, tuple[float, float]]:
-    """The samples with their scale and offset: as stored, if all the frames share those."""
+    """Return the samples, scale and offset. Frames are rescaled here only if they differ."""
     shared = len({(frame.rescale, frame.storage) for frame in frames}) == 1
     data, file, pixels = None, None, np.empty(0)
     for index in track(sorted(range(len(frames)), key=lambda at: frames[at].file), "Reading"):

@@ -1,4 +1,4 @@
-"""The frames of one DICOM file: where each lies, and its pixels."""
+"""The frames of one DICOM file, with their geometry and pixels."""
 
 import functools
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from mcubes_gpu.formats.volumes.dicom.mosaic import is_mosaic, tiles_of
 
 _PIXELS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _MAX_FRAMES = 100_000
-# What may tell a series' volumes apart. Each is in an enhanced file's macro, or at the top.
+# Traits may tell a series' volumes apart. Each lists its functional group, then its tags.
 TRAITS = {
     "echo": ("", "EchoNumbers"),
     "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
@@ -36,25 +36,25 @@ TRAITS = {
 @dataclass(frozen=True, eq=False)
 class Frame:
     file: Path
-    index: int  # within the file
+    index: int  # the frame's number in its file
     identity: tuple[str, int]
     series_uid: str
     series_number: str
     description: str
-    order: tuple[float, ...]  # in time
-    rank: tuple[Any, ...]  # among the frames at its place
+    order: tuple[float, ...]  # the sort key in time
+    rank: tuple[Any, ...]  # the sort key among frames at one position
     traits: Mapping[str, str]
-    segment: int | None  # in a segmentation: its number, or 0 for a label map
-    shape: tuple[int, int]  # along a row, down a column
+    segment: int | None  # a segmentation's segment number, or 0 for a label map
+    shape: tuple[int, int]  # columns, rows
     components: int
     storage: tuple[int, int]
     position: Floats | None
     directions: Floats
     spacing: Floats
     thickness: float | None
-    step: float | None  # to the next slice, if stated
+    step: float | None  # the slice spacing, if stated
     rescale: tuple[float, float]
-    tiles: int = 1  # along each side of the mosaic that it is part of
+    tiles: int = 1  # slices along each side of its mosaic
 
     @property
     def steps(self) -> Floats:
@@ -69,7 +69,7 @@ class Frame:
 
 
 def frames_in(file: Path) -> list[Frame]:
-    """None for what is not an image, such as a report or a disc's index."""
+    """List a file's frames. A report or a disc's index has none."""
     with naming(file):
         header = pydicom.dcmread(file, defer_size="1 KB", force=True)
         if not any(name in header for name in _PIXELS):
@@ -86,11 +86,11 @@ def frames_in(file: Path) -> list[Frame]:
 
 
 def pixels_of(frame: Frame) -> Array:
-    """The stored values of all the frames in this one's file, as (frames, rows, columns)."""
+    """Return the stored values of all the frames in `frame.file`, as (frames, rows, columns)."""
     with naming(frame.file):
         dataset = dataset_of(frame.file)
         pixels = decoded(dataset)
-        if dataset.get("ModalityLUTSequence"):  # which stands in place of a slope and an intercept
+        if dataset.get("ModalityLUTSequence"):  # it replaces the slope and intercept
             pixels = apply_modality_lut(pixels, dataset)
         if frame.tiles == 1:
             return pixels
@@ -121,12 +121,11 @@ def decoded(dataset: Any) -> Array:
 def _frame(file: Path, header: Any, index: int) -> Frame:
     per_frame = header.get("PerFrameFunctionalGroupsSequence") or []
     groups = [*per_frame[index : index + 1], *(header.get("SharedFunctionalGroupsSequence") or [])]
-
     tops = [header, *(header.get("DetectorInformationSequence") or [])]
 
     @functools.cache
     def places(macro: str) -> list[Any]:
-        """An enhanced file keeps a value by frame or for all, and a classic one at the top."""
+        """List where a tag may be: in the frame's group, the shared group, or the top level."""
         return [*(item for group in groups for item in group.get(macro) or []), *tops]
 
     def look_up(macro: str, name: str, default: Any = None) -> Any:
@@ -142,10 +141,8 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
         position = np.array(position, float)
         if index and "PlanePositionSequence" not in (per_frame[index] if per_frame else ()):
             offsets = header.get("GridFrameOffsetVector")
-            along = (
-                offsets[index] - offsets[0] if offsets else index * float(step or thickness or 1)
-            )
-            position += along * np.cross(*directions)
+            rise = offsets[index] - offsets[0] if offsets else index * float(step or thickness or 1)
+            position += rise * np.cross(*directions)
     slope = look_up("PixelValueTransformationSequence", "RescaleSlope") or 1
     intercept = look_up("PixelValueTransformationSequence", "RescaleIntercept", 0)
     if header.get("ModalityLUTSequence"):

@@ -10,7 +10,7 @@ import numpy as np
 if TYPE_CHECKING:
     from mcubes_gpu.formats.volumes.dicom.frames import Frame
 
-_COUNT = 0x0019100A
+_SLICE_COUNT_TAG = 0x0019100A
 
 
 def is_mosaic(header: Any) -> bool:
@@ -18,7 +18,7 @@ def is_mosaic(header: Any) -> bool:
 
 
 def tiles_of(whole: "Frame", header: Any) -> list["Frame"]:
-    """The file's position is that of an image of the mosaic's size, centred on the first slice."""
+    """Split a mosaic. Its position is that of a full-size image centred on the first slice."""
     count, stated_normal = _private_facts(header)
     side = math.ceil(math.sqrt(count))
     width, height = (length // side for length in whole.shape)
@@ -34,7 +34,7 @@ def tiles_of(whole: "Frame", header: Any) -> list["Frame"]:
 
 
 def _private_facts(header: Any) -> tuple[int, Any]:
-    """The number of slices, and the way that they run, if the CSA header says."""
+    """Return the slice count and the slice normal, which is zero if the CSA header lacks it."""
     from nibabel.nicom import csareader
 
     csa: Any = csareader
@@ -42,7 +42,7 @@ def _private_facts(header: Any) -> tuple[int, Any]:
     with contextlib.suppress(Exception):  # anonymisers leave it in any state
         private = csa.get_csa_header(header)
         count, normal = csa.get_n_mosaic(private), csa.get_slice_normal(private)
-    if _COUNT in header and (value := header[_COUNT].value):
+    if _SLICE_COUNT_TAG in header and (value := header[_SLICE_COUNT_TAG].value):
         count = int.from_bytes(value[:2], "little") if isinstance(value, bytes) else int(value)
     if not count or count > min(header.Rows, header.Columns) ** 2 // 4:
         raise ValueError("it is a mosaic, but does not say of how many slices")

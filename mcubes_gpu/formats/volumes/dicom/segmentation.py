@@ -11,16 +11,16 @@ from pydicom.pixels.processing import apply_color_lut
 from mcubes_gpu.core import Array, Floats, warn
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
-from mcubes_gpu.formats.volumes.dicom.sorting import places_of
+from mcubes_gpu.formats.volumes.dicom.sorting import by_position
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.segments import Segments, cropped, painted
+from mcubes_gpu.formats.volumes.segments import Segments, cropped, merge_segments
 from mcubes_gpu.geometry import Color, Segment
 
-_ROOM = 2  # slices: as far as a normal looks
+_PAD = 2  # empty slices at each end, as far as a normal's gradient reaches
 
 
 def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array, Floats, Segments]:
-    """The samples, the slices' positions and the segments. One segment can be asked for alone."""
+    """Return the samples, slice positions and segments. The options may choose one segment."""
     with naming(frames[0].file):
         dataset = dataset_of(frames[0].file)
         pixels = _frame_reader(dataset)
@@ -40,10 +40,9 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
 
     kind, numbers = dataset.get("SegmentationType"), sorted(by_segment)
     if kind == "LABELMAP" or numbers == [0]:
-        return stacked(frames), positions, {**_with_palette(segments, dataset)}
-    least = (
-        (int(dataset.get("MaximumFractionalValue") or 255) + 1) // 2 if kind == "FRACTIONAL" else 1
-    )
+        return stacked(frames), positions, _with_palette(segments, dataset)
+    maximum = int(dataset.get("MaximumFractionalValue") or 255) if kind == "FRACTIONAL" else 1
+    least = (maximum + 1) // 2
 
     def masked(number: int, values: Array) -> Segment:
         return cropped(segments.get(number, Segment("")), values >= least)
@@ -52,23 +51,27 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         names = [segments.get(number, Segment("")).name for number in numbers]
         by_name = options.channel is not None
         number = numbers[
-            options.channel_index(names) if by_name else options.time_index(len(names), plays=False)
+            options.channel_index(names)
+            if by_name
+            else options.time_index(len(names), playable=False)
         ]
         data = stacked(by_segment[number])
         if least == 1:
-            label = number if by_name else 1  # a timepoint has always given a plain mask
+            label = number if by_name else 1  # --timepoint gives a mask of 0 and 1
             marked = data * np.min_scalar_type(label).type(label)
             return marked, positions, {label: segments.get(number, Segment(""))}
         return data, positions, {number: masked(number, data)}
     if least > 1:
         warn(f"{frames[0].file.name}'s fractions are cut at a half. --channel keeps them.")
     segments |= {number: masked(number, stacked(by_segment[number])) for number in numbers}
-    data, merged = painted((*frames[0].shape, len(positions)), dict(sorted(segments.items())))
+    data, merged = merge_segments(
+        (*frames[0].shape, len(positions)), dict(sorted(segments.items()))
+    )
     return data, positions, merged
 
 
 def _frame_reader(dataset: Any) -> Callable[[int], Array]:
-    """Bits are unpacked a frame at a time: a hundred segments would else take gigabytes."""
+    """Return a function that reads one frame. Unpacking all the bits could take gigabytes."""
     if dataset.BitsAllocated != 1 or dataset.file_meta.TransferSyntaxUID.is_compressed:
         return decoded(dataset).__getitem__
     packed, size = np.frombuffer(dataset.PixelData, np.uint8), dataset.Rows * dataset.Columns
@@ -86,39 +89,33 @@ def _frame_reader(dataset: Any) -> Callable[[int], Array]:
 def _slices(
     frames: list[Frame], is_used: Callable[[Frame], bool]
 ) -> tuple[Floats, dict[Frame, int]]:
-    """With those that were left out, and empty ones at each end so that every segment closes."""
+    """Return slice positions and each frame's slice. Empty slices fill gaps and close the ends."""
     if (first := frames[0]).position is None:
         raise ValueError("its frames do not say where they are")
-    places = places_of(frames)
+    places = by_position(frames)
     for place in places:
-        if (
-            np.ptp(np.array([frame.position for frame in place]), axis=0).max()
-            > first.spacing.min() / 10
-        ):
+        spread = np.ptp(np.array([frame.position for frame in place]), axis=0).max()
+        if spread > first.spacing.min() / 10:
             raise ValueError("its frames are tiles of larger slices, which are not read")
     known = np.array([place[0].position for place in places])
     steps = np.diff(known @ first.normal)
     usual = _usual_steps(first, steps)
     indices = np.cumsum([0, *np.maximum(np.rint(steps / usual[1:-1]), 1)]).astype(int)
     before, after = (
-        _ROOM if len(places) == 1 or any(map(is_used, places[end])) else 0 for end in (0, -1)
+        _PAD if len(places) == 1 or any(map(is_used, places[end])) else 0 for end in (0, -1)
     )
     every = np.arange(-before, indices[-1] + 1 + after)
     way = (known[-1] - known[0]) / steps.sum() if len(steps) else first.normal
-    ends = np.vstack(
-        [known[0] - _ROOM * usual[0] * way, known, known[-1] + _ROOM * usual[-1] * way]
-    )
-    positions = [
-        np.interp(every, [-_ROOM, *indices, indices[-1] + _ROOM], along) for along in ends.T
-    ]
+    ends = np.vstack([known[0] - _PAD * usual[0] * way, known, known[-1] + _PAD * usual[-1] * way])
+    positions = [np.interp(every, [-_PAD, *indices, indices[-1] + _PAD], along) for along in ends.T]
     pairs = zip(places, indices.tolist(), strict=True)
     return np.transpose(positions), {frame: at + before for place, at in pairs for frame in place}
 
 
 def _usual_steps(first: Frame, steps: Floats) -> Floats:
-    """The slices' spacing before the frames, between each two, and after them.
+    """Return the slice spacing before the frames, between each pair, and after them.
 
-    It is as stated, if the frames agree. A thickness is no spacing, so it is a last resort.
+    The stated spacing is used if the frames agree with it. The thickness is only a last resort.
     """
     stated = abs(first.step or (len(steps) < 2 and first.thickness) or 0)
     if stated and np.allclose(steps / stated, np.maximum(np.rint(steps / stated), 1), atol=0.05):
@@ -144,7 +141,7 @@ def _segment(item: Any) -> Segment:
 
 
 def _srgb(lab: Any) -> Color:
-    """DICOM encodes CIELab as an ICC profile does, in 16 bits."""
+    """Convert DICOM's CIELab, which is encoded in 16 bits as in an ICC profile, to sRGB."""
     spaces = [ImageCms.createProfile("LAB"), ImageCms.createProfile("sRGB")]
     bands = [Image.new("L", (1, 1), round(part / 257)) for part in lab]
     change = ImageCms.buildTransform(spaces[0], spaces[1], "LAB", "RGB")
@@ -153,7 +150,6 @@ def _srgb(lab: Any) -> Color:
 
 
 def _with_palette(segments: dict[int, Segment], dataset: Any) -> Segments:
-    """A label map may give its colours so."""
     if dataset.get("PhotometricInterpretation") != "PALETTE COLOR":
         return Segments(segments.items())
     colors = apply_color_lut(np.array(list(segments), np.uint16), dataset)

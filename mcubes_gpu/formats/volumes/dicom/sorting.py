@@ -12,18 +12,17 @@ from mcubes_gpu.core import Floats, some_of, warn
 from mcubes_gpu.formats.volumes.dicom.frames import TRAITS, Frame
 from mcubes_gpu.formats.volumes.gaps import gaps_in_space, usual_step
 
-SAME_PLACE = 1e-3  # of a pixel, or of the gap between slices
-_FAR = 4.5  # steps between slices, beyond which two slabs do not meet
+TOLERANCE = 1e-3  # a fraction of a pixel, or of the slice spacing
+_MAX_GAP = 4.5  # slice spacings, beyond which two slabs do not meet
 
 
 class Stack(NamedTuple):
-    frames: list[Frame]  # from the first slice to the last
-    kind: tuple[str, ...] = ()  # what sets it apart from the others, but for time
-    doubts: tuple[str, ...] = ()  # for whoever chooses it
+    frames: list[Frame]  # in slice order
+    kind: tuple[str, ...] = ()  # the traits, other than time, that set it apart
+    warnings: tuple[str, ...] = ()  # messages to give if it is chosen
 
 
 def alike_frames(frames: list[Frame]) -> list[list[Frame]]:
-    """Grouped by the way that they face, and by their size and spacing."""
     groups: list[list[Frame]] = []
     for frame in frames:
         if (group := next((g for g in groups if _alike(g[0], frame)), None)) is None:
@@ -33,27 +32,24 @@ def alike_frames(frames: list[Frame]) -> list[list[Frame]]:
 
 
 def stacks_in(frames: list[Frame]) -> list[Stack]:
-    """The volumes that such a group makes, in the order of their numbers."""
+    """Split a group of alike frames into volumes, in order of time and instance number."""
     distinct = list({frame.identity: frame for frame in reversed(frames)}.values())[::-1]
     strays = _strays(distinct)
-    doubts = [f"These are of another type than the slices, and are left out: {_names(strays)}."]
     stacks = _split([frame for frame in distinct if frame not in strays], ())
-    return sorted(
-        (stack._replace(doubts=(*stack.doubts, *doubts)) if strays else stack for stack in stacks),
-        key=lambda stack: min(frame.order for frame in stack.frames),
-    )
+    if strays:
+        warning = f"These are of another type than the slices, and are left out: {_names(strays)}."
+        stacks = (stack._replace(warnings=(*stack.warnings, warning)) for stack in stacks)
+    return sorted(stacks, key=lambda stack: min(frame.order for frame in stack.frames))
 
 
-def in_order(text: str) -> list[Any]:
-    """A key that puts echo 2 before echo 10."""
+def natural_key(text: str) -> list[Any]:
     parts = re.split(r"(\d+(?:\.\d+)?)", text)
     return [float(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
-def places_of(frames: Sequence[Frame]) -> list[list[Frame]]:
-    """From the first slice to the last, the frames that lie there."""
+def by_position(frames: Sequence[Frame]) -> list[list[Frame]]:
     normal, places = frames[0].normal, list[list[Frame]]()
-    nearest = SAME_PLACE * float(np.linalg.norm(frames[0].steps[0]))
+    nearest = TOLERANCE * float(np.linalg.norm(frames[0].steps[0]))
     for frame in sorted(frames, key=lambda frame: frame.height(normal)):
         if not places or frame.height(normal) - places[-1][0].height(normal) > nearest:
             places.append([])
@@ -63,8 +59,8 @@ def places_of(frames: Sequence[Frame]) -> list[list[Frame]]:
 
 def warn_of_faults(stack: Stack) -> None:
     frames = stack.frames
-    for doubt in stack.doubts:
-        warn(doubt)
+    for warning in stack.warnings:
+        warn(warning)
     if frames[0].position is not None:
         heights = [frame.height(frames[0].normal) for frame in frames]
         found = [
@@ -81,13 +77,13 @@ def _alike(one: Frame, other: Frame) -> bool:
         one.shape == other.shape
         and (one.position is None) == (other.position is None)
         and abs(one.directions - other.directions).max() < 1e-3
-        and abs(one.spacing - other.spacing).max() <= SAME_PLACE
+        and abs(one.spacing - other.spacing).max() <= TOLERANCE
         and (one.segment is other.segment is None or one.identity[0] == other.identity[0])
     )
 
 
 def _strays(frames: list[Frame]) -> list[Frame]:
-    """A lone projection or localiser that has been filed with the slices."""
+    """Find lone projections or localisers that were filed with the slices."""
     kinds = [tuple(frame.traits["type"].split()[:3]) for frame in frames]
     counts = collections.Counter(kinds)
     if max(counts.values()) <= max(len(frames) / 2, 2):
@@ -110,20 +106,20 @@ def _split(frames: list[Frame], kind: tuple[str, ...]) -> Iterator[Stack]:
     if frames[0].position is None:
         yield Stack(sorted(frames, key=lambda frame: frame.order), kind)
     else:
-        yield from _by_rank(places_of(frames), kind)
+        yield from _by_rank(by_position(frames), kind)
 
 
 def _volumes_by(trait: str, frames: list[Frame]) -> list[list[Frame]]:
-    """Frames that differ in it may yet be one: slabs that meet, or slices taken in turns."""
+    """Split frames by a trait, but keep adjoining slabs and interleaved slices together."""
     by_value: dict[str, list[Frame]] = collections.defaultdict(list)
     for frame in frames:
         by_value[frame.traits[trait]].append(frame)
-    groups = [by_value[value] for value in sorted(by_value, key=in_order)]
+    groups = [by_value[value] for value in sorted(by_value, key=natural_key)]
     if len(groups) == 1 or min(map(len, groups)) < 2:
         return [frames]
     if trait == "echo":
         return groups
-    if frames[0].position is None or any(len(places_of(group)) < 2 for group in groups):
+    if frames[0].position is None or any(len(by_position(group)) < 2 for group in groups):
         return [frames]
     if _are_one_even_stack(frames):
         return [frames]
@@ -133,56 +129,56 @@ def _volumes_by(trait: str, frames: list[Frame]) -> list[list[Frame]]:
             chains.append(chain := [])
         chain.append(group)
     volumes = [list(itertools.chain(*chain)) for chain in chains]
-    return sorted(volumes, key=lambda volume: in_order(volume[0].traits[trait]))
+    return sorted(volumes, key=lambda volume: natural_key(volume[0].traits[trait]))
 
 
 def _positions(frames: list[Frame]) -> Floats:
-    return np.array([place[0].position for place in places_of(frames)])
+    return np.array([place[0].position for place in by_position(frames)])
 
 
 def _coincide(groups: list[list[Frame]], frames: list[Frame]) -> bool:
     every = len(np.unique(np.array([frame.position for frame in frames]).round(1), axis=0))
-    return min(len(places_of(group)) for group in groups) >= 0.9 * every
+    return min(len(by_position(group)) for group in groups) >= 0.9 * every
 
 
 def _are_one_even_stack(frames: list[Frame]) -> bool:
     moves = np.diff(_positions(frames), axis=0)
     step = usual_step(steps := moves @ frames[0].normal)
-    is_even = np.isclose(steps, step, rtol=0.05).mean() > 0.7 and steps.max() < _FAR * step
-    is_straight = np.linalg.norm(moves, axis=1).max() < 2 * _FAR * step
+    is_even = np.isclose(steps, step, rtol=0.05).mean() > 0.7 and steps.max() < _MAX_GAP * step
+    is_straight = np.linalg.norm(moves, axis=1).max() < 2 * _MAX_GAP * step
     is_single = len(frames) < 1.1 * (len(steps) + 1) and step > 0.9 * (frames[0].thickness or 0)
     return bool(is_even and is_straight and is_single)
 
 
 def _continues(slab: list[Frame], following: list[Frame]) -> bool:
-    """It starts where the slab ends, or goes back over a few of its very slices."""
+    """Return whether `following` starts where `slab` ends, or repeats only its last few slices."""
     normal, low, high = slab[0].normal, _positions(slab), _positions(following)
     step = max(np.median(np.diff(one @ normal)) for one in (low, high))
     shared = int((high @ normal < low[-1] @ normal + step / 10).sum())
     if shared < 2:
-        return bool(np.linalg.norm(high[0] - low[-1]) <= _FAR * step)
+        return bool(np.linalg.norm(high[0] - low[-1]) <= _MAX_GAP * step)
     is_few = 2 * shared <= min(len(low), len(high))
     return is_few and np.allclose(low[-shared:], high[:shared], atol=step / 10)
 
 
 def _by_rank(places: list[list[Frame]], kind: tuple[str, ...]) -> Iterator[Stack]:
-    """With nothing else to go by, the first at each place makes the first volume, and so on."""
+    """Form volumes from the first frame at each position, then the second, and so on."""
     places = [sorted(place, key=lambda frame: frame.rank) for place in places]
     counts, fullest = list(map(len, places)), max(places, key=len)
     names = " and ".join(dict.fromkeys(frame.file.name for frame in fullest[:2]))
     is_one = 2 * counts.count(1) > len(counts)
     if len(places) < 2 or not (is_one or min(counts) == max(counts)):
         raise ValueError(f"slices of {names} lie at one position, and do not make whole volumes")
-    doubts = []
+    warnings = []
     if is_one and (spare := [frame for place in places for frame in place[1:]]):
-        doubts.append(f"These lie where another slice does, and are left out: {_names(spare)}.")
+        warnings.append(f"These lie where another slice does, and are left out: {_names(spare)}.")
     elif len(fullest) > 1 and _tied(*fullest[:2]):
-        doubts.append(
+        warnings.append(
             f"Nothing says which volume each of {names} is part of, so they go by their names, "
             f"and the volumes may be mixed."
         )
     for at in range(min(counts)):
-        yield Stack([place[at] for place in places], kind, tuple(doubts))
+        yield Stack([place[at] for place in places], kind, tuple(warnings))
 
 
 def _tied(one: Frame, other: Frame) -> bool:

@@ -18,15 +18,15 @@ from mcubes_gpu.geometry import Volume
 
 
 class _Slice(NamedTuple):
-    pixels: Array  # as stored, with x along a row
+    pixels: Array  # the stored values, indexed x first
     palette: Array | None = None
     scaling: dict[str, Any] = {}
 
 
 def read(folder: Path, options: ReadOptions) -> Volume:
-    files, strays = one_volume(images := _without_previews(_images(folder)), options)
-    options.notes.files.extend(sorted({*images} - {*strays}))
-    by_channel = options.channel is not None and "channel" not in options.notes.asked
+    files, strays = one_volume(images := _without_previews(_commonest_images(folder)), options)
+    options.facts.files.extend(sorted({*images} - {*strays}))
+    by_channel = options.channel is not None and "channel" not in options.facts.applied
     first, palettes, scalings = None, {}, []
     for index in track(range(len(files)), "Reading"):
         with naming(files[index]):
@@ -55,8 +55,7 @@ def _kind(file: Path) -> str:
     return {".tiff": ".tif", ".jpeg": ".jpg"}.get(file.suffix.lower(), file.suffix.lower())
 
 
-def _images(folder: Path) -> list[Path]:
-    """Those of the commonest kind."""
+def _commonest_images(folder: Path) -> list[Path]:
     images = [
         file
         for file in sorted(folder.iterdir())
@@ -72,7 +71,7 @@ def _images(folder: Path) -> list[Path]:
 
 
 def _without_previews(files: list[Path]) -> list[Path]:
-    """One that is numbered as the slices are comes first or last, and is of another size."""
+    """Drop a preview: a first or last file that is named like the slices but differs in size."""
     names, previews = in_order(files), []
     for three in (names[:3], names[:-4:-1]) if len(names) > 3 else ():
         if len({name.words for name in three}) == 1:
@@ -95,20 +94,17 @@ def _read_slice(file: Path) -> _Slice:
             if (axes := opened.series[0].axes) not in ("YX", "YXS", "SYX"):
                 raise ValueError("it is a stack, not a slice. Open it by its own name")
             pixels = opened.asarray(maxworkers=1)
-            pixels, scaling = calibrated(
-                opened, pixels.T if axes == "SYX" else pixels.swapaxes(0, 1)
-            )
+            pixels = pixels.T if axes == "SYX" else pixels.swapaxes(0, 1)
+            pixels, scaling = calibrated(opened, pixels)
             return _Slice(pixels, scaling=scaling)
     with Image.open(file) as image:
         pixels = _as_stored(image, file).swapaxes(0, 1)
-        return _Slice(
-            pixels,
-            np.reshape(image.getpalette() or [0] * 3, (-1, 3)) if image.mode == "P" else None,
-        )
+        palette = np.reshape(image.getpalette() or [0] * 3, (-1, 3)) if image.mode == "P" else None
+        return _Slice(pixels, palette)
 
 
 def _as_stored(image: Any, file: Path) -> Array:
-    """Pillow stretches samples of other depths to 8 or 16 bits, and cuts 16-bit colours to 8."""
+    """Return the stored values. Pillow stretches odd bit depths, and cuts 16-bit colour to 8."""
     codec, _, _, layout = image.tile[0]
     if image.format == "PNG" and layout.endswith(";16B") and len(image.getbands()) > 1:
         try:
@@ -126,7 +122,7 @@ def _as_stored(image: Any, file: Path) -> Array:
 
 
 def _one_value(pixels: Array, options: ReadOptions, by_channel: bool) -> Array:
-    """Grey is often saved as colour, or with alpha."""
+    """Reduce a slice to one channel. Grey is often saved as colour, or with alpha."""
     if pixels.ndim == 2:
         return pixels
     colors = pixels[:, :, : 3 if pixels.shape[2] > 2 else 1]
@@ -138,7 +134,7 @@ def _one_value(pixels: Array, options: ReadOptions, by_channel: bool) -> Array:
 
 
 def _apply_palettes(data: Array, palettes: dict[int, Array], files: list[Path]) -> None:
-    """Palettes of greys stand for values. If any has a colour, every index is a label."""
+    """Replace indices by their greys. If any palette has a colour, keep them as labels."""
     if all((palette == palette[:, :1]).all() for palette in palettes.values()):
         for at, palette in palettes.items():
             data[:, :, at] = palette[:, 0].take(data[:, :, at], mode="clip")

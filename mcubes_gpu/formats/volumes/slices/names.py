@@ -1,4 +1,4 @@
-"""What the names of a folder's images say: which are slices of one volume, and in what order."""
+"""Choosing and ordering the slices of one volume from a folder's file names."""
 
 import collections
 import itertools
@@ -19,7 +19,7 @@ _TAGS = {
     "timepoint": re.compile(r"(?<![a-z])(t|tp|time|timepoint)[-_ =]?$"),
     "slice": re.compile(r"(?<![a-z])(z|slice|plane|sec|section)[-_ =]?$"),
 }
-_FEW = 4  # a number with no more values is not the slices', if another could be
+_FEW = 4  # a number with this few values is unlikely to be the slice number
 _CLOCK = re.compile(r"(?!00)[0-2]\d[0-5]\d[0-5]\d")
 
 
@@ -30,11 +30,11 @@ class Name:
         parts = number.split(file.stem.casefold())
         self.file, self.words, self.digits = file, tuple(parts[::2]), parts[1::2]
         self.numbers = [float(text) if "." in text else int(text) for text in self.digits]
-        self.order: list[Any] = list(parts)  # as a person would sort them
+        self.order: list[Any] = list(parts)  # the key for natural sorting
         self.order[1::2] = self.numbers
 
     def field(self, at: int) -> str:
-        """A number with the word before it, such as c002."""
+        """Return a number with the word before it, such as c002."""
         return re.split(r"[^a-z]", self.words[at].rstrip("-_ ="))[-1] + self.digits[at]
 
 
@@ -44,10 +44,10 @@ def in_order(files: list[Path]) -> list[Name]:
 
 
 def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], list[Path]]:
-    """The slices that the options choose, in order, and the strays."""
+    """Return the slices that the options choose, in order, and the files that fit no stack."""
     names = in_order(files)
     if options.series == "all":
-        options.notes.asked.add("series")
+        options.facts.applied.add("series")
         return [name.file for name in names], []
     families: dict[tuple[str, ...], list[Name]] = collections.defaultdict(list)
     for name in names:
@@ -58,27 +58,27 @@ def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], lis
         chosen = kept = numbered if len(numbered) > max(len(names) / 2, 1) else names
         if chosen is numbered:
             _warn_of_gaps(chosen, 0)
-    elif stacks[1:] and any(_run_on(stacks, at) for at in (0, -1)):
+    elif stacks[1:] and any(_counts_evenly(stacks, at) for at in (0, -1)):
         chosen = kept = list(itertools.chain(*stacks))
     else:
         longest = max(map(len, stacks))
         stacks = [stack for stack in stacks if 4 * len(stack) > longest]
         if len(stacks) == 1:
-            stacks = [_with_stand_ins(stacks[0], names)]
+            stacks = [_with_substitutes(stacks[0], names)]
         stack = stacks[_series_index(_choices(stacks), options) if stacks[1:] else 0]
         chosen, kept = _one_of_grid(stack, options), list(itertools.chain(*stacks))
     return [name.file for name in chosen], sorted({*files} - {name.file for name in kept})
 
 
 def _has_decimals(files: list[Path]) -> bool:
-    """Not so where 1.9 leads to 1.10."""
+    """Return whether dots are decimal points, which they are not if 1.10 follows 1.9."""
     fractions = {digits for file in files for digits in re.findall(r"\d\.(\d+)", file.stem)}
     is_padded = len({*map(len, fractions)}) == 1
     return is_padded or not any(digits[1:].endswith("0") for digits in fractions)
 
 
-def _with_stand_ins(stack: list[Name], names: list[Name]) -> list[Name]:
-    """As 004b stands in for a 004 that is not there."""
+def _with_substitutes(stack: list[Name], names: list[Name]) -> list[Name]:
+    """Add files that fill gaps in the stack, such as 004b for a missing 004."""
     first, last, held = stack[0], stack[-1], {tuple(name.numbers) for name in stack}
     return [
         name
@@ -95,8 +95,7 @@ def _series_index(choices: list[Choice], options: ReadOptions) -> int:
     return options.series_index(choices, "stacks, or all of them end to end as 'all',")
 
 
-def _run_on(stacks: list[list[Name]], at: int) -> bool:
-    """Whether this number counts evenly through them all."""
+def _counts_evenly(stacks: list[list[Name]], at: int) -> bool:
     numbers = [name.numbers[at] for stack in stacks for name in stack if name.numbers]
     steps = {round(after - before, 9) for before, after in itertools.pairwise(numbers)}
     return len(steps) <= 1 and min(steps, default=1) > 0
@@ -111,7 +110,7 @@ def _choices(stacks: list[list[Name]]) -> list[Choice]:
 
 
 def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
-    """Where several numbers count apart, one is the slices', and the others are chosen from."""
+    """Decide which varying number counts slices, and let the options choose among the others."""
     words = names[0].words
     counts = {at: len({name.numbers[at] for name in names}) for at in range(len(words) - 1)}
     varying = [at for at, count in counts.items() if count > 1]
@@ -132,12 +131,12 @@ def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
         if fields := [at for at in others if roles.get(at) == role]:
             names = _chosen(names, fields, role, options)
     names = sorted(names, key=lambda name: name.numbers[along]) if others else names
-    _warn_of_gaps(names, min(varying, key=lambda at: _roughness(names, at)))
+    _warn_of_gaps(names, min(varying, key=lambda at: _distinct_steps(names, at)))
     return names
 
 
 def _is_clock(names: list[Name], along: int, others: list[int]) -> bool:
-    """Seconds start again as the minutes go on, but unlike slices not where they first began."""
+    """Detect a seconds field. It restarts each minute, but unlike slices not at the same value."""
     starts = {tuple(name.numbers[at] for at in others): name.numbers[along] for name in names[::-1]}
     is_short = all(len(name.digits[along]) == 2 and name.numbers[along] < 60 for name in names)
     return is_short and len({*starts.values()}) > 1
@@ -153,14 +152,14 @@ def _chosen(
     labels = ["_".join(map(stack[0].field, fields)) for stack in stacks]
     if role == "timepoint":
         return stacks[options.time_index(len(stacks))]
-    if role == "channel" or "series" in options.notes.asked:
+    if role == "channel" or "series" in options.facts.applied:
         return stacks[options.channel_index(labels)]
     choices = [one._replace(aliases=(n,)) for one, n in zip(_choices(stacks), labels, strict=True)]
     return stacks[_series_index(choices, options)]
 
 
-def _roughness(names: list[Name], at: int) -> float:
-    """How many ways a number steps. A counter has one or two, and a time stamp many."""
+def _distinct_steps(names: list[Name], at: int) -> float:
+    """Count a number's distinct increments. A counter has one or two, and a time stamp many."""
     steps = {round(b.numbers[at] - a.numbers[at], 9) for a, b in itertools.pairwise(names)}
     return len(steps) if min(steps, default=0) > 0 else math.inf
 

@@ -20,7 +20,7 @@ from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, channel_names, 
 from mcubes_gpu.geometry import Volume
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
-_FEW_CHANNELS = 8  # more are surely slices, under the name that a writer gave by default
+_FEW_CHANNELS = 8  # more are surely slices that a writer mislabelled
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
@@ -34,14 +34,14 @@ def read(path: Path, options: ReadOptions) -> Volume:
         data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
         placed = placement(tiff, number)
     if options.series in (0, "0"):  # a file's only stack is series 0
-        options.notes.asked.add("series")
+        options.facts.applied.add("series")
     return options.volume(data, **placed, **scaling)
 
 
 def _chosen(
     lengths: dict[str, int], channels: list[str], options: ReadOptions, name: str
 ) -> dict[str, int]:
-    """The index along each axis but the three."""
+    """Return the chosen index along each non-spatial axis."""
     across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
     chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")}
     colors = lengths.get("S", 1)
@@ -65,16 +65,16 @@ def _chosen(
 
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[tifffile.TiffFile]:
-    """tifffile only logs that pages are lost, and fills in zeros. Here that is an error."""
-    complaints: list[str] = []
+    """Open a TIFF and raise if pages are lost, which tifffile only logs and fills with zeros."""
+    messages: list[str] = []
     thread = threading.get_ident()
 
-    def overhear(record: logging.LogRecord) -> bool:
+    def capture(record: logging.LogRecord) -> bool:
         if record.thread == thread:
-            complaints.append(record.getMessage())
+            messages.append(record.getMessage())
         return record.thread != thread
 
-    logging.getLogger("tifffile").addFilter(overhear)
+    logging.getLogger("tifffile").addFilter(capture)
     try:
         with tifffile.TiffFile(path) as tiff:
             yield tiff
@@ -83,13 +83,13 @@ def opened(path: Path) -> Iterator[tifffile.TiffFile]:
             raise missing_extra("a codec for its compression", "codecs") from error
         raise
     finally:
-        logging.getLogger("tifffile").removeFilter(overhear)
-    if lost := next(filter(_LOST_DATA.search, complaints), None):
+        logging.getLogger("tifffile").removeFilter(capture)
+    if lost := next(filter(_LOST_DATA.search, messages), None):
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
 
 
 def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, tuple[int, ...], str]:
-    """Its number among the file's series, its shape and its axes."""
+    """Return the chosen stack's series number, shape and axes."""
     every = tiff.series
     alike = {(series.shape, series.dtype) for series in every}
     if len(every) > 1 and len(alike) == 1 and every[0].ndim == 2:  # written a page at a time
@@ -102,7 +102,7 @@ def _stack(tiff: tifffile.TiffFile, options: ReadOptions) -> tuple[int, tuple[in
 
 
 def _samples(tiff: tifffile.TiffFile, number: int, shape: tuple[int, ...], index: Any) -> Array:
-    """Of a stack of several timepoints or channels, only the pages of the chosen one are read."""
+    """Read the samples at `index`, decoding only the pages that it needs where possible."""
     series = tiff.series[number]
     page = series.keyframe.shape
     leading = shape[: len(shape) - len(page)]
@@ -114,7 +114,7 @@ def _samples(tiff: tifffile.TiffFile, number: int, shape: tuple[int, ...], index
             check_claim((pages.size, *page), series.dtype)
             data = tiff.asarray(pages.ravel().tolist(), series=series, maxworkers=workers)
             return data.reshape(*pages.shape, *page)[(..., *index[len(leading) :])]
-    if leading[1:] and series.is_truncated:  # as ImageJ writes over 4 GB: one page, then samples
+    if leading[1:] and series.is_truncated:  # ImageJ over 4 GB: one page, then raw samples
         stored, start = series.dtype.newbyteorder(tiff.byteorder), series.dataoffset or 0
         path = Path(tiff.filehandle.path)
         check_length(path, Block(shape[::-1], stored), start)

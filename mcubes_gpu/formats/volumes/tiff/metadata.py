@@ -1,4 +1,4 @@
-"""What ImageJ's and OME's metadata say of a TIFF's samples: where they are, and what they mean."""
+"""Spacing, channel names and value calibration from a TIFF's ImageJ or OME metadata."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ from mcubes_gpu.formats.units import in_first_unit, unit_named
 from mcubes_gpu.geometry import affine_of
 
 _STRAIGHT, _UNCALIBRATED = 0, 20
-_CURVES: dict[int, Callable[..., Any]] = {  # by ImageJ's numbers
+_CURVES: dict[int, Callable[..., Any]] = {  # keyed by ImageJ's function numbers
     **dict.fromkeys(range(4), lambda x, *terms: np.polyval(terms[::-1], x)),
     4: lambda x, a, b: a * np.exp(b * x),
     5: lambda x, a, b: a * x**b,
@@ -23,7 +23,7 @@ _CURVES: dict[int, Callable[..., Any]] = {  # by ImageJ's numbers
 
 
 def placement(tiff: TiffFile, number: int = 0) -> dict[str, Any]:
-    """The affine and the unit of a series. A plain TIFF's dots per inch are for printers."""
+    """Return a series' affine and unit. A plain TIFF's dots per inch are ignored."""
     if imagej := tiff.imagej_metadata:
         across, down = tiff.pages.first.resolution
         spacing = np.array([1 / (across or 1), 1 / (down or 1), imagej.get("spacing") or 1], float)
@@ -47,7 +47,7 @@ def channel_names(tiff: TiffFile, number: int) -> list[str]:
 
 
 def calibrated(tiff: TiffFile, data: Array) -> tuple[Array, dict[str, Any]]:
-    """The samples with their scale and offset. A curve is applied here."""
+    """Return the samples with any linear scale and offset. Other curves are applied here."""
     imagej = tiff.imagej_metadata or {}
     curve, clipped = imagej.get("cf", _UNCALIBRATED), imagej.get("zeroclip", False)
     if curve == _UNCALIBRATED or data.dtype.kind not in "iu" or data.itemsize > 2:
@@ -59,16 +59,15 @@ def calibrated(tiff: TiffFile, data: Array) -> tuple[Array, dict[str, Any]]:
         return data, {}
     if curve == _STRAIGHT and len(terms) == 2 and terms[1] and not clipped:
         return data, {"scale": terms[1], "offset": terms[0] + shift * terms[1]}
-    stored = np.arange(256**data.itemsize).astype(
-        data.dtype
-    )  # so a negative one counts from the end
+    # The cast wraps, so a negative sample indexes the table from its end.
+    stored = np.arange(256**data.itemsize).astype(data.dtype)
     with np.errstate(all="ignore"):
         table = _CURVES[curve](stored + float(shift), *terms).astype(np.float32)
     return (np.maximum(table, 0) if clipped else table)[data], {}
 
 
 def _ome_pixels(tiff: TiffFile, number: int) -> ElementTree.Element | None:
-    """tifffile makes a series of each image that has samples here, in order."""
+    """Return a series' OME Pixels element. tifffile numbers only the images that have data."""
     try:
         images = ElementTree.fromstring(tiff.ome_metadata or "").findall("{*}Image")
     except ElementTree.ParseError:

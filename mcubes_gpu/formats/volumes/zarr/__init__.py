@@ -34,7 +34,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     scales = {image.folder / scale for image in images for scale in image.scales}
     arrays = [n for n in nodes if getattr(n, "ndim", 0) >= 3 and path / n.path not in scales]
     choices = _image_choices(images) + [array_choice(a.path, a.shape, a.dtype) for a in arrays]
-    # By default the image at the root, or the only one, as bioformats2raw writes it.
+    # The default is the image at the root, or the only one, as bioformats2raw writes it.
     default = 0 if len(images) == 1 or (images and not images[0].group.path) else None
     is_named = options.series is not None and find(choices, options.series) is not None
     if default is not None and not is_named and (options.series is not None or not choices[1:]):
@@ -59,7 +59,7 @@ def _image_choices(images: list[ome.Image]) -> list[Choice]:
 
 
 def _nodes(node: Any, folder: Path) -> Iterator[Any]:
-    """Those that the folders hold. Zarr's own listing warns of every stray file."""
+    """Yield every group and array by walking the folders. Zarr's listing warns of stray files."""
     yield node
     for inner in () if hasattr(node, "shape") else sorted(folder.iterdir()):
         marked = any((inner / mark).is_file() for mark in ZARR_MARKS)
@@ -68,7 +68,7 @@ def _nodes(node: Any, folder: Path) -> Iterator[Any]:
 
 
 def _check_links(folder: Path | str) -> None:
-    """A chunk that was never fetched, as git-annex leaves it, would pass for an absent one."""
+    """Raise on a broken link, as git-annex leaves, which Zarr would read as an empty chunk."""
     for entry in list(os.scandir(folder)):
         if entry.is_symlink() and not os.path.exists(entry.path):
             raise ValueError(f"{entry.path} is a link to a file that is missing")

@@ -1,4 +1,4 @@
-"""OME-Zarr's images, up to version 0.6: their axes, and where their samples are."""
+"""OME-Zarr images, up to version 0.6, with their axes and coordinate transformations."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -33,8 +33,8 @@ class Image(NamedTuple):
     def volume(self, options: ReadOptions, coarseness: int = 0) -> Volume:
         dataset = self.described["datasets"][coarseness]
         array, own = self.group[dataset["path"]], dataset.get("coordinateTransformations", [])
-        shared = self._shared_changes(own)
-        axes, world = (self._axes(changes, array.ndim) for changes in (own, [*own, *shared]))
+        shared = self._shared_transforms(own)
+        axes, world = (self._output_axes(one, array.ndim) for one in (own, [*own, *shared]))
         columns, rows = _spatial(axes), _spatial(world)
         fixed = {
             at: self._index(axis, count, options)
@@ -42,7 +42,7 @@ class Image(NamedTuple):
             if at not in columns
         }
         if options.series in (0, "0") and any(axis.get("type") == "time" for axis in axes):
-            options.notes.asked.add("series")  # a time series counts as series 0
+            options.facts.applied.add("series")  # a time series counts as series 0
 
         matrix = self._matrix([*own, *shared], array.ndim)
         affine = matrix[np.ix_([*rows, -1], [*columns, -1])]
@@ -62,37 +62,36 @@ class Image(NamedTuple):
         names = [str(channel.get("label") or "") for channel in shown]
         return options.channel_index(names if len(names) == count else [""] * count)
 
-    def _shared_changes(self, own: Sequence[Json]) -> Sequence[Json]:
-        """What follows each scale's own. From 0.6 on, each leads to a system of its own."""
-        changes: Sequence[Json] = self.described.get("coordinateTransformations", [])
+    def _shared_transforms(self, own: Sequence[Json]) -> Sequence[Json]:
+        """Return the transforms that follow a scale's own. From 0.6 on they are alternatives."""
+        transforms: Sequence[Json] = self.described.get("coordinateTransformations", [])
         if "coordinateSystems" not in self.described:
-            return changes
+            return transforms
         start = _system(own[-1], "output") if own else None
-        onward = [change for change in changes if _system(change, "input") in (start, None)]
-        if len(onward) > 1 or any(change["type"] not in _LINEAR for change in onward):
+        onward = [one for one in transforms if _system(one, "input") in (start, None)]
+        if len(onward) > 1 or any(one["type"] not in _LINEAR for one in onward):
             warn(f"{self.folder} is read in its own system, {start}, and not in those that follow.")
             return []
         return onward
 
-    def _axes(self, changes: Sequence[Json], count: int) -> list[Json]:
-        """Those that `changes` lead to."""
+    def _output_axes(self, transforms: Sequence[Json], count: int) -> list[Json]:
         axes = self.described.get("axes") or list("tczyx"[-count:])
         if systems := self.described.get("coordinateSystems"):
-            wanted = _system(changes[-1], "output") if changes else None
+            wanted = _system(transforms[-1], "output") if transforms else None
             axes = next((one for one in systems if one["name"] == wanted), systems[0])["axes"]
         if len(axes) != count:
             raise ValueError(f"it names {len(axes)} axes, but its array has {count}")
         return [axis if isinstance(axis, dict) else {"name": axis} for axis in axes]
 
-    def _matrix(self, changes: Sequence[Json], count: int) -> Floats:
+    def _matrix(self, transforms: Sequence[Json], count: int) -> Floats:
         whole = np.eye(count + 1)
-        for change in changes:
-            kind, step = change["type"], np.eye(count + 1)
+        for one in transforms:
+            kind, step = one["type"], np.eye(count + 1)
             if kind not in _LINEAR:
                 raise ValueError(f"it has a {kind} transformation, which is not read")
-            values: Any = self.group[change["path"]][:] if "path" in change else change.get(kind)
+            values: Any = self.group[one["path"]][:] if "path" in one else one.get(kind)
             if kind == "sequence":
-                step = self._matrix(change["transformations"], count)
+                step = self._matrix(one["transformations"], count)
             elif kind == "scale":
                 step = np.diag([*values, 1.0])
             elif kind == "translation":
@@ -113,13 +112,13 @@ def _attributes(node: Any) -> Any:
     return node.attrs.get("ome", node.attrs)
 
 
-def _system(change: Json, end: str) -> Any:
-    named = change.get(end)
+def _system(transform: Json, end: str) -> Any:
+    named = transform.get(end)
     return named.get("name") if isinstance(named, dict) else named
 
 
 def _spatial(axes: Sequence[Json]) -> list[int]:
-    """Where x, y and z are. Under other names, x is the last."""
+    """Return the indices of the x, y and z axes. If they have other names, x is the last."""
     names = [axis["name"].lower() for axis in axes]
     if {*"xyz"} <= {*names}:
         return [names.index(name) for name in "xyz"]
