@@ -1,5 +1,5 @@
-// Cayley's cubic: a tetrahedral body that meets four cones. As time passes, the twist
-// swings about 16, and the body joins the cones and parts from them.
+// Cayley's cubic: a tetrahedral body that meets four cones. The twist oscillates with time,
+// so the body joins the cones and parts from them.
 
 uniform float twist = 16.0;  // range 0 32
 

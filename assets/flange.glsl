@@ -12,7 +12,7 @@ float field(vec3 p) {
     float hub = sd_cylinder(p - vec3(0.0, 0.0, 0.2), 0.38, 0.3) - 0.02;
     float body = smooth_union(plate, hub, fillet);
 
-    // Fold the plane into one sector, so that one hole stands for them all.
+    // Fold the plane into one sector, which repeats one hole.
     float sector = radians(360.0) / round(bolts);
     float nearest = sector * round(atan(p.y, p.x + 1e-9) / sector);
     vec3 bolt = vec3(rotate(p.xy, -nearest), p.z) - vec3(0.72, 0.0, 0.0);

@@ -1,5 +1,5 @@
 // A fractal: the Mandelbrot iteration, with the power taken in spherical coordinates.
-// The field estimates the distance to the set. Time turns the lobes through one another.
+// The field estimates the distance to the set. Time shifts the polar angle.
 // bounds -1.2 1.2
 
 uniform float power = 8.0;  // range 2 12

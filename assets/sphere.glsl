@@ -1,4 +1,4 @@
-// The simplest scene: a ball, which breathes.
+// The simplest scene: a pulsing ball.
 
 uniform float radius = 0.75;  // range 0.1 1
 

@@ -1,4 +1,4 @@
-"""scikit-image's `marching_cubes`, so that changing one import moves a program over."""
+"""A drop-in replacement for scikit-image's `marching_cubes`."""
 
 import itertools
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ def marching_cubes(
         raise _NoSurfaceError("No surface found at the given iso value.")
     vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
     cells = None
-    if mask is not None:  # a cell goes by its far corner
+    if mask is not None:  # a cell is masked by its far corner
         cells = np.asarray(mask, bool)[::step, ::step, ::step][1:, 1:, 1:]
         corners = vertices[faces].min(axis=1).astype(np.intp)
         used, faces = renumbered(len(vertices), faces[cells[tuple(corners.T)]])
@@ -62,7 +62,7 @@ def marching_cubes(
     values = _local_ranges(data, starts, axes, cells)
     inner = np.flatnonzero((vertices > starts).all(axis=1))
     values[inner] = _cell_ranges(data, starts[inner])
-    on_edges = _without_margin(data, level, starts, axes)
+    on_edges = _unclamped_vertices(data, level, starts, axes)
     on_edges[inner] = vertices[inner]
     vertices = on_edges * np.float32(step)
     if gradient_direction == "descent":
@@ -82,7 +82,7 @@ def _checked(
         raise InputError("Input volume should be a 3D numpy array.")
     if min(volume.shape) < 2:
         raise InputError("Input array must be at least 2x2x2.")
-    small_integers = volume.dtype.kind in "iu" and volume.itemsize <= 2  # exact as they are
+    small_integers = volume.dtype.kind in "iu" and volume.itemsize <= 2  # exact without conversion
     data = np.asarray(volume, None if small_integers else np.float32)
     low, high = np.float32(data.min()), np.float32(data.max())
     if level is not None and (float(level) < low or float(level) > high):
@@ -96,8 +96,8 @@ def _checked(
     return data, float(0.5 * (low + high) if level is None else level), int(step)
 
 
-def _without_margin(data: Array, level: float, starts: Array, axes: Array) -> Array:
-    """The vertices on these edges, allowed to reach the samples."""
+def _unclamped_vertices(data: Array, level: float, starts: Array, axes: Array) -> Array:
+    """Interpolate along the edges again, without the margin that keeps vertices off samples."""
     along = np.eye(3, dtype=np.intp)[axes]
     a, b = (data[tuple(ends.T)].astype(np.float64) for ends in (starts, starts + along))
     with np.errstate(invalid="ignore"):
@@ -107,15 +107,15 @@ def _without_margin(data: Array, level: float, starts: Array, axes: Array) -> Ar
 
 
 def _local_ranges(data: Array, starts: Array, axes: Array, cells: Array | None) -> Array:
-    """For each edge, the widest range of values in a cell around it."""
+    """Return, for each edge, the widest range of values in any cell around it."""
     flat, strides = data.ravel(), np.array(data.strides) // data.itemsize
     ranges = np.zeros(len(starts), np.float32)
     for axis in range(3):
-        mine = np.flatnonzero(axes == axis)
-        at, (u, v) = starts[mine], np.delete(np.arange(3), axis)
-        # The least and greatest value on each of the nine parallel edges. Beyond the border, an
-        # edge stands in for its neighbour, which leaves a cell's face: no wider than the cell.
-        lows, highs = np.empty((2, 3, 3, len(mine)), np.float32)
+        edges = np.flatnonzero(axes == axis)
+        at, (u, v) = starts[edges], np.delete(np.arange(3), axis)
+        # Find the extremes on the nine parallel edges. Indices are clamped at the border, which
+        # reduces a missing cell to a face, whose range is no wider than the real cell's.
+        lows, highs = np.empty((2, 3, 3, len(edges)), np.float32)
         near = {a: np.clip(at[:, a] + [[-1], [0], [1]], 0, data.shape[a] - 1) for a in (u, v)}
         for i, j in itertools.product(range(3), repeat=2):
             index = at[:, axis] * strides[axis] + near[u][i] * strides[u] + near[v][j] * strides[v]
@@ -128,7 +128,7 @@ def _local_ranges(data: Array, starts: Array, axes: Array, cells: Array | None) 
                 corner = at.copy()
                 corner[:, u], corner[:, v] = near[u][i], near[v][j]
                 span[~cells[tuple(np.minimum(corner, np.subtract(cells.shape, 1)).T)]] = 0
-            ranges[mine] = np.fmax(ranges[mine], span)
+            ranges[edges] = np.fmax(ranges[edges], span)
     return ranges
 
 
@@ -138,7 +138,7 @@ def _cell_ranges(data: Array, cells: Array) -> Array:
 
 
 def _collapse_degenerate(vertices: Array, faces: Array) -> tuple[Array, Array]:
-    """Join the ends of each edge that has no length, and drop the faces that had one."""
+    """Weld the ends of each zero-length edge, and drop the faces that had one."""
     following = faces[:, [1, 2, 0]]
     no_length = (vertices[faces] == vertices[following]).all(axis=2)
     groups = components(len(vertices), faces[no_length], following[no_length])

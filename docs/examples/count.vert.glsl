@@ -1,5 +1,5 @@
 #version 410
-// How many sparks each point of the surface gives. Transform feedback records it.
+// Counts the sparks that each surface point emits. Transform feedback records it.
 
 uniform float heat;
 

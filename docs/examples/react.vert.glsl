@@ -1,5 +1,5 @@
 #version 330 core
-// One step of the Gray-Scott equations, a cell a vertex. Transform feedback records the outputs.
+// Steps the Gray-Scott equations, one cell per vertex. Transform feedback records the outputs.
 
 uniform sampler3D state;  // the two chemicals: u feeds v
 uniform float feed = 0.046, kill = 0.067;

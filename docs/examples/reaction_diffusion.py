@@ -15,11 +15,11 @@ import mcubes_gpu as mc
 
 GLSL = Path(__file__).parent
 SIDE = 64
-STEPS = 8  # a frame
+STEPS = 8  # per frame
 
 
 class Reaction:
-    """Its `v` is a one-channel texture, which is all that the surface needs."""
+    """A Gray-Scott simulation. The surface reads only `v`, a one-channel texture."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         seeds = np.random.default_rng(1).random((SIDE // 4,) * 3) < 0.02

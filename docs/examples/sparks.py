@@ -1,4 +1,4 @@
-"""Sparks fly from a surface, more from where it faces up. Nothing is read back but the picture."""
+"""Sparks fly from a surface, most where it faces up. Only the picture is read back."""
 
 import sys
 from pathlib import Path

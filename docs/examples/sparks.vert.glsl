@@ -1,5 +1,5 @@
 #version 410
-// A spark finds the point that it comes from, and its rank there says how far it has flown.
+// Each spark finds its source point. Its rank among that point's sparks gives its age.
 
 //PYRAMID
 

@@ -1,4 +1,4 @@
-"""The command line, and how a command ends. Ctrl-C is caught before anything slow is imported."""
+"""The command line's entry point. It catches Ctrl-C before anything slow is imported."""
 
 import errno
 import functools
@@ -13,11 +13,11 @@ __all__: list[str] = []
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    say = functools.cache(_say)  # each thing once
+    say = functools.cache(_say)  # never repeat a message
     with Interrupts(lambda: say("Interrupted."), owns_process=argv is None) as interrupts:
         try:
             status, message = _run(sys.argv[1:] if argv is None else argv, interrupts, say)
-        except BaseException as error:  # libraries turn a KeyboardInterrupt into all kinds
+        except BaseException as error:  # libraries may wrap a KeyboardInterrupt
             if not (interrupts.happened or isinstance(error, KeyboardInterrupt)):
                 raise
             status, message = INTERRUPTED, "Interrupted."
@@ -49,7 +49,7 @@ def _run(
     except OSError as error:
         if error.filename or error.errno not in (errno.EPIPE, errno.ENOSPC):
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would flush again
         return 1, "" if error.errno == errno.EPIPE else f"Cannot print: {error.strerror}."
     return 0, ""
 

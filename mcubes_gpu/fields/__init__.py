@@ -1,1 +1,1 @@
-"""Turning text into a `GlslField`: scene files, Shadertoy shaders and formulas."""
+"""Parsers that turn scene files, Shadertoy shaders and formulas into a `GlslField`."""

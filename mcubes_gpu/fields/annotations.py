@@ -1,4 +1,4 @@
-"""The numbers in a scene's `// bounds` and `// range` comments, as people type them."""
+"""A lenient parser for a scene's `// bounds` and `// range` annotations."""
 
 import contextlib
 import re
@@ -6,27 +6,27 @@ from collections.abc import Callable
 
 from mcubes_gpu.core import InputError
 
-LIKE_AN_ANNOTATION = {  # the word in a comment, and soon after it two numbers
+LIKE_AN_ANNOTATION = {  # a comment with the keyword, soon followed by two numbers
     word: re.compile(rf"/[/*].*\b{word}\b\D{{0,8}}\d[\d.]*[^\d.]{{1,8}}\d", re.IGNORECASE)
     for word in ("bounds", "range")
 }
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-_WITH_LETTERS = re.compile(rf"({_NUMBER})([^\W\d_]\w*|[°%])(.*)", re.IGNORECASE)
+_WITH_SUFFIX = re.compile(rf"({_NUMBER})([^\W\d_]\w*|[°%])(.*)", re.IGNORECASE)
 _BRACKETED = r"\((?:[^()]|\([^()]*\))*\)"
-# Brackets belong to a value where they are a call's, or an operator stands beside them.
+# Brackets are part of a value if they belong to a call or touch an operator.
 _VALUE = re.compile(rf"(?:(?<=[\w*/^]){_BRACKETED}|-?{_BRACKETED}(?=[*/^])|[^\s,;:()\[\]{{}}])+")
 
 
 def annotation_numbers(
     comment: str, keyword: str, value_of: Callable[[str], float]
 ) -> list[float] | None:
-    """None if there is no such note: a comment that merely opens with the word is prose.
+    """Return an annotation's numbers, [] if one is malformed, or None if the comment is prose.
 
-    The list is empty where a value cannot be read. Prose may follow the values.
+    Prose may also follow the numbers.
     """
-    if not (note := re.match(rf"(?i)/+\s*{keyword}(?![a-z])\s*[:=]?\s*(.*)", comment)):
+    if not (found := re.match(rf"(?i)/+\s*{keyword}(?![a-z])\s*[:=]?\s*(.*)", comment)):
         return None
-    text, numbers = _plain(note[1]).strip(), list[float]()
+    text, numbers = _normalise(found[1]).strip(), list[float]()
     for word in _VALUE.findall(text):
         try:
             numbers.append(_value(word, value_of))
@@ -34,12 +34,12 @@ def annotation_numbers(
             if re.search(r"^[-+]?\.?\d|^\+$|\w[*^]|\d/|/\d", word):  # not prose
                 numbers = []
             break
-    is_meant = len(numbers) in (2, 6) or re.match(r"[-+.\d(\[]|pi\b", text, re.IGNORECASE)
-    return numbers if is_meant else None
+    is_annotation = len(numbers) in (2, 6) or re.match(r"[-+.\d(\[]|pi\b", text, re.IGNORECASE)
+    return numbers if is_annotation else None
 
 
-def _plain(text: str) -> str:
-    text = re.sub(r"(?<=[\w)])[–—](?=[\w.(])|\.{2,}|…|\bto\b|\s[-–—]\s", " ", text)  # from, to
+def _normalise(text: str) -> str:
+    text = re.sub(r"(?<=[\w)])[–—](?=[\w.(])|\.{2,}|…|\bto\b|\s[-–—]\s", " ", text)  # ranges
     text = re.sub(r"[−–—‐‑‒]", "-", text).replace("π", "pi")
     text = re.sub(
         r"\s*([*/^×·])\s*", r"\1", re.sub(r"\s/[/*].*|\*/|\bvec3(?=\()|^from\b", "", text)
@@ -48,10 +48,10 @@ def _plain(text: str) -> str:
 
 
 def _value(word: str, value_of: Callable[[str], float]) -> float:
-    """In 2pi the letters are a factor, and in 2mm a unit."""
+    """Evaluate one value. A suffix is a factor in 2pi, but an ignored unit in 2mm."""
     if re.fullmatch(rf"{_NUMBER}\.?", word, re.IGNORECASE):
         return float(word.removesuffix("."))
-    if (parts := _WITH_LETTERS.fullmatch(word)) is None:
+    if (parts := _WITH_SUFFIX.fullmatch(word)) is None:
         return value_of(word)
     with contextlib.suppress(InputError):
         return value_of(word)

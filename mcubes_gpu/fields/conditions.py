@@ -1,4 +1,4 @@
-"""Which lines of a scene its #if, #ifdef and #else leave in, as far as that is known here."""
+"""A partial GLSL preprocessor, which finds the lines that #if, #ifdef and #else keep."""
 
 import ast
 import operator
@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from mcubes_gpu.core import quietly
 from mcubes_gpu.gl import Code, Line
 
-Truth = bool | None  # None where only the driver knows
+Truth = bool | None  # None if only the driver can tell
 Macros = Mapping[str, str]
 
+_NAME = re.compile(r"\b[A-Za-z_]\w*")
 _DIRECTIVE = re.compile(r"\s*#\s*(\w+)\s*(.*)")
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
-_DRIVERS = re.compile(r"__|GL_(?!ES$|core_profile$)")
+_DRIVER_MACRO = re.compile(r"__|GL_(?!ES$|core_profile$)")
 _OPERATORS: dict[type, Callable[..., Any]] = {
     **{getattr(ast, name): getattr(operator, name.lower()) for name in ("Add", "Sub", "Mod", "Eq")},
     **{ast.Mult: operator.mul, ast.Div: lambda a, b: int(a / b), ast.NotEq: operator.ne},
@@ -26,13 +27,13 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 class Live(NamedTuple):
     line: Line
-    truth: Truth
-    macros: Macros  # as they stand there
+    truth: Truth  # whether the line is compiled
+    macros: Macros  # the macros defined so far
 
 
 def walk(code: Code) -> Iterator[Live]:
     macros: dict[str, str] = {"GL_core_profile": "1"}
-    open_ifs: list[tuple[Truth, Truth]] = []  # whether this branch is taken, and any so far
+    open_ifs: list[tuple[Truth, Truth]] = []  # (this branch is taken, any branch was taken)
     for line in code.lines:
         directive = _DIRECTIVE.match(line.text)
         word, rest = directive.groups() if directive else ("", "")
@@ -52,26 +53,27 @@ def walk(code: Code) -> Iterator[Live]:
         yield Live(line, truth, macros)
 
 
-def expanded(text: str, macros: Macros) -> str:
-    """With the macros that take no arguments replaced."""
+def expand_macros(text: str, macros: Macros) -> str:
+    """Expand the macros that take no arguments."""
     plain = {name: body for name, body in macros.items() if not body.startswith("(")}
     for _ in range(8):
-        text = re.sub(r"\b[A-Za-z_]\w*", lambda word: plain.get(word[0], word[0]), text[:10_000])
+        text = _NAME.sub(lambda word: plain.get(word[0], word[0]), text[:10_000])
     return text
 
 
 def _holds(test: str, macros: Macros) -> Truth:
     def is_defined(found: re.Match[str]) -> str:
         name = found[1] or found[2]
-        return "?" if _DRIVERS.match(name) or macros.get(name) == "?" else str(int(name in macros))
+        is_unknown = _DRIVER_MACRO.match(name) or macros.get(name) == "?"
+        return "?" if is_unknown else str(int(name in macros))
 
-    text = expanded(_DEFINED.sub(is_defined, test), macros)
-    text = re.sub(r"\b[A-Za-z_]\w*", lambda word: "?" if _DRIVERS.match(word[0]) else "0", text)
+    text = expand_macros(_DEFINED.sub(is_defined, test), macros)
+    text = _NAME.sub(lambda word: "?" if _DRIVER_MACRO.match(word[0]) else "0", text)
     if any(
         re.search("[&|]", part) and re.search("[<=>]", part)
         for part in re.split(r"[()]|&&|\|\|", text)
     ):
-        return None  # Python binds these the other way round
+        return None  # Python gives & and | a different precedence
     text = re.sub(r"!(?!=)", "~", text).replace("&&", " and ").replace("||", " or ")
     try:
         with quietly():

@@ -1,7 +1,7 @@
-"""Translating a formula into GLSL.
+"""A translator from formulas to GLSL.
 
-Python's parser reads the text, and GLSL is written afresh from the nodes that are allowed. None of
-the user's characters reach the shader: numbers are printed again, and names are numbered.
+Python parses the text, and GLSL is generated from the allowed syntax nodes. No user text reaches
+the shader: numbers are reformatted, and parameters get numbered names.
 """
 
 import ast
@@ -17,11 +17,11 @@ from mcubes_gpu.fields.parameters import Parameter
 from mcubes_gpu.gl import Code, Line
 
 MAX_FORMULA_LENGTH = 10_000
-_MAX_MULTIPLIED_POWER = 1024
+_MAX_EXPANDED_POWER = 1024
 
-# A part of a formula: a number while it is constant, so as to keep Python's precision, else GLSL.
+# A constant subexpression stays a Python float, for its precision. Any other is GLSL text.
 Term = float | str
-Operation = tuple[str, Callable[..., float]]
+Operation = tuple[str, Callable[..., float]]  # a GLSL template and its Python equivalent
 
 _SPELLINGS = {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "π": "pi"}
 _SPELLINGS |= {digit: f"**{power}" for power, digit in enumerate("²³⁴⁵⁶", start=2)}
@@ -73,7 +73,7 @@ def read_formula(text: str) -> GlslField:
 
 
 def constant(text: str) -> float:
-    """The value of a formula that has no variables."""
+    """Evaluate a formula that has no variables."""
     result = _Translation(text).result
     if isinstance(result, str):
         raise InputError(f"{text!r} is not a number.")
@@ -96,11 +96,11 @@ class _Translation:
                 f"A formula may be {MAX_FORMULA_LENGTH:,} characters long, not {len(text):,}."
             )
         self._text = "".join(" " if char.isspace() else char for char in text)
-        self._columns: list[int] = []  # where each character given to the parser was typed
+        self._columns: list[int] = []  # for each character of _python, its column in _text
         self._python = ""
         self.mentioned: set[str] = set()
         self.uniforms: dict[str, str] = {}
-        self.statements: list[str] = []  # which name the terms that are used twice
+        self.statements: list[str] = []  # declarations of reused terms
 
         signs = [column for column, char in enumerate(self._text) if char == "="]
         if len(signs) > 1:
@@ -174,8 +174,8 @@ class _Translation:
         template, evaluate = operation
         match operands:
             case [str(base), float(exponent)] if operation is _POWER:
-                if exponent.is_integer() and abs(exponent) <= _MAX_MULTIPLIED_POWER:
-                    return self._multiplied(base, int(exponent))
+                if exponent.is_integer() and abs(exponent) <= _MAX_EXPANDED_POWER:
+                    return self._integer_power(base, int(exponent))
         if any(isinstance(operand, str) for operand in operands):
             return template.format(*map(_glsl, operands))
         try:
@@ -186,8 +186,8 @@ class _Translation:
             self._fail(column, "this has no finite, real value")
         return value
 
-    def _multiplied(self, base: str, exponent: int) -> str:
-        """A power by repeated squaring. A compiler is very slow to boil real_pow down to this."""
+    def _integer_power(self, base: str, exponent: int) -> str:
+        """Expand a power by repeated squaring. Compilers are slow to fold real_pow into this."""
         factors = []
         for bit in range(abs(exponent).bit_length()):
             name = f"term{len(self.statements)}"

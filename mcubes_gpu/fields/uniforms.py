@@ -1,11 +1,11 @@
-"""A scene's uniforms as its parameters, with their defaults and their sliders."""
+"""A parser that turns a scene's uniforms into parameters, with defaults and slider ranges."""
 
 import re
 from collections.abc import Callable, Collection
 
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
-from mcubes_gpu.fields.conditions import Live, expanded
+from mcubes_gpu.fields.conditions import Live, Macros, expand_macros
 from mcubes_gpu.fields.formula import constant
 from mcubes_gpu.fields.parameters import COMPONENTS, Parameter, Value
 
@@ -14,14 +14,14 @@ _UNIFORM = re.compile(rf"\buniform\s+{PRECISION}({'|'.join(COMPONENTS)})\s+([^;]
 _ARGUMENT = r"(?:[^,()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))+"
 _DECLARATOR = re.compile(rf"(?:^|,)\s*(\w+)\s*(?:=({_ARGUMENT}))?(?=,|$)")
 _RANGE = re.compile(r"//\s*range.*", re.IGNORECASE)
-# Where GLSL's arithmetic is not a formula's: whole numbers divided, octal ones, and ^.
-_OF_INTEGERS = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|\^")
+# These differ between GLSL and a formula: integer division, octal literals and ^.
+_INTEGER_SYNTAX = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|\^")
 
 
 def read_parameters(
     lines: list[Live], only: Collection[str] | None = None
 ) -> tuple[dict[str, Parameter], dict[str, str]]:
-    """Those that can be set, and for the other uniforms of those kinds, why they cannot."""
+    """Return the settable uniforms, and the reason why each ignored one is not."""
     text = "\n".join(one.line.text for one in lines)
     parameters, ignored = dict[str, Parameter](), dict[str, str]()
     for declaration in _UNIFORM.finditer(text):
@@ -34,9 +34,9 @@ def read_parameters(
                 ignored[name] = "declares it under a false #if"
                 continue
             try:
-                default = _default(kind, _resolved(given, lines, here).strip())
+                default = _default(kind, _as_formula(given, lines, here).strip())
             except InputError:
-                if kind != "float":  # the compiler can still work it out
+                if kind != "float":  # the compiler can still evaluate it
                     ignored[name] = f"gives it a default that is not plain numbers, at {where}"
                     continue
                 raise InputError(
@@ -45,53 +45,50 @@ def read_parameters(
                 ) from None
             if name in parameters and parameters[name].default != default:
                 warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
-            ends = (
-                None if kind == "bool" else _slider(here, annotation_evaluator(lines, here), kind)
-            )
+            ends = None if kind == "bool" else _slider_range(lines, here, kind)
             parameters[name] = Parameter(default, ends, kind)
     return parameters, {name: why for name, why in ignored.items() if name not in parameters}
 
 
 def annotation_evaluator(lines: list[Live], here: Live) -> Callable[[str], float]:
-    """For a note's arithmetic on numbers and on the scene's constants, which may follow it."""
-    usual = {"PI": "pi", "Pi": "pi", "TAU": "(2*pi)", "tau": "(2*pi)"}
-    return lambda expression: constant(_resolved(expression, lines, here, usual))
+    """Return an evaluator for annotations. It knows the scene's constants, even later ones."""
+    fallbacks = {"PI": "pi", "Pi": "pi", "TAU": "(2*pi)", "tau": "(2*pi)"}
+    return lambda expression: constant(_as_formula(expression, lines, here, fallbacks))
 
 
-def _resolved(expression: str, lines: list[Live], here: Live, usual: dict[str, str] = {}) -> str:
-    """With the scene's macros and constants written out, and in a formula's words."""
+def _as_formula(expression: str, lines: list[Live], here: Live, fallbacks: Macros = {}) -> str:
+    """Rewrite a GLSL expression as a formula, with macros and constants expanded."""
     macros = {**lines[-1].macros, **here.macros}
     text = "\n".join(one.line.text for one in lines if one.truth is not False)
 
     def constant_named(word: re.Match[str]) -> str:
         found = re.search(rf"\bconst\s+(?:\w+\s+)?(float|int)\s+{word[0]}\s*=([^;]+);", text)
         is_plain = found and (found[1] == "float" or "/" not in expression + found[2])
-        return f"({found[2]})" if found and is_plain else usual.get(word[0], word[0])
+        return f"({found[2]})" if found and is_plain else fallbacks.get(word[0], word[0])
 
     for _ in range(3):
-        expression = re.sub(r"\b[A-Za-z_]\w*", constant_named, expanded(expression, macros))
+        expression = re.sub(r"\b[A-Za-z_]\w*", constant_named, expand_macros(expression, macros))
     expression = re.sub(r"(?<=[\d.])[fF]\b|\bfloat(?=\s*\()", "", expression)
     return re.sub(r"\bradians\s*\(", "pi / 180 * (", expression)
 
 
 def _default(kind: str, given: str) -> Value | None:
-    """With none given, a float has none, and the others are zero, as in GLSL."""
+    """Evaluate an initialiser. Without one, a float has no default and other types are zero."""
     if kind == "float":
         return constant(given) if given else None
     arguments, count = [{"": "0", "false": "0", "true": "1"}.get(given, given)], COMPONENTS[kind]
     if built := re.fullmatch(rf"{kind}\s*\((.*)\)", given, re.DOTALL):
         arguments = re.findall(_ARGUMENT, built[1])
-    if _OF_INTEGERS.search(given):
+    if _INTEGER_SYNTAX.search(given):
         raise InputError(given)
     numbers = [constant(one) for one in arguments] * (count if len(arguments) == 1 else 1)
     return Parameter(kind=kind).checked("", numbers if numbers[1:] else sum(numbers))
 
 
-def _slider(here: Live, value_of: Callable[[str], float], kind: str) -> tuple[float, float] | None:
+def _slider_range(lines: list[Live], here: Live, kind: str) -> tuple[float, float] | None:
     _, file, number, written = here.line
-    ends = (
-        annotation_numbers(note[0], "range", value_of) if (note := _RANGE.search(written)) else None
-    )
+    comment, value_of = _RANGE.search(written), annotation_evaluator(lines, here)
+    ends = annotation_numbers(comment[0], "range", value_of) if comment else None
     if ends is not None and len(ends) == 2 and ends[0] < ends[1]:
         return ends[0], ends[1]
     if ends is not None and kind == "float":

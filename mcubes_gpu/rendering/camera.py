@@ -12,30 +12,30 @@ _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
 MIN_ZOOM, MAX_ZOOM = 0.05, 500
 FIT = "fit"
-# For each way up, the world's directions at azimuths of 0 and 90 degrees.
-_LEVEL_AXES = {"x": "y z", "y": "x -z", "z": "x y", "-x": "y -z", "-y": "x z", "-z": "x -y"}
-UPS = tuple(_LEVEL_AXES)
+# Each up axis maps to the world directions at azimuths of 0 and 90 degrees.
+_GROUND_AXES = {"x": "y z", "y": "x -z", "z": "x y", "-x": "y -z", "-y": "x z", "-z": "x -y"}
+UPS = tuple(_GROUND_AXES)
 
 
 @dataclass(frozen=True)
 class Camera:
-    """Lengths are in radii of the sphere around the grid, so one camera suits any source."""
+    """An orbit camera. Lengths are in radii of the grid's bounding sphere, to suit any source."""
 
-    azimuth: float = -60.0  # degrees round the axis that is up: with z up, from +x towards +y
+    azimuth: float = -60.0  # degrees around the up axis: with z up, from +x towards +y
     elevation: float = 25.0
     zoom: float = 1.0
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)
     up: str = "z"
-    orthographic: bool = False  # things at the target's distance keep their size
-    fits: bool = False  # its zoom and its target are still to be chosen, to fill the picture
+    orthographic: bool = False  # sizes at the target's distance match the perspective view
+    fits: bool = False  # zoom and target are yet to be fitted to the picture
 
     def __post_init__(self) -> None:
         one_of("up", self.up, UPS)
 
     @classmethod
     def of(cls, given: Any) -> "Camera":
-        """From an azimuth and an elevation; then perhaps a zoom or "fit"; then perhaps a target."""
-        complaint = (
+        """Parse an azimuth and an elevation, then optionally "fit", or a zoom and a target."""
+        message = (
             f"A camera is AZIMUTH,ELEVATION, then perhaps a ZOOM of {MIN_ZOOM} to {MAX_ZOOM} or "
             f"'{FIT}', then perhaps X,Y,Z after a zoom, not {given!r}."
         )
@@ -44,23 +44,23 @@ class Camera:
         try:
             numbers = [float(part) for part in (parts[:2] if fits else parts)]
         except (TypeError, ValueError):
-            raise InputError(complaint) from None
-        finite_array(numbers, [(2,), (3,), (6,)], complaint)
+            raise InputError(message) from None
+        finite_array(numbers, [(2,), (3,), (6,)], message)
         azimuth, elevation, zoom, x, y, z = numbers + [0, 0, 1, 0, 0, 0][len(numbers) :]
         if not MIN_ZOOM <= zoom <= MAX_ZOOM:
-            raise InputError(complaint)
+            raise InputError(message)
         return cls(azimuth, elevation, zoom, (x, y, z), fits=fits)
 
     @classmethod
     def first(
         cls, given: "Camera | None", up: str, orthographic: bool, space: str | None
     ) -> "Camera":
-        """The one that was given, or else the starting view, with this way up and this lens."""
+        """Return `given`, or else the starting view, with this up axis and projection."""
         camera = replace(given or cls(), up=up, orthographic=orthographic)
         return camera if given else camera.at_start(space)
 
     def at_start(self, space: str | None) -> "Camera":
-        """With the same lens and the same way up, at the starting view: of a patient, the front."""
+        """Reset the view, keeping the up axis and projection. Face a patient from the front."""
         azimuth = 120.0 if "A" in (space or "")[1:2] and self.up == "z" else Camera.azimuth
         return Camera(azimuth, up=self.up, orthographic=self.orthographic)
 
@@ -70,13 +70,13 @@ class Camera:
         return ",".join([*numbers[:2], FIT] if self.fits else numbers)
 
     def orbited(self, right: float, down: float) -> "Camera":
-        """After a drag, in lengths of the picture's shorter side."""
+        """Orbit by a drag, measured in units of the picture's shorter side."""
         azimuth = (self.azimuth - 240 * right + 180) % 360 - 180
         elevation = min(max(self.elevation + 240 * down, -90), 90)
         return replace(self, azimuth=azimuth, elevation=elevation)
 
     def panned(self, right: float, down: float) -> "Camera":
-        """After a drag, in lengths of the picture's shorter side. The target follows it."""
+        """Pan by a drag, measured in units of the picture's shorter side."""
         across, up, _ = self.axes()
         x, y, z = map(float, self.target + self.span * (down * up - right * across))
         return replace(self, target=(x, y, z))
@@ -85,7 +85,7 @@ class Camera:
         return replace(self, zoom=min(max(self.zoom * 1.12**steps, MIN_ZOOM), MAX_ZOOM))
 
     def matrices(self, corners: Floats, aspect: float) -> tuple[Floats, Floats]:
-        """The view and the projection, for row vectors in the world of these grids' corners."""
+        """Return row-vector view and projection matrices for grids with these world corners."""
         from pyrr import matrix44  # slow to import, and the command line's --help needs this class
 
         centre, radius = sphere_around(corners)
@@ -96,7 +96,7 @@ class Camera:
         eye = self.target + self.distance * back
         view = to_unit @ matrix44.create_look_at(eye, np.array(self.target), up)
 
-        depth = float(eye @ back)  # of the grid's centre
+        depth = float(eye @ back)  # the depth of the grid's centre
         if self.orthographic:
             x, y = self.distance * slopes(aspect)
             return view, matrix44.create_orthogonal_projection(
@@ -114,27 +114,27 @@ class Camera:
 
     @property
     def span(self) -> float:
-        """Of the picture's shorter side, at the target."""
+        """The length of the picture's shorter side at the target's distance."""
         return 2 * self.distance * float(slopes(1)[0])
 
     def axes(self) -> tuple[Floats, Floats, Floats]:
-        """The picture's right and up, and the way back to the eye."""
+        """Return the unit vectors to the right, up, and back towards the eye."""
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
-        first, second, up = map(_direction, (*_LEVEL_AXES[self.up].split(), self.up))
-        level = math.cos(azimuth) * first + math.sin(azimuth) * second
-        back = math.cos(elevation) * level + math.sin(elevation) * up
-        across = np.cross(up, level)
+        first, second, up = map(_direction, (*_GROUND_AXES[self.up].split(), self.up))
+        heading = math.cos(azimuth) * first + math.sin(azimuth) * second
+        back = math.cos(elevation) * heading + math.sin(elevation) * up
+        across = np.cross(up, heading)
         return across, np.cross(back, across), back
 
 
 def sphere_around(corners: Floats) -> tuple[Floats, float]:
-    """Its centre and its radius."""
+    """Return a bounding sphere's centre and radius."""
     centre = corners.mean(axis=0)
     return centre, float(np.linalg.norm(corners - centre, axis=1).max())
 
 
 def slopes(aspect: float) -> Floats:
-    """Half the picture's width and height, at a distance of 1."""
+    """Return half the picture's width and height at a distance of 1."""
     half_height = math.tan(math.radians(_FIELD_OF_VIEW / 2)) / min(aspect, 1)
     return np.array([half_height * aspect, half_height])
 

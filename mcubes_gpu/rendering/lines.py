@@ -1,4 +1,4 @@
-"""Line drawings around a surface: its box, the world's axes, and a marker on a cell."""
+"""Line overlays, as (N, 6) arrays of positions and colours with two vertices per segment."""
 
 import moderngl
 import numpy as np
@@ -20,12 +20,11 @@ _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, 
 
 
 def box(grid: Grid, on_light: bool) -> Floats:
-    """Vertices in pairs, each a position and a colour."""
     return _colored(grid.corners()[_BOX_EDGES], _GREY_ON_LIGHT if on_light else _GREY_ON_DARK)
 
 
 def axes(corners: Floats, view: Floats) -> Floats:
-    """The world's axes, lettered, from the box's lowest corner."""
+    """Return the world axes with their letters, starting at the box's lowest corner."""
     start = corners[(corners @ (1, 1, 1)).argmin()]
     length = 0.16 * np.linalg.norm(np.ptp(corners, axis=0))
     right_and_up = view[:3, :2].T / np.linalg.norm(view[:3, 0])
@@ -40,7 +39,7 @@ def axes(corners: Floats, view: Floats) -> Floats:
 
 
 def cell_marker(grid: Grid, cell: tuple[int, int, int], color: Color) -> Floats:
-    """A cell's outline, with lines out to the box, since the cell alone may be under a pixel."""
+    """Outline a cell, with lines out to the box, since the cell may be smaller than a pixel."""
     rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
@@ -49,18 +48,18 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int], color: Color) -> Floats:
 
 
 def outline(low: Floats, high: Floats, color: Color) -> Floats:
-    """Of a box in the world."""
+    """Outline a box given in world coordinates."""
     return _colored(low + UNIT_CUBE[_BOX_EDGES] * (high - low), color)
 
 
 def cuboids(grid: Grid, low: Floats, high: Floats, color: Color) -> Floats:
-    """The outlines of boxes between these (N, 3) indices."""
+    """Outline the boxes between two (N, 3) arrays of grid indices."""
     ends = low[:, None] + UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
     return _colored(grid.to_world(ends.reshape(-1, 3)), color)
 
 
 def draw_lines(target: RenderTarget, vertices: Floats, to_clip: Floats, flags: int) -> None:
-    # Relative to their first point, so that float32 serves however far out they are.
+    # Subtract the first point, so that float32 stays precise far from the origin.
     device, first = target.device, vertices[0, :3]
     to_clip = np.vstack([to_clip[:3], to_clip[3] + first @ to_clip[:3]])
     relative = (vertices - (*first, 0, 0, 0)).astype(np.float32)

@@ -20,9 +20,9 @@ _MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
 
 
 class RenderTarget(Releasable):
-    """One that is `supersampled` has four texels to a pixel, and is to be given ambient occlusion.
+    """Offscreen framebuffers. A `supersampled` target has 4 texels a pixel, and ambient occlusion.
 
-    Each framebuffer but `opaque` and `finished` is made when it is first used.
+    Surfaces are drawn into `opaque`, and the picture ends in `output`. The rest are made on demand.
     """
 
     def __init__(
@@ -35,12 +35,8 @@ class RenderTarget(Releasable):
         side = device.capabilities.texture_side
         if not 0 < min(size) <= max(size) <= side:
             raise InputError(f"A picture may be 1 to {side} pixels a side, not {dimensions(size)}.")
-        self.device, self.size, self.supersampled, self._transparent = (
-            device,
-            size,
-            supersampled,
-            transparent,
-        )
+        self.device, self.size = device, size
+        self.supersampled, self._transparent = supersampled, transparent
         has_room = 2 * max(size) <= side and 4 * math.prod(size) <= _MAX_TEXELS
         self.supersampling = 2 if supersampled and has_room else 1
         self.texels = (self.supersampling * size[0], self.supersampling * size[1])
@@ -49,12 +45,12 @@ class RenderTarget(Releasable):
         self._parts: list[moderngl.Texture | moderngl.Framebuffer] = [self.depths]
         try:
             self.opaque = self._framebuffer(self.texels, [(4, "f1")], self.depths)
-            # With no depths, which moderngl would copy to the screen as well.
+            # `output` has no depth buffer, because moderngl would copy that to the screen too.
             if supersampled:
-                self.finished = self._framebuffer(size, [(4, "f1")])
+                self.output = self._framebuffer(size, [(4, "f1")])
             else:
-                self.finished = device.ctx.framebuffer(self.opaque.color_attachments)
-                self._parts.append(self.finished)
+                self.output = device.ctx.framebuffer(self.opaque.color_attachments)
+                self._parts.append(self.output)
         except InputError:
             self.release()
             raise
@@ -65,7 +61,7 @@ class RenderTarget(Releasable):
 
     @functools.cached_property
     def layers(self) -> moderngl.Framebuffer:
-        """As shaders/rendering/layers.glsl has them. The opaque surfaces hide them."""
+        """The translucent layers of layers.glsl, depth-tested against the opaque surfaces."""
         layers = self._framebuffer(self.texels, [(4, "f4"), (4, "f4"), (2, "f4")], self.depths)
         layers.depth_mask = False
         return layers
@@ -76,11 +72,11 @@ class RenderTarget(Releasable):
 
     @functools.cached_property
     def occlusion(self) -> list[moderngl.Framebuffer]:
-        """Before and after its blur."""
+        """The ambient occlusion before and after its blur."""
         return [self._framebuffer(self.size, [(2, "f4")]) for _ in range(2)]
 
     def area_around(self, points: Floats, to_clip: Floats) -> Area:
-        """The texels that the hull of some points in the world can cover."""
+        """Return the texels that the convex hull of these world points can cover."""
         clipped = points @ to_clip[:3] + to_clip[3]
         if (clipped[:, 3] <= 0).any():
             return 0, 0, *self.texels
@@ -90,27 +86,26 @@ class RenderTarget(Releasable):
         return left, bottom, right - left, top - bottom
 
     def begin(self, background: Color = BACKGROUND) -> None:
-        """Bind `opaque`, and clear it."""
         self.opaque.use()
         self.opaque.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
-        """Into its lower left corner."""
+        """Copy the picture to the screen's lower left corner."""
         self.device.errors.check()
-        self.device.ctx.copy_framebuffer(screen, self.finished)
-        # moderngl ends by naming a window's GL_BACK where OpenGL 4.1 may flag it, harmlessly.
+        self.device.ctx.copy_framebuffer(screen, self.output)
+        # moderngl then selects GL_BACK, which OpenGL 4.1 may flag as a harmless error.
         self.device.errors.forget()
 
     def image(self) -> Image.Image:
         with self.device.errors.checked():
-            pixels = self.finished.read(components=4 if self._transparent else 3)
+            pixels = self.output.read(components=4 if self._transparent else 3)
         if not self._transparent:
             return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
         # Colours over a clear background are premultiplied, which "RGBa" undoes.
         return Image.frombytes("RGBA", self.size, pixels, "raw", "RGBa", 0, -1)
 
     def release(self) -> None:
-        if self.device.ctx.fbo in self._parts:  # moderngl would go on binding it, which is an error
+        if self.device.ctx.fbo in self._parts:  # or moderngl would rebind it once deleted
             self.device.unbind()
         while self._parts:
             self._parts.pop().release()
@@ -118,12 +113,11 @@ class RenderTarget(Releasable):
     def _framebuffer(
         self,
         size: tuple[int, int],
-        kinds: Sequence[tuple[int, str]],
+        formats: Sequence[tuple[int, str]],
         depths: moderngl.Texture | None = None,
     ) -> moderngl.Framebuffer:
-        """`kinds` are its textures' components and types."""
         ctx = self.device.ctx
-        textures = [ctx.texture(size, components, dtype=dtype) for components, dtype in kinds]
+        textures = [ctx.texture(size, components, dtype=dtype) for components, dtype in formats]
         self._parts += textures
         for texture in textures:
             texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
@@ -138,7 +132,7 @@ class RenderTarget(Releasable):
 
 @contextlib.contextmanager
 def drawing_into(framebuffer: moderngl.Framebuffer, area: Area | None = None) -> Iterator[None]:
-    """Bind it, and until the block ends, let nothing be drawn outside `area`."""
+    """Bind a framebuffer, and scissor it to `area` until the block ends."""
     framebuffer.use()
     framebuffer.scissor = area or framebuffer.viewport
     try:

@@ -1,7 +1,7 @@
-"""Uploading values that would lose digits as float32.
+"""Uploads of values that would lose digits as float32.
 
-They go as their difference from the level, whose sign is exact and whose digits are those that
-matter. A new level then takes a new upload.
+Each is stored as its difference from the level, which keeps the sign exact and the digits that
+matter. A new level therefore needs a new upload.
 """
 
 import math
@@ -16,7 +16,7 @@ _FLOAT32 = np.finfo(np.float32)
 
 
 def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> None:
-    """Upload `value - level`, times a power of two if float32's range calls for one."""
+    """Upload `value - level`, scaled by a power of two if it would not fit float32's range."""
     plain_float = volume.data.dtype.kind == "f" and not is_scaled(volume)
 
     def subtract(out: Array, slab: Array) -> None:
@@ -44,7 +44,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
 
 
 def _exponent_at_surface(volume: Volume, level: float) -> int:
-    """The typical power of two of the steps across the surface: all else needs only its sign."""
+    """Return the median exponent at crossed edges. Other samples need only their sign."""
     exponents = []
     previous = _difference(volume, volume.data[0], level)
     for plane in volume.data:

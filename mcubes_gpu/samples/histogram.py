@@ -1,4 +1,4 @@
-"""The range and the histogram of the samples, worked out on the GPU."""
+"""The range and the histogram of the samples, computed on the GPU."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import sign_bits, value_of_key
 
 _BINS = 256
-_MERGED = 256  # ranges an invocation
+_MERGED = 256  # ranges merged per invocation
 
 
 class Histogram(NamedTuple):
@@ -27,9 +27,9 @@ class Histogram(NamedTuple):
 def measure(
     samples: VolumeTexture, arena: Arena, ranged: int, binned: int
 ) -> Callable[[], Histogram]:
-    """Find the range of about `ranged` samples, and then sort about `binned` into it.
+    """Find the range of about `ranged` samples, then a histogram of about `binned` samples.
 
-    Gives the function that reads the result back, in stored values, while `arena` is held.
+    Return a function that reads the result, in stored values. Call it before releasing `arena`.
     """
     device, ends, tally = samples.device, arena.buffer(8), Tally(arena.buffer(4 * _BINS), _BINS)
     whole, (rows, inputs) = _range(samples, arena, ranged, ends), _rows(samples, binned)
@@ -44,7 +44,7 @@ def measure(
 
 
 def stored_range(samples: VolumeTexture) -> tuple[float, float]:
-    """The least and the greatest finite sample. This waits for the GPU."""
+    """Return the least and greatest finite sample. This waits for the GPU."""
     with samples.device.arena() as arena:
         _range(samples, arena, math.prod(samples.shape), ends := arena.buffer(8))
         return _read_range(samples, ends)
@@ -59,9 +59,9 @@ def _read_range(samples: VolumeTexture, ends: moderngl.Buffer) -> tuple[float, f
 
 
 def _rows(samples: VolumeTexture, count: int) -> tuple[int, Inputs]:
-    """How many rows hold about `count` samples, and the inputs that choose them."""
+    """Choose strided rows that hold about `count` samples. Return their number and inputs."""
     stride = max(1, math.prod(samples.shape) // count)
-    while math.gcd(stride, samples.shape[1]) > 1:  # so that no column of rows is favoured
+    while math.gcd(stride, samples.shape[1]) > 1:  # a coprime stride visits every y
         stride += 1
     inputs = {"sign_bits": sign_bits(samples.dtype), "row_stride": min(stride, 2**31)}
     return -(-math.prod(samples.shape[:2]) // stride), {**samples.inputs, **inputs}
@@ -70,7 +70,7 @@ def _rows(samples: VolumeTexture, count: int) -> tuple[int, Inputs]:
 def _range(
     samples: VolumeTexture, arena: Arena, count: int, ends: moderngl.Buffer
 ) -> moderngl.Texture:
-    """The two keys, in an array for the histogram, and in `ends`."""
+    """Reduce to the least and greatest key. Write them to `ends` and to the returned array."""
     length, inputs = _rows(samples, count)
     ranges, run = arena.array(length, components=2), samples.device.run
     run(Pass("samples/range.pass.glsl", samples.defines), length, inputs, {"range": ranges})

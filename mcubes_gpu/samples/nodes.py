@@ -1,8 +1,8 @@
-"""Evaluating a field on the GPU from coarse to fine, as samples/lipschitz.py allows.
+"""Coarse-to-fine evaluation of a field on the GPU. See samples/lipschitz.py.
 
-A texture's nodes are 4 samples a side, and their centres are a texture of samples in their turn.
-Writing a sample costs about as much as evaluating it, so most are left unwritten: the classifier
-takes their signs from the nodes.
+A texture's nodes are 4 samples a side, and their centres form a coarser texture. Writing a sample
+costs about as much as evaluating it, so most stay unwritten: the classifier takes their signs
+from the nodes.
 """
 
 from typing import TYPE_CHECKING
@@ -21,13 +21,13 @@ _NODE_TEXELS = 16
 
 
 def centres_box(box: Box, side: int) -> Box:
-    """That of a texture for its nodes. Each keeps its place in a texel, and so its exact value."""
+    """Return the box of the nodes' texture. Each keeps its texel slot, and so its exact value."""
     first, second, last = nodes_of(box, side)
     return first, second, range(last.start - last.start % 4, last.stop)
 
 
 class Nodes:
-    """Of a float32 texture."""
+    """The nodes of a float32 texture."""
 
     def __init__(self, samples: "VolumeTexture") -> None:
         device, arena, box = samples.device, samples.arena, nodes_of(samples.box, NODE_SIDE)
@@ -47,13 +47,13 @@ class Nodes:
         }
 
     def find_sides(self, near_values: tuple[float, float]) -> None:
-        """Call once the centres are evaluated."""
+        """Classify the nodes as below, above or near the level. Evaluate `centres` first."""
         inputs = {**self.inputs, "near_values": tuple(map(clamp32, near_values))}
         code, sides = Pass("samples/node_sides.pass.glsl"), {"sides": inputs["node_sides"]}
         self._device.run(code, mask_count(self._size), inputs, sides)
 
     def inherit(self) -> None:
-        """Give every sample its node's value, for a reader that knows nothing of nodes."""
+        """Give every sample its node's value, for passes that ignore nodes."""
         code, extent = Pass("samples/inherit.pass.glsl"), self.inputs["mc_texel_counts"]
         self._device.run(code, extent, self.inputs, {"texel": self._texture})
 

@@ -1,6 +1,6 @@
-"""What a volume's values say as a whole: their range, and the level to use when none is given.
+"""Statistics of a volume's values, and its default level (isovalue).
 
-That follows Otsu, "A threshold selection method from gray-level histograms" (1979).
+See Otsu, "A threshold selection method from gray-level histograms" (1979).
 """
 
 from collections.abc import Iterator
@@ -20,13 +20,13 @@ _LOBE_SHARE = 0.75
 
 
 def value_range(volume: Volume) -> tuple[float, float]:
-    """The least and greatest finite values, or NaN if there are none."""
+    """Return the least and greatest finite values, or NaN if there are none."""
     low, high = sorted(real_values(volume, end) for end in _stored_range(volume.data))
     return low, high
 
 
 def summary(volume: Volume) -> tuple[float, float, float, float]:
-    """The range, the mean and the standard deviation of the finite values, in one pass."""
+    """Return the minimum, maximum, mean and standard deviation of the finite values."""
     rows = [_moments(chunk) for chunk in _finite_chunks(volume.data)]
     if not rows:
         return (np.nan,) * 4
@@ -46,31 +46,31 @@ def _moments(chunk: Array) -> tuple[float, ...]:
 
 
 def default_level(volume: Volume) -> float:
-    """Midway for two-valued data, below every segment, else Otsu's threshold."""
+    """Return a level below every label, midway between two values, or at Otsu's threshold."""
     if len(volume._segments) > 1 and is_label_map(volume) and min(volume._segments) > 0:
         return min(volume._segments) / 2
     dtype = store.stored_type(volume.data)
     if dtype.kind in "iu" and dtype.itemsize <= 2:  # one pass can count every value
         low: float = int(np.iinfo(dtype).min)
-        counts = _counts(volume.data, low, 256**dtype.itemsize, None)
+        counts = _histogram(volume.data, low, 256**dtype.itemsize, None)
         used = np.flatnonzero(counts).tolist()
         counts, high, low = counts[used[0] : used[-1] + 1], low + used[-1], low + used[0]
         if len(used) > 2:
-            return real_values(volume, low + _otsu(counts) + 0.5)
+            return real_values(volume, low + _otsu_bin(counts) + 0.5)
     else:
         low, high = _stored_range(volume.data)
         if any(((chunk != low) & (chunk != high)).any() for chunk in _finite_chunks(volume.data)):
-            return real_values(volume, _threshold(volume.data, low, high))
+            return real_values(volume, _otsu_level(volume.data, low, high))
     if not low < high:  # an empty mask has nothing inside
         return real_values(volume, (low or 0.5) if low == high else 0.0)
-    far_out = isinstance(low, int) and abs(low) > 2**52  # where floats skip integers
+    far_out = isinstance(low, int) and abs(low) > 2**52  # floats skip integers there
     return real_values(volume, (low + high + 1) // 2 if far_out else low / 2 + high / 2)
 
 
 def lobe_level(volume: Volume) -> float:
-    """To two digits, the size of value whose lobes hold most of the sum of the squares.
+    """Return, to two digits, the magnitude whose lobes hold `_LOBE_SHARE` of the sum of squares.
 
-    For an orbital, that sum is the chance of finding the electron.
+    For an orbital, that share is the chance of finding the electron inside.
     """
     if not (peak := float(np.abs(value_range(volume)).max())) > 0:
         return 1.0
@@ -80,18 +80,18 @@ def lobe_level(volume: Volume) -> float:
         sizes = abs(real_values(volume, chunk.astype(np.float64))) / peak
         sums += np.histogram(sizes, edges, weights=sizes**2)[0]
     first = np.searchsorted(np.cumsum(sums), (1 - _LOBE_SHARE) * sums.sum())
-    return float(f"{peak * min(edges[first], 0.5):.2g}")  # half, for a field of flat tops
+    return float(f"{peak * min(edges[first], 0.5):.2g}")  # capped, for flat-topped fields
 
 
-def _threshold(data: Any, low: float, high: float) -> float:
+def _otsu_level(data: Any, low: float, high: float) -> float:
     # Integers get a bin for each value, so that the level falls between two of them.
     if isinstance(low, int) and high - low < 1 << 16:
-        return low + _otsu(_counts(data, low, int(high - low) + 1, None)) + 0.5
+        return low + _otsu_bin(_histogram(data, low, int(high - low) + 1, None)) + 0.5
     width = high / _BINS - low / _BINS
-    return low + (_otsu(_counts(data, low, _BINS, width)) + 1) * width
+    return low + (_otsu_bin(_histogram(data, low, _BINS, width)) + 1) * width
 
 
-def _counts(data: Any, low: float, bins: int, width: float | None) -> NDArray[np.int64]:
+def _histogram(data: Any, low: float, bins: int, width: float | None) -> NDArray[np.int64]:
     counts = np.zeros(bins, np.int64)
     for chunk in _finite_chunks(data):
         if width is None:  # the difference may wrap, but its low bits are right
@@ -102,8 +102,8 @@ def _counts(data: Any, low: float, bins: int, width: float | None) -> NDArray[np
     return counts
 
 
-def _otsu(counts: NDArray[np.int64]) -> int:
-    """The last bin of the lower class, in the split with the most variance between the classes."""
+def _otsu_bin(counts: NDArray[np.int64]) -> int:
+    """Return the last bin of the lower class in the split that maximises between-class variance."""
     weight = np.cumsum(counts, dtype=np.float64)
     moment = np.cumsum(counts * np.arange(len(counts)), dtype=np.float64)
     spread = (moment[-1] * weight[:-1] - weight[-1] * moment[:-1]) ** 2
@@ -117,7 +117,6 @@ def _stored_range(data: Any) -> tuple[float, float]:
 
 
 def _finite_chunks(data: Any) -> Iterator[Array]:
-    """The finite samples, in flat chunks."""
     for _, block in store.blocks(data, "Measuring"):
         native = np.dtype(np.uint8) if block.dtype == bool else block.dtype.newbyteorder("=")
         flags: Any = ["external_loop", "buffered"]

@@ -1,4 +1,4 @@
-"""From a level in real values to the uniforms of shaders/samples/samples.glsl."""
+"""The uniforms with which shaders/samples/samples.glsl compares sample keys with a level."""
 
 import bisect
 import functools
@@ -15,11 +15,11 @@ _FLOAT_KEYS = range(0x007FFFFF, 0xFF800001)  # from -inf to inf; NaNs lie beyond
 
 
 class Encoding(NamedTuple):
-    """A stored sample stands for `stored * scale + offset`, counted from `origin`."""
+    """A stored sample stands for `stored * scale + offset + origin`."""
 
     scale: float = 1.0
     offset: float = 0.0
-    origin: float = 0  # kept apart, as it is the level where adding it would cost digits
+    origin: float = 0  # often the level; adding it to `offset` would lose digits
 
     def real(self, stored: float) -> float:
         return stored * self.scale + self.offset + self.origin
@@ -27,9 +27,9 @@ class Encoding(NamedTuple):
 
 @functools.lru_cache
 def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: str) -> Inputs:
-    """How shaders tell inside from outside, in samples that are stored as `dtype`.
+    """Return the uniforms that tell inside from outside for samples stored as `dtype`.
 
-    The boundary is searched for among the stored values, so no rounding can move it.
+    The boundary is found by searching the stored values, so rounding cannot move it.
     """
     scale, offset, level = encoding.scale, encoding.offset, level - encoding.origin
     is_float = dtype.kind == "f"
@@ -62,7 +62,7 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
 
 
 def lowest_value(dtype: np.dtype[Any]) -> int:
-    """What the shaders take from an integer, so that it is never negative."""
+    """Return the bias that shaders subtract from an integer to make it unsigned."""
     return -(1 << 8 * dtype.itemsize - 1) if dtype.kind == "i" else 0
 
 

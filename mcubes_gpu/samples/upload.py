@@ -1,8 +1,8 @@
-"""Writing an array of any layout into a texture of samples, a slab at a time.
+"""Uploads of an array of any layout into the sample texture, one slab at a time.
 
-The texture's x is the array's last axis, so an array in C order whose rows are whole texels goes up
-as it lies. A GPU takes the bytes of other arrays as they lie too, and repacks them by a pass. NumPy
-does what is left: it converts samples, closes the gaps in a view, and repacks for any other device.
+The texture's x is the array's last axis, so a C-order array whose rows are whole texels is uploaded
+unchanged. On a GPU, a pass repacks other layouts. NumPy does the rest: it converts samples, makes
+views contiguous, and repacks for other devices.
 """
 
 import functools
@@ -16,12 +16,12 @@ from mcubes_gpu.core import Array
 from mcubes_gpu.core.worker import share_out
 from mcubes_gpu.gl import Device, Pass, Span
 
-Convert = Callable[[Array, Array], None]  # writes its first argument from its second
+Convert = Callable[[Array, Array], None]  # convert(out, samples)
 
 TEXEL_BYTES = 16
 _CACHE_LINE = 64
-_CHUNK = 1 << 17  # samples that NumPy takes at a time, so that its temporaries stay in the cache
-_FEW_BYTES = 1 << 20  # NumPy repacks fewer than these in less time than a pass takes to compile
+_CHUNK = 1 << 17  # samples per NumPy call, so that temporaries stay in the cache
+_MIN_PASS_BYTES = 1 << 20  # below this, NumPy repacks faster than the pass compiles
 
 
 def upload(
@@ -31,8 +31,8 @@ def upload(
     data: Array,
     convert: Convert | None,
 ) -> None:
-    """Write `data` as `dtype`. `convert` replaces a plain cast, and runs on any thread."""
-    may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
+    """Write `data` as `dtype`. `convert` replaces a plain cast, and may run on any thread."""
+    may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _MIN_PASS_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
         for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
@@ -56,9 +56,9 @@ def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int
 def _repack(
     device: Device, texture: moderngl.Texture3D, slab: Array, first: int, transposed_length: int = 0
 ) -> None:
-    """Upload a slab's bytes, and have a pass put them in their places.
+    """Upload a slab's raw bytes, and repack them into texels with a pass.
 
-    A slab of an array's transpose comes with the length of its rows, without any padding.
+    For a slab of a transposed array, `transposed_length` is its row length without padding.
     """
     (slices, rows, length), per_texel = slab.shape, TEXEL_BYTES // slab.itemsize
     defines = {
@@ -91,20 +91,18 @@ def _slabs(
     step: int = 1,
     padded: bool = False,
 ) -> Iterator[tuple[int, Array]]:
-    """Contiguous slabs along the first axis, each with its first index, a multiple of `step`."""
+    """Yield (first index, contiguous slab) along axis 0. Each index is a multiple of `step`."""
     length = _padded_length(data, dtype)
     is_ready = data.flags.c_contiguous and data.dtype == dtype and convert is None
-    as_it_lies = is_ready and not (padded and length != data.shape[2])
-    thickness = (
-        max(1, device.sizes.upload_bytes // (data.shape[1] * length * dtype.itemsize) // step)
-        * step
-    )
-    if not as_it_lies:
+    is_direct = is_ready and not (padded and length != data.shape[2])
+    slice_bytes = data.shape[1] * length * dtype.itemsize
+    thickness = max(1, device.sizes.upload_bytes // slice_bytes // step) * step
+    if not is_direct:
         staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
-        if as_it_lies:
+        if is_direct:
             yield first, slab
             continue
         out, chunk = staging[: len(slab)], max(1, _CHUNK // slab[0].size)
@@ -122,12 +120,11 @@ def _fill(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: 
 def _transposed_slabs(
     device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None
 ) -> Iterator[tuple[int, Array]]:
-    """Slabs in C order, cut across the middle axis so that runs of the first stay together."""
+    """Yield C-order slabs of a Fortran-order array, cut along axis 1 to keep its rows whole."""
     (depth, height, _), length = data.shape, _padded_length(data, dtype)
     chunk = min(height, max(1, _CHUNK // (depth * length)))
-    thickness = (
-        max(1, device.sizes.upload_bytes // (depth * chunk * length * dtype.itemsize)) * chunk
-    )
+    chunk_bytes = depth * chunk * length * dtype.itemsize
+    thickness = max(1, device.sizes.upload_bytes // chunk_bytes) * chunk
     staging = np.empty(depth * min(thickness, height) * length, dtype)
     for first in range(0, height, thickness):
         device.submitter.stop_if_cancelled()
@@ -139,17 +136,17 @@ def _transposed_slabs(
 
 
 def _transpose(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
-    nearby = _room_for_planes(slab, chunk)
+    scratch = _scratch_planes(slab, chunk)
     for start in starts:
-        planes = nearby[:, : slab.shape[1] - start]
+        planes = scratch[:, : slab.shape[1] - start]
         planes[...] = slab[:, start : start + chunk]
         _convert(out[:, start : start + chunk], planes, convert)
 
 
-def _room_for_planes(data: Array, count: int) -> Array:
-    """Room for `data[:, :count]`, first axis fastest, that is quick to read along the last.
+def _scratch_planes(data: Array, count: int) -> Array:
+    """Allocate Fortran-order room for `data[:, :count]` that is quick to read along axis 2.
 
-    Its steps there are an odd number of cache lines: powers of two would fight over a few sets.
+    That stride is an odd number of cache lines: a power of two would thrash a few cache sets.
     """
     first, _, last = data.shape
     lines = -(-first * count * data.itemsize // _CACHE_LINE) | 1
@@ -165,5 +162,5 @@ def _convert(padded: Array, samples: Array, convert: Convert | None) -> None:
 
 
 def _padded_length(data: Array, dtype: np.dtype[Any]) -> int:
-    """The samples in a row that has been filled up to whole texels."""
+    """Return the row length in samples, rounded up to whole texels."""
     return int(data.shape[2] + -data.shape[2] % (TEXEL_BYTES // dtype.itemsize))

@@ -1,4 +1,4 @@
-"""Calling a user's function in the form that it takes: of x, y and z, or of an array of points."""
+"""An adapter that calls a user's function as f(x, y, z) or as f(points)."""
 
 import inspect
 from collections.abc import Callable
@@ -13,14 +13,14 @@ _Form = Callable[["Function", Array, Array, Array], Array]
 
 
 class Function:
-    """Where its signature allows both forms, the first that works is kept."""
+    """A user's function. If its signature allows both forms, the first that works is kept."""
 
     def __init__(self, function: UserFunction) -> None:
         self.name = getattr(function, "__name__", "function").strip("<>")
         self._function, self._forms = function, _forms_of(function)
 
     def __call__(self, x: Array, y: Array, z: Array) -> Array:
-        """Its values, shaped like these, or one for all."""
+        """Return values shaped like `x`, or one scalar for all points."""
         failures = []
         for form in self._forms:
             try:
@@ -30,11 +30,11 @@ class Function:
             else:
                 self._forms = [form]
                 return values
-        # A TypeError is what a wrapper gives for a wrong number of arguments.
+        # A TypeError may only mean that the form was wrong, so prefer any other error.
         raise next((e for e in failures if not isinstance(e.__cause__, TypeError)), failures[0])
 
     def of_coordinates(self, x: Array, y: Array, z: Array) -> Array:
-        values = self._result("(x, y, z) must take three NumPy arrays", x, y, z)
+        values = self._call("(x, y, z) must take three NumPy arrays", x, y, z)
         if values.dtype.kind not in "biuf" or values.shape not in (x.shape, ()):
             raise InputError(
                 f"The function {self.name}(x, y, z) must return real numbers shaped like its "
@@ -44,7 +44,7 @@ class Function:
 
     def of_points(self, x: Array, y: Array, z: Array) -> Array:
         points, count = np.column_stack([x.ravel(), y.ravel(), z.ravel()]), x.size
-        values = self._result("(points) must take an (N, 3) NumPy array", points)
+        values = self._call("(points) must take an (N, 3) NumPy array", points)
         if values.dtype.kind not in "biuf" or values.shape not in ((count,), (count, 1)):
             raise InputError(
                 f"The function {self.name}(points) must return a real number for each of its "
@@ -53,18 +53,18 @@ class Function:
             )
         return values.reshape(x.shape)
 
-    def _result(self, duty: str, *arguments: Array) -> Array:
+    def _call(self, requirement: str, *arguments: Array) -> Array:
         try:
-            with np.errstate(all="ignore"):  # NaN is a fair answer: it is outside
+            with np.errstate(all="ignore"):  # NaN is allowed, and counts as outside
                 return np.asarray(self._function(*arguments))
         except Exception as error:
             raise InputError(
-                f"The function {self.name}{duty}, but raised {type(error).__name__}: {error}"
+                f"The function {self.name}{requirement}, but raised {type(error).__name__}: {error}"
             ) from error
 
 
 def _forms_of(function: UserFunction) -> list[_Form]:
-    """The likelier first."""
+    """Return the forms of call that the signature allows, likeliest first."""
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""Particles, in any number: they are only ever gone through a batch at a time."""
+"""Particles, processed in batches so that memory does not limit their number."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ from mcubes_gpu.formats.particles.table import ParticleRows
 from mcubes_gpu.storage.lazy import in_memory
 
 BATCH = 1 << 18
-_MAX_IN_MEMORY = 1 << 21  # particles of a stream; the rest go to a temporary file
+_MAX_IN_MEMORY = 1 << 21  # streamed particles beyond this many go to temporary files
 
 
 class Particles:
@@ -24,10 +24,15 @@ class Particles:
 
     Args:
         positions: an (N, 3) array, which may be a memory map; an iterable of such batches, which
-            is gone through once, now; or a particle file. A fourth column holds radii.
-        radius: one for all, or one each. By default the fourth column's, or else one that suits
-            as many particles spread evenly over their box.
+            is consumed at once; or a particle file. A fourth column holds radii.
+        radius: one number, or one per particle. The default is the fourth column, or else the
+            spacing of as many particles spread evenly over their bounding box.
     """
+
+    __slots__ = (
+        "__weakref__", "_batches", "_count", "_folder", "_high", "_largest", "_layout", "_low",
+        "_radius", "_widths",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -35,7 +40,7 @@ class Particles:
         radius: ArrayLike | None = None,
     ) -> None:
         self._radius: Any = None
-        self._layout: Columns | None = None  # of their file
+        self._layout: Columns | None = None
         radius = None if radius is None else _array("radius", radius)
         if radius is not None and np.ndim(radius) == 0:
             self._radius = finite("radius", radius)
@@ -47,32 +52,30 @@ class Particles:
                 raise InputError("radius must be a number, or a 1D array with one for each.")
         if isinstance(positions, str | os.PathLike):
             found = read_particles(Path(os.path.expanduser(positions)), radius is None)
-            positions = found if isinstance(found, np.ndarray) else map(self._noted, found)
+            positions = found if isinstance(found, np.ndarray) else map(self._record_layout, found)
 
         self._batches: list[Array | Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._count, self._largest = 0, 0.0
         self._low, self._high = np.full(3, np.inf), np.full(3, -np.inf)
-        self._columns: set[int] = set()
+        self._widths: set[int] = set()  # the batches' column counts
         if _is_one_array(positions):
-            for batch in track(_cut(positions), "Reading"):
-                self._take(batch, batch)
+            for batch in track(_split(positions), "Reading"):
+                self._add(batch, batch)
         else:
-            for batch in (batch for given in _iterated(positions) for batch in _cut(given)):
-                self._take(batch, self._saved(batch))
+            for batch in (batch for given in _iterate(positions) for batch in _split(given)):
+                self._add(batch, self._store(batch))
         if np.ndim(self._radius) and len(self._radius) != self._count:
             raise InputError(
                 f"There are {self._count:,} positions but {len(self._radius):,} radii."
             )
-        if self._radius is None and self._columns == {3, 4}:
+        if self._radius is None and self._widths == {3, 4}:
             raise InputError("Some batches of particles have radii, and some have none.")
-        if self._radius is None and self._columns == {3}:
-            self._radius = self._largest = _suitable_radius(self._high - self._low, self._count)
+        if self._radius is None and self._widths == {3}:
+            self._radius = self._largest = _default_radius(self._high - self._low, self._count)
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if type(self) is Particles and name in ("positions", "radius"):
-            raise AttributeError(f"The {name} of Particles cannot be set. Make new ones.")
-        super().__setattr__(name, value)
+    def __getstate__(self) -> object:  # pickle protocols 0 and 1 refuse slots without this
+        return super().__getstate__()
 
     def __len__(self) -> int:
         return self._count
@@ -80,11 +83,11 @@ class Particles:
     def __repr__(self) -> str:
         return f"<Particles: {self._count:,}>"
 
-    def _noted(self, batch: ParticleRows) -> Array:
+    def _record_layout(self, batch: ParticleRows) -> Array:
         self._layout = batch.columns
         return batch.rows
 
-    def _take(self, batch: Array, kept: Array | Path) -> None:
+    def _add(self, batch: Array, kept: Array | Path) -> None:
         rows = self._rows(batch, self._count)
         low, high = rows.min(axis=1), rows.max(axis=1)
         if not np.isfinite([low, high]).all() or low[3] < 0:
@@ -97,10 +100,10 @@ class Particles:
         self._low, self._high = np.minimum(self._low, low[:3]), np.maximum(self._high, high[:3])
         self._largest = max(self._largest, high[3])
         self._count += len(batch)
-        self._columns.add(batch.shape[1])
+        self._widths.add(batch.shape[1])
         self._batches.append(kept)
 
-    def _saved(self, batch: Array) -> Array | Path:
+    def _store(self, batch: Array) -> Array | Path:
         if self._count + len(batch) <= _MAX_IN_MEMORY:
             return batch.copy()  # a generator may fill the same array again
         try:
@@ -112,7 +115,7 @@ class Particles:
         return path
 
     def _rows(self, batch: Array, first: int) -> Floats:
-        """x, y, z and radius, as four rows."""
+        """Return x, y, z and radius as a (4, n) array."""
         rows = np.zeros((4, len(batch)))
         rows[: batch.shape[1]] = in_memory(batch).T
         if np.ndim(self._radius):
@@ -128,7 +131,7 @@ def layout_of(particles: Particles) -> Columns | None:
 
 
 def box_around(particles: Particles) -> tuple[Floats, Floats]:
-    """The corners of a box that holds every ball."""
+    """Return the corners of a box around every ball."""
     if not len(particles):
         return -np.ones(3), np.ones(3)
     reach = particles._largest or 1.0
@@ -136,27 +139,27 @@ def box_around(particles: Particles) -> tuple[Floats, Floats]:
 
 
 def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[NDArray[np.float32]]:
-    """(n, 4) positions and radii, measured from `origin` in `unit`s so that float32 will do."""
-    first, sent, waiting = 0, 0, []
+    """Yield (n, 4) positions and radii, from `origin` and in `unit`s so that float32 suffices."""
+    first, sent, pending = 0, 0, []
     for kept in track(particles._batches, "Particles"):
         rows = particles._rows(np.load(kept) if isinstance(kept, Path) else kept, first)
         rows[:3] -= origin[:, None]
         first += rows.shape[1]
-        waiting.append(np.empty((rows.shape[1], 4), np.float32))
+        pending.append(np.empty((rows.shape[1], 4), np.float32))
         with np.errstate(over="ignore"):
-            np.divide(rows, unit, out=waiting[-1].T, casting="same_kind")
-        if first == len(particles) or first - sent > BATCH // 2:  # small ones go together
-            yield waiting[0] if len(waiting) == 1 else np.concatenate(waiting)
-            sent, waiting = first, []
+            np.divide(rows, unit, out=pending[-1].T, casting="same_kind")
+        if first == len(particles) or first - sent > BATCH // 2:  # merge small batches
+            yield pending[0] if len(pending) == 1 else np.concatenate(pending)
+            sent, pending = first, []
 
 
 def _is_one_array(given: Any) -> bool:
-    if isinstance(given, list | tuple):  # of points, or of batches?
+    if isinstance(given, list | tuple):  # it may list points or batches
         return not given or (np.ndim(first := np.array(given[0], object)) < 2 and first.size > 0)
     return hasattr(given, "__array__")
 
 
-def _iterated(given: Any) -> Iterator[Any]:
+def _iterate(given: Any) -> Iterator[Any]:
     try:
         return iter(given)  # type: ignore[no-any-return]
     except TypeError:
@@ -169,7 +172,7 @@ def _array(name: str, given: Any) -> Array:
     return as_array(name, given)
 
 
-def _cut(given: Any) -> list[Array]:
+def _split(given: Any) -> list[Array]:
     array = _array("positions", given)
     if array.size and (array.shape[1:] not in ((3,), (4,)) or array.dtype.kind not in "iuf"):
         raise InputError(
@@ -179,7 +182,7 @@ def _cut(given: Any) -> list[Array]:
     return [array[at : at + BATCH] for at in range(0, len(array) if array.size else 0, BATCH)]
 
 
-def _suitable_radius(sides: Floats, count: int) -> float:
-    """About the spacing of as many points laid evenly over their line, plane or box."""
+def _default_radius(sides: Floats, count: int) -> float:
+    """Estimate the spacing of `count` points spread evenly over a line, a plane or a box."""
     spacings = (np.cumprod(np.sort(sides)[::-1]) / count) ** (1 / np.arange(1, 4))
     return float(spacings.max()) or 1.0

@@ -1,4 +1,4 @@
-"""Dear ImGui on moderngl: its context, its textures and its triangles."""
+"""A moderngl backend for Dear ImGui."""
 
 import ctypes
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _FONT_SIZE = 15
 class Gui:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._callers, self._context = imgui.get_current_context(), imgui.create_context()
+        self._previous, self._context = imgui.get_current_context(), imgui.create_context()
         imgui.set_current_context(self._context)
         self.io = imgui.get_io()
         self.io.set_ini_filename(None)
@@ -28,14 +28,14 @@ class Gui:
         self._vertices, self._indices = (device.ctx.buffer(reserve=4, dynamic=True) for _ in "vi")
 
     def reference(self, texture: moderngl.Texture) -> imgui.ImTextureRef:
-        """What `imgui.image` takes."""
+        """Register a texture, and return the handle that `imgui.image` takes."""
         self._textures[texture.glo] = texture
         return imgui.ImTextureRef(texture.glo)
 
     def lay_out(
         self, build: Callable[[], None], size: tuple[int, int], scale: float, seconds: float
     ) -> None:
-        """`size` is in pixels, of which `scale` make one of the panel's units."""
+        """Build one frame of widgets. `size` is in pixels, and `scale` is pixels per GUI unit."""
         self.io.display_size = imgui.ImVec2(size[0] / scale, size[1] / scale)
         self.io.display_framebuffer_scale = imgui.ImVec2(scale, scale)
         self.io.delta_time = max(seconds, 1e-4)
@@ -44,12 +44,12 @@ class Gui:
         imgui.render()
 
     def draw(self, screen: moderngl.Framebuffer) -> None:
-        """`screen` is bound."""
+        """Draw the widgets into `screen`, which must be bound."""
         for texture in imgui.get_platform_io().textures:
-            self._serve(texture)
+            self._update_texture(texture)
         program = self._device.program("viewer/gui.vert.glsl", "viewer/gui.frag.glsl")
         program.bind({"display_size": tuple(self.io.display_size)})
-        content = [(self._vertices, "2f 2f 4f1", "position", "place", "vertex_color")]
+        content = [(self._vertices, "2f 2f 4f1", "position", "uv", "vertex_color")]
         with self._device.canvas.bound(moderngl.BLEND):
             for commands in imgui.get_draw_data().cmd_lists:
                 _upload(self._vertices, commands.vtx_buffer, imgui.VERTEX_SIZE)
@@ -63,8 +63,8 @@ class Gui:
 
     def close(self) -> None:
         imgui.destroy_context(self._context)
-        if self._callers is not None:
-            imgui.set_current_context(self._callers)
+        if self._previous is not None:
+            imgui.set_current_context(self._previous)
 
     def _scissor(self, clip: imgui.ImVec4) -> tuple[int, int, int, int]:
         scale, height = self.io.display_framebuffer_scale.x, self.io.display_size.y
@@ -72,8 +72,8 @@ class Gui:
         left, bottom, width, tall = (round(scale * side) for side in box)
         return left, bottom, width, tall
 
-    def _serve(self, wanted: imgui.ImTextureData) -> None:
-        """ImGui draws glyphs into its textures as it meets them."""
+    def _update_texture(self, wanted: imgui.ImTextureData) -> None:
+        """Create, update or destroy a texture. ImGui adds glyphs as it meets them."""
         status = imgui.ImTextureStatus
         if wanted.status == status.want_create:
             texture = self._device.ctx.texture((wanted.width, wanted.height), 4)

@@ -1,4 +1,4 @@
-"""Reading from the GPU so long after asking that the answer is already there."""
+"""Readback that is delayed by a few frames, so that it does not stall on the GPU."""
 
 import math
 import time
@@ -9,42 +9,42 @@ from mcubes_gpu.gl import Arena, Device
 
 Reader = Callable[[], None]
 
-_FRAMES, _SECONDS = 3, 0.05  # drivers run up to two frames behind
+_DELAY_FRAMES, _DELAY_SECONDS = 3, 0.05  # drivers run up to two frames behind
 
 
 class AsyncReadback:
     def __init__(self, device: Device) -> None:
         self.device, self._frame = device, 0
-        self._waiting: deque[tuple[int, float, Reader]] = deque()
+        self._queue: deque[tuple[int, float, Reader]] = deque()
 
     def later(self, read: Reader) -> None:
-        self._waiting.append((self._frame + _FRAMES, time.monotonic() + _SECONDS, read))
+        self._queue.append((self._frame + _DELAY_FRAMES, time.monotonic() + _DELAY_SECONDS, read))
 
     def tick(self) -> bool:
-        """Call once a frame. Says whether anything was read."""
+        """Run the reads that are due, once a frame. Return whether there were any."""
         self._frame += 1
-        now, count = time.monotonic(), len(self._waiting)
-        while self._waiting and self._waiting[0][0] <= self._frame and self._waiting[0][1] <= now:
-            self._waiting.popleft()[2]()
-        return len(self._waiting) < count
+        now, count = time.monotonic(), len(self._queue)
+        while self._queue and self._queue[0][0] <= self._frame and self._queue[0][1] <= now:
+            self._queue.popleft()[2]()
+        return len(self._queue) < count
 
 
 class Probe:
-    """Asks the GPU a question when its subject has changed, but only every so many seconds."""
+    """A GPU query that reruns when its key changes, at most once per `interval` seconds."""
 
     def __init__(self, readback: AsyncReadback, interval: float) -> None:
         self._readback, self._interval = readback, interval
         self._arena = readback.device.arena()
-        self._subject: Hashable = None
+        self._key: Hashable = None
         self._next = 0.0
 
-    def ask(self, subject: Hashable, question: Callable[[Arena], Reader]) -> None:
-        """`question` has the GPU fill buffers from an arena, and gives what will read them."""
-        if subject == self._subject or time.monotonic() < self._next:
+    def ask(self, key: Hashable, query: Callable[[Arena], Reader]) -> None:
+        """Run `query` if it is due. It fills buffers from an arena, and returns their reader."""
+        if key == self._key or time.monotonic() < self._next:
             return
         self._arena.release()
-        read = question(self._arena)
-        self._subject, self._next, due = subject, math.inf, time.monotonic() + self._interval
+        read = query(self._arena)
+        self._key, self._next, due = key, math.inf, time.monotonic() + self._interval
 
         def answer() -> None:
             self._next = due

@@ -1,4 +1,8 @@
-"""Timing a frame's stages without making it wait."""
+"""Timing of a frame's stages, in milliseconds, without stalling it.
+
+A GPU is timed by timer queries, which are read later. A software renderer answers those wrongly,
+but finishes each stage before the call returns, so it is timed by the CPU's clock.
+"""
 
 import collections
 import time
@@ -8,9 +12,6 @@ from mcubes_gpu.viewer.readback import AsyncReadback
 
 
 class Stopwatch:
-    """Hardware is timed by queries, read late. A software renderer answers those falsely, but has
-    finished each stage when the call returns, so there the clock serves."""
-
     def __init__(self, readback: AsyncReadback) -> None:
         self._device, self._readback = readback.device, readback
         self.by_queries = not self._device.capabilities.software
@@ -19,7 +20,7 @@ class Stopwatch:
         self.by_mode: dict[str, float] = {}
 
     def time(self, mode: str, stages: Sequence[Callable[[], object]]) -> bool:
-        """Run the stages. A frame that had to compile is not a fair one, and is not counted."""
+        """Run the stages, and return whether the frame counts: one that compiles does not."""
         compiled = self._device.programs.compiled
         readers = [self._timed(stage) for stage in stages]
         fair = self._device.programs.compiled == compiled

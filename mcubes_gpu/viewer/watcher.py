@@ -1,4 +1,4 @@
-"""Noticing that a scene's files have been saved."""
+"""A watcher for changes to a scene's files."""
 
 import os
 import threading
@@ -16,7 +16,7 @@ class Watcher:
         self._thread.start()
 
     def saved(self) -> bool:
-        """Whether there was a save since the last call."""
+        """Return whether a file was saved since the last call."""
         saved = self._saved.is_set()
         if saved:
             self._saved.clear()
@@ -27,7 +27,7 @@ class Watcher:
         self._thread.join()
 
     def _watch(self) -> None:
-        # The folders, since many editors save by putting a new file in the old one's place.
+        # Watch the folders, since many editors save by replacing the file.
         if folders := {file.parent for file in self.files if file.parent.is_dir()}:
             for _ in watchfiles.watch(
                 *folders,

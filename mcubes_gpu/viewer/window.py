@@ -1,4 +1,4 @@
-"""Opening a window with an OpenGL context."""
+"""The viewer's window and its OpenGL context."""
 
 import contextlib
 import os
@@ -15,12 +15,12 @@ from mcubes_gpu.gl import adopt_current, default_context_kept, headless, version
 
 @contextlib.contextmanager
 def open_window(size: tuple[int, int]) -> Iterator[Any]:
-    """A moderngl-window window, whose context is current until the block ends."""
+    """Open a moderngl-window window, whose context is current until the block ends."""
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise NoDisplayError("DISPLAY is not set")
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise Error("macOS opens a window only on the main thread. Call view() from there.")
-    with _pyglet_options(shadow_window=False, dpi_scaling="scaled"), default_context_kept():
+    with _pyglet_options(), default_context_kept():
         window = _create(size)
         try:
             window.on_resize(*window._window.get_size())
@@ -30,34 +30,34 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
 
 
 @contextlib.contextmanager
-def _pyglet_options(**wanted: Any) -> Iterator[None]:
-    """moderngl-window sets some of its own, on import."""
-    usual = dict(vars(pyglet.options))
-    vars(pyglet.options).update(wanted)
+def _pyglet_options() -> Iterator[None]:
+    """Set pyglet's options. Restore all of them, since importing moderngl-window changes some."""
+    previous = dict(pyglet.options.items())
+    pyglet.options.shadow_window, pyglet.options.dpi_scaling = False, "scaled"
     try:
         yield
     finally:
-        vars(pyglet.options).update(usual)
+        for name, value in previous.items():
+            pyglet.options[name] = value
 
 
 def _create(size: tuple[int, int]) -> Any:
-    """moderngl-window asks for a forward-compatible context, and pyglet for a core profile."""
+    """Try each OpenGL version. The libraries ask for a forward-compatible core profile."""
     for version in versions_to_try():
         try:
             from moderngl_window.context.pyglet.window import Window
 
-            wanted = divmod(version // 10, 10)
             return Window(
                 title="mcubes-gpu",
                 size=size,
-                gl_version=wanted,
+                gl_version=divmod(version // 10, 10),
                 context_creation_func=adopt_current,
             )
-        except Exception as error:  # each platform's pyglet raises its own
+        except Exception as error:  # the exception's type depends on the platform
             if type(error).__name__ == "NoSuchDisplayException":
                 raise NoDisplayError(f"cannot connect to {os.environ.get('DISPLAY')}") from error
             failure = error
-    with headless() as device:  # if OpenGL itself is missing or old, this says so best
+    with headless() as device:  # this raises a better error if OpenGL is missing or old
         found = device.capabilities
     raise Error(
         f"Cannot open a window with OpenGL 4.1 ({failure}), although {found.renderer} works "

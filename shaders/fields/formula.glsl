@@ -1,11 +1,11 @@
-// A formula's functions, where GLSL's own differ from Python's or are undefined.
-// What Python refuses, or makes complex, is NaN here, and so never inside.
+// These replace the GLSL functions that differ from Python's or have undefined cases.
+// Where Python raises or gives a complex number they give NaN, which is never inside.
 
 float not_a_number() {
     return uintBitsToFloat(0x7fc00000u);
 }
 
-// Many devices' min, max and clamp drop a NaN.
+// Propagates NaN, which many devices' min, max and clamp drop.
 float unless_nan(float given, float result) {
     return (floatBitsToUint(given) & 0x7fffffffu) > 0x7f800000u ? not_a_number() : result;
 }
@@ -33,8 +33,8 @@ float real_atan2(float y, float x) {
 float real_asin(float x) { return real_atan2(x, real_sqrt((1.0 - x) * (1.0 + x))); }
 float real_acos(float x) { return real_atan2(real_sqrt((1.0 - x) * (1.0 + x)), x); }
 
-// By multiplication, which is exact where pow is not. For exponents below 64.
-float whole_pow(float base, int exponent) {
+// Multiplication is exact where pow is not. The exponent's magnitude must be below 64.
+float integer_pow(float base, int exponent) {
     float result = 1.0;
     for (int bit = 0; bit < 6; bit++) {
         if ((abs(exponent) >> bit & 1) == 1) result *= base;
@@ -45,7 +45,7 @@ float whole_pow(float base, int exponent) {
 
 float real_pow(float base, float exponent) {
     bool whole = exponent == floor(exponent);
-    if (whole && abs(exponent) < 64.0) return whole_pow(base, int(exponent));
+    if (whole && abs(exponent) < 64.0) return integer_pow(base, int(exponent));
     if (base == 0.0) return exponent > 0.0 ? 0.0 : uintBitsToFloat(0x7f800000u);
     if (base < 0.0 && !whole) return not_a_number();
     float size = unless_nan(base, unless_nan(exponent, pow(abs(base), exponent)));

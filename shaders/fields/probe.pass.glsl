@@ -1,6 +1,4 @@
-// Evaluates a field at a few offsets from each of a list of points.
-//
-// The scene's own code follows this file. Defines: MC_OFFSETS is how many there are.
+// Evaluates a field at MC_OFFSETS offsets from each point of a list. The scene's code is appended.
 
 #include "gl/pass.glsl"
 

@@ -1,10 +1,10 @@
-// What a Shadertoy shader expects to find, in a pass that has no pixels and no textures.
+// Stand-ins for Shadertoy's inputs, in a pass that has no pixels and no textures.
 //
-// It goes before the shader, and every name that it defines is then renamed in both, so these stand
-// in for GLSL's own. What the shader defines itself, or does not use, is left out.
+// This header precedes the shader. Its names are then renamed in both, so they can replace GLSL's
+// built-ins. Any that the shader defines itself, or does not use, is removed.
 
 uniform float iTime;
-uniform float iGlobalTime;  // its old name
+uniform float iGlobalTime;  // iTime's old name
 uniform float time;
 
 vec3 iResolution = vec3(1280.0, 720.0, 1.0);
@@ -23,13 +23,13 @@ vec4 gl_FragCoord = vec4(640.5, 360.5, 0.5, 1.0);
 vec4 gl_FragColor = vec4(0.0);
 bool discard = false;
 
-// Not zero, since they are divided by.
+// Derivatives are not zero, since shaders divide by them.
 #define dFdx(value) (0.0 * (value) + 0.001)
 #define dFdy(value) (0.0 * (value) + 0.001)
 #define fwidth(value) (0.0 * (value) + 0.002)
 
-// A shader does not say whether a channel is flat, a cube or a volume, so one type serves for all.
-// Each is black, as one is that has nothing attached.
+// A shader does not say whether a channel is 2D, 3D or a cube map, so one type serves for all.
+// Every channel reads as black, like an unbound one.
 struct sampler2D { int channel; };
 #define sampler3D sampler2D
 #define samplerCube sampler2D

@@ -26,7 +26,7 @@ float sd_capsule(vec3 p, vec3 from, vec3 to, float radius) {
     return distance(p, from + nearest * span) - radius;
 }
 
-// min(), max(a, -b) and max(), with the crease rounded wherever a and b are within `blend`.
+// These are min(), max(a, -b) and max(), rounded wherever a and b are within `blend`.
 
 float smooth_union(float a, float b, float blend) {
     float overlap = max(blend - abs(a - b), 0.0);
@@ -41,7 +41,7 @@ float smooth_intersect(float a, float b, float blend) {
     return -smooth_union(-a, -b, blend);
 }
 
-// Counter-clockwise, in radians.
+// Rotates counter-clockwise, in radians.
 vec2 rotate(vec2 p, float angle) {
     return cos(angle) * p + sin(angle) * vec2(-p.y, p.x);
 }
@@ -56,7 +56,7 @@ float mc_lattice(ivec3 corner) {
     return float(int(bits) >> 8) / 8388608.0;
 }
 
-// Smooth value noise, with features about 1 apart.
+// Returns smooth value noise, with features about 1 apart.
 float value_noise(vec3 p) {
     ivec3 cell = ivec3(floor(p));
     vec3 t = fract(p);
@@ -69,7 +69,7 @@ float value_noise(vec3 p) {
     return mix(mix(rows.x, rows.y, t.y), mix(rows.z, rows.w, t.y), t.z);
 }
 
-// Octaves of value noise, each twice as fine and half as strong as the last.
+// Sums octaves of value noise, each twice as fine and half as strong as the last.
 float fractal_noise(vec3 p, int octaves) {
     float sum = 0.0, strength = 0.5;
     for (int octave = 0; octave < min(octaves, 64); octave++) {

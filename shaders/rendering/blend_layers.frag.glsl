@@ -1,5 +1,3 @@
-// The translucent layers, to be blended over the opaque surfaces.
-
 #include "rendering/layers.glsl"
 
 out vec4 color;

@@ -1,7 +1,7 @@
-// A pixel from its texels: the opaque surfaces, darkened where they see little sky, under the
-// translucent layers. Colours are multiplied by their alpha.
+// Resolves texels to a pixel: the opaque surfaces, darkened by ambient occlusion, under the
+// translucent layers. Colours have premultiplied alpha.
 //
-// Defines: SUPERSAMPLING is a pixel's side in texels. TRANSLUCENT is given if there are layers.
+// Defines: SUPERSAMPLING is a pixel's side in texels. TRANSLUCENT is defined if there are layers.
 
 #include "rendering/layers.glsl"
 #include "rendering/unproject.glsl"
@@ -11,14 +11,14 @@ uniform ivec2 last_pixel;
 
 out vec4 color;
 
-// From whichever of the two pixels beside this texel is nearer to it in depth.
+// Takes the occlusion from whichever of two adjacent pixels is nearer to this texel in depth.
 float shade(ivec2 pixel, ivec2 within) {
     ivec2 texel = SUPERSAMPLING * pixel + within;
     float depth = depth_at(texel), distance = unprojected(texel, depth).z;
     vec2 own = texelFetch(occlusion, pixel, 0).xy;
     vec2 next = texelFetch(occlusion, min(pixel + within, last_pixel), 0).xy;
-    float sky = abs(own.y - distance) <= abs(next.y - distance) ? own.x : next.x;
-    return depth < 1.0 ? mix(0.25, 1.0, sky * sky) : 1.0;
+    float visibility = abs(own.y - distance) <= abs(next.y - distance) ? own.x : next.x;
+    return depth < 1.0 ? mix(0.25, 1.0, visibility * visibility) : 1.0;
 }
 
 void main() {

@@ -1,4 +1,4 @@
-// Beyond the clip plane, a ray leaves a solid once more than it enters if it began inside.
+// Counts a ray's exits minus entries beyond the clip plane. The sum is 1 if it starts in a solid.
 
 in vec3 view_position;
 out float crossing;

@@ -1,6 +1,5 @@
-// The clip plane as a strip of two triangles, in clip space.
-//
-// Defines: LIVE, if given, leaves it out where marching_cubes/border.pass.glsl found the surface open.
+// Draws the clip plane as a strip of two triangles, given in clip space.
+// With LIVE, it is culled if marching_cubes/border.pass.glsl found the surface open.
 
 #include "gl/array.glsl"
 

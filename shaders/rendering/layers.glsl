@@ -1,17 +1,17 @@
-// Transparency in one pass, whatever the order of drawing.
+// Order-independent transparency in one pass.
 //
-// The nearest layer at each pixel is kept exactly: each channel is packed below its nearness in a
-// float, and blending keeps the greatest. The layers behind it are averaged, the nearer for more, as
-// in McGuire and Bavoil, "Weighted Blended Order-Independent Transparency" (2013).
+// The nearest layer at each pixel is exact: each channel is packed below its nearness in a float,
+// and blending keeps the greatest. The layers behind it are averaged with weights by depth, as in
+// McGuire and Bavoil, "Weighted Blended Order-Independent Transparency" (2013).
 
 const float MAX_NEARNESS = 4194303.0;  // 22 bits
 const uint LEAST_NORMAL = 0x00800000u;  // drivers flush smaller floats to zero
 
-// What those behind can hide, in typical layers. Soft tissue has dozens, and must stay see-through.
+// The layers behind hide at most as much as this many typical ones. Soft tissue has dozens.
 const float MAX_LAYERS_BEHIND = 2.0;
 
 uniform sampler2D sums, nearest_layers, optical_depths;
-uniform vec2 fading;  // a layer's weight is 2 to the power of a line in its nearness
+uniform vec2 fading;  // a layer's weight is exp2(fading.x * nearness + fading.y)
 
 struct Layer {
     vec4 paint;  // in steps of 1/255
@@ -28,8 +28,7 @@ Layer unpacked_layer(vec4 keys) {
     return Layer(vec4(bits & 255u) / 255.0, float(bits.a >> 8));
 }
 
-// Optical depths add up, where the shares of light that get through would multiply.
-// The squares tell how deep a typical layer is.
+// Optical depths add where transmittances would multiply. The squares give a typical layer's depth.
 vec2 optical_depth(Layer layer) {
     float depth = -log2(1.0 - min(layer.paint.a, 0.999));
     return vec2(depth, depth * depth);
@@ -40,7 +39,7 @@ vec4 weighted(Layer layer) {
     return weight * vec4(layer.paint.rgb, 1.0);
 }
 
-// All the layers as one colour, multiplied by its alpha.
+// Returns all the layers as one colour, with premultiplied alpha.
 vec4 layers_at(ivec2 texel) {
     vec2 moments = texelFetch(optical_depths, texel, 0).xy;
     vec4 seen = vec4(0.0);

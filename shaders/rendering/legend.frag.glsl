@@ -1,4 +1,4 @@
-// One colour for each pixel of a legend, whose rows run from the top.
+// Copies a legend's image, whose rows run from the top.
 
 uniform sampler2D legend;
 uniform ivec2 top_left;

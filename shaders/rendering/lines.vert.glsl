@@ -1,8 +1,7 @@
-// Coloured line segments: the box, the axes and markers. Each instance is shifted by a texel, so
-// that a line is a pixel wide however many texels that is.
+// Draws lines. Each instance is shifted by a texel, so supersampled lines stay one pixel wide.
 
 uniform mat4 to_clip;
-uniform vec2 texel;  // its size, in clip space
+uniform vec2 texel;  // a texel's size in clip space
 
 in vec3 position, vertex_color;
 out vec3 line_color;

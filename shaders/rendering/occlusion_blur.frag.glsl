@@ -1,10 +1,10 @@
-// The mean over a tile of 4 by 4 pixels, of those that are on the same surface.
+// Averages the pixels of a 4 x 4 tile that lie on the same surface.
 
 uniform sampler2D occlusion;
 uniform ivec2 last_pixel;
 uniform float thickness;  // in view space
 
-out vec2 sky_and_distance;
+out vec2 visibility_and_z;
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
@@ -15,5 +15,5 @@ void main() {
         vec2 other = texelFetch(occlusion, at, 0).xy;
         sum += vec2(other.x, 1.0) * max(1.0 - abs(other.y - own) / thickness, 0.0);
     }
-    sky_and_distance = vec2(sum.x / sum.y, own);
+    visibility_and_z = vec2(sum.x / sum.y, own);
 }

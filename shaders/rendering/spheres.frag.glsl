@@ -1,4 +1,4 @@
-// Where the eye's ray meets the ball, with that point's own depth.
+// Intersects the eye's ray with a sphere impostor, and writes the hit's depth.
 
 #include "rendering/lighting.glsl"
 

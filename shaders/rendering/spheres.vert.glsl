@@ -1,6 +1,5 @@
-// A ball as one triangle, which faces the eye and just holds its outline. All is in view space.
-//
-// Defines: ORTHOGRAPHIC, if given, makes all rays parallel, and `min_angle` a length.
+// Draws a sphere impostor: one triangle that faces the eye and encloses the outline, in view space.
+// With ORTHOGRAPHIC, all rays are parallel and `min_angle` is a length.
 
 #include "gl/array.glsl"
 
@@ -8,10 +7,10 @@ ARRAY(rgba32ui) particles;
 uniform mat4 to_view, projection;
 uniform vec4 clip_plane;  // positive on the side whose particles are left out
 uniform float growth;
-uniform float min_angle;  // so that no ball falls between the pixels
+uniform float min_angle;  // the least angular radius, so that no ball falls between pixels
 
 flat out vec4 ball;
-out vec3 offset;  // from its centre, in radii
+out vec3 offset;  // from the ball's centre, in radii
 
 void main() {
     uint number = uint(gl_VertexID) / 3u, corner = uint(gl_VertexID) - 3u * number;

@@ -1,7 +1,7 @@
-// A surface's colour in a picture.
+// Shades a surface in a picture.
 //
 // Defines, all optional: FLAT, LINES, CLIPPED, PAINTED, BY_NODE, ORTHOGRAPHIC, TRANSLUCENT, and
-// CUT_FACE, for a plane that shows only where it is within a solid.
+// CUT_FACE, for a plane that shows only inside a solid.
 
 #include "rendering/lighting.glsl"
 
@@ -28,8 +28,8 @@ layout(location = 0) out vec4 sum;
 layout(location = 1) out vec4 nearest;
 layout(location = 2) out vec2 total_depth;
 
-// A film is thicker to a ray that grazes it, which draws its outline.
-float grazed(float opacity, vec3 normal) {
+// A film is more opaque at grazing angles, which brings out its silhouette.
+float film_opacity(float opacity, vec3 normal) {
 #ifdef CUT_FACE
     float facing = 1.0;
 #elif defined(ORTHOGRAPHIC)
@@ -54,7 +54,7 @@ void put(vec4 shown) {
 
 void main() {
 #if defined(LINES) || defined(CUT_FACE)
-    const bool is_front = true;  // asking would garble a geometry shader's lines on llvmpipe
+    const bool is_front = true;  // gl_FrontFacing garbles a geometry shader's lines on llvmpipe
 #else
     bool is_front = gl_FrontFacing;
 #endif
@@ -76,7 +76,7 @@ void main() {
 #ifdef LINES
     shown.rgb = 0.1 * own.rgb;
 #elif defined(TRANSLUCENT)
-    shown.a = grazed(shown.a, normal);
+    shown.a = film_opacity(shown.a, normal);
 #endif
     put(clamp(shown, 0.0, 1.0));
 

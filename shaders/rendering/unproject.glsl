@@ -1,7 +1,7 @@
-// From the depth texture back to view space.
+// Reconstructs view-space positions from the depth texture.
 
 uniform sampler2D depths;
-uniform mat4 from_texels;  // of a texel's place and its depth
+uniform mat4 from_texels;  // maps (texel, depth) to view space
 
 float depth_at(ivec2 texel) {
     return texelFetch(depths, texel, 0).x;

@@ -1,4 +1,4 @@
-// Sorts finite samples into BINS equal bins across their range.
+// Counts the finite samples in BINS equal bins across their range.
 
 #include "samples/statistics.glsl"
 

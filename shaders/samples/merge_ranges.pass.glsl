@@ -1,4 +1,4 @@
-// The range of each MERGED ranges.
+// Merges each group of MERGED ranges into one.
 
 #include "gl/pass.glsl"
 
@@ -6,7 +6,7 @@ ARRAY(rg32ui) ranges;
 uniform uint range_count;
 
 OUTPUT uvec2 range;
-OUTPUT uvec2 ends;  // again, for a buffer
+OUTPUT uvec2 ends;  // a copy, for a buffer
 
 void run(uint index) {
     uvec2 merged = uvec2(~0u, 0u);

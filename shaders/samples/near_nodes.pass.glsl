@@ -1,5 +1,3 @@
-// Selects the nodes that are near the surface.
-
 #include "parallel/selection.glsl"
 #include "samples/nodes.glsl"
 

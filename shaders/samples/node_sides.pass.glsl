@@ -1,20 +1,20 @@
-// From the values at the nodes' centres to their sides. Beyond a row's end, a mask has neither.
+// Finds the nodes' sides from their centre values. Mask bits past a row's end are zero.
 
 #include "gl/pass.glsl"
 #include "parallel/masks.glsl"
 
 VOLUME(rgba32ui) centres;
-uniform int first_centre;  // along x: that texture starts on a whole texel
+uniform int first_centre;  // the first node's x in `centres`, which starts on a whole texel
 uniform ivec3 mc_node_counts;
-uniform vec2 near_values;  // the least and the greatest
+uniform vec2 near_values;  // the range of centre values that counts as near
 
 OUTPUT uvec2 sides;
 
 uvec2 texel_sides(ivec3 at) {
     uvec4 stored = fetch_texel(centres, ivec3(min(at.x, first_centre + mc_node_counts.x - 1 >> 2), at.yz));
-    uvec4 unknown = uvec4(greaterThan(stored & 0x7fffffffu, uvec4(0x7f800000u)));  // NaN
-    uvec4 below = (unknown | uvec4(lessThanEqual(uintBitsToFloat(stored), near_values.yyyy))) << uvec4(0u, 1u, 2u, 3u);
-    uvec4 above = (unknown | uvec4(greaterThanEqual(uintBitsToFloat(stored), near_values.xxxx))) << uvec4(0u, 1u, 2u, 3u);
+    uvec4 is_nan = uvec4(greaterThan(stored & 0x7fffffffu, uvec4(0x7f800000u)));
+    uvec4 below = (is_nan | uvec4(lessThanEqual(uintBitsToFloat(stored), near_values.yyyy))) << uvec4(0u, 1u, 2u, 3u);
+    uvec4 above = (is_nan | uvec4(greaterThanEqual(uintBitsToFloat(stored), near_values.xxxx))) << uvec4(0u, 1u, 2u, 3u);
     return uvec2(below.x | below.y | below.z | below.w, above.x | above.y | above.z | above.w);
 }
 

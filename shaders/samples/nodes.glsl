@@ -1,17 +1,17 @@
-// What is known of a texture's samples from its nodes: cubes of 4 x 4 x 4, laid out on the whole
-// grid, each of which was evaluated at its centre. See samples/nodes.py.
+// A node is a cube of 4 x 4 x 4 samples, aligned to the whole grid and evaluated at its centre.
+// See samples/nodes.py.
 //
-// A node's sides are two bits: whether it may have samples below the level, and above it. With both
-// it is near the surface, and its samples are evaluated.
+// A node's sides are two bits: it may have samples below the level (x), and above it (y). A node
+// with both is near the surface, and its samples are evaluated.
 
 #include "gl/array.glsl"
 #include "parallel/masks.glsl"
 
 const uint INFINITY = 0x7f800000u;
 
-ARRAY(rg32ui) node_sides;  // as masks
+ARRAY(rg32ui) node_sides;  // bit masks of 32 nodes along x
 uniform ivec3 mc_node_counts;
-uniform ivec3 mc_node_phase;  // where the texture's first sample is in its node
+uniform ivec3 mc_node_phase;  // the offset of the texture's first sample in its node
 
 ivec3 node_of(ivec3 at) {
     return at + mc_node_phase >> 2;
@@ -21,14 +21,14 @@ uvec2 sides_in(ivec3 place) {
     return fetch(node_sides, mask_number(place, mc_node_counts)).xy;
 }
 
-// Those of 32 nodes along x, from this one on.
+// Returns the sides of 32 nodes along x, starting at `node`.
 uvec2 sides_from(ivec3 node) {
     ivec3 place = ivec3(node.x >> 5, node.yz);
     return sides_in(place) >> (node.x & 31) | sides_in(place + ivec3(1, 0, 0)) << 1 << 31 - (node.x & 31);
 }
 
-// Those of the nodes that hold a box of samples, at most 5 rows by 5 slices. In xy, for each node
-// along x, what any of them has, and in zw what all have.
+// Combines the sides of the nodes that cover a box of at most 5 rows by 5 slices. For each node
+// along x, xy is their OR and zw their AND.
 uvec4 sides_within(ivec3 from, ivec3 to) {
     ivec3 first = node_of(from), last = node_of(to);
     uvec2 a = sides_from(first), b = sides_from(ivec3(first.x, last.yz));
@@ -41,7 +41,7 @@ bool is_evaluated(ivec3 from, ivec3 to) {
     return sides_within(from, to).zw == uvec2(~0u);
 }
 
-// Those of the nodes of 32 samples along x, from this one on.
+// Returns the nodes' sides for 32 samples along x, starting at `at`.
 uvec2 sample_sides(ivec3 at) {
     uvec2 nodes = sides_from(node_of(at)), bits = nodes & 255u;
     bits = (bits | bits << 12) & 0x000f000fu;

@@ -1,4 +1,4 @@
-// The keys of the least and the greatest finite sample in each row.
+// Finds the keys of the least and greatest finite sample in each row.
 
 #include "samples/statistics.glsl"
 

@@ -1,7 +1,6 @@
-// Packs an array's bytes, which were uploaded as they lay in memory, into the volume's texels.
-// It stores them itself, and so needs OpenGL 4.3.
+// Repacks an array's raw bytes into the volume's texels. It uses imageStore, so needs OpenGL 4.3.
 //
-// Defines: SAMPLE_BITS is the volume's. ALIGNED is 1 if every row of the array starts on a texel.
+// Defines: SAMPLE_BITS is the size of a sample. ALIGNED is 1 if every row starts on a texel.
 // TRANSPOSED is 1 for an array in Fortran order, whose rows run along the volume's z.
 
 #include "gl/pass.glsl"
@@ -9,13 +8,13 @@
 const int SAMPLES_PER_UINT = 32 / SAMPLE_BITS, SAMPLES_PER_TEXEL = 128 / SAMPLE_BITS;
 
 layout(std430) readonly buffer Slab { uvec4 bytes[]; };
-uniform ivec3 slab_counts;  // the samples in a row, the rows in a slice and the slices, as they lay
-uniform int first_slice;    // of the slab, in the array
+uniform ivec3 slab_counts;  // samples per row, rows per slice and slices, in memory order
+uniform int first_slice;    // the slab's offset in the array
 
 writeonly uniform uimage3D volume;
 uniform int volume_depth;
 
-// The 16 bytes from a place in a row on. Those past the row's end are never used.
+// Reads 16 bytes of a row. Any that lie past its end are never used.
 uvec4 texel_at(int texel, int row, int slice) {
     int first_sample = (min(slice, slab_counts.z - 1) * slab_counts.y + row) * slab_counts.x;
     uint start = uint(first_sample * (SAMPLE_BITS / 8) + 16 * texel);
@@ -39,7 +38,7 @@ void swap_corners(inout uvec4 a, inout uvec4 b, uint mask, int shift) {
     a ^= differing << shift, b ^= differing;
 }
 
-// An invocation turns a square of samples, a texel a side. Its place is where that lay.
+// Each invocation transposes a square of samples, one texel a side. `place` is in memory order.
 void run(ivec3 place) {
     uvec4 rows[SAMPLES_PER_TEXEL];
     for (int i = 0; i < SAMPLES_PER_TEXEL; i++) {

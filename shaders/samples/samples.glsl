@@ -1,7 +1,7 @@
-// The volume: a 3D texture whose 128-bit texels each hold a run of samples along x.
+// The volume is a 3D texture whose 128-bit texels each hold a run of samples along x.
 //
-// A sample is compared as a key, an unsigned integer that sorts as its value does. Being inside is
-// then one range of keys, whichever side is inside, and NaN, denormals and rounding cannot blur it.
+// Samples are compared as keys: unsigned integers that sort as the values do. The inside is then
+// one range of keys, whichever side it is, and NaN, denormals and rounding cannot move it.
 //
 // Defines: SAMPLE_BITS is 8 or 16 for integers, 32 for floats.
 
@@ -13,8 +13,8 @@ const int TEXEL_SHIFT = SAMPLE_BITS == 8 ? 4 : SAMPLE_BITS == 16 ? 3 : 2;
 
 VOLUME(rgba32ui) samples;
 uniform ivec3 sample_counts;
-uniform uint sign_bits;     // of signed integers: flipped, they sort as unsigned ones
-uniform uvec2 inside_keys;  // the first, and how many
+uniform uint sign_bits;     // flipping these makes signed integers sort as unsigned
+uniform uvec2 inside_keys;  // the first key that is inside, and the count
 
 #if SAMPLE_BITS == 32
 
@@ -26,7 +26,7 @@ uint key_of(uint stored) {
     return stored ^ (uint(int(stored) >> 31) | 0x80000000u);
 }
 
-// Scaled down, so that differences cannot overflow.
+// Values are scaled down, so that differences cannot overflow.
 float value_of(uint stored) {
     return uintBitsToFloat(stored) * 0.0625;
 }

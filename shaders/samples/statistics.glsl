@@ -1,4 +1,4 @@
-// What the range and the histogram share. Both look at one row of samples in every row_stride.
+// The range and histogram passes read one row of samples in every row_stride.
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"

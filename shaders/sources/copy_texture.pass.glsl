@@ -1,7 +1,7 @@
 // Packs a caller's 3D texture into the volume.
 //
-// Defines: SAMPLER is the texture's kind, and INTEGERS is 1 unless that gives floats. SAMPLE_BITS
-// is the volume's. MASK is 1 to store whether each sample equals the origin.
+// Defines: SAMPLER is the sampler type, and INTEGERS is 1 if it gives integers. SAMPLE_BITS is the
+// size of a stored sample. MASK is 1 to store only whether each sample equals the origin.
 
 #include "gl/pass.glsl"
 
@@ -9,8 +9,8 @@ const int SAMPLES_PER_UINT = 32 / SAMPLE_BITS;
 
 uniform SAMPLER given;
 uniform ivec3 texture_start, sample_counts;
-uniform uint sign_bit;     // of signed integers: flipped, they sort as unsigned ones
-uniform uint origin_key;   // the origin's whole part, flipped likewise
+uniform uint sign_bit;     // flipping this makes signed integers sort as unsigned
+uniform uint origin_key;   // the origin's integer part, flipped likewise
 uniform float origin_rest;
 
 OUTPUT uvec4 texel;
@@ -19,7 +19,7 @@ uint stored_at(ivec3 at) {
     ivec3 place = texture_start + ivec3(min(at.x, sample_counts.x - 1), at.yz);
 #if INTEGERS
     uint bits = uint(texelFetch(given, place, 0).x), key = bits ^ sign_bit;
-    // Taken as integers, so that its sign is right for values that no float can hold.
+    // Subtract as integers, so that the sign is right for values that no float can hold.
     float difference = key < origin_key ? -float(origin_key - key) : float(key - origin_key);
     bool is_origin = difference == origin_rest;
     float value = difference - origin_rest;

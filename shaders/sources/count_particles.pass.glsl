@@ -1,6 +1,4 @@
-// The base of a HistoPyramid whose outputs are the rows that particles reach.
-//
-// Defines: BY_SLICE is 1 for the slices that they reach instead.
+// Fills a HistoPyramid's base with each particle's count of rows, or with BY_SLICE of slices.
 
 #include "parallel/base.glsl"
 #include "sources/particles.glsl"

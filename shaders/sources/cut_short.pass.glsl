@@ -1,6 +1,5 @@
 // Counts the rows that have a sample whose loops were cut short.
-//
-// Defines: MC_LISTED, if given, counts such texels among those of the nodes that are listed.
+// With MC_LISTED, it counts such texels in the listed nodes instead.
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"

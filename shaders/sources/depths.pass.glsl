@@ -1,4 +1,4 @@
-// Turns the depths that particles left into samples: the distance from the level, cut off at the band.
+// Converts splatted depths to samples: signed distances from the surface, clamped to the band.
 
 #include "gl/pass.glsl"
 
@@ -9,9 +9,9 @@ uniform float band, deepest;
 OUTPUT uvec4 distances;
 
 void run(ivec3 texel) {
-    vec4 four;
+    vec4 values;
     for (int slot = 0; slot < 4; slot++) {
-        four[slot] = texelFetch(depths, ivec3(min(4 * texel.x + slot, sample_counts.x - 1), texel.yz), 0).x;
+        values[slot] = texelFetch(depths, ivec3(min(4 * texel.x + slot, sample_counts.x - 1), texel.yz), 0).x;
     }
-    distances = floatBitsToUint(max(band - four, deepest));
+    distances = floatBitsToUint(max(band - values, deepest));
 }

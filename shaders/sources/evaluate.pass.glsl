@@ -1,17 +1,17 @@
-// Samples a field into the volume, one texel of four samples an invocation.
+// Evaluates a field into the volume, one texel of four samples per invocation.
 //
-// The scene's own code follows this file, so the names here are prefixed, to leave it free.
+// The scene's code is appended, so names here are prefixed to avoid clashes.
 //
-// Defines: MC_HAS_LOOPS, and MC_BY_SLOT for one sample an invocation, are 0 or 1. MC_LISTED, if
-// given, keeps to the texels of the nodes that are listed.
+// Defines: MC_HAS_LOOPS and MC_BY_SLOT (one sample per invocation) are 0 or 1. MC_LISTED, if
+// defined, limits the pass to the texels of the listed nodes.
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
 #include "samples/listed_texels.glsl"
 
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
-uniform ivec3 mc_start;  // of the texture, in the grid
-uniform float mc_side;   // of the nodes whose centres these samples are, or 1
+uniform ivec3 mc_start;  // the texture's offset in the grid
+uniform float mc_side;   // the node size when evaluating node centres, else 1
 uniform float time;
 
 #if MC_BY_SLOT
@@ -21,7 +21,7 @@ uniform int mc_slot;
 
 float field(vec3 p);
 
-// As numpy.linspace. Working from the middle keeps a symmetric grid symmetric, with a true zero.
+// Spaces samples as numpy.linspace does, but from the middle, so that symmetry and zero are exact.
 uint mc_sample(ivec3 texel, int slot) {
     vec3 index = vec3(mc_start.zyx + ivec3(texel.zy, 4 * texel.x + slot));  // x is the last axis
     index = index * mc_side + 0.5 * (mc_side - 1.0);
@@ -33,7 +33,7 @@ uint mc_sample(ivec3 texel, int slot) {
 
 uvec4 mc_evaluate(ivec3 at) {
     uvec4 texel;
-    int rounds = min(mc_slab_size.x + 2, 3);  // 3, which no compiler can tell
+    int rounds = min(mc_slab_size.x + 2, 3);  // always 3, but not a compile-time constant
 #if MC_BY_SLOT
     texel = mc_slot > 0 ? fetch_texel(mc_earlier, at) : uvec4(0u);
     texel[mc_slot] = mc_sample(at, mc_slot);

@@ -1,17 +1,17 @@
-// A batch of particles, and the rows of samples that each can reach. Lengths are in the grid's longest
-// step, from its first sample. x is the array's last axis.
+// A batch of particles, and the samples that each can reach. Lengths are in units of the grid's
+// longest step, measured from its first sample. x is the array's last axis.
 
 #include "gl/array.glsl"
 
 ARRAY(rgba32ui) particles;
 uniform vec3 cell;
-uniform float growth;  // added to every radius: the level, and the band outside the surface
+uniform float growth;  // the level plus the narrow band's width, added to every radius
 uniform ivec3 texture_start, sample_counts;
 
 struct Ball {
     vec3 centre;
     float reach;
-    ivec3 first, counts;  // the samples in its box
+    ivec3 first, counts;  // the box of samples within reach
 };
 
 Ball ball(uint number) {
@@ -23,14 +23,14 @@ Ball ball(uint number) {
     return Ball(given.zyx, reach, first, clamp(end - first, ivec3(0), sample_counts));
 }
 
-// The square of the distance from a ball's centre to a row of samples.
-float aside_squared(vec3 centre, ivec2 row) {
-    precise vec2 aside = vec2(row) * cell.yz - centre.yz;
-    precise float squared = dot(aside, aside);
+// Returns the squared distance from a ball's centre to a row of samples.
+float row_distance2(vec3 centre, ivec2 row) {
+    precise vec2 offset = vec2(row) * cell.yz - centre.yz;
+    precise float squared = dot(offset, offset);
     return squared;
 }
 
-// How deep that row's sample lies within the ball's reach. `step` is cell.x.
+// Returns how deep sample x of that row lies within the ball's reach. `step` is cell.x.
 float depth_at(vec3 centre, float reach, float squared, int x, float step) {
     precise float along = float(x) * step - centre.x;
     precise float depth = reach - sqrt(along * along + squared);

@@ -1,4 +1,4 @@
-// Splatting by the rasteriser, last stage: a sample's depth. Blending keeps the greatest.
+// Outputs a sample's depth in a ball. Blending keeps the greatest.
 
 #include "sources/particles.glsl"
 
@@ -8,6 +8,6 @@ out vec4 depth;
 
 void main() {
     ivec2 at = texture_start.xy + ivec2(gl_FragCoord.xy);
-    float reach = centre_and_reach.w, squared = aside_squared(centre_and_reach.xyz, ivec2(at.y, slice));
+    float reach = centre_and_reach.w, squared = row_distance2(centre_and_reach.xyz, ivec2(at.y, slice));
     depth = vec4(squared < reach * reach ? depth_at(centre_and_reach.xyz, reach, squared, at.x, cell.x) : 0.0);
 }

@@ -1,4 +1,4 @@
-// Splatting by the rasteriser, second stage: a rectangle over the ball's samples in that slice.
+// Emits a rectangle over a ball's samples in one slice.
 
 #include "sources/particles.glsl"
 

@@ -1,5 +1,5 @@
-// Each sample keeps how deep it lies within any ball's reach. Positive floats sort as their bits do,
-// and a maximum is the same in any order. This takes atomics: without them, see splat.geom.glsl.
+// Splats with atomics: each sample keeps its greatest depth in any ball. Positive floats sort as
+// their bits do, and a maximum is the same in any order. splat.geom.glsl needs no atomics.
 
 #include "parallel/range.glsl"
 #include "sources/particles.glsl"
@@ -9,7 +9,7 @@ layout(r32ui) uniform uimage3D depths;
 void splat(uvec2 found) {
     Ball it = ball(found.x);
     ivec3 at = it.first + ivec3(0, divide_exactly(found.y, it.counts.y).yx);
-    float squared = aside_squared(it.centre, at.yz), step = cell.x;
+    float squared = row_distance2(it.centre, at.yz), step = cell.x;
     ivec3 start = texture_start;
     int count = squared < it.reach * it.reach ? it.counts.x : 0;
     for (; count > 0; count--, at.x++) {

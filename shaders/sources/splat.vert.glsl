@@ -1,4 +1,4 @@
-// Splatting by the rasteriser, first stage: one point for each slice that each ball reaches.
+// Splats with the rasteriser: one point for each slice that each ball reaches.
 
 #include "parallel/traverse.glsl"
 

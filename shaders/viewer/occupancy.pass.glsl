@@ -1,4 +1,4 @@
-// For each cubic block of cells, whether the surface passes through it: whether its signs differ.
+// Marks each cubic block of cells that the surface crosses, as its samples' signs differ.
 
 #include "gl/pass.glsl"
 #include "marching_cubes/cases.glsl"

@@ -1,5 +1,5 @@
-// The pyramid's tiers as heat maps, side by side. Each is the grid seen along its rows: a pixel
-// shows the fullest of the nodes that hold that row's words.
+// Draws the pyramid's tiers as heat maps, side by side. Each looks along the grid's rows: a pixel
+// shows the largest total among the nodes that hold that row's words.
 
 #include "gl/pass.glsl"
 #include "marching_cubes/words.glsl"
@@ -22,7 +22,7 @@ uint total_of(uint node) {
     return ends[child + 1u] - ends[child];
 }
 
-vec3 glow(float heat) {
+vec3 heat_color(float heat) {
     return mix(vec3(0.24, 0.10, 0.42), vec3(1.0), smoothstep(vec3(-0.2, 0.2, 0.8), vec3(0.65, 1.05, 1.4), vec3(heat)));
 }
 
@@ -39,6 +39,6 @@ void run(uint index) {
     float all_words = float(word_counts.x * word_counts.y * word_counts.z);
     float average = float(fetch(hp_totals, 0u).x) * min(float(words) / all_words, 1.0);
     float heat = sqrt(float(fullest) / (2.0 * average + 40.0 * sqrt(float(words))));
-    vec3 color = fullest == 0u ? vec3(0.04, 0.04, 0.06) : glow(heat);
+    vec3 color = fullest == 0u ? vec3(0.04, 0.04, 0.06) : heat_color(heat);
     pixel = packUnorm4x8(vec4(color, 1.0));
 }

@@ -1,4 +1,4 @@
-// Records one triangle's traversal of the pyramid, with the steps that the surface itself takes.
+// Records one triangle's traversal of the pyramid, using the same functions as the draw.
 
 #include "gl/pass.glsl"
 #include "parallel/pyramid.glsl"
@@ -7,8 +7,8 @@
 ARRAY(rg32ui) hp_totals;
 uniform uint triangle;
 
-// Row n is the step down from tier n: the node's running sums, then its total, its number, the
-// triangle's rank there and the chosen child. The last row is where that ends.
+// Row n is the step down from tier n: the node's running sums, its total, its index, the triangle's
+// rank in it and the chosen child. The last row holds the cell and the case that are reached.
 OUTPUT uvec4 row[2];
 
 void run(uint tier) {

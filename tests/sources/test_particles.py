@@ -1,4 +1,6 @@
+import pickle
 import tracemalloc
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -185,6 +187,20 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, name, content, cause):
 def test_bad_particles_are_refused(positions, radius, cause):
     with pytest.raises(mc.Error, match=cause):
         mc.Particles(positions, radius)
+
+
+@pytest.mark.parametrize("name", ["positions", "radius"])
+def test_particles_cannot_be_changed(name):
+    with pytest.raises(AttributeError, match=name):
+        setattr(mc.Particles(POINTS, 1), name, 2)
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_particles_can_be_pickled_and_weakly_referenced(protocol):
+    cloud = mc.Particles(POINTS, 1)
+    copy = pickle.loads(pickle.dumps(cloud, protocol))
+    assert_same_mesh(mc.extract(copy, resolution=24), surface(POINTS))
+    assert weakref.ref(cloud)() is cloud
 
 
 def test_exported_points_are_the_vertices_and_come_back_as_particles(command):

@@ -1,7 +1,7 @@
-"""Making a scene of a Shadertoy shader: its `map`, with all that that uses, and nothing else.
+"""An adapter that makes a scene of a Shadertoy shader's `map` and the code that it uses.
 
-The edits keep every line where it was, so a compiler's messages name the shader's own. `outline`
-finds its functions and globals, `entry` writes the call of `map`, and `variables` starts them off.
+Edits never move a line, so compiler messages keep the shader's line numbers. `outline` finds the
+functions and globals, `entry` generates the call to `map`, and `variables` initialises variables.
 """
 
 import functools
@@ -17,20 +17,20 @@ from mcubes_gpu.gl import RENAMED, Code
 
 CLOCKS = ("iTime", "iGlobalTime", "time")
 
-# Free in WebGL 1 or 2, but taken here: by our pass, or by desktop GLSL or one of its compilers.
-_TAKEN = """
+# WebGL 1 or 2 allows these names, but our pass, desktop GLSL or some compiler reserves them.
+_RESERVED = """
     main field active buffer centroid coherent common filter fma noise1 noise2 noise3 noise4
     noperspective packed partition patch precise readonly resource restrict row_major sample shared
     smooth subroutine writeonly
 """.split()  # noqa: SIM905
-_FOR_WEBGL = re.compile(r"^\s*#\s*(?:extension|line)\b.*|\bprecision\s+\w+\s+\w+\s*;")
+_WEBGL_DIRECTIVE = re.compile(r"^\s*#\s*(?:extension|line)\b.*|\bprecision\s+\w+\s+\w+\s*;")
 
 
 class Adapted(NamedTuple):
-    code: Code  # that defines `field`
-    used: Code  # what is kept of the shader, under its own names
+    code: Code  # GLSL that defines `field`
+    used: Code  # the code that is kept, before renaming
     renamed: Collection[str]
-    reached: set[str]  # the names that it uses
+    reached: set[str]  # the names that `field` depends on
 
     @property
     def animated(self) -> bool:
@@ -45,23 +45,23 @@ class Adapted(NamedTuple):
 
 
 def needs_its_inputs(code: Code) -> bool:
-    """Whether one that has a `field` is Shadertoy's even so, and would not compile as ours."""
+    """Return whether the code has a mainImage and uses Shadertoy inputs that it does not define."""
     if not re.search(r"\bmainImage\b", code.text):
         return False
     shader = Outline(code)
     own = {name for item in shader.items for name in item.names}
-    inputs = {name for name in _standard_names() if re.match("i[A-Z]", name)}
+    inputs = {name for name in _header_names() if re.match("i[A-Z]", name)}
     return bool(inputs.intersection(re.findall(r"\w+", shader.code.text)) - own)
 
 
 def adapt(code: Code, file: str) -> Adapted:
-    lines = [line._replace(text=_FOR_WEBGL.sub("", line.text)) for line in code.lines]
-    shader = Outline(Code((*_standard().lines, *lines)))
-    _settle_clashes(shader)
+    lines = [line._replace(text=_WEBGL_DIRECTIVE.sub("", line.text)) for line in code.lines]
+    shader = Outline(Code((*_header().lines, *lines)))
+    _resolve_clashes(shader)
     call = entry_call(shader, file)
-    theirs = [item for item in shader.items if not _is_standard(item)]
+    theirs = [item for item in shader.items if not _in_header(item)]
     roots = set(re.findall(r"\w+", call.text))
-    if "##" in code.text:  # a macro may put any name together
+    if "##" in code.text:  # token pasting can form any name
         roots |= {name for item in theirs for name in item.names if not name.startswith("main")}
     reached = shader.reached(roots)
     unused = {item for item in shader.items if item.names and not item.names & reached}
@@ -72,38 +72,38 @@ def adapt(code: Code, file: str) -> Adapted:
             f"Move the value to the declaration, where it may use iTime."
         )
     for item in unused:
-        if item.kind != "macro":  # which an #if may still ask about
+        if item.kind != "macro":  # an #if may still test a macro
             item.erase()
-    restarts = initialise(used, shader)
+    resets = initialise(used, shader)
 
     own = set(re.findall(r"\b(?:mc|MC)_\w*", code.text))
-    renamed, edited = {*_TAKEN, *_standard_names(), *own}, shader.code
+    renamed, edited = {*_RESERVED, *_header_names(), *own}, shader.code
     *body, last = Code((*edited.lines, call)).renamed(renamed).lines
-    field = last._replace(text=f"float field(vec3 mc_p) {{ {restarts}{last.text} }}")
+    field = last._replace(text=f"float field(vec3 mc_p) {{ {resets}{last.text} }}")
     return Adapted(Code((*body, field)), edited, renamed, reached)
 
 
 @functools.cache
-def _standard() -> Code:
+def _header() -> Code:
     return Code.read(SHADERS / "fields/shadertoy.glsl")
 
 
 @functools.cache
-def _standard_names() -> set[str]:
-    return {name for item in Outline(_standard()).items for name in item.names}
+def _header_names() -> set[str]:
+    return {name for item in Outline(_header()).items for name in item.names}
 
 
-def _is_standard(item: Item) -> bool:
-    return bool(item.tokens) and item.tokens[-1].row < len(_standard().lines)
+def _in_header(item: Item) -> bool:
+    return bool(item.tokens) and item.tokens[-1].row < len(_header().lines)
 
 
-def _settle_clashes(shader: Outline) -> None:
-    """The shader's own definition of a name wins, unless it only declares a standard input."""
-    theirs = [item for item in shader.items if item.names and not _is_standard(item)]
-    dropped = [i for i in theirs if i.tokens[0].text == "uniform" and i.names <= _standard_names()]
+def _resolve_clashes(shader: Outline) -> None:
+    """Let the shader's definitions override the header's, but drop uniforms that repeat it."""
+    theirs = [item for item in shader.items if item.names and not _in_header(item)]
+    dropped = [i for i in theirs if i.tokens[0].text == "uniform" and i.names <= _header_names()]
     defined = {name for i in theirs if i not in dropped and i.kind != "macro" for name in i.names}
     macros = {name for item in theirs if item.kind == "macro" for name in item.names}
-    for item in filter(_is_standard, shader.items):
+    for item in filter(_in_header, shader.items):
         if item.names & (defined | macros if item.kind == "macro" else defined):
             dropped.append(item)
     for item in dropped:

@@ -1,26 +1,26 @@
-"""How to call a Shadertoy shader's `map`, whose arguments and result vary from one to another."""
+"""The generated call to a Shadertoy shader's `map`, whose signature varies between shaders."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from mcubes_gpu.core import InputError, some_of, warn
-from mcubes_gpu.fields.conditions import expanded
+from mcubes_gpu.fields.conditions import expand_macros
 from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Outline
 from mcubes_gpu.gl import Line
 
 _DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")
 _NUMBERS = re.compile(r"float|vec[234]")
-_LIKE_A_DISTANCE = (r"d|de|sdf?|dst|dist(ance)?", r"\w*dist(ance)?", r"t")  # the likeliest first
+_DISTANCE_NAMES = (r"d|de|sdf?|dst|dist(ance)?", r"\w*dist(ance)?", r"t")  # likeliest first
 _COMPONENT_READ = re.compile(r"\bmap\s*\((?:[^()]|\([^()]*\))*\)\s*\.\s*(\w+)")
-_LIKE_A_TIME = re.compile(r"t|\w*time", re.IGNORECASE)
+_TIME_NAME = re.compile(r"t|\w*time", re.IGNORECASE)
 
 
 class _Argument(NamedTuple):
     kind: str
     name: str
-    is_result: bool
+    is_out: bool
 
 
 class _Function(NamedTuple):
@@ -31,55 +31,52 @@ class _Function(NamedTuple):
 
 
 def entry_call(shader: Outline, file: str) -> Line:
-    """Statements that return the distance at `mc_p`, as if they stood on the function's line."""
+    """Generate statements that return the distance at `mc_p`, numbered as the callee's line."""
     text = shader.code.text
-    functions = sorted(_functions_of_a_point(text, shader), key=lambda one: len(one.arguments))
+    functions = sorted(_point_functions(text, shader), key=lambda one: len(one.arguments))
     named = {one.name: one for one in reversed(functions)}
     by_macros = [item for item in shader.items if item.kind in ("macro", "unknown")]
     mention = next((t for item in by_macros for t in item.tokens if t.text == "map"), None)
     has_map = "map" in named or mention is not None
     if "field" in named and (not has_map or len(re.findall(r"\bfield\s*\(", text)) == 1):
-        return _call(named["field"], text)  # it was added to be called by us
+        return _call(named["field"], text)  # the user added it as the entry point
     if "map" in named:
         return _call(named["map"], text)
     if mention is not None:
         return shader.lines[mention.row].line._replace(text="return float(map(mc_p));")
     others = [one.name for one in functions if one.kind == "float" and not one.arguments[1:]]
-    advice = (
-        f" If {others[-1]} is its distance, add a line: #define map {others[-1]}" if others else ""
-    )
-    raise InputError(
-        f"{file} does not define float field(vec3 p), or Shadertoy's map(vec3).{advice}"
-    )
+    message = f"{file} does not define float field(vec3 p), or Shadertoy's map(vec3)."
+    if others:
+        message += f" If {others[-1]} is its distance, add a line: #define map {others[-1]}"
+    raise InputError(message)
 
 
-def _functions_of_a_point(text: str, shader: Outline) -> Iterator[_Function]:
+def _point_functions(text: str, shader: Outline) -> Iterator[_Function]:
     for found in _DEFINITION.finditer(text):
         here = shader.lines[text.count("\n", 0, found.start(2))]
-        kind, listed = (expanded(part, here.macros).strip() for part in (found[1], found[3]))
+        kind, listed = (expand_macros(part, here.macros).strip() for part in (found[1], found[3]))
         arguments = [
             _Argument(words[0], "".join(words[1:]), bool(re.search(r"\bout\b", one)))
             for one in listed.split(",")
             if (words := _QUALIFIER.sub(" ", one).split())
         ]
-        if any(one.kind == "vec3" and not one.is_result for one in arguments):
+        if any(one.kind == "vec3" and not one.is_out for one in arguments):
             yield _Function(kind, found[2], arguments, here.line)
 
 
 def _call(function: _Function, text: str) -> Line:
     kind, name, arguments, line = function
-    point = next(one for one in arguments if one.kind == "vec3" and not one.is_result)
+    point = next(one for one in arguments if one.kind == "vec3" and not one.is_out)
     declarations, guessed = "", []
     for number, one in enumerate(arguments):
-        value = (
-            f" = {one.kind}(0)" if VALUE_TYPE.fullmatch(one.kind) and "[" not in one.name else ""
-        )
+        has_zero = VALUE_TYPE.fullmatch(one.kind) and "[" not in one.name
+        value = f" = {one.kind}(0)" if has_zero else ""
         if one is point:
             value = " = mc_p"
-        elif one.kind == "float" and _LIKE_A_TIME.fullmatch(one.name) and not one.is_result:
+        elif one.kind == "float" and _TIME_NAME.fullmatch(one.name) and not one.is_out:
             value = " = iTime"
-        elif not one.is_result:
-            value = " = 1.0" if one.kind == "float" else value  # which may be a scale
+        elif not one.is_out:
+            value = " = 1.0" if one.kind == "float" else value  # a float may be a scale
             guessed.append(f"{one.name} = {int(one.kind == 'float')}")
         declarations += f"{one.kind} mc_{number}{''.join(one.name.partition('[')[1:])}{value}; "
     if guessed:
@@ -88,7 +85,7 @@ def _call(function: _Function, text: str) -> Line:
             f"For other values, add a {name}(vec3 p) that calls it."
         )
     result = f"{name}({', '.join(f'mc_{number}' for number in range(len(arguments)))})"
-    results = [at for at, one in enumerate(arguments) if one.is_result]
+    results = [at for at, one in enumerate(arguments) if one.is_out]
     if kind == "void" and results:
         declarations += f"{result}; "
         result, kind = f"mc_{results[0]}", arguments[results[0]].kind
@@ -99,12 +96,12 @@ def _call(function: _Function, text: str) -> Line:
             f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
         )
     if not VALUE_TYPE.fullmatch(kind):
-        result += "." + _distance_in(kind, text, function)
+        result += "." + _distance_member(kind, text, function)
     return line._replace(text=f"{declarations}return float({result});")
 
 
-def _distance_in(struct: str, text: str, function: _Function) -> str:
-    """The member that is named like one, or else the first float, or the first vector."""
+def _distance_member(struct: str, text: str, function: _Function) -> str:
+    """Choose the member named like a distance, else the first float, else the first vector."""
     body = re.search(rf"\bstruct\s+{re.escape(struct)}\s*\{{([^}}]*)", text)
     members: list[tuple[str, str]] = [
         (words[0], name)
@@ -120,7 +117,7 @@ def _distance_in(struct: str, text: str, function: _Function) -> str:
         )
 
     def rank(member: tuple[str, str]) -> list[bool]:
-        unlike = [not re.fullmatch(form, member[1], re.IGNORECASE) for form in _LIKE_A_DISTANCE]
+        unlike = [not re.fullmatch(form, member[1], re.IGNORECASE) for form in _DISTANCE_NAMES]
         return [*unlike, member[0] != "float"]
 
     return min(members, key=rank)[1]

@@ -1,6 +1,6 @@
-"""A shader's top-level items, and what each defines and uses, so that unused ones can be left out.
+"""A shader's top-level items and the names they define and use, for removing dead code.
 
-This is no parser. What it cannot make out is an item with no name, which is always kept.
+This is not a full parser. Code that it cannot recognise becomes a nameless item, and is kept.
 """
 
 import itertools
@@ -22,16 +22,16 @@ _DEPTHS = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 @dataclass(eq=False)
 class Token:
-    """A word or a sign. The shader is edited by changing `text`."""
+    """A word or a punctuation mark. The shader is edited by changing `text`."""
 
     text: str
     row: int
-    gap: str = ""  # before it
+    gap: str = ""  # the whitespace before it
 
 
 class Declarator(NamedTuple):
     name: Token
-    value: list[Token]  # of its initialiser
+    initialiser: list[Token]
     is_array: bool
 
 
@@ -42,8 +42,7 @@ class Item:
     tokens: list[Token]
 
     @property
-    def words(self) -> set[str]:
-        """Those that it uses."""
+    def used_names(self) -> set[str]:
         own = {one.name for one in declarators(self.tokens)} if self.kind == "declaration" else ()
         return {word for t in self.tokens if t not in own for word in _NAME.findall(t.text)}
 
@@ -53,10 +52,10 @@ class Item:
 
 
 class Outline:
-    """Of the lines that no false #if leaves out."""
+    """The top-level items of a shader that no false #if removes."""
 
     def __init__(self, code: Code) -> None:
-        self.lines = list(walk(_joined(code)))
+        self.lines = list(walk(_join_continuations(code)))
         self.items: list[Item] = []
         self._rows = [_tokens(one.line.text, row) for row, one in enumerate(self.lines)]
         tokens: list[Token] = []
@@ -68,21 +67,21 @@ class Outline:
             elif here.truth is not False and (macro := _DEFINE.match(here.line.text)):
                 self.items.append(Item("macro", {macro[1]}, row))
         self.macros = {name for item in self.items for name in item.names}
-        self.items += [item for part in _split(tokens) for item in self._items(part)]
+        self.items += [item for part in _split_items(tokens) for item in self._items(part)]
 
     @property
     def code(self) -> Code:
-        """As it has been edited."""
+        """The shader with its edits applied."""
         pairs = zip(self.lines, self._rows, strict=True)
         return Code(tuple(here.line._replace(text=text_of(row)) for here, row in pairs))
 
     def reached(self, roots: Iterable[str]) -> set[str]:
-        """The names that these lead to, and that the items with no name do."""
+        """Return every name that is reachable from `roots` or from a nameless item."""
         uses: dict[str, set[str]] = {}
         for item in self.items:
-            words = item.words
+            used = item.used_names
             for name in item.names or [""]:
-                uses.setdefault(name, set()).update(words)
+                uses.setdefault(name, set()).update(used)
         found, waiting = set[str](), {"", *roots}
         while waiting:
             found.add(name := waiting.pop())
@@ -93,12 +92,12 @@ class Outline:
         words = [token.text for token in tokens]
         head = words.index("{") if "{" in words else len(words) - 1
         if head > 0 and words[head - 1] == ")" and "=" not in words[:head]:
-            name = _opening(words, head - 1) - 1
-            first = _opening(words, name - 1) - 1 if words[name - 1] == "]" else name - 1
+            name = _opening_index(words, head - 1) - 1
+            first = _opening_index(words, name - 1) - 1 if words[name - 1] == "]" else name - 1
             while first > 0 and words[first - 1] in _QUALIFIERS:
                 first -= 1
             if first >= 0 and words[name] not in self.macros and _NAME.fullmatch(words[first]):
-                yield Item("unknown", set(), tokens[:first])  # such as a macro's call
+                yield Item("unknown", set(), tokens[:first])  # a macro call, say
                 yield Item("function", {words[name]}, tokens[first:])
                 return
         names = {one.name.text for one in declarators(tokens)}
@@ -109,9 +108,9 @@ class Outline:
 
 
 def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
-    """Of the declaration that these begin with."""
+    """Yield the declarators of the first declaration in `tokens`."""
     part: list[Token] = []
-    outermost: list[int] = []  # the places in `part` that are within no brackets
+    outermost: list[int] = []  # the indices in `part` that are outside all brackets
     depth = 0
     for token in tokens:
         if depth == 0 and token.text in (",", ";"):
@@ -130,13 +129,13 @@ def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
 
 
 def text_of(tokens: Iterable[Token]) -> str:
-    """On one line."""
+    """Join tokens into one line."""
     rows = itertools.groupby(tokens, lambda token: token.row)
     return " ".join("".join(token.gap + token.text for token in row) for _, row in rows)
 
 
-def _joined(code: Code) -> Code:
-    """With each line that ends in a backslash joined to the next. GLSL 4.10 would not do it."""
+def _join_continuations(code: Code) -> Code:
+    """Join lines that end in a backslash, which GLSL 4.10 does not support."""
     lines, first = list(code.lines), 0
     for row, line in enumerate(code.lines):
         if row and lines[first].text.rstrip().endswith("\\"):
@@ -151,23 +150,23 @@ def _tokens(text: str, row: int) -> list[Token]:
     return [Token(word, row, gap) for gap, word in _TOKEN.findall(text.rstrip())]
 
 
-def _split(tokens: list[Token]) -> list[list[Token]]:
-    """At each outermost `;`, and after each body. Where the braces do not match, nowhere."""
+def _split_items(tokens: list[Token]) -> list[list[Token]]:
+    """Split after each top-level `;` or function body. Unbalanced braces give a single part."""
     steps = ({"{": 1, "}": -1}.get(token.text, 0) for token in tokens)
     depths = list(itertools.accumulate(steps))
     if not depths or min(depths) < 0 or depths[-1]:
         return [[Token("{", 0), *tokens]]
-    parts, runs_on = [list[Token]()], False
+    parts, needs_semicolon = [list[Token]()], False
     for token, depth in zip(tokens, depths, strict=True):
         parts[-1].append(token)
         if depth == 0:
-            runs_on = runs_on or token.text in ("struct", "uniform", "=")
-            if token.text == ";" or (token.text == "}" and not runs_on):
-                parts, runs_on = [*parts, []], False
+            needs_semicolon = needs_semicolon or token.text in ("struct", "uniform", "=")
+            if token.text == ";" or (token.text == "}" and not needs_semicolon):
+                parts, needs_semicolon = [*parts, []], False
     return [part for part in parts if part]
 
 
-def _opening(words: Sequence[str], closing: int) -> int:
-    """The place of the bracket that matches this one, or 0."""
+def _opening_index(words: Sequence[str], closing: int) -> int:
+    """Return the index of the matching opening bracket, or 0."""
     depths = itertools.accumulate(_DEPTHS.get(word, 0) for word in words[closing::-1])
     return next((closing - back for back, depth in enumerate(depths) if depth == 0), 0)

@@ -1,35 +1,35 @@
-"""A shader's variables, as it would find them on Shadertoy: at zero, and fresh for each pixel."""
+"""Initialisation of variables as on Shadertoy: zero by default, and reset for each sample."""
 
 import re
 from collections.abc import Iterator
 
-from mcubes_gpu.fields.conditions import expanded
+from mcubes_gpu.fields.conditions import expand_macros
 from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Item, Outline, declarators, text_of
 
 _ASSIGNED = r"\s*(?:\.\s*\w+\s*|\[[^\]]*\]\s*)*[-+*/]?=(?!=)"
 
 
 def initialise(items: list[Item], shader: Outline) -> str:
-    """Edit the items, and give the statements that must run before each sample."""
+    """Add initialisers to the items, and return the calls that must precede each sample."""
     for item in items:
         if item.kind != "declaration":
-            _start_at_zero(item, shader)
-    return "".join(f"{name}(); " for name in _restarts(items, shader))
+            _zero_initialise(item, shader)
+    return "".join(f"{name}(); " for name in _add_resets(items, shader))
 
 
 def set_only_by(unused: list[Item], used: list[Item]) -> list[str]:
-    """The globals that the used items read, and only the unused ones assign to."""
+    """Return the globals that used items read but only unused items assign."""
     read, written = _free_names(used, r"\b"), _free_names(used, _ASSIGNED)
     unset = (_free_names(unused, _ASSIGNED) & read) - written
     return [name for item in _globals(used) for name in sorted(item.names & unset)]
 
 
-def _free_names(items: list[Item], before: str) -> set[str]:
-    """Those that stand before this pattern, in a function that has no variable of that name."""
+def _free_names(items: list[Item], suffix: str) -> set[str]:
+    """Return the non-local names in functions that are followed by the pattern `suffix`."""
     names = set[str]()
     for text in (text_of(item.tokens) for item in items if item.kind != "declaration"):
         hidden = re.findall(rf"\b(?:{VALUE_TYPE.pattern})\s+(\w+)", text)
-        names |= set(re.findall(rf"(?<![\w.])(\w+)(?={before})", text)).difference(hidden)
+        names |= set(re.findall(rf"(?<![\w.])(\w+)(?={suffix})", text)).difference(hidden)
     return names
 
 
@@ -40,25 +40,22 @@ def _globals(items: list[Item]) -> Iterator[Item]:
             yield item
 
 
-def _restarts(items: list[Item], shader: Outline) -> Iterator[str]:
-    """Add functions that give the globals their first values again, and yield their names.
+def _add_resets(items: list[Item], shader: Outline) -> Iterator[str]:
+    """Add functions that reset the globals, and yield their names.
 
-    An invocation takes several samples, and none may see what `map` left there for another.
+    An invocation evaluates several samples, and none may see the state that another left.
     """
     for number, item in enumerate(_globals(items)):
         values = {name.text: text_of(value) for name, value, _ in declarators(item.tokens)}
-        values |= _start_at_zero(item, shader)
+        values |= _zero_initialise(item, shader)
         if shader.lines[item.tokens[-1].row].truth:
             body = "".join(f"{name} = {value}; " for name, value in values.items() if value)
-            item.tokens[-1].text += f" void mc_restart{number}() {{ {body}}}"
-            yield f"mc_restart{number}"
+            item.tokens[-1].text += f" void mc_reset{number}() {{ {body}}}"
+            yield f"mc_reset{number}"
 
 
-def _start_at_zero(item: Item, shader: Outline) -> dict[str, str]:
-    """WebGL does that for a variable with no value, and short shaders count on it.
-
-    Gives the names and the values of those that it finds.
-    """
+def _zero_initialise(item: Item, shader: Outline) -> dict[str, str]:
+    """Zero uninitialised variables, as WebGL does. Return the new initialisers by name."""
     tokens, zeros = item.tokens, {}
     words, in_struct = [";", ";", *(token.text for token in tokens), ";"], False
     first = words.index("{") - 2 if item.kind == "function" and "{" in words else 0
@@ -66,13 +63,13 @@ def _start_at_zero(item: Item, shader: Outline) -> dict[str, str]:
         earlier, before, _, name, after = words[at : at + 5]
         in_struct = token.text in ("struct", "uniform") or (in_struct and token.text != "}")
         starts = (earlier if before in ("highp", "mediump", "lowp") else before) in (";", "{", "}")
-        # A macro's statements may be a struct's members.
+        # Declarations in a macro may be struct members, which take no initialiser.
         starts = (starts and item.kind != "macro") or (earlier, before) == ("for", "(")
         if not starts or in_struct or after == "(" or not name.isidentifier():
             continue
-        kind = expanded(token.text, shader.lines[token.row].macros).strip()
+        kind = expand_macros(token.text, shader.lines[token.row].macros).strip()
         for one in declarators(tokens[at + 1 :]) if VALUE_TYPE.fullmatch(kind) else ():
-            if not (one.value or one.is_array or one.name.text in shader.macros):
+            if not (one.initialiser or one.is_array or one.name.text in shader.macros):
                 zeros[one.name] = f"{kind}(0)"
     found = {name.text: zero for name, zero in zeros.items()}
     for variable, zero in zeros.items():

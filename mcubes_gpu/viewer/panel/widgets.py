@@ -1,4 +1,4 @@
-"""The panel's colours, and the controls that several parts use."""
+"""The panel's theme and shared widgets."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ WELL = imgui.ImVec4(0.085, 0.09, 0.11, 1)
 
 def apply_theme() -> None:
     style = imgui.get_style()
-    # Square corners: round ones triple the triangles, which a software renderer feels.
+    # Round corners would triple the triangles, which slows a software renderer.
     style.frame_rounding = style.grab_rounding = style.window_rounding = 0
     style.circle_tessellation_max_error = 0.5
     style.window_border_size, style.scrollbar_size = 0, 10
@@ -38,7 +38,7 @@ def apply_theme() -> None:
 
 
 def text(words: str, color: imgui.ImVec4 | None = None, width: float = 0) -> None:
-    """Wrapped, and never taken for a format or a label."""
+    """Show wrapped text, never parsed as a format string or a label."""
     imgui.push_style_color(imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text))
     imgui.push_text_wrap_pos(width)
     imgui.text_unformatted("\n".join(map(printable, words.split("\n"))))
@@ -47,7 +47,6 @@ def text(words: str, color: imgui.ImVec4 | None = None, width: float = 0) -> Non
 
 
 def choice(name: str, current: str, choices: Sequence[str]) -> str:
-    """Radio buttons in a row."""
     imgui.push_id(name)
     for index, option in enumerate(choices):
         if index:
@@ -59,7 +58,7 @@ def choice(name: str, current: str, choices: Sequence[str]) -> str:
 
 
 def settled_slider(label: str, value: float, low: float, high: float, whole: bool) -> float | None:
-    """A slider for what is too slow to follow a drag: it gives a value only when let go."""
+    """Show a slider that returns its value only on release, for changes too slow to drag."""
     storage, key = imgui.get_state_storage(), imgui.get_id(label + " while held")
     shown = storage.get_float(key, -1)
     shown = value if shown < 0 else shown
@@ -77,14 +76,14 @@ def typed_number(label: str, value: float | None) -> str | None:
 
 
 def typed_text(label: str, text: str, hint: str = "none") -> str | None:
-    """A box that gives its text once the user has finished with it."""
+    """Show a text box, and return its text when editing ends."""
     flags = imgui.InputTextFlags_.auto_select_all
     typed = imgui.input_text_with_hint(label, hint, printable(text), flags)[1]
     return typed if imgui.is_item_deactivated_after_edit() else None
 
 
 def swatch(label: str, color: Color) -> Color | None:
-    """A square that opens a picker. It gives a colour when that is changed."""
+    """Show a colour picker's swatch, and return the colour if it changed."""
     changed, picked = imgui.color_edit3(label, list(color), imgui.ColorEditFlags_.no_inputs)
     red, green, blue = (round(255 * channel) / 255 for channel in list(picked)[:3])
     return (red, green, blue) if changed else None
