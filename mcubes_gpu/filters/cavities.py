@@ -1,8 +1,8 @@
 """Filling sealed cavities.
 
-A cavity is a closed piece that faces inward. Another piece floats in it if a ray from one of its
-vertices crosses the cavity's wall an odd number of times. So that the time stays linear, a ray is
-tried only on cavities whose boxes hold its start, and there only on the faces in its own column.
+A cavity is a closed piece that faces inward. Another piece lies in it if a ray from one of its
+vertices crosses the cavity's wall an odd number of times. To keep the time linear, a ray is tested
+only against cavities whose boxes hold its start, and only against the faces in its own column.
 """
 
 import itertools
@@ -24,19 +24,19 @@ class Fill(Filter):
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         pieces = Pieces(mesh)
-        gone = pieces.enclosed() < 0
-        if gone.any() and not gone.all():
-            others, walls = np.flatnonzero(~gone), gone[pieces.of_face]
+        removed = pieces.enclosed() < 0
+        if removed.any() and not removed.all():
+            others, walls = np.flatnonzero(~removed), removed[pieces.of_face]
             points = mesh.vertices.astype(np.float64)
-            cavities = (np.cumsum(gone) - 1)[pieces.of_face[walls]]
-            gone[others] = _within(
+            cavities = (np.cumsum(removed) - 1)[pieces.of_face[walls]]
+            removed[others] = _within(
                 points[pieces.members[others]], points, mesh.faces[walls], cavities
             )
-        return pieces.only(~gone)
+        return pieces.only(~removed)
 
 
 def _within(starts: Floats, points: Floats, faces: Array, cavities: Indices) -> Mask:
-    """Whether each start is in any cavity. `cavities` has each face's."""
+    """Test whether each start is in any cavity. `cavities` gives each face's cavity."""
     corners = points[faces.T]
     face_lows, face_highs = corners.min(axis=0), corners.max(axis=0)
     count = cavities.max() + 1
@@ -77,7 +77,7 @@ def _within(starts: Floats, points: Floats, faces: Array, cavities: Indices) -> 
 
 
 def _in_boxes(points: Floats, lows: Floats, highs: Floats) -> tuple[Indices, Indices]:
-    """Each point and box such that the box holds the point."""
+    """Return the indices of each pair of a point and a box that holds it."""
     from scipy.spatial import KDTree
 
     radii = (highs - lows).max(axis=1) / 2
@@ -89,14 +89,12 @@ def _in_boxes(points: Floats, lows: Floats, highs: Floats) -> tuple[Indices, Ind
 
 
 def _crosses(corners: Floats) -> Mask:
-    """Whether the ray from the origin up z crosses each of these (3, n, 3) faces.
-
-    A ray through an edge or a vertex is taken to pass a hair to one side, the same for every face.
-    """
+    """Test whether the ray from the origin along +z crosses each of the (3, n, 3) faces."""
     (x, y, z), (next_x, next_y, _) = (
         np.moveaxis(ends, 2, 0) for ends in (corners, corners[[1, 2, 0]])
     )
     areas = x * next_y - y * next_x
+    # A ray through an edge or a vertex is perturbed to one side, the same for every face.
     sides = np.sign(np.where(areas != 0, areas, np.where(y != next_y, y - next_y, next_x - x)))
     heights = (areas * z[[2, 0, 1]]).sum(axis=0) * sides[0]
     return np.asarray((abs(sides.sum(axis=0)) == 3) & (heights > 0))

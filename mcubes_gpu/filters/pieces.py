@@ -1,4 +1,4 @@
-"""The connected pieces of a mesh, and keeping only some of them."""
+"""A mesh's connected components (pieces), and the filters that choose among them."""
 
 from dataclasses import dataclass, replace
 
@@ -11,42 +11,40 @@ from mcubes_gpu.filters import Filter, OpenDevice
 from mcubes_gpu.geometry import Mesh, lengths, take
 from mcubes_gpu.geometry.mesh import face_corners, face_crosses
 
-_ENCLOSED = 0.05  # well short of 1, as the solid around a cavity may be open at the border
+_ENCLOSED = 0.05  # a winding number; far below 1, as a solid may be open at the border
 
 
 class Pieces:
-    """They are numbered from 0. A vertex that no face uses is one of its own."""
+    """A mesh's connected components, numbered from 0. An unused vertex is a piece of its own."""
 
     def __init__(self, mesh: Mesh) -> None:
         if len(mesh.faces) and not 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices):
             raise InputError(f"Faces must number the {len(mesh.vertices):,} vertices from 0.")
         self._mesh = mesh
-        self.of_vertex = pieces_of(len(mesh.vertices), mesh.faces)
+        starts, ends = mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel()
+        self.of_vertex = components(len(mesh.vertices), starts, ends)
         self.of_face = self.of_vertex[mesh.faces[:, 0]]
         self.count = int(self.of_vertex.max(initial=-1)) + 1
-        self.members = np.empty(self.count, np.intp)  # a vertex of each
+        self.members = np.empty(self.count, np.intp)  # one vertex of each piece
         self.members[self.of_vertex] = np.arange(len(mesh.vertices))
 
     def centred(self, vertices: Array) -> Floats:
-        """Each piece from a vertex of its own, so that a speck far out keeps its digits."""
+        """Measure each piece from one of its vertices, so that a distant speck stays precise."""
         origins = self._mesh.vertices[self.members].astype(np.float64)
         points: Floats = vertices - origins.take(self.of_vertex, axis=0)
         return points
 
-    def sums(self, values: Array) -> Array:
-        """Of a value at each vertex."""
-        return np.bincount(self.of_vertex, values, self.count)
+    def sums(self, per_vertex: Array) -> Array:
+        return np.bincount(self.of_vertex, per_vertex, self.count)
 
-    def _closed(self) -> Mask:
-        """Around a vertex that is on no border, the sides that leave match those that arrive."""
+    def _on_border(self) -> Mask:
+        """Find the vertices whose outgoing and incoming half-edges do not cancel."""
         faces = self._mesh.faces
-        turns = faces[:, [1, 2, 0]] - faces[:, [2, 0, 1]].astype(np.float64)
-        return np.asarray(
-            self.sums(np.bincount(faces.ravel(), turns.ravel(), len(self.of_vertex)) != 0) == 0
-        )
+        ends = faces[:, [1, 2, 0]] - faces[:, [2, 0, 1]].astype(np.float64)
+        return np.asarray(np.bincount(faces.ravel(), ends.ravel(), len(self.of_vertex)) != 0)
 
     def volumes(self, points: Floats, chosen: Mask) -> Array:
-        """0 for those that are not chosen. `points` are centred."""
+        """Return the chosen pieces' signed volumes, and 0 for the rest. `points` are centred."""
         wanted = np.flatnonzero(chosen[self.of_face])
         cones = np.empty(len(wanted))
         for chunk, (a, b, c) in face_corners(points, self._mesh.faces.take(wanted, axis=0)):
@@ -54,12 +52,12 @@ class Pieces:
         return np.bincount(self.of_face[wanted], cones, self.count) / 6
 
     def enclosed(self) -> Array:
-        """Each one's volume: negative for a cavity, and NaN if it is open."""
-        closed = self._closed()
+        """Return each piece's volume: negative for a cavity, and NaN if it is open."""
+        closed = self.sums(self._on_border()) == 0
         return np.where(closed, self.volumes(self.centred(self._mesh.vertices), closed), np.nan)
 
     def by_area(self) -> Array:
-        """Those that have faces, from the largest down."""
+        """Return the pieces that have faces, largest first."""
         areas = [lengths(crosses) for _, crosses in face_crosses(self._mesh)]
         order = np.argsort(-np.bincount(self.of_face, np.concatenate([[], *areas])), kind="stable")
         return order[np.bincount(self.of_face)[order] > 0]
@@ -85,7 +83,7 @@ class WithoutSpecks(Filter):
 
 @dataclass(frozen=True)
 class Largest(Filter):
-    """By area, passing over the cavities in other pieces."""
+    """Keeps the piece with the largest area, ignoring cavities within other pieces."""
 
     largest: bool = True
     title, bytes_per_face = "--largest", 100
@@ -97,7 +95,7 @@ class Largest(Filter):
         for piece in (order := pieces.by_area()):
             chosen, others = pieces.only(np.arange(pieces.count) == piece), pieces.of_face != piece
             is_cavity = len(order) > 1 and chosen.volume < 0 and chosen.is_watertight
-            if not is_cavity or _winding(mesh, others, chosen.vertices[0]) < _ENCLOSED:
+            if not is_cavity or _winding_number(mesh, others, chosen.vertices[0]) < _ENCLOSED:
                 break
         return chosen
 
@@ -116,23 +114,24 @@ def split(mesh: Mesh) -> list[Mesh]:
     return [take(mesh, kept[piece], own[piece].copy()) for piece in pieces.by_area()]
 
 
-def _winding(mesh: Mesh, faces: Mask, point: Array) -> float:
-    """How many times these faces wrap a point, by Van Oosterom and Strackee's solid angles."""
+def _winding_number(mesh: Mesh, faces: Mask, point: Array) -> float:
+    """Sum the faces' solid angles (Van Oosterom and Strackee) as a share of the sphere."""
     total = 0.0
     for _, corners in face_corners(mesh.vertices, mesh.faces[faces]):
         a, b, c = corners - point.astype(np.float64)
         la, lb, lc = map(lengths, (a, b, c))
-        below = la * lb * lc + np.vecdot(a, b) * lc + np.vecdot(b, c) * la + np.vecdot(c, a) * lb
-        total += float(np.arctan2(np.vecdot(a, np.cross(b, c)), below).sum())
+        x = la * lb * lc + np.vecdot(a, b) * lc + np.vecdot(b, c) * la + np.vecdot(c, a) * lb
+        total += float(np.arctan2(np.vecdot(a, np.cross(b, c)), x).sum())
     return total / (2 * np.pi)
 
 
-def pieces_of(count: int, faces: Array) -> NDArray[np.int32]:
-    return components(count, faces[:, :2].ravel(), faces[:, 1:].ravel())
+def mask_of(indices: Array, count: int) -> Mask:
+    mask = np.zeros(count, bool)
+    mask[indices] = True
+    return mask
 
 
 def renumbered(count: int, faces: Array) -> tuple[Mask, NDArray[np.int32]]:
-    """Which of `count` vertices the faces use, and the faces once the others are gone."""
-    used = np.zeros(count, bool)
-    used[faces] = True
+    """Return a mask of the vertices that the faces use, and the faces renumbered to those."""
+    used = mask_of(faces, count)
     return used, (np.cumsum(used, dtype=np.int32) - 1)[faces]

@@ -1,7 +1,4 @@
-"""Smoothing that does not shrink, as sparse products on the GPU.
-
-It follows Taubin, "A signal processing approach to fair surface design" (1995).
-"""
+"""GPU smoothing, after Taubin, "A signal processing approach to fair surface design" (1995)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +21,7 @@ MAX_ITERATIONS = 10_000
 
 @dataclass(frozen=True)
 class Smooth(Filter):
-    """Vertices on the grid's border stay, and those on creases. Caps keep their normals too."""
+    """Smooths all but the vertices on creases and on the grid's border. Caps keep their normals."""
 
     smooth: int = 0  # iterations
     shared_walls: bool = False
@@ -68,27 +65,22 @@ class Smooth(Filter):
         ]
 
 
-def _steps(rounds: int) -> tuple[float, float]:
-    """Towards the neighbours' mean, and then a little further away from it.
-
-    Each round swells the longest waves by the square of that little, so many rounds get less.
-    """
-    return 0.5, -0.5 - min(0.03, (0.05 / rounds) ** 0.5)
-
-
 def _taubin(device: "Device", start: Array, faces: Array, free: Mask, rounds: int) -> Array:
     from scipy import sparse
 
     from mcubes_gpu.parallel.sparse import Product, as_texels
 
-    # Around a vertex that is off the border, the faces' sides lead once to each neighbour.
+    # An interior vertex has exactly one half-edge to each neighbour.
     tails, heads = faces.ravel(), faces[:, [1, 2, 0]].ravel()
     tails, heads = tails[free[tails]], heads[free[tails]]
     shares = 1 / np.bincount(tails, minlength=len(start)).astype(np.float32)[tails]
     towards_mean = sparse.csr_array((shares, (tails, heads)), shape=(len(start),) * 2)
+    # A round steps towards the neighbours' mean, then away by a little more to undo the shrinkage.
+    # That swells the longest waves by the square of the excess, so many rounds need less of it.
+    excess = min(0.03, (0.05 / rounds) ** 0.5)
     with device.arena() as arena:
         products = []
-        for step in _steps(rounds):
+        for step in (0.5, -0.5 - excess):
             own_share = np.where(free, 1 - step, 1).astype(np.float32)
             matrix = step * towards_mean + sparse.diags_array(own_share)
             products.append(Product(device, arena, matrix.data, matrix.indices, matrix.indptr))

@@ -11,23 +11,22 @@ from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh, lengths
 from mcubes_gpu.geometry.mesh import vertex_areas, with_new_normals
 
-_MAX_VOLUME_CHANGE = 0.25  # of a piece's volume, that a step along its normals can put right
+_MAX_VOLUME_CHANGE = 0.25  # the largest share that a step along the normals can restore
 _TOLERANCE = 0.002
-_WALLED_TOLERANCE = 0.03  # to put such a piece back would dent its neighbours
+_WALL_TOLERANCE = 0.03  # looser, as restoring a piece with shared walls dents its neighbours
 _ROUNDS = 6
 
 
 def preserve_volumes(joined: Joined, moves: Array, free: Mask, is_open: Mask) -> Mesh:
-    """The mesh after `moves`, with new normals. Twins stay together.
+    """Return the mesh after `moves`, with new normals. Twins stay together.
 
-    A small or thin piece that the moves would crush gets only part of them. Then each piece's free
-    vertices step along their normals until it has its old volume. A piece with a vertex that
-    `is_open` has no volume to keep.
+    A small or thin piece whose volume would change too much gets only part of its moves. Each
+    piece's free vertices then step along their normals to restore it, unless a vertex `is_open`.
     """
     mesh, pieces = joined.mesh, Pieces(joined.mesh)
     start = pieces.centred(mesh.vertices)
-    kept = pieces.sums(is_open) == 0
-    wanted = pieces.volumes(start, kept)
+    closed = pieces.sums(is_open) == 0
+    wanted = pieces.volumes(start, closed)
     is_walled = pieces.sums(joined.on_wall) > 0
 
     def errors(points: Floats, chosen: Mask) -> Floats:
@@ -37,29 +36,29 @@ def preserve_volumes(joined: Joined, moves: Array, free: Mask, is_open: Mask) ->
 
     def with_neighbours(chosen: Mask) -> Mask:
         touched = joined.over_twins(np.logical_or, chosen[pieces.of_vertex])
-        return np.asarray(kept & (pieces.sums(touched) > 0))
+        return np.asarray(closed & (pieces.sums(touched) > 0))
 
-    shares, crushed = np.ones(pieces.count), kept
+    shares, distorted = np.ones(pieces.count), closed
     for _ in range(_ROUNDS):
         taken = moves * joined.over_twins(np.minimum, shares[pieces.of_vertex])[:, None]
-        crushed = abs(errors(start + taken, with_neighbours(crushed))) > _MAX_VOLUME_CHANGE
-        shares[crushed] /= 2
+        distorted = abs(errors(start + taken, with_neighbours(distorted))) > _MAX_VOLUME_CHANGE
+        shares[distorted] /= 2
 
     gradients = np.where(free[:, None], vertex_areas(start + taken, mesh.faces), 0)  # of the volume
-    gradients[~kept[pieces.of_vertex]] = 0
+    gradients[~closed[pieces.of_vertex]] = 0
     areas = lengths(gradients)
     outward = gradients / np.maximum(areas, 1e-300)[:, None]
     steps_for = _solver(joined, pieces, areas, outward)
-    vertices, off = mesh.vertices + taken, kept
+    vertices, off = mesh.vertices + taken, closed
     for _ in range(_ROUNDS):
         vertices = vertices.astype(mesh.vertices.dtype)
-        error = errors(pieces.centred(vertices), kept if is_walled.any() else off)
+        error = errors(pieces.centred(vertices), closed if is_walled.any() else off)
         if not (off := abs(error) > _TOLERANCE).any():
             break
         steps = steps_for(np.where(off, np.clip(error, -1, 1), 0) * wanted)
         vertices = vertices - joined.over_twins(np.add, outward * steps[pieces.of_vertex, None])
-    # What is too small for the vertices' precision stays as it was.
-    off &= ~is_walled | (abs(error) > _WALLED_TOLERANCE)
+    # A piece whose volume the vertices are too coarse to restore stays as it was.
+    off &= ~is_walled | (abs(error) > _WALL_TOLERANCE)
     stays = joined.over_twins(np.logical_or, off[pieces.of_vertex])
     vertices = np.where(stays[:, None], mesh.vertices, vertices).astype(mesh.vertices.dtype)
     return with_new_normals(replace(mesh, vertices=vertices))
@@ -68,7 +67,7 @@ def preserve_volumes(joined: Joined, moves: Array, free: Mask, is_open: Mask) ->
 def _solver(
     joined: Joined, pieces: Pieces, areas: Array, outward: Array
 ) -> Callable[[Array], Array]:
-    """From each piece's excess volume to its step inward, given that it pulls on its neighbours."""
+    """Return a map from pieces' excess volumes to inward steps, allowing for shared walls."""
     from scipy import sparse
     from scipy.sparse.linalg import cg
 
@@ -79,7 +78,7 @@ def _solver(
     places = (3 * joined.first_twins[wall, None] + np.arange(3)).ravel(), owners.repeat(3)
     entries = (outward[wall] * weights[:, None]).ravel()
     motions = sparse.csc_array((entries, places), shape=(outward.size, pieces.count))
-    # With a little slack, as a cavity and the piece that fills it are one equation twice.
-    pulls = 0.99 * (motions.T @ motions)
-    matrix = pulls + sparse.diags_array(1 - pulls.diagonal())
+    # The 0.99 avoids a singular matrix: a cavity and the piece that fills it give one equation.
+    coupling = 0.99 * (motions.T @ motions)
+    matrix = coupling + sparse.diags_array(1 - coupling.diagonal())
     return lambda excess: scales * cg(matrix, scales * excess, rtol=1e-9, maxiter=200)[0]

@@ -1,7 +1,7 @@
-"""Several meshes as one, in which the walls between neighbours are known.
+"""Joining meshes so that filters keep the walls between them shared.
 
-Two labels that touch each have a vertex midway along the same grid edge. These are *twins*, and a
-filter that treats them as one vertex keeps the wall shared.
+Two labels that touch each have a vertex midway along the same grid edge. These are *twins*, and
+filters treat them as one vertex.
 """
 
 import functools
@@ -17,9 +17,9 @@ from mcubes_gpu.geometry.mesh import end_to_end
 
 @dataclass(frozen=True)
 class Joined:
-    mesh: Mesh  # all the vertices and faces, end to end
+    mesh: Mesh  # the parts, concatenated
     spans: list[slice]  # each part's vertices
-    first_twins: Indices  # for each vertex, the first that is at its position
+    first_twins: Indices  # each vertex's first twin, which may be itself
 
     @classmethod
     def of(cls, meshes: Sequence[Mesh]) -> "Joined":
@@ -38,7 +38,7 @@ class Joined:
         return np.asarray(np.bincount(self.first_twins)[self.first_twins] > 1)
 
     def over_twins(self, combine: np.ufunc, values: Array) -> Array:
-        """For each vertex, its value combined with its twins'. Overlapping segments add more."""
+        """Combine each vertex's value with its twins'. Overlapping labels give it several."""
         later = np.flatnonzero(self.first_twins != np.arange(len(values)))
         firsts, combined = self.first_twins[later], values.copy()
         combine.at(combined, firsts, values[later])

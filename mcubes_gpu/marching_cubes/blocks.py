@@ -1,7 +1,7 @@
-"""Listing the words near a surface, so that a new level need visit no others.
+"""Empty-space skipping: a new level visits only the words near the surface.
 
-Each block keeps its least and greatest sample, as in Liu et al., "Parallel Marching Blocks" (2016).
-A level can pass through only those blocks that hold it between the two.
+Each block keeps its minimum and maximum, as in Liu et al., "Parallel Marching Blocks" (2016). The
+surface passes only through blocks whose range holds the level.
 """
 
 import math
@@ -12,12 +12,10 @@ from mcubes_gpu.parallel.selection import Selection, mask_count
 from mcubes_gpu.samples.texture import VolumeTexture
 
 _BLOCK_SIDE = 4  # as in shaders/marching_cubes/blocks.glsl
-_MAX_LISTED_SHARE = 0.5  # a listed word costs twice another
+_MAX_LISTED_SHARE = 0.5  # a listed word costs twice as much as an unlisted one
 
 
 class Blocks:
-    """Of a grid with `word_counts` words."""
-
     def __init__(
         self, arena: Arena, samples: VolumeTexture, word_counts: tuple[int, int, int]
     ) -> None:
@@ -28,11 +26,11 @@ class Blocks:
         self._mixed = arena.array(mask_count(self._counts))
         self._selection = Selection(self._device, arena, word_counts)
         self._words, self._list_arena = math.prod(word_counts), arena.part()
-        self.inputs: Inputs = {}  # for the shaders that are given LISTED
+        self.inputs: Inputs = {}  # the inputs of shaders that define LISTED
         self._measured: Hashable = None
 
     def list_words(self, inputs: Inputs, read_back: bool) -> Counted | None:
-        """List them, unless they prove too many. `inputs` have the grid, samples and level."""
+        """List the words near the surface and return their count, or None if there are too many."""
         samples, run, counts = self._samples, self._device.run, self._counts
         own = {"block_counts": counts, "block_ranges": self._ranges, "mixed_blocks": self._mixed}
         inputs = {**inputs, **own}

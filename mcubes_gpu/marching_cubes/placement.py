@@ -1,4 +1,4 @@
-"""How vertices get from the grid to the world, and how far they keep from the samples."""
+"""The grid-to-world transform, and the margin that keeps vertices off the samples."""
 
 import functools
 
@@ -8,9 +8,9 @@ from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Arena, Inputs
 
-EDGE_MARGIN = 1e-3  # of a cell
+EDGE_MARGIN = 1e-3  # in cells
 _MAX_EDGE_MARGIN = 0.05
-_FLOAT_STEPS = 6  # a cap draws back by a quarter of the margin, which must still be a whole step
+_FLOAT_STEPS = 6  # float32 steps in a margin; a cap draws back a quarter of it, still a whole step
 
 
 class Placement:
@@ -35,23 +35,23 @@ class Placement:
             self.inputs = {**self.inputs, "slice_shifts": arena.array_of(shifts)}
 
     def anchored(self, positions: Array) -> Array:
-        """In the world, from what the shaders gave."""
+        """Return the shaders' positions in world coordinates."""
         return positions if self.anchor is None else positions + self.anchor
 
 
 def edge_margins(grid: Grid) -> Floats:
-    """For each axis, the part of an edge that a vertex keeps from its ends."""
+    """Return each axis's least distance from a vertex to a sample, in cells."""
     return np.array(_precision(grid)[1])
 
 
 def _precision(grid: Grid) -> tuple[bool, list[float]]:
-    """Whether the grid is too far from the origin for float32, and its edge margins."""
+    """Return whether the grid is too far from the origin for float32, and its edge margins."""
     if grid.slice_shifts is None:
         return _precision_of_even(grid.shape, grid.affine.tobytes())
     return _measured_precision(grid)
 
 
-@functools.lru_cache  # as it takes a tenth of the time to mesh a small array
+@functools.lru_cache  # uncached, it takes a tenth of the time to mesh a small array
 def _precision_of_even(shape: tuple[int, int, int], affine: bytes) -> tuple[bool, list[float]]:
     return _measured_precision(Grid(shape, np.frombuffer(affine).reshape(4, 4)))
 
@@ -75,7 +75,7 @@ def _orientation(axes: bytes) -> Inputs:
 
 
 def _margins(grid: Grid, origin: Floats) -> list[float]:
-    """For each axis, the part of an edge that surely changes a float32 coordinate."""
+    """Return for each axis a fraction of an edge that is sure to change a float32 coordinate."""
     offsets = grid.corners() - grid.origin
     reach = np.maximum(abs(offsets + origin), abs(offsets)).max(axis=0)
     steps = np.ldexp(1.0, np.frexp(reach)[1] - 24)

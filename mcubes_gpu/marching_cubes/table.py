@@ -1,8 +1,8 @@
 """The case table of marching cubes (Lorensen and Cline 1987), generated from a cube's faces.
 
-Corner x + 2y + 4z is inside where that bit of the case is set. On each face, the surface cuts off
-every run of inside corners by itself. Two cells decide a shared face alike, since the rule looks at
-nothing else, so there can be no cracks. The cuts chain into loops, which are then triangulated.
+Corner x + 2y + 4z is inside if that bit of the case is set. On each face, a segment cuts off each
+run of adjacent inside corners. The rule reads only that face, so two cells that share it agree, and
+there are no cracks. The segments chain into loops, which are then triangulated.
 
 shaders/marching_cubes/cases.glsl counts triangles by a formula that holds for this rule alone.
 """
@@ -24,7 +24,7 @@ Triangle = tuple[Edge, Edge, Edge]
 
 @functools.cache
 def case_table() -> NDArray[np.uint32]:
-    """(256, 5, 4): each triangle's edges, as table.glsl reads them, and the case's count."""
+    """Return a (256, 5, 4) array: each triangle's edge codes, then the case's triangle count."""
     table = np.zeros((256, MAX_CELL_TRIANGLES, 4), np.uint32)
     for case in range(256):
         triangles = [triangle for loop in loops(case) for triangle in triangulate(loop)[1]]
@@ -34,7 +34,7 @@ def case_table() -> NDArray[np.uint32]:
 
 
 def cube_faces() -> Iterator[list[int]]:
-    """Each face's corners, counter-clockwise as seen from outside the cube."""
+    """Yield each face's corners, counter-clockwise as seen from outside the cube."""
     for axis in range(3):
         u, v = 1 << (axis + 1) % 3, 1 << (axis + 2) % 3
         yield [0, v, u | v, u]
@@ -42,7 +42,7 @@ def cube_faces() -> Iterator[list[int]]:
 
 
 def loops(case: int, joined: int = 0) -> Iterator[Loop]:
-    """`joined` has a bit for each face where it is the outside corners that are cut off."""
+    """Yield the loops of crossed edges. `joined` masks the faces whose inside corners connect."""
     following = {}
     for number, face in enumerate(cube_faces()):
         sides = list(itertools.pairwise([*face, face[0]]))
@@ -60,7 +60,7 @@ def loops(case: int, joined: int = 0) -> Iterator[Loop]:
 
 @functools.cache
 def triangulate(loop: Loop) -> tuple[float, list[Triangle]]:
-    """The triangulation whose diagonals are shortest, and their length."""
+    """Return the least total length of diagonals, and the triangulation that has it."""
     if len(loop) < 3:
         return 0.0, []
     choices = []
@@ -73,13 +73,11 @@ def triangulate(loop: Loop) -> tuple[float, list[Triangle]]:
 
 
 def _diagonal(part: Loop) -> float:
-    """The length of the diagonal that cuts `part` off a loop.
-
-    One that lies in a face is ruled out: the cell beyond might have it too.
-    """
+    """Return the length of the diagonal that cuts `part` off a loop."""
     if len(part) == 2:
         return 0.0
     a, b = midpoint(part[0]), midpoint(part[-1])
+    # A diagonal within a face is ruled out, as the neighbouring cell might have it too.
     in_a_face = any(p == q != 0.5 for p, q in zip(a, b, strict=True))
     return math.inf if in_a_face else math.dist(a, b)
 

@@ -1,7 +1,7 @@
 """The topology of the trilinear interpolant, which differs from the case table's in few cells.
 
-Those are listed, decided by their values, and given triangles that follow all the others'. The
-vertices on edges stay as they are.
+These ambiguous cells are listed, and their samples' values pick their triangles, which come after
+all the others. The vertices on edges do not change.
 """
 
 from mcubes_gpu.gl import Arena, Defines, Inputs, Outputs, Pass, Scatter
@@ -12,10 +12,7 @@ from mcubes_gpu.parallel.pyramid import Pyramid
 
 
 class AmbiguousCells:
-    """Writes their inner vertices and their faces, as an `Emitter` does the rest.
-
-    `inputs` are those of its passes, and `edge_vertices` is how many vertices it has.
-    """
+    """Writes the ambiguous cells' inner vertices and faces, which follow an `Emitter`'s."""
 
     def __init__(
         self, classifier: Classifier, arena: Arena, inputs: Inputs, edge_vertices: int

@@ -1,7 +1,7 @@
-// Whether a face that a collapse would make keeps the topology, and its new edge the tolerance.
+// Tests whether a face that a collapse would make keeps the topology and the tolerance.
 //
-// The face (from, a, b) would become (to, a, b). It answers for the edge between `to` and b, and
-// the face before it for the other. Defines: TRACED is 1 where there is a tolerance.
+// The face (from, a, b) would become (to, a, b). It checks the edge from `to` to b, and the face
+// before it checks the other. Defines: TRACED is 1 if there is a tolerance.
 
 #include "gl/pass.glsl"
 #include "filters/fans.glsl"
@@ -11,7 +11,7 @@
 
 ARRAY(rg32ui) moves;  // a corner at `from`, and `to`
 
-OUTPUT uvec4 verdict;  // whether it may be made, and its edge is new; the volume that is gained
+OUTPUT uvec4 check;  // (allowed, the edge is new, the change of volume)
 
 void run(uint index) {
     uvec2 move = fetch(moves, index).xy;
@@ -48,5 +48,5 @@ void run(uint index) {
         allowed = is_border ? border_keeps_near(to, b) : section_keeps_near(to, b, made.piece, normal);
     }
 #endif
-    verdict = uvec4(allowed, !is_old, floatBitsToUint(dot(area, end - start) / 6.0), 0u);
+    check = uvec4(allowed, !is_old, floatBitsToUint(dot(area, end - start) / 6.0), 0u);
 }

@@ -1,9 +1,9 @@
-// A mesh as the fan of faces around each vertex, in no particular order.
+// Reads a mesh as the fan of faces around each vertex, in no particular order.
 //
-// Where meshes share a wall they share its vertices, so a fan may hold the faces of several pieces.
-// Defines: no fan of over MAX_FAN faces is changed, nor one of over MAX_TARGET_FAN searched.
+// Meshes that share a wall share its vertices, so a fan may hold faces of several pieces.
+// Defines: MAX_FAN and MAX_TARGET_FAN are the most faces at a collapse's source and target.
 
-ARRAY(rgba32ui) vertices;  // a position; the original normal in three bytes, and in one if on a wall
+ARRAY(rgba32ui) vertices;  // a position, then three bytes of original normal and a wall flag
 ARRAY(rgba32ui) faces;     // three vertices and a piece
 ARRAY(r32ui) fan_starts;
 ARRAY(r32ui) corners;      // 4 * face + corner, sorted by vertex
@@ -13,7 +13,7 @@ struct Fan {
     int size;
 };
 
-// A face, as one of its vertices sees it.
+// A Corner is a face as seen from one of its vertices.
 struct Corner {
     uint next, previous, piece, face;
 };
@@ -56,7 +56,7 @@ vec3 unit_or_zero(vec3 vector) {
     return vector * inversesqrt(max(squared(vector), 1e-30));
 }
 
-// The square of a point's distance from the segment between the origin and `end`.
+// Returns a point's squared distance from the segment between the origin and `end`.
 float from_segment(vec3 point, vec3 end) {
     return squared(point - end * clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0));
 }

@@ -1,14 +1,14 @@
-// A vertex that has gone finds the nearest of the faces that a collapse would make.
+// Finds the face nearest to a removed vertex, among those that a collapse would make.
 
 #include "gl/pass.glsl"
 #include "filters/fans.glsl"
 
-ARRAY(rgba32ui) seekers;  // that vertex and its piece; the collapse's `from` and `to`
+ARRAY(rgba32ui) queries;  // the vertex, its piece, and the collapse's source and target
 
 OUTPUT uvec2 nearest;  // the face, and the distance
 
-// The square of a point's distance from the face between the origin, a and b. It is taken
-// to a point of the face, so that a sliver's rounding cannot make it too small.
+// Returns a point's squared distance from the face (origin, a, b). It is measured to a point on the
+// face, so that rounding in a sliver cannot make it too small.
 float from_face(vec3 point, vec3 a, vec3 b) {
     vec3 normal = cross(a, b);
     vec2 weights = vec2(dot(normal, cross(point, b)), dot(normal, cross(a, point)));
@@ -21,18 +21,18 @@ float from_face(vec3 point, vec3 a, vec3 b) {
 }
 
 void run(uint index) {
-    uvec4 seeker = fetch(seekers, index);
-    uint to = seeker.w;
-    vec3 origin = position_of(to), point = position_of(seeker.x) - origin;
-    Fan fan = fan_of(seeker.z);
+    uvec4 query = fetch(queries, index);
+    uint to = query.w;
+    vec3 origin = position_of(to), point = position_of(query.x) - origin;
+    Fan fan = fan_of(query.z);
     float least = 3e38;
     uint face = NOWHERE;
     for (int i = 0; i < fan.size; i++) {
         Corner corner = corner_of(fan, i);
         vec3 a = position_of(corner.next) - origin, b = position_of(corner.previous) - origin;
-        float its = from_face(point, a, b);
-        bool stays = corner.piece == seeker.y && corner.next != to && corner.previous != to;
-        if (stays && its < least) least = its, face = corner.face;
+        float square = from_face(point, a, b);
+        bool stays = corner.piece == query.y && corner.next != to && corner.previous != to;
+        if (stays && square < least) least = square, face = corner.face;
     }
     nearest = uvec2(face, floatBitsToUint(sqrt(least)));
 }

@@ -1,12 +1,12 @@
-// What an original vertex starts with: whether it may ever go, and the quadric of its planes.
+// Finds each original vertex's local topology, and the quadric of its faces' planes.
 
 #include "gl/pass.glsl"
 #include "filters/fans.glsl"
 
-ARRAY(r32ui) numbers;  // of the vertices
+ARRAY(r32ui) numbers;  // vertex indices
 
-// The number of discs around it, which is 0 if its fan is no manifold; and on an open border, the
-// vertex that comes before it there.
+// x is the number of discs around the vertex, or 0 if it is locked: its fan is too large, or not
+// manifold. y is the previous vertex along an open border, or NOWHERE.
 OUTPUT uvec2 kind;
 OUTPUT vec4 quadric[2];  // xx, yy, zz and the area; xy, yz and zx
 
@@ -17,8 +17,8 @@ void add_plane(vec3 normal, float weight) {
     quadric[1].xyz += weight * normal * normal.yzx;
 }
 
-// One that stands on a border's edge, and holds the border in place.
-void add_fence(vec3 edge, vec3 normal) {
+// Adds a plane through a border edge, perpendicular to its face, which holds the border in place.
+void add_border_plane(vec3 edge, vec3 normal) {
     add_plane(unit_or_zero(cross(edge, normal)), BORDER_WEIGHT * squared(edge));
 }
 
@@ -27,10 +27,10 @@ void run(uint index) {
     Fan fan = fan_of(vertex);
     vec3 here = position_of(vertex);
     quadric[0] = quadric[1] = vec4(0.0);
-    bool tangled = fan.size > MAX_FAN;
+    bool is_locked = fan.size > MAX_FAN;
     uint seen = 0u, loops = 0u, ends = 0u, before = NOWHERE;
     int size = min(fan.size, MAX_FAN), first = 0, at = 0;
-    for (int step = 0; step < size; step++) {  // from each face to the next one round
+    for (int step = 0; step < size; step++) {  // walk from face to face around the vertex
         Corner corner = corner_of(fan, at);
         int following = -1, followers = 0, leaders = 0;
         for (int i = 0; i < size; i++) {
@@ -40,14 +40,14 @@ void run(uint index) {
             followers += int(follows);
             leaders += int(other.piece == corner.piece && other.previous == corner.next);
         }
-        tangled = tangled || max(followers, leaders) > 1;
-        tangled = tangled || corner.next == vertex || corner.next == corner.previous;
+        is_locked = is_locked || max(followers, leaders) > 1;
+        is_locked = is_locked || corner.next == vertex || corner.next == corner.previous;
 
         vec3 ahead = position_of(corner.next) - here, behind = position_of(corner.previous) - here;
         vec3 area = cross(ahead, behind), normal = unit_or_zero(area);
         add_plane(normal, length(area) / 6.0);
-        if (leaders == 0) add_fence(ahead, normal);
-        if (followers == 0) add_fence(behind, normal), ends++, before = corner.previous;
+        if (leaders == 0) add_border_plane(ahead, normal);
+        if (followers == 0) add_border_plane(behind, normal), ends++, before = corner.previous;
 
         seen |= 1u << at;
         loops += uint(following == first);
@@ -55,6 +55,6 @@ void run(uint index) {
         at = goes_on ? following : clamp(findLSB(~seen), 0, size - 1);
         first = goes_on ? first : at;
     }
-    tangled = tangled || (ends > 0u && ends + loops > 1u);
-    kind = uvec2(tangled ? 0u : loops + ends, before);
+    is_locked = is_locked || (ends > 0u && ends + loops > 1u);
+    kind = uvec2(is_locked ? 0u : loops + ends, before);
 }

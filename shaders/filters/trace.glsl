@@ -1,15 +1,15 @@
-// Whether the original surface stays beside a new edge.
+// Tests whether the original surface stays near a new edge.
 //
-// Both ends of the edge are original vertices. If a path on the original leads from one to the other
-// and never strays from the edge, it passes each point of the edge just as closely. So an edge cannot
-// bridge a notch or a hole, which no test of the original's vertices would show.
+// Both ends of the edge are original vertices. If a path on the original joins them and stays near
+// the edge, then every point of the edge is as near to the original. So an edge cannot bridge a
+// notch or a hole, which testing only the original's vertices would miss.
 
 ARRAY(rgba32ui) original_faces;
 ARRAY(r32ui) original_fan_starts;
 ARRAY(r32ui) original_corners;
-ARRAY(rg32ui) kinds;  // as the survey gave them
+ARRAY(rg32ui) kinds;  // see survey.pass.glsl
 
-uniform float greatest_stray;
+uniform float max_distance;
 
 const int MAX_STEPS = 2000;
 
@@ -23,10 +23,10 @@ Corner original_corner(Fan fan, int number) {
     return seen_from(corner, fetch(original_faces, corner >> 2));
 }
 
-// The path is the original border, followed backwards.
+// Follows the original's border backwards.
 bool border_keeps_near(uint first, uint last) {
     vec3 origin = position_of(first), edge = position_of(last) - origin;
-    float limit = greatest_stray * greatest_stray;
+    float limit = max_distance * max_distance;
     uint at = first;
     for (int step = 0; step < MAX_STEPS && at != last; step++) {
         at = fetch(kinds, at).y;
@@ -40,14 +40,14 @@ vec3 crossing(vec3 right, vec3 left, vec3 across) {
     return mix(right, left, clamp(depth / max(depth + dot(left, across), 1e-30), 0.0, 1.0));
 }
 
-// The path is where the original meets the plane that holds the edge and the normal.
+// Follows the original's section by the plane that holds the edge and the normal.
 bool section_keeps_near(uint first, uint last, uint piece, vec3 normal) {
     vec3 origin = position_of(first), edge = position_of(last) - origin;
     vec3 across = unit_or_zero(cross(normal, edge));
-    float limit = greatest_stray * greatest_stray, nearest = 3e38;
+    float limit = max_distance * max_distance, nearest = 3e38;
     if (squared(edge) <= 4.0 * limit) return true;
 
-    // It leaves through a face whose far side runs from the plane's right to its left.
+    // The path starts through a face whose far side runs from the plane's right to its left.
     uint right = NOWHERE, left = NOWHERE;
     vec3 at_right = vec3(0.0), at_left = vec3(0.0);
     Fan fan = original_fan(first);

@@ -1,4 +1,4 @@
-// The least and the greatest key in each block. NaN has keys too, beyond the infinities'.
+// Finds the minimum and maximum key in each block. The keys of NaN lie beyond the infinities'.
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"
@@ -13,7 +13,7 @@ uvec4 keys_in(uvec4 texel, int slot) {
     );
 }
 
-// Widens `range` by a column of texels. Which of their samples count is asked once, at the end.
+// Widens `range` by a column of texels. Samples beyond the block are masked once, at the end.
 uvec2 with_column(uvec2 range, int column, ivec3 first, ivec3 last) {
     uvec4 lows[SAMPLES_PER_UINT], highs[SAMPLES_PER_UINT];
     for (int slot = 0; slot < SAMPLES_PER_UINT; slot++) lows[slot] = uvec4(~0u), highs[slot] = uvec4(0u);

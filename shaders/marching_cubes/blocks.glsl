@@ -1,5 +1,5 @@
-// The grid as blocks. A block is a bundle of words, BLOCK_SIDE rows by BLOCK_SIDE slices. It is
-// mixed if its cells may have corners on both sides of the level.
+// Empty space is skipped in blocks of words, BLOCK_SIDE rows by BLOCK_SIDE slices. A block is mixed
+// if its cells may have corners on both sides of the level.
 
 #include "marching_cubes/words.glsl"
 
@@ -7,7 +7,7 @@ const int BLOCK_SIDE = 4;
 
 uniform ivec3 block_counts;
 
-// The first and the last of the samples at a block's corners, in the texture. Caps lie beyond it.
+// These locate a block's first and last samples in the texture. Padding lies beyond its ends.
 ivec3 block_first(ivec3 block) {
     return grid_start + block * ivec3(WORD_CELLS, BLOCK_SIDE, BLOCK_SIDE);
 }

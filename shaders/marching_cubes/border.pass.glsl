@@ -1,5 +1,5 @@
-// For each row of samples, whether one on the grid's border is inside. Then the surface is open
-// there, or is all a cavity. Such a row leaves `stamp` in the array's only element.
+// Tests whether any sample on the grid's border is inside: then the surface is open there, or is
+// all a cavity. Each row that has such a sample writes `stamp` to the array's only element.
 
 #include "gl/pass.glsl"
 #include "marching_cubes/cases.glsl"

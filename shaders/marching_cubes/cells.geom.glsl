@@ -1,4 +1,4 @@
-// The geometry-shader mode, second half: a cell emits its triangles.
+// The geometry-shader mode's second stage emits one cell's triangles.
 
 #include "marching_cubes/project.glsl"
 #include "marching_cubes/vertex.glsl"

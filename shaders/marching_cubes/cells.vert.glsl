@@ -1,5 +1,5 @@
-// The geometry-shader mode, first half: one point for each cell, one instance for each slice.
-// It reads the same sign words as the pyramid does, which beats eight fetches from the volume.
+// The geometry-shader mode's first stage finds a cell's case. A point is a cell, and an instance a
+// slice. Reading the sign words is quicker than eight fetches from the volume.
 
 #include "marching_cubes/cases.glsl"
 

@@ -1,5 +1,5 @@
-// Blocks' ranges where only the samples near the surface were evaluated. Each reaches to infinity
-// on the sides of the level that its nodes may be on.
+// Replaces block_ranges.pass.glsl if only a narrow band was evaluated. A block's range reaches to
+// infinity on each side of the level where its nodes may have samples.
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"

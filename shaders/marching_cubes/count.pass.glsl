@@ -1,12 +1,11 @@
-// Sign words to triangle counts, the base of the pyramid.
+// Counts each word's triangles, to form the base of the pyramid.
 //
-// Defines: HP_TWINS, if given, counts vertices for the pyramid's twin, for an indexed mesh. A
-// word owns the edges that start at its first 31 samples, and each crossed edge has one vertex.
+// Defines: HP_TWINS also counts vertices, in a twin pyramid, for an indexed mesh. A word owns the
+// edges that start at its first 31 samples, and each crossed edge has one vertex.
 
 #include "parallel/base.glsl"
 #include "marching_cubes/cases.glsl"
 
-// A word's triangles and vertices.
 uvec2 count(uint leaf) {
     uint listed = word_at(leaf), word = listed & ~MARKED;
     ivec3 origin = word_origin(word);

@@ -1,6 +1,6 @@
-// Sign words to counts of the cells that hold surface, as the base of a pyramid.
+// Counts each word's cells that have triangles, to form the base of a pyramid.
 //
-// Defines: AMBIGUOUS, if given, counts only the cells whose signs leave their topology open.
+// Defines: AMBIGUOUS counts only the ambiguous cells.
 
 #include "parallel/base.glsl"
 #include "marching_cubes/cases.glsl"

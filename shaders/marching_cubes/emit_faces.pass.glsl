@@ -1,10 +1,10 @@
-// The indexed mesh's faces.
+// Writes the indexed mesh's faces, four to an invocation so that their fetches overlap.
 
 #include "parallel/range.glsl"
 #include "marching_cubes/triangle.glsl"
 #include "marching_cubes/numbering.glsl"
 
-OUTPUT uvec4 faces[3];  // four faces
+OUTPUT uvec4 faces[3];
 
 void run(uint index) {
     uvec2 found[4] = hp_traverse(output_numbers(index)), at[4];

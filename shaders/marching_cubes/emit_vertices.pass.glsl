@@ -1,21 +1,21 @@
-// The indexed mesh's vertices. Within a word they are numbered by axis, and then by sample.
+// Writes the indexed mesh's vertices, four to an invocation. A word's go by axis, then by sample.
 //
-// Defines: SEAM is 1 to name the edges of the vertices that lie within a step of the grid's faces.
+// Defines: SEAM is 1 to output the edge of each vertex within a cell of the grid's faces.
 
 #include "parallel/range.glsl"
 #include "marching_cubes/cases.glsl"
 #include "parallel/search.glsl"
 #include "marching_cubes/vertex.glsl"
 
-OUTPUT vec4 positions[3];  // of four vertices
+OUTPUT vec4 positions[3];
 OUTPUT vec4 normals[3];
 OUTPUT uvec4 seam_edges;
 
-// For the faces: the number of a word's first vertex along each axis. All its vertices along that
-// axis store the same number, which is quicker on llvmpipe than a branch that picks one of them.
+// numbering.glsl reads this scatter: the index of a word's first vertex along each axis. All those
+// vertices store the same index, which is quicker on llvmpipe than a branch that picks one.
 OUTPUT uvec4 offsets[4];
 
-// Where the vertex's edge starts, and in w its axis.
+// Returns the sample where a vertex's edge starts, and in w the edge's axis.
 ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
     uint word = word_at(found.x);
     ivec3 origin = word_origin(word);
@@ -37,7 +37,7 @@ uint seam_edge(ivec4 edge) {
 void run(uint index) {
     uvec4 numbers = output_numbers(index);
     uvec2 found[4] = hp_traverse(numbers);
-    // Spelt out, as a compiler may find a loop too long to unroll.
+    // This is unrolled by hand, as a compiler may find the loop too long.
     ivec4 p = find_edge(numbers.x, found[0], offsets[0]), q = find_edge(numbers.y, found[1], offsets[1]);
     ivec4 r = find_edge(numbers.z, found[2], offsets[2]), s = find_edge(numbers.w, found[3], offsets[3]);
     Vertex a = edge_vertex(p.xyz, p.w), b = edge_vertex(q.xyz, q.w);

@@ -1,6 +1,6 @@
-// The indexed mode: a finished mesh, drawn in the ordinary way.
+// The indexed mode draws a stored mesh from vertex buffers.
 //
-// Defines: PAINTED, if given, passes on each vertex's colour and opacity.
+// Defines: PAINTED passes on each vertex's colour and opacity.
 
 #include "marching_cubes/project.glsl"
 

@@ -1,4 +1,4 @@
-// From the blocks' ranges to masks of those that are mixed.
+// Tests the blocks' ranges against the level, and writes a bit for each block that is mixed.
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"
@@ -21,7 +21,7 @@ void run(uint index) {
         some_outside |= uint(range.x < first_inside || range.y >= end_inside) << x;
     }
 
-    // Caps are outside. Along x, the last two blocks may both reach one.
+    // The padding counts as outside. Along x, the last two blocks may both reach it.
     ivec3 low = block_first(start), high = block_last(start);
     bool whole_row = any(lessThan(low.yz, ivec2(0))) || any(greaterThanEqual(high.yz, sample_counts.yz));
     bool far_end = grid_start.x + grid_size.x > sample_counts.x;

@@ -6,7 +6,7 @@
 
 ARRAY(r32ui) mixed_blocks;
 
-// Of the blocks that hold the words so many rows and slices before.
+// Returns the mixed bits of the blocks that hold the words `rows` and `slices` before `place`.
 uint mixed_before(ivec3 place, int rows, int slices) {
     uvec2 block = uvec2(max(place.yz - ivec2(rows, slices), 0)) / uint(BLOCK_SIDE);
     return fetch(mixed_blocks, mask_number(ivec3(place.x, block), block_counts)).x;

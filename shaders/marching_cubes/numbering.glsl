@@ -1,12 +1,12 @@
-// From a cell's edge to its vertex in the indexed mesh. Sharing vertices takes no hashing: a vertex's
-// number is its word's first along that axis, plus the crossed edges that come before it there.
+// Maps a cell's edge to its vertex's index, with no hashing. The index is that of the word's first
+// vertex along the edge's axis, plus the number of such edges that are crossed earlier in the word.
 
 #include "marching_cubes/cases.glsl"
 #include "marching_cubes/table.glsl"
 
 ARRAY(r32ui) vertex_offsets;
 
-// As gather_rows, with the rows' leaves from the same fetches.
+// Works like gather_rows(), and gets the rows' leaves from the same fetches.
 uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
     uvec2 a = signs_and_leaf(word);
     uvec2 b = signs_and_leaf(word_beyond(word, ivec2(1, 0)));
@@ -16,7 +16,7 @@ uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
     return uvec4(a.x, b.x, c.x, d.x);
 }
 
-// Both ends of a cell's edge lie in its rows, which therefore show the crossed edges before it too.
+// Both ends of a cell's edge lie in `rows`, so those also show which earlier edges are crossed.
 uint vertex_number(uvec4 rows, uvec4 leaves, uint cell, uint edge) {
     ivec3 start = edge_start(edge);
     int axis = edge_axis(edge), bit = int(cell) + start.x;

@@ -1,6 +1,6 @@
-// The last step of every mode: a vertex goes to the rasteriser. Outputs that go unread cost nothing.
+// Every mode ends by handing its vertex to the rasteriser here. Unread outputs cost nothing.
 //
-// Defines: MATERIAL, if given, is for a caller's own fragment shader.
+// Defines: MATERIAL gives the outputs that a caller's own fragment shader may read.
 
 #ifdef MATERIAL
 
@@ -20,9 +20,9 @@ void project(vec3 position, vec3 normal) {
 uniform mat4 to_clip, to_view;
 uniform mat3 normal_to_view;
 
-out vec3 world_position;  // what triangles() records
+out vec3 world_position;  // Mode.triangles() records this
 out vec3 view_position;
-#ifdef PICTURE  // whose triangles may be large, and llvmpipe clips those wrongly with no perspective
+#ifdef PICTURE  // its triangles may be large, and llvmpipe clips those wrongly if noperspective
 out vec3 view_normal;
 #else
 noperspective out vec3 view_normal;

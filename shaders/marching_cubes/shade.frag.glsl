@@ -1,7 +1,7 @@
-// The plain shading of Isosurface.draw and of capture, which stays as it is so that baselines
-// compare. The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
+// Shades Isosurface.draw and capture. It must not change, so that old baselines stay comparable.
+// The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
 //
-// Defines: COLORED, if given, takes the caller's colour, and a darker one for the inside.
+// Defines: COLORED uses the caller's colour, darkened for the inside.
 
 #ifdef COLORED
 uniform vec3 paint;  // sRGB

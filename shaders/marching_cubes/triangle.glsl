@@ -1,10 +1,10 @@
-// From a word's rows, and a rank among its triangles, to one triangle.
+// Finds a triangle from a word's rows and its rank, which is its number among the word's triangles.
 
 #include "marching_cubes/cases.glsl"
 #include "parallel/search.glsl"
 #include "marching_cubes/table.glsl"
 
-// The cell within its word, and the triangle's rank within that cell.
+// Returns (the cell within the word, the triangle's rank within that cell).
 uvec2 find_cell(uvec4 rows, uint rank) {
     return search_word(triangle_planes(rows), rank);
 }

@@ -1,41 +1,42 @@
-// The vertex on a crossed edge. Every mode, and the indexed mesh, gets its vertices here.
+// A grid edge with one end inside and one outside has one vertex. It lies where linear
+// interpolation between the two samples meets the level, and its normal is their gradients,
+// interpolated likewise. Start reading at edge_vertex(), at the end.
 //
-// All that goes into one is `precise`, which holds only within a function. Otherwise a compiler may
-// fuse or reorder its arithmetic differently in each mode, and in a brick.
+// Every mode, and every brick, must get the same bits for the same edge. So each function marks its
+// results `precise`, which stops a compiler fusing or reordering arithmetic within that function.
 //
-// Defines: UNEVEN is 1 where the slices across x are not where an even grid would put them.
-// BY_NODES, if given, is for a texture that has only the samples near the surface.
+// Defines: UNEVEN is 1 if the slices across x are shifted from their places on an even grid.
+// BY_NODES means that only a narrow band was evaluated (see samples/nodes.glsl).
 
 #include "samples/samples.glsl"
 #include "marching_cubes/words.glsl"
 #include "samples/nodes.glsl"
 
-uniform vec2 level;        // as value_of() gives values, in two parts for precision
-uniform float outward;     // +1 if values rise towards the outside, else -1
-uniform vec3 edge_margin;  // by axis, in cells
-uniform ivec3 texture_start;  // of the texture, among all the source's samples
+uniform vec2 level;           // on value_of()'s scale, as a sum of two floats for precision
+uniform float outward;        // +1 if values rise towards the outside, else -1
+uniform vec3 edge_margin;     // the least distance from a vertex to a sample, in cells
+uniform ivec3 texture_start;  // the texture's first sample, in the whole source
 uniform vec3 world_origin;
 uniform mat3 to_world, normal_to_world;
 
 struct Vertex {
-    vec3 position;
-    vec3 normal;
+    vec3 position, normal;
 };
 
-// By its bits: drivers may assume that arithmetic never meets a NaN.
+// This tests the bits, because drivers may assume that arithmetic never meets a NaN.
 float finite_or(float value, float otherwise) {
     return (floatBitsToUint(value) & 0x7f800000u) == 0x7f800000u ? otherwise : value;
 }
 
 #define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
 
-// A sample's neighbours along each axis. At the border it stands in for the missing one.
-struct Around {
+// A sample's six neighbours and its gradient: central differences, or one-sided at the border.
+struct Stencil {
     uvec3 before, after;
     vec3 gradient;
 };
 
-Around around(ivec3 at) {
+Stencil stencil_at(ivec3 at) {
     ivec3 from = max(at - 1, 0), to = min(at + 1, sample_counts - 1);
     uvec3 before = uvec3(
         sample_at(ivec3(from.x, at.yz)), sample_at(ivec3(at.x, from.y, at.z)),
@@ -51,10 +52,10 @@ Around around(ivec3 at) {
         finite_or(value_of(after.z) - value_of(before.z), 0.0)
     );
     precise vec3 gradient = rise * (1.5 - 0.5 * vec3(to - from));
-    return Around(before, after, gradient);
+    return Stencil(before, after, gradient);
 }
 
-// The same direction, at a length whose square can neither overflow nor vanish.
+// Scales a vector so that its squared length can neither overflow nor underflow.
 vec3 rescaled(vec3 vector) {
     vec3 size = abs(vector);
     precise vec3 result = vector / max(size.x, max(size.y, size.z));
@@ -69,7 +70,7 @@ vec3 slice_shift(int slice) {
     return texelFetch(slice_shifts, array_texel(uint(texture_start.x + slice)), 0).xyz;
 }
 
-// How fast the shift changes, over the same slices that a gradient spans.
+// Returns the derivative of the shift, over the same slices that a gradient spans.
 vec3 slice_drift(int slice) {
     int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
     precise vec3 drift = (slice_shift(to) - slice_shift(from)) / float(to - from);
@@ -78,8 +79,8 @@ vec3 slice_drift(int slice) {
 
 #endif
 
-// From a point `offset` away from a sample, and a gradient there, to world space.
-Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
+// Transforms the point `offset` cells from the sample `at`, and its gradient, to world space.
+Vertex world_vertex(ivec3 at, vec3 offset, vec3 gradient) {
 #if UNEVEN
     int next = at.x + int(sign(offset.x));
     vec3 drift = mix(slice_drift(at.x), slice_drift(next), abs(offset.x));
@@ -91,13 +92,14 @@ Vertex placed(ivec3 at, vec3 offset, vec3 gradient) {
     return Vertex(position, normal);
 }
 
-// `start` is in the grid.
+// Returns the vertex on the edge from the grid's sample `start` along axis 0, 1 or 2.
 Vertex edge_vertex(ivec3 start, int axis_number) {
     bvec3 axis = equal(ivec3(axis_number), ivec3(0, 1, 2));
     ivec3 last = sample_counts - 1, first = start + grid_start;
     ivec3 a = clamp(first, ivec3(0), last), b = clamp(first + ivec3(axis), ivec3(0), last);
-    Around at_a = around(a), at_b = around(b);
-    uint sample_a = along(at_b.before, axis), sample_b = along(at_a.after, axis);
+    Stencil around_a = stencil_at(a), around_b = stencil_at(b);
+    // Each end is in the other's stencil, which saves two fetches.
+    uint sample_a = along(around_b.before, axis), sample_b = along(around_a.after, axis);
     float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
 
     precise float t = finite_or(((level.x - value_of(sample_a)) + level.y) / rise, 0.5);
@@ -106,27 +108,27 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     t = clamp(rise == 0.0 ? 0.5 : t, margin, 1.0 - margin);
     precise vec3 offset = vec3(axis) * t;
 
-    // The normal must lead from the inside end to the outside end. Where central differences
-    // disagree, as in thin layers, the edge itself decides.
-    precise vec3 gradient = outward * mix(at_a.gradient, at_b.gradient, t);
-    float leaving = is_inside(sample_a) ? 1.0 : -1.0;
+    // The normal must point from the inside end towards the outside end. In a thin layer central
+    // differences may not, and then the edge's own difference replaces that component.
+    precise vec3 gradient = outward * mix(around_a.gradient, around_b.gradient, t);
+    float leaving = is_inside(sample_a) ? 1.0 : -1.0;  // +1 if the edge runs from inside to outside
     float steepness = along(gradient, axis) * leaving;
     steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;
     steepness = steepness < 1e-37 ? 1.0 : steepness;
     gradient = rescaled(mix(gradient, vec3(steepness * leaving), axis));
 
 #ifdef BY_NODES
-    // Only a false promise puts a vertex where samples are missing. It goes midway along its edge.
+    // Samples are missing only if the Lipschitz bound was false. The vertex then goes midway.
     uvec2 sides = sides_from(node_of(a)) & 1u;
     if (sides.x != sides.y) leaving = is_inside(INFINITY) == (sides.y == 1u) ? 1.0 : -1.0;
     if (!is_evaluated(max(a - 1, 0), min(b + 1, last))) offset = 0.5 * vec3(axis), gradient = leaving * vec3(axis);
 #endif
 
-    // An edge into the padding has its vertex on the real sample, which makes a flat cap. Where
-    // caps meet, each draws back a little within its plane, so that they share no position.
+    // An edge into the padding has a == b, so its vertex is on the real sample, which makes a flat
+    // cap. Where caps meet, each draws back a little in its plane, so that they share no position.
     bvec3 cap = bvec3(a == b);
     vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, last));
     offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
     gradient = mix(gradient, -inward * vec3(axis), cap);
-    return placed(a, offset, gradient);
+    return world_vertex(a, offset, gradient);
 }

@@ -1,10 +1,16 @@
-// The grid as words. A word holds the signs of 32 samples along x, and stands for the 31 cells
-// between them: its last sample is the next word's first.
+// The grid is handled a word at a time, so that one bitwise operation serves 31 cells.
 //
-// The grid is the box that is being meshed. A brick's lies within its texture. A closed surface's
-// reaches one layer beyond, to outside samples that exist only as sign bits.
+// A sample's sign is one bit, set if the sample is inside. A word is a uint with the signs of 32
+// samples along x, and stands for the 31 cells between them. Words are numbered x fastest.
 //
-// Defines: LISTED, if given, leaves out all words but those that marching_cubes/blocks.py has listed.
+//     samples   0 1 ... 30 31 32 ... 61 62
+//     word 0    0 1 ... 30 31                 <- bit numbers: the words overlap by one sample
+//     word 1                0  1 ... 30 31
+//
+// The grid is the box being meshed. A brick's grid lies within its texture. A closed surface's grid
+// has a layer of padding beyond the texture, which exists only as outside signs.
+//
+// Defines: LISTED restricts the work to the words near the surface, which blocks.py lists.
 
 #include "gl/array.glsl"
 #include "parallel/masks.glsl"
@@ -13,9 +19,9 @@ const int WORD_CELLS = 31;
 
 uniform ivec3 word_counts;  // words in a row, rows in a slice, slices
 uniform ivec3 grid_size;    // in samples
-uniform ivec3 grid_start;   // in the texture
+uniform ivec3 grid_start;   // the grid's first sample, counted from the texture's first
 
-// The word that a leaf of the pyramid stands for. It is MARKED if it is listed only for its signs.
+// Maps a leaf of the pyramid to its word. A MARKED word is listed only for its neighbours to read.
 #ifdef LISTED
 ARRAY(r32ui) listed_words;
 #define word_at(leaf) fetch(listed_words, leaf).x
@@ -23,12 +29,12 @@ ARRAY(r32ui) listed_words;
 #define word_at(leaf) (leaf)
 #endif
 
-// Where a word's first sample is in the grid.
+// Returns the grid coordinates of a word's first sample.
 ivec3 word_origin(uint word) {
     return unflatten(word, word_counts) * ivec3(WORD_CELLS, 1, 1);
 }
 
-// The word that is `offset` rows and slices further on.
+// Returns the word that is offset.x rows and offset.y slices further on.
 uint word_beyond(uint word, ivec2 offset) {
     return word + uint(word_counts.x * (offset.x + word_counts.y * offset.y));
 }

@@ -1,4 +1,4 @@
-"""Giving each corner a vertex, and a fan in place of the faces that cut it off."""
+"""Adding a vertex at each sharp corner, with a fan in place of the faces that cut it off."""
 
 from collections.abc import Iterator
 
@@ -7,33 +7,34 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.filters.sharpening.draft import CORNER, SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.draft import CORNER, SMOOTH, Vertices
 from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys, sides_of
 from mcubes_gpu.filters.sharpening.features import features
 from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.revision import NONE, Revision
+from mcubes_gpu.filters.sharpening.revision import NONE, FaceEdits
 from mcubes_gpu.filters.sharpening.vectors import dot, unit
 
-_SAME = 0.1  # corners that are nearer are one
+_MERGE_DISTANCE = 0.1  # in cells, between corners that count as one
 _ON_PLANE = 0.15
 
 
-def with_corners(draft: Draft, field: FieldProbe, faces: Array) -> Revision:
-    """A seed, which is a face with its vertices on three sides, shows a corner. Several may."""
-    seeds = np.flatnonzero(bent_sides(draft, faces).all(axis=0))
-    found = features(field, draft.take(faces[:, seeds]))
+def with_corners(verts: Vertices, field: FieldProbe, faces: Array) -> FaceEdits:
+    """Find corners from seeds: faces with a vertex on each of three planes. Several may agree."""
+    seeds = np.flatnonzero(bent_sides(verts, faces).all(axis=0))
+    found = features(field, verts.take(faces[:, seeds]))
     seeds, shown = seeds[found.is_sharp], found.points[:, found.is_sharp]
     if not len(seeds):
-        return Revision.of(faces)
-    of_seed = components(len(seeds), *KDTree(shown.T).query_pairs(_SAME, output_type="ndarray").T)
+        return FaceEdits.of(faces)
+    pairs = KDTree(shown.T).query_pairs(_MERGE_DISTANCE, output_type="ndarray")
+    of_seed = components(len(seeds), *pairs.T)
     firsts = np.unique(of_seed, return_index=True)[1]
     points, count = shown[:, firsts], len(firsts)
     all_seeds, one_seed, regions = np.full((3, faces.shape[1]), NONE)
     all_seeds[seeds], one_seed[seeds[firsts]] = of_seed, range(count)
 
-    # A rim that crosses one crease three times would pinch off a sliver, so the fewest are best.
-    rings = list(_surroundings(draft, faces, points, all_seeds))
-    crossings = np.array([_crossings(draft, faces, ring, count) for ring in rings])
+    # A rim that crosses one crease three times pinches off a sliver, so prefer fewest crossings.
+    rings = list(_surroundings(verts, faces, points, all_seeds))
+    crossings = np.array([_crossings(verts, faces, ring, count) for ring in rings])
     for ring, own in zip(rings, crossings, strict=True):
         ring[(own > crossings.min(axis=0))[ring]] = NONE
     is_placed = np.zeros(count, bool)
@@ -47,38 +48,36 @@ def with_corners(draft: Draft, field: FieldProbe, faces: Array) -> Revision:
 
     tails, heads, owners = _rims(faces, regions)
     normals = unit(found.normals[..., found.is_sharp][..., firsts].sum(axis=1))
-    numbers = draft.add(Draft(points, normals, field.free_axes(points), np.full(count, CORNER)))
-    revision = Revision.of(np.hstack([faces, [tails, heads, numbers[owners]]]))
-    revision.owners = np.append(numbers, NONE)[np.append(regions, owners)]
-    return revision
+    numbers = verts.add(Vertices(points, normals, field.free_axes(points), np.full(count, CORNER)))
+    edits = FaceEdits.of(np.hstack([faces, [tails, heads, numbers[owners]]]))
+    edits.owners = np.append(numbers, NONE)[np.append(regions, owners)]
+    return edits
 
 
-def _surroundings(draft: Draft, faces: Array, corners: Array, seeds: Array) -> Iterator[Array]:
-    """For each face its corner: one ring around the seeds, then two, then three.
-
-    They keep to the faces whose planes pass through the corner.
-    """
-    claims, regions = np.full(len(draft), NONE), seeds
+def _surroundings(verts: Vertices, faces: Array, corners: Array, seeds: Array) -> Iterator[Array]:
+    """Yield each face's corner, for regions of one, two and three rings around the seeds."""
+    claims, regions = np.full(len(verts), NONE), seeds
     for _ in range(3):
         claims[faces[:, regions != NONE]] = regions[regions != NONE]
         near = np.flatnonzero((owners := claims.take(faces).max(axis=0)) != NONE)
-        around = draft.take(faces[:, near])
+        around = verts.take(faces[:, near])
         heights = dot(corners[:, None, owners[near]] - around.points, around.normals)
+        # A region takes only faces whose planes pass through its corner.
         near = near[((around.kinds == SMOOTH) & (abs(heights) < _ON_PLANE)).all(axis=0)]
         regions = seeds.copy()
         regions[near] = np.where(seeds[near] == NONE, owners[near], seeds[near])
         yield regions.copy()
 
 
-def _crossings(draft: Draft, faces: Array, regions: Array, count: int) -> Array:
-    """For each region, how often its rim goes from one side to another."""
+def _crossings(verts: Vertices, faces: Array, regions: Array, count: int) -> Array:
+    """Count the creases that each region's rim crosses, or infinity if it is not one loop."""
     tails, heads, owners = rims = _rims(faces, regions)
-    is_bent = dot(draft.normals[:, tails], draft.normals[:, heads]) < BENT
+    is_bent = dot(verts.normals[:, tails], verts.normals[:, heads]) < BENT
     return np.where(_is_one_loop(*rims, count), np.bincount(owners, is_bent, count), np.inf)
 
 
 def _rims(faces: Array, regions: Array) -> tuple[Indices, Indices, Indices]:
-    """The sides that bound the regions: their tails, their heads, and which region."""
+    """Return the tail, head and region of each half-edge that bounds a region."""
     chosen = np.flatnonzero(regions != NONE)
     tails, heads = sides_of(faces[:, chosen])
     owners = np.tile(regions[chosen], 3)
@@ -89,10 +88,10 @@ def _rims(faces: Array, regions: Array) -> tuple[Indices, Indices, Indices]:
 
 
 def _is_one_loop(tails: Indices, heads: Indices, owners: Indices, count: int) -> Mask:
-    """For each region: whether its rim is one simple loop.
+    """Test whether each region's rim is one simple loop.
 
-    It may hold whole closed pieces too. All their planes pass through the corner, so they are its
-    own tip, which the samples had cut loose.
+    A region may also hold closed pieces. Their planes all pass through the corner, so they are its
+    tip, which sampling cut off.
     """
     starts, numbers = np.unique(owners << 32 | tails, return_inverse=True)
     loops = components(len(starts), numbers, np.searchsorted(starts, owners << 32 | heads))

@@ -1,6 +1,7 @@
-"""Where tangent planes meet, and whether the surface truly has a crease or a corner there.
+"""Intersecting tangent planes, and testing whether the surface has a crease or a corner there.
 
-Each function takes columns of two or three vertices that lie `around` a possible feature.
+`around` holds groups of two or three vertices that surround a possible feature. A *foot* is the
+point where a plane touches the surface.
 """
 
 from typing import NamedTuple
@@ -8,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask
-from mcubes_gpu.filters.sharpening.draft import Draft
+from mcubes_gpu.filters.sharpening.draft import Vertices
 from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, meeting, unit
+from mcubes_gpu.filters.sharpening.vectors import cross, dot, intersect_planes, length, unit
 
-_MAX_REACH = 3.5  # from the middle of those vertices
-_OFF_SURFACE = 0.07  # that a feature may be, as at an edge that is rounded a very little
+_MAX_REACH = 3.5  # in cells, from a feature to the mean of its vertices
+_OFF_SURFACE = 0.07  # how far off the surface a feature may be, as at a slightly rounded edge
 _INSET = 0.1
-_CLEAR = 0.05  # a foot that is nearer to a crease is as good as on it
-# Of the planes' spread, in each round: a crease keeps nearly all, and a rounded edge a sixteenth.
-_KEPT = (0.4, 0.7)
+_CLEAR = 0.05  # a foot nearer than this to a crease counts as on it
+# Each round must keep this share of the normals' spread. A crease keeps most, a fillet a sixteenth.
+_MIN_SPREADS = (0.4, 0.7)
 
 
 class Features(NamedTuple):
@@ -26,46 +27,47 @@ class Features(NamedTuple):
     is_sharp: Mask
 
 
-def is_rounded(field: FieldProbe, around: Draft) -> Mask:
-    """A quick test. Is the surface near where the planes meet, and facing halfway between them?"""
+def is_rounded(field: FieldProbe, around: Vertices) -> Mask:
+    """Test cheaply for a smooth surface near the planes' intersection, facing between them."""
     middles, normals = around.points.mean(axis=1), around.normals
-    points = meeting(middles, around.points, normals, around.free_between())
+    points = intersect_planes(middles, around.points, normals, around.free_between())
     halfway = unit(normals.sum(axis=1))
-    distances, found, is_even = field.tangent_planes(points, halfway)
+    distances, found, is_linear = field.tangent_planes(points, halfway)
     is_halfway = 1 - dot(found, halfway) < 0.1 * (1 - dot(normals[:, 0], halfway))
-    return np.asarray(is_even & is_halfway & (abs(distances) < 0.25))
+    return np.asarray(is_linear & is_halfway & (abs(distances) < 0.25))
 
 
-def features(field: FieldProbe, around: Draft) -> Features:
-    """The planes are taken again, nearer and nearer to where they meet.
+def features(field: FieldProbe, around: Vertices) -> Features:
+    """Locate features by taking the planes again, ever nearer to their intersection.
 
-    On a curved surface that finds the feature more exactly. If it is rounded, they flatten out.
+    On a curved surface this refines a sharp feature. At a rounded one, the planes flatten out.
     """
     feet, normals, free = around.points.copy(), around.normals.copy(), around.free_between()
     middles = feet.mean(axis=1)
-    points = _within_grid(field, meeting(middles, feet, normals, free), normals, free)
-    going = np.flatnonzero(length(points - middles) < _MAX_REACH)
-    for least in _KEPT:
-        if not len(going):
+    points = _within_grid(field, intersect_planes(middles, feet, normals, free), normals, free)
+    active = np.flatnonzero(length(points - middles) < _MAX_REACH)
+    for least in _MIN_SPREADS:
+        if not len(active):
             return Features(points, normals, np.zeros(middles.shape[1], bool))
-        here, old, its_free = (rows.take(going, -1) for rows in (points, normals, free))
-        new_feet, new, is_amiss = _nearer_planes(field, here, feet.take(going, -1), old, its_free)
-        feet[..., going], normals[..., going] = new_feet, new
-        points[:, going] = meeting(here, new_feet, new, its_free)
-        going = going[~is_amiss & (_spread(new) > least * _spread(old))]
+        here, old, axes = (rows.take(active, -1) for rows in (points, normals, free))
+        new_feet, new, failed = _nearer_planes(field, here, feet.take(active, -1), old, axes)
+        feet[..., active], normals[..., active] = new_feet, new
+        points[:, active] = intersect_planes(here, new_feet, new, axes)
+        active = active[~failed & (_spread(new) > least * _spread(old))]
 
     within = ((points > -1e-3) & (points < field.last + 1e-3)).all(axis=0)
-    going = going[(within & (length(points - middles) < _MAX_REACH))[going]]
-    here, own = points[:, going], normals[..., going]
-    outward = meeting(here, here[:, None] + _OFF_SURFACE * own, own, free[:, going]) - here
+    active = active[(within & (length(points - middles) < _MAX_REACH))[active]]
+    here, own = points[:, active], normals[..., active]
+    raised = here[:, None] + _OFF_SURFACE * own
+    outward = intersect_planes(here, raised, own, free[:, active]) - here
     behind, before = field.is_inside(np.hstack([here - outward, here + outward])).reshape(2, -1)
     is_sharp = np.zeros(points.shape[1], bool)
-    is_sharp[going] = behind & ~before
+    is_sharp[active] = behind & ~before
     return Features(np.clip(points, 0, field.last), normals, is_sharp)
 
 
 def _within_grid(field: FieldProbe, points: Array, normals: Array, free: Array) -> Array:
-    """A point on a crease that has left the grid goes back along it, to a little within."""
+    """Slide crease points that lie beyond the grid back along their creases, to just inside."""
     if normals.shape[1] == 2:
         along = unit(cross(normals[:, 0], normals[:, 1]))
         is_beyond = free & ((points < 0) | (points > field.last))
@@ -78,24 +80,24 @@ def _within_grid(field: FieldProbe, points: Array, normals: Array, free: Array) 
 def _nearer_planes(
     field: FieldProbe, points: Array, feet: Array, normals: Array, free: Array
 ) -> tuple[Array, Array, Mask]:
-    """A quarter as far from the points, or where that is on another side already, about half.
+    """Move the feet to a quarter of their distance, or about half if that crosses a crease.
 
-    One that lands on a crease stays as it was. So does one that is still on another side, and that
-    is amiss unless its foot is nearly on the crease.
+    A foot that lands on a crease stays where it was. So does one that still crosses, and its
+    feature then fails unless the foot was almost on the crease. Return feet, normals and failures.
     """
-    new_feet, new, wings = feet.copy(), normals.copy(), feet - points[:, None]
+    new_feet, new, offsets = feet.copy(), normals.copy(), feet - points[:, None]
     others = np.array([np.roll(normals, shift, axis=1) for shift in range(1, feet.shape[1])])
     sides, columns = np.indices(feet.shape[1:]).reshape(2, -1)
     for share in (0.25, 0.55):
-        wing, own = wings[:, sides, columns], normals[:, sides, columns]
+        offset, own = offsets[:, sides, columns], normals[:, sides, columns]
         rivals = others[..., sides, columns]
-        planes = field.projected(points[:, columns] + share * wing, own, free[:, columns])
+        planes = field.projected(points[:, columns] + share * offset, own, free[:, columns])
         likeness = [dot(planes.normals, rival) for rival in rivals]
         is_own = dot(planes.normals, own) >= np.max(likeness, axis=0)
         better = np.flatnonzero(planes.found & is_own)
         new_feet[:, sides[better], columns[better]] = planes.points[:, better]
         new[:, sides[better], columns[better]] = planes.normals[:, better]
-        is_clear = [abs(dot(wing, rival)) > _CLEAR * length(rival - own) for rival in rivals]
+        is_clear = [abs(dot(offset, rival)) > _CLEAR * length(rival - own) for rival in rivals]
         again = planes.found & ~is_own & np.all(is_clear, axis=0)
         sides, columns = sides[again], columns[again]
         if not len(columns):
@@ -104,5 +106,5 @@ def _nearer_planes(
 
 
 def _spread(normals: Array) -> Array:
-    """About half the square of the least angle between two of them."""
+    """Return about half the square of the smallest angle between the normals."""
     return np.asarray(1 - dot(normals, np.roll(normals, 1, axis=1)).max(axis=0))

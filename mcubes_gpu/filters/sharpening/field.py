@@ -1,4 +1,4 @@
-"""A source's field near its surface, as tangent planes. Places and lengths are in cells."""
+"""Probing a source's field for tangent planes. Positions and lengths are in cells."""
 
 import functools
 from typing import NamedTuple
@@ -12,23 +12,23 @@ from mcubes_gpu.marching_cubes.placement import edge_margins
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import Settings
 
-CLOSE = 0.02  # from here, one step of Newton's method leaves next to nothing
-# A point, a step along each axis for the gradient, and two in no special direction to test it.
+CLOSE = 0.02  # from this distance, one Newton step all but converges
+# The stencil is a point, a step along each axis for the gradient, and two oblique steps to test it.
 _STENCIL = np.array([(0, 0, 0), *np.eye(3), (-0.8, -0.55, 0.35), (0.3, -0.45, -0.85)]).T
 _TESTS = _STENCIL[:, 4:].T.astype(np.float32)
-_STEP, _FLOAT_STEPS = 0.003, 1000  # the stencil's size, unless that is fewer steps of a float32
-_PRECISION = 9e-7  # of a crossing
-_FEW = 1000  # crossings, for which it is the calls that cost
+_STEP, _FLOAT_STEPS = 0.003, 1000  # the stencil's least size, in cells and in float32 steps
+_CROSSING_PRECISION = 9e-7
+_FEW = 1000  # below this many crossings, the calls cost more than the points
 
 
 class Planes(NamedTuple):
     points: Array
     normals: Array
-    found: Mask  # not so on a crease, nor in noise
+    found: Mask  # false on a crease and in noise
 
 
 class FieldProbe:
-    """Only where it is inside matters. It need be no distance, nor even continuous."""
+    """Finds the surface of a field, which need not be a distance or even continuous."""
 
     def __init__(self, source: Source, settings: Settings, open_device: OpenDevice) -> None:
         grid = source.grid
@@ -42,20 +42,19 @@ class FieldProbe:
         self.has_gradient = True
 
     def in_cells(self, vertices: Array) -> Array:
-        """From a mesh's rows."""
+        """Convert (n, 3) world positions to (3, n) points in cells."""
         return np.asarray(np.subtract(vertices.T, self.origin, order="C") / self.spacing)
 
     def in_world(self, points: Array) -> Array:
         return np.asarray(self.origin + self.spacing * points)
 
     def free_axes(self, points: Array) -> Mask:
-        """Those along which each is not on the border."""
+        """Mask the axes on which each point is off the border."""
         return np.asarray((points > self.margins / 2) & (points < self.last - self.margins / 2))
 
     def choose_method(self, points: Array, outward: Array) -> None:
-        """By some points on the surface. A mask, or a field's cube, has no gradient there."""
-        with_gradient = self.tangent_planes(points, outward)[2].mean()
-        if with_gradient < 0.5:
+        """Test at surface points for a usable gradient, which a mask or a cubed field lacks."""
+        if self.tangent_planes(points, outward)[2].mean() < 0.5:
             self.has_gradient = False
             self.has_gradient = self.tangent_planes(points, outward)[2].mean() < 0.5
 
@@ -65,58 +64,51 @@ class FieldProbe:
         return np.asarray(values < level if self._outward > 0 else values >= level)
 
     def crossings(self, inner: Array, outer: Array) -> Array:
-        """How much of the way from each inner point to its outer one the surface is.
-
-        By bisection, or for a few, by cutting into more parts at once.
-        """
+        """Bisect each segment to find what fraction of the way from `inner` the surface is."""
         lows, span, width = np.zeros(inner.shape[1]), outer - inner, 1.0
         parts = 16 if len(lows) < _FEW else 2
-        while (width := width / parts) > _PRECISION:
+        while (width := width / parts) > _CROSSING_PRECISION:
             tried = inner[:, None] + (lows + width * np.arange(1, parts)[:, None]) * span[:, None]
             is_inside = self.is_inside(tried.reshape(3, -1)).reshape(parts - 1, -1)
             lows += width * np.logical_and.accumulate(is_inside).sum(axis=0)
         return lows + width * parts / 2
 
     def tangent_planes(self, points: Array, outward: Array) -> tuple[Array, Array, Mask]:
-        """Each point's distance from the surface, the normal, and whether the field is even there.
-
-        `outward` need only be rough.
-        """
+        """Return distances, normals, and where the field is linear. `outward` may be rough."""
         step = self._step
-        centres = np.minimum(np.maximum(points, step), self.last - step)  # a function may end there
+        centres = np.minimum(np.maximum(points, step), self.last - step)  # the field may end there
         with np.errstate(all="ignore"):
             heights, rises = self._differences(centres, outward)
             rises /= (slope := length(rises[:3]))
-            distances = step * heights / slope + dot(
-                (points - centres).astype(np.float32), rises[:3]
-            )
-            is_even: Mask = abs(_TESTS @ rises[:3] - rises[3:]).max(axis=0) < 0.02 + 2 * step
+            shifts = (points - centres).astype(np.float32)
+            distances = step * heights / slope + dot(shifts, rises[:3])
+            is_linear: Mask = abs(_TESTS @ rises[:3] - rises[3:]).max(axis=0) < 0.02 + 2 * step
         if (lost := np.flatnonzero(~np.isfinite(distances))).size:
-            distances[lost], rises[:3, lost], is_even[lost] = 1e9, outward[:, lost], False
-        return distances, rises[:3], is_even
+            distances[lost], rises[:3, lost], is_linear[lost] = 1e9, outward[:, lost], False
+        return distances, rises[:3], is_linear
 
     def projected(self, points: Array, outward: Array, free: Array) -> Planes:
-        """The nearby points on the surface, by Newton's method, along the `free` axes."""
+        """Project points onto the surface by Newton's method, along their `free` axes."""
         points, normals, found = points.copy(), unit(outward), np.zeros(points.shape[1], bool)
-        going = np.arange(len(found))
+        active = np.arange(len(found))
         for _ in range(4):
-            if not len(going):
+            if not len(active):
                 break
-            here = points.take(going, axis=1)
-            distances, own, is_even = self.tangent_planes(here, normals.take(going, axis=1))
-            ways = own * free.take(going, axis=1)
+            here = points.take(active, axis=1)
+            distances, own, is_linear = self.tangent_planes(here, normals.take(active, axis=1))
+            ways = own * free.take(active, axis=1)
             moves = np.clip(distances / np.maximum(dot(ways, ways), 0.01), -0.5, 0.5)
-            points[:, going], normals[:, going] = np.clip(here - moves * ways, 0, self.last), own
-            found[going] = is_even & (abs(distances) < CLOSE)
-            going = going[abs(distances) >= CLOSE]
+            points[:, active], normals[:, active] = np.clip(here - moves * ways, 0, self.last), own
+            found[active] = is_linear & (abs(distances) < CLOSE)
+            active = active[abs(distances) >= CLOSE]
         return Planes(points, normals, found)
 
     def _differences(self, centres: Array, outward: Array) -> tuple[Array, Array]:
-        """At some scale: how far outside each is, and how that rises over the stencil."""
+        """Return how far outside each centre is, and its stencil's differences, at one scale."""
         offsets = self._step * _STENCIL
         if self.has_gradient:
             values, level, sign = self._values(centres, offsets), self._level, self._outward
-        else:  # where the surface is along `outward` stands in for it
+        else:  # use the distance to the surface along `outward` as the field
             around, reach = (centres + offset[:, None] for offset in offsets.T), 0.4 * outward
             values = np.array([self.crossings(at - reach, at + reach) for at in around])
             level, sign = 0.5, -1

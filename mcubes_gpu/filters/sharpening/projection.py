@@ -1,48 +1,48 @@
-"""Moving the vertices of marching cubes onto the true surface, and finding their planes."""
+"""Projecting the vertices of marching cubes onto the true surface, and finding their planes."""
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, track
-from mcubes_gpu.filters.sharpening.draft import CAP, ROUGH, SMOOTH, Draft
+from mcubes_gpu.filters.sharpening.draft import CAP, SMOOTH, UNRESOLVED, Vertices
 from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
 from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
 
 _CHUNK = 1 << 14  # vertices at a time, so that temporaries stay in the cache
-_TRIED = 200  # vertices, to see whether the field has a gradient
+_TRIALS = 200  # vertices at which to test whether the field has a gradient
 _NUDGES = 0.06 * np.array([(0.9, 0.35, -0.25), (-0.3, 0.8, 0.5), (0.45, -0.4, 0.8)])
 _MAX_NUDGE = 0.4
 
 
-class Vertices:
-    """All of a mesh's, as a draft has them but in less memory. Few need to be drafted."""
+class VertexStore:
+    """Holds all of a mesh's vertices compactly, and converts the few that are needed to cells."""
 
     def __init__(self, mesh: Mesh, field: FieldProbe) -> None:
-        self._field, self.positions = field, mesh.vertices.copy()  # in the world
+        self.field, self.positions = field, mesh.vertices.copy()  # positions are in world units
         stretch = (field.spacing / field.spacing.max()).astype(np.float32)
         self.normals = np.multiply(mesh.normals.T, stretch, order="C")
-        self.kinds = np.where(mesh.border == ON_CAP, CAP, ROUGH)
+        self.kinds = np.where(mesh.border == ON_CAP, CAP, UNRESOLVED)
 
-    def take(self, numbers: Array) -> Draft:
-        field, shape = self._field, (3, *numbers.shape)
+    def take(self, numbers: Array) -> Vertices:
+        field, shape = self.field, (3, *numbers.shape)
         points = field.in_cells(self.positions.take(numbers.ravel(), axis=0))
         free = field.free_axes(points)
         points, normals = points.reshape(shape), unit(self.normals.take(numbers, axis=1))
-        return Draft(points, normals.astype(float), free.reshape(shape), self.kinds[numbers])
+        return Vertices(points, normals.astype(float), free.reshape(shape), self.kinds[numbers])
 
     def grow(self, count: int) -> None:
         self.positions = np.pad(self.positions, ((0, count), (0, 0)))
         self.normals = np.pad(self.normals, ((0, 0), (0, count)))
         self.kinds = np.pad(self.kinds, (0, count))
 
-    def put(self, numbers: Array, draft: Draft) -> None:
-        self.positions[numbers] = self._field.in_world(draft.points).T
-        self.normals[:, numbers], self.kinds[numbers] = draft.normals, draft.kinds
+    def put(self, numbers: Array, verts: Vertices) -> None:
+        self.positions[numbers] = self.field.in_world(verts.points).T
+        self.normals[:, numbers], self.kinds[numbers] = verts.normals, verts.kinds
 
 
 class _Edges:
-    """The grid edges of some vertices, less the margins at their ends. Others have no length."""
+    """The vertices' grid edges, less their margins. A vertex within a cell gets a zero axis."""
 
     def __init__(self, points: Array, margins: Array) -> None:
         offsets = (points - np.rint(points)).astype(np.float32)
@@ -53,9 +53,9 @@ class _Edges:
         self.back, self.forth = margin - share, 1 - margin - share  # how far each may move
 
 
-def settled(mesh: Mesh, field: FieldProbe) -> Vertices:
-    """Each stays on its grid edge. One that is on a crease, or within a cell, is left rough."""
-    vertices = Vertices(mesh, field)
+def projected_vertices(mesh: Mesh, field: FieldProbe) -> VertexStore:
+    """Project each vertex along its grid edge. Those on creases or in cells stay UNRESOLVED."""
+    vertices = VertexStore(mesh, field)
     kinds, spacing = vertices.kinds, field.spacing.astype(np.float32)
     for start in track(range(0, len(kinds), _CHUNK), "Finding the true surface"):
         part = slice(start, start + _CHUNK)
@@ -64,9 +64,9 @@ def settled(mesh: Mesh, field: FieldProbe) -> Vertices:
         vertices.positions[part] += (moves * spacing).T
         np.putmask(kinds[part], is_done, SMOOTH)
 
-    rest = np.flatnonzero(kinds == ROUGH)
+    rest = np.flatnonzero(kinds == UNRESOLVED)
     if len(rest) > (kinds == SMOOTH).sum():
-        tried = vertices.take(rest[:: -(-len(rest) // _TRIED)])
+        tried = vertices.take(rest[:: -(-len(rest) // _TRIALS)])
         field.choose_method(_bisected(field, tried), tried.normals)
     for start in track(range(0, len(rest), _CHUNK), "Finding the true surface"):
         numbers = rest[start : start + _CHUNK]
@@ -74,46 +74,46 @@ def settled(mesh: Mesh, field: FieldProbe) -> Vertices:
     return vertices
 
 
-def nudge(draft: Draft, field: FieldProbe, chosen: Mask) -> None:
-    """Give those rough vertices a plane if one is near. On a crease, either side will do."""
+def nudge(verts: Vertices, field: FieldProbe, chosen: Mask) -> None:
+    """Move chosen UNRESOLVED vertices to a nearby plane. On a crease, either side will do."""
     for offset in (np.zeros(3), *_NUDGES, *-_NUDGES, *4 * _NUDGES, *-4 * _NUDGES):
-        if not len(going := np.flatnonzero(chosen & (draft.kinds == ROUGH))):
+        if not len(active := np.flatnonzero(chosen & (verts.kinds == UNRESOLVED))):
             return
-        own = draft.take(going)
+        own = verts.take(active)
         start = own.points + offset[:, None] * own.free
         points, normals, found = field.projected(start, own.normals, own.free)
         found &= length(points - own.points) < _MAX_NUDGE
-        moved = going[found]
-        draft.points[:, moved], draft.normals[:, moved] = points[:, found], normals[:, found]
-        draft.kinds[moved] = SMOOTH
+        moved = active[found]
+        verts.points[:, moved], verts.normals[:, moved] = points[:, found], normals[:, found]
+        verts.kinds[moved] = SMOOTH
 
 
 def _step(field: FieldProbe, points: Array, outward: Array) -> tuple[Array, Array, Mask]:
-    """One of Newton's method along each edge; the normals; and which have then arrived."""
+    """Take a Newton step along each edge. Return the moves, the normals, and which converged."""
     edges = _Edges(points, field.margins)
-    distances, normals, is_even = field.tangent_planes(points, outward)
+    distances, normals, is_linear = field.tangent_planes(points, outward)
     slopes = dot(normals, edges.axes)
-    leads_out = is_even & (slopes * dot(outward, edges.axes) > 0)
+    leads_out = is_linear & (slopes * dot(outward, edges.axes) > 0)
     moves = np.divide(-distances, slopes, np.zeros_like(slopes), where=leads_out)
     is_done = leads_out & (abs(moves) < CLOSE)
     moves = np.minimum(np.maximum(moves, edges.back), edges.forth)
     return edges.axes * moves, np.where(is_done, normals, outward), is_done
 
 
-def _solved(field: FieldProbe, own: Draft) -> Draft:
-    """By another such step, or where that fails, by bisection and a last one."""
+def _solved(field: FieldProbe, own: Vertices) -> Vertices:
+    """Take another Newton step. Where that fails, bisect and then take a last one."""
     for bisects in (False, True) if field.has_gradient else (True,):
-        some = own.take(going := np.flatnonzero(own.kinds == ROUGH))
+        some = own.take(active := np.flatnonzero(own.kinds == UNRESOLVED))
         start = _bisected(field, some) if bisects else some.points
-        moves, own.normals[:, going], is_done = _step(field, start, some.normals)
-        own.points[:, going] = np.where(is_done, start + moves, start)
-        own.kinds[going[is_done]] = SMOOTH
+        moves, own.normals[:, active], is_done = _step(field, start, some.normals)
+        own.points[:, active] = np.where(is_done, start + moves, start)
+        own.kinds[active[is_done]] = SMOOTH
     return own
 
 
-def _bisected(field: FieldProbe, own: Draft) -> Array:
+def _bisected(field: FieldProbe, own: Vertices) -> Array:
     edges = _Edges(own.points, field.margins)
-    rises = dot(own.normals, edges.axes) > 0  # a plain normal leads to its edge's outer end
+    rises = dot(own.normals, edges.axes) > 0  # normals point to an edge's outside end
     ends = np.where(rises, (edges.back, edges.forth), (edges.forth, edges.back))
     inner, outer = (own.points + edges.axes * end for end in ends)
     return np.asarray(inner + field.crossings(inner, outer) * (outer - inner))

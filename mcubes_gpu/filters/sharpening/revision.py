@@ -1,4 +1,4 @@
-"""Changes to a mesh's faces that can be taken back, one new vertex at a time."""
+"""Edits to a mesh's faces that can be undone, one new vertex at a time."""
 
 from dataclasses import dataclass
 
@@ -6,37 +6,34 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
-from mcubes_gpu.filters.pieces import renumbered
-from mcubes_gpu.filters.sharpening.draft import Draft, touching
+from mcubes_gpu.filters.pieces import mask_of
+from mcubes_gpu.filters.sharpening.draft import Vertices, touching
 
-NONE = -1  # in place of a vertex's number
-_MAX_THROW = 1.98  # of any vertex, from the nearest of the plain mesh's
-_APART = 1e-3  # or a reader might weld two vertices
-_SOUND = 1e-3  # a face's plumpness
+NONE = -1  # stands for no vertex
+_MAX_DISTANCE = 1.98  # in cells, from a vertex to the nearest of the unsharpened mesh
+_MIN_SEPARATION = 1e-3  # a file reader might weld vertices that are closer
+_MIN_ASPECT = 1e-3  # a face's height over its length
 
 
 @dataclass
-class Revision:
-    """A column for each face that there could be."""
+class FaceEdits:
+    """The old faces and the corners' fans, one face to a column, with their pending splits."""
 
     faces: Array
-    middles: Array  # for each side, the vertex that splits it
-    owners: Array  # the corner whose fan it is in, or whose fan takes its place
+    middles: Array  # the vertex that splits each side
+    owners: Array  # the corner whose fan holds the face or replaces it
 
     @classmethod
-    def of(cls, faces: Array) -> "Revision":
+    def of(cls, faces: Array) -> "FaceEdits":
         return cls(faces, np.full(faces.shape, NONE), np.full(faces.shape[1], NONE))
 
-    def result(self, gone: Mask) -> Array:
-        """The faces, without the new vertices that are `gone`.
-
-        Each is cut from a split side to the corner opposite, until it has none. That always joins
-        the new vertices of two sides.
-        """
-        is_gone = np.append(gone, True)  # as NONE is
-        chosen = is_gone[self.owners] != (self.faces[2] == self.owners)
+    def result(self, undone: Mask) -> Array:
+        """Return the edited faces, leaving out the new vertices that are `undone`."""
+        is_undone = np.append(undone, True)  # NONE indexes the last entry
+        chosen = is_undone[self.owners] != (self.faces[2] == self.owners)
         faces, middles = self.faces.compress(chosen, axis=1), self.middles.compress(chosen, axis=1)
-        middles[is_gone[middles]] = NONE
+        middles[is_undone[middles]] = NONE
+        # Cutting from each split side to the opposite corner always joins two sides' new vertices.
         for side in range(3):
             cut = np.flatnonzero(middles[side] != NONE)
             halves, their_middles = faces[:, cut], middles[:, cut]
@@ -45,34 +42,35 @@ class Revision:
             faces, middles = np.hstack([faces, halves]), np.hstack([middles, their_middles])
         return faces
 
-    def sound_result(self, draft: Draft, homes: Array, plain: KDTree, lost: Indices) -> Array:
-        """With no folded or flat face that was not there before.
+    def valid_result(self, verts: Vertices, originals: Array, tree: KDTree, lost: Indices) -> Array:
+        """Return the edited faces, undoing each change that flips or flattens one.
 
-        A vertex fails if it is in one, or is `lost`, on top of another, or far from the `plain`
-        mesh's. The first vertices then go back to their `homes`. The others are new, and go.
+        A vertex also fails if it is `lost`, coincides with another, or is far from the unsharpened
+        mesh in `tree`. An old vertex then returns to `originals`, and a new one is dropped.
         """
-        is_new, is_changed = np.arange(len(draft)) >= homes.shape[1], draft.differs_from(homes)
-        part, (failed, gone) = self._touching(is_changed), np.zeros((2, len(draft)), bool)
-        is_used = renumbered(len(draft), part.result(gone).T)[0]  # not so under a corner's fan
-        gone |= is_new & ~is_used
+        is_new = np.arange(len(verts)) >= originals.shape[1]
+        is_changed = verts.differs_from(originals)
+        part, (failed, undone) = self._touching(is_changed), np.zeros((2, len(verts)), bool)
+        is_used = mask_of(part.result(undone), len(verts))  # a corner's fan hides some
+        undone |= is_new & ~is_used
         numbers = np.flatnonzero(is_changed & is_used)
-        points = draft.points[:, numbers].T
-        failed[numbers] = plain.query(points)[0] > _MAX_THROW
-        failed[numbers[KDTree(points).query_pairs(_APART, output_type="ndarray")]] = True
+        points = verts.points[:, numbers].T
+        failed[numbers] = tree.query(points)[0] > _MAX_DISTANCE
+        failed[numbers[KDTree(points).query_pairs(_MIN_SEPARATION, output_type="ndarray")]] = True
         failed[lost] = True
         while True:
-            gone |= failed & is_new
+            undone |= failed & is_new
             is_changed &= ~failed
-            draft.points[:, failed & ~is_new] = homes[:, failed[~is_new]]
-            faces = touching(part.result(gone), is_changed)
-            failed = np.zeros(len(draft), bool)
-            failed[faces.compress(draft.plumpness(faces) < _SOUND, axis=1)] = True
-            if not (failed := failed & is_changed).any():
-                return self.result(gone)
+            verts.points[:, failed & ~is_new] = originals[:, failed[~is_new]]
+            faces = touching(part.result(undone), is_changed)
+            bad = faces.compress(verts.aspect_ratios(faces) < _MIN_ASPECT, axis=1)
+            if not (failed := mask_of(bad, len(verts)) & is_changed).any():
+                return self.result(undone)
             part = self._touching(failed)
 
-    def _touching(self, vertices: Mask) -> "Revision":
+    def _touching(self, vertices: Mask) -> "FaceEdits":
         is_chosen = np.append(vertices, False)
         rows = (*self.faces, *self.middles, self.owners)
         chosen = np.flatnonzero(np.any([is_chosen.take(row) for row in rows], axis=0))
-        return Revision(*(columns.take(chosen, axis=-1) for columns in vars(self).values()))
+        arrays = self.faces, self.middles, self.owners
+        return FaceEdits(*(array.take(chosen, axis=-1) for array in arrays))

@@ -1,10 +1,8 @@
-"""Many vectors at once. The coordinate is the first axis, which is quickest in NumPy."""
+"""Arrays of vectors whose first axis is the coordinate, which is quickest in NumPy."""
 
 import numpy as np
 
 from mcubes_gpu.core import Array
-
-_TINY = 1e-30
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -20,14 +18,13 @@ def length(vectors: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """Or zero."""
-    return np.asarray(vectors / np.maximum(length(vectors), _TINY))
+    return np.asarray(vectors / np.maximum(length(vectors), 1e-30))
 
 
-def meeting(near: Array, points: Array, normals: Array, free: Array) -> Array:
-    """Where planes meet: three of them, or two, nearest to `near`. Far off if they do not.
+def intersect_planes(near: Array, points: Array, normals: Array, free: Array) -> Array:
+    """Intersect three planes, or two at the point nearest to `near`. Parallel planes give 1e9.
 
-    `points` and `normals` are (3, planes, n). From `near`, only the `free` axes are moved along.
+    `points` and `normals` are (3, planes, n). The result differs from `near` only on `free` axes.
     """
     heights = dot(points - near[:, None], normals)
     a, b, *third = np.moveaxis(normals * free[:, None], 1, 0)

@@ -1,11 +1,11 @@
-"""Fewer faces, with the same topology and within a distance of the original.
+"""Decimation by half-edge collapses, which keeps the topology and stays near the original.
 
-    proposals   each vertex picks a neighbour to collapse into, that would flip no face
-    conflicts   the cheapest are chosen, no two of them neighbours
-    rounds      they are tested: the link condition, and that new edges stay beside the original
-    witnesses   and that every vertex that has gone stays near a face
+    proposals   Each vertex picks a neighbour that it can collapse into without flipping a face.
+    conflicts   The cheapest collapses are chosen, no two of them neighbours.
+    rounds      Each must meet the link condition, and keep its new edges near the original.
+    witnesses   Every removed vertex must stay near a face.
 
-The tests are gathers, and run in shaders/filters. What is left are vertices of the original.
+The tests run in shaders/filters. The result's vertices are a subset of the original's.
 """
 
 import numbers
@@ -25,8 +25,8 @@ from mcubes_gpu.geometry.mesh import with_new_normals
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
 
-MAX_FACES = 1 << 26  # their corners fill a texture
-_EXTENT = 1024  # that every mesh is scaled to, so that float32 holds the fourth power of a length
+MAX_FACES = 1 << 26  # the most whose corners fit a texture
+_EXTENT = 1024  # meshes are scaled to this size, so that a length's fourth power fits float32
 _ROUNDING = _EXTENT * 2.0**-22
 
 
@@ -51,7 +51,7 @@ class Simplify(Filter):
         return self.apply_together([mesh], open_device)[0]
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
-        """`triangles` is their total, and walls that they share stay shared."""
+        """Simplify the meshes to `triangles` in total, keeping shared walls shared."""
         if (count := sum(len(mesh.faces) for mesh in meshes)) <= (self.triangles or 0):
             return list(map(replace, meshes))
         if count > MAX_FACES:
@@ -88,7 +88,7 @@ class Simplify(Filter):
 
 
 def _texels(joined: Joined) -> tuple[Array, float]:
-    """The vertices as shaders/filters/fans.glsl has them, and by how much they are scaled."""
+    """Return the vertices packed for shaders/filters/fans.glsl, and their scale factor."""
     points = joined.mesh.vertices.astype(np.float64)
     low, high = extent_of(joined.mesh)
     if not np.isfinite(extent := (high - low).max()):
@@ -103,7 +103,7 @@ def _texels(joined: Joined) -> tuple[Array, float]:
 
 
 def _parts(meshes: Sequence[Mesh], joined: Joined, faces: Array, members: Array) -> Iterator[Mesh]:
-    """Each mesh under its own faces again. `members` has a vertex of each face's piece."""
+    """Deal the faces back to their meshes. `members` has a vertex of each face's piece."""
     ends = np.searchsorted(
         np.searchsorted([span.stop for span in joined.spans], members, "right"),
         np.arange(len(meshes) + 1),

@@ -1,27 +1,28 @@
-"""Which collapses can go in one round. Of any that cannot, the one of lowest rank goes."""
+"""Conflicts between the collapses of one round. The lowest rank, which is the cheapest, wins."""
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.simplification.fans import Corners
 
 
 def independent(ranks: Array, neighbours: Array, count: int) -> Mask:
-    """Of `count` ranks, each that is no neighbour of a lower one that is chosen."""
+    """Choose a greedy independent set of `count` ranks, given their pairs of neighbours."""
     both = neighbours < count
     earlier, later = np.minimum(ranks, neighbours)[both], np.maximum(ranks, neighbours)[both]
     chosen = np.ones(count, bool)
     while len(earlier):
-        chosen[later[~marked(later, count)[earlier]]] = False
+        chosen[later[~mask_of(later, count)[earlier]]] = False
         undecided = chosen[earlier] & chosen[later]
         earlier, later = earlier[undecided], later[undecided]
     return chosen
 
 
-def clashing(made: Corners, is_new: Mask, targets: Array, ranks: Array, keys: Array) -> Indices:
-    """The collapses that would make a face or an edge that another makes.
+def duplicating(made: Corners, is_new: Mask, targets: Array, ranks: Array, keys: Array) -> Indices:
+    """Return the collapses that would make the same face or edge as a cheaper one.
 
-    `is_new` says which faces' last edge is, and `keys` hash the vertices.
+    `is_new` marks the faces whose last edge is new, and `keys` are the vertices' hashes.
     """
     edges = keys.take(targets[made.owners]) + keys.take(made.previous) + made.pieces.astype("u8")
     hashes = np.append(edges + keys.take(made.next), edges[is_new])
@@ -35,21 +36,15 @@ def clashing(made: Corners, is_new: Mask, targets: Array, ranks: Array, keys: Ar
     return _not_first(owners[places], groups[places], ranks)
 
 
-def crushing(made: Corners, gains: Array, room: Array, ranks: Array) -> tuple[Indices, bool]:
-    """The collapses that would leave a piece too little volume, and whether each would alone.
+def flattening(made: Corners, gains: Array, spare: Array, ranks: Array) -> tuple[Indices, bool]:
+    """Return collapses that leave a piece too little volume, and whether each does so alone.
 
-    `gains` are for each face made, and `room` is what each piece can lose.
+    `gains` is each new face's change of volume, and `spare` is what each piece can lose.
     """
-    crushed = np.bincount(made.pieces, gains, len(room)) < -room
-    within = made.only(crushed[made.pieces])
+    flattened = np.bincount(made.pieces, gains, len(spare)) < -spare
+    within = made.only(flattened[made.pieces])
     others = _not_first(within.owners, within.pieces, ranks)
     return (others, False) if len(others) else (within.owners, True)
-
-
-def marked(places: Array, count: int) -> Mask:
-    mask = np.zeros(count, bool)
-    mask[places] = True
-    return mask
 
 
 def _not_first(owners: Indices, groups: Array, ranks: Array) -> Indices:

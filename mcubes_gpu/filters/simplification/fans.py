@@ -1,4 +1,4 @@
-"""A mesh as the fan of faces around each vertex, and running a pass over it."""
+"""Adjacency as the fan of faces around each vertex, and running the shaders that read it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,15 +9,15 @@ from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.gl import Arena, Device, Inputs, Pass, run_over_rows, uploaded
 
-NOWHERE = -1  # as the shaders' is, in int32
-_LIMITS = {"MAX_FAN": 32, "MAX_TARGET_FAN": 256}  # a vertex has 32 bits to mark its faces with
+NOWHERE = -1  # the shaders' NOWHERE, as an int32
+_LIMITS = {"MAX_FAN": 32, "MAX_TARGET_FAN": 256}  # a uint has a bit for each face of a fan
 
 
 class Corners(NamedTuple):
-    """Some vertices' fans, end to end."""
+    """The face corners of some vertices' fans, concatenated."""
 
     numbers: Array  # 4 * face + corner
-    owners: Indices  # the places of their vertices among those
+    owners: Indices  # which of those vertices each corner is at
     next: Array
     previous: Array
     pieces: Array
@@ -28,7 +28,7 @@ class Corners(NamedTuple):
 
 
 class Fans:
-    """As in shaders/filters/fans.glsl. Each row of `faces` is three vertices and a piece."""
+    """The arrays of shaders/filters/fans.glsl. A row of `faces` is three vertices and a piece."""
 
     def __init__(self, arena: Arena, faces: Array, vertex_count: int) -> None:
         from scipy.sparse import csr_array
@@ -52,6 +52,6 @@ class Fans:
 def gather(
     device: Device, name: str, inputs: Inputs, rows: Mapping[str, Array], **outputs: str
 ) -> list[Array]:
-    """Run a pass for each of the rows. `outputs` are the dtypes of what it gives."""
-    code = Pass(f"filters/{name}.pass.glsl", {**_LIMITS, "TRACED": int("greatest_stray" in inputs)})
+    """Run a pass once for each row. `outputs` gives the dtype of each result."""
+    code = Pass(f"filters/{name}.pass.glsl", {**_LIMITS, "TRACED": int("max_distance" in inputs)})
     return run_over_rows(device, code, inputs, rows, outputs)

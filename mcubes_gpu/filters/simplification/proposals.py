@@ -1,18 +1,18 @@
-"""What each vertex would collapse into, and at what cost.
+"""Each vertex's proposed collapse, and its cost.
 
-The cost starts from Garland and Heckbert's quadric: a sum of squared distances from the original's
-planes, x'Ax + 2b'x + c. Each is kept about its own vertex, or float32 would lose it.
+The cost starts from Garland and Heckbert's quadric, x'Ax + 2b'x + c: the sum of squared distances
+from the original's planes. Each is stored relative to its own vertex, to fit float32's precision.
 """
 
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.filters.simplification.conflicts import marked
+from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.simplification.fans import NOWHERE, gather
 from mcubes_gpu.gl import Device, Inputs
 
-_SHARE = 0.4  # of the proposals, or of the faces that are still to go, that a round draws on
-_LEAST_SHARE = 0.02  # or the last few faces would take many rounds
+_SHARE = 0.4  # a round tries this share of the proposals, or of the faces still to remove
+_MIN_SHARE = 0.02  # a floor, so that the last few faces do not take many rounds
 
 
 class Proposals:
@@ -22,46 +22,46 @@ class Proposals:
         self._device, numbers = device, np.arange(count, dtype=np.int32)
         surveyed = gather(device, "survey", inputs, {"numbers": numbers}, kind="2i4", quadric="8f4")
         self.kinds = surveyed[0]
-        self._quadrics = np.pad(surveyed[1], ((0, 0), (0, 4)))  # then b and c
-        self._askers = np.column_stack([numbers, np.zeros_like(numbers), self.kinds])
+        self._quadrics = np.pad(surveyed[1], ((0, 0), (0, 4)))  # room for b and c
+        self._candidates = np.column_stack([numbers, np.zeros_like(numbers), self.kinds])
         self.targets = np.full(count, NOWHERE, np.int32)
         self._costs = np.zeros(count, np.float32)
-        self._has_more = np.zeros(count, bool)  # neighbours to try
+        self._has_more = np.zeros(count, bool)  # whether untried neighbours remain
 
     @property
-    def hopeful(self) -> int:
-        """How many vertices may yet go."""
+    def active(self) -> int:
+        """The number of vertices that may still collapse."""
         return int(np.count_nonzero(self._has_more | (self.targets != NOWHERE)))
 
-    def renew(self, inputs: Inputs) -> None:
-        asking = np.flatnonzero(self._has_more & (self.targets == NOWHERE))
-        while len(asking):
-            rows = {"askers": self._askers, "quadrics": self._quadrics}
-            rows = {name: array.take(asking, axis=0) for name, array in rows.items()}
+    def update(self, inputs: Inputs) -> None:
+        pending = np.flatnonzero(self._has_more & (self.targets == NOWHERE))
+        while len(pending):
+            rows = {"candidates": self._candidates, "quadrics": self._quadrics}
+            rows = {name: array.take(pending, axis=0) for name, array in rows.items()}
             (answers,) = gather(self._device, "propose", inputs, rows, proposal="4i4")
-            targets, costs, self._askers[asking, 1], more = answers.T
-            self.targets[asking], self._has_more[asking] = targets, more
-            self._costs[asking] = costs.view(np.float32)
-            asking = asking[(targets == NOWHERE) & (more != 0)]
+            targets, costs, self._candidates[pending, 1], more = answers.T
+            self.targets[pending], self._has_more[pending] = targets, more
+            self._costs[pending] = costs.view(np.float32)
+            pending = pending[(targets == NOWHERE) & (more != 0)]
 
     def cheapest(self, surplus: int, keys: Array) -> Array:
-        """Like costs are shuffled by `keys`, or along a slope each would wait for the last."""
+        """Rank the cheapest vertices. `keys` break near ties, or a slope would go one by one."""
         ready = np.flatnonzero(self.targets != NOWHERE)
-        count = max(_SHARE * min(len(ready), surplus), _LEAST_SHARE * len(ready), 1)
+        count = max(_SHARE * min(len(ready), surplus), _MIN_SHARE * len(ready), 1)
         costs = self._costs[ready].view(np.uint32).astype(np.uint64) >> 21  # quarters of an octave
         ordered = np.sort(costs << 54 | keys[ready] >> 42 << 32 | ready.astype(np.uint64))
         return ordered[: int(count)].astype(np.int32)
 
-    def refuse(self, vertices: Array) -> None:
+    def reject(self, vertices: Array) -> None:
         self.targets[vertices] = NOWHERE
 
-    def disturb(self, vertices: Array) -> None:
-        those = np.flatnonzero(marked(vertices, len(self.targets)))
-        self.targets[those], self._askers[those, 1] = NOWHERE, 0
-        self._has_more[those] = self.kinds[those, 0] > 0
+    def reset(self, vertices: Array) -> None:
+        changed = np.flatnonzero(mask_of(vertices, len(self.targets)))
+        self.targets[changed], self._candidates[changed, 1] = NOWHERE, 0
+        self._has_more[changed] = self.kinds[changed, 0] > 0
 
     def accept(self, sources: Array, points: Array) -> None:
-        """Each hands its quadric on to its target."""
+        """Record the collapses, adding each source's quadric to its target's."""
         targets = self.targets[sources]
         moves = points[targets] - points[sources]
         rows = self._quadrics[sources].astype(np.float64)

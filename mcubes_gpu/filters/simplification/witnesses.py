@@ -1,4 +1,4 @@
-"""How far the vertices that have gone are from what is left."""
+"""The distances from removed vertices to the simplified mesh."""
 
 from typing import NamedTuple
 
@@ -9,45 +9,46 @@ from mcubes_gpu.filters.simplification.fans import NOWHERE, Corners, gather
 from mcubes_gpu.gl import Device, Inputs
 
 
-class Witnesses(NamedTuple):
-    """Each vertex that has gone keeps a face that it is near. If that moves, it finds another."""
+class RemovedVertices(NamedTuple):
+    """Each removed vertex tracks a nearby face, and finds another when that face changes."""
 
     vertices: Array
     faces: Array
 
 
-class Hearing:
-    """What some collapses would do to the witnesses. `distances` has the greatest for each."""
+class CollapseErrors:
+    """Measures `distances`: how far each collapse would leave a removed vertex from the mesh."""
 
     def __init__(
         self,
         device: Device,
         inputs: Inputs,
-        witnesses: Witnesses,
+        removed: RemovedVertices,
         faces: Array,
         collapses: Array,
         corners: Corners,
     ) -> None:
-        """A collapse is a source and a target. `corners` are those of the sources."""
+        """Each collapse is a (source, target) row. `corners` are the sources' fans."""
         moved_by = np.full(len(faces), NOWHERE, np.int32)
         moved_by[corners.numbers >> 2] = corners.owners
         leaving = corners.only(corners.next == collapses[corners.owners, 1])  # one in each piece
-        self._known = len(witnesses.faces)
-        self._vertices = np.append(witnesses.vertices, collapses[leaving.owners, 0])
-        self._faces = np.append(witnesses.faces, leaving.numbers >> 2)
+        self._known = len(removed.faces)
+        self._vertices = np.append(removed.vertices, collapses[leaving.owners, 0])
+        self._faces = np.append(removed.faces, leaving.numbers >> 2)
 
         movers = moved_by.take(self._faces)
-        self._asked: Indices = np.flatnonzero(movers != NOWHERE)
-        self._movers = movers[self._asked]
-        pieces = faces[self._faces[self._asked], 3]
-        seekers = [self._vertices[self._asked], pieces, collapses.take(self._movers, axis=0)]
-        rows = {"seekers": np.column_stack(seekers)}
+        self._affected: Indices = np.flatnonzero(movers != NOWHERE)
+        self._movers = movers[self._affected]
+        pieces = faces[self._faces[self._affected], 3]
+        queries = [self._vertices[self._affected], pieces, collapses.take(self._movers, axis=0)]
+        rows = {"queries": np.column_stack(queries)}
         (nearest,) = gather(device, "nearest_face", inputs, rows, nearest="2i4")
         self._found, self.distances = nearest[:, 0], np.zeros(len(collapses), np.float32)
         np.maximum.at(self.distances, self._movers, nearest[:, 1].view(np.float32))
 
-    def outcome(self, done: Mask, kept_faces: Mask) -> Witnesses:
+    def after(self, done: Mask, kept_faces: Mask) -> RemovedVertices:
         moved = done[self._movers]
-        self._faces[self._asked[moved]] = self._found[moved]
-        kept = np.append(np.ones(self._known, bool), moved[self._asked >= self._known])
-        return Witnesses(self._vertices[kept], (np.cumsum(kept_faces) - 1).take(self._faces[kept]))
+        self._faces[self._affected[moved]] = self._found[moved]
+        kept = np.append(np.ones(self._known, bool), moved[self._affected >= self._known])
+        face_numbers = np.cumsum(kept_faces) - 1
+        return RemovedVertices(self._vertices[kept], face_numbers.take(self._faces[kept]))

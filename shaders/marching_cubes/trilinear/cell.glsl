@@ -1,15 +1,15 @@
-// An ambiguous cell, once it has been decided. marching_cubes/trilinear_table.py has the patterns.
+// Reads an ambiguous cell as decide.pass.glsl left it. trilinear_table.py generates the patterns.
 
 #include "gl/array.glsl"
 
 ARRAY(rgba32ui) decided_cells;
 ARRAY(rgba32ui) pattern_rows;  // a pattern's triangles, and then its inner vertices
 
-const uint INNER = 24u;  // a triangle's corner is an edge, or this plus an inner vertex's rank
+const uint INNER = 24u;  // a corner is an edge's code, or INNER + an inner vertex's rank
 
 struct Cell {
-    uint word, place;  // in that word
-    uint signs;        // its case
+    uint word, place;  // the cell's word, and its number within that word
+    uint signs;        // the cell's case
     uint first_row, triangles, vertices;
 };
 

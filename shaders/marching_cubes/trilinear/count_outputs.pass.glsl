@@ -1,4 +1,4 @@
-// Decided cells to the base of a pyramid over their triangles, whose twin counts their inner vertices.
+// Counts each ambiguous cell's triangles for a pyramid, and its inner vertices for the twin.
 
 #include "parallel/base.glsl"
 #include "marching_cubes/trilinear/cell.glsl"

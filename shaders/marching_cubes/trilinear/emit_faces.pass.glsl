@@ -1,12 +1,12 @@
-// The faces of the ambiguous cells.
+// Writes the ambiguous cells' faces, four to an invocation.
 
 #include "parallel/range.glsl"
 #include "marching_cubes/numbering.glsl"
 #include "marching_cubes/trilinear/cell.glsl"
 
-ARRAY(r32ui) first_inner_vertices;  // of each cell that has any
+ARRAY(r32ui) first_inner_vertices;  // the index of each cell's first inner vertex
 
-OUTPUT uvec4 faces[3];  // four faces
+OUTPUT uvec4 faces[3];
 
 uvec3 face_of(uvec2 found) {
     Cell cell = decided_cell(found.x);

@@ -1,17 +1,16 @@
-// The vertices inside ambiguous cells: the ring around a tunnel, or the middle of a long loop.
+// Writes the ambiguous cells' inner vertices: a ring around a tunnel, or a long loop's centre.
 
 #include "parallel/range.glsl"
 #include "marching_cubes/trilinear/cell.glsl"
 #include "marching_cubes/trilinear/interpolant.glsl"
 
-uniform uint edge_vertices;  // how many come before these
+uniform uint edge_vertices;  // the number of vertices on edges, which come first
 
-OUTPUT vec4 positions[3];  // of four vertices
+OUTPUT vec4 positions[3];
 OUTPUT vec4 normals[3];
-OUTPUT uvec4 firsts[4];    // scattered by a cell's first: its number
+OUTPUT uvec4 firsts[4];    // a scatter: each cell's first vertex stores its index
 
-// The interpolant's gradient, and in w its height.
-vec4 slope_at(vec4 low, vec4 high, vec3 p) {
+vec4 gradient_and_height(vec4 low, vec4 high, vec3 p) {
     precise vec4 slice = mix(low, high, p.z), rise = high - low;
     precise vec2 row = mix(slice.xy, slice.zw, p.y), column = mix(slice.xz, slice.yw, p.x);
     precise vec2 row_rise = mix(rise.xy, rise.zw, p.y);
@@ -20,23 +19,23 @@ vec4 slope_at(vec4 low, vec4 high, vec3 p) {
     return vec4(gradient, height);
 }
 
-// The two places along z where a slice's saddle is on the surface.
+// Returns the two values of z at which the slice's saddle is on the surface.
 vec2 saddle_crossings(Heights cell) {
     dvec3 quadratic = saddle_along_z(cell);
-    double of = 2.0lf * (quadratic.z == 0.0lf ? 1.0lf : quadratic.z);
-    float middle = float(clamp(-quadratic.y / of, 0.0lf, 1.0lf));
-    return middle + vec2(-1.0, 1.0) * sqrt(float(clamp(discriminant(quadratic) / (of * of), 0.0lf, 1.0lf)));
+    double divisor = 2.0lf * (quadratic.z == 0.0lf ? 1.0lf : quadratic.z);
+    float middle = float(clamp(-quadratic.y / divisor, 0.0lf, 1.0lf));
+    return middle + vec2(-1.0, 1.0) * sqrt(float(clamp(discriminant(quadratic) / (divisor * divisor), 0.0lf, 1.0lf)));
 }
 
-// Those places bound a box. Six of its edges lie in the surface, and run round the tunnel (Grosso 2016).
+// The crossings bound a box. Six of its edges lie in the surface, round the tunnel (Grosso 2016).
 vec3 ring_vertex(Heights cell, uint corner) {
-    vec2 x = saddle_crossings(turned(cell)), y = saddle_crossings(turned(turned(cell))), z = saddle_crossings(cell);
+    vec2 x = saddle_crossings(rotated(cell)), y = saddle_crossings(rotated(rotated(cell))), z = saddle_crossings(cell);
     vec3 low = clamp(vec3(x.x, y.x, z.x), edge_margin, 1.0 - 2.0 * edge_margin);
     vec3 high = clamp(vec3(x.y, y.y, z.y), low + edge_margin, 1.0 - edge_margin);
     return mix(low, high, notEqual(uvec3(corner) & uvec3(1u, 2u, 4u), uvec3(0u)));
 }
 
-// The mean of the loop's vertices, moved onto the surface by Newton's method. `edges` has a bit for each.
+// Moves the mean of a loop's vertices onto the surface by Newton's method. `edges` masks the loop.
 vec3 middle_vertex(vec4 low, vec4 high, uint edges) {
     float heights[8] = float[](low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
     precise vec3 p = vec3(0.0);
@@ -48,8 +47,8 @@ vec3 middle_vertex(vec4 low, vec4 high, uint edges) {
     }
     vec3 least = max(0.5 * p, edge_margin), most = min(0.5 + 0.5 * p, 1.0 - edge_margin);
     for (int step = 0; step < 4; step++) {
-        vec4 slope = slope_at(low, high, p);
-        float damped = dot(slope.xyz, slope.xyz) + 4.0 * abs(slope.w) + 1e-30;  // a saddle is near
+        vec4 slope = gradient_and_height(low, high, p);
+        float damped = dot(slope.xyz, slope.xyz) + 4.0 * abs(slope.w) + 1e-30;  // for a nearby saddle
         p = min(max(p - slope.xyz * slope.w / damped, least), most);
     }
     return max(p, edge_margin);
@@ -62,14 +61,14 @@ Vertex inner_vertex(uint number, uvec2 found, out uvec4 first) {
     ivec3 at = first_corner(cell.word, cell.place);
     Heights heights = heights_from(at, cell.signs);
 
-    // As floats from -1 to 1. What is not finite counts as much as the largest that is.
+    // Scale to floats in [-1, 1]. A height that is not finite counts as the largest finite one.
     dvec4 a = abs(heights.low), b = abs(heights.high);
-    double scale = max(greatest(max(a * (1.0lf - step(BOUNDLESS, a)), b * (1.0lf - step(BOUNDLESS, b)))), 1e-60lf);
+    double scale = max(greatest(max(a * (1.0lf - step(MAX_HEIGHT, a)), b * (1.0lf - step(MAX_HEIGHT, b)))), 1e-60lf);
     vec4 low = vec4(clamp(heights.low / scale, -1.0lf, 1.0lf)), high = vec4(clamp(heights.high / scale, -1.0lf, 1.0lf));
 
     vec3 p = recipe.x == 0u ? ring_vertex(heights, recipe.y) : middle_vertex(low, high, recipe.x);
-    vec3 gradient = -slope_at(low, high, p).xyz;
-    return placed(at, p, dot(gradient, gradient) > 0.0 ? rescaled(gradient) : vec3(1.0));
+    vec3 gradient = -gradient_and_height(low, high, p).xyz;
+    return world_vertex(at, p, dot(gradient, gradient) > 0.0 ? rescaled(gradient) : vec3(1.0));
 }
 
 void run(uint index) {
