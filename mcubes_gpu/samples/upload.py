@@ -21,7 +21,7 @@ Convert = Callable[[Array, Array], None]  # convert(out, samples)
 TEXEL_BYTES = 16
 _CACHE_LINE = 64
 _CHUNK = 1 << 17  # samples per NumPy call, so that temporaries stay in the cache
-_MIN_PASS_BYTES = 1 << 20  # below this, NumPy repacks faster than the pass compiles
+_FEW_BYTES = 1 << 20  # below this, NumPy repacks faster than the pass compiles
 
 
 def upload(
@@ -32,7 +32,7 @@ def upload(
     convert: Convert | None,
 ) -> None:
     """Write `data` as `dtype`. `convert` replaces a plain cast, and may run on any thread."""
-    may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _MIN_PASS_BYTES
+    may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
         for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
