@@ -77,7 +77,6 @@ def _within(starts: Floats, points: Floats, faces: Array, cavities: Indices) -> 
 
 
 def _in_boxes(points: Floats, lows: Floats, highs: Floats) -> tuple[Indices, Indices]:
-    """Return the indices of each pair of a point and a box that holds it."""
     from scipy.spatial import KDTree
 
     radii = (highs - lows).max(axis=1) / 2

@@ -132,6 +132,6 @@ def mask_of(indices: Array, count: int) -> Mask:
 
 
 def renumbered(count: int, faces: Array) -> tuple[Mask, NDArray[np.int32]]:
-    """Return a mask of the vertices that the faces use, and the faces renumbered to those."""
+    """Return a mask of the used vertices, and the faces renumbered to those."""
     used = mask_of(faces, count)
     return used, (np.cumsum(used, dtype=np.int32) - 1)[faces]

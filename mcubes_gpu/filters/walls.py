@@ -17,7 +17,7 @@ from mcubes_gpu.geometry.mesh import end_to_end
 
 @dataclass(frozen=True)
 class Joined:
-    mesh: Mesh  # the parts, concatenated
+    mesh: Mesh
     spans: list[slice]  # each part's vertices
     first_twins: Indices  # each vertex's first twin, which may be itself
 

@@ -35,7 +35,6 @@ class Placement:
             self.inputs = {**self.inputs, "slice_shifts": arena.array_of(shifts)}
 
     def anchored(self, positions: Array) -> Array:
-        """Return the shaders' positions in world coordinates."""
         return positions if self.anchor is None else positions + self.anchor
 
 

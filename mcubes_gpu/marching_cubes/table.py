@@ -73,7 +73,6 @@ def triangulate(loop: Loop) -> tuple[float, list[Triangle]]:
 
 
 def _diagonal(part: Loop) -> float:
-    """Return the length of the diagonal that cuts `part` off a loop."""
     if len(part) == 2:
         return 0.0
     a, b = midpoint(part[0]), midpoint(part[-1])

@@ -56,7 +56,7 @@ vec3 unit_or_zero(vec3 vector) {
     return vector * inversesqrt(max(squared(vector), 1e-30));
 }
 
-// Returns a point's squared distance from the segment between the origin and `end`.
+// Returns a point's squared distance from the segment (origin, end).
 float from_segment(vec3 point, vec3 end) {
     return squared(point - end * clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0));
 }

@@ -10,7 +10,7 @@
 #include "marching_cubes/words.glsl"
 
 #ifdef LISTED
-ARRAY(rg32ui) signs;  // each word's signs and its leaf
+ARRAY(rg32ui) signs;
 #define signs_and_leaf(word) fetch(signs, word).xy
 #else
 ARRAY(r32ui) signs;
@@ -73,8 +73,7 @@ uvec2 add(uint a, uint b, uint c) {
     return uvec2(a ^ b ^ c, a & b | c & (a ^ b));
 }
 
-// Counts each cell's triangles, with no table. Bit n of x, y and z holds the 1s, 2s and 4s of cell
-// n's count, so the three are called bit planes.
+// Counts each cell's triangles with no table, as three bit planes worth 1, 2 and 4.
 //
 // Say that V corners, E edges and F faces are wholly inside. Then 3V - 2E edges are crossed. The
 // case table never joins inside corners diagonally, so by Euler's formula the crossed edges form

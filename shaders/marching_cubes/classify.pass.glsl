@@ -1,9 +1,8 @@
 // Classification compares each sample with the level (the isovalue) and keeps one bit, its sign.
 // The signs alone decide how many triangles there are and which edges they join.
 //
-// Each invocation makes one word of 32 signs (see words.glsl). The volume packs 4, 8 or 16 samples
-// into a texel of four uints, so a word is built from texels, and those from uints. Start reading
-// at run(), at the end.
+// Each invocation makes one word of 32 signs (see words.glsl) from texels of 4, 8 or 16 samples.
+// Start reading at run(), at the end.
 //
 // Defines: BY_NODES means that only a narrow band was evaluated (see samples/nodes.glsl).
 
@@ -47,7 +46,7 @@ uint texel_signs(ivec3 at) {
 uint sign_word(uint word) {
     ivec3 first = word_origin(word) + grid_start;
     ivec3 texel = ivec3(first.x >> TEXEL_SHIFT, first.yz);
-    int skipped = first.x & SAMPLES_PER_TEXEL - 1;  // a word may start in mid-texel
+    int skipped = first.x & SAMPLES_PER_TEXEL - 1;
 
     uint bits = texel_signs(texel) >> skipped;
     for (int next = 1; next <= 32 / SAMPLES_PER_TEXEL; next++) {

@@ -2,7 +2,7 @@
 // call has no attributes, only a count: three vertices for each triangle in the pyramid. Each
 // vertex finds out from its own number which grid edge it lies on.
 //
-// Defines: BY_NODE colours each triangle by the node that holds it in one tier of the pyramid.
+// Defines: BY_NODE colours each triangle by its node in one tier of the pyramid.
 
 #include "parallel/traverse.glsl"
 #include "marching_cubes/project.glsl"
@@ -21,7 +21,7 @@ void main() {
     uvec2 found = hp_traverse(triangle);  // (leaf, rank among its triangles)
     uint word = word_at(found.x);
     uvec4 rows = gather_rows(word);
-    uvec2 at = find_cell(rows, found.y);  // (cell in the word, rank among its triangles)
+    uvec2 at = find_cell(rows, found.y);  // (cell, rank among its triangles)
 
     // The case table names the triangle's three edges, and this vertex lies on one of them.
     uvec3 edges = triangle_edges(rows, at);

@@ -3,7 +3,7 @@
 #include "gl/array.glsl"
 
 ARRAY(rgba32ui) case_table;
-uniform bool mirrored;  // true if the transform to world space flips the winding
+uniform bool mirrored;
 
 // A cell's edge is coded as the corner where it starts (x + 2y + 4z), plus 8 times its axis.
 ivec3 edge_start(uint edge) { return ivec3(uvec3(edge) >> uvec3(0u, 1u, 2u) & 1u); }

@@ -2,11 +2,11 @@
 // interpolation between the two samples meets the level, and its normal is their gradients,
 // interpolated likewise. Start reading at edge_vertex(), at the end.
 //
-// Every mode, and every brick, must get the same bits for the same edge. So each function marks its
-// results `precise`, which stops a compiler fusing or reordering arithmetic within that function.
+// Every mode and brick must get the same bits for an edge. So each function marks its results
+// `precise`, which stops a compiler fusing or reordering arithmetic within that function.
 //
 // Defines: UNEVEN is 1 if the slices across x are shifted from their places on an even grid.
-// BY_NODES means that only a narrow band was evaluated (see samples/nodes.glsl).
+// BY_NODES is as in classify.pass.glsl.
 
 #include "samples/samples.glsl"
 #include "marching_cubes/words.glsl"

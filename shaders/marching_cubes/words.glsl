@@ -29,12 +29,10 @@ ARRAY(r32ui) listed_words;
 #define word_at(leaf) (leaf)
 #endif
 
-// Returns the grid coordinates of a word's first sample.
 ivec3 word_origin(uint word) {
     return unflatten(word, word_counts) * ivec3(WORD_CELLS, 1, 1);
 }
 
-// Returns the word that is offset.x rows and offset.y slices further on.
 uint word_beyond(uint word, ivec2 offset) {
     return word + uint(word_counts.x * (offset.x + word_counts.y * offset.y));
 }

@@ -7,9 +7,9 @@ import numpy as np
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.sharpening.vectors import cross, dot, unit
 
-# These are the kinds of vertex. Only a SMOOTH one has the field's normal, and so a tangent plane.
+# Only a SMOOTH vertex has the field's normal, and so a tangent plane.
 UNRESOLVED, SMOOTH, CAP, CREASE, CORNER = np.arange(5, dtype=np.uint8)
-_NORMAL_WEIGHTS = np.array([0.1, 1, 100, 0.01, 0.01])  # each kind's weight in a face's normal
+_NORMAL_WEIGHTS = np.array([0.1, 1, 100, 0.01, 0.01])  # by kind, in a face's normal
 
 
 @dataclass
@@ -29,7 +29,6 @@ class Vertices:
         return Vertices(*(array.take(numbers, axis=-1) for array in arrays))
 
     def add(self, others: "Vertices") -> Indices:
-        """Append vertices and return their indices."""
         numbers = len(self) + np.arange(len(others))
         self.points = np.hstack([self.points, others.points])
         self.normals = np.hstack([self.normals, others.normals])

@@ -1,4 +1,4 @@
-"""Finding bent edges: those whose two ends have different normals."""
+"""Finding bent edges, whose ends have different normals."""
 
 import numpy as np
 

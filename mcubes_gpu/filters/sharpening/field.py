@@ -49,7 +49,6 @@ class FieldProbe:
         return np.asarray(self.origin + self.spacing * points)
 
     def free_axes(self, points: Array) -> Mask:
-        """Mask the axes on which each point is off the border."""
         return np.asarray((points > self.margins / 2) & (points < self.last - self.margins / 2))
 
     def choose_method(self, points: Array, outward: Array) -> None:

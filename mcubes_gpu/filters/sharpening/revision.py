@@ -9,10 +9,10 @@ from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.sharpening.draft import Vertices, touching
 
-NONE = -1  # stands for no vertex
+NONE = -1
 _MAX_DISTANCE = 1.98  # in cells, from a vertex to the nearest of the unsharpened mesh
 _MIN_SEPARATION = 1e-3  # a file reader might weld vertices that are closer
-_MIN_ASPECT = 1e-3  # a face's height over its length
+_MIN_ASPECT = 1e-3
 
 
 @dataclass
@@ -28,7 +28,6 @@ class FaceEdits:
         return cls(faces, np.full(faces.shape, NONE), np.full(faces.shape[1], NONE))
 
     def result(self, undone: Mask) -> Array:
-        """Return the edited faces, leaving out the new vertices that are `undone`."""
         is_undone = np.append(undone, True)  # NONE indexes the last entry
         chosen = is_undone[self.owners] != (self.faces[2] == self.owners)
         faces, middles = self.faces.compress(chosen, axis=1), self.middles.compress(chosen, axis=1)

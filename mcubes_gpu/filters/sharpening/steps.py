@@ -52,7 +52,6 @@ def _near_features(store: VertexStore, field: FieldProbe, rows: Array) -> tuple[
 def _rebuilt(
     verts: Vertices, field: FieldProbe, faces: Array, may_change: Mask, tree: KDTree
 ) -> Array:
-    """Return the new faces. `tree` holds the unsharpened vertices."""
 
     def applied(edits: FaceEdits, creases: Creases, originals: Array) -> Array:
         faces = edits.result(np.zeros(len(verts), bool))

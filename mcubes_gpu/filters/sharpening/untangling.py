@@ -14,7 +14,7 @@ from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, unit
 
 _ROUNDS = 19
 _RINGS = 3  # rings of vertices around the bad faces that may move
-_GOOD_ASPECT = 0.03  # a face with less height over length is bad
+_GOOD_ASPECT = 0.03
 
 
 class _Adjacency:

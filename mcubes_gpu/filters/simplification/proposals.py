@@ -26,7 +26,7 @@ class Proposals:
         self._candidates = np.column_stack([numbers, np.zeros_like(numbers), self.kinds])
         self.targets = np.full(count, NOWHERE, np.int32)
         self._costs = np.zeros(count, np.float32)
-        self._has_more = np.zeros(count, bool)  # whether untried neighbours remain
+        self._has_more = np.zeros(count, bool)
 
     @property
     def active(self) -> int:
@@ -61,7 +61,6 @@ class Proposals:
         self._has_more[changed] = self.kinds[changed, 0] > 0
 
     def accept(self, sources: Array, points: Array) -> None:
-        """Record the collapses, adding each source's quadric to its target's."""
         targets = self.targets[sources]
         moves = points[targets] - points[sources]
         rows = self._quadrics[sources].astype(np.float64)

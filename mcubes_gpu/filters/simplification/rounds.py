@@ -131,7 +131,6 @@ class Collapser:
     def _keep_volumes(
         self, sources: Array, ranks: Array, made: Corners, gains: Array, done: Mask
     ) -> None:
-        """Clear from `done` the collapses that would flatten a piece."""
         gains = gains * self._signs[made.pieces]
         while True:
             live = done[made.owners]

@@ -3,7 +3,7 @@
 
 #include "marching_cubes/vertex.glsl"
 
-uniform uvec2 level_bits;  // the level, as a double's bits
+uniform uvec2 level_bits;
 
 const double MAX_HEIGHT = 1e60lf;  // the height of a sample that has no finite value
 
