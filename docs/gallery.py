@@ -1,7 +1,12 @@
-"""Makes the manual's pictures again: xvfb-run -s "-screen 0 1280x720x24" python docs/gallery.py"""
+"""Remake the manual's pictures. MCUBES_VOLUMES must name a folder that holds stent.nrrd.
+
+xvfb-run -s "-screen 0 1280x720x24" python docs/gallery.py
+"""
 
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -76,8 +81,21 @@ def coral(frames: tuple[int, ...] = (15, 50, 110, 300), side: int = 320) -> None
     whole.save(PICTURES / "coral.png", optimize=True)
 
 
+def tutorial() -> None:
+    """Make the tutorial's volume, and run its own `render` commands."""
+    page = Path(__file__).with_name("tutorial.md").read_text(encoding="utf-8")
+    script = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
+        for line in re.findall(r"^mcubes-gpu (render .*)", page, re.MULTILINE):
+            words = shlex.split(line)
+            subprocess.run([*COMMAND, *words], cwd=folder, check=True)
+            shutil.copy(Path(folder, words[-1]), PICTURES / f"tutorial-{words[-1]}")
+
+
 strip("gallery.png", TILES, 500)
 strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
 strip("sharp.png", [PART, f"{PART} --sharp"])
+tutorial()
 coral()
 viewer()
