@@ -1,34 +1,33 @@
-"""The public functions, and the public face of a surface that stays on the GPU."""
+"""The public functions that make meshes, and the public class for a surface on the GPU."""
 
-import functools
-import inspect
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core import Error, InputError, warn
+from mcubes_gpu.advice import warn_of_request
+from mcubes_gpu.core import Error, InputError, finite
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.geometry import Bounds, Mesh, Resolution
 from mcubes_gpu.gl import Device, Releasable, SharedDevice, shared_device
 from mcubes_gpu.live.buffers import MeshBufferCopy, MeshBuffers
-from mcubes_gpu.live.drawing import matrix_of, shading_of
-from mcubes_gpu.live.surface import Surface
-from mcubes_gpu.marching_cubes import DEFAULT_MODE
-from mcubes_gpu.meshing.extraction import extract_mesh, open_source, source_of
-from mcubes_gpu.meshing.labels import Labels
-from mcubes_gpu.meshing.options import Names, Options
-from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, level_of
-from mcubes_gpu.sources.resolve import SourceLike, find_source, source_from, with_samples
+from mcubes_gpu.live.draw_arguments import matrix_of, shading_of
+from mcubes_gpu.live.filtered import FilteredSurface
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
+from mcubes_gpu.marching_cubes.triangles import Triangles
+from mcubes_gpu.meshing.emptiness import only_mesh
+from mcubes_gpu.meshing.levels import LevelOptions, level_of, resolve
+from mcubes_gpu.meshing.options import LabelOptions, LiveOptions, Names, Options, choose_mode
+from mcubes_gpu.meshing.pipeline import make_meshes
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, Settings
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import SourceLike, with_samples
 
 T = TypeVar("T")
-
-_LIVE = ("level", "time", "params")
 
 
 def extract(
@@ -49,40 +48,41 @@ def extract(
     topology: str = DEFAULT_TOPOLOGY,
     sharp: bool = False,
 ) -> Mesh:
-    """The surface of `source` at `level`, as an indexed mesh with normals.
+    """Return the surface of `source` at `level`, as an indexed mesh with normals.
 
     Args:
         source: a built-in scene's name, a file, a scene's GLSL, a formula, a function of x, y
             and z or of (N, 3) points, a 3D array, a `Volume`, `Particles`, an image of nibabel's
             or SimpleITK's, or a moderngl `Texture3D` whose context is current.
-        level: by default 0; for a volume, midway between its two values or Otsu's threshold.
-            "3sigma" is a volume's mean plus three standard deviations.
+        level: the isovalue. It defaults to 0, or for a volume to Otsu's threshold or to midway
+            between its only two values. "3sigma" is the mean plus three standard deviations.
         resolution: samples along the longest side, or along each. Not for volumes.
         bounds: `(low, high)`, each a number or a triple. Not for volumes.
-        time: a scene's `time`, a formula's `t`.
+        time: the value of a scene's `time` or a formula's `t`.
         params: values for a scene's or a formula's parameters.
         inside: "above" (value >= level; the default for volumes) or "below" (value < level).
         closed: cap the surface flat where it meets the grid's outermost samples.
         label: mesh `data == label`, in place of a level.
         blur: the sigma, in samples, of a Gaussian that is applied to the volume.
         smooth: the number of Taubin iterations that are applied to the mesh.
-        brick: the side, in samples, of the bricks that the source is cut into. Chosen if needed.
+        brick: the side, in samples, of the bricks to work in. By default it is chosen for you.
         lipschitz: a promise that the field changes by at most this much per unit of length: 1 for
-            a distance. Samples that then cannot be near the surface are skipped. Not for volumes.
+            a distance. Only a narrow band around the surface is then sampled. Not for volumes.
         topology: "separate" keeps corners apart that meet only across a diagonal. "trilinear" gives
             the pieces, handles and tunnels of the trilinear interpolant.
         sharp: rebuild edges and corners from the field itself. For scenes, formulas and functions.
     """
-    arguments = dict(locals())
-    if isinstance(source, moderngl.Texture3D):  # which our own context cannot read
-        if arguments.pop("brick") is not None:
-            raise InputError(
-                "A texture is on the GPU already, and is meshed whole. Leave out brick."
-            )
-        with Isosurface(**arguments) as surface:
-            return surface.mesh()
-    options = Options.of(arguments)
-    return extract_mesh(Plan.of(open_source(source, options), options, sizes=shared_device().sizes))
+    options = Options(
+        SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
+        LevelOptions(level, inside),
+        LiveOptions(time, params, topology, sharp),
+        FilterOptions(smooth),
+        brick=brick,
+    )
+    if isinstance(source, moderngl.Texture3D):
+        return _mesh_texture(source, options)
+    warn_of_request(request := Request.read(source, options))
+    return only_mesh(request)
 
 
 def extract_labels(
@@ -97,16 +97,36 @@ def extract_labels(
     shared_walls: bool = False,
     topology: str = DEFAULT_TOPOLOGY,
 ) -> dict[int, Mesh]:
-    """For each value in a volume but 0, in rising order, the mesh that `extract(label=)` gives.
+    """Mesh each value of a volume but 0, in rising order, as `extract(label=)` would.
 
     Args:
-        labels: which of them to mesh.
+        labels: the values to mesh, if not all.
         names: `{label: name}`, or a colour table of 3D Slicer's, FreeSurfer's or ITK-SNAP's. By
             default each mesh's `name` and `color` are the file's own, or are made up.
         shared_walls: smooth all the labels together, so that neighbours still touch.
     """
-    options = Options.of({**locals(), "all_labels": True})
-    return Labels(find_source(source, options.source), options).meshes()
+    options = Options(
+        SourceOptions(closed=closed, blur=blur),
+        live=LiveOptions(topology=topology),
+        filters=FilterOptions(smooth, shared_walls),
+        labels=LabelOptions(labels, names),
+        brick=brick,
+    )
+    results = make_meshes(Request.read(source, options))
+    return {cast(int, result.part.label): result.mesh for result in results}
+
+
+def _mesh_texture(texture: moderngl.Texture3D, options: Options) -> Mesh:
+    """Mesh a texture in its own context, since no other can read it."""
+    if options.brick is not None:
+        raise InputError("A texture is on the GPU already, and is meshed whole. Leave out brick.")
+    warn_of_request(request := Request.read(texture, options, texture.ctx))
+    device = Device(texture.ctx)
+    try:
+        with FilteredSurface.open(device, request) as surface:
+            return surface.mesh()
+    finally:
+        device.release()
 
 
 class Isosurface(Releasable):
@@ -116,6 +136,8 @@ class Isosurface(Releasable):
     A one-channel `Texture3D` of that context is a source, whose x is its width. It needs a level.
     The other arguments are those of `extract`. Use it in a `with` block, or call `release`.
     """
+
+    __slots__ = ("__weakref__", "_array", "_copy", "_device", "_surface", "level", "params", "time")
 
     def __init__(
         self,
@@ -138,50 +160,43 @@ class Isosurface(Releasable):
     ) -> None:
         if ctx is not None and not isinstance(ctx, moderngl.Context):
             raise InputError(f"ctx must be a moderngl context, not {ctx!r}.")
-        self._options = options = Options.of(locals())
-        self._surface: Surface | None = None
+        options = Options(
+            SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
+            LevelOptions(level, inside),
+            LiveOptions(time, params, topology, sharp),
+            FilterOptions(smooth),
+        )
         if ctx is None and isinstance(source, moderngl.Texture3D):
             ctx = source.ctx
-        self._found = find_source(source, options.source, ctx)
+        warn_of_request(request := Request.read(source, options, ctx))
         self._array: Any = source if isinstance(source, np.ndarray | list) else None
-        opened = source_of(self._found, options)
         self._device = shared_device() if ctx is None else Device(ctx)
-        self._handover = MeshBufferCopy(self._device)
+        self._copy = MeshBufferCopy(self._device)
+        self._surface: FilteredSurface | None = None
         try:
-            surface = self._open(opened, options)
+            settings = self._open(request).settings
         except BaseException:
             self._release_device()
             raise
-        self.level: float = surface.settings.level
-        self.time: float = surface.settings.time
-        self.params: dict[str, Any] = dict(surface.settings.params)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        """A program may keep attributes of its own here, but none that passes for an option."""
-        if type(self) is Isosurface and name not in _LIVE and _passes_for_an_option(name):
-            raise AttributeError(
-                f"An Isosurface's {name} cannot be set: only its {', '.join(_LIVE)} can change. "
-                f"For anything else, make a new one."
-            )
-        super().__setattr__(name, value)
+        self.level: float = settings.level
+        self.time: float = settings.time
+        self.params: dict[str, Any] = dict(settings.params)
 
     def update(self, array: ArrayLike | moderngl.Texture3D | None = None) -> None:
-        """Take the samples anew: from the texture, the array or the function, or from `array`.
+        """Read the source's samples again, or replace them with `array`.
 
-        That is an array for an array and a texture for a texture, of the same shape.
+        An array replaces an array, and a texture a texture, of the same shape.
         """
         surface, array = self._updated(), self._array if array is None else array
-        found = with_samples(self._found, array)
-        source = source_from(found, self._options.source)
-        if source.dtype == surface.source.dtype:
-            source.load()
-            source.prepare(surface.settings)
-            surface.samples.take_from(source)
+        request = Request.of(with_samples(surface.request.parsed, array), surface.request.options)
+        if request.source.dtype == surface.source.dtype:
+            request.source.load(surface.settings.level)
+            surface.take_samples_from(request)
             self._device.call(surface.evaluate, frame=True)
         else:
-            self._open(source, replace(self._options, live=surface.settings))
+            self._open(request, surface.settings)
             self._device.on_thread(surface.release)
-        self._found, self._array = found, array
+        self._array = array
 
     def draw(
         self,
@@ -197,34 +212,33 @@ class Isosurface(Releasable):
         """Draw into the bound framebuffer, with depth testing. Matrices are pyrr's or PyGLM's.
 
         Args:
-            model: places the surface in the world.
-            color: any that matplotlib takes.
+            model: a matrix that places the surface in the world.
+            color: any colour that matplotlib takes.
             fragment_shader: a whole shader of your own, which is compiled once for each mode.
                 It may read `in vec3 world_position;` and `in vec3 world_normal;`.
-            uniforms: that shader's, by name: numbers, vectors, matrices, textures or their units.
+            uniforms: its uniforms by name, as numbers, vectors, matrices, textures or their units.
         """
-        if isinstance(self._device, SharedDevice):
-            warn("This draws where no one can see: give the Isosurface ctx=.")
+        self._check_has_ctx("A surface can be drawn")
         matrices = matrix_of("view", view), matrix_of("projection", projection)
         placed = None if model is None else matrix_of("model", model)
         shading = shading_of(color, fragment_shader, uniforms)
-        self._use(lambda surface: surface.draw(*matrices, mode, shading, model=placed), frame=True)
+        self._use(mode, lambda built: built.draw(*matrices, shading, placed), frame=True)
 
     def buffers(self) -> MeshBuffers:
-        """The indexed mesh on the GPU, valid until the next change. Only its counts are read back.
+        """Return the indexed mesh on the GPU, which is valid until the next change.
 
-        It has the buffers `vertices`, `normals` and `faces`, and `vertex_count` and `face_count`.
+        It has the buffers `vertices`, `normals` and `faces`. Only `vertex_count` and `face_count`
+        are read back.
         """
-        if isinstance(self._device, SharedDevice):
-            raise InputError("Buffers can be used only in your context: give the Isosurface ctx=.")
-        return self._use(self._handover.of, frame=True)
+        self._check_has_ctx("Buffers can be used")
+        return self._use(INDEXED_MODE, self._copy.of, frame=True)
 
     def triangles(self, mode: str = DEFAULT_MODE) -> NDArray[np.floating[Any]]:
-        """The corners of the triangles that a mode's shaders emit, as (F, 3, 3)."""
-        return self._use(lambda surface: surface.build(mode).triangles())
+        """Read back the corners of the triangles that a mode's shaders emit, as (F, 3, 3)."""
+        return self._use(mode, lambda built: built.triangles())
 
     def mesh(self) -> Mesh:
-        """The surface as an indexed mesh."""
+        """Read the surface back as an indexed mesh."""
         return self._updated().mesh()
 
     def release(self) -> None:
@@ -234,37 +248,36 @@ class Isosurface(Releasable):
             self._surface = None
             self._release_device()
 
-    def _open(self, source: Source, options: Options) -> Surface:
-        self._surface = surface = Surface.open(self._device, source, options)
+    def _check_has_ctx(self, what: str) -> None:
+        if isinstance(self._device, SharedDevice):
+            raise InputError(f"{what} only in your context: give the Isosurface ctx=.")
+
+    def _open(self, request: Request, settings: Settings | None = None) -> FilteredSurface:
+        self._surface = surface = FilteredSurface.open(self._device, request, settings)
         if isinstance(self._device, SharedDevice):  # a caller's context may be gone by then
             weakref.finalize(self, self._device.defer, surface.release)
         return surface
 
     def _release_device(self) -> None:
         if not isinstance(self._device, SharedDevice):
-            self._handover.release()
+            self._copy.release()
             self._device.release()
 
-    def _use(self, work: Callable[[Surface], T], frame: bool = False) -> T:
+    def _use(self, mode: str, work: Callable[[Triangles], T], frame: bool = False) -> T:
         surface = self._updated()
-        has_own_thread = isinstance(self._device, SharedDevice)
-        if surface.calls_back and has_own_thread:
-            surface.finished = [surface.mesh()]
-        return self._device.call(lambda: work(surface), frame)
+        mode = choose_mode(mode, surface.request.options.needs_indexed_mode)
+        if isinstance(self._device, SharedDevice):
+            surface.filtered()  # on this thread, as a filter may call the user's function
+        return self._device.call(lambda: work(surface.build(mode)), frame)
 
-    def _updated(self) -> Surface:
-        surface = self._surface
-        if surface is None:
+    def _updated(self) -> FilteredSurface:
+        """Return the surface, with the settings that the public attributes now hold."""
+        if (surface := self._surface) is None:
             raise Error("This Isosurface has been released.")
-        source = surface.source
-        level, params = source.resolved(level_of(self.level)), source.parameter_values(self.params)
-        settings = replace(surface.settings, level=level, time=self.time, params=params)
-        source.prepare(settings)
-        surface.settings = settings
+        source, old = surface.source, surface.settings
+        level, time = resolve(source, level_of(self.level)), finite("time", self.time)
+        params = source.parameters.completed(self.params)
+        if source.calls_back:
+            source.load(level)
+        surface.settings = Settings(level, old.inside, time, params, old.topology, old.sharp)
         return surface
-
-
-@functools.lru_cache
-def _passes_for_an_option(name: str) -> bool:
-    is_slip = any(sorted(name.rstrip("s")) == sorted(known.rstrip("s")) for known in _LIVE)
-    return is_slip or name in (*inspect.signature(extract).parameters, "mode", "isovalue", "ctx")

@@ -10,7 +10,7 @@ from mcubes_gpu.core import Array, Error, InputError, one_of
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.pieces import renumbered
 from mcubes_gpu.geometry import Volume
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, TRILINEAR
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, TRILINEAR
 
 __all__ = ["marching_cubes"]
 

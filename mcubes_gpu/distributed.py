@@ -1,16 +1,19 @@
-"""`extract` on a Dask cluster."""
+"""The public function that meshes a source on a Dask cluster."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from mcubes_gpu.advice import warn_of_request
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.geometry import Bounds, Mesh, Resolution
-from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES
 from mcubes_gpu.meshing.cluster import connected
-from mcubes_gpu.meshing.extraction import extract_mesh, open_source
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
-from mcubes_gpu.sources.resolve import SourceLike
+from mcubes_gpu.meshing.emptiness import only_mesh
+from mcubes_gpu.meshing.levels import LevelOptions
+from mcubes_gpu.meshing.options import LiveOptions, Options
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import SourceLike
 
 __all__ = ["extract"]
 
@@ -34,12 +37,18 @@ def extract(
     topology: str = DEFAULT_TOPOLOGY,
     sharp: bool = False,
 ) -> Mesh:
-    """What `mcubes_gpu.extract` gives, from the workers of a `dask.distributed.Client`.
+    """Do what `mcubes_gpu.extract` does, on the workers of a `dask.distributed.Client`.
 
     With no client it starts processes on this machine, so a script must then call it under
     `if __name__ == "__main__":`.
     """
-    options = Options.of(locals())
-    source = open_source(array, options)
+    options = Options(
+        SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
+        LevelOptions(level, inside),
+        LiveOptions(time, params, topology, sharp),
+        FilterOptions(smooth),
+        brick=brick,
+    )
+    warn_of_request(request := Request.read(array, options))
     with connected(client) as mesher:
-        return extract_mesh(Plan.of(source, options), mesher, MAX_BRICK_TRIANGLES)
+        return only_mesh(request, mesher)

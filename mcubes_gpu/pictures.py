@@ -1,4 +1,4 @@
-"""The public way to a picture, and a mesh's own in a notebook."""
+"""The public function that draws a picture, and the thumbnail that a notebook shows."""
 
 import io
 import math
@@ -9,20 +9,23 @@ from typing import Any
 
 from PIL import Image
 
-from mcubes_gpu.core import Error, InputError, one_of, warn
-from mcubes_gpu.filters.coloring import ColorBy, ColorSource
-from mcubes_gpu.filters.smoothing import Smooth
+from mcubes_gpu.advice import check_picture, warn_of_ignored
+from mcubes_gpu.core import Error, InputError, warn
+from mcubes_gpu.filters.coloring import ColorSource
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Mesh, Resolution, color_of
 from mcubes_gpu.gl import shared_device
-from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
-from mcubes_gpu.meshing.extraction import find_shown
-from mcubes_gpu.meshing.options import Options, pick
+from mcubes_gpu.meshing.levels import LevelOptions
+from mcubes_gpu.meshing.options import LiveOptions, Options, choose_mode, given_fields
 from mcubes_gpu.rendering import animation
+from mcubes_gpu.rendering.animation import RenderOptions
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.style import BACKGROUND, SHADINGS, Clip, Overlays, Style
-from mcubes_gpu.sources.meshes import Meshes, holds_meshes
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
-from mcubes_gpu.sources.resolve import SourceLike
+from mcubes_gpu.rendering.mesh_set import Meshes
+from mcubes_gpu.rendering.style import BACKGROUND, Clip, Overlays, Style
+from mcubes_gpu.rendering.subject import open_subject
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import SourceLike
 
 __all__: list[str] = []
 
@@ -67,59 +70,56 @@ def render(
     topology: str = DEFAULT_TOPOLOGY,
     sharp: bool = False,
 ) -> Image.Image:
-    """A picture of a source, a `Mesh`, or a list or a dict of meshes. It needs no display.
+    """Draw a source, a `Mesh`, or a list or a dict of meshes. This needs no display.
 
     Args:
-        path: a .png to write it to; or a .gif or an .mp4, whose first frame is returned.
+        path: a .png file to write, or a .gif or an .mp4, whose first frame is returned.
         camera: `(azimuth, elevation)` in degrees; then a zoom, where 1 shows the whole grid, or
             "fit"; then the target's x, y, z. By default the surfaces fill the picture.
         transparent: leave the background clear, in an RGBA image.
         background: any colour that matplotlib takes.
         up: the axis that points up: "x", "y" or "z", perhaps with a minus. By default it is z,
             or y for a Shadertoy shader.
-        scale_bar: in the source's unit, and true at the camera's target.
+        scale_bar: add a bar in the source's unit, which is true at the camera's target.
         clip: "z:0.4" shows the lowest 40% along z, and "-z:0.4" the rest.
         shading: "smooth", "flat" or "wireframe".
         spheres: draw `Particles` one by one.
         animate: a movie is a "turntable", runs through "time", or does "both".
-        duration: of a scene's or a formula's time. A 4D file has a frame for each timepoint.
-        surfaces: several of one source, each as `(level, colour, opacity)` or less of that.
-        lobes: the surfaces at `+level` and `-level`, in two colours.
+        duration: the span of a scene's time. A 4D file has a frame for each timepoint instead.
+        surfaces: several levels, each as `(level, colour, opacity)` or the start of that.
+        lobes: draw the surfaces at `+level` and `-level`, in two colours.
         color_by, colormap, limits: as for `Mesh.colored_by`.
 
     The other options are `extract`'s, and are for a source.
     """
-    given = {**locals(), "color_by": None if color_by is None else ColorSource(color_by)}
     if not isinstance(path, str | os.PathLike | None):
         raise InputError(f"What follows the source is a path. For a level, write level={path!r}.")
     output = None if path is None else Path(os.path.expanduser(path))
     camera_given = None if camera is None else Camera.of(camera)
-    file = pick(animation.RenderOptions, given, output=output, camera=camera_given)
-    if not file.is_movie and (animate, fps, duration) != ("turntable", 25, math.tau):
-        warn(
-            "animate, fps and duration are ignored: for a movie, give a path to a .gif or an .mp4."
-        )
-    if color_by is None and (colormap != DEFAULT_COLORMAP or limits is not None):
-        warn("colormap and limits are ignored: there is no color_by.")
-    options, color = (
-        Options.of(given, (Smooth, ColorBy)),
-        BACKGROUND if background is None else color_of(background),
+    file = RenderOptions(
+        output, size, transparent, frames, fps, animate, duration, camera_given, up, orthographic
     )
-    style = Style(
-        INDEXED_MODE if options.indexed_only or holds_meshes(what) else DEFAULT_MODE,
-        one_of("shading", shading, SHADINGS),
-        None if clip is None else Clip.of(clip),
-        spheres,
+    colors = None if color_by is None else ColorSource(color_by)
+    options = Options(
+        SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
+        LevelOptions(level, inside, () if surfaces is None else surfaces, lobes),
+        LiveOptions(time, params, topology, sharp),
+        FilterOptions(smooth, color_by=colors, colormap=colormap, limits=limits),
     )
-    found, overlays = find_shown(what, options), pick(Overlays, given, background=color)
-    image, _, caveat = animation.render(shared_device(), found, options, style, overlays, file)
+    mode = choose_mode(None, options.needs_indexed_mode)
+    style = Style(mode, shading, None if clip is None else Clip.of(clip), spheres)
+    color = BACKGROUND if background is None else color_of(background)
+    overlays = Overlays(box, scale_bar, color, transparent)
+    check_picture(subject := open_subject(what, options), style)
+    image, _, caveat = animation.render(shared_device(), subject, style, overlays, file)
+    warn_of_ignored(given_fields(file, options.filters), options, style, file)
     if caveat:
         warn(f"The picture is {caveat}.")
     return image
 
 
 def thumbnail(mesh: Mesh) -> bytes | None:
-    """A PNG, or None where a notebook should show the mesh's text alone."""
+    """Return a PNG, or None if a notebook should show only the mesh's text."""
     if not len(mesh.faces):
         return None
     try:

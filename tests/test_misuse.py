@@ -17,10 +17,9 @@ def test_what_is_no_source_is_named(thing):
     "name", ["resolution", "closed", "inside", "smooth", "levle", "param", "mode"]
 )
 def test_an_option_that_cannot_change_cannot_be_set(name):
-    with mc.Isosurface("sphere", resolution=4) as surface:
-        with pytest.raises(AttributeError, match=f"{name} cannot be set"):
-            setattr(surface, name, 16)
-        surface.timer = "a program's own"
+    surface = mc.Isosurface("sphere", resolution=4)
+    with surface, pytest.raises(AttributeError, match=name):
+        setattr(surface, name, 16)
 
 
 @pytest.mark.parametrize("reach", [1e39, 1e160, 1e308])

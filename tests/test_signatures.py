@@ -6,7 +6,7 @@ import pytest
 
 import mcubes_gpu as mc
 from mcubes_gpu.flags.table import ROWS
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.request import Request
 
 EXTRACT = dict(inspect.signature(mc.extract).parameters)
 del EXTRACT["source"]
@@ -48,9 +48,25 @@ def test_labels_take_extracts_arguments_but_are_closed():
     assert theirs == {name: EXTRACT[name] for name in theirs}
 
 
+class Reached(Exception):
+    pass
+
+
+@pytest.mark.parametrize("function", [mc.extract, mc.render, *(one[0] for one in OTHERS)])
 @pytest.mark.parametrize("name", EXTRACT)
-def test_every_argument_reaches_the_options_and_is_a_flag_with_its_default(name):
-    assert Options.of({name: UNUSUAL[name]}).arguments()[name] == UNUSUAL[name]
+def test_every_argument_reaches_the_options(monkeypatch, function, name):
+    def stop(given, options, ctx=None):
+        raise Reached(options.given() | ({"brick": options.brick} if options.brick else {}))
+
+    monkeypatch.setattr(Request, "read", stop)
+    is_taken = name in inspect.signature(function).parameters
+    with pytest.raises(Reached if is_taken else TypeError) as caught:
+        function("sphere", **{name: UNUSUAL[name]})
+    assert not is_taken or caught.value.args[0] == {name: UNUSUAL[name]}
+
+
+@pytest.mark.parametrize("name", EXTRACT)
+def test_every_argument_is_a_flag_with_its_default(name):
     (flag,) = (flag for flag in ROWS if flag.dest == name and "export" in flag.commands)
     assert (flag.settings.get("default") or None) == (EXTRACT[name].default or None)
 

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.parallel.histopyramid import HistoPyramid
+from mcubes_gpu.parallel import HistoPyramid
 
 GLSL = Path(__file__).parent
 SIZE = (480, 480)

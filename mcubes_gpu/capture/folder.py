@@ -8,24 +8,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcubes_gpu.advice import warn_of_box, warn_of_request
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run, time_modes
 from mcubes_gpu.core import check_destination, dimensions, make_folder, protect, replacing, warn
 from mcubes_gpu.gl import Device
-from mcubes_gpu.live.surface import Surface
-from mcubes_gpu.meshing.advice import warn_of_box
-from mcubes_gpu.meshing.extraction import source_of
+from mcubes_gpu.live.filtered import FilteredSurface
+from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.target import RenderTarget
-from mcubes_gpu.sources.resolve import find_source
+from mcubes_gpu.sources.parsing import parse_input
 
 
 @dataclass(frozen=True)
 class CaptureOptions:
     output: Path
     source: str
-    mode: Sequence[str]
+    modes: Sequence[str]
     frames: int
     size: tuple[int, int]
 
@@ -33,32 +34,34 @@ class CaptureOptions:
 def run_capture(
     device: Device, grids: Sequence[Options], options: CaptureOptions
 ) -> tuple[Summary, list[Run]]:
-    """Run it and write its files. What can be refused is refused before the first frame."""
+    """Time the modes and write the files. Bad input is refused before the first frame."""
     folder = options.output
     with contextlib.ExitStack() as stack:
         target = stack.enter_context(RenderTarget(device, options.size))
-        surfaces: dict[tuple[int, int, int], Surface] = {}
-        found = find_source(options.source, grids[0].source)
-        for grid in grids:
-            warn_of_box(source := source_of(found, grid), grid)
-            if (shape := source.grid.shape) not in surfaces:
-                surfaces[shape] = stack.enter_context(Surface.open(device, source, grid))
+        surfaces: dict[tuple[int, int, int], FilteredSurface] = {}
+        parsed = parse_input(options.source, grids[0].source)
+        for request in (Request.of(parsed, grid) for grid in grids):
+            warn_of_request(request)
+            warn_of_box(request)
+            if (shape := request.source.grid.shape) not in surfaces:
+                surfaces[shape] = stack.enter_context(FilteredSurface.open(device, request))
         make_folder(folder)
-        pictures = [_picture_name(mode, shape) for mode in options.mode for shape in surfaces]
+        pictures = [_picture_name(mode, shape) for mode in options.modes for shape in surfaces]
         for name in ("frames.csv", "frame-times.png", "summary.json", *pictures):
-            protect(found.inputs, folder / name)
+            protect(parsed.inputs, folder / name)
             check_destination(folder / name)
 
         runs = [
             run
             for surface in surfaces.values()
-            for run in time_modes(surface, target, options.mode, options.frames)
+            for run in time_modes(surface, target, options.modes, options.frames)
         ]
         for shape, surface in surfaces.items():
             if not any(
                 frame.triangles for run in runs if run.shape == shape for frame in run.frames
             ):
-                warn(f"{surface.why_empty(grids[0])} The frames are blank.")
+                reason = why_empty(surface.request, surface.settings, lambda: device)
+                warn(f"{reason} The frames are blank.")
     summary = summarise(device.capabilities, options.size, runs)
     _write(folder, summary, runs)
     return summary, runs

@@ -17,31 +17,31 @@ from mcubes_gpu.gl import Capabilities, Device
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import RenderTarget
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.samples.settings import Settings
 
 STAGES = ("evaluate", "build", "draw")
 DRAW_PARTS = ("make_triangles", "rasterise")
 TIME_STEP = 1 / 60
-WARM_UP = 2  # frames a mode; the first compiles the shaders
-_FAR_ASIDE = 1000  # half-widths of the picture
+WARM_UP = 2  # frames for each mode; the first compiles the shaders
+_FAR_ASIDE = 1000  # in half-widths of the picture
 
 
 class Frame(NamedTuple):
     time: float
     triangles: int
     stage_ms: tuple[float, ...]
-    host_ms: float  # that the calls took to return
-    unseen_ms: float = 0.0  # of a second draw, with every triangle out of sight
+    host_ms: float  # the time that the calls took to return
+    unseen_ms: float = 0.0  # the time of a second draw, with every triangle out of sight
 
     @property
     def draw_ms(self) -> tuple[float, float]:
-        """The last stage, as `DRAW_PARTS`."""
+        """The draw stage's time, split into `DRAW_PARTS`."""
         making = min(self.unseen_ms, self.stage_ms[-1])
         return making, self.stage_ms[-1] - making
 
     @property
     def total_ms(self) -> float:
-        """The host and a GPU work side by side, so a frame takes as long as the slower does."""
+        """The time of the host or of the GPU, whichever is slower, as they work side by side."""
         return max(sum(self.stage_ms), self.host_ms)
 
 
@@ -98,9 +98,9 @@ def time_frame(surface: Surface, target: RenderTarget, mode: str) -> Frame:
 
 
 def _time_unseen(surface: Surface, target: RenderTarget, mode: str) -> float:
-    """Draw it again, far to one side, so that every triangle is made and then clipped away.
+    """Draw the surface far to one side, so that every triangle is made and then clipped away.
 
-    With the rasteriser turned off, a driver might skip the shaders too. This it cannot foresee.
+    Turning the rasteriser off would let a driver skip the shaders too.
     """
     view, projection = _matrices(surface, target)
     projection[:, 0] += _FAR_ASIDE * projection[:, 3]
@@ -115,7 +115,7 @@ def _matrices(surface: Surface, target: RenderTarget) -> tuple[Floats, Floats]:
 def _timed(
     device: Device, stages: Sequence[Callable[[], object]]
 ) -> tuple[tuple[float, ...], float]:
-    """The device's time for each stage, and the host's for issuing them all, in milliseconds."""
+    """Return the device's milliseconds for each stage, and the host's for issuing them all."""
     if timer_of(device.capabilities) == "queries":
         begun = time.perf_counter()
         readers = [device.timers.time(stage) for stage in stages]

@@ -1,7 +1,7 @@
 """The inputs of the check, and the trials that judge each result."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,11 @@ from mcubes_gpu.checking.reference import Expected, expected_surface
 from mcubes_gpu.core import Array
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import MODE_NAMES
+from mcubes_gpu.meshing.levels import LevelOptions
+from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.sources.options import SourceOptions
 
 # This gives two words a row, and enough rows for eight pyramid tiers and arrays that wrap.
 SHAPE = (97, 86, 35)
@@ -28,7 +31,7 @@ Trial = Callable[[Surface, Expected], str | None]  # returns the fault, if any
 class Case(NamedTuple):
     name: str
     source: Any
-    arguments: dict[str, Any]
+    options: Options
     expected: Expected
     earlier_level: float | None = None  # a level to classify before each trial
 
@@ -46,33 +49,33 @@ def _noise_cases() -> Iterator[Case]:
         ends = (-1, 1) if name.startswith("float") else (np.iinfo(name).min, np.iinfo(name).max)
         data = np.interp(noise, (0, 1), ends).astype(name)
         level = ends[0] + 0.53 * (ends[1] - ends[0])
-        yield Case(name, data, {"level": level}, expected_surface(data, level))
+        yield Case(name, data, Options(levels=LevelOptions(level)), expected_surface(data, level))
 
     # Integer values at integer coordinates make a formula's samples exact on any device.
     x, y, z = np.indices(SHAPE)
     data = (x * x * 37 + y * y * 91 + z * x * y * 5) % 1024
-    arguments = {**_whole_coordinates(SHAPE), "level": 1015.5, "inside": "above"}
-    yield Case("formula", _FORMULA, arguments, expected_surface(data, 1015.5))
+    options = Options(_whole_coordinates(SHAPE), LevelOptions(1015.5, "above"))
+    yield Case("formula", _FORMULA, options, expected_surface(data, 1015.5))
 
 
 def _skipping_cases() -> Iterator[Case]:
     """Yield part of an octahedron, from which most blocks and nodes are far enough to skip."""
     x, y, z = np.indices(_SKIPPING_SHAPE, np.int16, sparse=True)
     data = abs(x - 150) + abs(y - 61) + abs(z - 22)
-    level, expected = {"level": 40.25, "inside": "above"}, expected_surface(data, 40.25)
+    level, expected = LevelOptions(40.25, "above"), expected_surface(data, 40.25)
     in_fortran_order = np.asfortranarray(data)  # a GPU repacks this layout by a pass
-    yield Case("new-level", in_fortran_order, level, expected, earlier_level=70)
+    yield Case("new-level", in_fortran_order, Options(levels=level), expected, earlier_level=70)
     formula = "abs(x - 150) + abs(y - 61) + abs(z - 22)"
-    arguments = {**_whole_coordinates(_SKIPPING_SHAPE), **level, "lipschitz": 2}
-    yield Case("lipschitz", formula, arguments, expected, earlier_level=70)
+    options = Options(_whole_coordinates(_SKIPPING_SHAPE, lipschitz=2), level)
+    yield Case("lipschitz", formula, options, expected, earlier_level=70)
 
 
-def _whole_coordinates(shape: tuple[int, int, int]) -> dict[str, Any]:
-    return {"resolution": shape, "bounds": ((0, 0, 0), tuple(side - 1 for side in shape))}
+def _whole_coordinates(shape: Sequence[int], lipschitz: float | None = None) -> SourceOptions:
+    return SourceOptions(shape, (0, [side - 1 for side in shape]), lipschitz=lipschitz)
 
 
 def _mesh(surface: Surface, expected: Expected) -> str | None:
-    mesh = surface.mesh()
+    mesh = surface.read_mesh()
     if len(mesh.vertices) != expected.vertex_count:
         return f"{len(mesh.vertices):,} vertices, not {expected.vertex_count:,}"
     if not ((mesh.faces >= 0) & (mesh.faces < len(mesh.vertices))).all():

@@ -11,8 +11,8 @@ from mcubes_gpu.checking.topology import topology_fault
 from mcubes_gpu.core import Error, cause_of
 from mcubes_gpu.gl import Device
 from mcubes_gpu.live.surface import Surface
-from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.parts import level_parts
+from mcubes_gpu.meshing.request import Request
 
 _COLUMN = 16
 _MAX_DETAILS = 8
@@ -44,9 +44,9 @@ def check_device(device: Device) -> None:
 
 
 def _faults(device: Device, case: Case) -> dict[str, str | None]:
-    options = Options.of(case.arguments)
-    source = open_source(case.source, options)
-    with Surface.open(device, source, options, evaluate=False) as surface:
+    request = Request.read(case.source, case.options)
+    settings = level_parts(request)[0].settings
+    with device.call(lambda: Surface(device, request.source, settings)) as surface:
         return {trial: _fault(surface, case, trial) for trial in TRIALS}
 
 

@@ -1,28 +1,35 @@
 """The command that describes a source, or the renderer."""
 
-from typing import TYPE_CHECKING
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any, cast
 
+from mcubes_gpu.advice import say_ignored
 from mcubes_gpu.core import InputError, coordinates, printable, warn
-from mcubes_gpu.flags import surface_options
+from mcubes_gpu.flags.reading import read_options
+from mcubes_gpu.flags.table import FLAGS
 from mcubes_gpu.formats.volumes.choices import UnchosenError
-from mcubes_gpu.meshing.options import Arguments
+from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.gl import Device, headless
+from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
+from mcubes_gpu.sources.kinds import make_source
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import parse_input
 
-if TYPE_CHECKING:
-    from mcubes_gpu.gl import Device
 
-
-def info(flags: Arguments) -> None:
+def info(flags: Namespace) -> None:
     """Describe the renderer and its limits, or a source."""
-    if flags["source"] is not None:
-        if flags["check"]:
+    if flags.source is not None:
+        if flags.check:
             raise InputError("--check tests the driver, on data of its own. Leave out the source.")
-        _print_facts(_source_facts(flags))
+        _print_facts(_source_facts(flags.source, read_options(flags, None).source))
+        say_ignored(flags.given, ["gpu"], "to describe a GPU, leave out the source")
         return
-    from mcubes_gpu.gl import headless
-
-    with headless(flags["gpu"]) as device:
+    with headless(flags.gpu) as device:
         _print_facts(_renderer_facts(device))
-        if flags["check"]:
+        reading = [flag.dest for flag in FLAGS["volume files"]]
+        say_ignored(flags.given, reading, "give the file to describe")
+        if flags.check:
             from mcubes_gpu.checking.report import check_device, software_versions
 
             _print_facts(software_versions())
@@ -35,15 +42,13 @@ def _print_facts(facts: dict[str, str]) -> None:
         print(printable(f"{name + ':':15} {fact}"))
 
 
-def _source_facts(flags: Arguments) -> dict[str, str]:
-    from mcubes_gpu.sources.resolve import find_source, source_from
-
-    options = surface_options(flags).source
+def _source_facts(given: str, options: SourceOptions) -> dict[str, str]:
     try:
-        source = source_from(find_source(flags["source"], options), options)
+        source = make_source(parse_input(given, options), options)
     except UnchosenError as error:
         warn(f"This is the first of several volumes. For another, {error.advice}.")
-        return _source_facts({**flags, **error.first})
+        reading = replace(options.reading or ReadOptions(), **cast(Any, error.first))
+        return _source_facts(given, replace(options, reading=reading))
     return {
         "source": source.name,
         "shape": str(source.grid),
@@ -54,9 +59,7 @@ def _source_facts(flags: Arguments) -> dict[str, str]:
     }
 
 
-def _renderer_facts(device: "Device") -> dict[str, str]:
-    from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
-
+def _renderer_facts(device: Device) -> dict[str, str]:
     found = device.capabilities
     software = "a software renderer: everything works, but on the CPU"
     return {

@@ -11,8 +11,7 @@ from mcubes_gpu import __version__
 from mcubes_gpu.cli.commands import capture, export, render, view
 from mcubes_gpu.cli.info import info
 from mcubes_gpu.core import NoDisplayError, unused
-from mcubes_gpu.flags import add_flags, join_numbers
-from mcubes_gpu.flags.ignored import warn_of_ignored_flags
+from mcubes_gpu.flags.reading import add_flags, join_numbers, typed_flags, warn_of_repeats
 from mcubes_gpu.flags.table import SOURCE_HELP
 
 _COMMANDS = {run.__name__: run for run in (view, capture, render, export, info)}
@@ -33,14 +32,14 @@ def run(given: Sequence[str]) -> None:
     words = join_numbers(given)
     if not words or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "view")
-    flags = vars(_parser().parse_args(words))
-    is_viewer = flags["command"] == "view"
-    if is_viewer:
-        warn_of_ignored_flags(words, flags)
+    flags = _parser().parse_args(words)
+    typed = typed_flags(words, flags.command)
+    flags.given = list(dict.fromkeys(flag.dest for flag in typed))
     try:
-        _COMMANDS[flags["command"]](flags)
-        if not is_viewer:  # where it fails, that is all there is to say
-            warn_of_ignored_flags(words, flags)
+        if flags.command == "view":  # before the window opens
+            warn_of_repeats(typed, flags)
+        _COMMANDS[flags.command](flags)
+        warn_of_repeats(typed, flags)  # not before, so that a failure is all that is said
     except NoDisplayError:
         if given:
             raise

@@ -1,4 +1,4 @@
-"""From a source to a file, and a line that says what is in it."""
+"""Writing a request's meshes to a file."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -7,31 +7,27 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, check_destination, some_of, warn
-from mcubes_gpu.export.report import Report
-from mcubes_gpu.filters import apply_filters
-from mcubes_gpu.filters.sharpening import steps_for
+from mcubes_gpu.core import InputError, check_destination, protect, warn
+from mcubes_gpu.export.label_table import write_label_table
+from mcubes_gpu.export.report import Report, level_facts
 from mcubes_gpu.formats.meshes import COLORED, STREAMED, WRITERS, check_holds_parts, write_meshes
 from mcubes_gpu.geometry import Mesh, take
-from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
-from mcubes_gpu.meshing.advice import filtered_away, level_facts, no_surface
-from mcubes_gpu.meshing.bricks import MAX_BRICK_TRIANGLES, BrickMeshes, Mesher, mesh_bricks
+from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_bricks
 from mcubes_gpu.meshing.cluster import connected
-from mcubes_gpu.meshing.extraction import unfiltered_mesh
-from mcubes_gpu.meshing.labels import Labels
-from mcubes_gpu.meshing.levels import Level, painted
+from mcubes_gpu.meshing.emptiness import nonempty_meshes, nothing_written
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.meshing.parts import Part, parts_of
+from mcubes_gpu.meshing.pipeline import Result, make_meshes, plan_for
+from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.meshing.welding import weld
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import ParsedInput
 
 
 @dataclass(frozen=True)
 class ExportOptions:
     output: Path
     points: bool = False
+    scheduler: str | None = None  # the address of a Dask cluster that meshes the bricks
 
     def __post_init__(self) -> None:
         if self.points and self.suffix != ".ply":
@@ -43,47 +39,25 @@ class ExportOptions:
         return self.output.suffix.lower()
 
 
-def export_source(source: Source, options: Options, file: ExportOptions) -> str:
-    """One plain surface with no filter is written as the bricks finish, if the format allows."""
-    check_holds_surfaces(file.output, options)
+def export(request: Request, file: ExportOptions, results: Sequence[Result] | None = None) -> str:
+    """Write the file, and return a line that describes it. `results` are meshes already made."""
+    protect(request.parsed.inputs, file.output)
+    _check_format(file, request.options)
     with contextlib.ExitStack() as stack:
-        scheduler = options.execution.scheduler
-        mesher = mesh_bricks if scheduler is None else stack.enter_context(connected(scheduler))
-        if options.levels.flag:
-            levels = options.levels.of_source(source, options.live.level)
-            plans = [Plan.of(source, options.at(level)) for level in levels]
-        else:  # a default level is quicker to find once the plan has loaded the source
-            plans = [Plan.of(source, options)]
-            levels = [Level(plans[0].settings.level)]
-        plan, facts = plans[0], level_facts(options, levels)
-        if plan.filters or file.suffix not in STREAMED or any(one.is_painted for one in levels):
-            return export_meshes(_finished(plans, levels, options, mesher), file, *facts)
-
-        wanted = BrickOptions(faces=not file.points, max_triangles=MAX_BRICK_TRIANGLES)
-        bricks = stack.enter_context(contextlib.closing(mesher(plan, wanted)))
-        report = Report(source.unit, file.points)
-        write_meshes(file.output, _stream(bricks, plan, options, file, report), streamed=True)
-        return report.line(file.output, *facts)
-
-
-def check_holds_surfaces(path: Path, options: Options) -> None:
-    levels = options.levels
-    if options.labels.all_labels:
-        check_holds_parts(path, "--all-labels")
-    elif levels.lobes or levels.surfaces[1:]:
-        check_holds_parts(path, "--lobes" if levels.lobes else "More than one --surface")
-    if any(level.is_painted for level in levels.surfaces) and path.suffix.lower() not in COLORED:
-        warn(f"{path.name} has no colours or opacities: .glb, .3mf and .ply files hold them.")
-
-
-def export_labels(found: ParsedInput, options: Options, file: ExportOptions) -> str:
-    """Each label as a named, coloured object."""
-    check_holds_surfaces(file.output, options)
-    labels = Labels(found, options)
-    meshes = labels.solids()
-    kept = [mesh for mesh in meshes.values() if len(mesh.faces)]
-    line = export_meshes(kept, file, "1 label" if len(kept) == 1 else f"{len(kept):,} labels")
-    labels.tabulate(meshes)
+        if results is None:
+            mesher = Mesher(mesh_bricks)
+            if file.scheduler is not None:
+                mesher = stack.enter_context(connected(file.scheduler))
+            parts = parts_of(request)
+            if _can_stream(request, parts, file):
+                return _stream(request, parts[0], mesher, file)
+            results = make_meshes(request, parts, mesher)
+    meshes = nonempty_meshes(request, results)
+    facts = level_facts(request.options, [result.part for result in results])
+    if request.options.labels:
+        facts = ["1 label" if len(meshes) == 1 else f"{len(meshes):,} labels"]
+    line = export_meshes(meshes, file, *facts)
+    write_label_table(request, results)
     return line
 
 
@@ -97,35 +71,39 @@ def export_meshes(meshes: Sequence[Mesh], file: ExportOptions, *facts: str) -> s
     return report.line(file.output, *facts)
 
 
-def _finished(
-    plans: Sequence[Plan], levels: Sequence[Level], options: Options, mesher: Mesher
-) -> list[Mesh]:
-    """Without those that are empty, of which the user hears."""
-    meshes = [unfiltered_mesh(plan, mesher, MAX_BRICK_TRIANGLES) for plan in plans]
-    if not any(len(mesh.vertices) for mesh in meshes):
-        raise _nothing_written(plans[0], options)
-    steps = steps_for(plans[0].source, [plan.settings for plan in plans], options.filters)
-    meshes = painted(apply_filters(steps, meshes, shared_device), levels)
-    if not (kept := [mesh for mesh in meshes if len(mesh.vertices)]):
-        raise InputError(f"{filtered_away(options)} Nothing was written.")
-    if empty := [mesh.name for mesh in meshes if not len(mesh.vertices)]:
-        warn(f"There is no surface at {some_of(empty)}.")
-    return kept
+def _check_format(file: ExportOptions, options: Options) -> None:
+    path, levels = file.output, options.levels
+    if options.labels:
+        check_holds_parts(path, "--all-labels")
+        if file.scheduler is not None:
+            raise InputError("--all-labels takes no --scheduler.")
+    elif levels.lobes or len(levels.surfaces) > 1:
+        check_holds_parts(path, "--lobes" if levels.lobes else "More than one --surface")
+    if any(level.is_painted for level in levels.surfaces) and file.suffix not in COLORED:
+        warn(f"{path.name} has no colours or opacities: .glb, .3mf and .ply files hold them.")
 
 
-def _stream(
-    bricks: BrickMeshes, plan: Plan, options: Options, file: ExportOptions, report: Report
-) -> Iterator[Mesh]:
-    for mesh, numbering, is_open in weld(bricks, plan.box):
-        report.add(mesh, numbering.stop - numbering.first, is_open)
-        if file.suffix == ".ply":  # STL shares no vertices, and so has no limit on them
-            faces = numbering.renumber(mesh.faces, np.empty_like(mesh.faces))
-            mesh = take(mesh, numbering.is_new(), faces)
-        yield mesh
-    if not report.vertices:
-        raise _nothing_written(plan, options)
+def _can_stream(request: Request, parts: Sequence[Part], file: ExportOptions) -> bool:
+    """Say whether each brick can be written as it is meshed, so that the mesh may have any size."""
+    if request.options.needs_whole_mesh or file.suffix not in STREAMED:
+        return False
+    return parts[0].color is None and parts[0].opacity == 1
 
 
-def _nothing_written(plan: Plan, options: Options) -> InputError:
-    reason = no_surface(plan.source, plan.settings, options, shared_device, plan.with_halos())
-    return InputError(f"{reason} Nothing was written.")
+def _stream(request: Request, part: Part, mesher: Mesher, file: ExportOptions) -> str:
+    plan, report = plan_for(request, part, mesher), Report(request.source.unit, file.points)
+
+    def meshes(bricks: BrickMeshes) -> Iterator[Mesh]:
+        for mesh, numbering, is_open in weld(bricks, plan.box):
+            report.add(mesh, numbering.stop - numbering.first, is_open)
+            if file.suffix == ".ply":  # STL shares no vertices, and so has no limit on them
+                faces = numbering.renumber(mesh.faces, np.empty_like(mesh.faces))
+                mesh = take(mesh, numbering.is_new(), faces)
+            yield mesh
+        if not report.vertices:
+            raise nothing_written(request, part)
+
+    wanted = BrickOptions(faces=not file.points, max_triangles=mesher.max_triangles)
+    with contextlib.closing(mesher.run(plan, wanted)) as bricks:
+        write_meshes(file.output, meshes(bricks), streamed=True)
+    return report.line(file.output, *level_facts(request.options, [part]))

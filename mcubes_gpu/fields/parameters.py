@@ -1,15 +1,16 @@
 """A scene's or a formula's parameters, and the values that each kind takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, clamp32, finite, finite_array
+from mcubes_gpu.core import InputError, clamp32, finite, finite_array, suggestion, warn
 
-Value = float | tuple[float, ...]  # an int and a bool are kept as such
+Value = float | tuple[float, ...]  # ints and bools keep their types
 
-COMPONENTS = {"float": 1, "int": 1, "bool": 1, "vec2": 2, "vec3": 3}  # by GLSL's types
+COMPONENTS = {"float": 1, "int": 1, "bool": 1, "vec2": 2, "vec3": 3}  # for each GLSL type
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Parameter:
     """A value that the user may set. With no default, the user must."""
 
     default: Value | None = None
-    range: tuple[float, float] | None = None  # of its slider, or of each component's
+    range: tuple[float, float] | None = None  # the ends of its slider
     kind: str = "float"
 
     def checked(self, name: str, given: Any) -> Value:
@@ -40,7 +41,7 @@ class Parameter:
         raise InputError(complaint)
 
     def uniform(self, value: Value) -> Value:
-        """As the GPU can hold it."""
+        """Clamp a value to what a float32 uniform can hold."""
         if isinstance(value, tuple):
             return tuple(map(clamp32, value))
         return clamp32(value) if self.kind == "float" else value
@@ -51,8 +52,38 @@ class Parameter:
         return kind + name + default + (" ({:g} to {:g})".format(*self.range) if self.range else "")
 
 
+class Parameters(dict[str, Parameter]):
+    """A source's parameters by name. `ignored` has those that cannot be set, with the reasons."""
+
+    def __init__(
+        self, owner: str, settable: Mapping[str, Parameter] = {}, ignored: Mapping[str, str] = {}
+    ) -> None:
+        super().__init__(settable)
+        self._owner, self._ignored = owner, ignored
+
+    def completed(self, given: Mapping[str, Any], quietly: bool = False) -> dict[str, Value]:
+        """Check the given values, and add the default of every other parameter."""
+        if not isinstance(given, Mapping):
+            raise InputError(f"params must map names to numbers, not {given!r}.")
+        for name in given.keys() - self.keys():
+            if name not in self._ignored:
+                known = f"It has: {', '.join(self) or 'none'}.{suggestion(str(name), self)}"
+                raise InputError(f"{self._owner} has no parameter {name!r}. {known}")
+            if not quietly:
+                warn(f"The parameter {name} is ignored: {self._owner} {self._ignored[name]}.")
+        values = {}
+        for name, parameter in self.items():
+            if name not in given and parameter.default is None:
+                raise InputError(
+                    f"{self._owner} needs a value for its parameter {name!r}: "
+                    f"pass params={{{name!r}: 1}}, or --param {name}=1."
+                )
+            values[name] = parameter.checked(name, given.get(name, parameter.default))
+        return values
+
+
 def spelled(value: Value, form: str = "") -> str:
-    """As --param takes it."""
+    """Write a value as --param takes it."""
     if isinstance(value, bool):
         return str(value).lower()
     return ",".join(format(number, form) for number in np.ravel(value).tolist())

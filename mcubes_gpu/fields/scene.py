@@ -23,7 +23,7 @@ _UNNAMED = "scene"
 
 
 def is_glsl(text: str) -> bool:
-    """No formula is."""
+    """Tell a scene's text from a formula or a name."""
     return all(sign.search(text) for sign in _LIKE_GLSL)
 
 

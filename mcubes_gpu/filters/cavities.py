@@ -12,9 +12,10 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, Indices, Mask
 from mcubes_gpu.core.arrays import runs
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.pieces import Pieces
 from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.gl import OpenDevice
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,20 @@ import functools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, finite_array, warn
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes.choices import UnchosenError
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, ColorScale, Mesh, Volume
 from mcubes_gpu.geometry.colors import color_table
+from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.sources.options import SourceOptions
-
-if TYPE_CHECKING:
-    from mcubes_gpu.sources.resolve import ParsedInput
+from mcubes_gpu.sources.parsing import ParsedInput, parse_input
+from mcubes_gpu.sources.probing import values_at
 
 
 class ColorSource:
@@ -27,37 +27,33 @@ class ColorSource:
         self._given = given
 
     def __str__(self) -> str:
-        """As a command would name it, from any folder."""
+        """Name it as a command would, from any folder."""
         path = os.path.expanduser(text := str(self._given))
         return os.path.abspath(path) if os.path.exists(path) else text
 
     @property
     def title(self) -> str:
-        """For the colour bar."""
+        """The title of the colour bar."""
         if isinstance(self._given, str | os.PathLike):
-            return self.found.name or str(getattr(self.found.content, "name", ""))
+            return self.parsed.name or str(getattr(self.parsed.content, "name", ""))
         return ""
 
     @functools.cached_property
-    def found(self) -> "ParsedInput":
-        from mcubes_gpu.sources.resolve import find_source
-
+    def parsed(self) -> ParsedInput:
         try:
-            found = find_source(self._given, SourceOptions())
+            parsed = parse_input(self._given, SourceOptions())
         except UnchosenError:
             raise InputError(
                 f"{self._given} holds several volumes. To colour by one, give mesh.colored_by what "
                 f"Volume.load gives with its series or channel."
             ) from None
-        if found.timepoints > 1:
-            warn(
-                f"{found.name} has {found.timepoints} timepoints, and its first gives the colours."
-            )
-        return found
+        if parsed.timepoints > 1:
+            warn(f"{parsed.name} has {parsed.timepoints} timepoints, and the first gives colours.")
+        return parsed
 
     def frame_change(self, space: str | None, unit: str | None) -> Array:
-        """The signs that take a surface's coordinates to ours. What is unstated agrees."""
-        volume, name = self.found.content, self.found.name
+        """Return the signs that take a surface's coordinates to this volume's frame."""
+        volume, name = self.parsed.content, self.parsed.name
         if not isinstance(volume, Volume):
             return np.ones(3, np.int8)
         units = [unit_named(unit), unit_named(volume.unit)]
@@ -78,15 +74,14 @@ class ColorSource:
 
 @dataclass(frozen=True)
 class ColorBy(Filter):
-    color_by: ColorSource | None = None
+    color_by: ColorSource
     colormap: Any = DEFAULT_COLORMAP
     limits: Sequence[float] | None = None
-    moment: float = 0.0  # the `time` of a scene or a formula
+    time: float = 0.0  # the `time` of a scene or a formula
     title, bytes_per_face = "Colouring", 80
 
     def __post_init__(self) -> None:
-        if self.is_on:
-            color_table(self.colormap)
+        color_table(self.colormap)
         if self.limits is not None:
             complaint = f"limits are two finite numbers, the lower first, not {self.limits!r}."
             low, high = finite_array(self.limits, [(2,)], complaint).tolist()
@@ -94,29 +89,21 @@ class ColorBy(Filter):
                 raise InputError(complaint)
             object.__setattr__(self, "limits", (low, high))
 
-    @property
-    def is_on(self) -> bool:
-        return self.color_by is not None
-
     def at(self, time: float) -> Filter:
-        return replace(self, moment=time)
+        return replace(self, time=time)
 
     def check(self, space: str | None, unit: str | None) -> None:
-        assert self.color_by is not None
         self.color_by.frame_change(space, unit)
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         return self.apply_together([mesh], open_device)[0]
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
-        """They share one scale."""
-        from mcubes_gpu.sources.sampling import values_at
-
+        """Colour all the meshes by one scale."""
         source = self.color_by
-        assert source is not None
         self.check_memory(meshes)
         points = [mesh.vertices * source.frame_change(mesh.space, mesh.unit) for mesh in meshes]
-        values = values_at(source.found, np.concatenate(points), self.moment, open_device)
+        values = values_at(source.parsed, np.concatenate(points), self.time, open_device)
         if len(values) and not np.isfinite(values).any():
             warn(f"The surface is all grey: {source.title or 'the field'} has no values there.")
         low, high = self.limits or limits_of(values)
@@ -128,7 +115,7 @@ class ColorBy(Filter):
 
 
 def limits_of(values: Array) -> tuple[float, float]:
-    """The range of the finite ones. Where they are all but equal, they get the middle colour."""
+    """Return the range of the finite values, widened if they are all but equal."""
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     room = 0.0 if high - low > 1e-12 * abs(high) else abs(high) / 2 or 1.0

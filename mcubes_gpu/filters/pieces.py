@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Floats, InputError, Mask, finite
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.geometry import Mesh, lengths, take
 from mcubes_gpu.geometry.mesh import face_corners, face_crosses
+from mcubes_gpu.gl import OpenDevice
 
 _ENCLOSED = 0.05  # a winding number; far below 1, as a solid may be open at the border
 

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, track, whole
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.volume_preservation import preserve_volumes
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
+from mcubes_gpu.gl import OpenDevice
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -29,10 +30,6 @@ class Smooth(Filter):
 
     def __post_init__(self) -> None:
         whole("smooth", self.smooth, MAX_ITERATIONS)
-
-    @property
-    def is_on(self) -> bool:
-        return self.smooth > 0
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         return self._smoothed([mesh], open_device)[0]

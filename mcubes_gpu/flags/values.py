@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.parameters import Value
 from mcubes_gpu.geometry import Bounds, Color, Resolution, color_of
-from mcubes_gpu.meshing.levels import Level
+from mcubes_gpu.meshing.levels import Level, Sigmas, level_of
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.sources.options import Sigmas, level_of
 
 _TRUTHS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 def number(text: str) -> float:
-    """Whole numbers stay integers, which 64-bit volumes need."""
+    """Read a number. A whole one stays an integer, which 64-bit volumes need."""
     return int(text) if re.fullmatch(r"[-+]?\d+", text) else float(text)
 
 
@@ -124,7 +123,7 @@ def clip(text: str) -> Clip:
 
 @contextlib.contextmanager
 def _as_usage() -> Iterator[None]:
-    """argparse would put its own words in place of ours."""
+    """Pass an InputError's message to argparse, which would replace it with its own."""
     try:
         yield
     except InputError as error:

@@ -106,9 +106,9 @@ class Mesh:
         """
         from mcubes_gpu.filters.simplification import Simplify
 
-        if not (step := Simplify(triangles, tolerance)).is_on:
+        if triangles is None and tolerance is None:
             raise InputError("Give simplify a number of triangles, a tolerance, or both.")
-        return step(self)
+        return Simplify(triangles, tolerance)(self)
 
     def styled(
         self, *, name: str | None = None, color: Any = None, opacity: float | None = None

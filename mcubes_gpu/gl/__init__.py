@@ -14,7 +14,7 @@ from mcubes_gpu.gl.context import (
     in_use,
     versions_to_try,
 )
-from mcubes_gpu.gl.device import COMMAND_BYTES, Device, hardware_gpus, headless
+from mcubes_gpu.gl.device import COMMAND_BYTES, Device, OpenDevice, hardware_gpus, headless
 from mcubes_gpu.gl.glsl import RENAMED, Code, Defines, Line, compose
 from mcubes_gpu.gl.material import Material, MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Releasable

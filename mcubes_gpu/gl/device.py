@@ -230,6 +230,9 @@ def _is_empty(extent: Extent) -> bool:
     return not (extent if isinstance(extent, int) else all(extent))
 
 
+OpenDevice = Callable[[], Device]  # called only by work that turns out to need a GPU
+
+
 @contextlib.contextmanager
 def headless(gpu: int | None = None) -> Iterator[Device]:
     """Yield a device whose new context is current on this thread."""

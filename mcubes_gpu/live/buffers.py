@@ -1,4 +1,4 @@
-"""The indexed mesh, handed over on the GPU."""
+"""The indexed mesh in buffers that a caller can draw."""
 
 from dataclasses import dataclass
 
@@ -7,28 +7,28 @@ import numpy as np
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.gl import Device, in_use
-from mcubes_gpu.live.surface import Surface
-from mcubes_gpu.marching_cubes import INDEXED_MODE
+from mcubes_gpu.live.uploaded import UploadedMeshes
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES
 from mcubes_gpu.marching_cubes.modes import IndexedMode
+from mcubes_gpu.marching_cubes.triangles import Triangles
 
 
 @dataclass(frozen=True)
 class MeshBuffers:
-    """Laid out as a `Mesh`'s arrays: rows of three float32, and for the faces, of three int32."""
+    """A mesh on the GPU: rows of three float32, and for the faces, rows of three int32."""
 
     vertices: moderngl.Buffer
     normals: moderngl.Buffer
     faces: moderngl.Buffer
     vertex_count: int
     face_count: int
-    origin: tuple[float, ...]  # that the vertices count from: 0, unless a Mesh's would be float64
+    origin: tuple[float, ...]  # add it to the vertices; it is 0 unless they would need float64
 
 
 class MeshBufferCopy:
-    """The mode's own buffers have room to spare and go back to the pool, so these are copies.
+    """Copies a mesh out of our buffers, which have room to spare and go back to a pool.
 
-    They are of the exact size, which moderngl draws by, and stay the same three objects.
+    The copies have the exact size, which moderngl draws by, and stay the same three objects.
     """
 
     def __init__(self, device: Device) -> None:
@@ -36,13 +36,12 @@ class MeshBufferCopy:
         self._buffers: dict[str, moderngl.Buffer] = {}
         self._last: tuple[list[moderngl.Buffer], MeshBuffers] | None = None
 
-    def of(self, surface: Surface) -> MeshBuffers:
-        mode = surface.build(INDEXED_MODE)
-        assert isinstance(mode, IndexedMode)
+    def of(self, mesh: Triangles) -> MeshBuffers:
+        assert isinstance(mesh, IndexedMode | UploadedMeshes)
         is_whole = all(in_use(buffer, moderngl.Buffer) for buffer in self._buffers.values())
-        if self._last is None or self._last[0] is not mode.buffers or not is_whole:
+        if self._last is None or self._last[0] is not mesh.buffers or not is_whole:
             self._last = None  # in case copying fails halfway
-            self._last = (mode.buffers, self._copied(mode))
+            self._last = (mesh.buffers, self._copied(mesh))
         return self._last[1]
 
     def release(self) -> None:
@@ -50,25 +49,25 @@ class MeshBufferCopy:
         while self._buffers:
             self._buffers.popitem()[1].release()
 
-    def _copied(self, mode: IndexedMode) -> MeshBuffers:
-        origin = np.zeros(3) if mode.anchor is None else mode.anchor
-        mesh = mode.parts[0].mesh if mode.parts else None
-        vertex_count = mode.vertex_count if mesh is None else len(mesh.vertices)
-        counts = {"vertices": vertex_count, "normals": vertex_count, "faces": mode.count()}
+    def _copied(self, built: IndexedMode | UploadedMeshes) -> MeshBuffers:
+        origin, face_count = np.zeros(3) if built.anchor is None else built.anchor, built.count()
+        vertex_count = built.vertex_count
+        counts = {"vertices": vertex_count, "normals": vertex_count, "faces": face_count}
         targets = [self._sized(name, ROW_BYTES * count) for name, count in counts.items()]
-        if not mode.count():  # no buffer can be empty, so each has a row, which draws nothing
+        if not face_count:  # no buffer can be empty, so each has a row, which draws nothing
             for target in targets:
                 target.write(bytes(ROW_BYTES))
-        elif mesh is None:
-            for target, own in zip(targets, mode.buffers, strict=True):
+        elif isinstance(built, IndexedMode):
+            for target, own in zip(targets, built.buffers, strict=True):
                 self._device.copy_buffer(own, target, target.size)
-        else:  # a filtered mesh, whose vertices the mode has split along the creases
+        else:  # the uploaded copy has its vertices split along the creases
+            (mesh,) = built.meshes
             arrays: list[Array] = [(mesh.vertices - origin).astype("f4"), mesh.normals, mesh.faces]
             for target, array in zip(targets, arrays, strict=True):
                 target.write(array.tobytes())
         vertices, normals, faces = targets
         return MeshBuffers(
-            vertices, normals, faces, vertex_count, mode.count(), tuple(origin.tolist())
+            vertices, normals, faces, vertex_count, face_count, tuple(origin.tolist())
         )
 
     def _sized(self, name: str, size: int) -> moderngl.Buffer:

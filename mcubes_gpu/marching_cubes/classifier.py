@@ -1,6 +1,8 @@
 """Classification: from samples to sign words, and from those to a pyramid of triangle counts.
 
-As in Dyken et al. (2008), but a leaf of the pyramid is a word of 31 cells, not one cell.
+A sample's sign says whether it is inside. A sign word holds the signs of 32 samples along a row,
+which are the corners of 31 cells. The method is that of Dyken et al. (2008), except that each
+leaf of the pyramid counts the triangles of a whole word's cells, and not of one cell.
 """
 
 import functools
@@ -17,20 +19,20 @@ from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
+from mcubes_gpu.samples.sampler import Sampler
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.samples.texture import VolumeTexture, texel_counts
 from mcubes_gpu.samples.threshold import threshold
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
 
 WORD_CELLS = 31  # as in shaders/marching_cubes/words.glsl
-MIN_WORDS_TO_SKIP = 1 << 16  # fewer are quicker to classify than to list
+MIN_WORDS_TO_SKIP = 1 << 16  # fewer words are quicker to classify than to list
 MAX_SURFACE_TRIANGLES = MAX_DRAWN_VERTICES // 3
 _COUNT = "marching_cubes/count.pass.glsl"
-_ROOM_STEPS = 16  # the sizes that a mesh's scratch memory comes in
+_ROOM_STEPS = 16  # the number of sizes that a mesh's scratch memory comes in
 
 
 class Classifier:
-    """The cells of `box`, at one level. Each stage reruns only when what it reads has changed."""
+    """Classifies the cells of `box` at one level. A stage reruns only when its inputs change."""
 
     def __init__(self, arena: Arena, samples: VolumeTexture, box: Box) -> None:
         self.samples, self.box = samples, box
@@ -48,7 +50,7 @@ class Classifier:
             "grid_size": self.size,
             "grid_start": [cut.start for cut in slices(box, samples.box)[::-1]],
         }
-        self.topology = DEFAULT_TOPOLOGY  # that the last settings ask of the indexed mesh
+        self.topology = DEFAULT_TOPOLOGY  # the indexed mesh's, from the last settings
         self.revision = 0  # counts the classifications
         self._arena, self._summed, self._signs = arena, 0, arena.array(self.words)
         self._bordered = 0
@@ -58,17 +60,17 @@ class Classifier:
         self._listed: Counted | None = None  # the words that were classified, if not all
 
     @property
-    def source(self) -> Source:
+    def source(self) -> Sampler:
         return self.samples.source
 
     @property
     def word_defines(self) -> Defines:
-        """For a shader that takes a leaf of the pyramid to its word."""
+        """The defines of a shader that finds the word of a leaf of the pyramid."""
         return {} if self._listed is None else {"LISTED": 1}
 
     @property
     def defines(self) -> Defines:
-        """For one that places vertices too."""
+        """The defines of a shader that places vertices."""
         return {**self.samples.defines, **self.placement.defines, **self.word_defines}
 
     @property
@@ -80,9 +82,9 @@ class Classifier:
     def classify(self, settings: Settings, every_word: bool = False, meshing: bool = False) -> None:
         """Bring the sign words up to date, and the samples before them.
 
-        Samples that are kept for a second level will likely see more. From then on only the words
-        near the surface are classified, unless the caller is to read `every_word`. For
-        `meshing`, their number is read back even in a frame, since it sizes the scratch memory.
+        Once the same samples have had two levels, they will likely have more. From then on, only
+        the words near the surface are listed and classified, unless the caller needs `every_word`.
+        For `meshing`, the list's length is read back, since it sizes the scratch memory.
         """
         samples, level, inside = self.samples, settings.level, settings.inside
         self.topology = settings.topology
@@ -118,7 +120,7 @@ class Classifier:
 
     @property
     def room_for_leaves(self) -> int:
-        """At least as many as the pyramid has in use. Few sizes come of it, for the pool's sake."""
+        """The number of leaves in use, rounded up so that the memory pool sees few sizes."""
         if self._listed is None:
             return self.words
         step = -(-self.words // _ROOM_STEPS)
@@ -134,7 +136,7 @@ class Classifier:
         self.pyramid.build(Pass(_COUNT, self.word_defines), self.inputs, leaves=self._listed)
 
     def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:
-        """Build a pyramid over the words' triangles, which may be our own, and its twin."""
+        """Build one pyramid over the words' triangles and another over their vertices."""
         triangles.build(Pass(_COUNT, defines), self.inputs, leaves=self._listed, twin=vertices)
         if triangles is self.pyramid:
             self._summed = self.revision
@@ -151,9 +153,9 @@ class Classifier:
             return cells.total() / math.prod(side - 1 for side in self.size)
 
     def border(self) -> Inputs:
-        """With no readback: `stamped` holds `stamp` if a sample on the border is inside.
+        """Find on the GPU whether the surface is open. Every word must have been classified.
 
-        Every word must have been classified.
+        In the inputs returned, `stamped` holds `stamp` if a sample on the border is inside.
         """
         inputs = {"stamped": self._stamped, "stamp": self.revision}
         if self._bordered != self.revision:
@@ -181,7 +183,7 @@ def within_limit(triangles: int) -> int:
     return triangles
 
 
-def check_limits(device: Capabilities, source: Source, box: Box) -> None:
+def check_limits(device: Capabilities, source: Sampler, box: Box) -> None:
     """Refuse a box whose samples or words no texture could hold, before anything is allocated."""
     shape = shape_of(source.with_halo(box))
     beyond = f"A {dimensions(shape)} grid is beyond the limits of {device.renderer}"

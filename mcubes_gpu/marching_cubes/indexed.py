@@ -18,15 +18,15 @@ from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifi
 from mcubes_gpu.marching_cubes.trilinear import AmbiguousCells
 from mcubes_gpu.parallel.outputs import EntryPoints, range_buffer, ranges, run_range
 from mcubes_gpu.parallel.pyramid import Pyramid
-from mcubes_gpu.sources.options import TRILINEAR
+from mcubes_gpu.samples.settings import TRILINEAR
 
-ROW_BYTES = 12  # of a position, a normal or a face
+ROW_BYTES = 12  # the size of a position, a normal or a face
 STREAMING_ADVICE = (
     "`mcubes-gpu export` writes a .ply or .stl of any size, unless a filter such as --largest "
     "or --smooth needs the whole mesh."
 )
 _OFF_THE_SEAMS = 2**32 - 1
-# A denser surface than this gets no more entry points, to bound their memory.
+# A surface with more outputs than this gets no more entry points, which bounds their memory.
 _USUAL_OUTPUTS, _USUAL_OUTPUTS_A_WORD = 1 << 19, 4
 
 
@@ -58,14 +58,14 @@ class Emitter:
         )
 
     def emit_vertices(self, first: int, count: int, targets: Outputs) -> None:
-        """`targets` names the buffers `positions` and `normals`, and perhaps `seam_edges`."""
+        """Write vertices into the targets `positions` and `normals`, and perhaps `seam_edges`."""
         defines = {**self._classifier.defines, "SEAM": int("seam_edges" in targets)}
         code, inputs = Pass("marching_cubes/emit_vertices.pass.glsl", defines), self._vertex_inputs
         outputs = {**targets, "offsets": Scatter(inputs["vertex_offsets"])}
         run_range(self._device, code, first, count, inputs, outputs)
 
     def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
-        """`targets` names the buffer `faces`."""
+        """Write faces into the target `faces`."""
         code = Pass("marching_cubes/emit_faces.pass.glsl", self._face_defines)
         run_range(self._device, code, first, count, self._face_inputs, targets)
 
@@ -74,7 +74,7 @@ AnyEmitter = Emitter | AmbiguousCells
 
 
 def emitters(classifier: Classifier, arena: Arena) -> list[AnyEmitter]:
-    """One or two, whose vertices, and whose faces, end to end, are the mesh's."""
+    """Return the emitters whose outputs, end to end, are the mesh: the trilinear one has two."""
     if classifier.topology != TRILINEAR:
         return [Emitter(classifier, arena)]
     plain = Emitter(classifier, arena, skip_ambiguous=True)
@@ -85,7 +85,7 @@ def emitters(classifier: Classifier, arena: Arena) -> list[AnyEmitter]:
 
 @dataclass(frozen=True)
 class BrickMesh:
-    """The mesh of a box, and where asked for, which of its vertices are near the box's faces."""
+    """The mesh of a box, with its seam: the vertices that a neighbouring brick may share."""
 
     box: Box
     mesh: Mesh
@@ -96,7 +96,7 @@ class BrickMesh:
 @dataclass(frozen=True)
 class BrickOptions:
     seam: bool = True
-    border: bool = False  # whether the mesh says which of its vertices are on it; needs the seam
+    border: bool = False  # whether to fill in `Mesh.border`, which needs the seam
     faces: bool = True
     max_triangles: int = MAX_SURFACE_TRIANGLES
 
@@ -118,7 +118,7 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         for part, vertex_end, face_end in zip(parts, vertex_ends, face_ends, strict=True):
             own = slice(vertex_end - part.vertices, vertex_end)
             arrays: dict[str, Array] = {"positions": vertices[own], "normals": normals[own]}
-            if options.seam and part is parts[0]:  # the others' are inside cells
+            if options.seam and part is parts[0]:  # the other part's vertices are inside cells
                 arrays["seam_edges"] = edges
             jobs.append(_Job(part.emit_vertices, arrays, "Placing vertices"))
             own = slice(face_end - part.faces, face_end)
@@ -146,7 +146,7 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
 
 
 def _room_for_mesh(vertices: int, faces: int, is_whole: bool) -> tuple[Array, Array, Array]:
-    """Empty positions, normals and faces."""
+    """Allocate the positions, the normals and the faces."""
     size = ROW_BYTES * (2 * vertices + faces)
     check_memory(size, "The mesh", STREAMING_ADVICE)
     if is_whole:
@@ -166,7 +166,7 @@ class _Job(NamedTuple):
 
 
 def _read(device: Device, jobs: Sequence[_Job]) -> None:
-    """Up to a range of rows is made before any is read, since the GPU idles during a read."""
+    """Emit up to a range of rows before reading any, since the GPU idles during a read."""
     unread: list[tuple[moderngl.Buffer, Array]] = []
     at_once, made = device.sizes.range, 0
 

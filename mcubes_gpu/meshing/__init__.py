@@ -1,7 +1,7 @@
-"""From a source to meshes and files.
+"""The one way from a source to finished meshes.
 
-    Plan -> bricks, meshed here or on a cluster -> welded -> filters -> Mesh -> file
+    Request -> a Part for each level or label -> Plan -> bricks -> welding -> filters -> Mesh
 
-A brick is meshed by the shaders that mesh a whole source, from its own samples and a halo around
-them. A source that fits is one brick. `Surface` is such a brick that stays on the GPU.
+`pipeline` runs these steps. A brick is meshed by the shaders that mesh a whole source, from its
+own samples and a halo around them, here or on a cluster. A source that fits is one brick.
 """

@@ -3,40 +3,49 @@
 import contextlib
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from mcubes_gpu.core import Box, TooLargeError, reported_to, track
 from mcubes_gpu.core.box import shape_of, size_of
-from mcubes_gpu.gl import shared_device
+from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
 from mcubes_gpu.meshing.plan import Plan, halves
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.storage.halos import BrickReader, read_ahead
 
 BrickMeshes = Generator[BrickMesh, None, None]
-Mesher = Callable[[Plan, BrickOptions], BrickMeshes]
-
-MAX_BRICK_TRIANGLES = 1 << 22  # where bricks are written or sent one by one; these take 100 MB
+MAX_BRICK_TRIANGLES = 1 << 22  # for bricks that are written or sent one by one; these take 100 MB
 _SMALL_SOURCE = 1 << 17  # samples
 
 
+class Mesher(NamedTuple):
+    """A way to mesh a plan's bricks. By default they are small, to be streamed or shared out."""
+
+    run: Callable[[Plan, BrickOptions], BrickMeshes]
+    sizes: Sizes = CACHE_SIZES
+    max_triangles: int = MAX_BRICK_TRIANGLES
+
+
 def mesh_bricks(plan: Plan, options: BrickOptions) -> BrickMeshes:
-    ready = plan.source.parts(plan.with_halos(), plan.steps, plan.source.halo, plan.settings)
+    sources = _loaded_bricks(plan)
     if plan.is_one_brick:
-        yield from mesh_brick(next(ready), plan.settings, plan.box, options)
+        yield from mesh_brick(next(sources), plan.settings, plan.box, options)
         return
-    with contextlib.closing(ready):
+    with contextlib.closing(sources):
         for brick in track(plan.bricks, "Meshing"):
-            with reported_to(None):  # one bar, for the whole
-                made = mesh_brick(next(ready), plan.settings, brick, options)
+            with reported_to(None):  # one progress bar stands for the whole
+                made = mesh_brick(next(sources), plan.settings, brick, options)
             yield from made
 
 
 def mesh_brick(
     source: Source, settings: Settings, box: Box, options: BrickOptions
 ) -> Iterator[BrickMesh]:
-    """One mesh, or several if the brick or its mesh proves too large."""
+    """Mesh one brick, in halves if it or its mesh proves too large."""
     device, is_small = shared_device(), size_of(source.box) <= _SMALL_SOURCE
 
     def work() -> BrickMesh:
@@ -50,7 +59,19 @@ def mesh_brick(
     try:
         return iter([device.call(work)])
     except TooLargeError:
-        if max(shape_of(box)) < 16:  # it is the halo, then
+        if max(shape_of(box)) < 16:  # the halo is too large, and halving cannot help
             raise
     seamed = replace(options, seam=True)
     return (mesh for half in halves(box) for mesh in mesh_brick(source, settings, half, seamed))
+
+
+def _loaded_bricks(plan: Plan) -> Generator[Source, None, None]:
+    """Yield, for each brick, a source that can fill it with no more reading."""
+    source = plan.source
+    if not isinstance(source, ArraySource):
+        return (source for _ in plan.bricks)
+    boxes = list(map(source.with_halo, plan.bricks))
+    array = source.array(plan.settings.level)
+    reader = BrickReader(array, source.stored_type, plan.steps, source.halo)
+    ready = map(reader.read, boxes) if source.calls_back else read_ahead(reader, boxes)
+    return (source.holding(box, data) for box, data in zip(boxes, ready, strict=True))

@@ -15,17 +15,20 @@ from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus, shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
 from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
 from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.storage.portable import for_worker
 
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
-_WORKER_TIMEOUT = 30  # seconds, for a worker when there is none
+_WORKER_TIMEOUT = 30  # seconds to wait for a worker when there is none
 _MAX_LOCAL_WORKERS = 4
 
 
 @contextlib.contextmanager
 def connected(given: Any) -> Iterator[Mesher]:
-    """A mesher on the client given, or at a scheduler's address, or on a new local cluster."""
+    """Give a mesher on a client, at a scheduler's address, or with None on a new local cluster."""
     try:
         import dask.distributed as dask
     except ImportError:
@@ -44,12 +47,12 @@ def connected(given: Any) -> Iterator[Mesher]:
         if not isinstance(given, api.Client):
             raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
         _await_a_worker(given)
-        yield functools.partial(_mesh_bricks, given)
+        yield Mesher(functools.partial(_mesh_bricks, given))
 
 
 @contextlib.contextmanager
 def _local_cluster(api: Any) -> Iterator[Any]:
-    """Dask sets its workers' variables, such as OMP_NUM_THREADS, in this process too."""
+    """Start a cluster, and undo the variables that Dask sets here, such as OMP_NUM_THREADS."""
     before = dict(os.environ)
     cluster = api.LocalCluster(
         host="127.0.0.1",
@@ -76,7 +79,9 @@ def _await_a_worker(client: Any) -> None:
 
 
 def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
-    """In the plan's order, whichever worker is quickest, with only a few bricks under way."""
+    """Yield the bricks in the plan's order, with only a few under way at a time."""
+    if isinstance(plan.source, ParticleSource):
+        raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
     threads, waiting = client.nthreads(), collections.deque[Any]()
     ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
     submitted = (_submit(client, plan, brick, options, ranks) for brick in plan.bricks)
@@ -101,10 +106,11 @@ def _submit(
 ) -> Any:
     from dask.delayed import delayed
 
-    box = plan.source.with_halo(brick)
-    source, data = plan.source.holding(box, None), plan.source.worker_data(box, plan.settings)
+    source, box, data = plan.source, plan.source.with_halo(brick), None
+    if isinstance(source, ArraySource):
+        source, data = source.holding(box, None), for_worker(source.array(plan.settings.level), box)
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
-    with quietly():  # of the graph's size, where it holds the samples
+    with quietly():  # Dask warns of a large graph where that holds the samples
         return client.compute(delayed(work)(data))
 
 
@@ -119,7 +125,7 @@ def _result(client: Any, future: Any) -> list[BrickMesh]:
 
 
 def _ranks(addresses: list[str]) -> dict[str, int]:
-    """Each worker's number among those on its machine."""
+    """Number each worker among those on its machine."""
     hosts = {address: address.rpartition(":")[0] for address in sorted(addresses)}
     return {
         address: list(hosts.values())[:place].count(host)
@@ -138,7 +144,9 @@ def _on_worker(
     from dask.distributed import get_worker
 
     _claim_gpu(ranks.get(get_worker().address, os.getpid()))
-    return list(mesh_brick(source.holding(source.with_halo(box), data), settings, box, options))
+    if isinstance(source, ArraySource):
+        source = source.holding(source.with_halo(box), data)
+    return list(mesh_brick(source, settings, box, options))
 
 
 @functools.cache

@@ -12,7 +12,7 @@ _SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
 
 
 def label_boxes(volume: Volume) -> dict[int, Box]:
-    """Around each label, with a layer of other samples."""
+    """Find the box around each label, with a layer of other samples."""
     boxes = _boxes_in_samples(volume) if is_label_map(volume) else {}
     boxes |= {int(label): one.box for label, one in volume._segments.items() if one.box}
     return {label: grown(box, (1, 1, 1)) for label, box in boxes.items()}
@@ -21,13 +21,13 @@ def label_boxes(volume: Volume) -> dict[int, Box]:
 def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
     ends: dict[int, tuple[Indices, Indices]] = {}
     for box, block in store.blocks(volume.data, "Finding labels"):
-        as_it_lies = slice(None, None, -1 if abs(block.strides[0]) < abs(block.strides[2]) else 1)
-        block = block.transpose((0, 1, 2)[as_it_lies])
+        memory_order = slice(None, None, -1 if abs(block.strides[0]) < abs(block.strides[2]) else 1)
+        block = block.transpose((0, 1, 2)[memory_order])
         thickness = max(1, _SLAB // block[0].size)
         for start in range(0, len(block), thickness):
-            corner = np.add([r.start for r in box], (start, 0, 0)[as_it_lies])
+            corner = np.add([r.start for r in box], (start, 0, 0)[memory_order])
             labels, *found = _ends_of_labels(volume, block[start : start + thickness])
-            lows, highs = (corner + points[:, as_it_lies] for points in found)
+            lows, highs = (corner + points[:, memory_order] for points in found)
             for label, low, high in zip(map(int, labels), lows, highs, strict=True):
                 known = ends.get(label, (low, high))
                 ends[label] = np.minimum(low, known[0]), np.maximum(high, known[1])
@@ -36,12 +36,12 @@ def _boxes_in_samples(volume: Volume) -> dict[int, Box]:
 
 
 def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indices]:
-    """The labels, and each one's least and greatest indices.
+    """Return the labels in a slab, and each one's least and greatest indices.
 
     Only the ends of a run of equal samples can matter. That beats scipy.ndimage.find_objects on a
     segmentation's long runs, though not on noise, and labels may be negative, huge or scaled.
     """
-    bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs run too
+    bits = slab.view(f"u{slab.itemsize}") if slab.itemsize <= 8 else slab  # so that NaNs are equal
     is_first = np.ones(slab.shape, bool)
     np.not_equal(bits[:, :, 1:], bits[:, :, :-1], out=is_first[:, :, 1:])
     starts = np.flatnonzero(is_first)
@@ -56,7 +56,7 @@ def _ends_of_labels(volume: Volume, slab: Array) -> tuple[Array, Indices, Indice
 
 
 def _whole(labels: Array) -> Array:
-    """With 0 for NaN."""
+    """Check that the labels are whole numbers, and turn NaN into 0."""
     if labels.dtype.kind != "f":
         return labels
     labels = np.where(np.isnan(labels), 0, labels)

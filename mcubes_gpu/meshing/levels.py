@@ -1,21 +1,32 @@
-"""Several levels of one source, each with its colour and opacity."""
+"""The levels, or isovalues, that a user asks for, each with its colour and opacity."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mcubes_gpu.core import InputError
-from mcubes_gpu.geometry import Color, Mesh, color_of, hex_color, nth_color
+from mcubes_gpu.core import InputError, finite, one_of
+from mcubes_gpu.geometry import Color, color_of, hex_color, nth_color
 from mcubes_gpu.geometry.colors import from_hex, opacity_of
-from mcubes_gpu.sources.options import LiveOptions, Sigmas, level_of
-
-if TYPE_CHECKING:
-    from mcubes_gpu.sources.base import Source
+from mcubes_gpu.samples import statistics
+from mcubes_gpu.samples.settings import SIDES
+from mcubes_gpu.sources.array import ArraySource
+from mcubes_gpu.sources.base import Source
 
 MAX_LEVELS = 32
-_POSITIVE, _NEGATIVE = from_hex("#3D80E6"), from_hex("#EB5442")
+_POSITIVE, _NEGATIVE = from_hex("#3D80E6"), from_hex("#EB5442")  # the colours of lobes
 _OPAQUE = re.compile(r":?:1$")
+_SIGMAS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:sigmas?|σ)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sigmas:
+    """A level that is so many standard deviations above a volume's mean."""
+
+    count: float
+
+    def __str__(self) -> str:
+        return f"{self.count:g}sigma"
 
 
 @dataclass(frozen=True)
@@ -26,19 +37,18 @@ class Level:
 
     @classmethod
     def of(cls, given: Any) -> "Level":
-        """From a level, or `(level, colour, opacity)` with as much of that as is wanted."""
+        """Make one from a level, or from `(level, colour, opacity)` or the start of that."""
         if isinstance(given, Level):
             return given
         parts = list(given) if isinstance(given, list | tuple) else [given]
         if not 1 <= len(parts) <= 3:
             raise InputError(f"A surface is a level, or (level, colour, opacity), not {given!r}.")
         value, color, opacity = parts + [None, None, 1][len(parts) :]
-        color = None if color is None else color_of(color)
-        return cls(level_of(value), color, opacity_of(opacity))
+        return cls(level_of(value), None if color is None else color_of(color), opacity_of(opacity))
 
     @property
     def number(self) -> float:
-        """Of one that `LevelOptions.of_source` gave."""
+        """The value of a level that has been resolved."""
         assert not isinstance(self.value, Sigmas)
         return self.value
 
@@ -53,28 +63,42 @@ class Level:
 
 @dataclass(frozen=True)
 class LevelOptions:
-    """`surfaces` take the place of the one live level."""
+    """One plain `level`, or several `surfaces`. None stands for the source's own default."""
 
+    level: float | str | Sigmas | None = None
+    inside: str | None = None
     surfaces: Sequence[Level] = ()
     lobes: bool = False  # each level has its opposite, and its sign says which side is inside
 
     def __post_init__(self) -> None:
-        given: Any = () if self.surfaces is None else self.surfaces
-        if isinstance(given, str) or not isinstance(given, Iterable):
-            raise InputError(f"surfaces is a list of (level, colour, opacity), not {given!r}.")
-        object.__setattr__(self, "surfaces", tuple(map(Level.of, given)))
+        if self.level is not None:
+            object.__setattr__(self, "level", level_of(self.level))
+        if self.inside is not None:
+            one_of("inside", self.inside, SIDES)
+        if isinstance(self.surfaces, str) or not isinstance(self.surfaces, Iterable):
+            raise InputError(
+                f"surfaces is a list of (level, colour, opacity), not {self.surfaces!r}."
+            )
+        object.__setattr__(self, "surfaces", tuple(map(Level.of, self.surfaces)))
+        if self.surfaces and self.level is not None:
+            raise InputError("Give --level or --surface, not both: each --surface has its level.")
+        if self.lobes and self.inside is not None:
+            raise InputError("Each of the --lobes is around its own side, so leave out --inside.")
 
     @property
-    def flag(self) -> str | None:
-        """One that was given, if any was."""
-        return "--lobes" if self.lobes else "--surface" if self.surfaces else None
+    def given(self) -> Sequence[Level]:
+        return self.surfaces if self.level is None else [Level(level_of(self.level))]
 
-    def of_source(self, source: "Source", level: float | Sigmas | None) -> list[Level]:
-        """As numbers. Where there are several, each has a colour."""
-        levels = [replace(one, value=source.resolved(one.value)) for one in self.surfaces]
-        if not levels:
-            is_open = self.lobes and level is None
-            levels = [Level(source.lobe_level() if is_open else source.resolved(level))]
+    @property
+    def highest(self) -> float:
+        """The highest of the levels that are given as numbers, or 0."""
+        values = [one.number for one in self.given if not isinstance(one.value, Sigmas)]
+        return max([abs(value) for value in values] if self.lobes else values, default=0)
+
+    def resolved(self, source: Source) -> list[Level]:
+        """Return every level as a number. Where there are several, each has a colour."""
+        levels = [Level(resolve(source, one.value), one.color, one.opacity) for one in self.given]
+        levels = levels or [Level(lobe_level(source) if self.lobes else source.default_level())]
         levels = _with_opposites(levels) if self.lobes else levels
         if len(levels) > MAX_LEVELS:
             raise InputError(f"There may be {MAX_LEVELS} surfaces, not {len(levels)}.")
@@ -82,33 +106,42 @@ class LevelOptions:
             return levels
         return [replace(one, color=one.color or nth_color(n)) for n, one in enumerate(levels)]
 
-    def pair(self, number: int) -> list[int]:
-        """Among levels that `of_source` gave: that one, and with lobes its opposite."""
-        values = [one.number for one in self.surfaces]
-        return [number, values.index(-values[number])] if self.lobes else [number]
+    def fixed_at(self, levels: Sequence[Level]) -> "LevelOptions":
+        """Return options that give these very levels, whatever the samples."""
+        if len(levels) == 1 and not levels[0].is_painted:
+            return replace(self, level=levels[0].number, surfaces=())
+        return replace(self, level=None, surfaces=levels)
 
-    def moved(self, number: int, value: float) -> "LevelOptions":
-        levels = list(self.surfaces)
-        for at, new in zip(self.pair(number), (value, -value), strict=False):
-            levels[at] = replace(levels[at], value=new)
-        return replace(self, surfaces=levels)
-
-    def live_at(self, level: Level, live: LiveOptions) -> LiveOptions:
-        inside = ("above" if level.number > 0 else "below") if self.lobes else live.inside
-        return replace(live, level=level.number, inside=inside)
+    def inside_of(self, level: Level, source: Source) -> str:
+        if self.lobes:
+            return "above" if level.number > 0 else "below"
+        return self.inside or source.default_inside()
 
 
-def painted(meshes: Sequence[Mesh], levels: Sequence[Level]) -> list[Mesh]:
-    """Each level's mesh in its colour, and named if it is one of several."""
-    return [
-        replace(
-            mesh,
-            name=f"level {level.number:.9g}" if levels[1:] else None,
-            color=level.color,
-            opacity=level.opacity,
-        )
-        for mesh, level in zip(meshes, levels, strict=True)
-    ]
+def level_of(given: object) -> float | Sigmas:
+    """Read a level from a number, or from text such as "3sigma"."""
+    if isinstance(given, str):
+        if not (found := _SIGMAS.fullmatch(given.strip().replace("−", "-"))):
+            raise InputError(f"level must be a finite number, or such as '3sigma', not {given!r}.")
+        return Sigmas(finite("level", float(found[1])))
+    return given if isinstance(given, Sigmas) else finite("level", given)
+
+
+def resolve(source: Source, level: float | Sigmas) -> float:
+    """Turn a level into a number. Sigmas are measured before any blur."""
+    if not isinstance(level, Sigmas):
+        return level
+    if not isinstance(source, ArraySource):
+        raise InputError(f"A level in sigmas is for sampled volumes. Give {source.name} a number.")
+    _, _, mean, deviation = source.statistic(statistics.summary)
+    return finite(f"{level} of {source.name}", mean + level.count * deviation)
+
+
+def lobe_level(source: Source) -> float:
+    """Choose the level for the two surfaces of a signed field."""
+    if not isinstance(source, ArraySource):
+        raise InputError(f"--lobes needs a --level for {source.name}, such as 0.05.")
+    return source.statistic(statistics.lobe_level)
 
 
 def _with_opposites(levels: list[Level]) -> list[Level]:

@@ -21,7 +21,7 @@ _KEY_SHAPE = (MAX_GRID_SIDE + 2,) * 3 + (3,)
 
 
 def join(bricks: Iterator[BrickMesh], whole: Box) -> Mesh:
-    """One mesh in memory."""
+    """Weld the bricks into one mesh in memory."""
     if (first := next(bricks)).box == whole:
         return first.mesh
     parts, size = [], 0
@@ -33,7 +33,7 @@ def join(bricks: Iterator[BrickMesh], whole: Box) -> Mesh:
 
 
 def weld(bricks: Iterable[BrickMesh], whole: Box) -> Iterator[tuple[Mesh, Numbering, bool]]:
-    """Each brick's mesh, its place in the whole, and whether it is open at the whole's border."""
+    """Yield each brick's mesh, its vertices' numbers, and whether it is open at the border."""
     first = 0
     # The open seams, sorted by key: each vertex's number, and its cells that are still to come.
     keys, numbers, awaited = np.empty((3, 0), np.int64)

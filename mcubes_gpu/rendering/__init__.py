@@ -1,1 +1,6 @@
-"""From a list of surfaces with their styles to a picture."""
+"""From surfaces and meshes to pixels.
+
+    Subject -> Scene -> drawables -> Picture -> RenderTarget
+
+`animation` takes this way for pictures and movies, and the viewer takes it for its window.
+"""

@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -24,20 +25,20 @@ from mcubes_gpu.core import (
     warn,
     whole,
 )
+from mcubes_gpu.export.report import level_facts
 from mcubes_gpu.filters.coloring import limits_of
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
 from mcubes_gpu.gl import Device
-from mcubes_gpu.meshing.advice import level_facts
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.parts import level_parts
+from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import UPS, Camera
 from mcubes_gpu.rendering.framing import Extent
-from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import ANIMATIONS, Overlays, Style
-from mcubes_gpu.rendering.subject import Moment, Subject
+from mcubes_gpu.rendering.subject import Subject
 from mcubes_gpu.rendering.target import RenderTarget
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import ParsedInput
-from mcubes_gpu.sources.subsampling import notice
+from mcubes_gpu.rendering.timeline import Moment, Timeline
+from mcubes_gpu.sources.subsampling import subsampling_notice
 
 _MOVIE_FRAMES = 100
 _MAX_GIF_PIXELS = 2e9  # few programs could open more
@@ -90,124 +91,119 @@ class RenderOptions:
 
     @property
     def frame_size(self) -> tuple[int, int]:
-        """H.264 needs even sides."""
+        """The size of a frame, whose sides H.264 needs to be even."""
         width, height = (side + side % 2 * (self.suffix == ".mp4") for side in self.size)
         return width, height
 
-    def camera_for(self, source: Source) -> Camera:
-        camera = Camera.first(self.camera, self.up or source.up, self.orthographic, source.space)
-        return camera if self.camera else replace(camera, fits=True)
-
 
 class Rendered(NamedTuple):
-    image: Image.Image  # a movie's first
-    line: str  # that says what was written
-    caveat: str | None  # which is part of that
+    image: Image.Image  # the picture, or a movie's first frame
+    line: str  # a description of what was written
+    caveat: str | None  # how the picture differs from an export; `line` includes it
 
 
 def render(
-    device: Device,
-    found: ParsedInput,
-    options: Options,
-    style: Style,
-    overlays: Overlays,
-    file: RenderOptions,
+    device: Device, subject: Subject, style: Style, overlays: Overlays, file: RenderOptions
 ) -> Rendered:
-    """Draw a picture or a movie, and write it if there is an output. From any thread."""
-    if file.output is not None:
-        protect(found.inputs, file.output)
+    """Draw a picture or a movie, from any thread, and write it if there is an output."""
+    if file.output is not None and isinstance(subject, Request):
+        protect(subject.parsed.inputs, file.output)
     target = device.call(lambda: RenderTarget(device, file.frame_size, True, file.transparent))
     try:
-        with Subject(device, found, options, style) as subject:
-            source, moments = subject.surfaces.source, _moments(subject, file)
-            is_held = moments[0].timepoint != moments[-1].timepoint  # a first timepoint's level
-            has_level = options.source.label is None and not options.labels.all_labels
-            facts = level_facts(options, subject.surfaces.levels, is_held and has_level)
-            camera = _surveyed(subject, moments, overlays, file)
-            frames = _frames(target, subject, moments, camera, overlays, file)
+        with Timeline(device, subject, style) as timeline:
+            moments = _moments(timeline, file)
+            camera = _surveyed(timeline, moments, overlays, file)
+            frames = _frames(target, timeline, moments, camera, overlays, file)
             first = next(frames)
             if file.output is not None:
                 write_frames(file.output, itertools.chain([first], frames), file.fps)
-            next(frames, None)  # which says if it was blank
+            next(frames, None)  # lets it warn of empty surfaces
     finally:
         device.on_thread(target.release)
-    facts = [dimensions(file.frame_size), *[f"{len(moments)} frames"] * (len(moments) > 1), *facts]
+    facts, caveat = [dimensions(file.frame_size)], None
+    facts += [f"{len(moments)} frames"] if moments[1:] else []
+    if isinstance(subject, Request) and timeline.request and not subject.options.labels:
+        is_held = moments[0].timepoint != moments[-1].timepoint and not subject.options.has_labels
+        facts += level_facts(subject.options, level_parts(timeline.request), always=is_held)
+        caveat = subsampling_notice(timeline.request.source)
     facts += [byte_size(file.output.stat().st_size)] if file.output else []
-    caveat = notice(source)
     return Rendered(first, f"{file.output}: {', '.join(filter(None, [*facts, caveat]))}", caveat)
 
 
-def _moments(subject: Subject, file: RenderOptions) -> list[Moment]:
-    """One for each frame. The last is short of the first again, so that a loop repeats none."""
-    (time, first), timepoints = subject.start, subject.timepoints.count
-    source, runs = subject.surfaces.source, file.animate != "turntable"
-    if runs and not (source.animated or timepoints > 1):
-        if source.meshes:
+def _moments(timeline: Timeline, file: RenderOptions) -> list[Moment]:
+    """List each frame's moment. The last stops short of the first, so a loop repeats no frame."""
+    request, (time, first), runs = timeline.request, timeline.start, file.animate != "turntable"
+    timepoints, name = request.parsed.timepoints if request else 1, timeline.scene.world.name
+    if runs and timepoints == 1:
+        if request is None:
             raise InputError("Meshes do not change with time. Use a turntable.")
-        advice = "" if source.has_resolution else ", or give the path of a 4D file"
-        raise InputError(f"{source.name} does not change with time. Use a turntable{advice}.")
+        if not request.source.animated:
+            advice = "" if request.source.has_resolution else ", or give the path of a 4D file"
+            raise InputError(f"{name} does not change with time. Use a turntable{advice}.")
     if not file.is_movie:
-        return [subject.start]
+        return [timeline.start]
     plays = runs and timepoints > 1
     held = 1 if file.animate == "time" else -(-_MOVIE_FRAMES // timepoints)  # for a smooth turn
     file.check_length(count := file.frames or (held * timepoints if plays else _MOVIE_FRAMES))
     if not plays:
-        return [Moment(time + runs * file.duration * (n / count), first) for n in range(count)]
+        duration = file.duration if runs else 0
+        return [Moment(time + duration * (n / count), first) for n in range(count)]
     if file.duration != RenderOptions.duration:
-        warn(f"--duration is ignored: {source.name} has timepoints. Use --fps or --frames.")
+        warn(f"--duration is ignored: {name} has timepoints. Use --fps or --frames.")
     return [Moment(time, (first + n * timepoints // count) % timepoints) for n in range(count)]
 
 
 def _surveyed(
-    subject: Subject, moments: Sequence[Moment], overlays: Overlays, file: RenderOptions
+    timeline: Timeline, moments: Sequence[Moment], overlays: Overlays, file: RenderOptions
 ) -> Camera:
-    """Go through the moments once, if all are to fit one camera or one colour scale."""
-    camera, extent = file.camera_for(subject.surfaces.source), Extent()
-    distinct, values = list(dict.fromkeys(moments)), np.empty(0)
-    needs_limits = subject.chooses_limits and len(distinct) > 1
-    for moment in track(distinct if camera.fits or needs_limits else [], "Framing"):
-        picture = _picture(subject, moment, camera, overlays, quietly=len(distinct) > 1)
-        if camera.fits:
+    """Choose the camera. Go through the moments first if they must fit it, or one colour scale."""
+    world, distinct = timeline.scene.world, list(dict.fromkeys(moments))
+    camera = Camera.first(file.camera, file.up or world.up, file.orthographic, world.space)
+    fits, extent, values = camera.fits or file.camera is None, Extent(), np.empty(0)
+    filters = timeline.request.options.filters if timeline.request else FilterOptions()
+    needs_limits = filters.color_by and filters.limits is None and len(distinct) > 1
+    for moment in track(distinct if fits or needs_limits else [], "Framing"):
+        with _one_of_many(len(distinct) > 1):
+            picture = timeline.picture(moment, camera, overlays)
+        if fits:
             extent.add(picture)
         if needs_limits:
-            values = np.concatenate(
-                [values, *(np.asarray(m.values) for m in subject.surfaces.finished)]
+            values = np.hstack(
+                [values, *(np.asarray(m.mesh.values) for m in timeline.scene.finished)]
             )
             values = values[np.isfinite(values)]
             values = values[[values.argmin(), values.argmax()]] if len(values) else values
     if needs_limits:
-        subject.fix_limits(limits_of(values))
-    if not camera.fits:
+        timeline.fix_limits(limits_of(values))
+    if not fits:
         return camera
-    picture = _picture(subject, moments[0], camera, overlays, quietly=True)
+    with _one_of_many(True):
+        picture = timeline.picture(moments[0], camera, overlays)
     return extent.camera(picture, file.frame_size, len(moments) > 1 and file.animate != "time")
 
 
 def _frames(
     target: RenderTarget,
-    subject: Subject,
+    timeline: Timeline,
     moments: Sequence[Moment],
     camera: Camera,
     overlays: Overlays,
     file: RenderOptions,
 ) -> Iterator[Image.Image]:
-    device, turn = target.device, 0 if file.animate == "time" else 360
-    blank = [] if subject.style.spheres else list(range(len(subject.surfaces.members)))
+    """Yield the frames, and then warn of each surface that was empty in all of them."""
+    device, turn, empty = target.device, 0 if file.animate == "time" else 360, np.ones(1, bool)
     for number in track(range(len(moments)), "Rendering"):
         turned = replace(camera, azimuth=camera.azimuth + turn * (number / len(moments)))
-        picture = _picture(subject, moments[number], turned, overlays, quietly=number > 0)
+        with _one_of_many(number > 0):
+            picture = timeline.picture(moments[number], turned, overlays)
         device.call(functools.partial(picture.draw, target))
-        blank = [n for n in blank if device.call(subject.surfaces.members[n].is_empty)]
+        if empty.any():
+            empty = empty & np.array(timeline.emptiness(), bool)
         yield device.call(target.image)
-    is_blank = len(blank) == len(subject.surfaces.members)
-    for number in blank:
-        warn(subject.why_empty(number) + " The picture is blank." * is_blank)
+    for number in np.flatnonzero(empty).tolist():
+        warn(timeline.why_empty(number) + (" The picture is blank." if empty.all() else ""))
 
 
-def _picture(
-    subject: Subject, moment: Moment, camera: Camera, overlays: Overlays, quietly: bool
-) -> Picture:
-    """`quietly` is for one of many, whose bars would hide the one for them all."""
-    with reported_to(None) if quietly else contextlib.nullcontext():
-        subject.show(moment)
-    return Picture.of(subject.surfaces, subject.style, camera, overlays)
+def _one_of_many(is_one_of_many: bool) -> AbstractContextManager[None]:
+    """Hide a frame's own progress bars, which would cover the bar for the whole movie."""
+    return reported_to(None) if is_one_of_many else contextlib.nullcontext()

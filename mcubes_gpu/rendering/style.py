@@ -1,4 +1,4 @@
-"""How each surface is drawn, and what is drawn around them."""
+"""How a picture's surfaces are drawn, and what is drawn around them."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, InputError
+from mcubes_gpu.core import Floats, InputError, one_of
 from mcubes_gpu.geometry import Color
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
@@ -26,19 +26,19 @@ class Clip(NamedTuple):
 
     @classmethod
     def of(cls, given: object) -> "Clip":
-        """From text such as "z:0.4"."""
+        """Read text such as "z:0.4"."""
         found = re.fullmatch(r"(-?)([xyz])(?::(\d*\.?\d+(?:e-\d+)?))?", str(given).strip().lower())
         if not found or float(found[3] or 0) > 1:
             raise InputError(f"A clip is an axis and 0 to 1, as in z:0.5, not {given!r}.")
         return cls("xyz".index(found[2]), float(found[3] or 0.5), bool(found[1]))
 
     def place(self, corners: Floats) -> float:
-        """Along its axis in the world, for the box that has these corners."""
+        """Return the plane's coordinate along its axis, in the box that has these corners."""
         along = corners[:, self.axis]
         return float(along.min() + self.position * np.ptp(along))
 
     def plane(self, corners: Floats) -> Floats:
-        """Its equation in the world, which is positive on the side that is cut away."""
+        """Return the plane's equation, which is positive on the side that is cut away."""
         plane = np.append(np.eye(3)[self.axis], -self.place(corners))
         return -plane if self.keep_high else plane
 
@@ -51,10 +51,11 @@ class Style:
     mode: str = DEFAULT_MODE
     shading: str = "smooth"
     clip: Clip | None = None
-    spheres: bool = False  # particles one by one, in place of their surface
-    color: Color | None = None
-    opacity: float = 1.0
+    spheres: bool = False  # draw particles one by one, in place of their surface
     words_per_node: int | None = None  # colour by the pyramid's nodes of this size
+
+    def __post_init__(self) -> None:
+        one_of("shading", self.shading, SHADINGS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,7 @@ class Overlays:
     transparent: bool = False
     octree: Lines | None = None
     crop_outline: Lines | None = None
-    marked_cell: tuple[int, int, int] | None = None  # of the first surface
+    marked_cell: tuple[int, int, int] | None = None  # the cell that the inspector has traced
 
     @property
     def is_light(self) -> bool:
@@ -79,6 +80,6 @@ class Overlays:
 
     @property
     def ink(self) -> Color:
-        """A clear picture is taken to be for a white page, unless it was given a background."""
+        """The colour of text. A clear picture with no given background is meant for paper."""
         is_for_paper = self.transparent and self.background == BACKGROUND
         return (0.0, 0.0, 0.0) if self.is_light or is_for_paper else (1.0, 1.0, 1.0)

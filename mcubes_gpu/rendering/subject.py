@@ -1,92 +1,55 @@
-"""What pictures with no window are made of, at one moment after another."""
+"""What `render` and the viewer are asked to show, and the slow work of getting it ready."""
 
+from collections.abc import ValuesView
 from dataclasses import replace
-from typing import NamedTuple
+from typing import cast
 
 from mcubes_gpu.core import InputError
-from mcubes_gpu.filters.coloring import ColorBy
-from mcubes_gpu.gl import Device, Releasable
-from mcubes_gpu.live.level_surfaces import LevelSurfaces
-from mcubes_gpu.marching_cubes import INDEXED_MODE
-from mcubes_gpu.meshing.advice import warn_of_box
-from mcubes_gpu.meshing.extraction import source_of
-from mcubes_gpu.meshing.labels import finished_labels
+from mcubes_gpu.export.label_table import write_label_table
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.gl import Capabilities
+from mcubes_gpu.live.surface import load_whole
+from mcubes_gpu.meshing.emptiness import check_labels
 from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.rendering.advice import check_style
-from mcubes_gpu.rendering.style import Style
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.resolve import ParsedInput, source_from
-from mcubes_gpu.sources.subsampling import drawable
-from mcubes_gpu.sources.timepoints import Timepoints
+from mcubes_gpu.meshing.parts import parts_of
+from mcubes_gpu.meshing.pipeline import Result, make_meshes
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.mesh_set import Meshes, MeshSet
+from mcubes_gpu.sources.parsing import SourceLike
+from mcubes_gpu.sources.subsampling import fitted
+
+Subject = Request | MeshSet
 
 
-class Moment(NamedTuple):
-    time: float
-    timepoint: int
+def open_subject(given: SourceLike | Meshes, options: Options) -> Subject:
+    members = given.values() if isinstance(given, dict) else given
+    if isinstance(members, list | tuple | set | ValuesView):  # `Mesh.split` may give an empty one
+        is_meshes = not members or any(isinstance(member, Mesh) for member in members)
+    else:
+        is_meshes = isinstance(given, Mesh)
+    if not is_meshes:
+        return Request.read(cast(SourceLike, given), options)
+    for name in options.given():
+        raise InputError(f"{name} is for sources, and meshes are shown as they are.")
+    return MeshSet(cast(Meshes, given))
 
 
-class Subject(Releasable):
-    """One timepoint is held at a time. The levels stay those of the first."""
+def prepared(request: Request, device: Capabilities) -> Request:
+    """Load the source, subsampled if it must be, and fix its levels and parameters as numbers."""
+    request = replace(request, source=fitted(request.source, device))
+    load_whole(request, device)
+    source, levels, live = request.source, request.options.levels, request.options.live
+    if not request.options.has_labels:
+        levels = levels.fixed_at(levels.resolved(source))
+    params = source.parameters.completed(live.params)
+    return request.changed(levels=levels, live=replace(live, params=params))
 
-    def __init__(self, device: Device, found: ParsedInput, options: Options, style: Style) -> None:
-        source = source_of(found, options)
-        check_style(style, source, options)
-        warn_of_box(source, options)
-        if options.indexed_only and style.mode != INDEXED_MODE and not style.spheres:
-            raise InputError(f"{options.indexed_only} needs the {INDEXED_MODE} mode.")
-        self.style, self._device, self._found, self._options = style, device, found, options
-        self.timepoints = Timepoints(found, options.source)
-        self.start = Moment(options.live.time, self.timepoints.first)
-        self.surfaces = self._open(source)
-        self._options = replace(options, levels=self.surfaces.level_options)
-        self._timepoint = self.start.timepoint
-        self._shown: Moment | None = None
 
-    @property
-    def chooses_limits(self) -> bool:
-        """Whether the ends of its colour scale follow the values of the moment."""
-        return any(isinstance(one, ColorBy) and not one.limits for one in self._options.filters)
-
-    def fix_limits(self, limits: tuple[float, float]) -> None:
-        filters = self._options.filters
-        fixed = (replace(f, limits=limits) if isinstance(f, ColorBy) else f for f in filters)
-        self._options, self._shown = replace(self._options, filters=tuple(fixed)), None
-
-    def show(self, moment: Moment) -> None:
-        """Make `surfaces` ready to draw."""
-        if moment == self._shown:
-            return
-        self._options = replace(self._options, live=replace(self._options.live, time=moment.time))
-        if moment.timepoint != self._timepoint:
-            self.surfaces.release()
-            self._found = self.timepoints.read(moment.timepoint)
-            self.surfaces = self._open(source_from(self._found, self._options.source))
-            self._timepoint = moment.timepoint
-        self.surfaces.arrange(self._options)
-        self._finish()
-        self._shown = moment
-
-    def why_empty(self, number: int) -> str:
-        if self._options.labels.all_labels:
-            return f"{self._found.name} has no such labels in these frames."
-        return self.surfaces.members[number].why_empty(self._options)
-
-    def release(self) -> None:
-        self.surfaces.release()
-        self.timepoints.close()
-
-    def _open(self, source: Source) -> LevelSurfaces:
-        source = drawable(source, self._device.capabilities)
-        return LevelSurfaces(self._device, source, self._options, evaluate=False)
-
-    def _finish(self) -> None:
-        surfaces, options = self.surfaces, self._options
-        if surfaces.source.meshes is not None:
-            surfaces.show(surfaces.source.meshes)
-        elif options.labels.all_labels:
-            surfaces.show(finished_labels(self._found, options))
-            self._options = replace(options, labels=replace(options.labels, table=None))
-        elif not self.style.spheres:
-            surfaces.evaluate()
-            if options.whole_mesh_step:
-                surfaces.show(surfaces.finishing()())
+def results_to_show(request: Request) -> list[Result]:
+    """Run the pipeline for a picture, and write any table. A 4D file may lack labels at times."""
+    has_timepoints = request.parsed.timepoints > 1
+    results = make_meshes(request, parts_of(request, may_lack_labels=has_timepoints))
+    if request.options.labels and not has_timepoints:
+        check_labels(request, results)
+    write_label_table(request, results)
+    return results

@@ -1,11 +1,11 @@
 """The 3D texture that holds a source's samples. Any number of levels can share one.
 
-The texture's x is the array's last axis, so an array in C order goes up as it lies. Each texel
+The texture's x is the array's last axis, so an array in C order is uploaded as it is. Each texel
 packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
 """
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -13,12 +13,11 @@ import numpy as np
 from mcubes_gpu.core import Array, Box
 from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
+from mcubes_gpu.samples.blur import gaussian_blur
 from mcubes_gpu.samples.nodes import Nodes
+from mcubes_gpu.samples.sampler import Sampler
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.upload import TEXEL_BYTES, Convert, upload
-from mcubes_gpu.sources.options import Settings
-
-if TYPE_CHECKING:
-    from mcubes_gpu.sources.base import Source
 
 _BRICK_SLACK = 3  # texels: the first brick along an axis has no halo before it
 
@@ -35,7 +34,7 @@ class VolumeTexture:
     """
 
     def __init__(
-        self, device: Device, arena: Arena, source: "Source", box: Box, temporary: bool = False
+        self, device: Device, arena: Arena, source: Sampler, box: Box, temporary: bool = False
     ) -> None:
         shape, dtype = shape_of(box), source.dtype
         self.device, self.arena, self.source, self.box = device, arena, source, box
@@ -45,11 +44,12 @@ class VolumeTexture:
         self.texture = (
             arena.volume_with_room(self.texels, slack) if temporary else arena.volume(self.texels)
         )
-        self.nodes: Nodes | None = None  # with these, only samples near the surface are written
-        self.contents: Hashable = None  # equal whenever the samples are
-        self.filling = Replay(device)  # for a source that fills it by the same passes each time
-        self._generation, self._unchecked = 0, False
-        self._spare_texel: moderngl.Buffer | None = None  # from the first upload on
+        self.nodes: Nodes | None = None  # set when only a narrow band of samples is written
+        self.contents: Hashable = None  # a key that changes whenever the samples do
+        self.filling = Replay(device)  # the passes that last filled it, ready to run again
+        self.is_unchecked = False  # whether `fill` put off a check that would wait for the GPU
+        self._generation = 0
+        self._spare_texel: moderngl.Buffer | None = None  # made by the first upload
         self.inputs: Inputs = {
             "samples": self.texture,
             "sample_counts": shape[::-1],
@@ -62,26 +62,24 @@ class VolumeTexture:
         return {"SAMPLE_BITS": 8 * self.dtype.itemsize, **by_nodes}
 
     def refresh(self, settings: Settings) -> None:
-        """Have the source fill it, unless it holds these samples already."""
-        may_wait = self.device.submitter.may_wait
-        if self._unchecked and may_wait:  # a frame filled it
+        """Have the source fill the texture, unless it holds the samples for these settings."""
+        if self.is_unchecked and self.device.submitter.may_wait:
             self.invalidate()
-        time = settings.time if self.source.animated else None
-        level = settings.level if self.source.skips_samples else None
+        source = self.source
+        time = settings.time if source.animated else None
+        level = settings.level if source.skips_samples else None
         generation = (self._generation, self.device.errors.failures)
-        wanted = (generation, time, level, *settings.params.items(), self.source.encoding(settings))
+        wanted = (generation, time, level, *settings.params.items(), source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
-            self.source.fill(self, settings)
-            self.contents, self._unchecked = wanted, self.source.checks_samples and not may_wait
-
-    def take_from(self, source: "Source") -> None:
-        """In place of its own source, whose grid and type it has."""
-        self.source = source
-        self.invalidate()
+            if source.blur:
+                self._fill_blurred(settings)
+            else:
+                source.fill(self, settings)
+            self.contents = wanted
 
     def invalidate(self) -> None:
-        """Make every stage run again."""
+        """Make the next refresh fill the texture, and so every later stage run again."""
         self._generation += 1
 
     def upload(self, data: Array, convert: Convert | None = None) -> None:
@@ -92,3 +90,10 @@ class VolumeTexture:
             self.texture.write(self._spare_texel, viewport=(1, 1, 1))
         upload(self.device, self.texture, self.dtype, data, convert)
         self.device.submitter.uploaded(was_idle=self.temporary)  # the last brick ended with a read
+
+    def _fill_blurred(self, settings: Settings) -> None:
+        with self.device.arena() as arena:
+            scratch = VolumeTexture(self.device, arena, self.source, self.box, self.temporary)
+            self.source.fill(scratch, settings)
+            gaussian_blur(scratch, self, self.source.blur)
+            self.is_unchecked = scratch.is_unchecked

@@ -1,5 +1,5 @@
-"""Whatever has a surface: a scene, a formula, a function, a volume or particles.
+"""Everything that has a surface: scenes, formulas, functions, volumes, textures and particles.
 
-Each is a `Source`, which fills a 3D texture and answers every question about itself, so that no
-other package asks which kind it has. A label, a blur, caps and subsampling each wrap a source.
+`parsing` reads what the user gave, and `kinds` makes a `Source` of it. A source may also be a
+`Field`, which has values between its samples, or an `ArraySource`, whose samples are on the host.
 """

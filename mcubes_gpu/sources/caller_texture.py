@@ -8,10 +8,11 @@ import numpy as np
 from mcubes_gpu.core import InputError, clamp32, dimensions
 from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Defines, Inputs, Pass, as_stored, in_use
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings, SourceOptions
+from mcubes_gpu.sources.options import SourceOptions
 
 _SAMPLERS = {"u": "usampler3D", "i": "isampler3D"}  # by the first letter of moderngl's dtype
 _EXACT_SPAN = 1 << 23  # float32 holds every integer within twice this
@@ -19,7 +20,7 @@ _PACKED = ("u1", "i1", "u2", "i2")
 
 
 def checked_texture(given: object, ctx: moderngl.Context | None) -> moderngl.Texture3D:
-    """`ctx` is the caller's context that will mesh it, if there is one."""
+    """Check that `given` is a 3D texture that `ctx`, the caller's context, can mesh."""
     if not isinstance(given, moderngl.Texture3D):
         raise InputError(f"A moderngl {type(given).__name__} is not a source. A Texture3D is.")
     _check_in_use(given)
@@ -38,12 +39,12 @@ def checked_texture(given: object, ctx: moderngl.Context | None) -> moderngl.Tex
 
 
 class TextureSource(Source):
-    """With a label, it is that label's mask."""
+    """A caller's texture, or with a label, the mask of that label in it."""
 
     def __init__(self, texture: moderngl.Texture3D, options: SourceOptions) -> None:
         if options.resolution is not None:
             raise InputError("A texture's size is its resolution: leave that out.")
-        # As an array with the axes "zyx", since turning it would take longer than all the rest.
+        # Its axes are "zyx", since transposing it would take longer than all the other stages.
         width, height, depth = texture.size
         affine = Grid.spanning(*options.corners(), texture.size).affine[:, [2, 1, 0, 3]]
         super().__init__("the texture", Grid((depth, height, width), affine))
@@ -53,6 +54,7 @@ class TextureSource(Source):
             self.dtype = np.dtype(np.uint8)
         elif texture.dtype in _PACKED:
             self.dtype = np.dtype(texture.dtype)
+        self._is_wide = self._holds_integers and self.dtype.kind == "f"
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         _check_in_use(texture := self._texture)
@@ -69,9 +71,9 @@ class TextureSource(Source):
             samples.device.run(code, samples.texels, inputs, {"texel": samples.texture})
 
     def encoding(self, settings: Settings) -> Encoding:
-        """32-bit integers count from a round number near the level, so there they are exact."""
-        is_wide = self._holds_integers and self.dtype.kind == "f"
-        return Encoding(origin=round(settings.level / _EXACT_SPAN) * _EXACT_SPAN if is_wide else 0)
+        """Store 32-bit integers relative to a round number near the level, where they are exact."""
+        origin = round(settings.level / _EXACT_SPAN) * _EXACT_SPAN
+        return Encoding(origin=origin if self._is_wide else 0)
 
     def default_level(self) -> float:
         if self._label is None:

@@ -8,25 +8,30 @@ import numpy as np
 from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.core.box import box_of, slices, tiles
 from mcubes_gpu.geometry import Volume
-from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.array import ArraySource
+from mcubes_gpu.sources.base import Field
 from mcubes_gpu.sources.calling import Function
-from mcubes_gpu.sources.options import Settings, SourceOptions
-from mcubes_gpu.sources.volume import VolumeSource
+from mcubes_gpu.sources.options import SourceOptions
 
-MAX_BATCH = 1 << 18  # points a call, which bounds the function's own temporaries
+MAX_BATCH = 1 << 18  # points for each call, which bounds the function's temporary arrays
 
 
-class FunctionSource(VolumeSource):
+class FunctionSource(ArraySource, Field):
     def __init__(self, function: Callable[..., Any], options: SourceOptions) -> None:
         grid, low, high = options.cropped_grid(*options.corners())
         values = self.values = Values(function, list(map(np.linspace, low, high, grid.shape)))
-        super().__init__(values.name, Volume(values, affine=grid.affine), stored=values.dtype)
-        self.has_resolution = self.has_field = self.calls_back = True
+        super().__init__(values.name, Volume(values, affine=grid.affine), values.dtype)
+        self.calls_back = True
 
     def values_at(
-        self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
+        self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
-        return np.array([self.values.at_points(points + one[:, None]) for one in offsets.T])
+        # Rounding must not take a point beyond the grid, where the function may be undefined.
+        low, high = np.array([axis[[0, -1]] for axis in self.values.axes]).T[..., None]
+        moved = ((points + offset[:, None]).clip(low, high) for offset in offsets.T)
+        return np.array([call_in_batches(self.values.call, some) for some in moved])
 
     def default_level(self) -> float:
         return 0.5 if self.values.is_mask() else 0.0
@@ -44,7 +49,7 @@ class Values:
         self.shape = tuple(map(len, axes))
         self._function, self.axes = Function(function), axes
         self.name = self._function.name
-        self._kind = ""  # of what it last returned
+        self._kind = ""  # the NumPy kind of its last result
 
     def is_mask(self) -> bool:
         if not self._kind:
@@ -56,28 +61,27 @@ class Values:
         values = np.empty((len(x), len(y), len(z)))
         steps = [max(1, MAX_BATCH // later) for later in (len(y) * len(z), len(z), 1)]
         for i, j, k in map(slices, tiles(box_of(values.shape), steps)):
-            values[i, j, k] = self._call(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
+            values[i, j, k] = self.call(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
         return values
 
     def at(self, numbers: Indices, axes: Sequence[Floats]) -> Floats:
-        """At some of the points of another grid, by their flat indices."""
+        """Evaluate the function at some points of another grid, given by their flat indices."""
         values, shape = np.empty(len(numbers)), [len(axis) for axis in axes]
         for start in range(0, len(numbers), MAX_BATCH):
             batch = slice(start, start + MAX_BATCH)
             places = np.unravel_index(numbers[batch], shape)
-            values[batch] = self._call(*map(np.take, axes, places))
+            values[batch] = self.call(*map(np.take, axes, places))
         return values
 
-    def at_points(self, points: Floats) -> Floats:
-        """At (3, n) points, which rounding may not take beyond the grid."""
-        values = np.empty(points.shape[1])
-        for start in range(0, len(values), MAX_BATCH):
-            batch = slice(start, start + MAX_BATCH)
-            pairs = zip(points[:, batch], self.axes, strict=True)
-            values[batch] = self._call(*(along.clip(axis[0], axis[-1]) for along, axis in pairs))
-        return values
-
-    def _call(self, x: Array, y: Array, z: Array) -> Array:
+    def call(self, x: Array, y: Array, z: Array) -> Array:
         values = self._function(x, y, z)
         self._kind = values.dtype.kind
         return values
+
+
+def call_in_batches(function: Callable[[Array, Array, Array], Array], points: Array) -> Floats:
+    """Evaluate a function of x, y and z at (3, n) points."""
+    values = np.empty(points.shape[1])
+    for start in range(0, len(values), MAX_BATCH):
+        values[start : start + MAX_BATCH] = function(*points[:, start : start + MAX_BATCH].copy())
+    return values

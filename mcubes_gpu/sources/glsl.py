@@ -1,46 +1,48 @@
-"""A field in GLSL as a source. Scenes and formulas both come to this."""
+"""A `GlslField` as a source, which the GPU evaluates straight into the texture."""
 
 import functools
 import math
-import re
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import SHADERS, Array, Box, InputError, clamp32
+from mcubes_gpu.core import Array, Box, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Bounds, Resolution
-from mcubes_gpu.gl import Code, Counted, Device, Inputs, Outputs, Pass, Tally, Texels, run_over_rows
-from mcubes_gpu.parallel.sparse import as_texels
+from mcubes_gpu.gl import (
+    Counted,
+    Inputs,
+    OpenDevice,
+    Outputs,
+    Pass,
+    Tally,
+    Texels,
+)
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
 from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
-from mcubes_gpu.sources.base import Range, Source
-from mcubes_gpu.sources.options import Settings, SourceOptions
+from mcubes_gpu.sources.base import Field, Source
+from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.search import what_to_try
 
-_LOOP = re.compile(r"\b(for|while|value_noise|fractal_noise)\b")
-_VERTEX_REACH = math.hypot(2, 1, 1)  # steps, within the box of samples that gives it its normal
+_VERTEX_REACH = math.hypot(2, 1, 1)  # steps from a vertex to the furthest sample of its normal
 
 
-class GlslSource(Source):
+class GlslSource(Field):
     def __init__(
-        self, definition: GlslField, options: SourceOptions, promise: LipschitzBound | None
+        self, field: GlslField, options: SourceOptions, bound: LipschitzBound | None
     ) -> None:
-        grid, low, high = options.cropped_grid(*options.corners(definition.bounds))
-        super().__init__(definition.name, grid)
-        self._definition, self.parameters = definition, definition.parameters
-        self.animated, self.files = definition.animated, definition.files
-        self.ignored_parameters, self.has_field = definition.ignored_parameters, True
-        self.is_unframed, self.up = definition.is_shadertoy, "y" if definition.is_shadertoy else "z"
-        self._is_cropped = options.crop is not None
-        self.checks_samples = _has_loops(definition.code)
-        self._one_at_a_time, self._is_filtered = False, bool(options.blur)
-        self.skips_samples = promise is not None
-        self._promise = promise and replace(promise, margin=promise.margin + _VERTEX_REACH)
+        grid, low, high = options.cropped_grid(*options.corners(field.bounds))
+        super().__init__(field.name, grid)
+        self.parameters = Parameters(field.name, field.parameters, field.ignored_parameters)
+        self.animated, self.up = field.animated, "y" if field.is_shadertoy else "z"
+        self.skips_samples = bound is not None
+        self._field, self._is_cropped = field, options.crop is not None
+        self._one_at_a_time = False  # whether each sample needs an invocation of its own
+        self._bound = bound and replace(bound, margin=bound.margin + _VERTEX_REACH)
         step = self.grid.axes.diagonal()
         reach = np.maximum(abs(low), abs(high))
         if (step < np.maximum(reach * 2.0**-23, 1e-37)).any():
@@ -60,26 +62,13 @@ class GlslSource(Source):
         self._fill(samples, settings, side=1)
 
     def values_at(
-        self, open_device: Callable[[], Device], settings: Settings, points: Array, offsets: Array
+        self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
-        device, rows = open_device(), {"mc_points": as_texels(points.T)}
-        appendix, uniforms = self._definition.code, self._uniforms(settings)
+        inputs = self._field.inputs(settings.time, settings.params)
+        return self._field.evaluate(open_device(), inputs, points, offsets)
 
-        def probe(some: Array) -> Array:
-            count = len(some)
-            code = Pass("fields/probe.pass.glsl", {"MC_OFFSETS": count}, appendix, count)
-            inputs = {**uniforms, "mc_offsets": some.tolist() if count > 1 else some[0]}
-            (values,) = run_over_rows(device, code, inputs, rows, {"mc_values": ("f4", (count,))})
-            return values.T
-
-        if self.checks_samples:  # its loops may take all the rounds that an invocation has
-            return device.call(lambda: np.vstack([probe(one[None]) for one in offsets.T]))
-        return device.call(lambda: probe(offsets.T))
-
-    def side_of(
-        self, open_device: Callable[[], Device], box: Box, settings: Settings
-    ) -> str | None:
-        if self._promise is None:
+    def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
+        if self._bound is None:
             return None
         device, nodes = open_device(), centres_box(box, TOP_SIDE)
 
@@ -91,57 +80,52 @@ class GlslSource(Source):
                 device.read(centres.texture, values)
             return values[slices(nodes_of(box, TOP_SIDE), nodes)]
 
-        return self._promise.side_of(self.grid, device.call(top), settings.level)
+        return self._bound.side_of(self.grid, device.call(top), settings.level)
 
-    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
-        if self._promise is not None:
-            return self._promise.why_empty(self.name, where)
-        channels = " and ".join(self._definition.channels)
-        black = f" It reads {channels}, and channels are black here." if channels else ""
-        return super().why_empty(where, value_range) + black
-
-    def what_to_try(self, open_device: Callable[[], Device], settings: Settings) -> str:
-        if self._is_cropped or self._promise is not None:
-            return ""
-
+    def why_empty(self, where: str, settings: Settings, open_device: OpenDevice) -> str:
         def within(bounds: Bounds, resolution: Resolution) -> Source:
-            return GlslSource(self._definition, SourceOptions(resolution, bounds), None)
+            return GlslSource(self._field, SourceOptions(resolution, bounds), None)
 
-        return what_to_try(self, within, open_device, settings)
+        if self._bound is not None:
+            return self._bound.why_empty(self.name, where)
+        reason = super().why_empty(where, settings, open_device)
+        if channels := " and ".join(self._field.channels):
+            reason += f" It reads {channels}, and channels are black here."
+        if not self._is_cropped and (flags := what_to_try(self, within, open_device, settings)):
+            reason += f" Try {flags}."
+        return reason
 
     def facts(self) -> dict[str, str]:
         listed = ", ".join(one.described(name) for name, one in self.parameters.items())
         facts = {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
-        if channels := ", ".join(self._definition.channels):
+        if channels := ", ".join(self._field.channels):
             facts["channels"] = f"{channels}, read as black"
         return facts
 
-    def _uniforms(self, settings: Settings) -> Inputs:
-        names, given = self._definition.uniforms, settings.params.items()
-        values = {names[name]: self.parameters[name].uniform(value) for name, value in given}
-        return values | dict.fromkeys(self._definition.clocks, clamp32(settings.time))
-
     def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
-        """With the centres of nodes of that side. Those of side 1 are the grid's own samples."""
+        """Evaluate the centres of the nodes that are `side` samples wide: at 1, the samples."""
         near = None
-        if self._promise is not None and side < TOP_SIDE:
+        if self._bound is not None and side < TOP_SIDE:
             nodes = samples.nodes = samples.nodes or Nodes(samples)
             self._fill(nodes.centres, settings, NODE_SIDE * side)
-            nodes.find_sides(self._promise.near_values(self.grid, NODE_SIDE * side, settings.level))
-            if side > 1 or self._is_filtered:
+            nodes.find_sides(self._bound.near_values(self.grid, NODE_SIDE * side, settings.level))
+            if side > 1 or self.blur:
                 nodes.inherit()
             near = nodes.near_texels()
-        self._evaluate_fully(samples, self._uniforms(settings), side, near)
+        self._evaluate_fully(
+            samples, self._field.inputs(settings.time, settings.params), side, near
+        )
 
     def _evaluate_fully(
         self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
     ) -> None:
-        """llvmpipe cuts an invocation's loops short after 65,535 rounds in all.
+        """Evaluate the field, and check that llvmpipe has not cut its loops short.
 
-        Where four samples take more than that, each gets an invocation of its own.
+        It allows an invocation 65,535 iterations. If four samples need more, each gets its own.
         """
         evaluate = functools.partial(self._evaluate, samples, uniforms, side, near)
-        checking = self.checks_samples and samples.device.submitter.may_wait
+        checking = self._field.has_loops and samples.device.submitter.may_wait
+        samples.is_unchecked = self._field.has_loops and not checking
         while True:
             samples.filling.run((self, side, near, self._one_at_a_time), evaluate, uniforms)
             if not (checking and _is_cut_short(samples, near)):
@@ -156,9 +140,10 @@ class GlslSource(Source):
     def _evaluate(
         self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
     ) -> None:
-        defines = {"MC_HAS_LOOPS": int(self.checks_samples), "MC_BY_SLOT": int(self._one_at_a_time)}
-        defines, own = defines | _listed(near), self._definition.code
-        code = Pass("sources/evaluate.pass.glsl", defines, own, has_loops=self.checks_samples)
+        loops = self._field.has_loops
+        defines = {"MC_HAS_LOOPS": int(loops), "MC_BY_SLOT": int(self._one_at_a_time)}
+        defines |= _listed(near)
+        code = Pass("sources/evaluate.pass.glsl", defines, self._field.code, has_loops=loops)
         texture = samples.texture
         inputs = {
             **uniforms,
@@ -173,18 +158,12 @@ class GlslSource(Source):
             samples.device.run(code, near or samples.texels, {**inputs, "mc_slot": slot}, target)
 
 
-def _has_loops(code: Code) -> bool:
-    """Those of our own files count only if the user's code names them."""
-    looping = {line.file for line in code.lines if _LOOP.search(line.text)}
-    return not all(Path(file).is_relative_to(SHADERS) for file in looping)
-
-
 def _is_cut_short(samples: VolumeTexture, near: Counted | None) -> bool:
     device, (width, *rows) = samples.device, samples.texels
     with device.arena() as arena:
         inputs = {**_node_inputs(samples), **samples.inputs, "width": width}
         tally = Tally(arena.buffer(4), 1)
-        tally.buffer.write(bytes(4))  # for a pass over nothing
+        tally.buffer.write(bytes(4))  # in case the pass has no invocations
         code = Pass("sources/cut_short.pass.glsl", _listed(near))
         device.run(code, near or (rows[0], rows[1], 1), inputs, {"bin": tally})
         device.read(tally.buffer, count := np.empty(1, np.uint32))

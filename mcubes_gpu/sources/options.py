@@ -1,27 +1,21 @@
-"""What a user can say about a source: what it is opened with, and what can change after that."""
+"""The options that a source is made with."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from mcubes_gpu.core import Floats, InputError, finite, one_of
+from mcubes_gpu.core import Floats, InputError, finite
 from mcubes_gpu.formats.units import known_unit
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Bounds, Grid, Resolution, bounding_corners
 from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of
 from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
 
-SIDES = ("above", "below")
-DEFAULT_TOPOLOGY, TRILINEAR = TOPOLOGIES = ("separate", "trilinear")
 DEFAULT_RESOLUTION = 128
 MAX_BLUR_SIGMA = 1000
-_SIGMAS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:sigmas?|σ)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class SourceOptions:
-    """Changing one of these takes a new source. None stands for the source's own default."""
+    """Options that take a new source to change. None stands for the source's own default."""
 
     resolution: Resolution | None = None
     bounds: Bounds | None = None
@@ -29,10 +23,10 @@ class SourceOptions:
     label: float | None = None
     blur: float = 0.0
     lipschitz: float | None = None
-    radius: float | None = None  # for a file of particles
-    reading: ReadOptions | None = None  # for a volume's file
+    radius: float | None = None  # the radius of a file's particles
+    reading: ReadOptions | None = None  # how a volume's file is read
     crop: Bounds | None = None
-    unit: str | None = None  # where the source has none
+    unit: str | None = None  # the unit of a source that states none
 
     def __post_init__(self) -> None:
         if self.crop is not None:
@@ -58,63 +52,9 @@ class SourceOptions:
         return Grid.spanning(low, high, resolution)
 
     def cropped_grid(self, low: Floats, high: Floats) -> tuple[Grid, Floats, Floats]:
-        """With its first and its last sample's place."""
+        """Return the grid after any crop, and the places of its first and its last sample."""
         grid = self.grid(low, high)
         if self.crop is None:
             return grid, low, high
         grid = part_of(grid, block_holding(grid, *self.crop))
         return grid, *grid.extent()
-
-
-@dataclass(frozen=True)
-class Sigmas:
-    """A level that is so many standard deviations above a volume's mean."""
-
-    count: float
-
-    def __str__(self) -> str:
-        return f"{self.count:g}sigma"
-
-
-def level_of(given: object) -> float | Sigmas:
-    """From a number, or text such as "3sigma"."""
-    if isinstance(given, str):
-        if not (found := _SIGMAS.fullmatch(given.strip().replace("−", "-"))):
-            raise InputError(f"level must be a finite number, or such as '3sigma', not {given!r}.")
-        return Sigmas(finite("level", float(found[1])))
-    return given if isinstance(given, Sigmas) else finite("level", given)
-
-
-@dataclass(frozen=True)
-class LiveOptions:
-    """These can change while a source stays on the GPU."""
-
-    level: float | Sigmas | None = None
-    inside: str | None = None
-    time: float = 0.0
-    params: Mapping[str, Any] = field(default_factory=dict)
-    topology: str = DEFAULT_TOPOLOGY
-    sharp: bool = False
-
-    def __post_init__(self) -> None:
-        if self.level is not None:
-            object.__setattr__(self, "level", level_of(self.level))
-        if self.inside is not None:
-            one_of("inside", self.inside, SIDES)
-        one_of("topology", self.topology, TOPOLOGIES)
-        object.__setattr__(self, "time", finite("time", self.time))
-        object.__setattr__(self, "params", self.params or {})
-        if not isinstance(self.params, Mapping):
-            raise InputError(f"params must map names to numbers, not {self.params!r}.")
-
-
-@dataclass(frozen=True)
-class Settings(LiveOptions):
-    """The live options, once a source has filled in its defaults."""
-
-    level: float = 0.0
-    inside: str = "below"
-
-    def __post_init__(self) -> None:
-        finite("level", self.level)  # None is refused too
-        super().__post_init__()

@@ -11,25 +11,26 @@ import numpy as np
 
 from mcubes_gpu.core import Array, InputError
 from mcubes_gpu.geometry import Bounds, Resolution
-from mcubes_gpu.gl import Device
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_RESOLUTION, Settings
+from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.base import Field, Source, value_range
+from mcubes_gpu.sources.options import DEFAULT_RESOLUTION
 
-_SCALES = 2.0 ** np.arange(9)  # of the bounds that were tried
-_SEEDS, _STEPS = 256, 16  # at each scale
-_NEARBY = 4  # times as far as the nearest point of the surface
+_SCALES = 2.0 ** np.arange(9)  # multiples of the bounds that were tried
+_SEEDS, _STEPS = 256, 16  # starting points at each scale, and Newton steps for each
+_NEARBY = 4  # points are framed up to this many times as far out as the nearest one
 _MARGIN = 1.2
 
 _Field = Callable[[Array, Array], Array]
 
 
 def what_to_try(
-    source: Source,
+    source: Field,
     within: Callable[[Bounds, Resolution], Source],
-    open_device: Callable[[], Device],
+    open_device: OpenDevice,
     settings: Settings,
 ) -> str:
-    """As flags, or nothing. `within` gives the same field on another grid."""
+    """Suggest flags that give a surface, or nothing. `within` puts the field on another grid."""
     low, high = source.grid.extent()
     side = min(max(source.grid.shape), DEFAULT_RESOLUTION)
 
@@ -41,7 +42,7 @@ def what_to_try(
             other = within(bounds, side)
         except InputError:  # too far away for float32
             return None
-        least, most = other.value_range(open_device, [other.box], settings)
+        least, most = value_range(other, settings, open_device())
         return _level_between(least, most, settings.level, abs(other.grid.axes).max())
 
     def flags(bounds: Bounds) -> str:
@@ -64,7 +65,7 @@ def what_to_try(
 
 
 def _on_the_level(field: _Field, level: float, centre: Array, reach: float) -> Array:
-    """(n, 3) points where it has that value, whether it crosses it there or only touches it."""
+    """Find (n, 3) points where the field crosses the level or touches it."""
     seeds = np.random.default_rng(0).uniform(-reach, reach, (len(_SCALES), _SEEDS, 3))
     points, step = centre + (seeds * _SCALES[:, None, None]).reshape(-1, 3), reach / 256
     offsets = np.column_stack([np.zeros(3), step * np.eye(3)])
@@ -82,7 +83,7 @@ def _on_the_level(field: _Field, level: float, centre: Array, reach: float) -> A
 
 
 def _box_around(points: Array, centre: Array, reach: float) -> Bounds:
-    """A cube in round numbers, about the origin if that costs little."""
+    """Choose a cube in round numbers, centred on the origin if that costs little."""
     distances = abs(points - centre).max(axis=1)
     near = points[distances <= _NEARBY * max(distances.min(), reach)]
     middle, half = (near.min(axis=0) + near.max(axis=0)) / 2, np.ptp(near, axis=0).max() / 2
@@ -96,7 +97,7 @@ def _box_around(points: Array, centre: Array, reach: float) -> Bounds:
 
 
 def _level_between(least: float, most: float, level: float, step: float) -> float | None:
-    """`level` if it is, or else a round one a little beyond the end that is nearer to it.
+    """Return `level` if it is in the range, or else a round level just within the nearer end.
 
     For a distance with no inside, that is about a step, which makes a shell with no holes.
     """

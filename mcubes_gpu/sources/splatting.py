@@ -1,39 +1,32 @@
 """Particles as a source: the distance to the nearest ball, near the surface."""
 
-from collections.abc import Callable
-from typing import Any
-
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Box, InputError, clamp32
+from mcubes_gpu.core import clamp32
 from mcubes_gpu.geometry import bounding_corners
-from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, Pass
+from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, OpenDevice, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
-from mcubes_gpu.sources.base import Range, Source
-from mcubes_gpu.sources.options import Settings, SourceOptions
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles, batches_of, box_around, layout_of
 
-_BAND = 2.0  # cells: as far from the surface as a normal looks
+_BAND = 2.0  # cells from the surface that a normal reads
 _SLAB_SAMPLES = 1 << 25
 
 
 class ParticleSource(Source):
-    """The samples hold the distance less the level, in steps of the grid.
-
-    The default bounds hold the surface at `level`.
-    """
-
-    particles: Particles
+    """Particles, whose samples hold the distance less the level, in steps of the grid."""
 
     def __init__(
         self, name: str, particles: Particles, options: SourceOptions, level: float
     ) -> None:
-        if options.bounds is None:  # some steps beyond the surface, so that it is closed
+        if options.bounds is None:  # leave room around the surface, so that it is closed
             (low, high), reach = box_around(particles), max(level, 0)
             low, high = bounding_corners((low - reach, high + reach))
             room = (2 * _BAND if options.blur else 1) * options.grid(low, high).axes.diagonal()
@@ -42,7 +35,8 @@ class ParticleSource(Source):
             low, high = options.corners()
         super().__init__(name, options.cropped_grid(low, high)[0])
         self.particles, self._step = particles, float(self.grid.axes.max())
-        self._deepest = -_BAND if options.blur else -1e30  # lopsided, a blur would swell them
+        self.framed_level = level  # the level whose surface the default bounds hold
+        self._deepest = -_BAND if options.blur else -1e30  # or a blur would swell the balls
         self._layout = layout_of(particles)
         self.unit = self._layout.unit if self._layout else None
 
@@ -55,10 +49,7 @@ class ParticleSource(Source):
     def encoding(self, settings: Settings) -> Encoding:
         return Encoding(self._step, origin=settings.level)
 
-    def worker_data(self, box: Box, settings: Settings) -> Any:
-        raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
-
-    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
+    def why_empty(self, where: str, settings: Settings, open_device: OpenDevice) -> str:
         if not len(self.particles):
             return f"{self.name} holds no particles, and so has no surface."
         return (
@@ -90,7 +81,7 @@ class ParticleSource(Source):
 
 
 def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
-    """By atomics, a row of samples at a time. Without those, by blending, a slice at a time."""
+    """Splat a row of samples at a time by atomics, or without those a slice, by blending."""
     by_slice = not device.capabilities.atomics
     with device.arena() as arena:
         inputs = {**inputs, "particles": arena.array_of(batch.view(np.uint32))}
@@ -113,7 +104,7 @@ def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
                 _draw_slices(device, *part, inputs)
             else:
                 run_range(device, Pass("sources/splat.pass.glsl"), *part, inputs, {})
-            device.ctx.finish()  # even in a frame, which has waited for the total already
+            device.ctx.finish()  # a frame may wait here, as it has waited for the total
 
 
 def _draw_slices(device: Device, first: int, count: int, inputs: Inputs) -> None:

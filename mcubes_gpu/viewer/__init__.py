@@ -1,20 +1,24 @@
 """The window. What it shows is a `ViewerState`, which works and is tested without one.
 
 `Display` draws a state when it has changed, `Readings` measures it without waiting for the GPU,
-and the panel is a view of both that keeps next to nothing of its own.
+and the panel shows both.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-from mcubes_gpu.core import one_of, warn
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.geometry import Bounds, Resolution
-from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.marching_cubes import DEFAULT_MODE
+from mcubes_gpu.meshing.levels import LevelOptions
+from mcubes_gpu.meshing.options import LiveOptions, Options, choose_mode
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.mesh_set import Meshes
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.sources.meshes import Meshes, holds_meshes
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
-from mcubes_gpu.sources.resolve import SourceLike
+from mcubes_gpu.rendering.subject import open_subject
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import SourceLike
 
 __all__: list[str] = []
 
@@ -42,12 +46,16 @@ def view(
 
     `spheres` draws `Particles` one by one. The other options are `extract`'s.
     """
-    options = Options.of(locals())
-    what = "A mesh" if holds_meshes(source) else options.indexed_only
-    if what and mode not in (DEFAULT_MODE, INDEXED_MODE):
-        warn(f"mode is ignored: {what} needs the {INDEXED_MODE} mode.")
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
 
-    style = Style(one_of("mode", mode, MODE_NAMES), spheres=spheres)
-    show(source, options, ViewerOptions(style, Overlays(box=not holds_meshes(source))))
+    options = Options(
+        SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
+        LevelOptions(level, inside),
+        LiveOptions(time, params, topology, sharp),
+        FilterOptions(smooth),
+    )
+    has_source = isinstance(subject := open_subject(source, options), Request)
+    needs_indexed = options.needs_indexed_mode if has_source else "A mesh"
+    mode = choose_mode(None if mode == DEFAULT_MODE else mode, needs_indexed)
+    show(subject, ViewerOptions(Style(mode, spheres=spheres), Overlays(box=has_source)))

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from mcubes_gpu.advice import check_picture
 from mcubes_gpu.gl import Device
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.sources.meshes import Meshes
-from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.viewer.loading import Loaded
+from mcubes_gpu.meshing.parts import parts_of
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.subject import Subject
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerOptions, ViewerState
 from mcubes_gpu.viewer.window import open_window
@@ -17,12 +17,12 @@ from mcubes_gpu.viewer.window import open_window
 _TICK = 1 / 60
 _LIVELY = 0.6  # seconds for which the panel is redrawn after an event, to finish what it began
 _TITLE_INTERVAL = 0.1
-_FIGURES_INTERVAL = 0.15  # between the panel's updates while nobody touches it
+_FIGURES_INTERVAL = 0.15  # seconds between the panel's updates while nobody touches it
 
 
-def show(source: SourceLike | Meshes, options: Options, start: ViewerOptions) -> None:
-    """Show a source in a window, until that is closed."""
-    with opened(source, options, start) as app:
+def show(subject: Subject, start: ViewerOptions) -> None:
+    """Show a subject in a window, until that is closed."""
+    with opened(subject, start) as app:
         while app.session.running:
             begun = time.monotonic()
             app.frame()
@@ -30,11 +30,13 @@ def show(source: SourceLike | Meshes, options: Options, start: ViewerOptions) ->
 
 
 @contextlib.contextmanager
-def opened(source: SourceLike | Meshes, options: Options, start: ViewerOptions) -> Iterator["App"]:
-    loaded = Loaded.of(source, options)  # a bad source is worth hearing of even with no display
+def opened(subject: Subject, start: ViewerOptions) -> Iterator["App"]:
+    check_picture(subject, start.style)
+    if isinstance(subject, Request) and subject.options.labels:  # refuse bad labels at once
+        parts_of(subject, may_lack_labels=subject.parsed.timepoints > 1)
     with (
         open_window(start.size) as window,
-        contextlib.closing(ViewerState(Device(window.ctx), loaded, start)) as state,
+        contextlib.closing(ViewerState(Device(window.ctx), subject, start)) as state,
         contextlib.closing(App(window, state)) as app,
     ):
         yield app
@@ -53,7 +55,7 @@ class App:
         self._panel = Panel(self.session, self._gui)
         self._events = Events(self._native, self.session)
         self._last = self._lively_until = self._titled = self._laid_out = time.monotonic()
-        self._size, self._figures_stale = (0, 0), True  # of the panel as last laid out
+        self._size, self._figures_stale = (0, 0), True  # when the panel was last laid out
         self._message = state.message
 
     def frame(self) -> None:

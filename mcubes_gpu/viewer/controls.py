@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mcubes_gpu.core import built_in_scenes, unused
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import SHADINGS
-from mcubes_gpu.viewer import export
+from mcubes_gpu.viewer import export, level_editing
 from mcubes_gpu.viewer.session import Session
 
 _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
@@ -16,7 +16,8 @@ _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1
 class Binding(NamedTuple):
     label: str
     meaning: str
-    actions: dict[str, Callable[[Session], object]]  # by keys as pyglet names them
+    actions: dict[str, Callable[[Session], object]]  # by pyglet's names for the keys
+    needs_source: bool = False  # whether it does nothing while meshes are shown
 
 
 def _step_level(session: Session, step: int) -> None:
@@ -24,22 +25,22 @@ def _step_level(session: Session, step: int) -> None:
     size = 0.02
     if not state.source.has_resolution and histogram is not None and histogram.low < histogram.high:
         size = float(f"{(histogram.high - histogram.low) / 100:.1g}")
-    state.adjust(level=float(f"{state.settings.level + size * step:.12g}"))
+    level_editing.move(state, float(f"{state.settings.level + size * step:.12g}"))
 
 
 def _step_scene(session: Session, step: int) -> None:
-    """The user's own source has a place in the round, before the first built-in scene."""
+    """Step through the built-in scenes. The user's own source comes before the first."""
     state = session.state
-    is_own = state.loaded.typed not in built_in_scenes()
+    is_own = state.argument not in built_in_scenes()
     own = [""] if is_own or state.set_aside else []
-    if name := _after("" if is_own else str(state.loaded.typed), [*own, *built_in_scenes()], step):
+    if name := _after("" if is_own else str(state.argument), [*own, *built_in_scenes()], step):
         state.open(name)
     else:
         state.bring_back()
 
 
 def _step_resolution(session: Session, step: int) -> None:
-    now = max(session.state.loaded.whole_grid.shape)
+    now = max(session.state.live.whole_grid.shape)
     beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
     if beyond and session.state.source.has_resolution:
         session.state.rebuild(resolution=beyond[0])
@@ -73,6 +74,7 @@ BINDINGS = (
         "Up, Down",
         "raise or lower the level",
         {"UP": lambda s: _step_level(s, 1), "DOWN": lambda s: _step_level(s, -1)},
+        needs_source=True,
     ),
     Binding(
         "+, -",
@@ -81,6 +83,7 @@ BINDINGS = (
             "PLUS EQUAL NUM_ADD": lambda s: _step_resolution(s, 1),
             "MINUS NUM_SUBTRACT": lambda s: _step_resolution(s, -1),
         },
+        needs_source=True,
     ),
     Binding("W", "smooth, flat or wireframe", {"W": _next_shading}),
     Binding("B", "box and axes", {"B": lambda s: s.state.overlay(box=not s.state.overlays.box)}),
@@ -107,6 +110,6 @@ MOUSE = (
 def press(session: Session, key: str) -> None:
     for binding in BINDINGS:
         for keys, action in binding.actions.items():
-            if key in keys.split():
+            if key in keys.split() and (session.state.has_source or not binding.needs_source):
                 with session.state.reporting():
                     action(session)

@@ -34,14 +34,14 @@ class Display:
         self.octree = Octree(state, self._readback)
         self.size = (0, 0)
         self._unfinished: Iterator[None] | None = None
-        self._targets: list[RenderTarget] = []  # the one for change, and the one for rest
+        self._targets: list[RenderTarget] = []  # one for a changing picture, one for a still one
         self._shown: RenderTarget | None = None
-        self._subject: object = None
+        self._drawn: object = None
         self._timed: object = None
         self._changed = 0.0
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
-        """Bring the picture and its figures up to date. Says whether there is anything new."""
+        """Bring the picture and its figures up to date. Return whether anything is new."""
         state, news = self._state, False
         state.device.errors.forget()  # the window's and the panel's
         with state.reporting(), state.device.errors.checked():
@@ -49,7 +49,7 @@ class Display:
             self.inspector.mark()
             self.octree.mark()
             news |= self._draw(size, screen)
-            if not state.shows_spheres and self._shown is not None:
+            if state.has_surfaces and self._shown is not None:
                 self.readings.refresh()
                 self.inspector.refresh()
                 self.octree.refresh()
@@ -60,7 +60,7 @@ class Display:
             self._shown.copy_to(screen)
 
     def image(self) -> Image.Image:
-        """At its best, whatever is on screen."""
+        """Return the picture at its best quality."""
         self._start_drawing(self._targets[-1])
         while self._unfinished is not None:
             self._draw_more()
@@ -70,18 +70,16 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        timed = state.playback if state.playback.count > 1 else state.surfaces
+        timed = state.playback if state.playback.count > 1 else state.scene
         if timed is not self._timed:
             self._timed = timed
             self.stopwatch.by_mode.clear()
         if state.camera.fits:
             self._fit_camera()
-        settings = [member.settings for member in state.surfaces.members]
-        subject = (state.picture, settings, state.surfaces.finished, size)
-        if subject != self._subject:
-            self._subject = subject
+        if (wanted := (state.picture, size)) != self._drawn:
+            self._drawn = wanted
             if not self._draw_timed(screen):
-                self._subject = None
+                self._drawn = None
             self._changed = time.monotonic()
         elif self._unfinished is not None:
             self._draw_more()
@@ -100,24 +98,27 @@ class Display:
     def _draw_at_rest(self) -> None:
         state = self._state
         try:
-            if state.source.checks_samples:  # which no frame waits for
-                state.surfaces.evaluate()
+            if state.has_surfaces:  # this runs the checks that no frame waits for
+                state.live.evaluate()
         finally:
             self._start_drawing(self._targets[-1])
 
     def _draw_timed(self, screen: moderngl.Framebuffer) -> bool:
         state = self._state
-        members = [] if state.shows_spheres else state.surfaces.members
+        surfaces = state.live.surfaces if state.has_surfaces else []
+
+        def build() -> None:
+            for surface in surfaces:
+                if state.scene.results is None:
+                    surface.build(state.style.mode)
+                else:  # the panel and the overlays still describe the live surface
+                    surface.classifier.classify(surface.settings)
 
         def draw() -> None:
             self._start_drawing(self._targets[0])
             self.copy_to(screen)  # a software renderer rasterises only once the pixels are wanted
 
-        stages = (
-            lambda: list(map(Surface.evaluate, members)),
-            lambda: [member.build(state.style.mode) for member in members],
-            draw,
-        )
+        stages = (lambda: list(map(Surface.evaluate, surfaces)), build, draw)
         try:
             return self.stopwatch.time(state.style.mode, stages)
         except Exception:  # a mesh too large to keep, say
@@ -130,7 +131,7 @@ class Display:
         self._draw_more()
 
     def _draw_more(self) -> None:
-        """Many particles take many frames, so that the window stays alive."""
+        """Draw for a short while. Many particles take many frames, and the window stays alive."""
         rest, self._unfinished = self._unfinished, None
         deadline = time.monotonic() + _DRAWING_TIME
         for _ in rest or ():

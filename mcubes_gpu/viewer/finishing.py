@@ -1,82 +1,91 @@
-"""Running the filters, and meshing labels, beside the window."""
+"""Running the pipeline beside the window, for filters, labels and the panel's measures."""
 
 import functools
-from collections.abc import Callable
 from typing import NamedTuple
 
-from mcubes_gpu.geometry import Mesh
-from mcubes_gpu.live.level_surfaces import LevelSurfaces
-from mcubes_gpu.meshing.labels import finished_labels, for_labels
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.sources.resolve import ParsedInput
-from mcubes_gpu.viewer.loading import Task
+from mcubes_gpu.filters import Filter
+from mcubes_gpu.meshing.pipeline import Result
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.scene import LiveScene
+from mcubes_gpu.rendering.subject import results_to_show
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.viewer.tasks import Task
 
 
 class Finished(NamedTuple):
-    meshes: list[Mesh]
+    results: list[Result]
     triangles: int
-    volume: float | None  # of meshes that are all watertight
+    volume: float | None  # None unless all the meshes are watertight
 
     @classmethod
-    def by(cls, work: Callable[[], list[Mesh]]) -> "Finished":
-        meshes = work()
-        solids = [mesh for mesh in meshes if len(mesh.faces)]
+    def of(cls, request: Request) -> "Finished":
+        results = results_to_show(request)
+        solids = [result.mesh for result in results if len(result.mesh.faces)]
         is_closed = all(mesh.is_watertight for mesh in solids)
         volume = sum(mesh.volume for mesh in solids) if is_closed else None
-        return cls(meshes, sum(len(mesh.faces) for mesh in solids), volume)
+        return cls(results, sum(len(mesh.faces) for mesh in solids), volume)
+
+
+class _Recipe(NamedTuple):
+    """All that finished meshes depend on."""
+
+    source: Source
+    settings: object
+    filters: tuple[Filter, ...]
+
+    @classmethod
+    def of(cls, scene: LiveScene) -> "_Recipe":
+        request = scene.request
+        return cls(
+            request.source, [part.settings for part in scene.parts], request.options.filters.steps
+        )
 
 
 class Finisher:
-    """Keeps the finished meshes up to date, with one task at a time.
+    """Keeps a scene's finished meshes up to date, with one task at a time.
 
-    Meanwhile a surface that has been changed is drawn unfiltered. One that moves by itself would
-    flicker so, and shows each result until the next.
+    Meanwhile a surface that has been changed is drawn live. One that moves by itself would then
+    flicker, so it shows each result until the next.
     """
 
     def __init__(self) -> None:
         self.task: Task | None = None
-        self.result: Finished | None = None  # only while it is up to date
-        self.is_watched = False  # then a surface is measured even if it has no filters
-        self._wanted: tuple[object, ...] = ()
-        self._begun: tuple[object, ...] = ()
+        self.result: Finished | None = None  # None while it is out of date
+        self.is_watched = False  # if so, a surface is measured even if it has no filters
+        self._wanted: _Recipe | None = None
+        self._begun: _Recipe | None = None
 
-    def advance(
-        self, surfaces: LevelSurfaces, found: ParsedInput, options: Options, moving: bool
-    ) -> None:
-        wanted = _recipe(surfaces, options)
-        if wanted != self._wanted:
-            if not options.whole_mesh_step or (wanted[:2] != self._wanted[:2] and not moving):
-                surfaces.show([])
-            if self.task is not None and not (moving and wanted[1:] == self._begun[1:]):
-                self.task.abandon()
-                self._begun = ()
+    def advance(self, scene: LiveScene, moving: bool) -> None:
+        request, wanted, before = scene.request, _Recipe.of(scene), self._wanted
+        step = request.options.needs_whole_mesh
+        if wanted != before:
+            is_same_surface = (
+                before is not None and wanted._replace(filters=before.filters) == before
+            )
+            if not (step and (moving or is_same_surface)):
+                scene.show(None)
+            has_only_moved = (
+                moving and self._begun and self._begun._replace(settings=wanted.settings) == wanted
+            )
+            if self.task is None or not has_only_moved:
+                self.abandon()
             self._wanted, self.result = wanted, None
-            self._begun = self._begun if self.task else ()
-        needed = options.whole_mesh_step or (self.is_watched and not moving)
-        if needed and self.task is None and wanted != self._begun:
-            self._begun = wanted
+        is_needed = step or (self.is_watched and not moving)
+        if is_needed and self.task is None and wanted != self._begun:
 
             def show(result: Finished) -> None:
                 self.result = result if wanted == self._wanted else None
-                surfaces.show(result.meshes if options.whole_mesh_step else [])
+                scene.show(scene.painted(result.results) if step else None)
 
-            work = functools.partial(Finished.by, self.work(surfaces, found, options))
-            title = options.whole_mesh_step or "Measuring"
-            self.task = Task(title, work, show, surfaces.members[0].calls_back)
+            self._begun, work = wanted, functools.partial(Finished.of, request)
+            self.task = Task(step or "Measuring", work, show, request.calls_back)
 
-    def work(
-        self, surfaces: LevelSurfaces, found: ParsedInput, options: Options
-    ) -> Callable[[], list[Mesh]]:
-        """What gives the finished meshes, on any thread."""
-        if (result := self.result) and self._wanted == _recipe(surfaces, options):
-            return lambda: result.meshes
-        if options.labels.all_labels:
-            return functools.partial(finished_labels, found, options)
-        return surfaces.finishing()
+    def results_for(self, scene: LiveScene) -> list[Result] | None:
+        """Return the finished meshes, if they are those of the scene as it is now."""
+        is_fresh = self._wanted == _Recipe.of(scene)
+        return scene.painted(self.result.results) if self.result and is_fresh else None
 
-
-def _recipe(surfaces: LevelSurfaces, options: Options) -> tuple[object, ...]:
-    """What the unfiltered meshes are made from, and then what is done to them."""
-    members = tuple(surfaces.members)
-    live = for_labels(options.live) if options.labels.all_labels else [m.settings for m in members]
-    return live, members, options.filters
+    def abandon(self) -> None:
+        self._begun = None
+        if self.task is not None:
+            self.task.abandon()

@@ -1,4 +1,4 @@
-"""The pyramid made visible: heat maps of its tiers, and one triangle's traversal."""
+"""The pyramid inspector: heat maps of the tiers, and one triangle's traversal."""
 
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ MAX_TIERS = 16
 
 
 class Step(NamedTuple):
-    node: int  # within its tier
-    rank: int  # of the triangle among the node's
+    node: int  # its number within its tier
+    rank: int  # the triangle's number among the node's
     children: list[int]  # their totals
     chosen: int
 
@@ -47,18 +47,20 @@ class Inspector:
         return self._state.surface.classifier.pyramid.tier_sizes
 
     def toggle(self) -> None:
-        self.is_open = not self.is_open and self._state.source.meshes is None  # which have none
+        self.is_open = not self.is_open and self._state.has_source
 
     def mark(self) -> None:
         """Put the chosen tier and the chosen triangle's cell into the picture."""
-        self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
-        words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier)
-        self._state.restyle(words_per_node=words if self.is_open and self.coloring else None)
+        self.is_open, words = self.is_open and self._state.has_source, None
+        if self.is_open:
+            self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
+            words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier) if self.coloring else None
+        self._state.restyle(words_per_node=words)
         marked = self.traversal.cell if self.is_open and self.traversal else None
         self._state.overlay(marked_cell=marked)
 
     def refresh(self) -> None:
-        """Call once the surface has been drawn."""
+        """Ask for new figures, once the surface has been drawn."""
         if self.is_open:
             classifier = self._state.surface.classifier
             self._probe.ask((classifier, classifier.revision, self.triangle), self._inspect)
@@ -83,7 +85,7 @@ class Inspector:
 
 
 def _traversal(end: list[int], rows: list[list[int]]) -> Traversal | None:
-    """From the buffer of shaders/viewer/traversal.pass.glsl."""
+    """Read the rows written by shaders/viewer/traversal.pass.glsl."""
     if rows[0][4] == 0:
         return None
     steps = [

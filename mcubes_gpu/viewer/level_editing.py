@@ -1,51 +1,74 @@
-"""Adding, removing and painting levels. With lobes, each takes its opposite along."""
+"""Moving, adding, removing and painting levels. With lobes, each takes its opposite along."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from mcubes_gpu.geometry import DEFAULT_COLOR, nth_color
-from mcubes_gpu.meshing.levels import MAX_LEVELS, Level, LevelOptions
+from mcubes_gpu.meshing.levels import MAX_LEVELS, Level, LevelOptions, lobe_level
 from mcubes_gpu.viewer.state import ViewerState
 
 _SEE_THROUGH = 0.3
 
 
+def levels_of(state: ViewerState) -> list[Level]:
+    return [Level(part.settings.level, part.color, part.opacity) for part in state.live.parts]
+
+
+def move(state: ViewerState, value: float) -> None:
+    """Move the selected level. A label has none to move."""
+    if not state.options.has_labels:
+        levels = levels_of(state)
+        for number, new in zip(_pair(state, state.selected), (value, -value), strict=False):
+            levels[number] = replace(levels[number], value=new)
+        _set(state, levels)
+
+
 def add(state: ViewerState, value: float) -> None:
-    """And choose it. If all were opaque, the outermost no longer hides the others."""
-    now = state.surfaces.level_options
-    levels = [replace(one, color=one.color or DEFAULT_COLOR) for one in now.surfaces]
+    """Add a level and select it. If all were opaque, the outermost becomes translucent."""
+    lobes = state.options.levels.lobes
+    levels = [replace(one, color=one.color or DEFAULT_COLOR) for one in levels_of(state)]
     used = {one.color for one in levels}
     unused = (color for color in map(nth_color, range(MAX_LEVELS)) if color not in used)
-    levels.append(Level(value, None if now.lobes else next(unused, None)))
+    levels.append(Level(value, None if lobes else next(unused, None)))
     if all(one.opacity == 1 for one in levels):
         sign = 1 if state.settings.inside == "above" else -1
-        depths = [abs(one.number) if now.lobes else sign * one.number for one in levels]
+        depths = [abs(one.number) if lobes else sign * one.number for one in levels]
         pairs = zip(levels, depths, strict=True)
         levels = [
             replace(one, opacity=_SEE_THROUGH) if d == min(depths) else one for one, d in pairs
         ]
-    with state.reporting():
-        state.arrange(levels=replace(now, surfaces=levels))
-        state.selected = len(levels) - 1
+    _set(state, levels)
+    state.selected = min(len(levels), len(state.live.parts)) - 1
 
 
 def remove(state: ViewerState, number: int) -> None:
-    """The last stays."""
-    now = state.surfaces.level_options
-    if kept := [one for n, one in enumerate(now.surfaces) if n not in now.pair(number)]:
-        state.arrange(levels=replace(now, surfaces=kept))
+    """Remove a level, unless it is the last."""
+    if kept := [one for n, one in enumerate(levels_of(state)) if n not in _pair(state, number)]:
+        _set(state, kept)
 
 
 def paint(state: ViewerState, **changes: Any) -> None:
-    """Change the chosen level's colour or opacity."""
-    levels = list(state.surfaces.levels)
+    """Change the selected level's colour or opacity."""
+    levels = levels_of(state)
     levels[state.selected] = replace(levels[state.selected], **changes)
-    state.arrange(levels=replace(state.surfaces.level_options, surfaces=levels))
+    _set(state, levels)
 
 
 def set_lobes(state: ViewerState, is_on: bool) -> None:
-    """Of the chosen level, which is all that is kept."""
+    """Keep only the selected level, with or without its opposite."""
     with state.reporting():
-        level = Level(abs(state.settings.level) or state.source.lobe_level())
-        live = replace(state.settings, inside=state.source.default_inside())
-        state.arrange(live=live, levels=LevelOptions([level], is_on))
+        level = abs(state.settings.level) or lobe_level(state.source)
+        state.arrange(levels=LevelOptions(level, lobes=is_on))
+        _set(state, levels_of(state))
+
+
+def _set(state: ViewerState, levels: Sequence[Level]) -> None:
+    with state.reporting():
+        options = state.options.levels.fixed_at(levels)
+        state.arrange(levels=options.fixed_at(options.resolved(state.source)))
+
+
+def _pair(state: ViewerState, number: int) -> list[int]:
+    values = [level.number for level in levels_of(state)]
+    return [number, values.index(-values[number])] if state.options.levels.lobes else [number]

@@ -8,11 +8,11 @@ from mcubes_gpu.gl import Arena, Pass
 from mcubes_gpu.parallel.spatial import regions
 from mcubes_gpu.rendering.lines import cuboids
 from mcubes_gpu.rendering.style import Lines
-from mcubes_gpu.viewer.loading import Task
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import ViewerState
+from mcubes_gpu.viewer.tasks import Task
 
-_MAX_BLOCKS = 16  # a side
+_MAX_BLOCKS = 16  # along each side
 _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 
 
@@ -35,10 +35,12 @@ class Octree:
             done, self._making = self._making, None
             with self._state.reporting():
                 done.then(done.outcome.result())
-        self._state.overlay(octree=self._lines if self.is_shown else None)
+        self._state.overlay(
+            octree=self._lines if self.is_shown and self._state.has_source else None
+        )
 
     def refresh(self) -> None:
-        """Call once the surface has been drawn."""
+        """Ask for new blocks, once the surface has been drawn."""
         if self.is_shown and self._making is None:
             classifier = self._state.surface.classifier
             self._probe.ask((classifier, classifier.revision), self._occupancy)

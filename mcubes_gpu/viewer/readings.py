@@ -8,7 +8,7 @@ from mcubes_gpu.gl import Arena
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.samples.histogram import Histogram, measure
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
 from mcubes_gpu.viewer.readback import AsyncReadback, Probe, Reader
 from mcubes_gpu.viewer.state import ViewerState
 
@@ -16,7 +16,7 @@ from mcubes_gpu.viewer.state import ViewerState
 class Readings:
     def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state
-        self._counts: list[int] = []  # of triangles, for each level
+        self._counts: list[int] = []  # each level's triangles
         self.histogram: Histogram | None = None
         self.hold_histogram = False  # while its marker is dragged
         self._counting = Probe(readback, interval=0.3)
@@ -24,7 +24,7 @@ class Readings:
 
     @property
     def triangles(self) -> int | None:
-        """Of the chosen level."""
+        """The selected level's number of triangles."""
         return next(iter(self._counts[self._state.selected :]), None)
 
     @property
@@ -32,16 +32,16 @@ class Readings:
         return sum(self._counts) if self._counts else None
 
     def refresh(self) -> None:
-        """Call once the surface has been drawn."""
+        """Ask for new figures, once the surface has been drawn."""
         state = self._state
-        classifiers = [member.classifier for member in state.surfaces.members]
+        classifiers = [surface.classifier for surface in state.live.surfaces]
         self._counting.ask(tuple((c, c.revision, c.topology) for c in classifiers), self._count)
         if not self.hold_histogram:
             moment = state.settings.time if state.source.animated else None
             self._binning.ask((state.source, moment, *state.settings.params.values()), self._bin)
 
     def _count(self, arena: Arena) -> Reader:
-        readers = [_counted(member, arena) for member in self._state.surfaces.members]
+        readers = [_counted(surface, arena) for surface in self._state.live.surfaces]
         return lambda: setattr(self, "_counts", [read() for read in readers])
 
     def _bin(self, arena: Arena) -> Reader:

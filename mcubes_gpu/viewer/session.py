@@ -1,9 +1,10 @@
-"""All that keys and the panel act on, still with no window."""
+"""The object that the keys and the panel act on. It needs no window."""
 
 import statistics
 from collections.abc import Callable
 
 from mcubes_gpu.core import Error, printable
+from mcubes_gpu.sources.subsampling import subsampling_notice
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, ViewerState
@@ -13,18 +14,20 @@ class Session:
     def __init__(self, state: ViewerState, copy: Callable[[str], None]) -> None:
         self.state, self.display, self._copy = state, Display(state), copy
         self.panel_shown, self.help_shown, self.running = True, False, True
-        self.verb = "view"  # of the command to copy
+        self.verb = "view"  # the command that is copied
 
     @property
     def title(self) -> str:
         state, frames = self.state, list(self.display.stopwatch.frames)[-5:]
-        parts = [state.source.name[:80], state.style.mode]
+        parts = [state.scene.world.name[:80], state.style.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
-        if state.source.meshes is None:
+        if state.has_source:
             parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
-        parts += [f"{count} surfaces"] if (count := len(state.surfaces.levels)) > 1 else []
-        parts += [f"timepoint {state.loaded.timepoint}"] if state.playback.count > 1 else []
-        parts += ["subsampled"] if state.source.original else []
+            parts += [f"{count} surfaces"] if (count := len(state.live.parts)) > 1 else []
+            parts += (
+                [f"timepoint {state.live.request.timepoint}"] if state.playback.count > 1 else []
+            )
+            parts += ["subsampled"] if subsampling_notice(state.source) else []
         parts += [] if state.playing else ["paused"]
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")

@@ -2,30 +2,34 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from mcubes_gpu.advice import warn_of_request
 from mcubes_gpu.core import Error, built_in_scenes
-from mcubes_gpu.flags.table import FILTERS
+from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.gl import Device
-from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import INDEXED_MODE
-from mcubes_gpu.meshing.advice import warn_of_box
-from mcubes_gpu.meshing.levels import LevelOptions
-from mcubes_gpu.meshing.options import Options, pick_filters
-from mcubes_gpu.rendering.advice import check_style
+from mcubes_gpu.meshing.emptiness import why_empty
+from mcubes_gpu.meshing.options import LiveOptions, Options
+from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import Picture
+from mcubes_gpu.rendering.mesh_set import MeshSet
+from mcubes_gpu.rendering.picture import Picture
+from mcubes_gpu.rendering.scene import LiveScene, Scene
 from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.subject import Subject, prepared
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, Settings
-from mcubes_gpu.sources.resolve import SourceLike
-from mcubes_gpu.sources.subsampling import notice
+from mcubes_gpu.sources.parsing import SourceLike
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.subsampling import subsampling_notice
 from mcubes_gpu.viewer.finishing import Finisher
-from mcubes_gpu.viewer.loading import Loaded, Task
 from mcubes_gpu.viewer.playback import Playback
+from mcubes_gpu.viewer.tasks import Task
 from mcubes_gpu.viewer.watcher import Watcher
 
 
@@ -46,143 +50,169 @@ class Message(NamedTuple):
 
 
 class ViewerState:
-    def __init__(self, device: Device, loaded: Loaded, start: ViewerOptions) -> None:
-        check_style(start.style, loaded.source, loaded.options)
-        warn_of_box(loaded.source, loaded.options)
-        loaded = loaded.prepared(device.capabilities)
-        self.device, self.loaded = device, loaded
+    """A scene, and how it is seen. `live` and all that comes from it need `has_source`."""
+
+    def __init__(self, device: Device, subject: Subject, start: ViewerOptions) -> None:
+        self.device, self.selected = device, 0  # the level that the keys and the panel act on
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
-        self.surfaces, self.selected = self._open_surfaces(loaded.source, loaded.options), 0
-        self.finisher, self.playback = Finisher(), Playback(loaded, device.capabilities)
-        self._choose_mode()
-        up = start.up or self.source.up
-        self.camera = Camera.first(start.camera, up, start.orthographic, self.source.space)
-        if self.source.meshes:
-            self.fit_camera()
-        self.message = self._advice()
+        self.message: Message | None = None
         self.loading: Task | None = None
         self.saving: list[Task] = []
-        self._watcher = Watcher(loaded.source.files)
-        self.set_aside: tuple[Loaded, Options, Camera] | None = None  # for a built-in scene
+        self.set_aside: tuple[Subject, Camera] | None = None  # while a built-in scene is shown
+        self.finisher, self.playback, self._watcher = Finisher(), Playback(), Watcher(())
+        self.camera = Camera()
+        self.scene = Scene(device, subject.source if isinstance(subject, Request) else subject)
+        if isinstance(subject, Request):
+            self._install(self._ready(subject))
+        self._follow_scene()
+        world = self.scene.world
+        self.camera = Camera.first(
+            start.camera, start.up or world.up, start.orthographic, world.space
+        )
+        if not self.has_source:
+            self.fit_camera()
 
     @property
-    def surface(self) -> Surface:
-        """That of the level which the keys and the panel act on."""
-        return self.surfaces.members[self.selected]
+    def has_source(self) -> bool:
+        return isinstance(self.scene, LiveScene)
+
+    @property
+    def live(self) -> LiveScene:
+        assert isinstance(self.scene, LiveScene)
+        return self.scene
+
+    @property
+    def subject(self) -> Subject:
+        return self.live.request if self.has_source else cast(MeshSet, self.scene.world)
+
+    @property
+    def argument(self) -> str | None:
+        """The word that opens the source from a command line, if any does."""
+        return self.live.request.parsed.argument if self.has_source else None
+
+    @property
+    def options(self) -> Options:
+        return self.live.request.options if self.has_source else Options()
 
     @property
     def source(self) -> Source:
-        return self.surfaces.source
+        return self.live.request.source
+
+    @property
+    def surface(self) -> Surface:
+        return self.live.surfaces[self.selected]
 
     @property
     def settings(self) -> Settings:
         return self.surface.settings
 
     @property
-    def options(self) -> Options:
-        """As they are now."""
-        levels = self.surfaces.level_options
-        is_plain = not (levels.surfaces[1:] or levels.surfaces[0].is_painted)
-        levels, filters = LevelOptions() if is_plain else levels, self.surface.filters
-        return replace(self.loaded.options, live=self.settings, filters=filters, levels=levels)
+    def picture(self) -> Picture:
+        return self.scene.picture(self.style, self.camera, self.overlays)
 
     @property
-    def picture(self) -> Picture:
-        return Picture.of(self.surfaces, self.style, self.camera, self.overlays)
+    def has_surfaces(self) -> bool:
+        """Whether there are live surfaces to classify and measure: not for meshes or spheres."""
+        return self.has_source and not self.shows_spheres
 
     @property
     def shows_spheres(self) -> bool:
-        return self.style.spheres and self.source.particles is not None
+        return self.style.spheres and isinstance(self.scene.world, ParticleSource)
 
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if self.options.whole_mesh_step and not (self.finisher.result or self.shows_spheres):
-            return "Preview: the mesh is not finished." if not self._moving else None
-        if not self.options.labels.all_labels and (subsampled := notice(self.source)):
-            return f"Preview: {subsampled}."
-        return "Spheres: exports are of their surface." if self.shows_spheres else None
+        if not self.has_surfaces:
+            return "Spheres: exports are of their surface." if self.shows_spheres else None
+        if self.options.needs_whole_mesh and not self.finisher.result:
+            return None if self.is_moving else "Preview: the mesh is not finished."
+        subsampled = not self.options.labels and subsampling_notice(self.source)
+        return f"Preview: {subsampled}." if subsampled else None
 
     @property
     def tasks(self) -> list[Task]:
-        """Those that the user is shown, which the reading of a timepoint is not."""
+        """The tasks that the user is shown, which leave out the reading of a timepoint."""
         return [*filter(None, [self.loading, self.finisher.task]), *self.saving]
 
     @property
     def has_time(self) -> bool:
-        return self.source.animated or self.playback.count > 1
+        return self.has_source and (self.source.animated or self.playback.count > 1)
 
     @property
-    def _moving(self) -> bool:
+    def is_moving(self) -> bool:
         return self.playing and self.has_time
-
-    @property
-    def _has_levels(self) -> bool:
-        options = self.loaded.options
-        has_labels = options.source.label is not None or options.labels.all_labels
-        return not has_labels and self.source.meshes is None
 
     def advance(self, seconds: float) -> None:
         """Let time pass, and take in whatever has finished or been saved."""
-        if self.playing and self.source.animated:
+        if self.is_moving and self.source.animated:
             self.adjust(time=round(self.settings.time + seconds, 4))
         if self._watcher.saved() and self.loading is None:
             self._reload()
         for task in self.tasks:
             if task.outcome.done():
-                self.loading = None if task is self.loading else self.loading
-                self.saving = [other for other in self.saving if other is not task]
-                if task is self.finisher.task:  # its warnings come again with every result
-                    self.finisher.task = None
-                    self.message = None if task.warnings else self.message
-                with self.reporting():
-                    if not task.is_abandoned:
-                        task.then(task.outcome.result())
-                        self._announce(task.warnings)
+                self._take_in(task)
         with self.reporting():
-            if self.loading is None:
+            if self.loading is None and self.playback.count > 1:
                 self._play(seconds)
-            if not self.shows_spheres and self.source.meshes is None:
-                self.finisher.advance(self.surfaces, self.loaded.found, self.options, self._moving)
+            if self.has_surfaces:
+                self.finisher.advance(self.live, self.is_moving)
 
     def adjust(self, **changes: Any) -> None:
-        """Change live options: the chosen level, or others for all the levels."""
+        """Change fields of `LiveOptions`."""
         with self.reporting():
-            if "level" not in changes or self._has_levels:
-                live = replace(self.settings, **changes)
-                moved = self.surfaces.level_options.moved(self.selected, live.level)
-                self.arrange(live=live, levels=moved)
-        self._choose_mode()
+            self.arrange(live=replace(self.options.live, **changes))
 
-    def arrange(self, **changes: Any) -> None:
-        """Replace the groups of options that take no new source: live, levels and filters."""
-        self.surfaces.arrange(replace(self.options, **changes))
-        self.selected = min(self.selected, len(self.surfaces.members) - 1)
+    def refilter(self, **changes: Any) -> None:
+        """Change fields of `FilterOptions`."""
+        with self.reporting():
+            self.arrange(filters=replace(self.options.filters, **changes))
+            self.message = None
+
+    def arrange(self, **groups: Any) -> None:
+        """Replace the groups of options that need no new source: live, levels and filters."""
+        self.live.arrange(self.live.request.changed(**groups))
+        self._follow_scene()
+
+    def rebuild(self, **changes: Any) -> None:
+        """Change fields of `SourceOptions`, which takes a new source."""
+        parsed, options = self.live.request.parsed, self.options
+
+        def make() -> Request:
+            return Request.of(parsed, replace(options, source=replace(options.source, **changes)))
+
+        self._load("Rebuilding", make, self._swap_source, self.source.calls_back)
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         """Load another source. What is on screen stays until that has worked."""
 
-        def show(loaded: Loaded) -> None:
-            before = (self.loaded, self.options, self.camera)
-            self._install(loaded, loaded.options)
-            if loaded.typed not in built_in_scenes():
+        def read() -> Request:
+            warn_of_request(request := Request.read(given, Options()))
+            return request
+
+        def show(request: Request) -> None:
+            before, was_own = (self.subject, self.camera), self.argument not in built_in_scenes()
+            self._install(request)
+            if self.argument not in built_in_scenes():
                 self.set_aside = None
-            elif before[0].typed not in built_in_scenes():
+            elif was_own:
                 self.set_aside = before
             if not keep_camera:
                 self.reset_camera()
 
         name = os.path.basename(str(given).rstrip("/")) if os.path.exists(str(given)) else given
-        self._load(f"Opening {name}", lambda: Loaded.of(given, Options()), show)
+        self._load(f"Opening {name}", read, show)
 
-    def rebuild(self, **changes: Any) -> None:
-        """Change source options, such as resolution and closed."""
-        before = self.loaded
-
-        def show(loaded: Loaded) -> None:
-            self._install(loaded, self.options)
-
-        self._load("Rebuilding", lambda: before.changed(**changes), show, before.source.calls_back)
+    def bring_back(self) -> None:
+        """Show the source that was set aside, as it was."""
+        assert self.set_aside is not None
+        subject, camera = self.set_aside
+        if self.loading is not None:
+            self.loading.abandon()
+        with self.reporting():
+            self._install(subject)
+            self.camera, self.set_aside = camera, None
+            if self._watcher.files:  # they may have been saved meanwhile
+                self._reload()
 
     def toggle_playing(self) -> None:
         self.playing = not self.playing
@@ -195,48 +225,28 @@ class ViewerState:
 
     def reset_camera(self) -> None:
         self.camera = replace(
-            self.camera.at_start(self.source.space), fits=bool(self.source.meshes)
+            self.camera.at_start(self.scene.world.space), fits=not self.has_source
         )
 
     def fit_camera(self) -> None:
-        """The display does it, which knows the picture's shape."""
+        """Ask the display to fit the camera, since only that knows the picture's shape."""
         self.camera = replace(self.camera, fits=True)
 
     def set_mode(self, mode: str) -> None:
-        if mode != INDEXED_MODE and (self.options.labels.all_labels or self.source.meshes):
-            parts = "Meshes" if self.source.meshes else "Labels"
+        """Switch to a mode, and turn off the options that it cannot draw."""
+        options = self.options
+        if mode != INDEXED_MODE and (options.labels or not self.has_source):
+            parts = "Labels" if self.has_source else "Meshes"
             self.message = self.message or Message(f"{parts} need the {INDEXED_MODE} mode.")
             return
+        if mode != INDEXED_MODE and (what := options.needs_indexed_mode):
+            plain = LiveOptions(options.live.time, options.live.params)
+            self.arrange(live=plain, filters=FilterOptions())
+            self.live.show(None)
+            self.message = self.message or Message(
+                f"{what} is off: it needs the {INDEXED_MODE} mode."
+            )
         self.restyle(mode=mode)
-        if (what := self.options.indexed_only) and mode != INDEXED_MODE:
-            self.arrange(filters=())
-            self.adjust(topology=DEFAULT_TOPOLOGY, sharp=False)
-            off = f"{what} is off: it needs the {INDEXED_MODE} mode."
-            self.message = self.message or Message(off)
-
-    def refilter(self, **changes: Any) -> None:
-        """Change the filters, by the names of their flags."""
-        with self.reporting():
-            if "shared_walls" in changes:  # which is remembered while nothing is smoothed
-                opened = self.loaded.options
-                labels = replace(opened.labels, shared_walls=changes["shared_walls"])
-                self.loaded = replace(self.loaded, options=replace(opened, labels=labels))
-            self.arrange(filters=pick_filters(FILTERS, {**self.options.arguments(), **changes}))
-            self.message = None
-        self._choose_mode()
-
-    def bring_back(self) -> None:
-        """Show the source that was set aside, as it was."""
-        assert self.set_aside is not None
-        loaded, options, camera = self.set_aside
-
-        def show(again: Loaded) -> None:
-            self._install(again, options)
-            self.camera, self.set_aside = camera, None
-            if again.source.files:  # which may have been saved meanwhile
-                self._reload()
-
-        self._load(f"Opening {loaded.source.name}", lambda: loaded, show)
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
@@ -245,7 +255,7 @@ class ViewerState:
             yield
         except Error as error:
             self.message = Message(str(error), is_error=True)
-        except Exception as error:  # running out of memory, say: no reason to lose the window
+        except Exception as error:  # running out of memory, say, is no reason to lose the window
             self.message = Message(f"{type(error).__name__}: {error}", is_error=True)
 
     def close(self) -> None:
@@ -255,83 +265,112 @@ class ViewerState:
         for task in self.saving:
             task.outcome.exception()  # waits
         self.playback.close()
-        self.surfaces.release()
+        self.scene.release()
+
+    def _take_in(self, task: Task) -> None:
+        self.loading = None if task is self.loading else self.loading
+        self.saving = [other for other in self.saving if other is not task]
+        if task is self.finisher.task:  # its warnings come again with every result
+            self.finisher.task = None
+            self.message = None if task.warnings else self.message
+        if task.is_abandoned:
+            return
+        with self.reporting():
+            task.then(task.outcome.result())
+            if task.warnings:  # they stay until they are clicked, as an error does
+                earlier = [self.message.text] if self.message else []
+                self.message = Message("\n".join([*earlier, *dict.fromkeys(task.warnings)]), True)
 
     def _play(self, seconds: float) -> None:
         is_due = self.playing and self.finisher.task is None
         try:
-            if loaded := self.playback.advance(self.loaded, seconds, is_due):
-                message, finished = self.message, self.surfaces.finished
-                self._install(loaded, self.options)
-                self.surfaces.show(finished)  # until the finisher has this timepoint's
+            if request := self.playback.advance(self.live, seconds, is_due):
+                message, results = self.message, self.scene.results
+                self._swap_source(request)
+                self.scene.show(results)  # until the finisher has this timepoint's
                 self.message = message
-        except Exception:  # or it would be tried again and again
-            self.playing, self.playback.wanted = False, self.loaded.timepoint
+        except Exception:  # pause, or it would be tried again and again
+            self.playing, self.playback.wanted = False, self.live.request.timepoint
             raise
-
-    def _choose_mode(self) -> None:
-        if self.style.mode != INDEXED_MODE and (self.source.meshes or self.options.indexed_only):
-            self.restyle(mode=INDEXED_MODE)
 
     def _load(
         self,
         title: str,
-        find: Callable[[], Loaded],
-        then: Callable[[Loaded], None],
+        read: Callable[[], Request],
+        then: Callable[[Request], None],
         here: bool = False,
     ) -> None:
         if self.loading is not None:
             self.loading.abandon()
-        self.loading = Task(title, lambda: find().prepared(self.device.capabilities), then, here)
+        self.loading = Task(title, lambda: self._ready(read()), then, here)
 
-    def _announce(self, warnings: list[str]) -> None:
-        """They stay until they are clicked, as an error does."""
-        if warnings:
-            earlier = [self.message.text] if self.message else []
-            self.message = Message("\n".join([*earlier, *dict.fromkeys(warnings)]), is_error=True)
+    def _ready(self, request: Request) -> Request:
+        """Do the slow work. A formula's parameters have no defaults, so here they start at 1."""
+        live, parameters = request.options.live, request.source.parameters
+        unset = {name: 1.0 for name, known in parameters.items() if known.default is None}
+        request = request.changed(live=replace(live, params={**unset, **live.params}))
+        return prepared(request, self.device.capabilities)
 
     def _reload(self) -> None:
-        typed, options = str(self.loaded.typed), self.loaded.options
+        argument = str(self.argument)
+        options = replace(self.options, live=replace(self.options.live, params={}))
 
-        def show(loaded: Loaded) -> None:
+        def show(request: Request) -> None:
             # A slider that was moved stays where it is. One that was not follows the file.
+            old, new = self.source.parameters, request.source.parameters
             moved = {
                 name: value
                 for name, value in self.settings.params.items()
-                if (now := loaded.source.parameters.get(name))
-                and now.kind == self.source.parameters[name].kind
-                and value != self.source.parameters[name].default
+                if name in new and new[name].kind == old[name].kind and value != old[name].default
             }
-            self._install(loaded, replace(self.options, live=replace(self.settings, params=moved)))
+            self._swap_source(request, new.completed(moved))
 
-        self._load("Reloading", lambda: Loaded.of(typed, options), show)
+        self._load("Reloading", lambda: Request.read(argument, options), show)
 
-    def _install(self, loaded: Loaded, options: Options) -> None:
-        surfaces = self._open_surfaces(loaded.source, options)
-        self.surfaces.release()
-        if loaded.source.files != self.source.files:
+    def _swap_source(self, request: Request, params: Mapping[str, Any] | None = None) -> None:
+        """Show a request's source under the present options, which may be newer than its own."""
+        now = self.options
+        live = now.live if params is None else replace(now.live, params=params)
+        self._install(request.changed(levels=now.levels, live=live, filters=now.filters))
+
+    def _install(self, subject: Subject) -> None:
+        parsed = subject.parsed if isinstance(subject, Request) else None
+        scene = (
+            Scene(self.device, subject)
+            if isinstance(subject, MeshSet)
+            else self._live_scene(subject)
+        )
+        files = parsed.content.files if parsed and isinstance(parsed.content, GlslField) else ()
+        if {file.resolve() for file in files} != self._watcher.files:
             self._watcher.close()
-            self._watcher = Watcher(loaded.source.files)
-        if (loaded.typed, loaded.found.timepoints) != (self.loaded.typed, self.playback.count):
+            self._watcher = Watcher(files)
+        file = (parsed.argument, parsed.timepoints) if parsed else (None, 1)
+        if file != (self.argument, self.playback.count):
             self.playback.close()
-            self.playback = Playback(loaded, self.device.capabilities)
-        if self.camera.up == self.source.up:  # else the user has chosen it
-            self.camera = replace(self.camera, up=loaded.source.up)
-        self.loaded, self.surfaces = loaded, surfaces
-        self.selected = min(self.selected, len(surfaces.members) - 1)
-        self.message = self._advice()
-        self._choose_mode()
+            self.playback = Playback(
+                file[1], subject.timepoint if isinstance(subject, Request) else 0
+            )
+        if self.camera.up == self.scene.world.up:  # else the user has chosen it
+            self.camera = replace(self.camera, up=scene.world.up)
+        self.finisher.abandon()
+        self.scene.release()
+        self.scene, self.message = scene, None
+        self._follow_scene()
+        if parsed and parsed.is_shadertoy and not self.device.call(self.surface.triangle_count):
+            reason = why_empty(self.live.request, self.settings, lambda: self.device)
+            self.message = Message(reason, is_error=True)
 
-    def _advice(self) -> Message | None:
-        """For a source that has just been opened, and whose bounds or level have missed it."""
-        if not self.source.is_unframed or self.device.call(self.surface.triangle_count):
-            return None
-        return Message(self.surface.why_empty(self.options), is_error=True)
+    def _live_scene(self, request: Request) -> LiveScene:
+        """Make and evaluate a scene, so that a source that fails never replaces the last."""
+        with contextlib.ExitStack() as stack:
+            scene = stack.enter_context(LiveScene(self.device, request))
+            if not (self.style.spheres and isinstance(request.source, ParticleSource)):
+                scene.evaluate()
+            stack.pop_all()
+        return scene
 
-    def _open_surfaces(self, source: Source, options: Options) -> LevelSurfaces:
-        unset = (name for name, known in source.parameters.items() if known.default is None)
-        live = replace(options.live, params={**dict.fromkeys(unset, 1.0), **options.live.params})
-        evaluate = source.particles is None or not self.style.spheres
-        surfaces = LevelSurfaces(self.device, source, replace(options, live=live), evaluate)
-        surfaces.show(source.meshes or [])  # else the finisher's are to come
-        return surfaces
+    def _follow_scene(self) -> None:
+        if self.has_source:
+            self.selected = min(self.selected, len(self.live.parts) - 1)
+        if self.options.needs_indexed_mode or not self.has_source:
+            self.restyle(mode=INDEXED_MODE)

@@ -22,7 +22,7 @@ def run():
 
 def _bricks(scene):
     array = data.sampled(scene, 512)
-    sides = {"One brick, ms": 512, "Bricks of 256": 256, "Chosen unasked": None}
+    sides = {"One brick, ms": 512, "Bricks of 256": 256, "Default bricks": None}
     ms = in_turn({n: lambda _, s=s: mc.extract(array, 0.001, brick=s) for n, s in sides.items()}, 5)
     return {"512³": scene, **ms, "256 / one brick": ms["Bricks of 256"] / ms["One brick, ms"]}
 

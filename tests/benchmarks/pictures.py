@@ -9,16 +9,13 @@ import numpy as np
 
 from mcubes_gpu.capture.timing import TIME_STEP
 from mcubes_gpu.gl import headless
-from mcubes_gpu.live.level_surfaces import LevelSurfaces
-from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import RenderTarget
 from tests.benchmarks.measure import in_turn, table, timed_process
 from tests.pictures import save_beating
 from tests.scans import VOLUMES
+from tests.surfaces import open_scene
 
 SIZE = (1280, 720)
 # The opaque frame is of the first level, which is the outer.
@@ -70,21 +67,21 @@ def _frames(device, source, resolution, surfaces):
 
     With it comes the number of triangles.
     """
-    options = Options.of({"resolution": resolution, "surfaces": surfaces})
-    with LevelSurfaces(device, open_source(source, options), options) as levels:
+    with open_scene(device, source, resolution=resolution, surfaces=surfaces) as scene:
 
         def frame(target, number, plain=False):
-            levels.arrange(replace(options, live=replace(options.live, time=number * TIME_STEP)))
-            picture = Picture.of(levels, Style(), Camera(number - 60), Overlays())
+            live = replace(scene.request.options.live, time=number * TIME_STEP)
+            scene.arrange(scene.request.changed(live=live))
+            picture = scene.picture(Style(), Camera(number - 60), Overlays())
             if plain:
                 target.begin()
-                matrices = picture.camera.matrices(picture.corners, target.aspect)
-                levels.members[0].draw(*matrices, Style.mode)
+                matrices = picture.camera.matrices(picture.grid.corners(), target.aspect)
+                scene.surfaces[0].draw(*matrices, Style.mode)
             else:
                 picture.draw(target)
             device.ctx.finish()
 
-        yield frame, sum(member.triangle_count() for member in levels.members)
+        yield frame, sum(surface.triangle_count() for surface in scene.surfaces)
 
 
 def _translucency(device, targets, source, resolution, levels):

@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from mcubes_gpu.meshing.options import Options
 from tests.benchmarks.measure import NO_SHADER_CACHE, in_turn, table
+from tests.surfaces import request_of
 
 FIRST_PICTURE = """
 import os, sys
@@ -40,7 +40,7 @@ def run():
         },
         repeats=3,
     )
-    with opened("cayley", Options(), ViewerOptions()) as app:
+    with opened(request_of("cayley"), ViewerOptions()) as app:
         rate = 1000 / in_turn({"frame": lambda _: app.frame()}, repeats=100)["frame"]
         app.session.state.playing = False
         ms = in_turn(_presenters(app), repeats=200)

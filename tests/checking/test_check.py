@@ -19,7 +19,7 @@ def test_the_reference_has_the_oracles_vertices():
 def test_the_noise_holds_every_kind_of_cell():
     case = next(cases.cases())
     cubes = np.lib.stride_tricks.sliding_window_view(
-        case.source >= case.arguments["level"], (2, 2, 2)
+        case.source >= case.options.levels.level, (2, 2, 2)
     )
     assert len(np.unique(np.packbits(cubes.reshape(-1, 8), axis=1))) == 256
 

@@ -59,8 +59,15 @@ def test_what_has_no_effect_gets_one_warning(run, line, said):
     assert all(part in errors for part in ("warning: ", *said.split("; "))), errors
 
 
-def test_the_viewer_warns_before_it_opens(run):
-    assert "--mode is ignored" in run("view 4d.nii --smooth 2 --mode histopyramid")[2]
+def test_the_viewer_warns_before_it_opens(run, monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    assert "--limits is ignored" in run("view 4d.nii --limits 0 1")[2]
+
+
+@pytest.mark.parametrize("verb", ["view", "render -o a.png", "capture -o out"])
+def test_every_command_refuses_a_mode_that_cannot_draw_a_filter(run, verb):
+    status, _, errors = run(f"{verb} 4d.nii --smooth 2 --mode histopyramid")
+    assert (status, errors) == (1, "mcubes-gpu: Smoothing needs the indexed mode.\n")
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from mcubes_gpu import parallel
 from mcubes_gpu.gl import Binding, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.meshing import levels
 from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.viewer import level_editing
 from tests.oracle import noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
@@ -104,7 +104,7 @@ def views(device):
         session.settle()
         yield session.state.surface.build(mode).triangles()
         yield np.asarray(display.image())
-    levels.add(session.state, 0.95)
+    level_editing.add(session.state, 0.95)
     session.state.restyle(clip=Clip(0, 0.5))
     session.state.overlay(scale_bar=True)
     session.state.rebuild(closed=True)

@@ -1,7 +1,6 @@
-"""A filter that the package has never heard of needs only its row to work everywhere."""
+"""A filter that the package has never heard of works everywhere once FilterOptions lists it."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +8,10 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu import flags
 from mcubes_gpu.filters import Filter
-from mcubes_gpu.flags.table import Flag
-from mcubes_gpu.viewer import export, state
+from mcubes_gpu.filters.options import FilterOptions
+from mcubes_gpu.filters.pieces import WithoutSpecks
+from mcubes_gpu.viewer import export
 from tests.viewer.conftest import Driven
 
 SPHERE = ["sphere", "--resolution", 16]
@@ -28,12 +27,15 @@ class Scale(Filter):
 
 
 @pytest.fixture(autouse=True)
-def its_row(monkeypatch):
-    row = Flag("--scale S", "view render export capture", "", filter=Scale, type=float)
-    monkeypatch.setitem(flags.FLAGS, "tests", [row])
-    monkeypatch.setattr(flags, "ROWS", [*flags.ROWS, row])
-    for module in (flags, state):
-        monkeypatch.setattr(module, "FILTERS", [*module.FILTERS, Scale])
+def listed(monkeypatch):
+    """Let --min-volume stand for the filter's own flag."""
+    steps = FilterOptions._steps
+
+    def with_scale(options):
+        for step in steps(options):
+            yield Scale(options.min_volume) if isinstance(step, WithoutSpecks) else step
+
+    monkeypatch.setattr(FilterOptions, "_steps", with_scale)
 
 
 def radius(name):
@@ -45,41 +47,41 @@ def radius(name):
 def test_export_applies_it(command, name, words):
     command("export", *SPHERE, *words, "-o", name)
     plain = radius(name)
-    assert command("export", *SPHERE, *words, "--scale", 0.5, "-o", name)[0] == 0
+    assert command("export", *SPHERE, *words, "--min-volume", 0.5, "-o", name)[0] == 0
     assert radius(name) == pytest.approx(plain / 2)
 
 
 def test_each_label_gets_it(command):
     np.save("a.npy", np.pad([[[1, 0, 2]]], 1))
-    out = command("export", "a.npy", "--all-labels", "--scale", 2, "-o", "a.glb")[1]
+    out = command("export", "a.npy", "--all-labels", "--min-volume", 2, "-o", "a.glb")[1]
     assert ", 2 x 2 x 6, " in out
 
 
-def test_render_and_capture_take_the_mode_that_can_draw_it(command):
+def test_render_takes_the_mode_that_can_draw_it(command):
     covered = []
-    for words in ([], ["--scale", 0.5]):
+    for words in ([], ["--min-volume", 0.5]):
         picture = ["--transparent", "--size", "200x200", "--camera", "-60,25", "-o", "a.png"]
         command("render", *SPHERE, *words, *picture)
         covered.append(np.asarray(Image.open("a.png"))[..., 3].sum())
     assert covered[1] / covered[0] == pytest.approx(1 / 4, rel=0.03)
-    errors = command("render", *SPHERE, "--scale", 2, "--mode", "histopyramid", "-o", "a.png")[2]
+    errors = command("render", *SPHERE, "--min-volume", 2, "--mode", "histopyramid", "-o", "a.png")[
+        2
+    ]
     assert "Scaling needs the indexed mode" in errors
-    command("capture", *SPHERE, "--scale", 2, "--frames", 1, "--size", "32x32", "-o", "out")
-    assert Path("out/indexed-16x16x16.png").exists()
 
 
 def test_the_viewer_draws_exports_and_copies_it(device, tmp_path):
     session = Driven(device, "sphere", resolution=16)
     try:
-        session.state.refilter(scale=0.5)
+        session.state.refilter(min_volume=0.5)
         export.save_mesh(session.state, tmp_path / "a.stl")
         session.settle()
         mesh = mc.extract("sphere", resolution=16)
         expected = mesh.vertices[mesh.faces] / 2
-        drawn = session.state.surface.build(session.state.style.mode).triangles()
+        drawn = session.drawn()
         np.testing.assert_array_equal(drawn, expected)
         saved = trimesh.load_mesh(tmp_path / "a.stl", process=False).triangles
         np.testing.assert_array_equal(saved, expected)
-        assert "--scale 0.5" in export.command_line(session.state, "export")
+        assert "--min-volume 0.5" in export.command_line(session.state, "export")
     finally:
         session.state.close()

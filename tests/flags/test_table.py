@@ -3,7 +3,8 @@ import shlex
 import pytest
 
 from mcubes_gpu.cli.parsing import _Parser
-from mcubes_gpu.flags import add_flags, join_numbers, spell, surface_options, surface_style
+from mcubes_gpu.flags.reading import add_flags, join_numbers, read_options, read_style
+from mcubes_gpu.flags.writing import spell
 
 SURFACE = (
     "--level -0.25 --resolution 8,9,10 --bounds -1.0,-2.0,-3.0,1.0,2.0,3.0 --time 1.5 "
@@ -18,7 +19,7 @@ PICTURE = "--mode indexed --camera 10,20,2,0.1,0,0 --shading flat --clip -y:0.4"
 def parsed(command, line):
     parser = _Parser()
     add_flags(parser, command)
-    return vars(parser.parse_args(join_numbers(shlex.split(line))))
+    return parser.parse_args(join_numbers(shlex.split(line)))
 
 
 @pytest.mark.parametrize(
@@ -33,14 +34,23 @@ def parsed(command, line):
 )
 def test_what_is_read_is_written_back_word_for_word(command, line):
     flags = parsed(command, line if command == "view" else f"-o a {line}")
-    options = surface_options(flags)
-    arguments = options.arguments() | {n: flags.get(n) for n in ("camera", "box", "paused")}
-    if command != "export":
-        arguments |= vars(surface_style(flags, options))
+    options = read_options(flags, flags.resolution)
+    arguments = options.given() | {n: getattr(flags, n) for n in ("camera", "box", "paused")}
+    arguments |= vars(read_style(flags, options)) | {"brick": options.brick}
     assert list(spell(command, arguments)) == shlex.split(line)
 
 
 def test_filters_go_in_the_tables_order_whatever_the_lines():
-    options = surface_options(parsed("export", "-o a --largest --smooth 2"))
-    assert [type(one).__name__ for one in options.filters] == ["Smooth", "Largest"]
-    assert surface_options(parsed("export", "-o a --smooth 0")).filters == ()
+    options = read_options(parsed("export", "-o a --largest --smooth 2"), None)
+    assert [type(one).__name__ for one in options.filters.steps] == ["Smooth", "Largest"]
+    assert read_options(parsed("export", "-o a --smooth 0"), None).filters.steps == ()
+
+
+def test_every_field_of_the_options_is_set_by_the_flag_of_its_name():
+    line = "-o a --all-labels --shared-walls --labels 3 --table a.csv --fill --min-volume 2"
+    line += " --triangles 30 --tolerance 0.5 --colormap jet --limits 1 2 --crop 0 1 --unit mm"
+    flags = parsed("export", f"{line} --lipschitz 3 --topology trilinear --sharp --channel c")
+    given = read_options(flags, None).given()
+    assert given.pop("reading") and given.pop("closed") and given.pop("labels") == (3,)
+    assert len(given) == 14
+    assert given == {name: getattr(flags, name) for name in given}

@@ -14,10 +14,11 @@ import tifffile
 import zarr
 
 import mcubes_gpu as mc
+from mcubes_gpu.formats.volumes.options import ReaderCache
 from mcubes_gpu.sources.options import SourceOptions
-from mcubes_gpu.sources.resolve import find_source
-from mcubes_gpu.sources.timepoints import Timepoints
+from mcubes_gpu.sources.parsing import parse_input
 from tests.formats.dicom_files import save_series
+from tests.surfaces import request_of
 
 SERIES = np.random.default_rng(0).integers(0, 4, (40, 41, 42, 200)).astype("u2")  # x, y, z, time
 
@@ -57,10 +58,22 @@ WRITERS = {
 }
 
 
+class Timepoints(ReaderCache):
+    """A 4D file, read as a movie or the viewer reads it."""
+
+    def __init__(self, path):
+        super().__init__()
+        self._request = request_of(path)
+        self.count = self._request.parsed.timepoints
+
+    def read(self, timepoint):
+        return self._request.at_timepoint(timepoint, self).parsed
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_any_timepoint_is_read_in_any_order_without_the_others(tmp_path, name):
     WRITERS[name](path := str(tmp_path / name))
-    timepoints = Timepoints(find_source(path, SourceOptions()), SourceOptions())
+    timepoints = Timepoints(path)
     assert timepoints.count == 200
     expected = SERIES.transpose(2, 1, 0, 3) if name == "a.zarr" else SERIES
     for at in (1, 2, 199, 0):
@@ -75,7 +88,7 @@ def test_any_timepoint_is_read_in_any_order_without_the_others(tmp_path, name):
 
 def test_playing_a_compressed_file_decompresses_it_once(tmp_path, monkeypatch):
     nifti(path := tmp_path / "a.nii.gz")
-    timepoints = Timepoints(find_source(path, SourceOptions()), SourceOptions())
+    timepoints = Timepoints(path)
     seek, skipped = gzip.GzipFile.seek, []
     monkeypatch.setattr(
         gzip.GzipFile,
@@ -102,7 +115,7 @@ def test_a_series_that_is_cut_short_is_refused(tmp_path, name):
 def test_the_headers_of_a_dicom_series_are_read_once(tmp_path, monkeypatch):
     for at in range(3):
         save_series(tmp_path / str(at), SERIES[:4, :5, :3, at], TemporalPositionIdentifier=at + 1)
-    timepoints = Timepoints(find_source(tmp_path, SourceOptions()), SourceOptions())
+    timepoints = Timepoints(tmp_path)
     timepoints.read(1)
     monkeypatch.delattr("mcubes_gpu.formats.volumes.dicom.frames_in")
     assert timepoints.count == 3
@@ -114,4 +127,4 @@ def test_the_orbitals_of_a_cube_are_not_played(tmp_path):
     lines = ["a", "b", "-1 0 0 0", "2 1 0 0", "2 0 1 0", "2 0 0 1", "1 1 0 0 0", "2 5 6", "1 " * 16]
     (path := tmp_path / "a.cube").write_text("\n".join(lines))
     assert mc.Volume.load(path, timepoint=1).data.shape == (2, 2, 2)
-    assert find_source(path, SourceOptions()).timepoints == 1
+    assert parse_input(path, SourceOptions()).timepoints == 1

@@ -3,11 +3,37 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import take
 from mcubes_gpu.geometry.mesh import Numbering, concatenate
 from tests.oracle import assert_same_mesh, dot
+
+CORNER = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]
+
+
+def test_vertices_and_faces_alone_make_a_whole_mesh(tmp_path):
+    mesh = mc.Mesh(*CORNER)
+    assert (mesh.is_watertight, mesh.volume) == (True, pytest.approx(1 / 6))
+    np.testing.assert_allclose(mesh.normals, [[-(3**-0.5)] * 3, *np.eye(3)], atol=1e-6)
+    mesh.save(tmp_path / "a.ply")
+    assert trimesh.load_mesh(tmp_path / "a.ply").volume == pytest.approx(1 / 6)
+    assert np.asarray(mc.render(mesh, size=(16, 16), transparent=True))[8, 8, 3] == 255
+
+
+def test_every_attribute_of_a_mesh_is_a_field_that_replace_keeps():
+    mesh = mc.extract("sphere", resolution=8).colored_by("z").styled(name="ball", opacity=0.5)
+    assert vars(mesh).keys() == {field.name for field in dataclasses.fields(mesh)}
+    assert all(value is vars(mesh)[name] for name, value in vars(replace(mesh)).items())
+
+
+@pytest.mark.parametrize(
+    ("faces", "said"), [([[0, 1, 4]], "number its 4"), ([[0, 1, -1]], "from 0"), ([[0, 1]], "F, 3")]
+)
+def test_faces_that_do_not_fit_the_vertices_are_refused(faces, said):
+    with pytest.raises(mc.Error, match=said):
+        mc.Mesh(CORNER[0], faces)
 
 
 def test_area_and_volume_hold_far_from_the_origin():

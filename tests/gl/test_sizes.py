@@ -13,10 +13,8 @@ from mcubes_gpu.core.box import size_of
 from mcubes_gpu.gl import CACHE_SIZES, Capabilities, shared_device
 from mcubes_gpu.gl.memory import Pool
 from mcubes_gpu.gl.sizes import gpu_sizes, sizes_for
-from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.plan import Plan
 from tests.oracle import assert_same_surface
+from tests.surfaces import plan_of
 
 GB = 1 << 30
 CARD = Capabilities("A card", "4.6", 16384, 2048, has_compute=True)
@@ -30,9 +28,8 @@ def driver(kilobytes=0, groups=2**31 - 1, block_bytes=2**32):
     )
 
 
-def plan_of(source, sizes, **arguments):
-    options = Options.of(arguments)
-    return Plan.of(open_source(source, options), options, sizes=sizes)
+def with_halos(plan):
+    return list(map(plan.source.with_halo, plan.bricks))
 
 
 @pytest.mark.parametrize("extension", ["GL_NVX_gpu_memory_info", "GL_ATI_meminfo"])
@@ -58,14 +55,14 @@ def test_a_software_renderer_keeps_to_the_cache():
 @pytest.mark.parametrize("memory", [GB // 8, GB, 8 * GB, 80 * GB])
 @pytest.mark.parametrize("side", [512, 1500])
 def test_bricks_are_as_large_as_a_gpus_memory_allows(memory, side):
-    bricks = plan_of("sphere", gpu_sizes(memory), resolution=side).with_halos()
+    bricks = with_halos(plan_of("sphere", gpu_sizes(memory), resolution=side))
     largest, budget = 4 * max(map(size_of, bricks)), min(memory / 3, GB)
     assert (len(bricks) == 1) == (4 * side**3 <= budget)
     assert min(budget / 2.1, 4 * side**3) <= largest <= 1.1 * budget
 
 
 def test_a_source_that_the_host_must_read_keeps_small_bricks_on_any_gpu():
-    bricks = plan_of(lambda x, y, z: x, gpu_sizes(80 * GB), resolution=512).with_halos()
+    bricks = with_halos(plan_of(lambda x, y, z: x, gpu_sizes(80 * GB), resolution=512))
     assert max(map(size_of, bricks)) < 1.1 * 256**3
 
 

@@ -52,7 +52,7 @@ def test_pyglms_matrices_draw_what_pyrrs_do(ball, drawn, mode):
     found = drawn(ball, *theirs, mode, model=glm.dmat4(glm.translate((0.3, 0, 0.1))))
     assert expected[..., 3].mean() > 0.1
     assert abs(found - expected).mean() < 1e-4
-    with pytest.warns(UserWarning, match="view seems to be transposed"):
+    with pytest.raises(mc.Error, match="view seems to be transposed"):
         ball.draw(np.array(theirs[0]), projection, mode)
 
 

@@ -11,6 +11,7 @@ import mcubes_gpu as mc
 from mcubes_gpu.gl import Device, Slab
 from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.marching_cubes import MODE_NAMES, blocks, classifier
+from mcubes_gpu.meshing.levels import LevelOptions
 from tests.oracle import assert_same_mesh, in_order, noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
@@ -157,7 +158,7 @@ def test_the_viewers_inspector_and_octree_see_every_word(device):
     def seen(*levels):
         session = Driven(device, specks((30, 30, 90), "f4", seed=1), level=levels[0])
         for level in levels:
-            session.state.adjust(level=level)
+            session.state.arrange(levels=LevelOptions(level))
             session.settle()
         display = session.display
         display.inspector.is_open = display.octree.is_shown = True

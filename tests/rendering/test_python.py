@@ -120,7 +120,7 @@ def test_pictures_from_several_threads_leave_the_context_as_it_was():
     meshes = [ball().styled(color=color, opacity=0.5) for color in "rgbm"]
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_array_equal(list(pool.map(picture, meshes)), list(map(picture, meshes)))
-    with mc.Isosurface("sphere", resolution=8) as surface, pytest.warns(match="no one can see"):
+    with mc.Isosurface("sphere", resolution=8) as surface, pytest.raises(mc.Error, match="ctx="):
         surface.draw(np.eye(4), np.eye(4))
 
 

@@ -5,16 +5,14 @@ import numpy as np
 import pytest
 
 from mcubes_gpu.gl import Device
-from mcubes_gpu.live.level_surfaces import LevelSurfaces
 from mcubes_gpu.marching_cubes import MODE_NAMES
-from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.renderer import Picture
 from mcubes_gpu.rendering.style import Clip, Overlays, Style
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.samples.texture import VolumeTexture
 from tests.pictures import FRONT, ball, picture, sheet
+from tests.surfaces import open_scene
 
 RADIUS = np.linalg.norm(np.indices((33, 33, 33)) - 16, axis=0)
 SKIN_AND_BONE = [(-14, "red", 0.3), (-7, "blue")]
@@ -90,18 +88,18 @@ def test_where_two_levels_caps_coincide_the_inner_shows_cleanly(opacity):
 def test_levels_share_a_texture_and_change_with_nothing_read_back(
     device, whole_slabs, monkeypatch, mode, clip
 ):
-    options = Options.of({"surfaces": SKIN_AND_BONE})
-    source = open_source(-RADIUS.astype("f4"), options)
-    with LevelSurfaces(device, source, options) as levels, RenderTarget(device, (64, 64)) as target:
-        assert len({member.samples for member in levels.members}) == 1
+    scene = open_scene(device, -RADIUS.astype("f4"), surfaces=SKIN_AND_BONE)
+    with scene, RenderTarget(device, (64, 64)) as target:
+        assert len({surface.samples for surface in scene.surfaces}) == 1
         pictures = []
         for inner in (-7, -10):
             with monkeypatch.context() as patch:
                 patch.delattr(VolumeTexture, "upload")
                 for kind, name in [(Device, "read"), (moderngl.Buffer, "read")]:
                     patch.delattr(kind, name)
-                levels.arrange(Options.of({"surfaces": [SKIN_AND_BONE[0], (inner, "blue")]}))
-                Picture.of(levels, Style(mode, clip=clip), Camera(), Overlays()).draw(target)
+                levels = LevelOptions(surfaces=[SKIN_AND_BONE[0], (inner, "blue")])
+                scene.arrange(scene.request.changed(levels=levels))
+                scene.picture(Style(mode, clip=clip), Camera(), Overlays()).draw(target)
             pictures.append(np.asarray(target.image()).astype(int))
     small, large = ((one[..., 2] > one[..., 0] + 20).sum() for one in pictures)
     assert large / small == pytest.approx((10 / 7) ** 2, rel=0.15)
@@ -115,11 +113,10 @@ def test_values_that_are_stored_by_their_level_are_uploaded_once_for_each(monkey
 
 
 def test_a_moving_picture_has_the_layers_of_a_still_one(device):
-    options = Options.of({"surfaces": [(-14, "red", 0.3), (-7, "blue", 0.6)]})
-    with LevelSurfaces(device, open_source(-RADIUS, options), options) as levels:
+    with open_scene(device, -RADIUS, surfaces=[(-14, "red", 0.3), (-7, "blue", 0.6)]) as scene:
         images = []
         for supersampled in (False, True):
             with RenderTarget(device, (200, 150), supersampled) as target:
-                Picture.of(levels, Style(), Camera(), Overlays()).draw(target)
+                scene.picture(Style(), Camera(), Overlays()).draw(target)
                 images.append(np.asarray(target.image()).astype(int))
     assert abs(images[0] - images[1]).mean() < 0.5 < abs(images[0] - images[0][0, 0]).mean() / 10

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from mcubes_gpu.core.worker import share_out
 from mcubes_gpu.gl import Device
+from mcubes_gpu.samples import upload
 from mcubes_gpu.samples.texture import texel_counts
-from mcubes_gpu.samples.upload import upload
 from tests.drivers import NOT_IN_4_1
 
 LAYOUTS = {

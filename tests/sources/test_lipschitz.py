@@ -8,14 +8,12 @@ import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.core import SHADERS
+from mcubes_gpu.fields import glsl_field
 from mcubes_gpu.gl import Code, Device
 from mcubes_gpu.marching_cubes import MODE_NAMES, classifier
-from mcubes_gpu.meshing.extraction import open_source
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.plan import Plan
-from mcubes_gpu.sources import glsl
 from mcubes_gpu.viewer.export import command_line
 from tests.oracle import assert_same_mesh, assert_same_surface, in_order
+from tests.surfaces import plan_of
 from tests.viewer.conftest import Driven
 
 
@@ -140,8 +138,7 @@ def test_a_scene_evaluates_under_a_tenth_of_its_samples(monkeypatch):
 
 @pytest.mark.parametrize("source", SPECK)
 def test_bricks_that_the_surface_misses_are_left_out(source):
-    options = Options.of({"resolution": 1281, "lipschitz": 1, "brick": 160})
-    assert 1 <= len(Plan.of(open_source(source, options), options).bricks) <= 8
+    assert 1 <= len(plan_of(source, resolution=1281, lipschitz=1, brick=160).bricks) <= 8
 
 
 @pytest.mark.parametrize("source", [*TORUS, "flange"])
@@ -176,9 +173,9 @@ def test_long_loops_are_still_finished(tmp_path):
 
 def test_every_function_of_the_library_that_loops_is_known_to():
     functions = Code.read(SHADERS / "include/shapes.glsl").text.split("\n}")
-    looping = [text.partition("(")[0] for text in functions if glsl._LOOP.search(text)]
+    looping = [text.partition("(")[0] for text in functions if glsl_field._LOOP.search(text)]
     assert looping
-    assert all(map(glsl._LOOP.search, looping))
+    assert all(map(glsl_field._LOOP.search, looping))
 
 
 @pytest.mark.parametrize("source", TORUS)

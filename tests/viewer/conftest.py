@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.viewer.loading import Loaded
+from mcubes_gpu.rendering.subject import open_subject
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerOptions, ViewerState
+from tests.surfaces import options_of
 
 SIZE = (160, 120)
 
@@ -20,13 +20,18 @@ SIZE = (160, 120)
 class Driven(Session):
     def __init__(self, device, source, **options):
         super().__init__(
-            ViewerState(device, Loaded.of(source, Options.of(options)), ViewerOptions()), print
+            ViewerState(device, open_subject(source, options_of(**options)), ViewerOptions()), print
         )
         self.screen = device.ctx.simple_framebuffer(SIZE)
 
     def frame(self, seconds=0.0):
         self.state.advance(seconds)
         return self.display.update(SIZE, self.screen)
+
+    def drawn(self):
+        """The corners of the triangles of the one live surface, or of all the finished meshes."""
+        drawables = self.state.picture.drawables
+        return drawables[0].triangles(drawables).triangles()
 
     def until(self, condition):
         deadline = time.monotonic() + 30

@@ -27,12 +27,12 @@ def test_smoothing_switches_to_the_indexed_mode_and_ends_with_it(start):
     session.settle()
     expected = mc.extract(ball(), blur=0.5, smooth=4)
     assert state.style.mode == "indexed"
-    drawn = state.surface.build(state.style.mode).triangles()
+    drawn = session.drawn()
     np.testing.assert_array_equal(drawn, expected.vertices[expected.faces])
     assert "--blur 0.5 --smooth 4" in export.command_line(state)
     controls.press(session, "M")
     session.settle()
-    assert (state.style.mode, state.surface.filters) == ("histopyramid", ())
+    assert (state.style.mode, state.options.filters.steps) == ("histopyramid", ())
     assert "Smoothing is off" in state.message.text
 
 
@@ -81,7 +81,7 @@ def test_a_volume_too_large_opens_subsampled_says_so_and_exports_whole(start, to
     session.settle()
     assert "subsampled to 21x23x25 from 41x45x50" in session.state.caveat
     assert "subsampled" in session.title
-    shown = session.state.surface.mesh()
+    shown = session.state.surface.read_mesh()
     expected = mc.extract(mc.Volume(ball()[::2, ::2, ::2], spacing=2))
     np.testing.assert_array_equal(shown.vertices, expected.vertices)
     export.save_mesh(session.state, Path("a.ply"))

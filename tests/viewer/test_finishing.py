@@ -9,12 +9,8 @@ import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.filters.cavities import Fill
-from mcubes_gpu.viewer import controls, export
+from mcubes_gpu.viewer import controls, export, level_editing
 from tests.cli.test_finishing import organs
-
-
-def drawn(session):
-    return session.state.surface.build(session.state.style.mode).triangles()
 
 
 @pytest.fixture
@@ -32,14 +28,14 @@ def test_frames_go_on_during_a_slow_step_and_only_the_last_result_shows(start, g
     state.playing = False
     state.refilter(fill=True, triangles=300)
     for level in (0, 0.1):
-        state.adjust(level=level)
+        level_editing.move(state, level)
         assert session.frame()
-        assert len(drawn(session)) == len(mc.extract("sphere", level, resolution=20).faces)
+        assert len(session.drawn()) == len(mc.extract("sphere", level, resolution=20).faces)
         assert "not finished" in state.caveat
     gate.set()
     session.settle()
     expected = mc.extract("sphere", 0.1, resolution=20).simplify(300)
-    np.testing.assert_array_equal(drawn(session), expected.vertices[expected.faces])
+    np.testing.assert_array_equal(session.drawn(), expected.vertices[expected.faces])
     assert state.finisher.result[1:] == (300, pytest.approx(expected.volume))
     assert state.caveat is state.message is None
 
@@ -50,10 +46,10 @@ def test_a_moving_scene_shows_each_result_until_the_next(start, whole_slabs):
     seen = []
     while len(seen) < 3:
         session.frame(0.01)
-        finished = session.state.surface.finished
+        finished = session.state.scene.finished
         assert finished or not seen
         seen += [finished] * (bool(finished) and finished not in seen)
-    assert len(drawn(session)) == 200
+    assert len(session.drawn()) == 200
 
 
 def test_an_unfiltered_surface_is_measured_only_while_the_panel_shows_that(start):
@@ -73,7 +69,10 @@ def test_bad_values_and_a_crop_that_misses_keep_what_is_shown(start):
     session.state.rebuild(crop=[[50] * 3, [60] * 3])
     session.settle()
     assert "misses" in session.state.message.text
-    assert (session.state.source.grid.shape, session.state.options.filters) == ((20, 12, 10), ())
+    assert (session.state.source.grid.shape, session.state.options.filters.steps) == (
+        (20, 12, 10),
+        (),
+    )
 
 
 def test_the_resolution_is_that_of_the_uncropped_grid(start):
@@ -95,14 +94,14 @@ def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, comman
         controls.press(session, key)
     session.settle()
     assert (state.style.mode, state.message.text[:5]) == ("indexed", "Saved"), state.message
-    np.testing.assert_array_equal(state.loaded.whole_grid.extent(), [[0, 0, 0], [19, 11, 9]])
+    np.testing.assert_array_equal(state.live.whole_grid.extent(), [[0, 0, 0], [19, 11, 9]])
 
     words = shlex.split(export.command_line(state, "export"))
     assert {"--shared-walls", "--crop", "--unit"} < set(words)
     assert command(*words[1:-1], "b.glb")[::2] == (0, "")
     for name in ("a.glb", "b.glb"):
         parts = trimesh.load(name).geometry.values()
-        np.testing.assert_array_equal(np.vstack([one.triangles for one in parts]), drawn(session))
+        np.testing.assert_array_equal(np.vstack([one.triangles for one in parts]), session.drawn())
 
 
 def test_the_switches_draw_what_is_exported_and_go_off_with_the_indexed_mode(start, command):
@@ -115,7 +114,7 @@ def test_the_switches_draw_what_is_exported_and_go_off_with_the_indexed_mode(sta
         words = shlex.split(export.command_line(state, "export"))
         assert command(*words[1:-1], "a.stl")[0] == 0
         exported = trimesh.load("a.stl", process=False).triangles
-        np.testing.assert_array_equal(drawn(session), exported)
+        np.testing.assert_array_equal(session.drawn(), exported)
         counts.add(count := len(exported))
         if "sharp" not in change:
             session.until(lambda count=count: session.display.readings.triangles == count)

@@ -13,32 +13,31 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.filters.coloring import ColorSource
-from mcubes_gpu.meshing import levels
-from mcubes_gpu.viewer import controls, export
+from mcubes_gpu.viewer import controls, export, level_editing
 from tests.pictures import ball, box_around, save_beating
 
 DISTANCE = "sqrt(x^2 + y^2 + z^2)"
 
 
 def levels_of(state):
-    return [(member.settings.level, member.settings.inside) for member in state.surfaces.members]
+    return [(member.settings.level, member.settings.inside) for member in state.live.surfaces]
 
 
 def test_levels_are_added_moved_and_removed_on_one_texture(start):
     session = start(DISTANCE, level=0.8, resolution=24)
     state, readings = session.state, session.display.readings
-    levels.add(state, 0.3)
-    state.adjust(level=0.4)
+    level_editing.add(state, 0.3)
+    level_editing.move(state, 0.4)
     assert levels_of(state) == [(0.8, "below"), (0.4, "below")]
-    assert [level.opacity for level in state.surfaces.levels] == [0.3, 1]
-    assert len({member.samples for member in state.surfaces.members}) == 1
+    assert [level.opacity for level in state.live.parts] == [0.3, 1]
+    assert len({member.samples for member in state.live.surfaces}) == 1
     counts = [len(mc.extract(DISTANCE, level, resolution=24).faces) for level in (0.8, 0.4)]
     session.until(lambda: (readings.triangles, readings.all_triangles) == (counts[1], sum(counts)))
     state.rebuild(resolution=16)
     session.settle()
     assert (len(levels_of(state)), state.selected) == (2, 1)
     for _ in range(2):
-        levels.remove(state, 0)
+        level_editing.remove(state, 0)
     session.settle()
     assert (levels_of(state), state.message) == ([(0.4, "below")], None)
 
@@ -46,20 +45,20 @@ def test_levels_are_added_moved_and_removed_on_one_texture(start):
 def test_lobes_move_come_and_go_in_pairs(start):
     session = start("x * exp(-8 * (x^2 + y^2 + z^2))", level=-0.02, resolution=16)
     state = session.state
-    levels.set_lobes(state, True)
-    levels.add(state, 0.06)
-    state.adjust(level=0.07)
+    level_editing.set_lobes(state, True)
+    level_editing.add(state, 0.06)
+    level_editing.move(state, 0.07)
     assert levels_of(state) == [
         (0.02, "above"),
         (-0.02, "below"),
         (0.07, "above"),
         (-0.07, "below"),
     ]
-    levels.remove(state, 1)
+    level_editing.remove(state, 1)
     assert levels_of(state) == [(0.07, "above"), (-0.07, "below")]
-    state.adjust(level=0)
+    level_editing.move(state, 0)
     assert "cannot be 0" in state.message.text
-    levels.set_lobes(state, False)
+    level_editing.set_lobes(state, False)
     assert levels_of(state) == [(0.07, "below")]
 
 
@@ -67,13 +66,13 @@ def test_lobes_move_come_and_go_in_pairs(start):
 def test_the_command_line_gives_the_same_picture_and_the_same_file(start, command, kind):
     session = start("x * exp(-6 * (x^2 + y^2 + z^2))", level=0.03, inside="above", resolution=20)
     state = session.state
-    levels.set_lobes(state, kind == "lobes")
-    levels.add(state, 0.09)
+    level_editing.set_lobes(state, kind == "lobes")
+    level_editing.add(state, 0.09)
     state.refilter(smooth=2 * (kind == "smooth"))
     if kind == "coloured":
         state.refilter(color_by=ColorSource("y + z"), colormap="jet", limits=(-0.5, 0.5))
     else:
-        levels.paint(state, color=(1, 0, 1), opacity=0.8)
+        level_editing.paint(state, color=(1, 0, 1), opacity=0.8)
     state.overlay(background=(1, 1, 0.8), scale_bar=True, box=False)
     state.camera = replace(state.camera, up="-y", orthographic=True)
     session.settle()
@@ -93,7 +92,7 @@ def test_the_command_line_gives_the_same_picture_and_the_same_file(start, comman
 
 def test_the_window_hears_that_an_stl_loses_a_colour(start):
     session = start("sphere", resolution=8)
-    levels.paint(session.state, color=(1, 0, 0))
+    level_editing.paint(session.state, color=(1, 0, 0))
     export.save_mesh(session.state, Path("a.stl"))
     session.settle()
     assert "Saved" in session.state.message.text and "no colours" in session.state.message.text
@@ -111,7 +110,7 @@ def test_meshes_are_shown_and_exported_and_no_key_upsets_them(start):
         controls.press(session, key)
         session.settle()
         assert not (state.message and state.message.is_error), (key, state.message)
-    assert (state.style.mode, len(state.surfaces.finished)) == ("indexed", 2)
+    assert (state.style.mode, len(state.scene.finished)) == ("indexed", 2)
     assert session.title.startswith("2 meshes | indexed")
     assert set(trimesh.load("surface.glb").geometry) == {"a", "b"}
 
@@ -129,8 +128,8 @@ def test_a_4d_file_plays_round_at_one_level_and_lets_each_timepoint_go(start, op
     state.overlay(box=False)
     for _ in range(7):
         session.settle()
-        seen.append((state.loaded.timepoint, width(session)))
-        volumes.append(weakref.ref(state.loaded.found.content))
+        seen.append((state.live.request.timepoint, width(session)))
+        volumes.append(weakref.ref(state.live.request.parsed.content))
         session.frame(0.1)
     session.settle()
     assert [timepoint for timepoint, _ in seen] == [0, 1, 2, 0, 1, 2, 0]
@@ -146,7 +145,7 @@ def test_a_chosen_timepoint_is_what_is_exported_and_copied(start):
     state = session.state
     state.playing, state.playback.wanted = False, 2
     state.rebuild(closed=True)
-    session.until(lambda: state.loaded.timepoint == 2)
+    session.until(lambda: state.live.request.timepoint == 2)
     assert state.options.source.closed and "timepoint 2" in session.title
     assert "--timepoint 2" in export.command_line(state, "export")
     export.save_mesh(state, Path("a.stl"))

@@ -16,8 +16,10 @@ import mcubes_gpu as mc
 from mcubes_gpu.core import track
 from mcubes_gpu.gl import Arena
 from mcubes_gpu.gl.passes.bound import BoundPass
+from mcubes_gpu.meshing import request
+from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.viewer import controls, export, loading
+from mcubes_gpu.viewer import controls, export, level_editing
 from tests.oracle import noise
 
 
@@ -29,7 +31,7 @@ from tests.oracle import noise
         (lambda state: state.open("x +* y"), "Bad formula"),
         (lambda state: state.open("bad.glsl"), "bad.glsl:2"),
         (lambda state: state.rebuild(resolution=100_000), "beyond the limits"),
-        (lambda state: state.adjust(level=np.nan), "finite"),
+        (lambda state: level_editing.move(state, np.nan), "finite"),
         (lambda state: state.open(lambda x, y, z: 1 / 0), "ZeroDivisionError"),
     ],
 )
@@ -46,14 +48,14 @@ def test_a_failure_is_a_message_and_keeps_what_was_there(start, act, message):
 
 
 def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
-    session, gate, find = start("sphere", resolution=12), threading.Event(), loading.find_shown
+    session, gate, find = start("sphere", resolution=12), threading.Event(), request.parse_input
 
     def slowly(*given):
         for step in track(range(4), "Reading"):
             assert step != 3 or gate.wait(30)
         return find(*given)
 
-    monkeypatch.setattr(loading, "find_shown", slowly)
+    monkeypatch.setattr(request, "parse_input", slowly)
     session.state.open("x = a * y")
     while session.state.loading.progress != 0.75:
         session.frame(0.01)
@@ -72,12 +74,13 @@ def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start)
     session = start("scene.glsl", resolution=8)
     state = session.state
     state.camera = camera = state.camera.zoomed(3)
-    state.adjust(level=0.25, params={"a": 5, "b": 2})
+    level_editing.move(state, 0.25)
+    state.adjust(params={"a": 5, "b": 2})
     time.sleep(0.3)  # for the watcher to start
     Path("scene.glsl").write_text(text.replace("1.0", "3.0").replace("2.0", "4.0"))
     session.until(lambda: state.settings.params == {"a": 5, "b": 4})
     Path("part.glsl").write_text("float f(vec3 p) { return p.y; }")
-    session.until(lambda: np.allclose(state.surface.mesh().vertices[:, 1], 0.25))
+    session.until(lambda: np.allclose(state.surface.read_mesh().vertices[:, 1], 0.25))
     assert (state.camera, state.source.grid.shape) == (camera, (8, 8, 8))
 
 
@@ -190,9 +193,8 @@ def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, comman
     grids = {"nii": {}, "xyz": {"resolution": 14}}
     session = start(source, **grids.get(source[-3:], {"resolution": 14, "bounds": (-1, (1, 2, 1))}))
     state = session.state
-    state.adjust(
-        level=0.41, inside="above", time=0.7, params=dict.fromkeys(state.settings.params, 0.6)
-    )
+    state.arrange(levels=LevelOptions(0.41, "above"))
+    state.adjust(time=0.7, params=dict.fromkeys(state.settings.params, 0.6))
     state.rebuild(closed=True)
     state.camera = state.camera.orbited(0.125, 0.0625)
     state.restyle(shading="flat", clip=Clip(1, 0.4, keep_high=True))
@@ -225,7 +227,7 @@ def test_export_overwrites_only_when_asked(start):
 def test_the_arrows_lead_back_to_a_scan_as_it_was(start, keys):
     session = start(noise((8, 9, 10)), closed=True, smooth=2)
     state = session.state
-    state.adjust(level=0.7)
+    level_editing.move(state, 0.7)
     state.camera = camera = state.camera.zoomed(2)
     for key in keys:
         controls.press(session, key)
@@ -235,7 +237,7 @@ def test_the_arrows_lead_back_to_a_scan_as_it_was(start, keys):
         0.7,
         camera,
     )
-    assert (state.options.source.closed, len(state.surface.filters), state.message) == (
+    assert (state.options.source.closed, len(state.options.filters.steps), state.message) == (
         True,
         1,
         None,

@@ -222,10 +222,11 @@ def test_view_works_from_a_script_after_extract_and_twice(launch):
 def test_a_dropped_file_opens(launch, tmp_path):
     np.save(tmp_path / "dropped.npy", np.indices((5, 6, 7)).sum(axis=0))
     script = """if True:
-        from mcubes_gpu.meshing.options import Options
+        from mcubes_gpu.meshing.options import Options, SourceOptions
+        from mcubes_gpu.meshing.request import Request
         from mcubes_gpu.viewer.app import opened
         from mcubes_gpu.viewer.state import ViewerOptions
-        with opened("sphere", Options.of({"resolution": 16}), ViewerOptions()) as app:
+        with opened(Request.read("sphere", Options(SourceOptions(16))), ViewerOptions()) as app:
             assert app._native._file_drops
             app._native.dispatch_event("on_file_drop", 9, 9, ["dropped.npy"])
             while True:

@@ -1,30 +1,31 @@
 """Rebuilding the edges and corners that marching cubes cuts off, from the field itself.
 
-    settling     every vertex goes onto the true surface, and takes its tangent plane
-    features     where neighbours' planes differ, they may meet in a crease or a corner
-    corners      a corner takes a fan
-    creases      an edge across a crease is split on it
-    untangling   vertices slide within the surface until no face is folded over
-    revision     and what still fails is taken back
+    projection   moves every vertex onto the true surface, and finds its tangent plane
+    features     finds where neighbours' planes meet in a crease or a corner
+    corners      builds a fan of faces around each corner
+    creases      splits each edge that crosses a crease
+    untangling   slides vertices within the surface until no face is folded over
+    revision     undoes the changes that still fold a face
 
-`steps` runs them. The source evaluates its field, on the GPU if it is GLSL. NumPy does the
-geometry, in cells, and after the first step only near the features.
+`steps` runs them in this order. The source evaluates its field, on the GPU if it is GLSL. NumPy
+does the geometry, in units of cells, and after the first step only near the features.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.geometry import Mesh
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.base import Field
 
 
 @dataclass(frozen=True)
 class Sharpen(Filter):
-    """For the meshes of this source under each of these settings, before any other filter."""
+    """The first filter, for the meshes that a field gives under each of these settings."""
 
-    source: Source
+    source: Field
     settings: tuple[Settings, ...]
     title, bytes_per_face = "--sharp", 100
 
@@ -42,12 +43,4 @@ class Sharpen(Filter):
         field = FieldProbe(self.source, self.settings[0], open_device)
         if self.source.calls_back:
             return sharpened(mesh, field)
-        return open_device().call(lambda: sharpened(mesh, field))  # and not once for each probe
-
-
-def steps_for(
-    source: Source, levels: Sequence[Settings], filters: tuple[Filter, ...]
-) -> tuple[Filter, ...]:
-    """All that is done to the whole meshes of a source's levels."""
-    timed = tuple(step.at(levels[0].time) for step in filters) if source.animated else filters
-    return (Sharpen(source, tuple(levels)), *timed) if levels[0].sharp else timed
+        return open_device().call(lambda: sharpened(mesh, field))  # one call for all the probes

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask
-from mcubes_gpu.filters import OpenDevice
 from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
+from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.marching_cubes.placement import edge_margins
-from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import Settings
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.base import Field
 
 CLOSE = 0.02  # from this distance, one Newton step all but converges
 # The stencil is a point, a step along each axis for the gradient, and two oblique steps to test it.
@@ -30,7 +30,7 @@ class Planes(NamedTuple):
 class FieldProbe:
     """Finds the surface of a field, which need not be a distance or even continuous."""
 
-    def __init__(self, source: Source, settings: Settings, open_device: OpenDevice) -> None:
+    def __init__(self, source: Field, settings: Settings, open_device: OpenDevice) -> None:
         grid = source.grid
         self._values_at = functools.partial(source.values_at, open_device, settings)
         self._level, self._outward = settings.level, 1 if settings.inside == "below" else -1

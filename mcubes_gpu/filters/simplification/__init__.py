@@ -16,11 +16,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, finite, track, warn
-from mcubes_gpu.filters import Filter, OpenDevice
+from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.pieces import Pieces, renumbered
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh, extent_of, take
 from mcubes_gpu.geometry.mesh import with_new_normals
+from mcubes_gpu.gl import OpenDevice
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl import Device
@@ -42,10 +43,6 @@ class Simplify(Filter):
             raise InputError(f"triangles is a count, a whole number from 1 up, not {count!r}.")
         if self.tolerance is not None and finite("tolerance", self.tolerance) < 0:
             raise InputError(f"tolerance is a distance, and cannot be negative: {self.tolerance}.")
-
-    @property
-    def is_on(self) -> bool:
-        return self.triangles is not None or self.tolerance is not None
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         return self.apply_together([mesh], open_device)[0]

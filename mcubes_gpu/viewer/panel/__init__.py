@@ -49,7 +49,7 @@ class Panel:
 
     @property
     def busy(self) -> bool:
-        """Whether it moves of its own accord."""
+        """Whether the panel changes with no event, and so must be redrawn."""
         return self._gui.io.want_text_input or self._notices.expiring
 
     def width(self, window_width: float) -> float:
@@ -78,7 +78,7 @@ class Panel:
             overlays.key_help(session, view)
 
     def _columns(self, window_width: float) -> dict[str, int]:
-        """Those that are wanted, as far as they leave room for the view."""
+        """Return the widths of the wanted columns, as far as they leave room for the view."""
         wanted = {
             "inspector": self._session.display.inspector.is_open,
             "controls": self._session.panel_shown,
@@ -92,14 +92,14 @@ class Panel:
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
         options = self._session.state.options
-        is_colored = bool(options.arguments().get("color_by"))
+        is_colored = options.filters.color_by is not None
         starts_open = {
             "Crop": options.source.crop,
-            "Clean and simplify": len(options.filters) > is_colored or options.labels.all_labels,
+            "Clean and simplify": len(options.filters.steps) > is_colored or options.labels,
             "Colour by a field": is_colored,
         }
         for title, draw in self._sections.items():
-            if self._session.state.source.meshes is not None and title not in _FOR_MESHES:
+            if not self._session.state.has_source and title not in _FOR_MESHES:
                 continue
             imgui.set_next_item_open(bool(starts_open.get(title, True)), imgui.Cond_.once)
             if imgui.collapsing_header(title):

@@ -16,7 +16,7 @@ class CropSection:
 
     def draw(self, session: Session) -> None:
         state = session.state
-        whole, crop = np.array(state.loaded.whole_grid.extent()), state.loaded.options.source.crop
+        whole, crop = np.array(state.live.whole_grid.extent()), state.options.source.crop
         box = whole if crop is None else np.clip([np.broadcast_to(end, 3) for end in crop], *whole)
         box = (box if self._held is None else self._held).copy()
         is_held = is_moved = is_settled = False

@@ -1,4 +1,4 @@
-"""The steps that follow smoothing, and the measures of their result."""
+"""The filters that clean and decimate the mesh, and the measures of their result."""
 
 from imgui_bundle import imgui
 
@@ -10,9 +10,9 @@ from mcubes_gpu.viewer.state import ViewerState
 
 
 def draw(session: Session) -> None:
-    state, now = session.state, session.state.options.arguments()
+    state, now = session.state, session.state.options.given()
     state.finisher.is_watched = not state.shows_spheres
-    for name in ("fill", "largest", *["shared_walls"] * now["all_labels"]):
+    for name in ("fill", "largest", *(["shared_walls"] if state.options.labels else [])):
         changed, is_on = imgui.checkbox(name.replace("_", " "), bool(now.get(name)))
         imgui.same_line()
         if changed:

@@ -1,4 +1,4 @@
-"""The levels on the histogram, and the chosen one's value, colour and opacity."""
+"""The levels on the histogram, and the selected one's value, colour and opacity."""
 
 import numpy as np
 from imgui_bundle import imgui
@@ -6,8 +6,8 @@ from imgui_bundle import imgui
 from mcubes_gpu.core import Floats
 from mcubes_gpu.fields.formula import constant
 from mcubes_gpu.geometry import DEFAULT_COLOR
+from mcubes_gpu.meshing.levels import level_of, resolve
 from mcubes_gpu.samples.histogram import Histogram
-from mcubes_gpu.sources.options import level_of
 from mcubes_gpu.viewer import level_editing
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
@@ -20,7 +20,7 @@ _GRIP = 6  # pixels on each side of a marker
 
 def draw(session: Session) -> None:
     state, readings = session.state, session.display.readings
-    if (label := state.loaded.options.source.label) is not None:
+    if (label := state.options.source.label) is not None:
         if (typed := widgets.typed_number("label", label)) is not None:
             with state.reporting():
                 state.rebuild(label=constant(typed))
@@ -36,9 +36,8 @@ def _value(state: ViewerState, histogram: Histogram | None) -> None:
     if (typed := widgets.typed_number("level", state.settings.level)) is not None:
         with state.reporting():
             is_in_sigmas = "sigma" in typed.lower() or "σ" in typed
-            state.adjust(
-                level=state.source.resolved(level_of(typed) if is_in_sigmas else constant(typed))
-            )
+            level = level_of(typed) if is_in_sigmas else constant(typed)
+            level_editing.move(state, resolve(state.source, level))
     imgui.same_line()
     if imgui.button("Add") and histogram is not None and histogram.low < histogram.high:
         end = histogram.high if state.settings.inside == "above" else histogram.low
@@ -50,7 +49,7 @@ def _value(state: ViewerState, histogram: Histogram | None) -> None:
 
 
 def _paint(state: ViewerState) -> None:
-    level = state.surfaces.levels[state.selected]
+    level = state.live.parts[state.selected]
     if (color := widgets.swatch("##colour", level.color or DEFAULT_COLOR)) is not None:
         level_editing.paint(state, color=color)
     imgui.same_line()
@@ -64,7 +63,7 @@ def _paint(state: ViewerState) -> None:
 
 
 def _histogram(state: ViewerState, histogram: Histogram | None) -> bool:
-    """On a log scale, with the inside lit. Says whether a marker is being dragged."""
+    """Draw the histogram on a log scale. Return whether a marker is being dragged."""
     (left, top), width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     bottom, pen, color = top + _HEIGHT, imgui.get_window_draw_list(), imgui.get_color_u32
     imgui.invisible_button("histogram", (width, _HEIGHT))
@@ -87,7 +86,7 @@ def _histogram(state: ViewerState, histogram: Histogram | None) -> bool:
         words = f"{end:.4g}"
         room = width - 8 - imgui.calc_text_size(words).x
         pen.add_text((left + 4 + side * room, top), color(widgets.DIM), words)
-    for number, (marker, level) in enumerate(zip(markers, state.surfaces.levels, strict=True)):
+    for number, (marker, level) in enumerate(zip(markers, state.live.parts, strict=True)):
         own = color(imgui.ImVec4(*level.color, 1) if level.color else widgets.ACCENT)
         pen.add_rect_filled((marker - 1, top), (marker + 1, bottom), own)
         if number == state.selected:
@@ -96,7 +95,7 @@ def _histogram(state: ViewerState, histogram: Histogram | None) -> bool:
 
 
 def _follow_the_mouse(state: ViewerState, histogram: Histogram, left: float, width: float) -> None:
-    """A drag moves the nearest marker, but a click on one that is not chosen only chooses it."""
+    """Move the nearest marker on a drag. A click on a marker only selects it."""
     share = min(max((imgui.get_mouse_pos().x - left) / width, 0), 1)
     value = _rounded(histogram.low + share * (histogram.high - histogram.low), histogram)
     distances = width * abs(_shares(state, histogram) - share)
@@ -104,22 +103,20 @@ def _follow_the_mouse(state: ViewerState, histogram: Histogram, left: float, wid
     if imgui.is_item_activated():
         state.selected = nearest
     is_on_marker = distances[nearest] <= _GRIP
-    is_held = (
-        imgui.is_item_active() or imgui.is_item_deactivated()
-    )  # a last move may come with that
+    is_held = imgui.is_item_active() or imgui.is_item_deactivated()  # a release may move it too
     is_moved = is_held and (not is_on_marker or imgui.get_mouse_drag_delta(0, 1).x != 0)
     if imgui.is_item_clicked(imgui.MouseButton_.right):
         level_editing.remove(state, nearest) if is_on_marker else level_editing.add(state, value)
     elif is_moved and (value or not state.options.levels.lobes):
-        state.adjust(level=value)
+        level_editing.move(state, value)
 
 
 def _shares(state: ViewerState, histogram: Histogram) -> Floats:
-    """How far along the histogram each level is."""
-    values = [level.number for level in state.surfaces.levels]
+    """Return how far along the histogram each level is."""
+    values = [part.settings.level for part in state.live.parts]
     return np.interp(values, histogram[:2], (0, 1))
 
 
 def _rounded(value: float, histogram: Histogram) -> float:
-    """No finer than a pixel can mean."""
+    """Round to about the width of one of the histogram's pixels."""
     return round(value, 3 - int(np.log10(histogram.high - histogram.low)))

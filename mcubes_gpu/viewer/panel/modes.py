@@ -28,8 +28,8 @@ def draw(session: Session) -> None:
     stages = (f"{name} {ms:.1f}" for name, ms in zip(STAGES, stopwatch.stages, strict=True))
     imgui.text_disabled(",  ".join(stages) + " ms")
     triangles = session.display.readings.all_triangles
-    if finished := state.surfaces.finished:
-        triangles = sum(len(mesh.faces) for mesh in finished)
+    if state.scene.results is not None:
+        triangles = sum(len(one.mesh.faces) for one in state.scene.finished)
     counted = "counting" if triangles is None else f"{triangles:,}"
     counted = "no" if state.shows_spheres else counted
-    imgui.text_disabled(f"{counted} triangles,  {byte_size(state.surfaces.memory)} on the GPU")
+    imgui.text_disabled(f"{counted} triangles,  {byte_size(state.scene.memory)} on the GPU")

@@ -20,13 +20,13 @@ _NEWS_SECONDS = 6
 
 
 def hint(session: Session, view: imgui.ImVec2) -> None:
-    source, pen = session.state.source, imgui.get_background_draw_list()
-    words = printable(source.name[:70]) + f"    {source.grid}" * (source.meshes is None)
-    if finished := session.state.surfaces.finished:
-        words += (
-            "" if any(len(m.faces) for m in finished) else "    Nothing is left of the surface."
-        )
-    elif session.display.readings.triangles == 0 and not session.state.shows_spheres:
+    state, scene, pen = session.state, session.state.scene, imgui.get_background_draw_list()
+    words = printable(scene.world.name[:70]) + (
+        f"    {scene.world.grid}" if state.has_source else ""
+    )
+    if scene.results is not None or not state.has_source:
+        words += "" if scene.finished else "    Nothing is left of the surface."
+    elif session.display.readings.triangles == 0 and state.has_surfaces:
         words += "    There is no surface at this level."
     pen.add_text((10, 8), imgui.get_color_u32((*session.state.overlays.ink, 1)), words)
     pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")

@@ -33,8 +33,10 @@ class SourceSection:
         )
         if entered and (typed := self._typed.strip().strip("\"'")):
             state.open(typed, keep_camera=not os.path.exists(typed))
+        if not state.has_source:
+            return
         if state.source.has_resolution:
-            now = max(state.loaded.whole_grid.shape)
+            now = max(state.live.whole_grid.shape)
             count = widgets.settled_slider("resolution", now, 8, 512, True)
             if count is not None:
                 state.rebuild(resolution=int(count))
@@ -75,7 +77,7 @@ def _play_button(state: ViewerState) -> None:
 
 
 def _scene_list(state: ViewerState) -> None:
-    name = state.source.name
+    name = state.scene.world.name
     if imgui.begin_combo("scene", name if name in built_in_scenes() else "choose one"):
         for scene in built_in_scenes():
             if imgui.selectable(scene, scene == name)[0]:
@@ -109,6 +111,6 @@ def _slider_ends(parameter: Parameter) -> tuple[float, float]:
         ends = [sign * max(1, *(2 * abs(one) for one in usual)) for sign in (-1, 1)]
     else:
         ends = sorted((0, 2 * usual[0])) if usual[0] else [-1, 1]
-    most = 1e9 if parameter.kind == "int" else 1e37  # that a slider allows
+    most = 1e9 if parameter.kind == "int" else 1e37  # the most that a slider allows
     low, high = (min(max(end, -most), most) for end in parameter.range or ends)
     return low, high

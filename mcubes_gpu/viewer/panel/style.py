@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
+from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
@@ -48,7 +49,7 @@ def draw(session: Session) -> None:
     if imgui.checkbox("octree", session.display.octree.is_shown)[0]:
         session.display.octree.toggle()
     imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
-    if state.source.particles is not None:
+    if isinstance(state.scene.world, ParticleSource):
         state.restyle(spheres=imgui.checkbox("draw as spheres", style.spheres)[1])
 
 

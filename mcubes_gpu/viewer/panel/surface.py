@@ -1,8 +1,11 @@
 """The options of the surface."""
 
+from dataclasses import replace
+
 from imgui_bundle import imgui
 
-from mcubes_gpu.sources.options import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
+from mcubes_gpu.meshing.request import can_sharpen
+from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
 from mcubes_gpu.viewer.panel import histogram, widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
@@ -10,7 +13,7 @@ from mcubes_gpu.viewer.state import ViewerState
 
 def draw(session: Session) -> None:
     state = session.state
-    if not state.loaded.options.labels.all_labels:
+    if not state.options.labels:
         histogram.draw(session)
         _sides(state)
     _shape(state)
@@ -23,10 +26,10 @@ def _sides(state: ViewerState) -> None:
     imgui.text_disabled("inside is")
     imgui.same_line()
     if (inside := widgets.choice("inside", state.settings.inside, SIDES)) != state.settings.inside:
-        state.adjust(inside=inside)
+        state.arrange(levels=replace(state.options.levels, inside=inside))
     imgui.end_disabled()
     imgui.same_line(-0.0, 24)
-    changed, closed = imgui.checkbox("closed", bool(state.loaded.options.source.closed))
+    changed, closed = imgui.checkbox("closed", state.source.closed)
     if changed:
         state.rebuild(closed=closed)
 
@@ -35,7 +38,7 @@ def _shape(state: ViewerState) -> None:
     changed, is_on = imgui.checkbox("trilinear topology", state.settings.topology == TRILINEAR)
     if changed:
         state.adjust(topology=TRILINEAR if is_on else DEFAULT_TOPOLOGY)
-    if state.source.has_field:
+    if can_sharpen(state.source):
         imgui.same_line()
         changed, is_on = imgui.checkbox("sharp edges", state.settings.sharp)
         if changed:
@@ -44,11 +47,9 @@ def _shape(state: ViewerState) -> None:
 
 def _filters(state: ViewerState) -> None:
     imgui.push_item_width(100)
-    sigma = widgets.settled_slider("blur", state.loaded.options.source.blur, 0, 8, False)
+    sigma = widgets.settled_slider("blur", state.options.source.blur, 0, 8, False)
     imgui.same_line()
-    iterations = widgets.settled_slider(
-        "smooth", state.options.arguments().get("smooth", 0), 0, 50, True
-    )
+    iterations = widgets.settled_slider("smooth", state.options.filters.smooth, 0, 50, True)
     imgui.pop_item_width()
     if sigma is not None:
         state.rebuild(blur=round(sigma, 2))

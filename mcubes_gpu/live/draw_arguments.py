@@ -1,23 +1,23 @@
-"""What a caller gives `Isosurface.draw`: matrices, and a colour or a shader."""
+"""Checking the arguments of `Isosurface.draw`: matrices, and a colour or a shader."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from mcubes_gpu.core import Floats, InputError, finite_array, warn
+from mcubes_gpu.core import Floats, InputError, finite_array
 from mcubes_gpu.core.arrays import by_columns
 from mcubes_gpu.geometry import color_of
 from mcubes_gpu.gl import AS_THE_CALLER_BLENDS, Material
-from mcubes_gpu.marching_cubes.modes import Shading
+from mcubes_gpu.marching_cubes.triangles import Shading
 
 _MATRIX_SHAPES = [(4, 4), (1, 4, 4), (16,), (1, 16), (16, 1)]
 
 
 def matrix_of(name: str, given: Any) -> Floats:
-    """For row vectors, as pyrr's are."""
+    """Return a 4x4 matrix for row vectors, as pyrr's are."""
     complaint = f"{name} must be a 4x4 matrix of finite numbers, as pyrr or PyGLM makes them."
     matrix = finite_array(by_columns(given), _MATRIX_SHAPES, complaint).reshape(4, 4)
     if name != "projection" and matrix[3].tolist() == [0, 0, 0, 1] and matrix[:3, 3].any():
-        warn(
+        raise InputError(
             f"{name} seems to be transposed: its translation is in its last column. Give "
             f"PyGLM's matrix itself, or an array's .T"
         )

@@ -11,7 +11,7 @@ _UNMOVED: Inputs = {"model": np.eye(4), "model_normal": np.eye(3)}
 def transforms(
     view: Floats, projection: Floats, model: Floats | None, anchor: Floats | None
 ) -> tuple[Inputs, bool]:
-    """The uniforms for vertices that count from `anchor`, and whether the picture is mirrored."""
+    """Return the uniforms for vertices relative to `anchor`, and whether they mirror the view."""
     placing = _UNMOVED
     if model is not None or anchor is not None:
         placed = np.eye(4) if model is None else model.copy()
@@ -24,9 +24,9 @@ def transforms(
 
 
 def _for_normals(matrix: Floats) -> tuple[list[float], bool]:
-    """The inverse transpose of its linear part, scaled to at most 1, and whether that mirrors.
+    """Return the matrix for normals, scaled to at most 1, and whether the given one mirrors.
 
-    It is worked out from the cofactors, since inverting with NumPy is slow for every draw.
+    The inverse transpose comes from the cofactors, since NumPy is too slow for every draw.
     """
     (a, b, c, _), (d, e, f, _), (g, h, i, _), _ = matrix.tolist()
     cofactors = [

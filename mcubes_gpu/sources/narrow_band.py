@@ -1,73 +1,64 @@
-"""Calling a Python function from coarse to fine, as samples/lipschitz.py allows.
+"""Calling a Python function only in a narrow band, which a Lipschitz bound allows.
 
 Nodes are halved until every sample's side of the level is known. Then only those samples are
 evaluated that a vertex reads: the ends of the crossed edges, and their neighbours.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Box, Floats, Indices, InputError
-from mcubes_gpu.core.box import Sides, box_of, grown, overlap, shape_of, slices
-from mcubes_gpu.gl import Device
+from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices
+from mcubes_gpu.geometry import with_data
+from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
-from mcubes_gpu.sources.base import Parts, Range, Source
 from mcubes_gpu.sources.function import FunctionSource, Values
-from mcubes_gpu.sources.options import Settings
-from mcubes_gpu.sources.wrapper import Wrapper
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.storage import store
 
 
-@dataclass(eq=False)
-class Refined(Wrapper):
-    inner: FunctionSource
-    promise: LipschitzBound
-    skips_samples = True
+class NarrowBandFunction(FunctionSource):
+    """A Python function that is called only near the surface of each level."""
 
-    def __post_init__(self) -> None:
-        if self.inner.values.is_mask():
+    def __init__(
+        self, function: Callable[..., Any], options: SourceOptions, bound: LipschitzBound
+    ) -> None:
+        super().__init__(function, options)
+        if self.values.is_mask():
             raise InputError(f"{self.name} returns booleans, which jump: leave out lipschitz.")
-        self._prepared: tuple[float, Source] | None = None
+        self._bound, self.skips_samples = bound, True
+        self._loaded_level: float | None = None
 
-    def load(self) -> None:
-        """Nothing can be evaluated without a level."""
-
-    def prepare(self, settings: Settings) -> None:
-        source = self._at(settings.level)
-        source.load()
-        self._prepared = settings.level, source
+    def load(self, level: float | None = None) -> None:
+        if self.skips_samples and level is not None and level != self._loaded_level:
+            loaded = store.read(self.array(level), self._held, self.stored_type)
+            self.volume, self._loaded_level = with_data(self.volume, loaded), level
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
-        self.prepare(settings)
-        self._at(settings.level).fill(samples, settings)
+        self.load(settings.level)
+        super().fill(samples, settings)
 
-    def parts(self, boxes: Sequence[Box], steps: Sides, halo: Sides, settings: Settings) -> Parts:
-        return self._at(settings.level).parts(boxes, steps, halo, settings)
+    def array(self, level: float) -> Any:
+        if level == self._loaded_level:
+            return self.volume.data
+        return _NearValues(self, self._bound, level)
 
-    def worker_data(self, box: Box, settings: Settings) -> Any:
-        return self._at(settings.level).worker_data(box, settings)
+    def holding(self, box: Box, data: Any) -> Self:
+        part = super().holding(box, data)
+        part.skips_samples = False  # `data` are for one level already
+        return part
 
-    def holding(self, box: Box, data: Any) -> Source:
-        return self.inner.holding(box, data)
-
-    def side_of(
-        self, open_device: Callable[[], Device], box: Box, settings: Settings
-    ) -> str | None:
-        near = _NearValues(self.inner, self.promise, settings.level)
+    def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
+        near = _NearValues(self, self._bound, settings.level)
         centres = near.top(_with_context(box, near.shape))
-        return self.promise.side_of(self.grid, centres, settings.level)
+        return self._bound.side_of(self.grid, centres, settings.level)
 
-    def why_empty(self, where: str, value_range: Callable[[], Range]) -> str:
-        return self.promise.why_empty(self.name, where)
-
-    def _at(self, level: float) -> Source:
-        match self._prepared:
-            case (prepared_level, source) if prepared_level == level:
-                return source
-        return self.inner.holding(self.box, _NearValues(self.inner, self.promise, level))
+    def why_empty(self, where: str, settings: Settings, open_device: OpenDevice) -> str:
+        return self._bound.why_empty(self.name, where)
 
 
 class _NearValues:
@@ -75,9 +66,9 @@ class _NearValues:
 
     dtype = Values.dtype
 
-    def __init__(self, source: FunctionSource, promise: LipschitzBound, level: float) -> None:
+    def __init__(self, source: FunctionSource, bound: LipschitzBound, level: float) -> None:
         self._values, self._grid, self.shape = source.values, source.grid, source.grid.shape
-        self._promise, self._level = promise, level
+        self._bound, self._level = bound, level
 
     def __getitem__(self, part: tuple[slice, ...]) -> Array:
         box = tuple(range(count)[cut] for count, cut in zip(self.shape, part, strict=True))
@@ -85,7 +76,7 @@ class _NearValues:
         values = self.top(around)
         evaluated = np.arange(values.size)
         while side > 1:
-            low, high = self._promise.near_values(self._grid, side, self._level)
+            low, high = self._bound.near_values(self._grid, side, self._level)
             near, centres = np.zeros(values.shape, bool), values.take(evaluated)
             near.put(evaluated, ~((centres < low) | (centres > high)))
             side //= 2
@@ -101,13 +92,13 @@ class _NearValues:
         return values[slices(box, around)]
 
     def top(self, box: Box) -> Floats:
-        """The values at the centres of the largest nodes."""
+        """Evaluate the function at the centres of the largest nodes."""
         nodes = nodes_of(box, TOP_SIDE)
         every = np.arange(np.prod(shape_of(nodes)))
         return self._at_centres(every, nodes, TOP_SIDE).reshape(shape_of(nodes))
 
     def _at_centres(self, numbers: Indices, nodes: Box, side: int) -> Floats:
-        """A node that reaches beyond the grid is evaluated no further out than its last sample."""
+        """Evaluate some nodes' centres, but no further out than the grid's last sample."""
         centres = [
             np.interp(np.multiply(extent, side) + (side - 1) / 2, np.arange(len(axis)), axis)
             for extent, axis in zip(nodes, self._values.axes, strict=True)
@@ -116,12 +107,12 @@ class _NearValues:
 
 
 def _with_context(box: Box, shape: tuple[int, ...]) -> Box:
-    """A crossed edge up to two steps away can have a sample evaluated."""
+    """Grow a box by two steps, since a crossed edge that far away can need one of its samples."""
     return overlap(grown(box, (2, 2, 2)), box_of(shape))
 
 
 def _halved(parents: Array, nodes: Box) -> Array:
-    """For each of `nodes`, what its parent has."""
+    """Give each of `nodes` its parent's value."""
     for axis in (2, 1, 0):
         extent = nodes[axis]
         parents = parents.take(np.array(extent) // 2 - extent.start // 2, axis=axis)
@@ -131,9 +122,9 @@ def _halved(parents: Array, nodes: Box) -> Array:
 def _read_by_vertices(
     values: Floats, evaluated: Indices, level: float, within: tuple[slice, ...]
 ) -> Indices:
-    """The flat indices, with repeats, of such samples `within` the array."""
+    """Return the flat indices, with repeats, of the samples `within` that a vertex reads."""
     sides = (values >= level).view(np.uint8)
-    sides.put(evaluated[np.isnan(values.take(evaluated))], 2)  # outside, whichever side that is
+    sides.put(evaluated[np.isnan(values.take(evaluated))], 2)  # NaN is outside on either side
     is_end = np.zeros(values.shape, bool)
     for axis in range(3):
         along, ends = np.moveaxis(sides, axis, 0), np.moveaxis(is_end, axis, 0)

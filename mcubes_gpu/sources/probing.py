@@ -1,47 +1,48 @@
-"""A source's values at any points in the world, such as another source's vertices."""
+"""An input's values at any points in the world, such as another source's vertices."""
 
 import itertools
-from collections.abc import Callable
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, track
+from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Grid, Volume, grid_of, real_values
-from mcubes_gpu.gl import Device
-from mcubes_gpu.sources.options import LiveOptions, SourceOptions
-from mcubes_gpu.sources.resolve import ParsedInput, source_from
+from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.sources.calling import Function
+from mcubes_gpu.sources.function import call_in_batches
+from mcubes_gpu.sources.parsing import ParsedInput
 from mcubes_gpu.storage import store
 
 _CHUNK = 1 << 16  # points at a time
-_HAIR = 1e-3  # of a cell. A cap's vertices are on the outermost samples, but for rounding.
+_TOLERANCE = 1e-3  # cells: rounding can put a cap's vertices this far beyond the grid
 
 
-def values_at(
-    found: ParsedInput, points: Array, time: float, open_device: Callable[[], Device]
-) -> Array:
-    """At (n, 3) points. A volume is interpolated, and is NaN outside. A field is evaluated."""
-    if isinstance(found.content, Volume):
-        return _interpolated(found.content, points)
+def values_at(parsed: ParsedInput, points: Array, time: float, open_device: OpenDevice) -> Array:
+    """Evaluate a field at (n, 3) points, or interpolate a volume, which is NaN outside."""
+    content = parsed.content
+    if isinstance(content, Volume):
+        return _interpolated(content, points)
+    if callable(content):
+        return call_in_batches(Function(content), points.T.astype(np.float64))
+    if not isinstance(content, GlslField):
+        raise InputError(f"{parsed.name} has no values to colour by: give a volume or a field.")
+    if unset := [name for name, one in content.parameters.items() if one.default is None]:
+        raise InputError(f"A formula to colour by has no parameters: write {unset[0]} as a number.")
     if not len(points):
         return np.empty(0)
-    reach = 2 * float(np.nan_to_num(abs(points)).max()) or 1
-    source = source_from(found, SourceOptions(resolution=2, bounds=(-reach, reach)))
-    if not source.has_field:
-        raise InputError(f"{source.name} has no values to colour by: give a volume or a field.")
-    if unset := [name for name, one in source.parameters.items() if one.default is None]:
-        raise InputError(f"A formula to colour by has no parameters: write {unset[0]} as a number.")
-    settings = source.settings(LiveOptions(level=0, inside="below", time=time))
-    values: Array = source.values_at(open_device, settings, points.T, np.zeros((3, 1)))[0]
+    inputs = content.inputs(time, Parameters(content.name, content.parameters).completed({}))
+    values: Array = content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1)))[0]
     return values.astype(np.float64)
 
 
 def _interpolated(volume: Volume, points: Array) -> Floats:
-    """Trilinearly. Only the blocks that hold a point are read, each once."""
+    """Interpolate trilinearly. Only the blocks that hold a point are read, each once."""
     grid, values = grid_of(volume), np.full(len(points), np.nan)
     indices, last = _indices(grid, points.astype(np.float64)), np.subtract(grid.shape, 1)
     rounding = np.finfo(points.dtype).eps * abs(grid.corners()).max() / volume.spacing
-    hair = np.minimum(_HAIR + 2 * rounding, 0.25)
-    inside = np.flatnonzero(((indices >= -hair) & (indices <= last + hair)).all(axis=1))
+    slack = np.minimum(_TOLERANCE + 2 * rounding, 0.25)
+    inside = np.flatnonzero(((indices >= -slack) & (indices <= last + slack)).all(axis=1))
     if not len(inside):
         return values
     indices = indices[inside].clip(0, last)
@@ -57,7 +58,7 @@ def _interpolated(volume: Volume, points: Array) -> Floats:
 
 
 def _indices(grid: Grid, points: Floats) -> Floats:
-    """The inverse of `grid.to_world`."""
+    """Invert `grid.to_world`."""
     indices: Floats = (points - grid.origin) @ np.linalg.inv(grid.axes).T
     if grid.slice_shifts is not None:
         places = np.arange(grid.shape[2]) + grid.slice_shifts[:, 2]
@@ -67,7 +68,7 @@ def _indices(grid: Grid, points: Floats) -> Floats:
 
 
 def _blend(block: Array, cells: Array, shares: Floats) -> Floats:
-    """A corner that is not finite makes the result NaN, unless it has next to no weight."""
+    """Blend each cell's corners. One that is not finite gives NaN, unless it barely counts."""
     total, weights = np.zeros((2, len(cells)))
     for corner in itertools.product((0, 1), repeat=3):
         samples = block[tuple((cells + corner).T)]
@@ -75,4 +76,4 @@ def _blend(block: Array, cells: Array, shares: Floats) -> Floats:
         weight = np.where(corner, shares, 1 - shares).prod(axis=1) * is_finite
         total += weight * np.where(is_finite, samples, 0)
         weights += weight
-    return total / np.where(weights > 1 - _HAIR, weights, np.nan)
+    return total / np.where(weights > 1 - _TOLERANCE, weights, np.nan)

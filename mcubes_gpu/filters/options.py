@@ -1,0 +1,51 @@
+"""The filters that a user can ask for, and the order in which they run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcubes_gpu.filters import Filter
+from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.filters.coloring import ColorBy, ColorSource
+from mcubes_gpu.filters.pieces import Largest, WithoutSpecks
+from mcubes_gpu.filters.simplification import Simplify
+from mcubes_gpu.filters.smoothing import Smooth
+from mcubes_gpu.geometry import DEFAULT_COLORMAP
+
+
+@dataclass(frozen=True)
+class FilterOptions:
+    """Options that take only a new run of the filters to change."""
+
+    smooth: int = 0
+    shared_walls: bool = False
+    fill: bool = False
+    min_volume: float | None = None
+    largest: bool = False
+    triangles: int | None = None
+    tolerance: float | None = None
+    color_by: ColorSource | None = None
+    colormap: Any = DEFAULT_COLORMAP
+    limits: Sequence[float] | None = None
+    steps: tuple[Filter, ...] = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", tuple(self._steps()))  # each filter checks its own values
+
+    @property
+    def moves_vertices(self) -> bool:
+        return any(isinstance(step, Smooth | Simplify) for step in self.steps)
+
+    def _steps(self) -> Iterator[Filter]:
+        if self.smooth != 0:
+            yield Smooth(self.smooth, self.shared_walls)
+        if self.fill:
+            yield Fill()
+        if self.min_volume:
+            yield WithoutSpecks(self.min_volume)
+        if self.largest:
+            yield Largest()
+        if self.triangles is not None or self.tolerance is not None:
+            yield Simplify(self.triangles, self.tolerance)
+        if self.color_by is not None:
+            yield ColorBy(self.color_by, self.colormap, self.limits)

@@ -1,0 +1,83 @@
+"""The surfaces that a request asks for: one for each level, or one for each label."""
+
+import colorsys
+from dataclasses import replace
+from typing import NamedTuple
+
+from mcubes_gpu.core import Box, InputError, printable, some_of, warn
+from mcubes_gpu.geometry import Color, Segment
+from mcubes_gpu.meshing.label_boxes import label_boxes
+from mcubes_gpu.meshing.levels import Level
+from mcubes_gpu.meshing.options import LabelOptions
+from mcubes_gpu.meshing.plan import load_if_small
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.kinds import make_source
+
+_MASK_LEVEL = 0.5
+
+
+class Part(NamedTuple):
+    settings: Settings
+    name: str | None = None
+    color: Color | None = None
+    opacity: float = 1.0
+    label: int | None = None
+    box: Box | None = None  # the samples around its label
+
+
+def parts_of(request: Request, may_lack_labels: bool = False) -> list[Part]:
+    """List the surfaces. One timepoint of a movie `may_lack_labels` that were asked for."""
+    request.source.parameters.completed(request.options.live.params, quietly=True)  # fail early
+    if request.options.labels:
+        return _label_parts(request, request.options.labels, may_lack_labels)
+    load_if_small(request.source, request.options.brick)  # so that it is read only once
+    return level_parts(request)
+
+
+def level_parts(request: Request) -> list[Part]:
+    """List a surface for each level. Labels have one, around them all, to show until meshed."""
+    source, options, live = request.source, request.options, request.options.live
+    levels = [Level(_MASK_LEVEL)] if options.labels else options.levels.resolved(source)
+    params = source.parameters.completed(live.params)
+    parts = []
+    for level in levels:
+        inside = options.levels.inside_of(level, source)
+        settings = Settings(level.number, inside, live.time, params, live.topology, live.sharp)
+        name = f"level {level.number:.9g}" if len(levels) > 1 else None
+        parts.append(Part(settings, name, level.color, level.opacity))
+    return parts
+
+
+def source_of(request: Request, part: Part) -> Source:
+    if part.label is None:
+        return request.source
+    options = replace(request.options.source, label=part.label, crop=None)
+    return make_source(request.parsed._replace(content=request.segmentation), options)
+
+
+def segmentation_name(request: Request) -> str:
+    name = request.parsed.name
+    return name if request.options.source.crop is None else f"the crop of {name}"
+
+
+def _label_parts(request: Request, options: LabelOptions, may_lack: bool) -> list[Part]:
+    boxes, where = label_boxes(request.segmentation), segmentation_name(request)
+    if options.segments and not options.segments.keys() & boxes.keys():
+        warn(f"--names is ignored: it names none of the labels in {where}.")
+    wanted = boxes if options.labels is None else options.labels
+    if (unknown := [label for label in wanted if label not in boxes]) and not may_lack:
+        raise InputError(
+            f"There is no label {some_of(unknown)} in {where}. "
+            f"It has: {some_of(sorted(boxes), 40) or 'none but 0'}."
+        )
+    settings, parts = Settings(_MASK_LEVEL, "above", topology=request.options.live.topology), []
+    for label in sorted(boxes.keys() & set(wanted)):
+        own = request.segmentation._segments.get(label, Segment(""))
+        given = options.segments.get(label, own)
+        name = printable(given.name or own.name) or f"label {label}"
+        usual = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
+        color = given.color or own.color or usual
+        parts.append(Part(settings, name, color, label=label, box=boxes[label]))
+    return parts

@@ -1,0 +1,69 @@
+"""From a request to finished meshes, for Python, the commands, pictures and the viewer alike."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mcubes_gpu.core import reported_to, track
+from mcubes_gpu.filters import Filter, apply_filters
+from mcubes_gpu.filters.sharpening import Sharpen
+from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.gl import shared_device
+from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
+from mcubes_gpu.marching_cubes.indexed import BrickOptions
+from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
+from mcubes_gpu.meshing.parts import Part, parts_of, source_of
+from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.meshing.welding import join
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.base import Field
+
+
+class Result(NamedTuple):
+    part: Part
+    mesh: Mesh  # filtered, named and coloured
+    had_surface: bool  # whether there was any before the filters
+
+
+def make_meshes(
+    request: Request, parts: Sequence[Part] | None = None, mesher: Mesher | None = None
+) -> list[Result]:
+    """Mesh each part, by default on this machine in the largest bricks that suit its device."""
+    parts = parts_of(request) if parts is None else parts
+    mesher = mesher or Mesher(mesh_bricks, shared_device().sizes, MAX_SURFACE_TRIANGLES)
+    filters = filters_for(request, [part.settings for part in parts])
+    if request.options.labels:
+        meshes = []
+        for part in track(parts, "Meshing labels"):
+            with reported_to(None):  # one progress bar stands for them all
+                meshes.append(_welded(request, part, mesher, bool(filters)))
+    else:
+        meshes = [_welded(request, part, mesher, bool(filters)) for part in parts]
+    had_surface = [len(mesh.faces) > 0 for mesh in meshes]
+    return list(map(Result, parts, apply_filters(filters, meshes, shared_device), had_surface))
+
+
+def plan_for(request: Request, part: Part, mesher: Mesher) -> Plan:
+    source, brick = source_of(request, part), request.options.brick
+    return Plan.of(source, part.settings, brick, mesher.sizes, within=part.box)
+
+
+def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter, ...]:
+    """List all that is done to the whole meshes of the surfaces that have these settings."""
+    source, filters = request.source, request.options.filters.steps
+    if source.animated:
+        filters = tuple(step.at(settings[0].time) for step in filters)
+    if request.options.live.sharp and isinstance(source, Field):
+        return Sharpen(source, tuple(settings)), *filters
+    return filters
+
+
+def _welded(request: Request, part: Part, mesher: Mesher, is_filtered: bool) -> Mesh:
+    plan = plan_for(request, part, mesher)
+    needs_seam = is_filtered or not plan.is_one_brick
+    options = BrickOptions(needs_seam, border=is_filtered, max_triangles=mesher.max_triangles)
+    with contextlib.closing(mesher.run(plan, options)) as bricks:
+        mesh = join(bricks, plan.box)
+    mesh.name, mesh.color, mesh.opacity = part.name, part.color, part.opacity
+    return mesh

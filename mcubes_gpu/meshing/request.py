@@ -1,0 +1,78 @@
+"""What a user asks for: an input, its options, and the source that they make."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import moderngl
+
+from mcubes_gpu.core import InputError, protect, warned_to
+from mcubes_gpu.formats.volumes.options import ReaderCache, ReadOptions
+from mcubes_gpu.geometry import Volume
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.sources.base import Field, Source
+from mcubes_gpu.sources.kinds import cropped, make_source
+from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import ParsedInput, SourceLike, parse_input
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    parsed: ParsedInput
+    options: Options
+    source: Source
+
+    def __post_init__(self) -> None:
+        if self.options.live.sharp and not can_sharpen(self.source):
+            raise InputError(
+                "--sharp evaluates a field between its samples, so it is for scenes, formulas and "
+                "functions, with no --blur. Volumes and particles have only their samples."
+            )
+
+    @classmethod
+    def read(cls, given: SourceLike, options: Options, ctx: moderngl.Context | None = None) -> Self:
+        return cls.of(parse_input(given, options.source, ctx), options)
+
+    @classmethod
+    def of(cls, parsed: ParsedInput, options: Options) -> Self:
+        """Make a new source, and refuse what can be refused before any long work."""
+        if options.labels and not isinstance(parsed.content, Volume):
+            raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
+        if options.labels and options.labels.table:
+            protect(parsed.inputs, options.labels.table)
+        source = make_source(parsed, options.source, options.levels.highest)
+        for step in options.filters.steps:
+            step.check(source.space, source.unit)
+        return cls(parsed, options, source)
+
+    def changed(self, **groups: Any) -> "Request":
+        """Replace groups of options that need no new source, such as `levels` or `filters`."""
+        return replace(self, options=replace(self.options, **groups))
+
+    @property
+    def timepoint(self) -> int:
+        return self.options.source.reading.timepoint if self.options.source.reading else 0
+
+    def at_timepoint(self, timepoint: int, cache: ReaderCache) -> "Request":
+        """Read another volume of the same 4D file."""
+        reading = replace(self.options.source.reading or ReadOptions(), timepoint=timepoint)
+        with warned_to(lambda _: None):  # the file's warnings were given when it was opened
+            cached = SourceOptions(reading=replace(reading, cache=cache))
+            parsed = parse_input(self.parsed.inputs[0], cached)
+        options = replace(self.options, source=replace(self.options.source, reading=reading))
+        return self.of(parsed._replace(argument=self.parsed.argument), options)
+
+    @property
+    def calls_back(self) -> bool:
+        """Whether meshing calls a user's function even once the source is loaded."""
+        return self.source.calls_back and (self.options.live.sharp or self.source.skips_samples)
+
+    @functools.cached_property
+    def segmentation(self) -> Volume:
+        """The volume whose labels are meshed, after any crop."""
+        assert isinstance(self.parsed.content, Volume)
+        return cropped(self.parsed.content, self.options.source)
+
+
+def can_sharpen(source: Source) -> bool:
+    return isinstance(source, Field) and not source.blur

@@ -1,0 +1,55 @@
+"""A mesh that was made beforehand, by the pipeline or by the user."""
+
+import functools
+from collections.abc import Hashable, Sequence
+from typing import Self
+
+import numpy as np
+
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import extent_of, scale_of
+from mcubes_gpu.gl import Inputs
+from mcubes_gpu.live.uploaded import UploadedMeshes
+from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
+from mcubes_gpu.rendering.drawables.solid import Solid, outline_of
+from mcubes_gpu.rendering.frame import Frame
+
+
+class FinishedMesh(Solid):
+    """One of the meshes of an upload. It is measured only if a picture needs that."""
+
+    def __init__(self, uploaded: UploadedMeshes, number: int, level: float) -> None:
+        self._uploaded, self._number, self._level = uploaded, number, level
+        mesh = self.mesh = uploaded.meshes[number]
+        self.color, self.opacity, self.scale = mesh.color, mesh.opacity, scale_of(mesh)
+
+    @functools.cached_property
+    def order(self) -> tuple[float, float]:
+        return self._level, float(np.linalg.norm(self.extent[1] - self.extent[0]))
+
+    @property
+    def batch(self) -> Hashable:
+        return self._uploaded, self.opacity
+
+    @functools.cached_property
+    def extent(self) -> tuple[Floats, Floats]:
+        return extent_of(self.mesh)
+
+    def outline(self, plane: Floats | None) -> Floats:
+        return outline_of(self.mesh, plane)
+
+    def triangles(self, batch: Sequence[Self]) -> Triangles:
+        return self._uploaded.only(one._number for one in batch)
+
+    def closure(self) -> Inputs | None:
+        return {} if self._is_watertight else None
+
+    def shading(self, frame: Frame) -> Shading:
+        shading = frame.shading(self)
+        if self._uploaded.has_colors:
+            return shading._replace(defines={**shading.defines, "PAINTED": 1})
+        return shading
+
+    @functools.cached_property
+    def _is_watertight(self) -> bool:
+        return self.mesh.is_watertight

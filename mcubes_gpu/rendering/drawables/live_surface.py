@@ -1,0 +1,55 @@
+"""A surface that the GPU makes from its samples whenever they or its level change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import Color
+from mcubes_gpu.gl import Inputs
+from mcubes_gpu.live.surface import Surface
+from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
+from mcubes_gpu.rendering.drawables.solid import Solid, outline_of, signed_level
+from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.samples.settings import Settings
+
+_MAX_READ_TRIANGLES = 1 << 25  # a larger surface is framed by its grid
+
+
+@dataclass(frozen=True)
+class LiveSurface(Solid):
+    surface: Surface
+    settings: Settings  # the surface's present ones, so that a change makes two pictures unequal
+    mode: str
+    color: Color | None = None
+    opacity: float = 1.0
+
+    @property
+    def order(self) -> tuple[float, float]:
+        return signed_level(self.settings), 0
+
+    @property
+    def extent(self) -> tuple[Floats, Floats]:
+        return self.surface.source.grid.extent()
+
+    def outline(self, plane: Floats | None) -> Floats:
+        surface = self.surface
+        if surface.device.call(surface.triangle_count) > _MAX_READ_TRIANGLES:
+            return surface.source.grid.corners()
+        return outline_of(surface.device.call(surface.read_mesh), plane)
+
+    def triangles(self, batch: Sequence[Self]) -> Triangles:
+        return self.surface.build(self.mode)
+
+    def closure(self) -> Inputs:
+        self.surface.classifier.classify(self.settings, every_word=True)
+        return self.surface.classifier.border()
+
+    def shading(self, frame: Frame) -> Shading:
+        shading, words = frame.shading(self), frame.style.words_per_node
+        if words is None or self.mode != "histopyramid":
+            return shading
+        defines, inputs = {"BY_NODE": 1}, {"words_per_node": words}
+        return shading._replace(
+            defines={**shading.defines, **defines}, inputs={**shading.inputs, **inputs}
+        )

@@ -1,0 +1,126 @@
+"""Drawables made of triangles, and the flat face that a clip plane leaves on a closed one.
+
+A pixel's ray meets the plane inside the solid if, beyond it, the ray leaves more often than it
+enters. The solid is drawn once more to count that, and the plane is drawn where it holds.
+"""
+
+import contextlib
+import itertools
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Self, cast
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.core import Floats
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh
+from mcubes_gpu.geometry.colors import NO_VALUE
+from mcubes_gpu.gl import ADDING, Inputs
+from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
+from mcubes_gpu.rendering.drawables import Drawable, outermost
+from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.rendering.target import drawing_into
+from mcubes_gpu.samples.settings import Settings
+
+_RANK_OFFSET = np.array([0.05, 8])  # a depth offset, as glPolygonOffset takes it
+_STRIP = np.array(list(itertools.product((0, 1), repeat=2)))
+
+
+class Solid(Drawable):
+    @abstractmethod
+    def triangles(self, batch: Sequence[Self]) -> Triangles: ...
+
+    @abstractmethod
+    def closure(self) -> Inputs | None:
+        """Return None if the surface is open, or inputs from which the GPU can tell whether."""
+
+    def shading(self, frame: Frame) -> Shading:
+        return frame.shading(self)
+
+    def draw(self, frame: Frame, rank: int, batch: Sequence[Self]) -> Iterable[None]:
+        triangles, shading = self.triangles(batch), self.shading(frame)
+        ctx, has_wires = triangles.device.ctx, frame.style.shading == "wireframe"
+        with _set(ctx, "polygon_offset", tuple(rank * _RANK_OFFSET + has_wires), (0.0, 0.0)):
+            triangles.draw(*frame.matrices, shading)
+        if has_wires:
+            wires = shading._replace(defines={**shading.defines, "LINES": 1})
+            with _set(ctx, "wireframe", True, False):
+                triangles.draw(*frame.matrices, wires)
+        return ()
+
+    def draw_cut_face(self, frame: Frame) -> None:
+        # All faces are parts of one rectangle, at equal depths, so the first to be drawn shows.
+        target, corners, clip = frame.target, frame.corners, cast(Clip, frame.style.clip)
+        (view, projection), shading, (low, high) = frame.matrices, frame.shading(self), self.extent
+        plane, place = shading.inputs["clip_plane"], clip.place(corners)
+        faces_the_eye = plane[3] > 0 if projection[2, 3] else plane[2] > 0
+        if not (faces_the_eye and low[clip.axis] <= place <= high[clip.axis]):
+            return
+        if (closure := self.closure()) is None:
+            return
+
+        device, triangles = target.device, self.triangles([self])
+        framebuffer = device.ctx.fbo
+        area = target.area_around(_rectangle(clip, place, low, high)[:, :3], view @ projection)
+        target.crossings.use()
+        target.crossings.clear(viewport=area)
+        counting = Shading("rendering/crossings.frag.glsl", {}, shading.inputs, False, ADDING)
+        triangles.draw(view, projection, counting)
+
+        rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
+        color = NO_VALUE if self.scale else self.color or DEFAULT_COLOR  # no field is known inside
+        inputs = {
+            **shading.inputs,
+            **closure,
+            "corners": rectangle @ view @ projection,
+            "paint": (*color, self.opacity),
+            "crossings": target.crossings.color_attachments[0],
+        }
+        wanted = {"CUT_FACE": True, "LIVE": bool(closure), "TRANSLUCENT": self.opacity < 1}
+        defines = {name: 1 for name, is_wanted in wanted.items() if is_wanted}
+        program = device.program("rendering/cut_face.vert.glsl", shading.fragment, defines=defines)
+        program.bind(inputs)
+        with (
+            drawing_into(framebuffer, area),
+            device.canvas.bound(moderngl.DEPTH_TEST, blending=shading.blending),
+        ):
+            program.no_attributes.render(moderngl.TRIANGLE_STRIP, 4)
+
+
+def signed_level(settings: Settings) -> float:
+    """Return a number that is lower for a surface that lies within another of the same source."""
+    return settings.level if settings.inside == "below" else -settings.level
+
+
+def outline_of(mesh: Mesh, plane: Floats | None) -> Floats:
+    """Return the outermost of the vertices behind the plane, and of the points where it cuts."""
+    if plane is None:
+        return outermost(mesh.vertices)
+    heights = mesh.vertices @ plane[:3] + plane[3]
+    sides = (heights > 0)[mesh.faces]
+    faces, corners = np.nonzero(sides != np.roll(sides, 1, axis=1))
+    a, b = mesh.faces[faces, corners], mesh.faces[faces, corners - 1]
+    shares = (heights[a] / (heights[a] - heights[b]))[:, None]
+    cuts = mesh.vertices[a] + shares * (mesh.vertices[b] - mesh.vertices[a])
+    return outermost(np.concatenate([mesh.vertices[heights <= 0], cuts]))
+
+
+def _rectangle(clip: Clip, place: float, low: Floats, high: Floats) -> Floats:
+    """Return a box's section, with a little to spare, as a strip of four homogeneous points."""
+    spare = 0.01 * (high - low)
+    others = [axis for axis in range(3) if axis != clip.axis]
+    points = np.ones((4, 4))
+    points[:, others] = (low - spare)[others] + _STRIP * (high - low + 2 * spare)[others]
+    points[:, clip.axis] = place
+    return points
+
+
+@contextlib.contextmanager
+def _set(ctx: moderngl.Context, name: str, value: object, usual: object) -> Iterator[None]:
+    setattr(ctx, name, value)
+    try:
+        yield
+    finally:
+        setattr(ctx, name, usual)

@@ -1,0 +1,110 @@
+"""One whole picture: opaque drawables, then lines, then translucent drawables, then legends."""
+
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import moderngl
+import numpy as np
+
+from mcubes_gpu.geometry import DEFAULT_COLOR, Grid
+from mcubes_gpu.rendering import composition, lines
+from mcubes_gpu.rendering.camera import Camera, sphere_around
+from mcubes_gpu.rendering.drawables import Drawable
+from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
+from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.target import RenderTarget
+
+_MAX_RANK = 8  # drawables beyond this share a depth offset, and so can share a batch
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Equal pictures give equal pixels, so a window draws only when its picture changes."""
+
+    drawables: Sequence[Drawable]
+    grid: Grid  # the camera, the box and the clip plane are placed by this
+    unit: str | None
+    style: Style
+    camera: Camera
+    overlays: Overlays
+
+    def legends(self, size: tuple[int, int]) -> list[Legend]:
+        scales = list(dict.fromkeys(one.scale for one in self.drawables if one.scale))
+        legends = color_bars(scales, size, self.overlays.ink)
+        if self.overlays.scale_bar:
+            pixel = self.camera.span * sphere_around(self.grid.corners())[1] / min(size)
+            legends.append(scale_bar(pixel, self.unit, size, self.overlays.ink))
+        return legends
+
+    def draw(self, target: RenderTarget) -> None:
+        for _ in self.drawing(target):
+            pass
+
+    def drawing(self, target: RenderTarget) -> Iterator[None]:
+        """Draw the picture. During slow work, yield whenever the target has something to show."""
+        frame = Frame(target, self.grid.corners(), self.style, self.camera, self.overlays.is_light)
+        ranked = list(enumerate(sorted((d for d in self.drawables if d.opacity), key=_outwards)))
+        target.begin(self.overlays.background)
+        for _ in _draw(frame, [(rank, one) for rank, one in ranked if one.opacity == 1]):
+            self._estimate_occlusion(frame)
+            _finish(frame, [])
+            yield
+        self._estimate_occlusion(frame)
+        self._draw_lines(frame)
+        _finish(frame, [(rank, one) for rank, one in ranked if one.opacity < 1])
+        composition.lay_over(target, self.legends(target.size))
+
+    def _estimate_occlusion(self, frame: Frame) -> None:
+        if frame.target.supersampled:
+            composition.estimate_occlusion(frame.target, frame.matrices[1], self.camera.span)
+            frame.target.opaque.use()
+
+    def _draw_lines(self, frame: Frame) -> None:
+        overlays, behind, over = self.overlays, moderngl.DEPTH_TEST, moderngl.NOTHING
+        drawings = []
+        if overlays.octree is not None:
+            drawings.append((overlays.octree.vertices, behind))
+        if overlays.box:
+            drawings.append((lines.box(self.grid, overlays.is_light), behind))
+            drawings.append((lines.axes(frame.corners, frame.matrices[0]), over))
+        if overlays.crop_outline is not None:
+            drawings.append((overlays.crop_outline.vertices, over))
+        if overlays.marked_cell is not None:
+            drawings.append(
+                (lines.cell_marker(self.grid, overlays.marked_cell, overlays.ink), over)
+            )
+        for vertices, flags in drawings:
+            lines.draw_lines(frame.target, vertices, frame.to_clip, flags)
+
+
+def _outwards(drawable: Drawable) -> tuple[object, ...]:
+    """Sort from the inside out, in an order that does not depend on the order given."""
+    return drawable.order, drawable.color or DEFAULT_COLOR, drawable.opacity
+
+
+def _draw(frame: Frame, ranked: Sequence[tuple[int, Drawable]]) -> Iterator[None]:
+    batches: dict[tuple[Hashable, int], list[Drawable]] = {}
+    for rank, drawable in ranked:
+        if frame.style.clip is not None:
+            drawable.draw_cut_face(frame)
+        batches.setdefault((drawable.batch, min(rank, _MAX_RANK)), []).append(drawable)
+    for (_, rank), batch in batches.items():
+        yield from batch[0].draw(frame, rank, batch)
+
+
+def _finish(frame: Frame, translucent: Sequence[tuple[int, Drawable]]) -> None:
+    """Draw the translucent drawables into their layers, and put the picture together."""
+    target, layered, area = frame.target, None, None
+    if ends := [drawable.extent for _, drawable in translucent]:
+        low, high = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
+        box = np.array(list(itertools.product(*zip(low, high, strict=True))))
+        layered, area = frame.fading, target.area_around(box, frame.to_clip)
+        target.layers.use()
+        target.layers.clear(viewport=None if target.supersampled else area)
+        list(_draw(frame, translucent))
+    if target.supersampled:
+        composition.compose(target, frame.matrices[1], layered)
+    elif layered and area:
+        composition.blend_layers(target, layered, area)

@@ -1,0 +1,86 @@
+"""A subject's scene at one moment after another, for pictures and movies with no window."""
+
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+from mcubes_gpu.formats.volumes.options import ReaderCache
+from mcubes_gpu.gl import Device, Releasable
+from mcubes_gpu.meshing.emptiness import why_empty
+from mcubes_gpu.meshing.parts import level_parts
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.mesh_set import MeshSet
+from mcubes_gpu.rendering.picture import Picture
+from mcubes_gpu.rendering.scene import LiveScene, Scene
+from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.subject import Subject, prepared, results_to_show
+
+
+class Moment(NamedTuple):
+    time: float = 0.0
+    timepoint: int = 0
+
+
+class Timeline(Releasable):
+    """It holds one timepoint at a time, and keeps the levels that were chosen for the first."""
+
+    def __init__(self, device: Device, subject: Subject, style: Style) -> None:
+        self.request, self.start, self._style, self._cache = None, Moment(), style, ReaderCache()
+        if isinstance(subject, Request):
+            self.request = prepared(subject, device.capabilities)
+            self.start = Moment(subject.options.live.time, subject.timepoint)
+        self.scene = Scene(device, self.request.source if self.request else cast(MeshSet, subject))
+        self._shown: Moment | None = None
+
+    def picture(self, moment: Moment, camera: Camera, overlays: Overlays) -> Picture:
+        if self.request is not None and moment != self._shown:
+            self.request, self._shown = self._show(self.request, moment), moment
+        return self.scene.picture(self._style, camera, overlays)
+
+    def fix_limits(self, limits: tuple[float, float]) -> None:
+        """Give the colour scale the same ends at every moment."""
+        assert self.request is not None
+        filters = replace(self.request.options.filters, limits=limits)
+        self.request, self._shown = self.request.changed(filters=filters), None
+
+    def emptiness(self) -> list[bool]:
+        """Say which levels are empty now. All the labels, or all the meshes, count as one."""
+        scene = self.scene
+        if isinstance(scene, LiveScene):
+            surfaces = [] if self._style.spheres else scene.surfaces
+            return [not scene.device.call(surface.triangle_count) for surface in surfaces]
+        if self.request is None or self.request.options.labels:
+            return [not scene.finished]
+        return [not len(result.mesh.faces) for result in scene.results or ()]
+
+    def why_empty(self, number: int) -> str:
+        if (request := self.request) is None:
+            return "There are no faces to draw."
+        if request.options.labels:
+            return f"{request.parsed.name} has no such labels in these frames."
+        scene, settings = self.scene, level_parts(request)[number].settings
+        had_surface = scene.results is not None and scene.results[number].had_surface
+        return why_empty(request, settings, lambda: scene.device, had_surface)
+
+    def release(self) -> None:
+        self.scene.release()
+        self._cache.close()
+
+    def _show(self, request: Request, moment: Moment) -> Request:
+        device, options = self.scene.device, request.options
+        request = request.changed(live=replace(options.live, time=moment.time))
+        if moment.timepoint != request.timepoint:
+            self.scene.release()
+            request = request.at_timepoint(moment.timepoint, self._cache)
+            request = prepared(request, device.capabilities)
+            self.scene = Scene(device, request.source)
+        if options.needs_whole_mesh and not self._style.spheres:
+            self.scene.show(results_to_show(request))
+            # The table describes the first moment.
+            return request.changed(labels=options.labels and replace(options.labels, table=None))
+        if not isinstance(self.scene, LiveScene):
+            self.scene = LiveScene(device, request)
+        self.scene.arrange(request)
+        if not self._style.spheres:
+            self.scene.evaluate()
+        return request
