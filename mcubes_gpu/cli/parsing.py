@@ -1,4 +1,4 @@
-"""From a command line's words to the command that they name."""
+"""Parsing a command line, and running the command that it names."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""From a command line's words to typed options."""
+"""Reading a command line's flags into typed options."""
 
 import argparse
 import collections

@@ -1,4 +1,4 @@
-"""From values back to a command line's words, for the command that the viewer copies."""
+"""Writing values as flags, for the command that the viewer copies."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -21,7 +21,7 @@ class FilteredSurface(Surface):
         super().__init__(device, request.source, settings)
         self.request = request
         self._is_filtered = bool(request.options.needs_whole_mesh)
-        self._uploaded: tuple[object, UploadedMeshes] | None = None  # with what it was made from
+        self._uploaded: tuple[object, UploadedMeshes] | None = None  # (its inputs, the mesh)
 
     @classmethod
     def open(cls, device: Device, request: Request, settings: Settings | None = None) -> Self:

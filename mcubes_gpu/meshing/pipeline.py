@@ -1,4 +1,4 @@
-"""From a request to finished meshes, for Python, the commands, pictures and the viewer alike."""
+"""The pipeline that meshes a request, for Python, the commands, pictures and the viewer alike."""
 
 import contextlib
 from collections.abc import Sequence

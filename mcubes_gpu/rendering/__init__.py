@@ -1,4 +1,4 @@
-"""From surfaces and meshes to pixels.
+"""Drawing surfaces and meshes.
 
     Subject -> Scene -> drawables -> Picture -> RenderTarget
 

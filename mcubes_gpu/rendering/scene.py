@@ -94,8 +94,8 @@ class LiveScene(Scene):
         request, options = self.request, self.request.options
         if options.source.crop is None:
             return full_resolution(request.source).grid
-        uncropped = replace(options.source, crop=None)
-        return make_source(request.parsed, uncropped, options.levels.highest).grid
+        level = self.world.framed_level if isinstance(self.world, ParticleSource) else 0
+        return make_source(request.parsed, replace(options.source, crop=None), level).grid
 
     def arrange(self, request: Request) -> None:
         """Follow a request for the same source, whose levels or live options may differ."""

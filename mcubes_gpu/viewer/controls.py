@@ -32,18 +32,18 @@ def _step_scene(session: Session, step: int) -> None:
     """Step through the built-in scenes. The user's own source comes before the first."""
     state = session.state
     is_own = state.argument not in built_in_scenes()
-    own = [""] if is_own or state.set_aside else []
+    own = [""] if is_own or state.opener.set_aside else []
     if name := _after("" if is_own else str(state.argument), [*own, *built_in_scenes()], step):
-        state.open(name)
+        state.opener.open(name)
     else:
-        state.bring_back()
+        state.opener.bring_back()
 
 
 def _step_resolution(session: Session, step: int) -> None:
     now = max(session.state.live.whole_grid.shape)
     beyond = [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]
     if beyond and session.state.source.has_resolution:
-        session.state.rebuild(resolution=beyond[0])
+        session.state.opener.rebuild(resolution=beyond[0])
 
 
 def _export(session: Session) -> None:

@@ -70,7 +70,7 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        timed = state.playback if state.playback.count > 1 else state.scene
+        timed = state.opener.playback if state.opener.playback.count > 1 else state.scene
         if timed is not self._timed:
             self._timed = timed
             self.stopwatch.by_mode.clear()

@@ -14,7 +14,7 @@ _MODIFIERS = {
     "CTRL": imgui.Key.mod_ctrl,
     "SHIFT": imgui.Key.mod_shift,
     "ALT": imgui.Key.mod_alt,
-    "COMMAND": imgui.Key.mod_super,  # which pastes, on a Mac
+    "COMMAND": imgui.Key.mod_super,  # a Mac pastes with this
 }
 _KEYS = {
     **{name: f"{name.lower()}_arrow" for name in ("LEFT", "RIGHT", "UP", "DOWN")},
@@ -33,7 +33,7 @@ class Events:
         self._window, self._session, self._io = window, session, imgui.get_io()
         self.happened = True
         self._turning = False  # whether the drag began in the view
-        self._pointer = (0, 0)  # in pixels, which on a Mac the events' own dx and dy are not
+        self._pointer = (0, 0)  # in pixels; on a Mac, an event's dx and dy are not
         clipboard = imgui.get_platform_io()
         clipboard.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         clipboard.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
@@ -85,7 +85,7 @@ class Events:
 
     def on_file_drop(self, x: int, y: int, paths: list[str]) -> bool:
         # Several files at once are the slices of their folder.
-        self._session.state.open(Path(paths[0]).parent if len(paths) > 1 else Path(paths[0]))
+        self._session.state.opener.open(Path(paths[0]).parent if len(paths) > 1 else Path(paths[0]))
         return self._handled()
 
     def on_deactivate(self) -> None:

@@ -35,10 +35,8 @@ class _Recipe(NamedTuple):
 
     @classmethod
     def of(cls, scene: LiveScene) -> "_Recipe":
-        request = scene.request
-        return cls(
-            request.source, [part.settings for part in scene.parts], request.options.filters.steps
-        )
+        request, settings = scene.request, [part.settings for part in scene.parts]
+        return cls(request.source, settings, request.options.filters.steps)
 
 
 class Finisher:
@@ -59,15 +57,11 @@ class Finisher:
         request, wanted, before = scene.request, _Recipe.of(scene), self._wanted
         step = request.options.needs_whole_mesh
         if wanted != before:
-            is_same_surface = (
-                before is not None and wanted._replace(filters=before.filters) == before
-            )
-            if not (step and (moving or is_same_surface)):
+            is_refiltered = before and before._replace(filters=wanted.filters) == wanted
+            if not (step and (moving or is_refiltered)):
                 scene.show(None)
-            has_only_moved = (
-                moving and self._begun and self._begun._replace(settings=wanted.settings) == wanted
-            )
-            if self.task is None or not has_only_moved:
+            has_moved = self._begun and self._begun._replace(settings=wanted.settings) == wanted
+            if self.task is None or not (moving and has_moved):
                 self.abandon()
             self._wanted, self.result = wanted, None
         is_needed = step or (self.is_watched and not moving)

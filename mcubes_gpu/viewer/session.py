@@ -25,7 +25,9 @@ class Session:
             parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
             parts += [f"{count} surfaces"] if (count := len(state.live.parts)) > 1 else []
             parts += (
-                [f"timepoint {state.live.request.timepoint}"] if state.playback.count > 1 else []
+                [f"timepoint {state.live.request.timepoint}"]
+                if state.opener.playback.count > 1
+                else []
             )
             parts += ["subsampled"] if subsampling_notice(state.source) else []
         parts += [] if state.playing else ["paused"]

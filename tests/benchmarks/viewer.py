@@ -85,7 +85,7 @@ def _reloading(app):
     with tempfile.TemporaryDirectory() as folder:
         scene = Path(folder, "ball.glsl")
         save(0)
-        until_replaced(lambda: state.open(scene))
+        until_replaced(lambda: state.opener.open(scene))
         time.sleep(1)
         return in_turn({"save": lambda n: until_replaced(lambda: save(n))})["save"]
 

@@ -107,7 +107,7 @@ def views(device):
     level_editing.add(session.state, 0.95)
     session.state.restyle(clip=Clip(0, 0.5))
     session.state.overlay(scale_bar=True)
-    session.state.rebuild(closed=True)
+    session.state.opener.rebuild(closed=True)
     session.settle()
     yield np.asarray(display.image())
     assert session.state.message is None, session.state.message

@@ -35,7 +35,9 @@ class Driven(Session):
 
     def until(self, condition):
         deadline = time.monotonic() + 30
-        while self.frame() or self.state.tasks or self.state.playback.task or not condition():
+        while (
+            self.frame() or self.state.tasks or self.state.opener.playback.task or not condition()
+        ):
             assert time.monotonic() < deadline
             time.sleep(0.01)
 

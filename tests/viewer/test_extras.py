@@ -21,7 +21,7 @@ def test_smoothing_switches_to_the_indexed_mode_and_ends_with_it(start):
     np.save("a.npy", ball())
     session = start("a.npy")
     state = session.state
-    state.rebuild(blur=0.5)
+    state.opener.rebuild(blur=0.5)
     session.settle()
     state.refilter(smooth=4)
     session.settle()

@@ -66,7 +66,7 @@ def test_bad_values_and_a_crop_that_misses_keep_what_is_shown(start):
     session = start(organs(), level=0.5)
     session.state.refilter(tolerance=-1)
     assert "negative" in session.state.message.text
-    session.state.rebuild(crop=[[50] * 3, [60] * 3])
+    session.state.opener.rebuild(crop=[[50] * 3, [60] * 3])
     session.settle()
     assert "misses" in session.state.message.text
     assert (session.state.source.grid.shape, session.state.options.filters.steps) == (
@@ -87,7 +87,7 @@ def test_labels_are_drawn_cropped_exported_and_copied_as_a_command(start, comman
     np.save("a.npy", organs())
     session = start("a.npy", all_labels=True, closed=True, smooth=5, unit="mm", labels=[1, 4])
     state = session.state
-    state.rebuild(crop=[[3, 0, 0], [15, 11, 9]])
+    state.opener.rebuild(crop=[[3, 0, 0], [15, 11, 9]])
     session.settle()
     state.refilter(shared_walls=True, triangles=400)
     for key in ("UP", "M", "E"):
@@ -136,7 +136,7 @@ def test_sharp_calls_a_function_on_the_windows_thread_and_refuses_a_blur(start):
     session.settle()
     assert session.state.finisher.result.volume == pytest.approx(1, rel=1e-4)
     assert threads == {threading.current_thread()}
-    session.state.rebuild(blur=1.0)
+    session.state.opener.rebuild(blur=1.0)
     session.settle()
     assert "--blur" in session.state.message.text
     assert not session.state.options.source.blur

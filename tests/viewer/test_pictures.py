@@ -33,7 +33,7 @@ def test_levels_are_added_moved_and_removed_on_one_texture(start):
     assert len({member.samples for member in state.live.surfaces}) == 1
     counts = [len(mc.extract(DISTANCE, level, resolution=24).faces) for level in (0.8, 0.4)]
     session.until(lambda: (readings.triangles, readings.all_triangles) == (counts[1], sum(counts)))
-    state.rebuild(resolution=16)
+    state.opener.rebuild(resolution=16)
     session.settle()
     assert (len(levels_of(state)), state.selected) == (2, 1)
     for _ in range(2):
@@ -143,8 +143,8 @@ def test_a_chosen_timepoint_is_what_is_exported_and_copied(start):
     save_beating("4d.nii", [4, 6, 9])
     session = start("4d.nii", level=0)
     state = session.state
-    state.playing, state.playback.wanted = False, 2
-    state.rebuild(closed=True)
+    state.playing, state.opener.playback.wanted = False, 2
+    state.opener.rebuild(closed=True)
     session.until(lambda: state.live.request.timepoint == 2)
     assert state.options.source.closed and "timepoint 2" in session.title
     assert "--timepoint 2" in export.command_line(state, "export")

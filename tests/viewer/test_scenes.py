@@ -19,14 +19,14 @@ def test_a_shader_with_no_surface_says_what_to_try(start):
     assert "Try --bounds" in start(TOY, resolution=16).state.message.text
     session = start(TOY, resolution=16, bounds=(-8, 8))
     assert session.state.message is None
-    session.state.open(TOY)
+    session.state.opener.open(TOY)
     session.settle()
     assert "Try --bounds" in session.state.message.text
 
 
 def test_the_way_up_follows_the_source_until_it_is_chosen(start):
     def up_of(source):
-        state.open(source)
+        state.opener.open(source)
         session.settle()
         return state.camera.up
 

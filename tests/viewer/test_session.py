@@ -26,13 +26,13 @@ from tests.oracle import noise
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (lambda state: state.open("gone.nii"), "does not exist"),
-        (lambda state: state.open(Path("bad.nrrd")), "bad.nrrd"),
-        (lambda state: state.open("x +* y"), "Bad formula"),
-        (lambda state: state.open("bad.glsl"), "bad.glsl:2"),
-        (lambda state: state.rebuild(resolution=100_000), "beyond the limits"),
+        (lambda state: state.opener.open("gone.nii"), "does not exist"),
+        (lambda state: state.opener.open(Path("bad.nrrd")), "bad.nrrd"),
+        (lambda state: state.opener.open("x +* y"), "Bad formula"),
+        (lambda state: state.opener.open("bad.glsl"), "bad.glsl:2"),
+        (lambda state: state.opener.rebuild(resolution=100_000), "beyond the limits"),
         (lambda state: level_editing.move(state, np.nan), "finite"),
-        (lambda state: state.open(lambda x, y, z: 1 / 0), "ZeroDivisionError"),
+        (lambda state: state.opener.open(lambda x, y, z: 1 / 0), "ZeroDivisionError"),
     ],
 )
 def test_a_failure_is_a_message_and_keeps_what_was_there(start, act, message):
@@ -56,8 +56,8 @@ def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
         return find(*given)
 
     monkeypatch.setattr(request, "parse_input", slowly)
-    session.state.open("x = a * y")
-    while session.state.loading.progress != 0.75:
+    session.state.opener.open("x = a * y")
+    while session.state.opener.task.progress != 0.75:
         session.frame(0.01)
     assert session.frame(0.01)
     assert session.state.source.name == "sphere"
@@ -195,7 +195,7 @@ def test_the_command_line_gives_the_same_picture_and_the_same_mesh(start, comman
     state = session.state
     state.arrange(levels=LevelOptions(0.41, "above"))
     state.adjust(time=0.7, params=dict.fromkeys(state.settings.params, 0.6))
-    state.rebuild(closed=True)
+    state.opener.rebuild(closed=True)
     state.camera = state.camera.orbited(0.125, 0.0625)
     state.restyle(shading="flat", clip=Clip(1, 0.4, keep_high=True))
     session.settle()
@@ -255,7 +255,7 @@ def test_a_function_is_sampled_again_on_the_windows_thread(start):
 def test_a_files_warning_is_shown_and_the_file_is_never_exported_over(start):
     mc.extract("sphere", resolution=6).save("a.ply")
     session = start("sphere", resolution=6)
-    session.state.open("a.ply")
+    session.state.opener.open("a.ply")
     session.settle()
     assert "a.ply is a mesh" in session.state.message.text
     with pytest.raises(mc.Error, match="it is the input"):

@@ -33,14 +33,16 @@ class CropSection:
         if is_moved:
             state.overlay(crop_outline=Lines(outline(box[0], box[1], state.overlays.ink)))
         if is_settled:
-            state.rebuild(crop=None if (box == whole).all() else np.sort(box, axis=0).tolist())
+            state.opener.rebuild(
+                crop=None if (box == whole).all() else np.sort(box, axis=0).tolist()
+            )
         if not is_held:
             state.overlay(crop_outline=None)
         self._held = box if is_held else None
         if crop is None:
             widgets.text("In world coordinates.", widgets.DIM)
         elif imgui.button("Whole again"):
-            state.rebuild(crop=None)
+            state.opener.rebuild(crop=None)
 
 
 def _slider(label: str, value: float, low: float, high: float) -> float:

@@ -23,7 +23,7 @@ def draw(session: Session) -> None:
     if (label := state.options.source.label) is not None:
         if (typed := widgets.typed_number("label", label)) is not None:
             with state.reporting():
-                state.rebuild(label=constant(typed))
+                state.opener.rebuild(label=constant(typed))
         return
     if not state.shows_spheres:
         readings.hold_histogram = _histogram(state, readings.histogram)

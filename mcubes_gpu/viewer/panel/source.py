@@ -32,19 +32,19 @@ class SourceSection:
             imgui.InputTextFlags_.enter_returns_true,
         )
         if entered and (typed := self._typed.strip().strip("\"'")):
-            state.open(typed, keep_camera=not os.path.exists(typed))
+            state.opener.open(typed, keep_camera=not os.path.exists(typed))
         if not state.has_source:
             return
         if state.source.has_resolution:
             now = max(state.live.whole_grid.shape)
             count = widgets.settled_slider("resolution", now, 8, 512, True)
             if count is not None:
-                state.rebuild(resolution=int(count))
+                state.opener.rebuild(resolution=int(count))
         for name, parameter in state.source.parameters.items():
             _parameter(state, name, parameter)
         if state.source.animated:
             self._time(state)
-        elif state.playback.count > 1:
+        elif state.opener.playback.count > 1:
             _timepoint(state)
 
     def _time(self, state: ViewerState) -> None:
@@ -61,12 +61,12 @@ class SourceSection:
 
 
 def _timepoint(state: ViewerState) -> None:
-    last = state.playback.count - 1
+    last = state.opener.playback.count - 1
     changed, wanted = imgui.slider_int(
-        "##timepoint", state.playback.wanted, 0, last, "timepoint %d"
+        "##timepoint", state.opener.playback.wanted, 0, last, "timepoint %d"
     )
     if changed:
-        state.playing, state.playback.wanted = False, min(max(wanted, 0), last)
+        state.playing, state.opener.playback.wanted = False, min(max(wanted, 0), last)
     _play_button(state)
 
 
@@ -81,7 +81,7 @@ def _scene_list(state: ViewerState) -> None:
     if imgui.begin_combo("scene", name if name in built_in_scenes() else "choose one"):
         for scene in built_in_scenes():
             if imgui.selectable(scene, scene == name)[0]:
-                state.open(scene)
+                state.opener.open(scene)
         imgui.end_combo()
 
 

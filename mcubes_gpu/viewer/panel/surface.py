@@ -31,7 +31,7 @@ def _sides(state: ViewerState) -> None:
     imgui.same_line(-0.0, 24)
     changed, closed = imgui.checkbox("closed", state.source.closed)
     if changed:
-        state.rebuild(closed=closed)
+        state.opener.rebuild(closed=closed)
 
 
 def _shape(state: ViewerState) -> None:
@@ -52,6 +52,6 @@ def _filters(state: ViewerState) -> None:
     iterations = widgets.settled_slider("smooth", state.options.filters.smooth, 0, 50, True)
     imgui.pop_item_width()
     if sigma is not None:
-        state.rebuild(blur=round(sigma, 2))
+        state.opener.rebuild(blur=round(sigma, 2))
     if iterations is not None:
         state.refilter(smooth=int(iterations))

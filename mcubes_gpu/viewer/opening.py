@@ -1,0 +1,153 @@
+"""Giving the viewer a new source: opening, rebuilding, reloading, and playing timepoints."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mcubes_gpu.advice import warn_of_request
+from mcubes_gpu.core import built_in_scenes
+from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.subject import Subject, prepared
+from mcubes_gpu.sources.parsing import SourceLike
+from mcubes_gpu.viewer.playback import Playback
+from mcubes_gpu.viewer.tasks import Task
+from mcubes_gpu.viewer.watcher import Watcher
+
+if TYPE_CHECKING:
+    from mcubes_gpu.viewer.state import ViewerState
+
+
+class Opener:
+    """Loads beside the window. What is on screen stays until the new source has worked."""
+
+    def __init__(self, state: "ViewerState") -> None:
+        self._state, self.playback, self._watcher = state, Playback(), Watcher(())
+        self.task: Task | None = None
+        self.set_aside: tuple[Subject, Camera] | None = None  # while a built-in scene is shown
+
+    def open(self, given: SourceLike, keep_camera: bool = False) -> None:
+        state = self._state
+
+        def read() -> Request:
+            warn_of_request(request := Request.read(given, Options()))
+            return request
+
+        def show(request: Request) -> None:
+            before, was_own = (state.subject, state.camera), state.argument not in built_in_scenes()
+            self.install(request)
+            if state.argument not in built_in_scenes():
+                self.set_aside = None
+            elif was_own:
+                self.set_aside = before
+            if not keep_camera:
+                state.reset_camera()
+
+        name = os.path.basename(str(given).rstrip("/")) if os.path.exists(str(given)) else given
+        self._load(f"Opening {name}", read, show)
+
+    def rebuild(self, **changes: Any) -> None:
+        """Change fields of `SourceOptions`."""
+        now = self._state.live.request
+
+        def make() -> Request:
+            source = replace(now.options.source, **changes)
+            return Request.of(now.parsed, replace(now.options, source=source))
+
+        self._load("Rebuilding", make, self._swap, now.source.calls_back)
+
+    def bring_back(self) -> None:
+        """Show the source that was set aside, as it was."""
+        assert self.set_aside is not None
+        self._abandon()
+        self.install(self.set_aside[0])
+        self._state.camera, self.set_aside = self.set_aside[1], None
+        if self._watcher.files:  # they may have been saved meanwhile
+            self._reload()
+
+    def advance(self, seconds: float) -> None:
+        """Reload a scene whose file has been saved, or move on to another timepoint."""
+        state = self._state
+        if self._watcher.saved() and self.task is None:
+            self._reload()
+        if self.task is not None or self.playback.count == 1:
+            return
+        try:
+            is_due = state.playing and state.finisher.task is None
+            if request := self.playback.advance(state.live, seconds, is_due):
+                message, results = state.message, state.scene.results
+                self._swap(request)
+                state.scene.show(results)  # until the finisher has this timepoint's
+                state.message = message
+        except Exception:  # pause, or it would be tried again and again
+            state.playing, self.playback.wanted = False, state.live.request.timepoint
+            raise
+
+    def ready(self, request: Request) -> Request:
+        """Do the slow work. A formula's parameters have no defaults, so here they start at 1."""
+        live, parameters = request.options.live, request.source.parameters
+        unset = {name: 1.0 for name, known in parameters.items() if known.default is None}
+        request = request.changed(live=replace(live, params={**unset, **live.params}))
+        return prepared(request, self._state.device.capabilities)
+
+    def install(self, subject: Subject) -> None:
+        """Show a subject that is ready, and watch and play its files."""
+        before = (self._state.argument, self.playback.count)
+        self._state.show(subject)
+        files: Sequence[Path] = ()
+        count, timepoint = 1, 0
+        if isinstance(subject, Request):
+            content = subject.parsed.content
+            files = content.files if isinstance(content, GlslField) else ()
+            count, timepoint = subject.parsed.timepoints, subject.timepoint
+        if {file.resolve() for file in files} != self._watcher.files:
+            self._watcher.close()
+            self._watcher = Watcher(files)
+        if (self._state.argument, count) != before:
+            self.playback.close()
+            self.playback = Playback(count, timepoint)
+
+    def close(self) -> None:
+        self._abandon()
+        self._watcher.close()
+        self.playback.close()
+
+    def _load(
+        self,
+        title: str,
+        read: Callable[[], Request],
+        then: Callable[[Request], None],
+        here: bool = False,
+    ) -> None:
+        self._abandon()
+        self.task = Task(title, lambda: self.ready(read()), then, here)
+
+    def _abandon(self) -> None:
+        if self.task is not None:
+            self.task.abandon()
+
+    def _reload(self) -> None:
+        state, argument = self._state, str(self._state.argument)
+        options = replace(state.options, live=replace(state.options.live, params={}))
+
+        def show(request: Request) -> None:
+            # A slider that was moved stays where it is. One that was not follows the file.
+            old, new = state.source.parameters, request.source.parameters
+            moved = {
+                name: value
+                for name, value in state.settings.params.items()
+                if name in new and new[name].kind == old[name].kind and value != old[name].default
+            }
+            self._swap(request, new.completed(moved))
+
+        self._load("Reloading", lambda: Request.read(argument, options), show)
+
+    def _swap(self, request: Request, params: Mapping[str, Any] | None = None) -> None:
+        """Show a request's source under the present options, which may be newer than its own."""
+        now = self._state.options
+        live = now.live if params is None else replace(now.live, params=params)
+        self.install(request.changed(levels=now.levels, live=live, filters=now.filters))
