@@ -16,6 +16,7 @@ from mcubes_gpu.gl import Code
 
 _SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
+_TIME = re.compile(r"\btime\b")
 _LIKE_GLSL = [re.compile(r"[;{]|#\s*define\b"), re.compile(r"\b(?:vec3|field|map|mainImage)\b")]
 _INCLUDED = [SHADERS / "include"]
 _MAX_BYTES = 1 << 20
@@ -31,48 +32,28 @@ def read_scene(path: Path) -> GlslField:
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is larger than 1 MB, the most that a scene may be.")
     name = path.stem if path.parent == SCENES else path.name
-    return _definition(Code.read(path, _INCLUDED), str(path), name)
+    return _field_of(Code.read(path, _INCLUDED), str(path), name)
 
 
 def parse_scene(text: str) -> GlslField:
     if len(text) > _MAX_BYTES:
         raise InputError("This GLSL is larger than 1 MB, the most that a scene may be.")
-    return _definition(Code.including(text, _UNNAMED, _INCLUDED), _UNNAMED, _UNNAMED)
+    return _field_of(Code.including(text, _UNNAMED, _INCLUDED), _UNNAMED, _UNNAMED)
 
 
-def _definition(written: Code, file: str, name: str) -> GlslField:
+def _field_of(written: Code, file: str, name: str) -> GlslField:
     code = Code(tuple(line._replace(text=_SUPPLIED.sub("", line.text)) for line in written.lines))
     if "\0" in code.text:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     lines = list(walk(code))
     if _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code):
-        definition = _of_a_field(name, code, lines)
+        parameters, ignored = read_parameters(lines)
+        uniforms, animated = {one: one for one in parameters}, bool(_TIME.search(code.text))
+        field = GlslField(name, code, parameters, uniforms, animated, ignored_parameters=ignored)
     else:
-        definition = _of_a_shadertoy(name, shadertoy.adapt(code, file))
+        field = shadertoy.adapt(code, file, name)
     files = dict.fromkeys(line.file for line in code.lines if line.file != _UNNAMED)
-    return replace(definition, bounds=_bounds(file, lines), files=tuple(map(Path, files)))
-
-
-def _of_a_field(name: str, code: Code, lines: list[Live]) -> GlslField:
-    parameters, ignored = read_parameters(lines)
-    animated = bool(re.search(r"\btime\b", code.text))
-    uniforms = {one: one for one in parameters}
-    return GlslField(name, code, parameters, uniforms, animated, ignored_parameters=ignored)
-
-
-def _of_a_shadertoy(name: str, toy: shadertoy.Adapted) -> GlslField:
-    parameters, ignored = read_parameters(list(walk(toy.used)), toy.reached - {*shadertoy.CLOCKS})
-    return GlslField(
-        name,
-        toy.code,
-        parameters,
-        uniforms={one: toy.uniform(one) for one in parameters},
-        animated=toy.animated,
-        ignored_parameters=ignored,
-        clocks=tuple(map(toy.uniform, shadertoy.CLOCKS)),
-        is_shadertoy=True,
-        channels=toy.channels,
-    )
+    return replace(field, bounds=_bounds(file, lines), files=tuple(map(Path, files)))
 
 
 def _bounds(own_file: str, lines: list[Live]) -> Bounds:

@@ -1,6 +1,5 @@
 """Filters, which each take a whole mesh and give another. `options` puts them in their order."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,7 +10,9 @@ from mcubes_gpu.gl import OpenDevice, shared_device
 
 
 @dataclass(frozen=True)
-class Filter(ABC):
+class Filter:
+    """A subclass overrides `apply`, or `apply_together` to treat several meshes as a whole."""
+
     title: ClassVar[str]  # its name in messages
     bytes_per_face: ClassVar[int]  # the working memory that it needs
 
@@ -19,14 +20,14 @@ class Filter(ABC):
         """Return the filter for an animated surface at that time."""
         return self
 
-    def check(self, space: str | None, unit: str | None) -> None:  # noqa: B027
+    def check(self, space: str | None, unit: str | None) -> None:
         """Refuse, before the long work, a source that the filter could not be applied to."""
 
     def __call__(self, mesh: Mesh) -> Mesh:
         return apply_filters([self], [mesh], shared_device)[0]
 
-    @abstractmethod
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh: ...
+    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+        raise NotImplementedError
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         """Filter meshes that belong together, such as a volume's labels. By default, one by one."""
@@ -47,7 +48,6 @@ class Filter(ABC):
 def apply_filters(
     filters: Sequence[Filter], meshes: Sequence[Mesh], open_device: OpenDevice
 ) -> list[Mesh]:
-    """Apply the filters in order."""
     for step in filters:
         meshes = step.apply_together(meshes, open_device)
     for mesh in meshes:

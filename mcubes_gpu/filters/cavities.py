@@ -6,7 +6,6 @@ only against cavities whose boxes hold its start, and only against the faces in 
 """
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,9 +17,7 @@ from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import OpenDevice
 
 
-@dataclass(frozen=True)
 class Fill(Filter):
-    fill: bool = True
     title, bytes_per_face = "--fill", 300
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
@@ -30,15 +27,13 @@ class Fill(Filter):
             others, walls = np.flatnonzero(~removed), removed[pieces.of_face]
             points = mesh.vertices.astype(np.float64)
             cavities = (np.cumsum(removed) - 1)[pieces.of_face[walls]]
-            removed[others] = _within(
-                points[pieces.members[others]], points, mesh.faces[walls], cavities
-            )
+            corners = points[mesh.faces[walls].T]
+            removed[others] = _within(points[pieces.members[others]], corners, cavities)
         return pieces.only(~removed)
 
 
-def _within(starts: Floats, points: Floats, faces: Array, cavities: Indices) -> Mask:
-    """Test whether each start is in any cavity. `cavities` gives each face's cavity."""
-    corners = points[faces.T]
+def _within(starts: Floats, corners: Floats, cavities: Indices) -> Mask:
+    """Test whether each start is in any cavity, given each face's corners and its cavity."""
     face_lows, face_highs = corners.min(axis=0), corners.max(axis=0)
     count = cavities.max() + 1
     lows, highs = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
@@ -90,9 +85,8 @@ def _in_boxes(points: Floats, lows: Floats, highs: Floats) -> tuple[Indices, Ind
 
 def _crosses(corners: Floats) -> Mask:
     """Test whether the ray from the origin along +z crosses each of the (3, n, 3) faces."""
-    (x, y, z), (next_x, next_y, _) = (
-        np.moveaxis(ends, 2, 0) for ends in (corners, corners[[1, 2, 0]])
-    )
+    x, y, z = np.moveaxis(corners, 2, 0)
+    next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
     areas = x * next_y - y * next_x
     # A ray through an edge or a vertex is perturbed to one side, the same for every face.
     sides = np.sign(np.where(areas != 0, areas, np.where(y != next_y, y - next_y, next_x - x)))

@@ -95,9 +95,6 @@ class ColorBy(Filter):
     def check(self, space: str | None, unit: str | None) -> None:
         self.color_by.frame_change(space, unit)
 
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        return self.apply_together([mesh], open_device)[0]
-
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         """Colour all the meshes by one scale."""
         source = self.color_by

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Floats, InputError, Mask, finite
-from mcubes_gpu.core.arrays import components
+from mcubes_gpu.core import Array, Faces, Floats, InputError, Mask, finite
+from mcubes_gpu.core.arrays import components, runs
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.geometry import Mesh, lengths, take
 from mcubes_gpu.geometry.mesh import face_corners, face_crosses
@@ -70,23 +69,21 @@ class Pieces:
 
 @dataclass(frozen=True)
 class WithoutSpecks(Filter):
-    min_volume: float | None = None
+    min_volume: float
     title, bytes_per_face = "--min-volume", 150
 
     def __post_init__(self) -> None:
-        if self.min_volume is not None and finite("min-volume", self.min_volume) < 0:
+        if finite("min-volume", self.min_volume) < 0:
             raise InputError(f"The least volume to keep cannot be negative: {self.min_volume}.")
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         pieces = Pieces(mesh)
-        return pieces.only(~(abs(pieces.enclosed()) < (self.min_volume or 0)))
+        return pieces.only(~(abs(pieces.enclosed()) < self.min_volume))
 
 
-@dataclass(frozen=True)
 class Largest(Filter):
     """Keeps the piece with the largest area, ignoring cavities within other pieces."""
 
-    largest: bool = True
     title, bytes_per_face = "--largest", 100
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
@@ -103,15 +100,12 @@ class Largest(Filter):
 
 def split(mesh: Mesh) -> list[Mesh]:
     pieces = Pieces(mesh)
-    vertex_order = np.argsort(pieces.of_vertex, kind="stable")
-    vertex_ends, face_ends = (
-        np.cumsum(np.bincount(numbers + 1, minlength=pieces.count + 1))
-        for numbers in (pieces.of_vertex, pieces.of_face)
-    )
+    vertex_order, sizes = np.argsort(pieces.of_vertex, kind="stable"), np.bincount(pieces.of_vertex)
     numbers = np.empty(len(vertex_order), np.int32)
-    numbers[vertex_order] = np.arange(len(numbers)) - vertex_ends[pieces.of_vertex[vertex_order]]
+    numbers[vertex_order] = runs(sizes)[1]
     faces = numbers[mesh.faces[np.argsort(pieces.of_face, kind="stable")]]
-    kept, own = np.split(vertex_order, vertex_ends[1:]), np.split(faces, face_ends[1:])
+    kept = np.split(vertex_order, np.cumsum(sizes))
+    own = np.split(faces, np.cumsum(np.bincount(pieces.of_face)))
     return [take(mesh, kept[piece], own[piece].copy()) for piece in pieces.by_area()]
 
 
@@ -132,7 +126,7 @@ def mask_of(indices: Array, count: int) -> Mask:
     return mask
 
 
-def renumbered(count: int, faces: Array) -> tuple[Mask, NDArray[np.int32]]:
+def renumbered(count: int, faces: Array) -> tuple[Mask, Faces]:
     """Return a mask of the used vertices, and the faces renumbered to those."""
     used = mask_of(faces, count)
     return used, (np.cumsum(used, dtype=np.int32) - 1)[faces]

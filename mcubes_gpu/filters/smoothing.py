@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +11,8 @@ from mcubes_gpu.filters.volume_preservation import preserve_volumes
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
-from mcubes_gpu.gl import OpenDevice
-
-if TYPE_CHECKING:
-    from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import Device, OpenDevice
+from mcubes_gpu.parallel.sparse import Product, as_texels
 
 MAX_ITERATIONS = 10_000
 
@@ -24,23 +21,17 @@ MAX_ITERATIONS = 10_000
 class Smooth(Filter):
     """Smooths all but the vertices on creases and on the grid's border. Caps keep their normals."""
 
-    smooth: int = 0  # iterations
-    shared_walls: bool = False
+    rounds: int
+    shared_walls: bool
     title, bytes_per_face = "Smoothing", 250
 
     def __post_init__(self) -> None:
-        whole("smooth", self.smooth, MAX_ITERATIONS)
-
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        return self._smoothed([mesh], open_device)[0]
+        whole("smooth", self.rounds, MAX_ITERATIONS)
 
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
-        if self.shared_walls:
-            self.check_memory(meshes)
-            return self._smoothed(meshes, open_device)
-        return super().apply_together(meshes, open_device)
-
-    def _smoothed(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
+        if len(meshes) > 1 and not self.shared_walls:
+            return super().apply_together(meshes, open_device)
+        self.check_memory(meshes)
         if not any(len(mesh.faces) for mesh in meshes):
             return list(meshes)
         joined, device = Joined.of(meshes), open_device()
@@ -52,7 +43,7 @@ class Smooth(Filter):
             free &= mesh.creases == 0
         start = (mesh.vertices - mesh.vertices.mean(axis=0, dtype=np.float64)).astype(np.float32)
         faces, moving = twins.astype(np.int32)[mesh.faces], free & (twins == np.arange(len(twins)))
-        end = device.call(lambda: _taubin(device, start, faces, moving, self.smooth))
+        end = device.call(lambda: _taubin(device, start, faces, moving, self.rounds))
         moves = np.where(free[:, None], end[twins] - start, 0)
         result = preserve_volumes(joined, moves, free, is_open)
         result.normals[caps] = mesh.normals[caps]
@@ -62,10 +53,8 @@ class Smooth(Filter):
         ]
 
 
-def _taubin(device: "Device", start: Array, faces: Array, free: Mask, rounds: int) -> Array:
+def _taubin(device: Device, start: Array, faces: Array, free: Mask, rounds: int) -> Array:
     from scipy import sparse
-
-    from mcubes_gpu.parallel.sparse import Product, as_texels
 
     # An interior vertex has exactly one half-edge to each neighbour.
     tails, heads = faces.ravel(), faces[:, [1, 2, 0]].ravel()

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError
+from mcubes_gpu.core import Array, Floats, InputError
 
-UserFunction = Callable[..., Any]
-_Form = Callable[["Function", Array, Array, Array], Array]
+MAX_BATCH = 1 << 18  # points for each call, which bounds the function's temporary arrays
 
 
 class Function:
     """A user's function. If its signature allows both forms, the first that works is kept."""
 
-    def __init__(self, function: UserFunction) -> None:
+    def __init__(self, function: Callable[..., Any]) -> None:
         self.name = getattr(function, "__name__", "function").strip("<>")
         self._function, self._forms = function, _forms_of(function)
+        self.kind = ""  # the NumPy kind of its last result
 
     def __call__(self, x: Array, y: Array, z: Array) -> Array:
         """Return values shaped like `x`, or one scalar for all points."""
@@ -28,10 +28,17 @@ class Function:
             except InputError as error:
                 failures.append(error)
             else:
-                self._forms = [form]
+                self._forms, self.kind = [form], values.dtype.kind
                 return values
         # A TypeError may only mean that the form was wrong, so prefer any other error.
         raise next((e for e in failures if not isinstance(e.__cause__, TypeError)), failures[0])
+
+    def in_batches(self, points: Array) -> Floats:
+        """Evaluate the function at (3, n) points."""
+        values = np.empty(points.shape[1])
+        for start in range(0, len(values), MAX_BATCH):
+            values[start : start + MAX_BATCH] = self(*points[:, start : start + MAX_BATCH].copy())
+        return values
 
     def of_coordinates(self, x: Array, y: Array, z: Array) -> Array:
         values = self._call("(x, y, z) must take three NumPy arrays", x, y, z)
@@ -63,12 +70,13 @@ class Function:
             ) from error
 
 
-def _forms_of(function: UserFunction) -> list[_Form]:
+def _forms_of(function: Callable[..., Any]) -> list[Callable[..., Array]]:
     """Return the forms of call that the signature allows, likeliest first."""
+    forms: list[Callable[..., Array]] = [Function.of_coordinates, Function.of_points]
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):
-        return [Function.of_coordinates, Function.of_points]
+        return forms
 
     def takes(count: int) -> bool:
         try:
@@ -81,5 +89,4 @@ def _forms_of(function: UserFunction) -> list[_Form]:
         return [Function.of_coordinates]
     if not takes(3):
         return [Function.of_points]
-    forms: list[_Form] = [Function.of_coordinates, Function.of_points]
     return forms if takes(0) else forms[::-1]

@@ -12,17 +12,16 @@ from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field
-from mcubes_gpu.sources.calling import Function
+from mcubes_gpu.sources.calling import MAX_BATCH, Function
 from mcubes_gpu.sources.options import SourceOptions
-
-MAX_BATCH = 1 << 18  # points for each call, which bounds the function's temporary arrays
 
 
 class FunctionSource(ArraySource, Field):
     def __init__(self, function: Callable[..., Any], options: SourceOptions) -> None:
         grid, low, high = options.cropped_grid(*options.corners())
-        values = self.values = Values(function, list(map(np.linspace, low, high, grid.shape)))
-        super().__init__(values.name, Volume(values, affine=grid.affine), values.dtype)
+        axes = list(map(np.linspace, low, high, grid.shape))
+        values = self.values = Values(Function(function), axes)
+        super().__init__(values.function.name, Volume(values, affine=grid.affine), values.dtype)
         self.calls_back = True
 
     def values_at(
@@ -31,7 +30,7 @@ class FunctionSource(ArraySource, Field):
         # Rounding must not take a point beyond the grid, where the function may be undefined.
         low, high = np.array([axis[[0, -1]] for axis in self.values.axes]).T[..., None]
         moved = ((points + offset[:, None]).clip(low, high) for offset in offsets.T)
-        return np.array([call_in_batches(self.values.call, some) for some in moved])
+        return np.array([self.values.function.in_batches(some) for some in moved])
 
     def default_level(self) -> float:
         return 0.5 if self.values.is_mask() else 0.0
@@ -45,23 +44,20 @@ class Values:
 
     dtype = np.dtype(np.float64)
 
-    def __init__(self, function: Callable[..., Any], axes: list[Floats]) -> None:
-        self.shape = tuple(map(len, axes))
-        self._function, self.axes = Function(function), axes
-        self.name = self._function.name
-        self._kind = ""  # the NumPy kind of its last result
+    def __init__(self, function: Function, axes: list[Floats]) -> None:
+        self.function, self.axes, self.shape = function, axes, tuple(map(len, axes))
 
     def is_mask(self) -> bool:
-        if not self._kind:
+        if not self.function.kind:
             self[:2, :2, :2]
-        return self._kind == "b"
+        return self.function.kind == "b"
 
     def __getitem__(self, part: tuple[slice, ...]) -> Array:
         x, y, z = (axis[cut] for axis, cut in zip(self.axes, part, strict=True))
         values = np.empty((len(x), len(y), len(z)))
         steps = [max(1, MAX_BATCH // later) for later in (len(y) * len(z), len(z), 1)]
         for i, j, k in map(slices, tiles(box_of(values.shape), steps)):
-            values[i, j, k] = self.call(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
+            values[i, j, k] = self.function(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
         return values
 
     def at(self, numbers: Indices, axes: Sequence[Floats]) -> Floats:
@@ -70,18 +66,5 @@ class Values:
         for start in range(0, len(numbers), MAX_BATCH):
             batch = slice(start, start + MAX_BATCH)
             places = np.unravel_index(numbers[batch], shape)
-            values[batch] = self.call(*map(np.take, axes, places))
+            values[batch] = self.function(*map(np.take, axes, places))
         return values
-
-    def call(self, x: Array, y: Array, z: Array) -> Array:
-        values = self._function(x, y, z)
-        self._kind = values.dtype.kind
-        return values
-
-
-def call_in_batches(function: Callable[[Array, Array, Array], Array], points: Array) -> Floats:
-    """Evaluate a function of x, y and z at (3, n) points."""
-    values = np.empty(points.shape[1])
-    for start in range(0, len(values), MAX_BATCH):
-        values[start : start + MAX_BATCH] = function(*points[:, start : start + MAX_BATCH].copy())
-    return values

@@ -10,21 +10,12 @@ from mcubes_gpu.core import Array, Box, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.fields.parameters import Parameters
-from mcubes_gpu.geometry import Bounds, Resolution
-from mcubes_gpu.gl import (
-    Counted,
-    Inputs,
-    OpenDevice,
-    Outputs,
-    Pass,
-    Tally,
-    Texels,
-)
+from mcubes_gpu.gl import Counted, Inputs, OpenDevice, Outputs, Pass, Tally, Texels
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
 from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
-from mcubes_gpu.sources.base import Field, Source
+from mcubes_gpu.sources.base import Field
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.search import what_to_try
 
@@ -83,14 +74,12 @@ class GlslSource(Field):
         return self._bound.side_of(self.grid, device.call(top), settings.level)
 
     def why_empty(self, where: str, settings: Settings, open_device: OpenDevice) -> str:
-        def within(bounds: Bounds, resolution: Resolution) -> Source:
-            return GlslSource(self._field, SourceOptions(resolution, bounds), None)
-
         if self._bound is not None:
             return self._bound.why_empty(self.name, where)
         reason = super().why_empty(where, settings, open_device)
         if channels := " and ".join(self._field.channels):
             reason += f" It reads {channels}, and channels are black here."
+        within = functools.partial(GlslSource, self._field, bound=None)
         if not self._is_cropped and (flags := what_to_try(self, within, open_device, settings)):
             reason += f" Try {flags}."
         return reason
@@ -112,17 +101,16 @@ class GlslSource(Field):
             if side > 1 or self.blur:
                 nodes.inherit()
             near = nodes.near_texels()
-        self._evaluate_fully(
-            samples, self._field.inputs(settings.time, settings.params), side, near
-        )
+        self._evaluate_fully(samples, settings, side, near)
 
     def _evaluate_fully(
-        self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
+        self, samples: VolumeTexture, settings: Settings, side: int, near: Counted | None
     ) -> None:
         """Evaluate the field, and check that llvmpipe has not cut its loops short.
 
         It allows an invocation 65,535 iterations. If four samples need more, each gets its own.
         """
+        uniforms = self._field.inputs(settings.time, settings.params)
         evaluate = functools.partial(self._evaluate, samples, uniforms, side, near)
         checking = self._field.has_loops and samples.device.submitter.may_wait
         samples.is_unchecked = self._field.has_loops and not checking

@@ -39,17 +39,8 @@ class Particles:
         positions: ArrayLike | Iterable[ArrayLike] | str | os.PathLike[str],
         radius: ArrayLike | None = None,
     ) -> None:
-        self._radius: Any = None
+        self._radius: Any = None if radius is None else _checked_radius(_array("radius", radius))
         self._layout: Columns | None = None
-        radius = None if radius is None else _array("radius", radius)
-        if radius is not None and np.ndim(radius) == 0:
-            self._radius = finite("radius", radius)
-            if self._radius <= 0:
-                raise InputError(f"radius must be positive, not {radius}.")
-        elif radius is not None:
-            self._radius = np.asarray(radius)
-            if self._radius.ndim != 1 or self._radius.dtype.kind not in "iuf":
-                raise InputError("radius must be a number, or a 1D array with one for each.")
         if isinstance(positions, str | os.PathLike):
             found = read_particles(Path(os.path.expanduser(positions)), radius is None)
             positions = found if isinstance(found, np.ndarray) else map(self._record_layout, found)
@@ -73,9 +64,6 @@ class Particles:
             raise InputError("Some batches of particles have radii, and some have none.")
         if self._radius is None and self._widths == {3}:
             self._radius = self._largest = _default_radius(self._high - self._low, self._count)
-
-    def __getstate__(self) -> object:  # pickle protocols 0 and 1 refuse slots without this
-        return super().__getstate__()
 
     def __len__(self) -> int:
         return self._count
@@ -126,10 +114,6 @@ class Particles:
         return rows
 
 
-def layout_of(particles: Particles) -> Columns | None:
-    return particles._layout
-
-
 def box_around(particles: Particles) -> tuple[Floats, Floats]:
     """Return the corners of a box around every ball."""
     if not len(particles):
@@ -151,6 +135,16 @@ def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[ND
         if first == len(particles) or first - sent > BATCH // 2:  # merge small batches
             yield pending[0] if len(pending) == 1 else np.concatenate(pending)
             sent, pending = first, []
+
+
+def _checked_radius(radius: Array) -> float | Array:
+    if radius.ndim == 0:
+        if (number := finite("radius", radius)) <= 0:
+            raise InputError(f"radius must be positive, not {radius}.")
+        return number
+    if radius.ndim != 1 or radius.dtype.kind not in "iuf":
+        raise InputError("radius must be a number, or a 1D array with one for each.")
+    return radius
 
 
 def _is_one_array(given: Any) -> bool:

@@ -10,7 +10,6 @@ from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Grid, Volume, grid_of, real_values
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.sources.calling import Function
-from mcubes_gpu.sources.function import call_in_batches
 from mcubes_gpu.sources.parsing import ParsedInput
 from mcubes_gpu.storage import store
 
@@ -24,7 +23,7 @@ def values_at(parsed: ParsedInput, points: Array, time: float, open_device: Open
     if isinstance(content, Volume):
         return _interpolated(content, points)
     if callable(content):
-        return call_in_batches(Function(content), points.T.astype(np.float64))
+        return Function(content).in_batches(points.T.astype(np.float64))
     if not isinstance(content, GlslField):
         raise InputError(f"{parsed.name} has no values to colour by: give a volume or a field.")
     if unset := [name for name, one in content.parameters.items() if one.default is None]:
@@ -32,8 +31,7 @@ def values_at(parsed: ParsedInput, points: Array, time: float, open_device: Open
     if not len(points):
         return np.empty(0)
     inputs = content.inputs(time, Parameters(content.name, content.parameters).completed({}))
-    values: Array = content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1)))[0]
-    return values.astype(np.float64)
+    return content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1))).ravel().astype(float)
 
 
 def _interpolated(volume: Volume, points: Array) -> Floats:

@@ -10,11 +10,11 @@ from collections.abc import Callable
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError
-from mcubes_gpu.geometry import Bounds, Resolution
+from mcubes_gpu.geometry import Bounds
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.base import Field, Source, value_range
-from mcubes_gpu.sources.options import DEFAULT_RESOLUTION
+from mcubes_gpu.sources.options import DEFAULT_RESOLUTION, SourceOptions
 
 _SCALES = 2.0 ** np.arange(9)  # multiples of the bounds that were tried
 _SEEDS, _STEPS = 256, 16  # starting points at each scale, and Newton steps for each
@@ -22,14 +22,10 @@ _NEARBY = 4  # points are framed up to this many times as far out as the nearest
 _MARGIN = 1.2
 
 _Field = Callable[[Array, Array], Array]
+_Regrid = Callable[[SourceOptions], Source]
 
 
-def what_to_try(
-    source: Field,
-    within: Callable[[Bounds, Resolution], Source],
-    open_device: OpenDevice,
-    settings: Settings,
-) -> str:
+def what_to_try(source: Field, within: _Regrid, open_device: OpenDevice, settings: Settings) -> str:
     """Suggest flags that give a surface, or nothing. `within` puts the field on another grid."""
     low, high = source.grid.extent()
     side = min(max(source.grid.shape), DEFAULT_RESOLUTION)
@@ -39,7 +35,7 @@ def what_to_try(
 
     def level_in(bounds: Bounds) -> float | None:
         try:
-            other = within(bounds, side)
+            other = within(SourceOptions(side, bounds))
         except InputError:  # too far away for float32
             return None
         least, most = value_range(other, settings, open_device())

@@ -14,7 +14,7 @@ from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.options import SourceOptions
-from mcubes_gpu.sources.particles import Particles, batches_of, box_around, layout_of
+from mcubes_gpu.sources.particles import Particles, batches_of, box_around
 
 _BAND = 2.0  # cells from the surface that a normal reads
 _SLAB_SAMPLES = 1 << 25
@@ -37,7 +37,7 @@ class ParticleSource(Source):
         self.particles, self._step = particles, float(self.grid.axes.max())
         self.framed_level = level  # the level whose surface the default bounds hold
         self._deepest = -_BAND if options.blur else -1e30  # or a blur would swell the balls
-        self._layout = layout_of(particles)
+        self._layout = particles._layout
         self.unit = self._layout.unit if self._layout else None
 
     def facts(self) -> dict[str, str]:

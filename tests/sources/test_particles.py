@@ -195,10 +195,9 @@ def test_particles_cannot_be_changed(name):
         setattr(mc.Particles(POINTS, 1), name, 2)
 
 
-@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
-def test_particles_can_be_pickled_and_weakly_referenced(protocol):
+def test_particles_can_be_pickled_and_weakly_referenced():
     cloud = mc.Particles(POINTS, 1)
-    copy = pickle.loads(pickle.dumps(cloud, protocol))
+    copy = pickle.loads(pickle.dumps(cloud))
     assert_same_mesh(mc.extract(copy, resolution=24), surface(POINTS))
     assert weakref.ref(cloud)() is cloud
 

@@ -6,16 +6,17 @@ functions and globals, `entry` generates the call to `map`, and `variables` init
 
 import functools
 import re
-from collections.abc import Collection
-from typing import NamedTuple
 
 from mcubes_gpu.core import SHADERS, some_of, warn
+from mcubes_gpu.fields.conditions import walk
+from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.fields.shadertoy.entry import entry_call
 from mcubes_gpu.fields.shadertoy.outline import Item, Outline
 from mcubes_gpu.fields.shadertoy.variables import initialise, set_only_by
+from mcubes_gpu.fields.uniforms import read_parameters
 from mcubes_gpu.gl import RENAMED, Code
 
-CLOCKS = ("iTime", "iGlobalTime", "time")
+_CLOCKS = ("iTime", "iGlobalTime", "time")
 
 # WebGL 1 or 2 allows these names, but our pass, desktop GLSL or some compiler reserves them.
 _RESERVED = """
@@ -24,24 +25,6 @@ _RESERVED = """
     smooth subroutine writeonly
 """.split()  # noqa: SIM905
 _WEBGL_DIRECTIVE = re.compile(r"^\s*#\s*(?:extension|line)\b.*|\bprecision\s+\w+\s+\w+\s*;")
-
-
-class Adapted(NamedTuple):
-    code: Code  # GLSL that defines `field`
-    used: Code  # the code that is kept, before renaming
-    renamed: Collection[str]
-    reached: set[str]  # the names that `field` depends on
-
-    @property
-    def animated(self) -> bool:
-        return not self.reached.isdisjoint(CLOCKS)
-
-    @property
-    def channels(self) -> tuple[str, ...]:
-        return tuple(sorted(name for name in self.reached if re.fullmatch(r"iChannel\d", name)))
-
-    def uniform(self, name: str) -> str:
-        return RENAMED + name if name in self.renamed else name
 
 
 def needs_its_inputs(code: Code) -> bool:
@@ -54,7 +37,7 @@ def needs_its_inputs(code: Code) -> bool:
     return bool(inputs.intersection(re.findall(r"\w+", shader.code.text)) - own)
 
 
-def adapt(code: Code, file: str) -> Adapted:
+def adapt(code: Code, file: str, title: str) -> GlslField:
     lines = [line._replace(text=_WEBGL_DIRECTIVE.sub("", line.text)) for line in code.lines]
     shader = Outline(Code((*_header().lines, *lines)))
     _resolve_clashes(shader)
@@ -80,7 +63,18 @@ def adapt(code: Code, file: str) -> Adapted:
     renamed, edited = {*_RESERVED, *_header_names(), *own}, shader.code
     *body, last = Code((*edited.lines, call)).renamed(renamed).lines
     field = last._replace(text=f"float field(vec3 mc_p) {{ {resets}{last.text} }}")
-    return Adapted(Code((*body, field)), edited, renamed, reached)
+    parameters, ignored = read_parameters(list(walk(edited)), reached - {*_CLOCKS})
+    return GlslField(
+        title,
+        Code((*body, field)),
+        parameters,
+        uniforms={name: RENAMED + name if name in renamed else name for name in parameters},
+        animated=not reached.isdisjoint(_CLOCKS),
+        ignored_parameters=ignored,
+        clocks=tuple(RENAMED + name if name in renamed else name for name in _CLOCKS),
+        is_shadertoy=True,
+        channels=tuple(sorted(name for name in reached if re.fullmatch(r"iChannel\d", name))),
+    )
 
 
 @functools.cache

@@ -32,15 +32,15 @@ class Sharpen(Filter):
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         self.check_memory(meshes)
         pairs = zip(self.settings, meshes, strict=True)
-        return [Sharpen(self.source, (own,)).apply(mesh, open_device) for own, mesh in pairs]
+        return [self._sharpened(mesh, own, open_device) for own, mesh in pairs]
 
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+    def _sharpened(self, mesh: Mesh, settings: Settings, open_device: OpenDevice) -> Mesh:
         from mcubes_gpu.filters.sharpening.field import FieldProbe
         from mcubes_gpu.filters.sharpening.steps import sharpened
 
         if not len(mesh.faces):
             return mesh
-        field = FieldProbe(self.source, self.settings[0], open_device)
+        field = FieldProbe(self.source, settings, open_device)
         if self.source.calls_back:
             return sharpened(mesh, field)
         return open_device().call(lambda: sharpened(mesh, field))  # one call for all the probes

@@ -11,20 +11,17 @@ The tests run in shaders/filters. The result's vertices are a subset of the orig
 import numbers
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, finite, track, warn
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.pieces import Pieces, renumbered
+from mcubes_gpu.filters.simplification.rounds import Collapser
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh, extent_of, take
 from mcubes_gpu.geometry.mesh import with_new_normals
-from mcubes_gpu.gl import OpenDevice
-
-if TYPE_CHECKING:
-    from mcubes_gpu.gl import Device
+from mcubes_gpu.gl import Device, OpenDevice
 
 MAX_FACES = 1 << 26  # the most whose corners fit a texture
 _EXTENT = 1024  # meshes are scaled to this size, so that a length's fourth power fits float32
@@ -44,9 +41,6 @@ class Simplify(Filter):
         if self.tolerance is not None and finite("tolerance", self.tolerance) < 0:
             raise InputError(f"tolerance is a distance, and cannot be negative: {self.tolerance}.")
 
-    def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
-        return self.apply_together([mesh], open_device)[0]
-
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         """Simplify the meshes to `triangles` in total, keeping shared walls shared."""
         if (count := sum(len(mesh.faces) for mesh in meshes)) <= (self.triangles or 0):
@@ -65,9 +59,7 @@ class Simplify(Filter):
             )
         return list(_parts(meshes, joined, faces[:, :3], pieces.members[faces[:, 3]]))
 
-    def _collapsed(self, device: "Device", joined: Joined, pieces: Pieces) -> Array:
-        from mcubes_gpu.filters.simplification.rounds import Collapser
-
+    def _collapsed(self, device: Device, joined: Joined, pieces: Pieces) -> Array:
         vertices, scale = _texels(joined)
         faces = np.empty((len(joined.mesh.faces), 4), np.int32)
         faces[:, :3], faces[:, 3] = joined.first_twins[joined.mesh.faces], pieces.of_face
