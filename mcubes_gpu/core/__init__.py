@@ -22,6 +22,7 @@ from mcubes_gpu.core.errors import (
     coordinates,
     dimensions,
     finite,
+    import_extra,
     missing_extra,
     one_of,
     printable,
@@ -30,5 +31,5 @@ from mcubes_gpu.core.errors import (
 )
 from mcubes_gpu.core.files import check_destination, make_folder, protect, replacing, unused
 from mcubes_gpu.core.notices import quietly, some_of, warn, warned_to
-from mcubes_gpu.core.progress import bar, reported_to, track
+from mcubes_gpu.core.progress import reported_to, track
 from mcubes_gpu.core.resources import SCENES, SHADERS, built_in_scenes

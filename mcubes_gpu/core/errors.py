@@ -1,6 +1,7 @@
 """The errors that a user can cause, and the checks that several layers share."""
 
 import difflib
+import importlib
 import math
 import numbers
 import sys
@@ -29,6 +30,13 @@ class NoDisplayError(Error):
 
 def missing_extra(what: str, extra: str) -> Error:
     return Error(f'This needs {what}. In the project\'s folder, run: pip install ".[{extra}]"')
+
+
+def import_extra(module: str, what: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise missing_extra(what, extra) from None
 
 
 def finite(name: str, value: object) -> float:

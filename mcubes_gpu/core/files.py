@@ -55,7 +55,7 @@ def check_destination(path: Path, what: str = "", suffixes: Collection[str] = ()
     with _writing(path):
         _check_replaceable(path)
         if not path.parent.is_dir():
-            raise Error(f"Cannot write {path}: the folder {path.parent} does not exist.")
+            raise OSError(f"the folder {path.parent} does not exist")
         tempfile.TemporaryFile(dir=path.parent).close()
 
 
@@ -76,11 +76,9 @@ def _check_replaceable(path: Path) -> None:
     if not path.exists():
         return
     if not path.is_file():
-        raise Error(
-            f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'no plain file'}."
-        )
+        raise OSError(f"it is {'a folder' if path.is_dir() else 'no plain file'}")
     if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
-        raise Error(f"Cannot write {path}: it is read-only.")
+        raise OSError("it is read-only")
 
 
 @contextlib.contextmanager

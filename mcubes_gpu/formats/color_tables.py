@@ -8,7 +8,7 @@ from pathlib import Path
 from mcubes_gpu.core import InputError, byte_size, printable, some_of, warn
 from mcubes_gpu.geometry import Segment
 
-MAX_TABLE_BYTES = 1 << 24
+_MAX_BYTES = 1 << 24
 _MAX_LINE = 10_000  # characters
 
 Lines = list[tuple[int, str]]  # each line's number and text
@@ -21,9 +21,12 @@ _EXPECTED = 'A line is `label name R G B A`, or ITK-SNAP\'s `label R G B A 1 1 "
 
 
 def read_color_table(path: Path) -> dict[int, Segment]:
+    where = f"Cannot read the colour table {path}"
     try:
+        if (size := path.stat().st_size) > _MAX_BYTES:
+            raise ValueError(f"it has {byte_size(size)}, and {byte_size(_MAX_BYTES)} is the limit")
         segments, repeated = {}, []
-        for number, label, name, color in _rows(_text(path)):
+        for number, label, name, color in _rows(path.read_text(encoding="utf-8-sig")):
             if not re.fullmatch(r"[-+]?\d{1,20}", label := label.removesuffix(".0")):
                 raise ValueError(f"line {number} starts with {label[:30]!r}, which is no label")
             if int(label) in segments:
@@ -32,21 +35,14 @@ def read_color_table(path: Path) -> dict[int, Segment]:
         if not segments:
             raise ValueError("it names no label")
     except UnicodeDecodeError:
-        raise InputError(f"Cannot read the colour table {path}: it is not UTF-8 text.") from None
+        raise InputError(f"{where}: it is not UTF-8 text.") from None
     except OSError as error:
-        raise InputError(f"Cannot read the colour table {path}: {error.strerror}.") from None
+        raise InputError(f"{where}: {error.strerror}.") from None
     except (ValueError, csv.Error) as error:
-        complaint = f"Cannot read the colour table {path}: {error}. {_EXPECTED}"
-        raise InputError(printable(complaint)) from None
+        raise InputError(printable(f"{where}: {error}. {_EXPECTED}")) from None
     if repeated:
         warn(f"{path.name} names some labels twice, and the last counts: {some_of(repeated)}.")
     return segments
-
-
-def _text(path: Path) -> str:
-    if (size := path.stat().st_size) > MAX_TABLE_BYTES:
-        raise ValueError(f"it has {byte_size(size)}, and {byte_size(MAX_TABLE_BYTES)} is the limit")
-    return path.read_text(encoding="utf-8-sig")
 
 
 def _rows(text: str) -> Iterator[Row]:

@@ -42,7 +42,6 @@ def known_unit(text: object) -> str:
 
 
 def stated_unit(own: str | None, given: str | None) -> str | None:
-    """Return the user's unit, or else the source's. Raise if they contradict each other."""
     if given is None:
         return own
     if unit_named(own) in METRES and unit_named(own) != known_unit(given):

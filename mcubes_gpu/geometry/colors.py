@@ -25,10 +25,8 @@ class ColorScale:
     def colors(self, values: Array) -> NDArray[np.uint8]:
         """Map values to (n, 3) sRGB bytes. Values are clamped to the range, and NaN is grey."""
         table = np.vstack([np.frombuffer(self.table, np.uint8).reshape(-1, 3), as_bytes(NO_VALUE)])
-        steps, (low, high) = (
-            len(table) - 1,
-            (self.low / 2, self.high / 2),
-        )  # halved to avoid overflow
+        steps = len(table) - 1
+        low, high = self.low / 2, self.high / 2  # halved to avoid overflow
         shares = (np.clip(np.asarray(values, np.float64) / 2, low, high) - low) / (high - low)
         rows = np.nan_to_num(np.minimum(shares * steps, steps - 1), nan=steps)
         return table.take(rows.astype(np.intp), axis=0)
@@ -48,7 +46,6 @@ def color_table(colormap: Any) -> bytes:
 
 
 def nth_color(number: int) -> Color:
-    """Return the default colour for one of several surfaces."""
     return from_hex(_PALETTE[number % len(_PALETTE)])
 
 

@@ -29,7 +29,6 @@ def crop_corners(low: Any, high: Any) -> tuple[Floats, Floats]:
 
 
 def block_holding(grid: Grid, low: Any, high: Any) -> Box:
-    """Return the smallest index box that holds a world-space box, clipped to the grid."""
     low, high = crop_corners(low, high)
     least, greatest = grid.extent()
     near = np.maximum(low, least), np.minimum(high, greatest)
@@ -56,9 +55,9 @@ def part_of(grid: Grid, box: Box) -> Grid:
     """Return the grid of the samples in `box`, which keep their world positions."""
     affine, shifts = grid.affine.copy(), grid.slice_shifts
     affine[:3, 3] = grid.to_world(np.array([[along.start for along in box]]))[0]
-    return Grid(
-        shape_of(box), affine, None if shifts is None else shifts[box[2]] - shifts[box[2][0]]
-    )
+    if shifts is not None:
+        shifts = shifts[box[2]] - shifts[box[2][0]]
+    return Grid(shape_of(box), affine, shifts)
 
 
 def _covering_range(first: float, last: float, count: int) -> range:

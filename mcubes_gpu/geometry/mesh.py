@@ -210,7 +210,6 @@ def check_mesh(mesh: Mesh) -> None:
 
 
 def take(mesh: Mesh, kept: Mask | Indices, faces: Faces) -> Mesh:
-    """Return a mesh of the `kept` vertices, with their attributes, and the given faces."""
     indices = np.flatnonzero(kept) if kept.dtype == bool else kept
     arrays: dict[str, Any] = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
     return replace(mesh, faces=faces, **arrays)
@@ -326,7 +325,6 @@ def _as_faces(given: Any) -> Array:
 
 
 def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
-    """List the per-vertex arrays, except any whose length no longer matches the vertices."""
     named = ((name, getattr(mesh, name)) for name in _PER_VERTEX)
     count = len(mesh.vertices)
     return [(name, rows) for name, rows in named if rows is not None and len(rows) == count]

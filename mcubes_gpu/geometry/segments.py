@@ -1,15 +1,13 @@
 """The segments of a segmentation, and the labels that its samples hold."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Box, Mask
 from mcubes_gpu.core.box import overlap, size_of, slices
 from mcubes_gpu.geometry.colors import Color, hex_color
-
-if TYPE_CHECKING:
-    from mcubes_gpu.geometry.volume import Volume
+from mcubes_gpu.geometry.volume import Volume, is_scaled, real_values
 
 _TOLERANCE = 1e-4  # the rounding error that another program's scaling leaves in labels
 
@@ -34,24 +32,23 @@ class Segment(NamedTuple):
         return (self.name or "unnamed") + (f", {hex_color(self.color)}" if self.color else "")
 
 
-def labels_in(volume: "Volume", stored: Array) -> Array:
+def labels_in(volume: Volume, stored: Array) -> Array:
     """Return the real values, rounding those that are whole to within the file's precision."""
-    scaled = (volume.scale, volume.offset) != (1, 0)
-    if not scaled and stored.dtype.kind != "f":
+    if not is_scaled(volume) and stored.dtype.kind != "f":
         return stored
-    values = stored * float(volume.scale) + volume.offset if scaled else stored
+    values = real_values(volume, stored)
     rounding = 0 if stored.dtype.kind == "f" else min(abs(volume.scale) / 2, 0.25)
     with np.errstate(invalid="ignore"):
         whole = np.rint(values)
         return np.where(abs(values - whole) <= rounding + _TOLERANCE, whole, values)
 
 
-def is_label_map(volume: "Volume") -> bool:
+def is_label_map(volume: Volume) -> bool:
     """Return False if every segment has its own mask, as when the samples are fractions."""
     return not volume._segments or any(one.mask is None for one in volume._segments.values())
 
 
-def own_samples(volume: "Volume", label: float) -> Array | None:
+def own_samples(volume: Volume, label: float) -> Array | None:
     """Return a label map of one segment alone, or None if it has no mask of its own."""
     segment = volume._segments.get(label)
     if segment is None or segment.mask is None:

@@ -12,7 +12,6 @@ from mcubes_gpu.geometry.mesh import Mesh, lengths, take
 
 
 def scale_of(mesh: Mesh) -> ColorScale | None:
-    """Return the mesh's colour scale, if it still has a value for each vertex."""
     has_values = mesh.values is not None and len(mesh.values) == len(mesh.vertices)
     return mesh.color_scale if has_values else None
 

@@ -5,36 +5,32 @@ import functools
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core import (
-    Array,
-    Floats,
-    InputError,
-    as_array,
-    dimensions,
-    finite,
-    finite_array,
-    one_of,
-)
+from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_of
+from mcubes_gpu.core.arrays import as_array, finite_array
 from mcubes_gpu.geometry.cropping import block_holding, part_of
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
-from mcubes_gpu.geometry.segments import Segment
 from mcubes_gpu.storage.store import is_lazy, window
+
+if TYPE_CHECKING:
+    from mcubes_gpu.geometry.segments import Segment
 
 Values = TypeVar("Values", float, Array)
 
 
-class Provenance(NamedTuple):
+@dataclass
+class Provenance:
     """The files that a volume was read from, and their other contents, which `info` lists."""
 
     files: tuple[Path, ...] = ()
-    contents: Mapping[str, str] = {}
-    timepoints: int = 1
+    contents: dict[str, str] = field(default_factory=dict)
+    timepoints: int = 1  # the number that can be played as an animation
 
 
 class Volume:
@@ -59,10 +55,11 @@ class Volume:
         scale: float = 1.0,
         offset: float = 0.0,
     ) -> None:
-        if library_of(data) and spacing is None and affine is None:
+        library, is_placed = library_of(data), spacing is not None or affine is not None
+        if library and not (library == "SimpleITK" and is_placed):
             raise InputError(
-                "Volume would lose this image's geometry. As a source, use the image itself. "
-                "For another geometry, give Volume the image's array."
+                "Volume would lose this image's geometry. As a source, use the image itself. For "
+                "another geometry, give Volume its array, from get_fdata or GetArrayFromImage."
             )
         self.data = as_samples(data)
         one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
@@ -161,11 +158,10 @@ def with_data(volume: Volume, data: Any) -> Volume:
 
 def library_of(given: object) -> str | None:
     """Name the module whose image type `given` is, without importing nibabel or SimpleITK."""
-    kinds = {"nibabel.spatialimages": "SpatialImage", "SimpleITK": "Image"}
-    found = (
-        m for m, kind in kinds.items() if isinstance(given, getattr(sys.modules.get(m), kind, ()))
-    )
-    return next(found, None)
+    for module, kind in (("nibabel.filebasedimages", "FileBasedImage"), ("SimpleITK", "Image")):
+        if isinstance(given, getattr(sys.modules.get(module), kind, ())):
+            return module
+    return None
 
 
 def as_samples(data: Any) -> Any:

@@ -123,7 +123,6 @@ def _sliced(data: Any, box: Box) -> Array:
 
 
 def checked_slice(given: Any, box: Box) -> Array:
-    """Convert a slice of lazy data to a NumPy array, and check it against `box`."""
     array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
     if array.shape != shape_of(box) or array.dtype.kind not in "biuf":
         raise ValueError(f"it gave {array.dtype} shaped {array.shape}")

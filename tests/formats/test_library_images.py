@@ -39,6 +39,17 @@ def test_a_volume_refuses_to_lose_an_images_geometry(data):
     assert mc.Volume(itk, spacing=2).spacing.tolist() == [2, 2, 2]
 
 
+@pytest.mark.parametrize("placed", [{"spacing": 1}, {"affine": TURNED}])
+def test_a_volume_asks_for_a_nibabel_images_array(data, placed):
+    with pytest.raises(mc.Error, match="get_fdata"):
+        mc.Volume(nibabel.Nifti1Image(data, TURNED), **placed)
+
+
+def test_a_surface_of_nibabels_is_no_source():
+    with pytest.raises(mc.Error, match="GiftiImage is not a volume"):
+        mc.extract(nibabel.GiftiImage())
+
+
 def test_the_anatomical_scan_has_its_size(volumes):
     mesh = mc.extract(SimpleITK.ReadImage(volumes / "anatomical.nii"), -1e6, closed=True)
     np.testing.assert_allclose(np.ptp(mesh.vertices, axis=0), (64, 80, 48), atol=0.01)

@@ -1,7 +1,4 @@
-"""Writing meshes. Each module has `write(file, meshes)`, and some have `stream` too.
-
-The meshes share one unit and frame. Only some formats keep them apart, under their names.
-"""
+"""Mesh writers. Each module has `write(file, meshes)`, and some also have `stream`."""
 
 import importlib
 import numbers
@@ -17,9 +14,7 @@ from mcubes_gpu.geometry import Mesh, scale_of
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")
-WITH_PARTS = (".obj", ".glb", ".3mf")
 COLORED = (".glb", ".ply", ".3mf")
-_COLORED_BY_VERTEX = (".glb", ".ply")
 
 
 def save(
@@ -30,8 +25,8 @@ def save(
 ) -> None:
     """Write a list or a dict of meshes as the named, coloured parts of one .glb, .3mf or .obj.
 
-    A key that is text is its mesh's name. `unit` says what the numbers are in, such as "mm", where
-    the source did not.
+    String keys become the meshes' names. `unit` names the coordinates' unit, such as "mm", if the
+    source did not.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"The path comes last, and is not of type {type(path).__name__}.")
@@ -49,7 +44,7 @@ def save(
 
 
 def shared_frame(meshes: Sequence[Mesh], whole: str) -> str | None:
-    """That of meshes which are to be one file or picture. They must share their unit too."""
+    """Return the meshes' common frame. Raise if their frames or units differ."""
     units = {unit_named(mesh.unit) for mesh in meshes}
     spaces = {mesh.space for mesh in meshes} - {None}
     for what, stated in (("unit", units), ("frame", spaces)):
@@ -60,25 +55,22 @@ def shared_frame(meshes: Sequence[Mesh], whole: str) -> str | None:
 
 
 def check_holds_parts(path: Path, what: str) -> None:
-    if path.suffix.lower() not in WITH_PARTS:
+    if path.suffix.lower() not in (".obj", ".glb", ".3mf"):
         raise InputError(f"{what} writes an .obj, .glb or .3mf file, not {path.name}.")
 
 
 def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:
     check_destination(path, "a mesh", WRITERS)
-    if (
-        not streamed
-        and path.suffix.lower() not in _COLORED_BY_VERTEX
-        and any(map(scale_of, meshes))
-    ):
+    suffix = path.suffix.lower()
+    if not streamed and suffix not in (".glb", ".ply") and any(map(scale_of, meshes)):
         warn(f"{path.name} loses the colours of the field: only .glb and .ply files hold them.")
-    module = importlib.import_module(f"{__name__}.{WRITERS[path.suffix.lower()]}")
+    module = importlib.import_module(f"{__name__}.{WRITERS[suffix]}")
     with replacing(path) as file:
         (module.stream if streamed else module.write)(file, meshes)
 
 
 def named_meshes(given: Any, verb: str = "saved") -> list[Mesh]:
-    """From a mesh, a list or a dict. Each of several has a name."""
+    """List the meshes of a list or a dict, each with a name. A lone mesh may have none."""
     several = given.values() if (is_dict := isinstance(given, Mapping)) else given
     meshes = list(several) if isinstance(several, Iterable) else [given]
     if wrong := [type(one).__name__ for one in meshes if not isinstance(one, Mesh)]:

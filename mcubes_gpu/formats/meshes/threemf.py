@@ -41,10 +41,9 @@ def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
         f'{_XML}<model{stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
         f'<metadata name="Description">{header_comment(meshes[0])}</metadata>\n<resources>\n'
     ).encode()
-    numbers = range(1, len(meshes) + 1)
-    for number, mesh in zip(numbers, meshes, strict=True):
-        yield from _object(number, mesh, material=len(numbers) + number)
-    items = "".join(f'<item objectid="{number}"/>' for number in numbers)
+    for number, mesh in enumerate(meshes, 1):
+        yield from _object(number, mesh, material=len(meshes) + number)
+    items = "".join(f'<item objectid="{at + 1}"/>' for at in range(len(meshes)))
     yield f"</resources>\n<build>{items}</build>\n</model>\n".encode()
 
 

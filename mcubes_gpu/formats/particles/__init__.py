@@ -9,12 +9,12 @@ from mcubes_gpu.core import Array, InputError, printable
 from mcubes_gpu.formats.particles import ply, text
 from mcubes_gpu.formats.particles.table import ParticleRows
 
-_TEXT_SUFFIXES = (".xyz", ".csv", ".tsv", ".txt")
+_TABLES = (".ply", ".xyz", ".csv", ".tsv", ".txt")
 
 
 def holds_particles(path: Path) -> bool:
     if path.suffix.lower() != ".npy":
-        return path.suffix.lower() in (".ply", *_TEXT_SUFFIXES) and path.is_file()
+        return path.suffix.lower() in _TABLES and path.is_file()
     try:
         return np.load(path, mmap_mode="r").shape[1:] in ((3,), (4,))
     except Exception:  # the volume reader will say what is wrong
@@ -26,7 +26,7 @@ def read_particles(path: Path, sized: bool) -> Array | Iterator[ParticleRows]:
     if not path.exists():
         raise InputError(f"The file {path} does not exist.")
     if not holds_particles(path):
-        kinds = ", ".join((".ply", *_TEXT_SUFFIXES))
+        kinds = ", ".join(_TABLES)
         raise InputError(f"{path} is not a particle file: {kinds}, or an .npy of shape (N, 3).")
     if path.suffix.lower() == ".npy":
         array: Array = np.load(path, mmap_mode="r")

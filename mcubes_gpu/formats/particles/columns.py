@@ -68,7 +68,8 @@ def named_columns(names: Sequence[str], units: Sequence[str] = ()) -> Columns | 
     return _with_size(columns, chosen[0], headings, names)
 
 
-def is_unit(word: str) -> bool:
+def is_unit(field: str) -> bool:
+    word = field.strip(" ()[]")
     return unit_named(word) in METRES or word.lower() in _PIXELS
 
 

@@ -3,8 +3,6 @@
 import csv
 import re
 
-from mcubes_gpu.formats.particles.table import Numbered
-
 COMMENT = re.compile(r"\s*(//|%|#(?!N/A|[A-Z/0]+[!?]|[0-9a-f]{6}\b))")  # not #DIV/0! or a colour
 
 
@@ -31,7 +29,3 @@ def is_number(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def is_blank(line: Numbered) -> bool:
-    return not line[1].strip().strip(" \t,;\x1a")

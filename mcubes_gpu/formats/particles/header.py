@@ -57,7 +57,7 @@ def _units(lines: Sequence[str], names: list[str]) -> list[str]:
     """Find a row of units. If split by spaces, it is right-aligned, since ids have no unit."""
     for line in lines:
         for row in _splits(line):
-            if sum(map(_is_unit, row)) > 1 and len(row) <= len(names) + 1:
+            if sum(map(is_unit, row)) > 1 and len(row) <= len(names) + 1:
                 return row if re.search(r"[,;\t]", line) else [""] * (len(names) - len(row)) + row
     return []
 
@@ -96,10 +96,6 @@ def _width(fields: list[str]) -> int:
     return max((at + 1 for at, field in enumerate(fields) if field.strip()), default=0)
 
 
-def _is_unit(field: str) -> bool:
-    return is_unit(field.strip(" ()[]"))
-
-
 def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
     used = [at for at, field in enumerate(rows[0]) if field.strip()]
     if len(used) > 3 and rows[0][used[0]].strip()[0].isalpha():  # a name, or an element
@@ -130,7 +126,6 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
 
 
 def _looks_like_radii(rows: Rows, columns: Columns) -> bool:
-    """Return False if the first column looks like an index, or the last is too large."""
     try:
         table = np.array(
             [[row[at].replace(",", ".") for at in columns.indices] for row in rows], float

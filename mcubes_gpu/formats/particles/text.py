@@ -8,13 +8,7 @@ from pathlib import Path
 from mcubes_gpu.core import some_of, warn
 from mcubes_gpu.formats.particles import header
 from mcubes_gpu.formats.particles.columns import Columns, named_columns
-from mcubes_gpu.formats.particles.fields import (
-    COMMENT,
-    delimiter_of,
-    fields_of,
-    is_blank,
-    is_number,
-)
+from mcubes_gpu.formats.particles.fields import COMMENT, delimiter_of, fields_of, is_number
 from mcubes_gpu.formats.particles.table import Numbered, ParticleRows, batches
 
 _END_COMMENT = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
@@ -27,7 +21,7 @@ _SAMPLE_ROWS = 100  # rows examined to choose the columns
 def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         plain = ((_END_COMMENT.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
-        lines = itertools.dropwhile(is_blank, enumerate(plain, start=1))
+        lines = itertools.dropwhile(_is_blank, enumerate(plain, start=1))
         start = list(itertools.islice(lines, 2))
         if start and "\0" in start[0][1]:
             raise ValueError("it is not UTF-8 text. Save it as UTF-8")
@@ -40,7 +34,7 @@ def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
 def _xyz_frame(
     count: int, comment: str, lines: Iterator[Numbered], name: str, sized: bool
 ) -> Iterator[ParticleRows]:
-    rest = itertools.filterfalse(is_blank, lines)
+    rest = itertools.filterfalse(_is_blank, lines)
     atoms = itertools.islice(rest, count)
     if sample := list(itertools.islice(atoms, _SAMPLE_ROWS)):
         delimiter = "," if "," in sample[0][1] else None
@@ -61,7 +55,6 @@ def _xyz_frame(
 
 
 def _after_the_element(rows: list[list[str]], name: str) -> Columns:
-    """Choose the three columns after the element's symbol or number, if there is one."""
     first = rows[0]
     at = int(not is_number(first[0]) or (len(first) > 3 and header.is_counter(rows, 0)))
     if len(first) > at + 3 and first[at].isalpha():
@@ -82,7 +75,7 @@ def _properties(comment: str) -> list[str]:
 
 
 def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[ParticleRows]:
-    filled, above = itertools.filterfalse(is_blank, lines), list[Numbered]()
+    filled, above = itertools.filterfalse(_is_blank, lines), list[Numbered]()
     for first in filled:
         if _is_data(first[1]):
             break
@@ -107,9 +100,13 @@ def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Partic
     if delimiter == ";":  # spreadsheets use semicolons where the comma is the decimal mark
         data = ((number, text if "." in text else text.replace(",", ".")) for number, text in data)
     yield from batches(data, delimiter, columns, max(len(rows[0]), 3))
-    if skipped := [
-        at for at, text in comments if _looks_like_row(fields_of(text, delimiter), rows[0], columns)
-    ]:
+    skipped = [  # a row whose name starts with # looks like a comment
+        number
+        for number, text in comments
+        if len(fields := fields_of(text, delimiter)) == len(rows[0])
+        if all(is_number(fields[at]) for at in columns.indices)
+    ]
+    if skipped:
         warn(f"These lines of {name} look like rows, but are comments: {some_of(sorted(skipped))}.")
 
 
@@ -119,11 +116,6 @@ def _uncommented(lines: Iterator[Numbered], comments: list[Numbered]) -> Iterato
             yield line
         elif len(comments) < 10_000:
             comments.append(line)
-
-
-def _looks_like_row(fields: list[str], like: list[str], columns: Columns) -> bool:
-    """Detect a comment that may be a row whose name starts with #."""
-    return len(fields) == len(like) and all(is_number(fields[at]) for at in columns.indices)
 
 
 def _numbered_header(first: str, second: str, name: str) -> str | None:
@@ -140,6 +132,10 @@ def _numbered_header(first: str, second: str, name: str) -> str | None:
         warn(f"The first line of {name} is taken to number its columns, which start with x, y, z.")
     others = ["radius"] if count == 4 else ["other"] * (count - 3)
     return ("," if has_index else "") + ",".join([*"xyz", *others])
+
+
+def _is_blank(line: Numbered) -> bool:
+    return not line[1].strip().strip(" \t,;\x1a")
 
 
 def _is_data(text: str) -> bool:

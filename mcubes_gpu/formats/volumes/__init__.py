@@ -5,13 +5,13 @@ A reader says what is wrong in a `ValueError`, and `read_volume` adds the file's
 
 import dataclasses
 import importlib
+import re
 from pathlib import Path
 
 from mcubes_gpu.core import Error, InputError, printable
 from mcubes_gpu.formats.volumes.choices import UnchosenError
-from mcubes_gpu.formats.volumes.options import FileFacts, ReadOptions
+from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
-from mcubes_gpu.geometry.volume import Provenance
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".3mf", ".off", ".vtp", ".fbx")
@@ -42,13 +42,14 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
         where += f" as {_READERS[reader][0]}"
         if reader != "raw" and (options.shape is not None or options.dtype is not None):
             raise ValueError("it has its own shape and type: --shape and --dtype are for raw files")
-        module = importlib.import_module(f"{__name__}.{reader}")
-        facts = FileFacts()
-        volume: Volume = module.read(path, dataclasses.replace(options, facts=facts))
-        volume._provenance = Provenance((path, *facts.files), facts.contents, facts.timepoints)
+        options = dataclasses.replace(options)  # the copy has recorded nothing yet
+        options.facts.files = (path,)
+        volume: Volume = importlib.import_module(f"{__name__}.{reader}").read(path, options)
+        volume._provenance = options.facts
         return volume
     except UnchosenError as error:
-        raise error.reworded(f"{where}: {_cause(error, path)}") from None
+        error.args = (f"{where}: {_cause(error, path)}",)
+        raise
     except Exception as error:  # on a damaged file, the libraries raise all kinds
         raise InputError(f"{where}: {_cause(error, path)}") from error
 
@@ -91,13 +92,9 @@ def is_dicom(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         start = file.read(132)
-    first_tag = (
-        start[:2] in (b"\x02\0", b"\x08\0")
-        and start[2:4] <= b"\x18\0"
-        and not start[3:4].strip(b"\0")
-    )
+    has_tag = len(start) == 132 and bool(re.match(rb"[\x02\x08]\0[\0-\x18]\0", start))
     signed = start[128:] == b"DICM" and path.suffix.lower() not in SLICE_SUFFIXES
-    return signed or (first_tag and len(start) == 132) or path.suffix.lower() == ".dcm"
+    return signed or has_tag or path.suffix.lower() == ".dcm"
 
 
 def _cause(error: Exception, path: Path) -> str:

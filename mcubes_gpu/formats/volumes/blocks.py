@@ -9,15 +9,18 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from mcubes_gpu.core import Array, check_memory, dimensions, track
 from mcubes_gpu.formats.volumes.choices import UnchosenError
+from mcubes_gpu.formats.volumes.options import ReaderCache
 
-MAPPED_FROM = 256 << 20  # bytes; smaller blocks are copied, so cannot change under us
-CHUNK = 1 << 22
+Files = Sequence[tuple[Path, int]]  # each path, and the byte where its data start
+
+_MAPPED_FROM = 256 << 20  # bytes; smaller blocks are copied, so cannot change under us
+_CHUNK = 1 << 22
 
 
 class Block(NamedTuple):
@@ -38,7 +41,7 @@ class Block(NamedTuple):
 
 def allocate(shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
     check_claim(shape, dtype)
-    return np.empty(shape, dtype, order="F")
+    return np.zeros(shape, dtype, order="F")
 
 
 def check_claim(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
@@ -52,16 +55,10 @@ def encoding_of(path: Path) -> str:
 
 @contextlib.contextmanager
 def decompressed(path: Path, encoding: str, start: int = 0) -> Iterator[IO[bytes]]:
+    openers: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "zlib": _ZlibFile}
     with path.open("rb") as file:
         file.seek(start)
-        if encoding == "gzip":
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=file))
-        elif encoding == "bzip2":
-            yield bz2.BZ2File(file)
-        elif encoding == "zlib":
-            yield cast(IO[bytes], _ZlibFile(file))
-        else:
-            yield file
+        yield openers[encoding](file) if encoding in openers else file
 
 
 class _ZlibFile:
@@ -82,7 +79,7 @@ class _ZlibFile:
         return bytes(out)
 
     def seek(self, position: int) -> None:
-        while self._position < position and self.read(min(position - self._position, CHUNK)):
+        while self._position < position and self.read(min(position - self._position, _CHUNK)):
             pass
 
     def tell(self) -> int:
@@ -94,7 +91,8 @@ def naming(file: Path) -> Iterator[None]:
     try:
         yield
     except UnchosenError as error:
-        raise error.reworded(f"{file.name}: {error}") from None
+        error.args = (f"{file.name}: {error}",)
+        raise
     except Exception as error:
         raise ValueError(f"{file.name}: {error}") from error
 
@@ -110,16 +108,16 @@ def read_block(path: Path, block: Block, start: int = 0) -> Array:
             stream.seek(max(block.skip, 0), io.SEEK_CUR)
             return from_text(stream.read(), block)
         if block.encoding == "hex":
-            return streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
+            return _streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
         if block.skip == -1:
-            return streamed(io.BytesIO(stream.read()[-block.size :]), block)
-        data = streamed(stream, block)
-        drain(stream)
+            return _streamed(io.BytesIO(stream.read()[-block.size :]), block)
+        data = _streamed(stream, block)
+        _drain(stream)
         return data
 
 
-def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
-    """Read a block that is split evenly over files, given as (path, start byte) pairs."""
+def read_blocks(files: Files, block: Block) -> Array:
+    """Read a block that is split evenly over files."""
     if len(files) == 1:
         return read_block(files[0][0], block, files[0][1])
     if not files or math.prod(block.shape) % len(files):
@@ -129,6 +127,55 @@ def read_blocks(files: Sequence[tuple[Path, int]], block: Block) -> Array:
     for index in track(range(len(files)), "Reading"):
         path, start = files[index]
         parts[index] = read_block(path, block._replace(shape=parts.shape[1:]), start)
+    return data
+
+
+def read_layer(
+    files: Files, block: Block, axis: int, index: int, cache: ReaderCache | None
+) -> Array:
+    """Read one layer along `axis`, such as a timepoint, without loading the whole block."""
+    count, is_slowest = block.shape[axis], math.prod(block.shape[axis + 1 :]) == 1
+    layer = block._replace(shape=block.shape[:axis] + block.shape[axis + 1 :])
+    if count > 0 and is_slowest and len(files) % count == 0:
+        each = len(files) // count
+        return read_blocks(files[index * each : (index + 1) * each], layer)
+    is_mapped = block.encoding == "raw" and layer.size >= _MAPPED_FROM
+    is_one_run = len(files) == 1 and block.skip >= 0 and block.encoding not in ("text", "hex")
+    if min(block.shape) < 1 or is_mapped or not is_one_run:
+        return np.moveaxis(read_blocks(files, block), axis, 0)[index]  # type: ignore[no-any-return]
+
+    path, start = files[0]
+    if block.encoding == "raw":
+        check_length(path, block, start + block.skip)
+        block, start = block._replace(skip=start + block.skip), 0
+    check_claim(layer.shape, layer.dtype)
+    first = block.skip + (index * layer.size if is_slowest else 0)
+    with contextlib.nullcontext(cache) if cache else ReaderCache() as held:
+
+        def opened() -> IO[bytes]:
+            return held.enter_context(decompressed(path, block.encoding, start))
+
+        if held.get("stream", opened).tell() > first:
+            held.close()
+        stream = held.get("stream", opened)
+        if is_slowest:
+            data = _streamed(stream, layer._replace(skip=first))
+        else:
+            data = _deinterleaved(stream, block, layer, axis, index)
+        if cache is None and block.encoding != "raw":  # with a cache, an earlier read checked it
+            _drain(stream)
+    return data
+
+
+def _deinterleaved(stream: IO[bytes], block: Block, layer: Block, axis: int, index: int) -> Array:
+    data, run = allocate(layer.shape, layer.dtype), math.prod(block.shape[:axis])
+    rows, row_bytes = data.reshape(-1, order="F").reshape(-1, run), block.size * run // data.size
+    stream.seek(block.skip)
+    for first in track(range(0, len(rows), step := max(_CHUNK // row_bytes, 1)), "Reading"):
+        wanted = rows[first : first + step]
+        if len(chunk := stream.read(len(wanted) * row_bytes)) < len(wanted) * row_bytes:
+            raise _cut_short("it", first * row_bytes + len(chunk), block)
+        wanted[:] = np.frombuffer(chunk, block.dtype).reshape(len(wanted), -1, run)[:, index]
     return data
 
 
@@ -160,7 +207,7 @@ def from_text(text: bytes, block: Block) -> Array:
 def _plain(path: Path, block: Block, start: int) -> Array:
     start = max(start, path.stat().st_size - block.size) if block.skip == -1 else start + block.skip
     check_length(path, block, start)
-    if block.size >= MAPPED_FROM:
+    if block.size >= _MAPPED_FROM:
         return np.memmap(path, block.dtype, "r", start, block.shape, "F")
     count = math.prod(block.shape)
     return np.fromfile(path, block.dtype, count, offset=start).reshape(block.shape, order="F")
@@ -168,32 +215,32 @@ def _plain(path: Path, block: Block, start: int) -> Array:
 
 def check_length(path: Path, block: Block, start: int) -> None:
     if (held := path.stat().st_size - start) < block.size:
-        raise cut_short(path.name, max(held, 0), block)
+        raise _cut_short(path.name, max(held, 0), block)
 
 
-def streamed(stream: IO[bytes], block: Block) -> Array:
+def _streamed(stream: IO[bytes], block: Block) -> Array:
     stream.seek(max(block.skip, 0))
     flat = np.empty(block.size, np.uint8)
-    for start in track(range(0, block.size, CHUNK), "Reading"):
-        wanted = flat[start : start + CHUNK]
+    for start in track(range(0, block.size, _CHUNK), "Reading"):
+        wanted = flat[start : start + _CHUNK]
         chunk = stream.read(len(wanted))
         if len(chunk) < len(wanted):
-            raise cut_short("it", start + len(chunk), block)
+            raise _cut_short("it", start + len(chunk), block)
         wanted[:] = np.frombuffer(chunk, np.uint8)
     return flat.view(block.dtype).reshape(block.shape, order="F")
 
 
-def drain(stream: IO[bytes]) -> None:
+def _drain(stream: IO[bytes]) -> None:
     """Read to the end, so that the stream verifies its checksum."""
     try:
-        while stream.read(CHUNK):
+        while stream.read(_CHUNK):
             pass
     except gzip.BadGzipFile as error:
         if not str(error).startswith("Not a gzipped"):  # trailing bytes are harmless
             raise
 
 
-def cut_short(name: str, held: int, block: Block) -> ValueError:
+def _cut_short(name: str, held: int, block: Block) -> ValueError:
     return ValueError(
         f"{name} is cut short: it holds {held:,} bytes of samples, but {block} needs {block.size:,}"
     )

@@ -15,22 +15,13 @@ class Choice(NamedTuple):
 class UnchosenError(InputError):
     """A file holds several volumes and none was chosen. The options in `first` pick the first."""
 
-    first: Mapping[str, str] = {}
-    advice = ""
-
-    @classmethod
-    def of(cls, advice: str, first: Mapping[str, str], cause: str = "") -> "UnchosenError":
-        error = cls(f"{cause}{advice}")
-        error.advice, error.first = advice, first
-        return error
-
-    def reworded(self, message: str) -> "UnchosenError":
-        self.args = (message,)
-        return self
+    def __init__(self, message: str, advice: str = "", first: Mapping[str, str] = {}) -> None:
+        super().__init__(message)
+        self.advice, self.first = advice, first
 
 
-def array_choice(name: str, shape: Sequence[int], dtype: object) -> Choice:
-    return Choice(name, f"{dimensions(shape)} {dtype}")
+def array_choice(name: str, shape: Sequence[int], dtype: object, *aliases: str) -> Choice:
+    return Choice(name, f"{dimensions(shape)} {dtype}", aliases)
 
 
 def numbered(names: Sequence[str]) -> list[Choice]:

@@ -3,24 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core import missing_extra
+from mcubes_gpu.core import import_extra
 from mcubes_gpu.formats.volumes.choices import array_choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    try:
-        import h5py
-    except ImportError:
-        raise missing_extra("h5py", "hdf5") from None
+    h5py = import_extra("h5py", "h5py", "hdf5")
     file, names = h5py.File(path, "r"), list[str]()
     file.visit_links(names.append)
     names = [name for name in names if getattr(file.get(name), "ndim", 0) >= 3]
-    choices = [
-        array_choice(name, file[name].shape, file[name].dtype)._replace(aliases=(f"/{name}",))
-        for name in names
-    ]
+    choices = [array_choice(name, file[name].shape, file[name].dtype, f"/{name}") for name in names]
     name = names[options.series_index(choices, "3D datasets")]
     _check_sources(file[name])
     return options.lazy_volume(file[name], f"{name} in {path}")

@@ -24,6 +24,8 @@ def _from_nibabel(image: Any) -> Volume:
 
     from mcubes_gpu.formats.volumes import nifti
 
+    if not hasattr(image, "affine"):
+        raise InputError(f"A {type(image).__name__} is not a volume.")
     data, header, scaling = image.dataobj, image.header, {}
     if type(data) is ArrayProxy:  # unscaled samples are smaller and keep labels exact
         proxy: Any = data

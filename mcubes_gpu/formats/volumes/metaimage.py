@@ -6,8 +6,7 @@ import numpy as np
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.text import header_lines
-from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.layers import read_layer
+from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks, read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
@@ -71,9 +70,10 @@ def read(path: Path, options: ReadOptions) -> Volume:
     skip, where = int(header.text("HeaderSize", default="0")), header.text("ElementDataFile")
     files, zipped = [(path, max(skip, header.end))], False
     if where.upper() != "LOCAL":
-        options.facts.files.extend(map(_or_zipped, data_files(path, where, header.listed)))
-        files = [(file, max(skip, 0)) for file in options.facts.files]
-        zipped = any(file.suffix.lower() == ".gz" for file, _ in files)
+        detached = tuple(map(_or_zipped, data_files(path, where, header.listed)))
+        options.facts.files += detached
+        files = [(file, max(skip, 0)) for file in detached]
+        zipped = any(file.suffix.lower() == ".gz" for file in detached)
     encoding = "raw" if header.flag("BinaryData", default="True") else "text"
     # CompressedDataSize is not read: writers get it wrong, and the stream knows its own end.
     encoding = "zlib" if zipped or header.flag("CompressedData") else encoding

@@ -8,8 +8,7 @@ from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 
 from mcubes_gpu.core import Floats, quietly
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
-from mcubes_gpu.formats.volumes.layers import read_layer
+from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
@@ -28,11 +27,9 @@ def read(path: Path, options: ReadOptions) -> Volume:
     stacked = spacegroup_is_volume_stack(header.ispg) and header.mz > 0
     sections = int(header.mz if stacked else header.nz)
     timepoints = int(header.nz) // sections if stacked else 1
-    block = Block((int(header.nx), int(header.ny), sections), _dtype(header), encoding_of(path))
-    whole = block._replace(
-        shape=(*block.shape, timepoints), skip=_HEADER_BYTES + int(header.nsymbt)
-    )
-    data = read_layer([(path, 0)], whole, 3, options.time_index(timepoints), options.cache)
+    shape = (int(header.nx), int(header.ny), sections, timepoints)
+    block = Block(shape, _dtype(header), encoding_of(path), _HEADER_BYTES + int(header.nsymbt))
+    data = read_layer([(path, 0)], block, 3, options.time_index(timepoints), options.cache)
 
     lengths = np.array(header.cella.item())
     intervals = np.array([header.mx, header.my, header.mz])
@@ -42,12 +39,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
     origin = np.array(header.origin.item())
     if not origin.any() or not np.isfinite(origin).all():
         origin = np.array([header.nxstart, header.nystart, header.nzstart]) @ steps[order]
-    return options.volume(
-        data,
-        affine_of(steps, origin),
-        unit="angstrom" if measured else None,
-        axes="".join("xyz"[axis] for axis in order),
-    )
+    unit, axes = "angstrom" if measured else None, "".join("xyz"[axis] for axis in order)
+    return options.volume(data, affine_of(steps, origin), axes, unit=unit)
 
 
 def _dtype(header: Any) -> np.dtype[Any]:

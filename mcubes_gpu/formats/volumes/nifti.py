@@ -12,8 +12,7 @@ from nibabel.fileholders import FileHolder
 
 from mcubes_gpu.core import Floats, quietly, warn
 from mcubes_gpu.formats.units import unit_named
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of
-from mcubes_gpu.formats.volumes.layers import read_layer
+from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
 
@@ -24,8 +23,9 @@ _SILENT_LOG = logging.Logger("nifti", logging.CRITICAL + 1)  # fatal faults stil
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    options.facts.files.extend(pair := [_partner(path, "hdr"), _partner(path, "img")])
-    header, samples = _header(pair[0]), pair[1]
+    header_file, samples = _partner(path, "hdr"), _partner(path, "img")
+    options.facts.files += (header_file, samples)
+    header = _header(header_file)
     shape = (*map(int, header.get_data_shape()), 1, 1, 1)
     block = Block(shape[:3], header.get_data_dtype(), encoding_of(samples))
     usual = 0 if _PAIRED.search(path.name) else header.single_vox_offset
@@ -37,15 +37,10 @@ def read(path: Path, options: ReadOptions) -> Volume:
     index = options.component(math.prod(shape[4:])) * shape[3] + options.list_index(shape[3])
     whole = block._replace(shape=(*block.shape, count), skip=offset)
     data = read_layer([(samples, 0)], whole, 3, index, options.cache)
-    scale, intercept = header.get_slope_inter()
-    volume = options.volume(
-        data,
-        _affine(header, pair[0]),
-        space="RAS",
-        unit=unit_of(header),
-        scale=1.0 if scale is None else scale,
-        offset=intercept or 0.0,
-    )
+    slope, intercept = header.get_slope_inter()
+    scaling: Any = {"scale": 1.0 if slope is None else slope, "offset": intercept or 0.0}
+    affine = _affine(header, header_file)
+    volume = options.volume(data, affine, space="RAS", unit=unit_of(header), **scaling)
     warn_if_unplaced(header, path.name)
     return volume
 
@@ -60,10 +55,8 @@ def unit_of(header: Any) -> str | None:
 
 
 def warn_if_unplaced(header: Any, name: str) -> None:
-    if (
-        isinstance(header, nibabel.Nifti1Header)
-        and header["qform_code"] == header["sform_code"] == 0
-    ):
+    is_nifti = isinstance(header, nibabel.Nifti1Header)
+    if is_nifti and header["qform_code"] == header["sform_code"] == 0:
         warn(
             f"{name} has neither a qform nor an sform, so it does not say where left and right "
             f"are. Its first axis is taken to run to the left, and the mesh may be mirrored."
@@ -86,7 +79,6 @@ def _header(path: Path) -> Any:
 
 
 def _affine(header: Any, path: Path) -> Floats:
-    """Return the affine, from SPM's .mat file if an Analyze header has one."""
     affine: Floats = header.get_best_affine()
     if isinstance(header, nibabel.Spm2AnalyzeHeader) and (mat := _partner(path, "mat")).is_file():
         stream = FileHolder(fileobj=io.BytesIO(header.binaryblock))

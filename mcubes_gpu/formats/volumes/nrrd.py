@@ -13,8 +13,7 @@ from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.formats.volumes import slicer
-from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks
-from mcubes_gpu.formats.volumes.layers import read_layer
+from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks, read_layer
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
@@ -42,8 +41,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
     files = [(path, end)]
     if "data file" in header:
-        options.facts.files.extend(data_files(path, header["data file"], listed))
-        files = [(file, 0) for file in options.facts.files]
+        files = [(file, 0) for file in data_files(path, header["data file"], listed)]
+        options.facts.files += tuple(file for file, _ in files)
     files = [(file, _after_lines(file, start, header.get("line skip", 0))) for file, start in files]
     block = Block(sizes, _dtype(header, encoding), encoding, header.get("byte skip", 0))
 

@@ -4,7 +4,6 @@ import contextlib
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -13,21 +12,12 @@ from numpy.typing import ArrayLike, DTypeLike
 from mcubes_gpu.core import Floats, InputError, dimensions
 from mcubes_gpu.formats.volumes.choices import Choice, UnchosenError, find, listing, numbered
 from mcubes_gpu.geometry import Volume, triple
+from mcubes_gpu.geometry.volume import Provenance
 from mcubes_gpu.storage.lazy import LazyView
 
 T = TypeVar("T")
 
 MULTIVALUED = "it has {} values a sample, as colours or vectors do, and a volume has one"
-
-
-@dataclass
-class FileFacts:
-    """The facts that a reader records about a file, besides its samples."""
-
-    applied: set[str] = field(default_factory=set)  # the options that the reader has used
-    files: list[Path] = field(default_factory=list)  # files read besides the named one
-    contents: dict[str, str] = field(default_factory=dict)  # lines for `info`
-    timepoints: int = 1  # the number that can be played as an animation
 
 
 class ReaderCache(contextlib.ExitStack):
@@ -55,8 +45,9 @@ class ReadOptions:
     dtype: DTypeLike | None = None
     axes: str | None = None
     channel: str | int | None = None
-    facts: FileFacts = field(default_factory=FileFacts, compare=False)
     cache: ReaderCache | None = field(default=None, compare=False)
+    facts: Provenance = field(default_factory=Provenance, init=False, compare=False)
+    applied: set[str] = field(default_factory=set, init=False, compare=False)  # the options used
 
     def __post_init__(self) -> None:
         if not isinstance(self.timepoint, numbers.Integral) or self.timepoint < 0:
@@ -66,7 +57,7 @@ class ReadOptions:
 
     def time_index(self, timepoints: int, playable: bool = True) -> int:
         """Return the chosen timepoint. Orbitals and echoes count too, but are not playable."""
-        self.facts.applied.add("timepoint")
+        self.applied.add("timepoint")
         if self.timepoint >= timepoints:
             held = f"timepoints 0 to {timepoints - 1}" if timepoints > 1 else "only timepoint 0"
             raise ValueError(f"it has {held}, not {self.timepoint}")
@@ -79,31 +70,32 @@ class ReadOptions:
         """Return the index that `series` names, or else the only one, or else `default`."""
         if not choices:
             raise ValueError(f"it holds no {noun}")
-        return self._choose("series", ["series"], choices, noun, default)
+        return self._choose(["series"], choices, noun, default)
 
     def channel_index(self, names: Sequence[str], default: int | None = None) -> int:
         """Return the chosen channel. `series` may choose it if it has nothing else to choose."""
-        free = self.channel is None and "series" not in self.facts.applied
+        free = self.channel is None and "series" not in self.applied
         flags = ["channel", "series"] if free else ["channel"]
-        return self._choose("channel", flags, numbered(names), "channels", default)
+        return self._choose(flags, numbered(names), "channels", default)
 
     def component(self, count: int) -> int:
         if count > 1 and self.channel is None:
             advice = f"choose one with --channel, from 0 to {count - 1}"
-            raise UnchosenError.of(advice, {"channel": "0"}, f"{MULTIVALUED.format(count)}, so ")
+            message = f"{MULTIVALUED.format(count)}, so {advice}"
+            raise UnchosenError(message, advice, {"channel": "0"})
         return self.channel_index([""] * count) if count > 1 else 0
 
     def list_index(self, count: int, playable: bool = True) -> int:
         """Choose along an axis that may be time or channels, and so takes either option."""
-        if self.channel is None or "channel" in self.facts.applied:
+        if self.channel is None or "channel" in self.applied:
             return self.time_index(count, playable)
         return self.channel_index([""] * count)
 
     def _choose(
-        self, kind: str, flags: list[str], choices: Sequence[Choice], noun: str, default: int | None
+        self, flags: list[str], choices: Sequence[Choice], noun: str, default: int | None
     ) -> int:
-        self.facts.applied.update(flags)
-        given = getattr(self, flags[-1])
+        self.applied.update(flags)
+        kind, given = flags[0], getattr(self, flags[-1])
         chosen = find(choices, given) if given is not None else default if choices[1:] else 0
         by_place = str(given).isdecimal() and not any(one.name[:1].isdecimal() for one in choices)
         if chosen is None and by_place and int(given) < len(choices):
@@ -112,7 +104,7 @@ class ReadOptions:
             ways = " or ".join(f"--{flag}" for flag in flags)
             advice = f"choose one of its {noun} with {ways}: {listing(choices)}"
             if given is None:
-                raise UnchosenError.of(advice, {kind: choices[0].name})
+                raise UnchosenError(advice, advice, {kind: choices[0].name})
             raise ValueError(f"it has no {kind} {given}, so {advice}")
         for at, one in enumerate(choices if choices[1:] else ()):
             about = f"{one.about or 'unnamed'}{' (shown)' if at == chosen else ''}"
@@ -129,11 +121,11 @@ class ReadOptions:
             flat = sum(count > 1 for count in data.shape) == 2
             kind = "a 2D image" if flat else "not a 3D volume with at least 2 samples a side"
             raise ValueError(f"its shape is {dimensions(data.shape) or 'empty'}, which is {kind}")
-        if "timepoint" not in self.facts.applied:
+        if "timepoint" not in self.applied:
             self.time_index(1)
-        if self.series is not None and "series" not in self.facts.applied:
+        if self.series is not None and "series" not in self.applied:
             raise ValueError("it holds one volume, so leave out --series")
-        if self.channel not in (None, 0, "0") and "channel" not in self.facts.applied:
+        if self.channel not in (None, 0, "0") and "channel" not in self.applied:
             raise ValueError("it has one channel, so leave out --channel")
         if self.axes is not None and axes is not None:
             raise ValueError("it says which axis is which, so leave out --axes")

@@ -17,7 +17,6 @@ def merge_segments(
 ) -> tuple[Array, Segments]:
     """Paint the segments in order. Only those that end up partly hidden keep their masks."""
     data = allocate(shape, np.min_scalar_type(int(max(segments, default=0))))
-    data[...] = 0
     for label, (_, _, box, mask) in segments.items():
         if mask is not None:
             data[slices(box)][mask] = label

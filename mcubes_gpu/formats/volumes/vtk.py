@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import missing_extra
+from mcubes_gpu.core import import_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim
 from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -19,11 +19,7 @@ _log_lock = threading.Lock()  # VTK has one log for the whole process
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    try:
-        from vtkmodules.util.numpy_support import vtk_to_numpy
-    except ImportError:
-        raise missing_extra("VTK", "vtk") from None
-
+    vtk_to_numpy = import_extra("vtkmodules.util.numpy_support", "VTK", "vtk").vtk_to_numpy
     image = _image(path)
     directions = np.reshape(image.GetDirectionMatrix().GetData(), (3, 3)).T
     steps = directions * np.c_[list(image.GetSpacing())]
@@ -31,8 +27,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     array, of_cells = _chosen_array(image, options)
     if of_cells:  # then the samples are the cells' centres
         first, shape = first + 0.5, np.maximum(shape - 1, 1)
-    convert: Any = vtk_to_numpy
-    values = convert(array).reshape(-1, count := array.GetNumberOfComponents())
+    values = vtk_to_numpy(array).reshape(-1, count := array.GetNumberOfComponents())
     data = values[:, options.component(count)].reshape(shape, order="F")
     return options.volume(data, affine_of(steps, image.GetOrigin() + first @ steps))
 

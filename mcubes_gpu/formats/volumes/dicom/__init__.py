@@ -22,7 +22,7 @@ _MAX_FOLDER_DEPTH = 4  # a disc nests patient, study and series folders
 
 def read(path: Path, options: ReadOptions) -> Volume:
     cache = options.cache or ReaderCache()
-    options.facts.files.extend(files := cache.get("files", lambda: _files(path)))
+    options.facts.files += tuple(files := cache.get("files", lambda: _files(path)))
     with quietly():  # pydicom warns of nonstandard values
         found = cache.get("frames", lambda: _frames(files))
         frames = _choose_series(found, options)
@@ -125,15 +125,13 @@ def _choose_stack(stacks: list[sorting.Stack], options: ReadOptions) -> sorting.
 def _samples(frames: list[Frame]) -> tuple[Array, tuple[float, float]]:
     """Return the samples, scale and offset. Frames are rescaled here only if they differ."""
     shared = len({(frame.rescale, frame.storage) for frame in frames}) == 1
-    data, file, pixels = None, None, np.empty(0)
-    for index in track(sorted(range(len(frames)), key=lambda at: frames[at].file), "Reading"):
+    order, file = sorted(range(len(frames)), key=lambda at: frames[at].file), None
+    for index in track(order, "Reading"):
         frame = frames[index]
         if frame.file != file:
             file, pixels = frame.file, pixels_of(frame)
-        if data is None:
-            dtype = pixels.dtype if shared else np.dtype(np.float32)
-            data = allocate((*frame.shape, len(frames)), dtype)
+        if index == order[0]:
+            data = allocate((*frame.shape, len(frames)), pixels.dtype if shared else np.dtype("f4"))
         stored = pixels[frame.index].T
         data[:, :, index] = stored if shared else stored * frame.rescale[0] + frame.rescale[1]
-    assert data is not None
     return data, frames[0].rescale if shared else (1.0, 0.0)

@@ -1,8 +1,10 @@
 """The frames of one DICOM file, with their geometry and pixels."""
 
+import contextlib
 import functools
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +14,15 @@ from pydicom.pixels.processing import apply_modality_lut
 
 from mcubes_gpu.core import Array, Floats, missing_extra
 from mcubes_gpu.formats.volumes.blocks import check_claim, naming
-from mcubes_gpu.formats.volumes.dicom.mosaic import is_mosaic, tiles_of
 
 _PIXELS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _MAX_FRAMES = 100_000
+_SLICE_COUNT_TAG = 0x0019100A
 # Traits may tell a series' volumes apart. Each lists its functional group, then its tags.
 TRAITS = {
     "echo": ("", "EchoNumbers"),
-    "echo time": ("MREchoSequence", "EffectiveEchoTime", "EchoTime"),
-    "type": ("MRImageFrameTypeSequence", "FrameType", "ImageType"),
+    "echo time": ("MREchoSequence", "EffectiveEchoTime EchoTime"),
+    "type": ("MRImageFrameTypeSequence", "FrameType ImageType"),
     "component": ("MRImageFrameTypeSequence", "ComplexImageComponent"),
     "b-value": ("MRDiffusionSequence", "DiffusionBValue"),
     "inversion time": ("", "InversionTime"),
@@ -28,8 +30,8 @@ TRAITS = {
     "kernel": ("CTReconstructionSequence", "ConvolutionKernel"),
     "kVp": ("CTXRayDetailsSequence", "KVP"),
     "stack": ("FrameContentSequence", "StackID"),
-    "time": ("FrameContentSequence", "TemporalPositionIndex", "TemporalPositionIdentifier"),
-    "acquisition": ("FrameContentSequence", "FrameAcquisitionNumber", "AcquisitionNumber"),
+    "time": ("FrameContentSequence", "TemporalPositionIndex TemporalPositionIdentifier"),
+    "acquisition": ("FrameContentSequence", "FrameAcquisitionNumber AcquisitionNumber"),
 }
 
 
@@ -51,8 +53,8 @@ class Frame:
     position: Floats | None
     directions: Floats
     spacing: Floats
-    thickness: float | None
-    step: float | None  # the slice spacing, if stated
+    thickness: float  # 0 if not stated
+    step: float  # the slice spacing, likewise
     rescale: tuple[float, float]
     tiles: int = 1  # slices along each side of its mosaic
 
@@ -82,7 +84,8 @@ def frames_in(file: Path) -> list[Frame]:
         if count > _MAX_FRAMES:
             raise ValueError(f"it claims {count:,} frames, and the limit is {_MAX_FRAMES:,}")
         frames = [_frame(file, header, index) for index in range(count)]
-        return tiles_of(frames[0], header) if count == 1 and is_mosaic(header) else frames
+        is_mosaic = count == 1 and "MOSAIC" in (header.get("ImageType") or ())
+        return _mosaic_tiles(frames[0], header) if is_mosaic else frames
 
 
 def pixels_of(frame: Frame) -> Array:
@@ -128,20 +131,20 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
         """List where a tag may be: in the frame's group, the shared group, or the top level."""
         return [*(item for group in groups for item in group.get(macro) or []), *tops]
 
-    def look_up(macro: str, name: str, default: Any = None) -> Any:
-        values = (place.get(name) for place in places(macro))
+    def look_up(macro: str, names: str, default: Any = None) -> Any:
+        values = (place.get(name) for name in names.split() for place in places(macro))
         return next((value for value in values if value not in (None, "")), default)
 
     cosines = look_up("PlaneOrientationSequence", "ImageOrientationPatient", (1, 0, 0, 0, 1, 0))
     directions = np.array(cosines, float).reshape(2, 3)
-    thickness = look_up("PixelMeasuresSequence", "SliceThickness")
-    step = look_up("PixelMeasuresSequence", "SpacingBetweenSlices")
+    thickness = float(look_up("PixelMeasuresSequence", "SliceThickness") or 0)
+    step = float(look_up("PixelMeasuresSequence", "SpacingBetweenSlices") or 0)
     position = look_up("PlanePositionSequence", "ImagePositionPatient")
     if position is not None:
         position = np.array(position, float)
         if index and "PlanePositionSequence" not in (per_frame[index] if per_frame else ()):
             offsets = header.get("GridFrameOffsetVector")
-            rise = offsets[index] - offsets[0] if offsets else index * float(step or thickness or 1)
+            rise = offsets[index] - offsets[0] if offsets else index * (step or thickness or 1)
             position += rise * np.cross(*directions)
     slope = look_up("PixelValueTransformationSequence", "RescaleSlope") or 1
     intercept = look_up("PixelValueTransformationSequence", "RescaleIntercept", 0)
@@ -155,12 +158,6 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
     )
     indices = np.ravel(look_up("FrameContentSequence", "DimensionIndexValues", ())).tolist()
     times = [str(header.get(name) or "") for name in ("AcquisitionTime", "ContentTime")]
-    traits = {
-        trait: next(
-            (_text(found) for name in names if (found := look_up(macro, name)) is not None), ""
-        )
-        for trait, (macro, *names) in TRAITS.items()
-    }
     segment = look_up("SegmentIdentificationSequence", "ReferencedSegmentNumber", 0)
     is_segmentation = "SegmentSequence" in header
     in_color = "COLOR" in look_up("", "PhotometricInterpretation", "") and not is_segmentation
@@ -173,7 +170,7 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
         description=str(header.get("SeriesDescription", "")),
         order=tuple(map(float, order)),
         rank=(*order[:3], indices, float(header.get("TriggerTime") or 0), *times, index),
-        traits=traits,
+        traits={trait: _text(look_up(*tags, "")) for trait, tags in TRAITS.items()},
         segment=int(segment) if is_segmentation else None,
         shape=(header.Columns, header.Rows),
         components=3 if in_color else look_up("", "SamplesPerPixel", 1),
@@ -181,10 +178,45 @@ def _frame(file: Path, header: Any, index: int) -> Frame:
         position=position,
         directions=directions,
         spacing=np.array(look_up("PixelMeasuresSequence", "PixelSpacing", (1, 1)), float)[::-1],
-        thickness=float(thickness) if thickness else None,
-        step=float(step) if step else None,
+        thickness=thickness,
+        step=step,
         rescale=(float(header.get("DoseGridScaling") or slope), float(intercept)),
     )
+
+
+def _mosaic_tiles(whole: Frame, header: Any) -> list[Frame]:
+    """Split a Siemens mosaic, which tiles a volume's slices into one image.
+
+    Its position is that of a full-size image centred on the first slice.
+    """
+    count, stated_normal = _mosaic_layout(header)
+    side = math.ceil(math.sqrt(count))
+    width, height = (length // side for length in whole.shape)
+    normal = whole.normal * (-1 if stated_normal @ whole.normal < 0 else 1)
+    corner = np.zeros(3) if whole.position is None else whole.position
+    corner = corner + np.subtract(whole.shape, (width, height)) / 2 @ whole.steps
+    step = normal * abs(whole.step or whole.thickness or 1)
+    tile = replace(whole, shape=(width, height), tiles=side)
+    return [
+        replace(tile, index=at, identity=(whole.identity[0], at), position=corner + at * step)
+        for at in range(count)
+    ]
+
+
+def _mosaic_layout(header: Any) -> tuple[int, Any]:
+    """Return the slice count and the slice normal, which is zero if the CSA header lacks it."""
+    from nibabel.nicom import csareader
+
+    csa: Any = csareader
+    count, normal = None, None
+    with contextlib.suppress(Exception):  # anonymisers leave it in any state
+        private = csa.get_csa_header(header)
+        count, normal = csa.get_n_mosaic(private), csa.get_slice_normal(private)
+    if _SLICE_COUNT_TAG in header and (value := header[_SLICE_COUNT_TAG].value):
+        count = int.from_bytes(value[:2], "little") if isinstance(value, bytes) else int(value)
+    if not count or count > min(header.Rows, header.Columns) ** 2 // 4:
+        raise ValueError("it is a mosaic, but does not say of how many slices")
+    return count, np.zeros(3) if normal is None else np.asarray(normal)
 
 
 def _text(value: Any) -> str:

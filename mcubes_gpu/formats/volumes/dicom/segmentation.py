@@ -27,13 +27,12 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         positions, slice_of = _slices(frames, lambda frame: bool(pixels(frame.index).any()))
         segments = {int(item.SegmentNumber): _segment(item) for item in dataset.SegmentSequence}
     segments.pop(0, None)  # a label map's background
-    by_segment = collections.defaultdict(list)
+    shape, by_segment = (*frames[0].shape, len(positions)), collections.defaultdict(list)
     for frame in frames:
         by_segment[frame.segment or (0 if len(segments) != 1 else min(segments))].append(frame)
 
     def stacked(some: list[Frame]) -> Array:
-        data = allocate((*frames[0].shape, len(positions)), pixels(0).dtype)
-        data[...] = 0
+        data = allocate(shape, pixels(0).dtype)
         for frame in some:
             data[:, :, slice_of[frame]] |= pixels(frame.index).T
         return data
@@ -43,30 +42,22 @@ def read_segmentation(frames: list[Frame], options: ReadOptions) -> tuple[Array,
         return stacked(frames), positions, _with_palette(segments, dataset)
     maximum = int(dataset.get("MaximumFractionalValue") or 255) if kind == "FRACTIONAL" else 1
     least = (maximum + 1) // 2
-
-    def masked(number: int, values: Array) -> Segment:
-        return cropped(segments.get(number, Segment("")), values >= least)
-
+    segments = dict.fromkeys(numbers, Segment("")) | segments
     if options.timepoint or options.channel is not None or (least > 1 and len(numbers) == 1):
-        names = [segments.get(number, Segment("")).name for number in numbers]
-        by_name = options.channel is not None
-        number = numbers[
-            options.channel_index(names)
-            if by_name
-            else options.time_index(len(names), playable=False)
-        ]
+        if by_name := options.channel is not None:
+            number = numbers[options.channel_index([segments[one].name for one in numbers])]
+        else:
+            number = numbers[options.time_index(len(numbers), playable=False)]
         data = stacked(by_segment[number])
-        if least == 1:
-            label = number if by_name else 1  # --timepoint gives a mask of 0 and 1
-            marked = data * np.min_scalar_type(label).type(label)
-            return marked, positions, {label: segments.get(number, Segment(""))}
-        return data, positions, {number: masked(number, data)}
+        if least > 1:
+            return data, positions, {number: cropped(segments[number], data >= least)}
+        label = number if by_name else 1  # --timepoint gives a mask of 0 and 1
+        return data * np.min_scalar_type(label).type(label), positions, {label: segments[number]}
     if least > 1:
         warn(f"{frames[0].file.name}'s fractions are cut at a half. --channel keeps them.")
-    segments |= {number: masked(number, stacked(by_segment[number])) for number in numbers}
-    data, merged = merge_segments(
-        (*frames[0].shape, len(positions)), dict(sorted(segments.items()))
-    )
+    for number in numbers:
+        segments[number] = cropped(segments[number], stacked(by_segment[number]) >= least)
+    data, merged = merge_segments(shape, dict(sorted(segments.items())))
     return data, positions, merged
 
 
@@ -117,7 +108,7 @@ def _usual_steps(first: Frame, steps: Floats) -> Floats:
 
     The stated spacing is used if the frames agree with it. The thickness is only a last resort.
     """
-    stated = abs(first.step or (len(steps) < 2 and first.thickness) or 0)
+    stated = abs(first.step or (first.thickness if len(steps) < 2 else 0))
     if stated and np.allclose(steps / stated, np.maximum(np.rint(steps / stated), 1), atol=0.05):
         return np.full(len(steps) + 2, stated)
     if not len(steps):

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, some_of, warn
+from mcubes_gpu.core import Array, Floats, some_of, warn
 from mcubes_gpu.formats.volumes.dicom.frames import TRAITS, Frame
-from mcubes_gpu.formats.volumes.gaps import gaps_in_space, usual_step
 
 TOLERANCE = 1e-3  # a fraction of a pixel, or of the slice spacing
 _MAX_GAP = 4.5  # slice spacings, beyond which two slabs do not meet
@@ -66,10 +65,32 @@ def warn_of_faults(stack: Stack) -> None:
         found = [
             f"between {frames[at].file.name} and {frames[at + 1].file.name} "
             f"({heights[at]:g} to {heights[at + 1]:g} mm)"
-            for at in gaps_in_space(heights, [frame.order[2] for frame in frames])
+            for at in _gaps(heights, [frame.order[2] for frame in frames])
         ]
         if found:
             warn(f"Slices seem to be missing {some_of(found)}. The surface bridges the gap.")
+
+
+def _gaps(heights: Sequence[float], numbers: Sequence[float]) -> list[int]:
+    """Return the index before each gap. Many wide steps in a row count only if `numbers` skip."""
+    steps, counted = np.diff(heights), abs(np.diff(numbers))
+    if len(steps) < 2:
+        return []
+    skips, wide = counted > 1.5 * _usual_step(counted), steps > 1.8 * _usual_step(steps)
+    beside = np.pad(steps, 1, constant_values=np.inf)
+    found = skips & (steps > 1.8 * np.minimum(beside[:-2], beside[2:]))
+    for is_wide, places in itertools.groupby(range(len(steps)), lambda at: bool(wide[at])):
+        run = list(places)
+        is_spacing = len(run) > 3 or (len(run) == 3 and (run[0] == 0 or run[-1] == len(steps) - 1))
+        found[run] |= is_wide & (skips[run] | (not is_spacing))
+    return np.flatnonzero(found).tolist()
+
+
+def _usual_step(steps: Array) -> float:
+    """Return the commonest step, to within 2%. The smallest wins a tie."""
+    ordered = np.sort(steps)
+    alike = np.searchsorted(ordered, 1.02 * ordered, "right") - np.arange(len(ordered))
+    return float(ordered[alike.argmax()])
 
 
 def _alike(one: Frame, other: Frame) -> bool:
@@ -143,10 +164,10 @@ def _coincide(groups: list[list[Frame]], frames: list[Frame]) -> bool:
 
 def _are_one_even_stack(frames: list[Frame]) -> bool:
     moves = np.diff(_positions(frames), axis=0)
-    step = usual_step(steps := moves @ frames[0].normal)
+    step = _usual_step(steps := moves @ frames[0].normal)
     is_even = np.isclose(steps, step, rtol=0.05).mean() > 0.7 and steps.max() < _MAX_GAP * step
     is_straight = np.linalg.norm(moves, axis=1).max() < 2 * _MAX_GAP * step
-    is_single = len(frames) < 1.1 * (len(steps) + 1) and step > 0.9 * (frames[0].thickness or 0)
+    is_single = len(frames) < 1.1 * (len(steps) + 1) and step > 0.9 * frames[0].thickness
     return bool(is_even and is_straight and is_single)
 
 

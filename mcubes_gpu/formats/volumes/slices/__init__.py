@@ -3,12 +3,12 @@
 import collections
 import contextlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from mcubes_gpu.core import Array, dimensions, missing_extra, some_of, track, warn
+from mcubes_gpu.core import Array, dimensions, import_extra, some_of, track, warn
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -17,36 +17,29 @@ from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, placement
 from mcubes_gpu.geometry import Volume
 
 
-class _Slice(NamedTuple):
-    pixels: Array  # the stored values, indexed x first
-    palette: Array | None = None
-    scaling: dict[str, Any] = {}
-
-
 def read(folder: Path, options: ReadOptions) -> Volume:
     files, strays = one_volume(images := _without_previews(_commonest_images(folder)), options)
-    options.facts.files.extend(sorted({*images} - {*strays}))
-    by_channel = options.channel is not None and "channel" not in options.facts.applied
-    first, palettes, scalings = None, {}, []
-    for index in track(range(len(files)), "Reading"):
-        with naming(files[index]):
-            pixels, palettes[index], scaling = _read_slice(files[index])
+    options.facts.files += tuple(sorted({*images} - {*strays}))
+    by_channel = options.channel is not None and "channel" not in options.applied
+    palettes, scalings = {}, {}
+    for at in track(range(len(files)), "Reading"):
+        with naming(files[at]):
+            pixels, palettes[at], scalings[at] = _read_slice(files[at])
             pixels = _one_value(pixels, options, by_channel)
-        if first is None:
-            first, data = pixels, allocate((*pixels.shape, len(files)), pixels.dtype)
-        if (pixels.shape, pixels.dtype) != (first.shape, first.dtype):
+        if at == 0:
+            data = allocate((*pixels.shape, len(files)), pixels.dtype)
+        if (pixels.shape, pixels.dtype) != (data.shape[:2], data.dtype):
             raise ValueError(
-                f"{files[index].name} is {dimensions(pixels.shape)} {pixels.dtype}, but "
-                f"{files[0].name} is {dimensions(first.shape)} {first.dtype}"
+                f"{files[at].name} is {dimensions(pixels.shape)} {pixels.dtype}, but "
+                f"{files[0].name} is {dimensions(data.shape[:2])} {data.dtype}"
             )
-        data[:, :, index] = pixels
-        scalings.append(scaling)
+        data[:, :, at] = pixels
     _apply_palettes(data, {at: one for at, one in palettes.items() if one is not None}, files)
     if alike := [file.name for file in strays if _size(file) == data.shape[:2]]:
         warn(f"These are left out of {folder}, as their names fit no slice's: {some_of(alike)}.")
     if _kind(files[0]) != ".tif":
         return options.volume(data)
-    data, scaling = _common_scale(data, scalings)
+    data, scaling = _common_scale(data, list(scalings.values()))
     with tiff.opened(files[0]) as opened:
         return options.volume(data, **placement(opened), **scaling)
 
@@ -84,11 +77,12 @@ def _without_previews(files: list[Path]) -> list[Path]:
 
 def _size(file: Path) -> tuple[int, ...] | None:
     with contextlib.suppress(Exception):  # a stray may be anything
-        return _read_slice(file).pixels.shape[:2]
+        return _read_slice(file)[0].shape[:2]
     return None
 
 
-def _read_slice(file: Path) -> _Slice:
+def _read_slice(file: Path) -> tuple[Array, Array | None, dict[str, Any]]:
+    """Return the stored values, indexed x first, with any palette, scale and offset."""
     if _kind(file) == ".tif":
         with tiff.opened(file) as opened:
             if (axes := opened.series[0].axes) not in ("YX", "YXS", "SYX"):
@@ -96,21 +90,18 @@ def _read_slice(file: Path) -> _Slice:
             pixels = opened.asarray(maxworkers=1)
             pixels = pixels.T if axes == "SYX" else pixels.swapaxes(0, 1)
             pixels, scaling = calibrated(opened, pixels)
-            return _Slice(pixels, scaling=scaling)
+            return pixels, None, scaling
     with Image.open(file) as image:
         pixels = _as_stored(image, file).swapaxes(0, 1)
         palette = np.reshape(image.getpalette() or [0] * 3, (-1, 3)) if image.mode == "P" else None
-        return _Slice(pixels, palette)
+        return pixels, palette, {}
 
 
 def _as_stored(image: Any, file: Path) -> Array:
     """Return the stored values. Pillow stretches odd bit depths, and cuts 16-bit colour to 8."""
     codec, _, _, layout = image.tile[0]
     if image.format == "PNG" and layout.endswith(";16B") and len(image.getbands()) > 1:
-        try:
-            import imagecodecs
-        except ImportError:
-            raise missing_extra("a codec for 16-bit colour", "codecs") from None
+        imagecodecs = import_extra("imagecodecs", "a codec for 16-bit colour", "codecs")
         return np.asarray(imagecodecs.png_decode(file.read_bytes()))
     pixels = np.asarray(image)
     if image.format == "PNG" and layout in ("L;2", "L;4"):

@@ -7,9 +7,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mcubes_gpu.core import some_of, warn
 from mcubes_gpu.formats.volumes.choices import Choice
-from mcubes_gpu.formats.volumes.gaps import gaps_in_counting
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 _WHOLE = re.compile(r"(\d+)")
@@ -47,7 +48,7 @@ def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], lis
     """Return the slices that the options choose, in order, and the files that fit no stack."""
     names = in_order(files)
     if options.series == "all":
-        options.facts.applied.add("series")
+        options.applied.add("series")
         return [name.file for name in names], []
     families: dict[tuple[str, ...], list[Name]] = collections.defaultdict(list)
     for name in names:
@@ -152,7 +153,7 @@ def _chosen(
     labels = ["_".join(map(stack[0].field, fields)) for stack in stacks]
     if role == "timepoint":
         return stacks[options.time_index(len(stacks))]
-    if role == "channel" or "series" in options.facts.applied:
+    if role == "channel" or "series" in options.applied:
         return stacks[options.channel_index(labels)]
     choices = [one._replace(aliases=(n,)) for one, n in zip(_choices(stacks), labels, strict=True)]
     return stacks[_series_index(choices, options)]
@@ -165,15 +166,20 @@ def _distinct_steps(names: list[Name], at: int) -> float:
 
 
 def _warn_of_gaps(names: list[Name], at: int) -> None:
+    """Warn where a count skips. Irregular numbers, such as times, have no gaps."""
     numbers = [name.numbers[at] for name in names]
-    step, found = gaps_in_counting(numbers)
-    if found and not all(_CLOCK.fullmatch(name.digits[at]) for name in names):
-        named = []
-        for before in found:
-            first, last = f"{numbers[before] + step:.12g}", f"{numbers[before + 1] - step:.12g}"
-            between = f"between {names[before].file.name} and {names[before + 1].file.name}"
-            named.append(f"{first if first == last else f'{first} to {last}'}, {between}")
+    steps = np.diff(numbers)
+    if len(steps) < 2 or steps.min() <= 0 or all(_CLOCK.fullmatch(n.digits[at]) for n in names):
+        return
+    ratios = steps / (step := steps.min())
+    is_counting = np.allclose(ratios, ratios.round(), atol=0.1) and (ratios < 1.1).mean() > 0.2
+    gaps = []
+    for before in np.flatnonzero(ratios > 1.5):
+        first, last = f"{numbers[before] + step:.12g}", f"{numbers[before + 1] - step:.12g}"
+        between = f"between {names[before].file.name} and {names[before + 1].file.name}"
+        gaps.append(f"{first if first == last else f'{first} to {last}'}, {between}")
+    if is_counting and gaps:
         warn(
-            f"Slices are missing from {names[0].file.parent}: {some_of(named)}. "
+            f"Slices are missing from {names[0].file.parent}: {some_of(gaps)}. "
             f"The rest are stacked with no gap, so the volume is too short."
         )

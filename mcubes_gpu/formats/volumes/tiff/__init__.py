@@ -26,23 +26,23 @@ _FEW_CHANNELS = 8  # more are surely slices that a writer mislabelled
 def read(path: Path, options: ReadOptions) -> Volume:
     with opened(path) as tiff:
         number, shape, axes = _stack(tiff, options)
-        lengths = dict(zip(axes, shape, strict=True))
-        if len(lengths) < len(axes):
-            raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
-        chosen = _chosen(lengths, channel_names(tiff, number), options, path.name)
+        chosen = _chosen(axes, shape, channel_names(tiff, number), options, path.name)
         index = tuple(chosen.get(axis, slice(None)) for axis in axes)
         data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
         placed = placement(tiff, number)
     if options.series in (0, "0"):  # a file's only stack is series 0
-        options.facts.applied.add("series")
+        options.applied.add("series")
     return options.volume(data, **placed, **scaling)
 
 
 def _chosen(
-    lengths: dict[str, int], channels: list[str], options: ReadOptions, name: str
+    axes: str, shape: tuple[int, ...], channels: list[str], options: ReadOptions, name: str
 ) -> dict[str, int]:
     """Return the chosen index along each non-spatial axis."""
+    lengths = dict(zip(axes, shape, strict=True))
     across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
+    if len(lengths) < len(axes) or len({*across} - {"C"}) > 2:
+        raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
     chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")}
     colors = lengths.get("S", 1)
     if len(across) > 1 and "C" in across:
@@ -51,9 +51,6 @@ def _chosen(
         across.remove("C")
     else:
         chosen["S"] = options.component(colors)
-    if len(across) > 2:
-        shape = tuple(lengths.values())
-        raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
     if len(across) == 2:
         time = "T" if "T" in across else across[0] if across[0] != "Z" else across[1]
         chosen[time] = options.time_index(lengths[time])

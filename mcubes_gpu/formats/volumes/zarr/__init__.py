@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core import dimensions, missing_extra
+from mcubes_gpu.core import dimensions, import_extra
 from mcubes_gpu.formats.volumes import ZARR_MARKS
 from mcubes_gpu.formats.volumes.choices import Choice, array_choice, find
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -14,13 +14,10 @@ from mcubes_gpu.geometry import Volume
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    try:
-        import zarr
-    except ImportError:
-        raise missing_extra("zarr", "zarr") from None
+    zarr = import_extra("zarr", "zarr", "zarr")
     path = path.parent if path.is_file() and path.suffix.lower() != ".zarr" else path
     _check_links(path)
-    root: Any = zarr.open(path.resolve(), mode="r")
+    root = zarr.open(path.resolve(), mode="r")
     if isinstance(root, zarr.Array):
         above = path.resolve().parent
         if any((above / mark).is_file() for mark in ("zarr.json", ".zgroup")):

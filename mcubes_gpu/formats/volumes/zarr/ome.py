@@ -42,7 +42,7 @@ class Image(NamedTuple):
             if at not in columns
         }
         if options.series in (0, "0") and any(axis.get("type") == "time" for axis in axes):
-            options.facts.applied.add("series")  # a time series counts as series 0
+            options.applied.add("series")  # a time series counts as series 0
 
         matrix = self._matrix([*own, *shared], array.ndim)
         affine = matrix[np.ix_([*rows, -1], [*columns, -1])]
