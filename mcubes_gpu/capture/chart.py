@@ -14,8 +14,7 @@ from mcubes_gpu.capture.summary import REFERENCE_MODE, Summary, speed_up
 from mcubes_gpu.capture.timing import Run
 from mcubes_gpu.core import dimensions, printable, quietly
 
-_MODE_COLORS = {"histopyramid": "#d9822b", REFERENCE_MODE: "#33658a"}
-_OTHER_MODE_COLOR = "#55924f"
+_MODE_COLORS = {"histopyramid": "#d9822b", REFERENCE_MODE: "#33658a", "indexed": "#55924f"}
 _WAIT_COLOR = "#e3b7a0"
 _PARTS = {  # each part of a frame, with its keys in a run's summary and its colour
     "evaluate": ("stage_ms", "evaluate", "#dde2e6"),
@@ -52,7 +51,7 @@ def _by_resolution(axes: Axes, summary: Summary) -> None:
         own = [run for run in runs if run["mode"] == mode]
         across = [sides[tuple(run["shape"])] for run in own]
         least, median, p95 = ([run["frame_ms"][k] for run in own] for k in ("min", "median", "p95"))
-        color = _MODE_COLORS.get(mode, _OTHER_MODE_COLOR)
+        color = _MODE_COLORS[mode]
         axes.plot(across, median, "o-", color=color, label=mode)
         axes.fill_between(across, least, p95, color=color, alpha=0.18, linewidth=0)
     title = "The median frame, in a band from the fastest to p95"
@@ -64,12 +63,9 @@ def _by_resolution(axes: Axes, summary: Summary) -> None:
 
 def _by_frame(axes: Axes, runs: Sequence[Run]) -> None:
     for run in runs:
-        axes.plot(
-            [frame.total_ms for frame in run.frames],
-            marker="." if len(run.frames) < 30 else "",
-            color=_MODE_COLORS.get(run.mode, _OTHER_MODE_COLOR),
-            label=run.mode,
-        )
+        times = [frame.total_ms for frame in run.frames]
+        marker = "." if len(times) < 30 else ""
+        axes.plot(times, marker=marker, color=_MODE_COLORS[run.mode], label=run.mode)
     axes.set(title=f"Every frame, at {_grid_name(runs[0].shape)}", xlabel="frame")
     axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     _in_milliseconds(axes)

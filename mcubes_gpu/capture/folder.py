@@ -21,6 +21,8 @@ from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.parsing import parse_input
 
+_FILES = ("summary.json", "frames.csv", "frame-times.png")
+
 
 @dataclass(frozen=True)
 class CaptureOptions:
@@ -47,19 +49,15 @@ def run_capture(
                 surfaces[shape] = stack.enter_context(FilteredSurface.open(device, request))
         make_folder(folder)
         pictures = [_picture_name(mode, shape) for mode in options.modes for shape in surfaces]
-        for name in ("frames.csv", "frame-times.png", "summary.json", *pictures):
+        for name in (*_FILES, *pictures):
             protect(parsed.inputs, folder / name)
             check_destination(folder / name)
 
-        runs = [
-            run
-            for surface in surfaces.values()
-            for run in time_modes(surface, target, options.modes, options.frames)
-        ]
-        for shape, surface in surfaces.items():
-            if not any(
-                frame.triangles for run in runs if run.shape == shape for frame in run.frames
-            ):
+        runs = []
+        for surface in surfaces.values():
+            timed = time_modes(surface, target, options.modes, options.frames)
+            runs += timed
+            if not any(frame.triangles for run in timed for frame in run.frames):
                 reason = why_empty(surface.request, surface.settings, lambda: device)
                 warn(f"{reason} The frames are blank.")
     summary = summarise(device.capabilities, options.size, runs)
@@ -70,10 +68,8 @@ def run_capture(
 def _write(folder: Path, summary: Summary, runs: Sequence[Run]) -> None:
     # No file replaces an earlier capture's until all of them are whole.
     with contextlib.ExitStack() as stack:
-        summary_file, csv_file, chart_file = (
-            stack.enter_context(replacing(folder / name))
-            for name in ("summary.json", "frames.csv", "frame-times.png")
-        )
+        files = (stack.enter_context(replacing(folder / name)) for name in _FILES)
+        summary_file, csv_file, chart_file = files
         summary_file.write(json.dumps(summary, indent=2).encode() + b"\n")
         csv_file.write(_frames_csv(runs).encode(errors="replace"))
         save_chart(chart_file, summary, runs)

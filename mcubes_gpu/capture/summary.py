@@ -103,13 +103,10 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
             row.append("no such run" if before is None else _ratio(median / before))
         rows.append(row)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        f"{summary['runs'][0]['source']} at {dimensions(summary['size'])} on {summary['renderer']}",
-        *(
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-            for row in rows
-        ),
-    ]
+    ours = summary["runs"][0]
+    lines = [f"{ours['source']} at {dimensions(summary['size'])} on {summary['renderer']}"]
+    for name, *cells in rows:
+        lines.append("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
     lines.append("draw = make + raster: making the triangles, and rasterising them.")
     lines += ["cells: the share of them that hold surface.", _HOST_NOTES[summary["timer"]]]
     if baseline is not None:
@@ -121,7 +118,6 @@ def table(summary: Summary, baseline: Summary | None = None) -> str:
         ]
         if baseline.get("timer", "clock") != summary["timer"]:
             lines.append("The baseline's timer was different: times by the clock include waits.")
-        ours = summary["runs"][0]
         theirs = next((run for run in baseline["runs"] if run["source"] == ours["source"]), ours)
         lines += [
             f"The baseline's {name} differed: {printable(json.dumps(theirs[name]))}."

@@ -4,10 +4,9 @@ On a GPU, timer queries measure the stages, and nothing waits between them. A so
 answers those queries falsely, so there each stage ends with `finish()` and is timed by the clock.
 """
 
-import dataclasses
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from PIL import Image
@@ -68,9 +67,9 @@ def time_modes(
     """Time each mode at the same moments, taking turns, so that drift falls on all alike."""
     source, start = surface.source, surface.settings
     runs = [Run(source.name, mode, source.grid.shape, start) for mode in modes]
-    for number in track(range(-WARM_UP, frames), f"Capturing {surface.source.grid}"):
+    for number in track(range(-WARM_UP, frames), f"Capturing {source.grid}"):
         moment = start.time + max(number, 0) * TIME_STEP
-        surface.settings = dataclasses.replace(start, time=moment)
+        surface.settings = replace(start, time=moment)
         for run in reversed(runs) if number % 2 else runs:
             frame = time_frame(surface, target, run.mode)
             if number == 0:

@@ -8,12 +8,16 @@ import numpy as np
 
 from mcubes_gpu.checking.reference import Expected, expected_surface
 from mcubes_gpu.core import Array
+from mcubes_gpu.gl import Device
+from mcubes_gpu.live.filtered import FilteredSurface
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.meshing.levels import LevelOptions
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.options import LiveOptions, Options
+from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.samples.settings import TRILINEAR
 from mcubes_gpu.sources.options import SourceOptions
 
 # This gives two words a row, and enough rows for eight pyramid tiers and arrays that wrap.
@@ -24,6 +28,8 @@ _HASH = "(x * x * 37 + y * y * 91 + z * x * y * 5)"
 _FORMULA = f"{_HASH} - 1024 * floor({_HASH} / 1024)"
 _POSITION_TOLERANCE, _NORMAL_TOLERANCE = 2e-4, 2e-3
 _PICTURE = (128, 128)
+_SCALE = 2.0**-100  # products of the samples then underflow a float32
+_NUDGE = 1 - 2.0**-20
 
 Trial = Callable[[Surface, Expected], str | None]  # returns the fault, if any
 
@@ -126,6 +132,25 @@ def _differences(what: str, found: Array, expected: Array, tolerance: float) -> 
     errors = abs(found - expected).max(axis=-1)
     if wrong := int((~(errors <= tolerance)).sum()):
         return f"{wrong:,} of {errors.size:,} {what} are off, by up to {errors.max():.3g}"
+    return None
+
+
+def topology_fault(device: Device) -> str | None:
+    """Check that a saddle at the level joins two corners of a cell, and one just below does not.
+
+    Only the shaders of the trilinear topology need double precision.
+    """
+    options = Options(SourceOptions(closed=True), LevelOptions(0), LiveOptions(topology=TRILINEAR))
+    for corner, strength, joint in (((0, 1, 1), 1, "face"), ((1, 1, 1), 3, "tunnel")):
+        for nudge, expected in ((1, 1), (_NUDGE, 2)):
+            data = np.full((2, 2, 2), -_SCALE, np.float32)
+            data[0, 0, 0] = data[corner] = strength * nudge * _SCALE
+            with FilteredSurface.open(device, Request.read(data, options)) as surface:
+                mesh = surface.mesh()
+            if not mesh.is_watertight or not (abs(mesh.vertices - 0.5) <= 0.5).all():
+                return f"the mesh at a {joint} is not closed within its cell"
+            if (found := len(mesh.split())) != expected:
+                return f"{found} pieces at a {joint}, not {expected}"
     return None
 
 

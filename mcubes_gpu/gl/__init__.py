@@ -1,8 +1,4 @@
-"""The OpenGL layer: contexts, shader composition, memory and passes.
-
-A `Device` wraps one context, with its compiled programs and a pool of spare textures. Only this
-package knows whether a pass runs as a compute shader or as transform feedback.
-"""
+"""The OpenGL layer: contexts, shader composition, memory and passes. Start at `Device`."""
 
 from mcubes_gpu.gl.binding import Binding, Inputs, Span
 from mcubes_gpu.gl.borrowed import as_stored

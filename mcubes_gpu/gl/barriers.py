@@ -1,7 +1,6 @@
 """Memory barriers, which order a compute shader's stores against the work around them.
 
-One barrier follows each dispatch, for the kind of object that it wrote. One precedes it only after
-other work, such as a draw that may still be reading what the dispatch overwrites.
+One follows each dispatch, and one precedes it after other work, which may still be reading.
 """
 
 import moderngl
@@ -38,6 +37,3 @@ class Barriers:
         if self._has_other_work and self._has_compute:
             self._ctx.memory_barrier(AFTER_TEXTURES | AFTER_BUFFERS)
         self._has_other_work = False
-
-    def after_dispatch(self, bits: int) -> None:
-        self._ctx.memory_barrier(bits)

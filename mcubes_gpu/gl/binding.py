@@ -13,8 +13,6 @@ from mcubes_gpu.gl.raw import Raw
 
 Inputs = Mapping[str, Any]
 _Calls = list[Callable[[], None]]
-# Programs share units, so a texture or a buffer is bound again at each use, by its slot's calls.
-_ResourceSlot = Callable[[Any], _Calls]
 
 
 class Span(NamedTuple):
@@ -41,28 +39,23 @@ def _packer(uniform: Any) -> Callable[[Any], bytes]:
     return one if uniform.array_length == 1 else lambda elements: b"".join(map(one, elements))
 
 
-def sampler_slot(gl: Raw, unit: int) -> _ResourceSlot:
+def sampler_calls(gl: Raw, unit: int, texture: moderngl.Texture) -> _Calls:
     unbind = partial(gl.BindSampler, unit, 0)  # a caller's sampler would override the filter
-    return lambda texture: [unbind, partial(texture.use, unit)]
+    return [unbind, partial(texture.use, unit)]
 
 
-def image_slot(unit: int) -> _ResourceSlot:
-    def attach(texture: moderngl.Texture | moderngl.Texture3D) -> _Calls:
-        as_uints = raw.R32UI if texture.components == 1 else 0
-        return [partial(texture.bind_to_image, unit, True, True, 0, as_uints)]
-
-    return attach
+def image_calls(unit: int, texture: moderngl.Texture | moderngl.Texture3D) -> _Calls:
+    as_uints = raw.R32UI if texture.components == 1 else 0
+    return [partial(texture.bind_to_image, unit, True, True, 0, as_uints)]
 
 
-def block_slot(binding: int) -> _ResourceSlot:
-    def attach(given: moderngl.Buffer | Span) -> _Calls:
-        buffer, offset, size = given if isinstance(given, Span) else (given, 0, given.size)
-        return [partial(buffer.bind_to_storage_buffer, binding, offset, size)]
-
-    return attach
+def block_calls(binding: int, given: moderngl.Buffer | Span) -> _Calls:
+    buffer, offset, size = given if isinstance(given, Span) else (given, 0, given.size)
+    return [partial(buffer.bind_to_storage_buffer, binding, offset, size)]
 
 
-Slot = UniformSlot | _ResourceSlot
+# Programs share units, so a texture or a buffer is bound again at each use, by its slot's calls.
+Slot = UniformSlot | Callable[[Any], _Calls]
 
 
 class Binding:

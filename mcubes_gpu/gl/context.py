@@ -25,8 +25,6 @@ _ADVICE = (
 
 @dataclass(frozen=True)
 class Capabilities:
-    """A context's renderer, and the limits that affect a grid's size."""
-
     renderer: str
     version: str
     texture_side: int
@@ -111,7 +109,9 @@ def _open(**settings: Any) -> moderngl.Context:
     failures = []
     for version in (*versions_to_try(), 330):  # 3.3 lets the error name the version found
         try:
-            ctx = _create(version, settings)
+            with default_context_kept():
+                plain = moderngl.create_context(require=version, standalone=True, **settings)
+                ctx = moderngl.create_context(version, standalone=True, context=_yielding(plain))
         except Exception as error:  # moderngl raises nothing narrower
             failures.append(error)
             continue
@@ -122,12 +122,6 @@ def _open(**settings: Any) -> moderngl.Context:
             raise
         return ctx
     raise Error(f"No OpenGL context could be made ({failures[-1]}); 4.1 is needed. {_ADVICE}")
-
-
-def _create(version: int, settings: dict[str, Any]) -> moderngl.Context:
-    with default_context_kept():
-        plain = moderngl.create_context(require=version, standalone=True, **settings)
-        return moderngl.create_context(require=version, standalone=True, context=_yielding(plain))
 
 
 def adopt_current() -> moderngl.Context:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import moderngl
@@ -13,9 +14,9 @@ from mcubes_gpu.gl.binding import (
     Inputs,
     Slot,
     UniformSlot,
-    block_slot,
-    image_slot,
-    sampler_slot,
+    block_calls,
+    image_calls,
+    sampler_calls,
 )
 from mcubes_gpu.gl.glsl import Code
 from mcubes_gpu.gl.raw import Raw
@@ -55,9 +56,9 @@ class Program:
         uniforms = [name for name in members if isinstance(members[name], moderngl.Uniform)]
         self.slots: dict[str, Slot] = {
             **{name: UniformSlot(members[name]) for name in uniforms},
-            **{name: sampler_slot(gl, unit) for name, unit in self.samplers.items()},
-            **{name: image_slot(unit) for name, unit in self.images.items()},
-            **{name: block_slot(binding) for name, binding in self.blocks.items()},
+            **{name: partial(sampler_calls, gl, unit) for name, unit in self.samplers.items()},
+            **{name: partial(image_calls, unit) for name, unit in self.images.items()},
+            **{name: partial(block_calls, binding) for name, binding in self.blocks.items()},
         }
         self._arrays: dict[Hashable, moderngl.VertexArray] = {}
 

@@ -1,8 +1,6 @@
-"""How much work and memory a device is given at once.
+"""How much work and memory a device is given at once. docs/design.md gives the reasons.
 
-A software renderer is quickest when each step fits a CPU's cache. A GPU is quickest with few calls,
-so its sizes are as large as its limits and memory allow. No size changes a surface, though bricks
-change the order of its vertices and faces.
+No size changes a surface, though bricks change the order of its vertices and faces.
 """
 
 from dataclasses import dataclass, replace

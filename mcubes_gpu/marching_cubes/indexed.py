@@ -47,10 +47,7 @@ class Emitter:
         classifier.sum_mesh(triangles, vertices, self._face_defines)
         self.faces, self.vertices = triangles.totals()
         within_limit(self.faces)
-        self.inputs = {
-            **classifier.inputs,
-            "vertex_offsets": arena.array(3 * leaves),
-        }
+        self.inputs = {**classifier.inputs, "vertex_offsets": arena.array(3 * leaves)}
         most = max(_USUAL_OUTPUTS_A_WORD * classifier.words, _USUAL_OUTPUTS)
         self._vertex_inputs, self._face_inputs = (
             {**self.inputs, **EntryPoints(self._device, arena, summed, min(total, most)).build()}
@@ -59,13 +56,11 @@ class Emitter:
 
     def emit_vertices(self, first: int, count: int, targets: Outputs) -> None:
         """Write vertices into the targets `positions` and `normals`, and perhaps `seam_edges`."""
-        defines = {**self._classifier.defines, "SEAM": int("seam_edges" in targets)}
-        code, inputs = Pass("marching_cubes/emit_vertices.pass.glsl", defines), self._vertex_inputs
-        outputs = {**targets, "offsets": Scatter(inputs["vertex_offsets"])}
-        run_range(self._device, code, first, count, inputs, outputs)
+        code = Pass("marching_cubes/emit_vertices.pass.glsl", self._classifier.defines)
+        outputs = {**targets, "offsets": Scatter(self.inputs["vertex_offsets"])}
+        run_range(self._device, code, first, count, self._vertex_inputs, outputs)
 
     def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
-        """Write faces into the target `faces`."""
         code = Pass("marching_cubes/emit_faces.pass.glsl", self._face_defines)
         run_range(self._device, code, first, count, self._face_inputs, targets)
 
@@ -146,7 +141,6 @@ def _border(brick: BrickMesh, last: Array) -> NDArray[np.uint8]:
 
 
 def _room_for_mesh(vertices: int, faces: int, is_whole: bool) -> tuple[Array, Array, Array]:
-    """Allocate the positions, the normals and the faces."""
     size = ROW_BYTES * (2 * vertices + faces)
     check_memory(size, "The mesh", STREAMING_ADVICE)
     if is_whole:

@@ -6,15 +6,7 @@ from typing import ClassVar
 
 import moderngl
 
-from mcubes_gpu.gl import (
-    Arena,
-    Binding,
-    Defines,
-    Inputs,
-    Program,
-    Replay,
-    Slab,
-)
+from mcubes_gpu.gl import Arena, Binding, Defines, Inputs, Program, Replay, Slab
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES, AnyEmitter, emitters
@@ -29,7 +21,6 @@ from mcubes_gpu.parallel.outputs import EntryPoints, ranges
 from mcubes_gpu.parallel.pyramid import Commands
 
 _SHORT_DRAW = 1 << 14  # triangles in each of the first draws, so that rasterising starts early
-_TRIANGLE_BYTES = 3 * ROW_BYTES
 
 
 class Mode(Triangles):
@@ -56,11 +47,8 @@ class _DirectMode(Mode):
         key = (fragment, shading.defines, classifier.layout, self.device.programs.released)
         if self._bound is None or self._bound[0] != key:
             program = self._linked(shading, classifier.defines)
-            self._bound = (
-                key,
-                program,
-                Binding(program.slots, {**classifier.inputs, **self._inputs}),
-            )
+            binding = Binding(program.slots, {**classifier.inputs, **self._inputs})
+            self._bound = key, program, binding
         _, program, binding = self._bound
         set_material_uniforms(program, shading)
         binding.update(classifier.threshold)
@@ -115,9 +103,6 @@ class VertexShaderMode(_DirectMode):
         if commands.count > short:
             commands.draw(array, moderngl.TRIANGLES, short, commands.count - short)
 
-    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
-        self._record_slabs(program.no_attributes, buffer, triangles)
-
 
 class GeometryShaderMode(_DirectMode):
     """Every cell is a point, which a geometry shader turns into up to five triangles."""
@@ -136,21 +121,17 @@ class GeometryShaderMode(_DirectMode):
             program.no_attributes.render(moderngl.POINTS, **points)
 
     def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
-        done = 0
+        array, done = program.no_attributes, 0
         for points in self._points(program):
+            start = 3 * ROW_BYTES * done
             with self.device.primitives:
-                start = _TRIANGLE_BYTES * done
-                program.no_attributes.transform(
-                    buffer, moderngl.POINTS, **points, buffer_offset=start
-                )
+                array.transform(buffer, moderngl.POINTS, **points, buffer_offset=start)
             if (done := done + self.device.primitives_drawn()) >= triangles:
                 return
 
     def _points(self, program: Program) -> Iterator[dict[str, int]]:
-        cells = _cells(self._classifier)
-        for (width, height, depth), (x, y, z), _ in self.device.submitter.slabs(
-            cells, self.device.sizes.draw_cells
-        ):
+        cells, at_once = _cells(self._classifier), self.device.sizes.draw_cells
+        for (width, height, depth), (x, y, z), _ in self.device.submitter.slabs(cells, at_once):
             program.bind({"first_slice": z})
             yield {"first": x + cells.size[0] * y, "vertices": width * height, "instances": depth}
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, NamedTuple, cast
 
 import moderngl
@@ -58,12 +58,17 @@ class Triangles(ABC):
         return corners if self.anchor is None else corners + self.anchor
 
     @abstractmethod
-    def _draw(self, program: Program) -> None:
-        """Issue the draw calls."""
+    def _draw(self, program: Program) -> None: ...
 
-    @abstractmethod
     def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
         """Issue the draw calls with transform feedback into `buffer`."""
+        with self._reading(program) as array:
+            for slab in self._slabs(triangles):
+                offset = ROW_BYTES * slab["first"]
+                array.transform(buffer, moderngl.TRIANGLES, **slab, buffer_offset=offset)
+
+    def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
+        return nullcontext(program.no_attributes)
 
     def _bound_program(self, shading: Shading, inputs: Inputs) -> Program:
         program = self._linked(shading, {})
@@ -86,11 +91,6 @@ class Triangles(ABC):
         for first, count in self.device.submitter.ranges(triangles, at_once):
             yield {"first": 3 * (start + first), "vertices": 3 * count}
 
-    def _record_slabs(self, array: Any, buffer: moderngl.Buffer, triangles: int) -> None:
-        for slab in self._slabs(triangles):
-            offset = ROW_BYTES * slab["first"]
-            array.transform(buffer, moderngl.TRIANGLES, **slab, buffer_offset=offset)
-
 
 class IndexedTriangles(Triangles):
     """An indexed mesh in buffers, drawn in the ordinary way."""
@@ -107,10 +107,6 @@ class IndexedTriangles(Triangles):
             for span in self.spans:
                 for slab in self._slabs(*span):
                     array.render(moderngl.TRIANGLES, **slab)
-
-    def _record(self, program: Program, buffer: moderngl.Buffer, triangles: int) -> None:
-        with self._reading(program) as array:
-            self._record_slabs(array, buffer, triangles)
 
     def _reading(self, program: Program) -> AbstractContextManager[moderngl.VertexArray]:
         positions, normals, faces, *colors = self.buffers

@@ -1,7 +1,6 @@
 """The topology of the trilinear interpolant, which differs from the case table's in few cells.
 
-These ambiguous cells are listed, and their samples' values pick their triangles, which come after
-all the others. The vertices on edges do not change.
+These ambiguous cells' samples pick their triangles. The vertices on edges do not change.
 """
 
 from mcubes_gpu.gl import Arena, Defines, Inputs, Outputs, Pass, Scatter

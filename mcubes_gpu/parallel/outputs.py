@@ -74,7 +74,6 @@ class EntryPoints:
             **pyramid.inputs,
             "entry_points": arena.array(self._count, components=4),
             "entry_point_bits": bits if self._count else 0,
-            "from_the_root": int(not self._count),
         }
 
     def build(self) -> Inputs:

@@ -67,7 +67,7 @@ class Pyramid:
     ) -> None:
         """Run the `count` pass and sum its counts. `leaves` may say how many are in use."""
         nodes, first = self._nodes_in_use(self.depth - 1, leaves), tier_start(self.depth - 1)
-        self._run(count, nodes, first, inputs, more, leaves, twin)
+        self._run(count, nodes, first, {**inputs, **self.inputs}, more, leaves, twin)
         self._reduce(leaves, twin)
 
     def build_from(self, counts: moderngl.Buffer) -> None:
@@ -80,7 +80,7 @@ class Pyramid:
             for first in range(0, nodes, at_once):
                 start, count = FAN_OUT * first, min(at_once, nodes - first)
                 device.copy(counts, 4 * start, Offset(part, 0), min(FAN_OUT * count, size - start))
-                self._run(code, count, lowest + first, {"counts": part, "first_index": first})
+                self._run(code, count, lowest + first, {"counts": part, "hp_size": size - start})
         self._reduce()
 
     def total(self) -> int:
@@ -90,8 +90,7 @@ class Pyramid:
     def totals(self) -> tuple[int, int]:
         """Read back this pyramid's total and its twin's, with one wait."""
         self._device.read(self.top_totals, root := np.empty(2, np.uint32))
-        own, twins = root.tolist()
-        return own, twins
+        return int(root[0]), int(root[1])
 
     def _reduce(self, leaves: Counted | None = None, twin: "Pyramid | None" = None) -> None:
         highest = min(self._device.sizes.top_tiers, self.depth - 1)
@@ -114,7 +113,7 @@ class Pyramid:
         twin: "Pyramid | None" = None,
     ) -> None:
         """Run a pass that is built on shaders/parallel/node.glsl."""
-        defines, inputs = dict(code.defines), {**inputs, **self.inputs}
+        defines, inputs = dict(code.defines), {**self.inputs, **inputs}
         outputs = {
             "node_sums": Offset(self.inputs["hp_nodes"], first_node),
             "node_totals": Offset(self.inputs["hp_totals"], first_node),

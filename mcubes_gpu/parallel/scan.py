@@ -1,11 +1,11 @@
 """Row scans, which run a stateful GLSL step along all rows of an array in parallel."""
 
-import functools
 import itertools
 import math
 import re
 import struct
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import moderngl
@@ -94,8 +94,7 @@ def scan_rows(
         return result
     device, along = shared_device(), 2 if after == 1 else 1
     for run in _RUN_LENGTHS:
-        scan = functools.partial(_scan, device, rows, out, along, code, uniforms, reverse, run)
-        if device.call(scan):
+        if device.call(partial(_scan, device, rows, out, along, code, uniforms, reverse, run)):
             return result
     raise InputError("The step's loops take more rounds than this renderer allows: about 4,000.")
 

@@ -1,8 +1,7 @@
 """Coarse-to-fine evaluation of a field on the GPU. See samples/lipschitz.py.
 
-A texture's nodes are 4 samples a side, and their centres form a coarser texture. Writing a sample
-costs about as much as evaluating it, so most stay unwritten: the classifier takes their signs
-from the nodes.
+The nodes' centres form a coarser texture. Writing a sample costs about as much as evaluating it,
+so most stay unwritten: the classifier takes their signs from the nodes.
 """
 
 from typing import TYPE_CHECKING

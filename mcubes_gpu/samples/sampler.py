@@ -34,12 +34,12 @@ class Sampler(ABC):
         """Write the samples of `samples.box`, before any blur."""
 
     def encoding(self, settings: Settings) -> Encoding:
-        """Say which real values the samples stand for that `fill` writes."""
+        """Return the real values that the stored samples stand for."""
         return Encoding()
 
     @property
     def box(self) -> Box:
-        """The indices that are meshed. Caps come of a layer of outside samples, never stored."""
+        """The indices that are meshed. For caps, they include a layer that is never stored."""
         whole = box_of(self.grid.shape)
         return grown(whole, (1, 1, 1)) if self.closed else whole
 

@@ -29,8 +29,8 @@ def texel_counts(shape: tuple[int, int, int], dtype: np.dtype[Any]) -> tuple[int
 class VolumeTexture:
     """A box of a source's samples, as 8- or 16-bit integers or as float32.
 
-    A `temporary` texture may be larger than its `texels`. Bricks differ a little in
-    size, and that lets each take over the last one's memory.
+    A `temporary` texture may be larger than its `texels`, so that each brick can take over the
+    last one's memory although they differ a little in size.
     """
 
     def __init__(

@@ -1,8 +1,7 @@
 """Uploads of an array of any layout into the sample texture, one slab at a time.
 
-The texture's x is the array's last axis, so a C-order array whose rows are whole texels is uploaded
-unchanged. On a GPU, a pass repacks other layouts. NumPy does the rest: it converts samples, makes
-views contiguous, and repacks for other devices.
+A C-order array whose rows are whole texels is uploaded unchanged. On a GPU, a pass repacks other
+layouts. NumPy does the rest: it converts samples, makes views contiguous, and repacks elsewhere.
 """
 
 import functools

@@ -1,7 +1,7 @@
 // The main() of a pass that runs as a compute shader.
 //
-// Defines: MC_GROUP_SIZE. MC_DESTINATIONS has an MC_TO_ macro for each output, and MC_STORES an
-// MC_STORE. `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES
+// Defines: MC_GROUP_SIZE. MC_DESTINATIONS has an MC_TO_ macro for each output, and MC_STORES a
+// call. `element` is the output, or its element i if it is an array of `count`. MC_COUNT_TIMES
 // and MC_COUNT_PER come from a Counted extent, as constants because dividing by a uniform is slow.
 // MC_INLINE makes this a vertex shader that stores its outputs in the same way.
 
@@ -19,7 +19,6 @@ uvec4 mc_texel(uint value) { return uvec4(value); }
 uvec4 mc_texel(uvec2 value) { return value.xyxy; }
 uvec4 mc_texel(uvec4 value) { return value; }
 
-#define MC_STORE(name) mc_store_##name();
 #define MC_FOR_EACH(name, count, store) \
     void mc_store_##name() { for (uint i = 0u; i < uint(count); i++) store; }
 

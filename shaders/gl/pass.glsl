@@ -6,6 +6,7 @@
 // called twice for one index. main() is in compute.glsl or feedback.glsl, whichever is appended.
 //
 // A type is uint, uvec2, uvec4 or, for a buffer, vec4. The limit is 4 outputs and 60 numbers.
+// An output that is given no destination is optimised away.
 
 // A user's code may follow, and may use these names for itself.
 #define run mc_run

@@ -6,7 +6,7 @@
 #include "parallel/base.glsl"
 #include "marching_cubes/cases.glsl"
 
-uvec2 count(uint leaf) {
+uvec2 hp_count(uint leaf, int child) {
     uint listed = word_at(leaf), word = listed & ~MARKED;
     ivec3 origin = word_origin(word);
     uvec4 rows = gather_rows(word, origin);
@@ -14,11 +14,4 @@ uvec2 count(uint leaf) {
     ivec3 edges = bitCount(crossed_edges(rows, origin));
     uvec2 counts = uvec2(triangles_in(triangle_planes(rows), cells), edges.x + edges.y + edges.z);
     return listed == word ? counts : uvec2(0u);
-}
-
-void run(uint index) {
-    uvec2 a = count(hp_element(index, 0)), b = count(hp_element(index, 1));
-    uvec2 c = count(hp_element(index, 2)), d = count(hp_element(index, 3));
-    uvec2 e = count(hp_element(index, 4));
-    hp_set_counts(index, uvec2[](a, b, c, d, e));
 }

@@ -5,7 +5,7 @@
 #include "parallel/base.glsl"
 #include "marching_cubes/cases.glsl"
 
-uint count(uint leaf) {
+uvec2 hp_count(uint leaf, int child) {
     uint listed = word_at(leaf), word = listed & ~MARKED;
     ivec3 origin = word_origin(word);
     uvec4 rows = gather_rows(word, origin);
@@ -15,11 +15,5 @@ uint count(uint leaf) {
     uvec3 planes = triangle_planes(rows);
     uint cells = planes.x | planes.y | planes.z;
 #endif
-    return listed == word ? uint(bitCount(cells & cells_from(origin))) : 0u;
-}
-
-void run(uint index) {
-    uint counts[5];
-    for (int child = 0; child < 5; child++) counts[child] = count(hp_element(index, child));
-    hp_set_counts(index, counts);
+    return uvec2(listed == word ? bitCount(cells & cells_from(origin)) : 0, 0u);
 }

@@ -1,7 +1,6 @@
 // Writes the indexed mesh's faces, four to an invocation so that their fetches overlap.
 
 #include "parallel/range.glsl"
-#include "marching_cubes/triangle.glsl"
 #include "marching_cubes/numbering.glsl"
 
 OUTPUT uvec4 faces[3];

@@ -1,6 +1,4 @@
 // Writes the indexed mesh's vertices, four to an invocation. A word's go by axis, then by sample.
-//
-// Defines: SEAM is 1 to output the edge of each vertex within a cell of the grid's faces.
 
 #include "parallel/range.glsl"
 #include "marching_cubes/cases.glsl"
@@ -9,7 +7,7 @@
 
 OUTPUT vec4 positions[3];
 OUTPUT vec4 normals[3];
-OUTPUT uvec4 seam_edges;
+OUTPUT uvec4 seam_edges;  // the edge of each vertex within a cell of the grid's faces
 
 // numbering.glsl reads this scatter: the index of a word's first vertex along each axis. All those
 // vertices store the same index, which is quicker on llvmpipe than a branch that picks one.
@@ -45,7 +43,5 @@ void run(uint index) {
 
     positions = packed_rows(a.position, b.position, c.position, d.position);
     normals = packed_rows(a.normal, b.normal, c.normal, d.normal);
-#if SEAM
     seam_edges = uvec4(seam_edge(p), seam_edge(q), seam_edge(r), seam_edge(s));
-#endif
 }

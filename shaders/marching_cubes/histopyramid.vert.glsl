@@ -6,7 +6,7 @@
 
 #include "parallel/traverse.glsl"
 #include "marching_cubes/project.glsl"
-#include "marching_cubes/triangle.glsl"
+#include "marching_cubes/table.glsl"
 #include "marching_cubes/vertex.glsl"
 
 #ifdef BY_NODE

@@ -1,7 +1,6 @@
 // Maps a cell's edge to its vertex's index, with no hashing. The index is that of the word's first
 // vertex along the edge's axis, plus the number of such edges that are crossed earlier in the word.
 
-#include "marching_cubes/cases.glsl"
 #include "marching_cubes/table.glsl"
 
 ARRAY(r32ui) vertex_offsets;

@@ -1,6 +1,7 @@
 // The case table lists each case's triangles by their edges. marching_cubes/table.py generates it.
 
-#include "gl/array.glsl"
+#include "marching_cubes/cases.glsl"
+#include "parallel/search.glsl"
 
 ARRAY(rgba32ui) case_table;
 uniform bool mirrored;
@@ -13,4 +14,13 @@ int edge_axis(uint edge) { return int(edge >> 3); }
 uvec4 case_triangle(uint cell_case, uint rank) {
     uvec4 entry = fetch(case_table, 5u * cell_case + rank);
     return mirrored ? entry.xzyw : entry;
+}
+
+// Maps a triangle's rank, or number within its word, to (its cell, its rank within that cell).
+uvec2 find_cell(uvec4 rows, uint rank) {
+    return search_word(triangle_planes(rows), rank);
+}
+
+uvec3 triangle_edges(uvec4 rows, uvec2 at) {
+    return case_triangle(cell_case(rows, int(at.x)), at.y).xyz;
 }

@@ -1,24 +1,19 @@
-// Helpers for the pass that builds a HistoPyramid's lowest tier. Invocation n computes the counts
+// The body of the pass that builds a HistoPyramid's lowest tier. Invocation n computes the counts
 // of elements 5n to 5n + 4, which are stored only as sums.
 
 #include "parallel/node.glsl"
-#include "parallel/size.glsl"
 
-// Returns a child's element, clamped, since the last invocation may reach past the end.
-uint hp_element(uint index, int child) {
-    return min(5u * index + uint(child), hp_size - 1u);
+// The pass defines this. It returns the count of the node's `child`, and in y the twin's count.
+uvec2 hp_count(uint element, int child);
+
+// The last node may reach past the end, where children count as zero.
+uvec2 hp_leaf(uint index, int child) {
+    uint element = 5u * index + uint(child);
+    uvec2 count = hp_count(min(element, hp_size - 1u), child);
+    return child == 0 || element < hp_size ? count : uvec2(0u);
 }
 
-// Each y is the twin pyramid's count. Children past the end count as zero.
-void hp_set_counts(uint index, uvec2 counts[5]) {
-    for (uint child = 1u; child < 5u; child++) {
-        counts[child] = 5u * index + child < hp_size ? counts[child] : uvec2(0u);
-    }
-    hp_set_node(counts);
-}
-
-void hp_set_counts(uint index, uint counts[5]) {
-    uvec2 pairs[5];
-    for (int child = 0; child < 5; child++) pairs[child] = uvec2(counts[child], 0u);
-    hp_set_counts(index, pairs);
+void run(uint index) {
+    // This is unrolled by hand, as a compiler may find the loop too long.
+    hp_set_node(uvec2[](hp_leaf(index, 0), hp_leaf(index, 1), hp_leaf(index, 2), hp_leaf(index, 3), hp_leaf(index, 4)));
 }

@@ -5,10 +5,7 @@
 
 ARRAY(r32ui) nodes;
 
-void run(uint index) {
-    uint leaves[5];
-    for (int child = 0; child < 5; child++) {
-        leaves[child] = uint(bitCount(maximal_children(fetch(nodes, hp_element(index, child)).x)));
-    }
-    hp_set_counts(index, leaves);
+uvec2 hp_count(uint node, int child) {
+    uint full_children = fetch(nodes, node).x;
+    return uvec2(full_children == FULL ? 0 : bitCount(full_children), 0u);
 }

@@ -1,7 +1,7 @@
 // Finds an interval's entry point, by traversing with its first and last outputs until they part.
 
 #include "gl/pass.glsl"
-#include "parallel/entry_points.glsl"
+#include "parallel/traverse.glsl"
 
 OUTPUT uvec4 entry_point;
 

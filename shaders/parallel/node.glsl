@@ -3,15 +3,21 @@
 // A pyramid may have a twin, which sums other counts of the same elements in the same passes. So a
 // total is a pair, whose y is the twin's.
 //
-// Defines: HP_TWINS, if given, makes the twin's nodes too.
+// Defines: HP_TWINS sums the twin too. HP_COUNTED reads hp_size from an array.
 
 #include "gl/pass.glsl"
 
+ARRAY(rg32ui) hp_totals;
+#ifdef HP_COUNTED
+ARRAY(rg32ui) hp_counter;
+#define hp_size fetch(hp_counter, 0u).x
+#else
+uniform uint hp_size;  // the number of leaves in use
+#endif
+
 OUTPUT uvec4 node_sums;  // the running sums of the first four children
 OUTPUT uvec2 node_totals;
-#ifdef HP_TWINS
 OUTPUT uvec4 twin_sums;
-#endif
 
 // Adds with saturation, since a sum that wrapped would look like a small one.
 uvec2 hp_add(uvec2 a, uvec2 b) {
@@ -23,9 +29,8 @@ void hp_set_node(uvec2 children[5]) {
     uvec2 three = hp_add(two, children[2]), four = hp_add(three, children[3]);
     node_sums = uvec4(one.x, two.x, three.x, four.x);
     node_totals = hp_add(four, children[4]);
-#ifdef HP_TWINS
     twin_sums = uvec4(one.y, two.y, three.y, four.y);
-#else
+#ifndef HP_TWINS
     node_totals.y = 0u;
 #endif
 }

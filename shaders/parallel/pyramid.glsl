@@ -4,6 +4,7 @@
 #include "parallel/step.glsl"
 
 ARRAY(rgba32ui) hp_nodes;
+ARRAY(rg32ui) hp_totals;
 uniform uint hp_first_leaf;
 uniform int hp_depth;
 

@@ -1,9 +1,7 @@
 // Builds one tier of a HistoPyramid from the totals of the tier below it.
 
 #include "parallel/node.glsl"
-#include "parallel/size.glsl"
 
-ARRAY(rg32ui) hp_totals;
 uniform uint first_node;
 uniform uint leaves_per_child;
 

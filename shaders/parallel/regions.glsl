@@ -17,7 +17,3 @@ uvec3 place_in_tier(uint index, uvec3 size) {
     uint row = index / size.x, slice = row / size.y;
     return uvec3(index - row * size.x, row - slice * size.y, slice);
 }
-
-uint maximal_children(uint node) {
-    return node == FULL ? 0u : node;
-}

@@ -2,9 +2,7 @@
 // Every node sums its own descendants in the highest tier that is built.
 
 #include "parallel/node.glsl"
-#include "parallel/size.glsl"
 
-ARRAY(rg32ui) hp_totals;
 uniform uint first_built, leaves_per_built;  // that tier's first node, and the leaves of each node
 
 OUTPUT uvec2 readable_totals;  // a copy in a buffer, for reading back the root's totals

@@ -1,16 +1,27 @@
-// HistoPyramid traversal that starts from an entry point.
+// HistoPyramid traversal that starts from an entry point. See parallel/outputs.py.
 
-#include "parallel/entry_points.glsl"
+#include "parallel/pyramid.glsl"
 
 ARRAY(rgba32ui) entry_points;  // a node, the number of its first output, and the tiers below it
-uniform bool from_the_root;    // set when the outputs are too few for entry points
+uniform int entry_point_bits;  // log2 of their number, or 0 if the outputs are too few for any
+uniform bool hp_is_twin;
 
 const uint MAX_DEPTH = 14u;  // the depth of a pyramid over 2^31 elements
+
+uint hp_total() {
+    uvec2 totals = fetch(hp_totals, 0u).xy;
+    return hp_is_twin ? totals.y : totals.x;
+}
+
+// Returns log2 of the outputs in an interval: the least for which the entry points suffice.
+int interval_bits(uint total) {
+    return max(findMSB(total) + 1 - entry_point_bits, 2);
+}
 
 uvec3 entry_point_of(uint number) {
     uvec3 entry = fetch(entry_points, number >> interval_bits(hp_total())).xyz;
     uvec3 root = uvec3(0u, 0u, hp_depth);
-    return from_the_root ? root : entry;
+    return entry_point_bits == 0 ? root : entry;
 }
 
 // Returns the element that an output comes from, and the output's rank within it.

@@ -3,9 +3,6 @@
 #include "gl/pass.glsl"
 #include "samples/nodes.glsl"
 
-VOLUME(rgba32ui) centres;
-uniform int first_centre;
-
 OUTPUT uvec4 texel;
 
 void run(ivec3 at) {

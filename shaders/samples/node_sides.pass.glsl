@@ -1,11 +1,8 @@
 // Finds the nodes' sides from their centre values. Mask bits past a row's end are zero.
 
 #include "gl/pass.glsl"
-#include "parallel/masks.glsl"
+#include "samples/nodes.glsl"
 
-VOLUME(rgba32ui) centres;
-uniform int first_centre;  // the first node's x in `centres`, which starts on a whole texel
-uniform ivec3 mc_node_counts;
 uniform vec2 near_values;  // the range of centre values that counts as near
 
 OUTPUT uvec2 sides;

@@ -9,6 +9,8 @@
 
 const uint INFINITY = 0x7f800000u;
 
+VOLUME(rgba32ui) centres;
+uniform int first_centre;  // the first node's x in `centres`, which starts on a whole texel
 ARRAY(rg32ui) node_sides;  // bit masks of 32 nodes along x
 uniform ivec3 mc_node_counts;
 uniform ivec3 mc_node_phase;  // the offset of the texture's first sample in its node

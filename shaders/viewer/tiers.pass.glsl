@@ -3,11 +3,7 @@
 
 #include "gl/pass.glsl"
 #include "marching_cubes/words.glsl"
-
-ARRAY(rgba32ui) hp_nodes;
-ARRAY(rg32ui) hp_totals;
-uniform int hp_depth;
-uniform uint hp_first_leaf;
+#include "parallel/pyramid.glsl"
 
 uniform int side;
 

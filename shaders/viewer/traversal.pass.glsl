@@ -2,9 +2,8 @@
 
 #include "gl/pass.glsl"
 #include "parallel/pyramid.glsl"
-#include "marching_cubes/triangle.glsl"
+#include "marching_cubes/table.glsl"
 
-ARRAY(rg32ui) hp_totals;
 uniform uint triangle;
 
 // Row n is the step down from tier n: the node's running sums, its total, its index, the triangle's

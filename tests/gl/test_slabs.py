@@ -149,6 +149,7 @@ def test_a_traversal_ends_whatever_its_entry_point_holds(device, tmp_path, tiers
     with device.arena() as arena:
         inputs = {
             "entry_points": arena.array_of(np.array([[0, 0, tiers, 0]], np.uint32)),
+            "entry_point_bits": 1,
             "hp_totals": arena.array_of(np.zeros((1, 2), np.uint32)),
             "hp_nodes": arena.array_of(np.zeros((1, 4), np.uint32)),
         }

@@ -16,16 +16,15 @@ from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device
 
-_COMMANDS_BYTES = 48
+# These are byte offsets. A slab's commands dispatch it, draw it, and draw its scattered entries.
+DRAW_COMMAND, POINTS_COMMAND, _COMMANDS_BYTES = 16, 32, 48
 
 
 class Command(NamedTuple):
-    """The byte offsets of a slab's three commands, which shaders/gl/indirect.pass.glsl writes."""
+    """Where shaders/gl/indirect.pass.glsl wrote a slab's three commands."""
 
     buffer: moderngl.Buffer
-    dispatch: int
-    draw: int
-    points: int  # the command that draws a scatter's entries
+    start: int
 
 
 Slabs = Iterable[tuple[Slab, Command | None]]  # a slab with a command may run only in part
@@ -106,15 +105,14 @@ class BoundPass(ABC):
             buffer = arena.buffer(_COMMANDS_BYTES * count)
             key = (buffer, length, device.programs.released)
             if self._commands is None or self._commands[0] != key:
-                self._commands = key, self._command_pass(counted, length, buffer)
+                self._commands = key, self._command_pass(counted, length, count, buffer)
             self._commands[1].run()
-            starts = range(0, _COMMANDS_BYTES * count, _COMMANDS_BYTES)
-            commands = (Command(buffer, at, at + 16, at + 32) for at in starts)
+            commands = (Command(buffer, _COMMANDS_BYTES * number) for number in range(count))
             slabs = device.submitter.slabs(Slab((counted.extent, 1, 1)), length, together)
             self._execute(zip(slabs, commands, strict=True))
 
     def _command_pass(
-        self, counted: Counted, slab_length: int, buffer: moderngl.Buffer
+        self, counted: Counted, slab_length: int, count: int, buffer: moderngl.Buffer
     ) -> "BoundPass":
         declared, outputs = self._compiled.declared, self._outputs
         scattered = (declared[name] for name in outputs if isinstance(outputs[name], Scatter))
@@ -126,10 +124,11 @@ class BoundPass(ABC):
             "group_size": GROUP_SIZE,
             "points_each": next((output.elements for output in scattered), 1),
         }
-        code, count = Pass("gl/indirect.pass.glsl"), -(-counted.extent // slab_length)
+        code = Pass("gl/indirect.pass.glsl")
         return self._device.runner.bind(code, count, inputs, {"commands": buffer})
 
-    def _bind_outputs(self) -> None:  # noqa: B027
+    @abstractmethod
+    def _bind_outputs(self) -> None:
         """Prepare whatever the outputs need that is the same for every slab."""
 
     @abstractmethod

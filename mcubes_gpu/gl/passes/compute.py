@@ -11,17 +11,7 @@ from mcubes_gpu.gl.barriers import AFTER_BUFFERS, AFTER_TEXTURES
 from mcubes_gpu.gl.binding import Binding, Span
 from mcubes_gpu.gl.glsl import Defines
 from mcubes_gpu.gl.passes.bound import BoundPass, Declarations, Slabs, slab_inputs
-from mcubes_gpu.gl.passes.definition import (
-    RUNS,
-    Counted,
-    Offset,
-    Outputs,
-    Pass,
-    Scatter,
-    Tally,
-    Texels,
-    as_offset,
-)
+from mcubes_gpu.gl.passes.definition import RUNS, Offset, Outputs, Scatter, Tally, Texels, as_offset
 from mcubes_gpu.gl.passes.runner import Runner
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.raw import Raw
@@ -45,7 +35,7 @@ class _ComputePass(BoundPass):
     def _bind_outputs(self) -> None:
         outputs = self._outputs
         self._buffers: dict[str, moderngl.Buffer] = {}
-        self._tallies: list[Tally] = []
+        self._tallies = [dest for dest in outputs.values() if isinstance(dest, Tally)]
         self._launches: dict[Slab, _Launch] = {}
         # A pass with no outputs makes its own stores, of either kind.
         self._barrier_bits = 0 if outputs else AFTER_TEXTURES | AFTER_BUFFERS
@@ -55,9 +45,6 @@ class _ComputePass(BoundPass):
                 self._buffers[name] = dest
             elif isinstance(dest, Offset | moderngl.Texture):
                 inputs[f"mc_to_{name}"], inputs[f"mc_first_{name}"] = as_offset(dest)
-            elif isinstance(dest, Tally):
-                inputs[f"mc_to_{name}"] = dest.buffer
-                self._tallies.append(dest)
             else:
                 inputs[f"mc_to_{name}"] = dest[0] if isinstance(dest, tuple) else dest
             is_buffer = isinstance(dest, moderngl.Buffer | Tally)
@@ -65,8 +52,8 @@ class _ComputePass(BoundPass):
         self.binding.update(inputs)
 
     def _execute(self, slabs: Slabs) -> None:
-        gl, barriers, program = self._device.gl, self._device.barriers, self._compiled.program
-        barriers.wait_for_other_work()
+        gl, ctx, program = self._device.gl, self._device.ctx, self._compiled.program
+        self._device.barriers.wait_for_other_work()
         for buffer, bins in self._tallies:
             buffer.write(bytes(4 * bins))
         self.binding.apply()
@@ -78,8 +65,8 @@ class _ComputePass(BoundPass):
                 launch()
             else:
                 gl.BindBuffer(raw.DISPATCH_INDIRECT_BUFFER, command.buffer.glo)
-                gl.DispatchComputeIndirect(command.dispatch)
-            barriers.after_dispatch(self._barrier_bits)
+                gl.DispatchComputeIndirect(command.start)
+            ctx.memory_barrier(self._barrier_bits)
 
     def _prepare(self, slab: Slab) -> _Launch:
         inputs, length, gl = slab_inputs(slab), slab.length, self._device.gl
@@ -97,16 +84,9 @@ class _ComputePass(BoundPass):
 
 
 class ComputeRunner(Runner):
-    name, main_file = "compute shaders", "gl/compute.glsl"
+    name, stage, main_file = "compute shaders", "comp", "gl/compute.glsl"
     bound_pass = _ComputePass
     longest_run = 2**31
-
-    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
-        is_short = isinstance(extent, Slab) and extent.length <= self._device.inline_invocations
-        return is_short and code.appendix is None
-
-    def _stage(self, defines: Defines) -> str:
-        return "vert" if "MC_INLINE" in defines else "comp"
 
     def _main_defines(self, declared: Declarations, outputs: Outputs) -> Defines:
         macros = (
@@ -117,7 +97,7 @@ class ComputeRunner(Runner):
         return {
             "OUTPUT": "",
             "MC_DESTINATIONS": " ".join(macros),
-            "MC_STORES": " ".join(f"MC_STORE({name})" for name in declared),
+            "MC_STORES": " ".join(f"mc_store_{name}();" for name in declared),
             "MC_GROUP_SIZE": _group_size(outputs),
         }
 

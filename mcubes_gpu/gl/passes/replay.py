@@ -1,8 +1,4 @@
-"""Running the same passes again without binding them again.
-
-A GPU finishes most passes sooner than Python can look up their programs and inputs. So each stage
-of a frame records its passes once, and later frames replay them.
-"""
+"""Replaying a stage's passes, since binding them again takes longer than a GPU's run."""
 
 from collections.abc import Callable
 

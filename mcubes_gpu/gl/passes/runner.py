@@ -20,6 +20,7 @@ _OUTPUT = re.compile(r"\bOUTPUT\s+(\w+)\s+(\w+)\s*(?:\[(\w+)\])?\s*;")
 
 class Runner(ABC):
     name: ClassVar[str]
+    stage: ClassVar[str]
     main_file: ClassVar[str]
     longest_run: ClassVar[int]
     bound_pass: ClassVar[type[BoundPass]]
@@ -38,7 +39,8 @@ class Runner(ABC):
             defines |= {"MC_RUN_AXIS": runs.axis, **self._run_defines(runs)}
             inputs = {**inputs, "mc_run_length": runs.length, "mc_run_phase": runs.phase}
         slab = _as_slab(extent)
-        if self._runs_inline(code, slab):
+        is_short = isinstance(slab, Slab) and slab.length <= self._device.inline_invocations
+        if is_short and code.appendix is None:
             defines["MC_INLINE"] = 1
         key = (code.file, code.appendix, *defines.items(), *outputs, *map(type, outputs.values()))
         compiled = self._device.programs.get(key, lambda: self._compile(code, defines, outputs))
@@ -57,18 +59,14 @@ class Runner(ABC):
         }
         defines = {**device.defines, **defines, **self._main_defines(declared, outputs)}
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
-        program = device.programs.link({self._stage(defines): source}, self._varyings(declared))
+        is_inline = "MC_INLINE" in defines
+        stages = {"vert" if is_inline else self.stage: source}
+        program = device.programs.link(stages, self._varyings(declared))
         max_slab = self._max_slab(declared, outputs)
         if code.has_loops:
             max_slab = min(max_slab, device.sizes.looping_slab)
         steps = max(max_slab // _ALIGNMENT, 1)
-        return Compiled(program, declared, steps * _ALIGNMENT, "MC_INLINE" in defines, Pace())
-
-    def _runs_inline(self, code: Pass, extent: Slab | Counted) -> bool:
-        return False
-
-    def _stage(self, defines: Defines) -> str:
-        return "vert"
+        return Compiled(program, declared, steps * _ALIGNMENT, is_inline, Pace())
 
     def _run_defines(self, runs: Runs) -> Defines:
         return {}
@@ -80,8 +78,7 @@ class Runner(ABC):
     def _main_defines(self, declared: Declarations, outputs: Outputs) -> Defines: ...
 
     @abstractmethod
-    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int:
-        """Return the most invocations that the device allows in a slab."""
+    def _max_slab(self, declared: Declarations, outputs: Outputs) -> int: ...
 
 
 def _as_slab(extent: Extent | Slab) -> Slab | Counted:

@@ -3,11 +3,7 @@
 #include "parallel/base.glsl"
 #include "marching_cubes/trilinear/cell.glsl"
 
-void run(uint index) {
-    uvec2 counts[5];
-    for (int child = 0; child < 5; child++) {
-        Cell cell = decided_cell(hp_element(index, child));
-        counts[child] = uvec2(cell.triangles, cell.vertices);
-    }
-    hp_set_counts(index, counts);
+uvec2 hp_count(uint number, int child) {
+    Cell cell = decided_cell(number);
+    return uvec2(cell.triangles, cell.vertices);
 }
