@@ -9,7 +9,7 @@ from mcubes_gpu.cli import main
 from mcubes_gpu.gl import headless, shared_device
 from mcubes_gpu.gl.slabs import Pace
 from mcubes_gpu.meshing import plan
-from tests.drivers import NOT_IN_4_1
+from tests.drivers import NOT_IN_4_1, SINGLE_THREADED
 from tests.scans import VOLUMES
 
 hypothesis.settings.register_profile(
@@ -18,6 +18,11 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 _NO_VOLUMES = "the public volumes and their expected.json are absent"
+
+
+def pytest_xdist_setupnodes():
+    """Give the workers, which inherit this environment, one thread each unless it says more."""
+    os.environ.update(SINGLE_THREADED | os.environ)
 
 
 @pytest.hookimpl(wrapper=True)

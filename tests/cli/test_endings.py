@@ -64,6 +64,7 @@ def test_a_movie_that_does_not_fit_gets_one_line(tmp_path, monkeypatch, room):
     # Under zink the limit would kill lavapipe itself.
     monkeypatch.setenv("GALLIUM_DRIVER", "llvmpipe")
     monkeypatch.delenv("MESA_LOADER_DRIVER_OVERRIDE", raising=False)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would truncate .pyc files
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
     words = ["render", "gyroid", "--resolution", "16", "--frames", "70", "--size", "320x240"]
     found = ended(tmp_path, limit, *words, "-o", "a.mp4")

@@ -4,6 +4,10 @@ import os
 from pathlib import Path
 
 NOT_IN_4_1 = "the test's own shader needs OpenGL 4.3"
+# When every core already runs tests, thread pools only add waits. At 0, llvmpipe starts none.
+SINGLE_THREADED = {"LP_NUM_THREADS": "0", "OPENBLAS_NUM_THREADS": "1"}
+# Work groups then run at the same time, so a race between them can show.
+MULTI_THREADED = {"LP_NUM_THREADS": "2"}
 
 # Extensions that Mesa would still offer a 4.1 context, and that macOS lacks.
 _NOT_ON_MACOS = {

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.drivers import DRIVERS
+from tests.drivers import DRIVERS, MULTI_THREADED, SINGLE_THREADED
 
 ROOT = Path(__file__).parents[2]
 # These use no GPU, or choose their own drivers.
@@ -30,33 +31,46 @@ mcubes_gpu.extract("sphere", resolution=16)
 
 
 def main(name, *words):
-    environment = os.environ | DRIVERS[name]()
+    threads = MULTI_THREADED if name == "hardware" else {}
+    environment = SINGLE_THREADED | threads | os.environ | DRIVERS[name]()
+    pytest = ["-m", "pytest", "-m", "not one_driver", *words]
     if name != "vulkan":
-        return tests(words, environment)
+        return python([*pytest, *gpu_test_files()], environment).returncode
 
     with hazards(environment) as found:
         python(["-c", WITHOUT_BARRIERS], environment)
     if not found:
         return "Validation found no hazard even with the barriers removed, so it is not running."
     with hazards(environment) as found:
-        status = tests(words, environment)
+        status = run_by_folder(pytest, environment)
     print(*found[:10], f"{len(found)} synchronisation hazards", sep="\n")
     return status or int(bool(found))
 
 
-def tests(words, environment):
-    """A process for each folder, as lavapipe leaks memory mappings until Linux refuses more."""
+def gpu_test_files():
     files = sorted(path.relative_to(ROOT / "tests") for path in ROOT.glob("tests/**/test_*.py"))
-    wanted = [file for file in files if not any(map(file.is_relative_to, LEFT_OUT))]
-    groups = collections.defaultdict(list)
-    for file in wanted:
-        groups[file.parent].append(Path("tests", file))
-    statuses = {python(["-m", "pytest", *words, *group], environment) for group in groups.values()}
+    return [Path("tests", file) for file in files if not any(map(file.is_relative_to, LEFT_OUT))]
+
+
+def run_by_folder(pytest, environment):
+    """Give each folder a process, as lavapipe leaks memory mappings until Linux refuses more."""
+    folders, statuses = collections.defaultdict(list), set()
+    for file in gpu_test_files():
+        folders[file.parent].append(file)
+
+    def run(files):
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+        return python([*pytest, "-n", "0", *files], environment, **output)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for done in pool.map(run, sorted(folders.values(), key=len, reverse=True)):
+            print(done.stdout, end="", flush=True)
+            statuses.add(done.returncode)
     return int(statuses - {NONE_CHOSEN} != {0})
 
 
-def python(words, environment):
-    return subprocess.run([sys.executable, *words], env=environment, cwd=ROOT).returncode
+def python(words, environment, **settings):
+    return subprocess.run([sys.executable, *words], env=environment, cwd=ROOT, **settings)
 
 
 @contextlib.contextmanager

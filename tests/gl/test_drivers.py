@@ -4,14 +4,13 @@ import os
 import pickle
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from mcubes_gpu.core import SHADERS
-from tests.drivers import hardware, opengl41
+from tests.drivers import MULTI_THREADED, hardware, opengl41
 from tests.gl.test_shaders import assert_valid
 
 
@@ -22,9 +21,8 @@ def tours(device, tmp_path_factory):
 
     def tour(environment):
         words = [sys.executable, "-m", "tests.drivers.tour", tmp_path_factory.mktemp("tour") / "t"]
-        subprocess.run(
-            words, env=os.environ | environment, cwd=Path(__file__).parents[2], check=True
-        )
+        environment = os.environ | MULTI_THREADED | environment
+        subprocess.run(words, env=environment, cwd=Path(__file__).parents[2], check=True)
         return pickle.loads(words[-1].read_bytes())
 
     return {"own": tour({}), "hardware": tour(hardware()), "4.1": tour(opengl41())}
@@ -54,6 +52,6 @@ def test_no_program_runs_with_a_texture_or_buffer_unbound(tours):
 
 def test_every_shader_that_ran_is_valid_glsl(tours, program):
     shaders = {(stage, text) for tour in tours.values() for stage, _, text in tour["shaders"]}
-    validator = program("glslangValidator")
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda shader: assert_valid(validator, *shader), shaders))
+    for stage in {stage for stage, _ in shaders}:
+        texts = [text for its_stage, text in shaders if its_stage == stage]
+        assert_valid(program("glslangValidator"), stage, *texts)

@@ -4,6 +4,8 @@ test_drivers.py gives it the passes, as they were composed to run.
 """
 
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -40,17 +42,23 @@ VARIANTS = [
 ]
 
 
-def assert_valid(validator, stage, text):
-    words = [validator, "--stdin", "-S", stage]
-    result = subprocess.run(words, input=text, capture_output=True, text=True)
+def assert_valid(validator, stage, *texts):
+    """Check all the shaders in one process, as starting it costs far more than any of them."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.{stage}") for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text, encoding="utf-8")
+        result = subprocess.run([validator, *paths], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("name", DRAWN)
 def test_every_stage_of_a_draw_is_valid_glsl(program, name):
-    for version, defines in VARIANTS:
-        text = compose([name], version, {"SUPERSAMPLING": 2, **defines}).text
-        assert_valid(program("glslangValidator"), name.split(".")[-2], text)
+    texts = [
+        compose([name], version, {"SUPERSAMPLING": 2, **defines}).text
+        for version, defines in VARIANTS
+    ]
+    assert_valid(program("glslangValidator"), name.split(".")[-2], *texts)
 
 
 @pytest.mark.parametrize("name", [*built_in_scenes(), "-x^2 + atan2(y, a) = min(z, t, 1e-3)"])

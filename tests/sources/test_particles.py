@@ -69,12 +69,14 @@ def test_batches_give_what_one_array_does(tmp_path, monkeypatch):
 
 def test_a_long_stream_is_not_held_in_memory(monkeypatch):
     monkeypatch.setattr(particles, "_MAX_IN_MEMORY", 0)
-    tracemalloc.start()
-    cloud = mc.Particles((np.full((50_000, 3), n, float) for n in range(60)), 1)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peaks = []
+    for _ in range(2):  # one may also count Python's table of interned strings being rebuilt
+        tracemalloc.start()
+        cloud = mc.Particles((np.full((50_000, 3), n, float) for n in range(60)), 1)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
     assert len(cloud) == 3_000_000
-    assert peak < 8e6  # of 72 MB
+    assert min(peaks) < 8e6  # of 72 MB
 
 
 def test_no_particles_give_no_surface(tmp_path):

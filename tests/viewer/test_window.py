@@ -73,6 +73,12 @@ def width_of_surface(viewer):
     return right - left
 
 
+def shows_histogram(viewer):
+    """The level's orange marker appears with the bars, and until then clicks are ignored."""
+    red, _, blue = viewer.picture()[HISTOGRAM[1], VIEW_WIDTH:].T
+    return (red > blue).any()
+
+
 def test_each_kind_of_parameter_has_its_control(launch):
     scene = """uniform bool twice; uniform int tenths = 1;  // range 1 4
         uniform vec3 centre;
@@ -113,7 +119,7 @@ def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
 def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")  # with no scroll bar
-    time.sleep(1)  # for the histogram
+    viewer.eventually(lambda: shows_histogram(viewer))
     viewer.click(*HISTOGRAM)
     viewer.shows("level 0.59")  # midway from 0.056 - 0.3 to 1.732 - 0.3
     viewer.click(*LEVEL_BOX)
@@ -132,7 +138,7 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
 def test_levels_are_added_and_removed_on_the_histogram(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")
-    time.sleep(1)  # for the histogram
+    viewer.eventually(lambda: shows_histogram(viewer))
     viewer.xdotool("mousemove", *HISTOGRAM, "sleep", 0.2, "click", 3)
     viewer.shows("level 0.59")
     viewer.shows("2 surfaces")
