@@ -9,7 +9,7 @@ from mcubes_gpu.cli import main
 from mcubes_gpu.gl import headless, shared_device
 from mcubes_gpu.gl.slabs import Pace
 from mcubes_gpu.meshing import plan
-from tests.drivers import NOT_IN_4_1, SINGLE_THREADED
+from tests.drivers import NOT_IN_4_1, WORKER_DEFAULTS
 from tests.scans import VOLUMES
 
 hypothesis.settings.register_profile(
@@ -21,8 +21,9 @@ _NO_VOLUMES = "the public volumes and their expected.json are absent"
 
 
 def pytest_xdist_setupnodes():
-    """Give the workers, which inherit this environment, one thread each unless it says more."""
-    os.environ.update(SINGLE_THREADED | os.environ)
+    """Prepare the environment that the workers inherit. The user's own settings win."""
+    os.environ.update(WORKER_DEFAULTS | os.environ)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every subprocess compiles the package
 
 
 @pytest.hookimpl(wrapper=True)

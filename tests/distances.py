@@ -51,7 +51,8 @@ def topology(mesh):
     sides = tails * count + heads
     order = np.argsort(sides)
     assert (np.diff(sides[order]) > 0).all()
-    assert len(np.unique(np.sort(faces), axis=0)) == len(faces)
+    corners = np.sort(faces)
+    assert np.diff(corners[np.lexsort(corners.T)], axis=0).any(axis=1).all()  # no repeated face
     opposite = order[np.searchsorted(sides[order], heads * count + tails) % len(sides)]
     inner = sides[opposite] == heads * count + tails
     following = opposite - opposite % 3 + (opposite + 1) % 3

@@ -34,6 +34,7 @@ def ended(folder, prelude, *words, **settings):
     return done.returncode, done.stderr
 
 
+@pytest.mark.one_driver
 @pytest.mark.parametrize("module", ["argparse", "numpy", "mcubes_gpu.gl", "PIL.Image"])
 def test_ctrl_c_while_it_starts(tmp_path, module):
     hook = f"lambda event, said: (event, *said[:1]) == ('import', {module!r}) and {KILL}"
@@ -59,14 +60,13 @@ def test_a_closed_pipe_is_no_error_to_tell_of(tmp_path):
     os.close(writing)
 
 
+@pytest.mark.one_driver  # under zink the limit would also kill lavapipe itself
 @pytest.mark.parametrize("room", [10, 20_000])
 def test_a_movie_that_does_not_fit_gets_one_line(tmp_path, monkeypatch, room):
-    # Under zink the limit would kill lavapipe itself.
-    monkeypatch.setenv("GALLIUM_DRIVER", "llvmpipe")
-    monkeypatch.delenv("MESA_LOADER_DRIVER_OVERRIDE", raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would truncate .pyc files
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    no_bar = "import tqdm.std; tqdm.std.time = lambda: 0"  # however busy the machine is
     words = ["render", "gyroid", "--resolution", "16", "--frames", "70", "--size", "320x240"]
-    found = ended(tmp_path, limit, *words, "-o", "a.mp4")
+    found = ended(tmp_path, f"{limit}; {no_bar}", *words, "-o", "a.mp4")
     assert found == (1, "mcubes-gpu: Cannot write a.mp4: File too large.\n")
     assert not os.listdir(tmp_path)

@@ -4,8 +4,13 @@ import os
 from pathlib import Path
 
 NOT_IN_4_1 = "the test's own shader needs OpenGL 4.3"
-# When every core already runs tests, thread pools only add waits. At 0, llvmpipe starts none.
-SINGLE_THREADED = {"LP_NUM_THREADS": "0", "OPENBLAS_NUM_THREADS": "1"}
+WORKER_DEFAULTS = {
+    # When every core already runs tests, thread pools only add waits. At 0, llvmpipe starts none.
+    "LP_NUM_THREADS": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Most shaders here run for less time than LLVM takes to optimise them. CI turns it back on.
+    "GALLIVM_PERF": "nopt",
+}
 # Work groups then run at the same time, so a race between them can show.
 MULTI_THREADED = {"LP_NUM_THREADS": "2"}
 

@@ -10,10 +10,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.drivers import DRIVERS, MULTI_THREADED, SINGLE_THREADED
+from tests.drivers import DRIVERS, MULTI_THREADED, WORKER_DEFAULTS
 
 ROOT = Path(__file__).parents[2]
-# These use no GPU, or choose their own drivers.
+# These use no GPU, choose their own drivers, or run only passes that other tests run.
 LEFT_OUT = [
     "geometry",
     "flags",
@@ -21,6 +21,7 @@ LEFT_OUT = [
     "gl/test_calls.py",
     "gl/test_drivers.py",
     "gl/test_shaders.py",
+    "test_manual.py",
 ]
 NONE_CHOSEN = 5  # pytest's status where -k leaves no test
 WITHOUT_BARRIERS = """
@@ -32,7 +33,7 @@ mcubes_gpu.extract("sphere", resolution=16)
 
 def main(name, *words):
     threads = MULTI_THREADED if name == "hardware" else {}
-    environment = SINGLE_THREADED | threads | os.environ | DRIVERS[name]()
+    environment = WORKER_DEFAULTS | threads | os.environ | DRIVERS[name]()
     pytest = ["-m", "pytest", "-m", "not one_driver", *words]
     if name != "vulkan":
         return python([*pytest, *gpu_test_files()], environment).returncode

@@ -56,6 +56,7 @@ def assert_within(result, original, tolerance):
     assert distances(points_on(result), original).max() <= 2 * tolerance
 
 
+@pytest.mark.one_driver
 @pytest.mark.parametrize("tolerance", [0.02, 0.4, 1.5])
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_tolerance_holds_both_ways_and_the_topology_stays(name, tolerance):
@@ -174,6 +175,7 @@ def test_an_empty_mesh_stays_empty():
     assert len(mc.extract(dot(), 2).simplify(tolerance=1).faces) == 0
 
 
+@pytest.mark.one_driver
 @pytest.mark.parametrize(
     ("name", "level", "share"), [("engine.vti", 100.5, 0.08), ("bonsai.nrrd", 50.5, 0.25)]
 )
@@ -186,6 +188,7 @@ def test_scans_at_a_quarter_of_a_cell(volumes, name, level, share):
     assert distances(points_on(result)[::5], mesh).max() <= 0.5
 
 
+@pytest.mark.one_driver
 def test_the_engine_at_a_tenth(volumes):
     mesh = mc.extract(mc.Volume.load(volumes / "engine.vti").data, 100.5)
     result = mesh.simplify(len(mesh.faces) // 10)

@@ -46,6 +46,7 @@ def assert_fit(data, smoothed, plain):
             assert mesh.volume == pytest.approx(plain[label].volume, rel=0.01)
 
 
+@pytest.mark.one_driver
 @pytest.mark.parametrize("make", [cells, shells, coated])
 @pytest.mark.parametrize("options", [{"smooth": 20}, {"smooth": 200, "brick": 16}])
 def test_neighbours_still_touch_and_keep_their_volumes(make, options):
@@ -92,6 +93,7 @@ def test_simplifying_counts_them_all_and_keeps_the_walls_shared(command, words):
     assert distances(parts["label 3"].vertices, parts["label 2"]).max() < 1e-6
 
 
+@pytest.mark.one_driver
 def test_the_frog(volumes):
     frog = mc.Volume.load(volumes / "frogtissue.mhd").crop((150, 150, 0), (330, 330, 999))
     plain = mc.extract_labels(frog)

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
 import pytest
+import watchfiles
 from PIL import ImageGrab
 
 from mcubes_gpu.rendering.subject import open_subject
@@ -58,6 +60,14 @@ def start(device, tmp_path, monkeypatch):
         session.state.close()
 
 
+@pytest.fixture
+def watching(monkeypatch):
+    """An event that is set once a watcher's thread is listening. An earlier save is missed."""
+    started, listen = threading.Event(), watchfiles.main.RustNotify
+    monkeypatch.setattr(watchfiles.main, "RustNotify", lambda *a: (listen(*a), started.set())[0])
+    return started
+
+
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -70,7 +80,9 @@ class Viewer:
     eventually = staticmethod(eventually)
 
     def __init__(self, display, words, folder):
-        self._environment = os.environ | {"DISPLAY": display}
+        self._layouts = folder.with_suffix(".layouts")
+        self._layouts.touch()
+        self._environment = os.environ | {"DISPLAY": display, "LAYOUTS": str(self._layouts)}
         self.process = subprocess.Popen(
             [sys.executable, *map(str, words)], env=self._environment, cwd=folder
         )
@@ -89,16 +101,31 @@ class Viewer:
         self.xdotool("key", *keys)
 
     def drag(self, start, end, button=1):
-        pause = ("sleep", 0.2)
-        self.xdotool("mousemove", *start, *pause, "mousedown", button, *pause)
-        self.xdotool("mousemove", *end, *pause, "mouseup", button)
+        self.send("mousemove", *start)
+        self.send("mousedown", button)
+        self.send("mousemove", *end)
+        self.send("mouseup", button)
 
     def click(self, x, y):
-        self.xdotool("mousemove", x, y, "click", 1)
+        self.send("mousemove", x, y, "click", 1)
 
     def type(self, text):
-        self.xdotool("sleep", 0.4, "type", text)
-        self.xdotool("sleep", 0.2, "key", "Return")
+        self.send("type", text)
+        self.send("key", "Return")
+
+    def send(self, *words):
+        """Send events to counted_viewer.py, and wait until its panel has acted on them.
+
+        The first layout may predate the events, the second takes them, and the third follows up.
+        """
+        self.xdotool(*words)
+        wanted = self._layouts.stat().st_size + 3
+
+        def has_caught_up():
+            self.press("Pause")  # a key with no binding, as the panel rests unless events arrive
+            return self._layouts.stat().st_size >= wanted
+
+        eventually(has_caught_up)
 
     def title(self):
         return self.xdotool("getwindowname", self.id)

@@ -1,7 +1,6 @@
 """Shadertoy shaders and parameters of every kind, in the viewer."""
 
 import shlex
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,11 +47,11 @@ def test_the_copied_command_carries_a_string_and_its_parameters(start, command):
     np.testing.assert_allclose(trimesh.load("scene.stl").bounds, expected, atol=1e-3)
 
 
-def test_a_saved_parameter_of_another_kind_starts_afresh(start):
+def test_a_saved_parameter_of_another_kind_starts_afresh(start, watching):
     (path := Path("ball.glsl")).write_text(SCENE)
     state = (session := start(path, resolution=8)).state
     state.adjust(params={"centre": (1, 0, 0), "tenths": 3})
-    time.sleep(0.3)  # for the watcher to start
+    assert watching.wait(30)
     path.write_text(SCENE.replace("vec3 centre", "float centre = 0.5"))
     session.until(lambda: state.source.parameters["centre"].kind == "float")
     assert state.settings.params == {"centre": 0.5, "tenths": 3, "twice": False}

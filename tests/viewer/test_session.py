@@ -66,7 +66,7 @@ def test_a_long_load_shows_progress_and_frames_go_on(start, monkeypatch):
     assert session.state.settings.params == {"a": 1}
 
 
-def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start):
+def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start, watching):
     text = '#include "part.glsl"\nuniform float a = 1.0, b = 2.0;\n'
     text += "float field(vec3 p) { return f(p); }"
     Path("part.glsl").write_text("float f(vec3 p) { return p.x; }")
@@ -76,7 +76,7 @@ def test_a_reload_keeps_the_camera_and_moved_sliders_and_follows_includes(start)
     state.camera = camera = state.camera.zoomed(3)
     level_editing.move(state, 0.25)
     state.adjust(params={"a": 5, "b": 2})
-    time.sleep(0.3)  # for the watcher to start
+    assert watching.wait(30)
     Path("scene.glsl").write_text(text.replace("1.0", "3.0").replace("2.0", "4.0"))
     session.until(lambda: state.settings.params == {"a": 5, "b": 4})
     Path("part.glsl").write_text("float f(vec3 p) { return p.y; }")

@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -7,11 +8,12 @@ import pytest
 import trimesh
 
 BALL = "x^2 + y^2 + z^2 = 0.6"
-VIEW = ["-m", "mcubes_gpu", "--resolution", 32, "--no-box"]
+COUNTED_VIEWER = Path(__file__).with_name("counted_viewer.py")
+VIEW = [COUNTED_VIEWER, "--resolution", 32, "--no-box"]
 
 
 def test_the_keys_work_and_the_title_follows(launch):
-    viewer = launch(*VIEW, "--size", "640x480")
+    viewer = launch("-m", "mcubes_gpu", *VIEW[1:], "--size", "640x480")
     viewer.shows("cayley | histopyramid")
     first = viewer.picture()
     viewer.eventually(lambda: abs(viewer.picture() - first).mean() > 0.5)
@@ -30,9 +32,10 @@ def test_the_keys_work_and_the_title_follows(launch):
 
 def test_the_mouse_pans_zooms_and_orbits_and_the_window_resizes(launch):
     viewer = launch(*VIEW, BALL, "--size", "640x480")
-    viewer.press("Tab")
+    viewer.send("key", "Tab")
     viewer.eventually(lambda: 0 < viewer.surface_box()[2] < 500)
-    time.sleep(1)  # for the multisampled picture
+    time.sleep(0.25)  # the viewer multisamples a picture that has been still for this long
+    viewer.send("mousemove", 500, 200)
     home = viewer.surface_box()
     viewer.drag((500, 200), (540, 230), button=3)
     viewer.eventually(lambda: abs(viewer.surface_box() - home - (40, 30, 40, 30)).max() < 4)
@@ -79,6 +82,7 @@ def shows_histogram(viewer):
     return (red > blue).any()
 
 
+@pytest.mark.one_driver
 def test_each_kind_of_parameter_has_its_control(launch):
     scene = """uniform bool twice; uniform int tenths = 1;  // range 1 4
         uniform vec3 centre;
@@ -116,6 +120,7 @@ def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
     )
 
 
+@pytest.mark.one_driver
 def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")  # with no scroll bar
@@ -130,7 +135,7 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.shows("Bad formula")
     assert "ball.glsl | histopyramid" in viewer.title()
     viewer.click(*FORMULA_BOX)
-    viewer.xdotool("sleep", 0.4, "key", "ctrl+a")
+    viewer.send("key", "ctrl+a")
     viewer.type("max(x, y) = m*z")
     viewer.shows("max(x, y) = m*z | histopyramid")
 
@@ -139,12 +144,13 @@ def test_levels_are_added_and_removed_on_the_histogram(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")
     viewer.eventually(lambda: shows_histogram(viewer))
-    viewer.xdotool("mousemove", *HISTOGRAM, "sleep", 0.2, "click", 3)
+    viewer.send("mousemove", *HISTOGRAM)
+    viewer.send("click", 3)
     viewer.shows("level 0.59")
     viewer.shows("2 surfaces")
     viewer.drag(HISTOGRAM, (1100, HISTOGRAM[1]))
     viewer.shows("level 0.48")
-    viewer.xdotool("sleep", 0.2, "click", 3)
+    viewer.send("click", 3)
     viewer.shows("level 0 -")
 
 
@@ -162,12 +168,12 @@ def test_the_switches_reach_the_exported_mesh(launch, tmp_path):
     viewer.click(*TRILINEAR_SWITCH)
     viewer.shows("indexed")
     viewer.click(*SHARP_SWITCH)
-    time.sleep(0.5)
     viewer.press("e")
     viewer.shows("watertight")
     assert trimesh.load_mesh(tmp_path / "surface.stl").volume == pytest.approx(1, rel=1e-4)
 
 
+@pytest.mark.one_driver
 def test_the_export_button_writes_the_mesh(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl")
@@ -176,15 +182,15 @@ def test_the_export_button_writes_the_mesh(launch, tmp_path):
     assert trimesh.load_mesh(tmp_path / "ball.stl").is_volume
 
 
+@pytest.mark.one_driver
 def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
     words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
-    viewer = launch("-m", "mcubes_gpu", *words)
+    viewer = launch(COUNTED_VIEWER, *words)
     viewer.drag((980, 306), (1039, 306))  # the low end of x, to the middle
     viewer.eventually(lambda: "21x21x21" not in viewer.title())
     viewer.click(1050, 466)
     viewer.type("100")
-    time.sleep(0.5)
     viewer.press("e")
     viewer.shows("100 triangles")
     np.testing.assert_allclose(trimesh.load_mesh(tmp_path / "ball.stl").extents[0], 9.5, atol=1.5)
@@ -204,6 +210,9 @@ def test_keys_export_and_a_still_scene_rests(launch, tmp_path):
         return process.cpu_percent(interval=0.5) < 15
 
     viewer.eventually(rests)
+    resting = viewer.picture()
+    viewer.xdotool("mousemove", *SLIDER)  # the mouse alone must wake the panel
+    viewer.eventually(lambda: (viewer.picture() != resting).any())
 
 
 def test_view_works_from_a_script_after_extract_and_twice(launch):
@@ -225,6 +234,7 @@ def test_view_works_from_a_script_after_extract_and_twice(launch):
     assert viewer.process.wait(30) == 0
 
 
+@pytest.mark.one_driver
 def test_a_dropped_file_opens(launch, tmp_path):
     np.save(tmp_path / "dropped.npy", np.indices((5, 6, 7)).sum(axis=0))
     script = """if True:
