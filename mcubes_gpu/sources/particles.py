@@ -39,7 +39,7 @@ class Particles:
         positions: ArrayLike | Iterable[ArrayLike] | str | os.PathLike[str],
         radius: ArrayLike | None = None,
     ) -> None:
-        self._radius: Any = None if radius is None else _checked_radius(_array("radius", radius))
+        self._radius: Any = None if radius is None else _checked_radius(radius)
         self._layout: Columns | None = None
         if isinstance(positions, str | os.PathLike):
             found = read_particles(Path(os.path.expanduser(positions)), radius is None)
@@ -137,7 +137,8 @@ def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[ND
             sent, pending = first, []
 
 
-def _checked_radius(radius: Array) -> float | Array:
+def _checked_radius(given: ArrayLike) -> Any:
+    radius = _array("radius", given)
     if radius.ndim == 0:
         if (number := finite("radius", radius)) <= 0:
             raise InputError(f"radius must be positive, not {radius}.")
