@@ -22,7 +22,7 @@ _SPARE_OBJECTS = 128
 _SMALL_VOLUME_BYTES = 2 << 20
 _MAX_EXCESS = 4  # the most that a reused volume may hold, as a multiple of the request
 
-T = TypeVar("T")
+T = TypeVar("T", moderngl.Texture, moderngl.Texture3D, moderngl.Buffer)
 Texture = TypeVar("Texture", moderngl.Texture, moderngl.Texture3D)
 
 
@@ -116,7 +116,11 @@ class Arena(Releasable):
         return self._children[-1]
 
     def volume(self, texels: Triple, components: int = 4, dtype: str = "u4") -> moderngl.Texture3D:
-        return self._texture(self._pool.ctx.texture3d, texels, components, dtype)
+        return self._take(
+            (texels, components, dtype),
+            4 * components * math.prod(texels),
+            lambda: _nearest(self._pool.ctx.texture3d(texels, components, dtype=dtype)),
+        )
 
     def volume_with_room(self, texels: Triple, slack: int) -> moderngl.Texture3D:
         """Reuse a volume of at least `texels`, or allocate one with `slack` more on each side."""
@@ -134,12 +138,18 @@ class Arena(Releasable):
         Unlike a storage buffer, a texture can be read by any vertex shader, and has room for more.
         """
         size = (min(_power_of_two(length), ARRAY_WIDTH), max(1, -(-length // ARRAY_WIDTH)))
-        return self._texture(self._pool.ctx.texture, size, components, dtype)
+        return self._take(
+            (size, components, dtype),
+            4 * components * math.prod(size),
+            lambda: _nearest(self._pool.ctx.texture(size, components, dtype=dtype)),
+        )
 
     def array_of(self, rows: Array) -> moderngl.Texture:
         """Upload uint32 or float32 `rows` as an array. Their last axis is the components."""
-        length, dtype = math.prod(rows.shape[:-1]), f"{rows.dtype.kind}4"
-        return self.array_of_bytes(rows, length, rows.shape[-1], dtype=dtype)
+        *lengths, components = rows.shape
+        return self.array_of_bytes(
+            rows, math.prod(lengths), components, dtype=f"{rows.dtype.kind}4"
+        )
 
     def array_of_bytes(
         self, data: Array, length: int, components: int = 1, fill: int = 0, dtype: str = "u4"
@@ -171,16 +181,6 @@ class Arena(Releasable):
         while self._held:
             self._pool.give(self._held.pop())
 
-    def _texture(
-        self, make: Callable[..., Texture], size: tuple[int, ...], components: int, dtype: str
-    ) -> Texture:
-        def create() -> Texture:
-            texture = make(size, components, dtype=dtype)
-            texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
-            return texture
-
-        return self._take((size, components, dtype), 4 * components * math.prod(size), create)
-
     def _take(self, kind: Hashable, size: int, create: Callable[[], T]) -> T:
         self._held.append(self._pool.take(kind, size, create))
         resource: T = self._held[-1].resource
@@ -193,3 +193,8 @@ def _power_of_two(least: int) -> int:
 
 def _too_large(size: int) -> TooLargeError:
     return TooLargeError(f"The device cannot hold {byte_size(size)} at once. Use a smaller grid.")
+
+
+def _nearest(texture: Texture) -> Texture:
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    return texture

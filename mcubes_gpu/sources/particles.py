@@ -56,7 +56,7 @@ class Particles:
         else:
             for batch in (batch for given in _iterate(positions) for batch in _split(given)):
                 self._add(batch, self._store(batch))
-        if np.ndim(self._radius) and len(self._radius) != self._count:
+        if isinstance(self._radius, np.ndarray) and len(self._radius) != self._count:
             raise InputError(
                 f"There are {self._count:,} positions but {len(self._radius):,} radii."
             )
@@ -137,7 +137,7 @@ def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[ND
             sent, pending = first, []
 
 
-def _checked_radius(given: ArrayLike) -> Any:
+def _checked_radius(given: ArrayLike) -> float | Array:
     radius = _array("radius", given)
     if radius.ndim == 0:
         if (number := finite("radius", radius)) <= 0:
