@@ -51,14 +51,14 @@ class Surface(Releasable):
         self.samples.refresh(self.settings)
 
     def build(self, mode: str) -> Triangles:
-        """Rerun those stages of a mode whose inputs have changed."""
-        built = self._modes[mode]
-        self.classifier.classify(self.settings, built.reads_every_word, mode == INDEXED_MODE)
+        """Rerun those stages of a mode whose inputs have changed, and return the mode."""
+        chosen, meshing = self._modes[mode], mode == INDEXED_MODE
+        self.classifier.classify(self.settings, chosen.reads_every_word, meshing)
         wanted = (self.classifier.revision, self.settings.topology)
         if self._built.pop(mode, None) != wanted:
-            built.build()
+            chosen.build()
         self._built[mode] = wanted
-        return built
+        return chosen
 
     def draw(self, view: Floats, projection: Floats, mode: str) -> None:
         self.build(mode).draw(view, projection, _PLAIN)

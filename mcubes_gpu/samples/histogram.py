@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.gl import Arena, Inputs, Outputs, Pass, Tally
 from mcubes_gpu.samples.texture import VolumeTexture
-from mcubes_gpu.samples.threshold import sign_bits, value_of_key
+from mcubes_gpu.samples.threshold import key_flips, value_of_key
 
 _BINS = 256
 _MERGED = 256  # ranges merged per invocation
@@ -63,7 +63,7 @@ def _rows(samples: VolumeTexture, count: int) -> tuple[int, Inputs]:
     stride = max(1, math.prod(samples.shape) // count)
     while math.gcd(stride, samples.shape[1]) > 1:  # a coprime stride visits every y
         stride += 1
-    inputs = {"sign_bits": sign_bits(samples.dtype), "row_stride": min(stride, 2**31)}
+    inputs = {"key_flips": key_flips(samples.dtype), "row_stride": min(stride, 2**31)}
     return -(-math.prod(samples.shape[:2]) // stride), {**samples.inputs, **inputs}
 
 

@@ -58,8 +58,8 @@ class VolumeTexture:
 
     @property
     def defines(self) -> Defines:
-        by_nodes = {} if self.nodes is None else {"BY_NODES": 1}
-        return {"SAMPLE_BITS": 8 * self.dtype.itemsize, **by_nodes}
+        band = {} if self.nodes is None else {"NARROW_BAND": 1}
+        return {"SAMPLE_BITS": 8 * self.dtype.itemsize, **band}
 
     def refresh(self, settings: Settings) -> None:
         """Have the source fill the texture, unless it holds the samples for these settings."""

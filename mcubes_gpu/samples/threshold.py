@@ -53,7 +53,7 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
     coarse = float(np.float32(on_gpu))
     return {
         "inside_keys": (chosen.start, len(chosen)),
-        "sign_bits": sign_bits(dtype),
+        "key_flips": key_flips(dtype),
         "level": (coarse, on_gpu - coarse),
         "level_bits": struct.unpack("<2I", struct.pack("<d", unsigned_level)),
         "outward": -1.0 if inside_is_high else 1.0,
@@ -66,7 +66,7 @@ def lowest_value(dtype: np.dtype[Any]) -> int:
     return -(1 << 8 * dtype.itemsize - 1) if dtype.kind == "i" else 0
 
 
-def sign_bits(dtype: np.dtype[Any]) -> int:
+def key_flips(dtype: np.dtype[Any]) -> int:
     return {0: 0, -128: 0x80808080, -32768: 0x80008000}[lowest_value(dtype)]
 
 

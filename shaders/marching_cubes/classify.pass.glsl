@@ -4,7 +4,7 @@
 // Each invocation makes one word of 32 signs (see words.glsl) from texels of 4, 8 or 16 samples.
 // Start reading at run(), at the end.
 //
-// Defines: BY_NODES means that only a narrow band was evaluated (see samples/nodes.glsl).
+// Defines: NARROW_BAND means that only a narrow band was evaluated (see samples/nodes.glsl).
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"
@@ -16,7 +16,7 @@
 // Compares four bytes with the level at once. Each leaves its answer in its top bit.
 uint uint_signs(uint part) {
     const uint TOP_BITS = 0x80808080u;
-    uint keys = part ^ sign_bits, boundary = (inside_keys.x == 0u ? inside_keys.y : inside_keys.x) & 255u;
+    uint keys = part ^ key_flips, boundary = (inside_keys.x == 0u ? inside_keys.y : inside_keys.x) & 255u;
     uint bounds = boundary * 0x01010101u;
     uint at_least = keys & ~bounds | ~(keys ^ bounds) & (keys | TOP_BITS) - (bounds & ~TOP_BITS);
     uint inside = at_least ^ (is_inside(255u) ? 0u : TOP_BITS);
@@ -53,7 +53,7 @@ uint sign_word(uint word) {
         // Shift in two steps, since a shift by 32 is undefined.
         bits |= texel_signs(texel + ivec3(next, 0, 0)) << 1 << next * SAMPLES_PER_TEXEL - skipped - 1;
     }
-#ifdef BY_NODES
+#ifdef NARROW_BAND
     uvec2 sides = is_inside(INFINITY) ? sample_sides(first).yx : sample_sides(first);
     bits = sides.x & (bits | ~sides.y);  // sides is (may be inside, may be outside)
 #endif

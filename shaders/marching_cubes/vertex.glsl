@@ -6,7 +6,7 @@
 // `precise`, which stops a compiler fusing or reordering arithmetic within that function.
 //
 // Defines: UNEVEN is 1 if the slices across x are shifted from their places on an even grid.
-// BY_NODES is as in classify.pass.glsl.
+// NARROW_BAND is as in classify.pass.glsl.
 
 #include "samples/samples.glsl"
 #include "marching_cubes/words.glsl"
@@ -117,7 +117,7 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     steepness = steepness < 1e-37 ? 1.0 : steepness;
     gradient = rescaled(mix(gradient, vec3(steepness * leaving), axis));
 
-#ifdef BY_NODES
+#ifdef NARROW_BAND
     // Samples are missing only if the Lipschitz bound was false. The vertex then goes midway.
     uvec2 sides = sides_from(node_of(a)) & 1u;
     if (sides.x != sides.y) leaving = is_inside(INFINITY) == (sides.y == 1u) ? 1.0 : -1.0;

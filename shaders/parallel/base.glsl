@@ -15,5 +15,6 @@ uvec2 hp_leaf(uint index, int child) {
 
 void run(uint index) {
     // This is unrolled by hand, as a compiler may find the loop too long.
-    hp_set_node(uvec2[](hp_leaf(index, 0), hp_leaf(index, 1), hp_leaf(index, 2), hp_leaf(index, 3), hp_leaf(index, 4)));
+    uvec2 a = hp_leaf(index, 0), b = hp_leaf(index, 1), c = hp_leaf(index, 2);
+    hp_set_node(uvec2[](a, b, c, hp_leaf(index, 3), hp_leaf(index, 4)));
 }

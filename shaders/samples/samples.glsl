@@ -13,7 +13,7 @@ const int TEXEL_SHIFT = SAMPLE_BITS == 8 ? 4 : SAMPLE_BITS == 16 ? 3 : 2;
 
 VOLUME(rgba32ui) samples;
 uniform ivec3 sample_counts;
-uniform uint sign_bits;     // flipping these makes signed integers sort as unsigned
+uniform uint key_flips;     // flipping these bits makes signed integers sort as unsigned
 uniform uvec2 inside_keys;  // the first key that is inside, and the count
 
 #if SAMPLE_BITS == 32
@@ -34,7 +34,7 @@ float value_of(uint stored) {
 #else
 
 uint sample_in(uint bits, int slot) {
-    return ((bits ^ sign_bits) >> (slot * SAMPLE_BITS)) & ((1u << SAMPLE_BITS) - 1u);
+    return ((bits ^ key_flips) >> (slot * SAMPLE_BITS)) & ((1u << SAMPLE_BITS) - 1u);
 }
 
 uint key_of(uint stored) {

@@ -19,7 +19,7 @@ DRAWN = sorted(
     for stage in ("vert", "geom", "frag")
     for path in SHADERS.rglob(f"*.{stage}.glsl")
 )
-SKIPPING = {"LISTED": 1, "BY_NODES": 1}
+SKIPPING = {"LISTED": 1, "NARROW_BAND": 1}
 VARIANTS = [
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}),
     (430, {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "TALLY": 0}),

@@ -24,7 +24,7 @@ double height_at(ivec3 at, bool inside) {
     ivec3 nearest = clamp(at, ivec3(0), sample_counts - 1);  // the padding decides nothing
     uint stored = sample_at(nearest);
     bool is_known = is_finite(stored);
-#ifdef BY_NODES
+#ifdef NARROW_BAND
     is_known = is_known && is_evaluated(nearest, nearest);
 #endif
     double value = SAMPLE_BITS == 32 ? to_double(stored) : double(stored);
