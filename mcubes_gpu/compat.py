@@ -1,6 +1,5 @@
 """A drop-in replacement for scikit-image's `marching_cubes`."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,8 @@ from mcubes_gpu.api import extract
 from mcubes_gpu.core import Array, Error, InputError, one_of
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.pieces import renumbered
-from mcubes_gpu.geometry import Volume
+from mcubes_gpu.geometry import Mesh, Volume
+from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, TRILINEAR
 
 __all__ = ["marching_cubes"]
@@ -42,11 +42,9 @@ def marching_cubes(
     data, level, step = _checked(volume, level, spacing, step_size, mask)
     data = np.ascontiguousarray(data[::step, ::step, ::step])
 
-    mesh = None
+    mesh = Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32))
     if min(data.shape) > 1:  # for scikit-image, only what is strictly above the level is inside
         mesh = extract(Volume(data, scale=-1), -level, inside="below", topology=topology)
-    if mesh is None or not len(mesh.faces):
-        raise _NoSurfaceError("No surface found at the given iso value.")
     vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
     cells = None
     if mask is not None:  # a cell is masked by its far corner
@@ -54,17 +52,11 @@ def marching_cubes(
         corners = vertices[faces].min(axis=1).astype(np.intp)
         used, faces = renumbered(len(vertices), faces[cells[tuple(corners.T)]])
         vertices, normals = vertices[used], normals[used]
-        if not len(faces):
-            raise _NoSurfaceError("No surface found at the given iso value.")
+    if not len(faces):
+        raise _NoSurfaceError("No surface found at the given iso value.")
 
-    starts = vertices.astype(np.intp)
-    axes = (vertices - starts).argmax(axis=1)
-    values = _local_ranges(data, starts, axes, cells)
-    inner = np.flatnonzero((vertices > starts).all(axis=1))
-    values[inner] = _cell_ranges(data, starts[inner])
-    on_edges = _unclamped_vertices(data, level, starts, axes)
-    on_edges[inner] = vertices[inner]
-    vertices = on_edges * np.float32(step)
+    values = _local_ranges(data, vertices, cells)
+    vertices = _unclamped(data, level, vertices) * np.float32(step)
     if gradient_direction == "descent":
         faces = faces[:, ::-1]
     if not np.array_equal(spacing, (1, 1, 1)):
@@ -96,45 +88,32 @@ def _checked(
     return data, float(0.5 * (low + high) if level is None else level), int(step)
 
 
-def _unclamped_vertices(data: Array, level: float, starts: Array, axes: Array) -> Array:
+def _unclamped(data: Array, level: float, vertices: Array) -> Array:
     """Interpolate along the edges again, without the margin that keeps vertices off samples."""
-    along = np.eye(3, dtype=np.intp)[axes]
+    starts = vertices.astype(np.intp)
+    along = np.eye(3, dtype=np.intp)[(vertices - starts).argmax(axis=1)]
     a, b = (data[tuple(ends.T)].astype(np.float64) for ends in (starts, starts + along))
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore"):
         t = np.where(np.isfinite(b - a), (level - a) / (b - a), 0.5)
-    vertices: Array = (starts + along * t[:, None]).astype(np.float32)
-    return vertices
+        on_edges = starts + along * t[:, None]
+    is_inner = (vertices > starts).all(axis=1, keepdims=True)
+    return np.where(is_inner, vertices, on_edges).astype(np.float32)
 
 
-def _local_ranges(data: Array, starts: Array, axes: Array, cells: Array | None) -> Array:
-    """Return, for each edge, the widest range of values in any cell around it."""
-    flat, strides = data.ravel(), np.array(data.strides) // data.itemsize
-    ranges = np.zeros(len(starts), np.float32)
-    for axis in range(3):
-        edges = np.flatnonzero(axes == axis)
-        at, (u, v) = starts[edges], np.delete(np.arange(3), axis)
-        # Find the extremes on the nine parallel edges. Indices are clamped at the border, which
-        # reduces a missing cell to a face, whose range is no wider than the real cell's.
-        lows, highs = np.empty((2, 3, 3, len(edges)), np.float32)
-        near = {a: np.clip(at[:, a] + [[-1], [0], [1]], 0, data.shape[a] - 1) for a in (u, v)}
-        for i, j in itertools.product(range(3), repeat=2):
-            index = at[:, axis] * strides[axis] + near[u][i] * strides[u] + near[v][j] * strides[v]
-            ends = flat[index], flat[index + strides[axis]]
-            lows[i, j], highs[i, j] = np.fmin(*ends), np.fmax(*ends)
-        for i, j in itertools.product(range(2), repeat=2):
-            cell = np.s_[i : i + 2, j : j + 2]
-            span = highs[cell].max(axis=(0, 1)) - lows[cell].min(axis=(0, 1))
-            if cells is not None:
-                corner = at.copy()
-                corner[:, u], corner[:, v] = near[u][i], near[v][j]
-                span[~cells[tuple(np.minimum(corner, np.subtract(cells.shape, 1)).T)]] = 0
-            ranges[edges] = np.fmax(ranges[edges], span)
+def _local_ranges(data: Array, vertices: Array, cells: Array | None) -> Array:
+    """Return, for each vertex, the widest range of values in any unmasked cell that it touches."""
+    flat, offsets = data.ravel(), np.ravel_multi_index(tuple(UNIT_CUBE.T), data.shape)
+    sides = np.array([np.ceil(vertices.T) - 1, vertices.T], np.intp)  # cells before and after
+    sides.clip(0, np.subtract(data.shape, 2)[:, None], out=sides)
+    ranges = np.zeros(len(vertices), np.float32)
+    # On any two axes these make all four pairs, and so they give the four cells around any edge.
+    for i, j, k in ((0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)):
+        cell = sides[i, 0], sides[j, 1], sides[k, 2]
+        first = np.ravel_multi_index(cell, data.shape)
+        corners = np.array([flat[offset:].take(first) for offset in offsets], np.float32)
+        span = np.fmax.reduce(corners) - np.fmin.reduce(corners)
+        np.fmax(ranges, span, out=ranges, where=cells is None or cells[cell])
     return ranges
-
-
-def _cell_ranges(data: Array, cells: Array) -> Array:
-    corners = np.array([data[tuple((cells + corner).T)] for corner in np.ndindex(2, 2, 2)], "f4")
-    return np.asarray(np.fmax.reduce(corners) - np.fmin.reduce(corners))
 
 
 def _collapse_degenerate(vertices: Array, faces: Array) -> tuple[Array, Array]:
