@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mcubes_gpu.core import Box, Error, InputError, cause_of, missing_extra, quietly, track
+from mcubes_gpu.core import Box, Error, InputError, cause_of, import_extra, quietly, track
 from mcubes_gpu.core.box import describe_box
 from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus, shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
@@ -28,33 +28,29 @@ _MAX_LOCAL_WORKERS = 4
 
 @contextlib.contextmanager
 def connected(given: Any) -> Iterator[Mesher]:
-    """Give a mesher on a client, at a scheduler's address, or with None on a new local cluster."""
-    try:
-        import dask.distributed as dask
-    except ImportError:
-        raise missing_extra("Dask", "dask") from None
-    api: Any = dask
+    """Yield a mesher on a client, at a scheduler's address, or with None on a new local cluster."""
+    dask = import_extra("dask.distributed", "Dask", "dask")
     with contextlib.ExitStack() as stack:
         if given is None:
-            given = stack.enter_context(_local_cluster(api)).scheduler_address
+            given = stack.enter_context(_local_cluster(dask)).scheduler_address
         if isinstance(given, str):
             if not _ADDRESS.fullmatch(given):
                 raise InputError(f"A scheduler's address is like tcp://host:8786, not {given!r}.")
             try:
-                given = stack.enter_context(api.Client(given, timeout=10, set_as_default=False))
+                given = stack.enter_context(dask.Client(given, timeout=10, set_as_default=False))
             except (OSError, ValueError) as error:
                 raise Error(f"Cannot reach a Dask scheduler at {given}: {error}.") from error
-        if not isinstance(given, api.Client):
+        if not isinstance(given, dask.Client):
             raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
         _await_a_worker(given)
         yield Mesher(functools.partial(_mesh_bricks, given))
 
 
 @contextlib.contextmanager
-def _local_cluster(api: Any) -> Iterator[Any]:
+def _local_cluster(dask: Any) -> Iterator[Any]:
     """Start a cluster, and undo the variables that Dask sets here, such as OMP_NUM_THREADS."""
     before = dict(os.environ)
-    cluster = api.LocalCluster(
+    cluster = dask.LocalCluster(
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
@@ -126,11 +122,8 @@ def _result(client: Any, future: Any) -> list[BrickMesh]:
 
 def _ranks(addresses: list[str]) -> dict[str, int]:
     """Number each worker among those on its machine."""
-    hosts = {address: address.rpartition(":")[0] for address in sorted(addresses)}
-    return {
-        address: list(hosts.values())[:place].count(host)
-        for place, (address, host) in enumerate(hosts.items())
-    }
+    hosts = itertools.groupby(sorted(addresses), lambda address: address.rpartition(":")[0])
+    return {address: rank for _, workers in hosts for rank, address in enumerate(workers)}
 
 
 def _on_worker(

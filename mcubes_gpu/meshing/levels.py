@@ -15,7 +15,6 @@ from mcubes_gpu.sources.base import Source
 
 MAX_LEVELS = 32
 _POSITIVE, _NEGATIVE = from_hex("#3D80E6"), from_hex("#EB5442")  # the colours of lobes
-_OPAQUE = re.compile(r":?:1$")
 _SIGMAS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:sigmas?|σ)", re.IGNORECASE)
 
 
@@ -58,7 +57,7 @@ class Level:
 
     def __str__(self) -> str:
         color = "" if self.color is None else hex_color(self.color)
-        return _OPAQUE.sub("", f"{self.value}:{color}:{self.opacity:g}")
+        return f"{self.value}:{color}:{self.opacity:g}".removesuffix(":1").removesuffix(":")
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ class LevelOptions:
         return [replace(one, color=one.color or nth_color(n)) for n, one in enumerate(levels)]
 
     def fixed_at(self, levels: Sequence[Level]) -> "LevelOptions":
-        """Return options that give these very levels, whatever the samples."""
+        """Return options with these levels as fixed numbers, which new data does not change."""
         if len(levels) == 1 and not levels[0].is_painted:
             return replace(self, level=levels[0].number, surfaces=())
         return replace(self, level=None, surfaces=levels)

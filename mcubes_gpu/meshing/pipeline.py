@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mcubes_gpu.core import reported_to, track
+from mcubes_gpu.core.box import overlap
 from mcubes_gpu.filters import Filter, apply_filters
 from mcubes_gpu.filters.sharpening import Sharpen
 from mcubes_gpu.geometry import Mesh
@@ -13,7 +14,7 @@ from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
 from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.parts import Part, parts_of, source_of
-from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.meshing.plan import Plan, planned
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.meshing.welding import join
 from mcubes_gpu.samples.settings import Settings
@@ -45,8 +46,9 @@ def make_meshes(
 
 
 def plan_for(request: Request, part: Part, mesher: Mesher) -> Plan:
-    source, brick = source_of(request, part), request.options.brick
-    return Plan.of(source, part.settings, brick, mesher.sizes, within=part.box)
+    source = source_of(request, part)
+    box = overlap(source.box, part.box) if part.box else source.box
+    return planned(source, part.settings, box, request.options.brick, mesher.sizes)
 
 
 def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter, ...]:

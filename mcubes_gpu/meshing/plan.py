@@ -28,26 +28,18 @@ class Plan:
     steps: Sides  # halos end at the multiples of these, and so on the store's chunks
     bricks: list[Box]  # neighbours share a face; those that the surface surely misses are left out
 
-    @classmethod
-    def of(
-        cls,
-        source: Source,
-        settings: Settings,
-        brick: int | None,
-        sizes: Sizes,
-        within: Box | None = None,
-    ) -> "Plan":
-        box = source.box if within is None else overlap(source.box, within)
-        steps, sides = _cuts(source, box, brick, sizes)
-        bricks = list(itertools.product(*sides))
-        if len(bricks) > 1 and source.skips_samples and isinstance(source, Field):
-            tested = track(bricks, "Finding the surface")
-            bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
-        return cls(source, settings, box, steps, bricks)
-
     @property
     def is_one_brick(self) -> bool:
         return self.bricks == [self.box]
+
+
+def planned(source: Source, settings: Settings, box: Box, brick: int | None, sizes: Sizes) -> Plan:
+    steps, sides = _cuts(source, box, brick, sizes)
+    bricks = list(itertools.product(*sides))
+    if len(bricks) > 1 and source.skips_samples and isinstance(source, Field):
+        tested = track(bricks, "Finding the surface")
+        bricks = [one for one in tested if not _is_missed(source, one, settings)] or bricks[:1]
+    return Plan(source, settings, box, steps, bricks)
 
 
 def load_if_small(source: Source, brick: int | None) -> None:
