@@ -2,5 +2,5 @@
 
     Subject -> Scene -> drawables -> Picture -> RenderTarget
 
-`animation` takes this way for pictures and movies, and the viewer takes it for its window.
+`animation` follows this path for pictures and movies, and the viewer for its window.
 """

@@ -1,11 +1,9 @@
 """Pictures and movies with no window."""
 
-import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +18,6 @@ from mcubes_gpu.core import (
     finite,
     one_of,
     protect,
-    reported_to,
     track,
     warn,
     whole,
@@ -110,10 +107,10 @@ def render(
         protect(subject.parsed.inputs, file.output)
     target = device.call(lambda: RenderTarget(device, file.frame_size, True, file.transparent))
     try:
-        with Timeline(device, subject, style) as timeline:
+        with Timeline(device, subject, style, overlays) as timeline:
             moments = _moments(timeline, file)
-            camera = _surveyed(timeline, moments, overlays, file)
-            frames = _frames(target, timeline, moments, camera, overlays, file)
+            camera = _surveyed(timeline, moments, file)
+            frames = _frames(target, timeline, moments, camera, file)
             first = next(frames)
             if file.output is not None:
                 write_frames(file.output, itertools.chain([first], frames), file.fps)
@@ -153,57 +150,43 @@ def _moments(timeline: Timeline, file: RenderOptions) -> list[Moment]:
     return [Moment(time, (first + n * timepoints // count) % timepoints) for n in range(count)]
 
 
-def _surveyed(
-    timeline: Timeline, moments: Sequence[Moment], overlays: Overlays, file: RenderOptions
-) -> Camera:
+def _surveyed(timeline: Timeline, moments: list[Moment], file: RenderOptions) -> Camera:
     """Choose the camera. Go through the moments first if they must fit it, or one colour scale."""
     world, distinct = timeline.scene.world, list(dict.fromkeys(moments))
     camera = Camera.first(file.camera, file.up or world.up, file.orthographic, world.space)
-    fits, extent, values = camera.fits or file.camera is None, Extent(), np.empty(0)
+    fits, extent, ends = camera.fits or file.camera is None, Extent(), []
     filters = timeline.request.options.filters if timeline.request else FilterOptions()
     needs_limits = filters.color_by and filters.limits is None and len(distinct) > 1
     for moment in track(distinct if fits or needs_limits else [], "Framing"):
-        with _one_of_many(len(distinct) > 1):
-            picture = timeline.picture(moment, camera, overlays)
+        picture = timeline.picture(moment, camera)
         if fits:
             extent.add(picture)
         if needs_limits:
-            values = np.hstack(
-                [values, *(np.asarray(m.mesh.values) for m in timeline.scene.finished)]
-            )
-            values = values[np.isfinite(values)]
-            values = values[[values.argmin(), values.argmax()]] if len(values) else values
+            values = np.hstack([[], *(np.asarray(m.mesh.values) for m in timeline.scene.finished)])
+            if len(known := values[np.isfinite(values)]):
+                ends += [known.min(), known.max()]
     if needs_limits:
-        timeline.fix_limits(limits_of(values))
+        timeline.fix_limits(limits_of(np.array(ends)))
     if not fits:
         return camera
-    with _one_of_many(True):
-        picture = timeline.picture(moments[0], camera, overlays)
-    return extent.camera(picture, file.frame_size, len(moments) > 1 and file.animate != "time")
+    turning = len(moments) > 1 and file.animate != "time"
+    return extent.camera(timeline.picture(moments[0], camera), file.frame_size, turning)
 
 
 def _frames(
     target: RenderTarget,
     timeline: Timeline,
-    moments: Sequence[Moment],
+    moments: list[Moment],
     camera: Camera,
-    overlays: Overlays,
     file: RenderOptions,
 ) -> Iterator[Image.Image]:
     """Yield the frames, and then warn of each surface that was empty in all of them."""
     device, turn, empty = target.device, 0 if file.animate == "time" else 360, np.ones(1, bool)
     for number in track(range(len(moments)), "Rendering"):
         turned = replace(camera, azimuth=camera.azimuth + turn * (number / len(moments)))
-        with _one_of_many(number > 0):
-            picture = timeline.picture(moments[number], turned, overlays)
-        device.call(functools.partial(picture.draw, target))
+        device.call(functools.partial(timeline.picture(moments[number], turned).draw, target))
         if empty.any():
             empty = empty & np.array(timeline.emptiness(), bool)
         yield device.call(target.image)
     for number in np.flatnonzero(empty).tolist():
         warn(timeline.why_empty(number) + (" The picture is blank." if empty.all() else ""))
-
-
-def _one_of_many(is_one_of_many: bool) -> AbstractContextManager[None]:
-    """Hide a frame's own progress bars, which would cover the bar for the whole movie."""
-    return reported_to(None) if is_one_of_many else contextlib.nullcontext()

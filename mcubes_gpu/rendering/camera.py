@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, InputError, finite_array, one_of
+from mcubes_gpu.core import Floats, InputError, finite_array
 
 _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
@@ -29,9 +29,6 @@ class Camera:
     orthographic: bool = False  # sizes at the target's distance match the perspective view
     fits: bool = False  # zoom and target are yet to be fitted to the picture
 
-    def __post_init__(self) -> None:
-        one_of("up", self.up, UPS)
-
     @classmethod
     def of(cls, given: Any) -> "Camera":
         """Parse an azimuth and an elevation, then optionally "fit", or a zoom and a target."""
@@ -41,11 +38,7 @@ class Camera:
         )
         parts = given.replace(",", " ").split() if isinstance(given, str) else given
         fits = isinstance(parts, list | tuple) and len(parts) == 3 and str(parts[2]) == FIT
-        try:
-            numbers = [float(part) for part in (parts[:2] if fits else parts)]
-        except (TypeError, ValueError):
-            raise InputError(message) from None
-        finite_array(numbers, [(2,), (3,), (6,)], message)
+        numbers = finite_array(parts[:2] if fits else parts, [(2,), (3,), (6,)], message).tolist()
         azimuth, elevation, zoom, x, y, z = numbers + [0, 0, 1, 0, 0, 0][len(numbers) :]
         if not MIN_ZOOM <= zoom <= MAX_ZOOM:
             raise InputError(message)
@@ -82,7 +75,7 @@ class Camera:
         return replace(self, target=(x, y, z))
 
     def zoomed(self, steps: float) -> "Camera":
-        return replace(self, zoom=min(max(self.zoom * 1.12**steps, MIN_ZOOM), MAX_ZOOM))
+        return replace(self, zoom=clamp_zoom(self.zoom * 1.12**steps))
 
     def matrices(self, corners: Floats, aspect: float) -> tuple[Floats, Floats]:
         """Return row-vector view and projection matrices for grids with these world corners."""
@@ -125,6 +118,10 @@ class Camera:
         back = math.cos(elevation) * heading + math.sin(elevation) * up
         across = np.cross(up, heading)
         return across, np.cross(back, across), back
+
+
+def clamp_zoom(zoom: float) -> float:
+    return min(max(zoom, MIN_ZOOM), MAX_ZOOM)
 
 
 def sphere_around(corners: Floats) -> tuple[Floats, float]:

@@ -5,14 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.rendering.camera import (
-    FRAMING_DISTANCE,
-    MAX_ZOOM,
-    MIN_ZOOM,
-    Camera,
-    slopes,
-    sphere_around,
-)
+from mcubes_gpu.rendering.camera import FRAMING_DISTANCE, Camera, clamp_zoom, slopes, sphere_around
 from mcubes_gpu.rendering.drawables import outermost
 from mcubes_gpu.rendering.legends import room_beside
 from mcubes_gpu.rendering.picture import Picture
@@ -46,7 +39,7 @@ class Extent:
         shares = np.maximum(1 - 2 * margins / size, 0.2) * [[-1], [1]]
         walls = shares * slopes(size[0] / size[1])
         target, distance = (_for_a_turn if turning else _for_one_view)(camera, points, walls)
-        zoom = min(max(FRAMING_DISTANCE / distance, MIN_ZOOM), MAX_ZOOM)
+        zoom = clamp_zoom(FRAMING_DISTANCE / distance)
         zoom, x, y, z = (float(f"{n:.6g}") for n in (zoom, *target))  # as a command would give it
         return replace(camera, zoom=zoom, target=(x, y, z))
 
@@ -67,9 +60,8 @@ def _for_one_view(camera: Camera, points: Floats, walls: Floats) -> tuple[Floats
     for _ in range(3):  # Newton's method, to share the spare room equally between opposite sides
         apparent = (seen[:, :2] - place) / depths[:, None]
         rates = 1 / depths[[apparent.argmin(axis=0), apparent.argmax(axis=0)]]
-        place += (apparent.min(axis=0) + apparent.max(axis=0) - walls.sum(axis=0)) / rates.sum(
-            axis=0
-        )
+        imbalance = apparent.min(axis=0) + apparent.max(axis=0) - walls.sum(axis=0)
+        place += imbalance / rates.sum(axis=0)
     return np.append(place, middle) @ axes, distance
 
 

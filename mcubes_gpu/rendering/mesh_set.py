@@ -26,7 +26,7 @@ class MeshSet:
         if not meshes:
             raise InputError(f"This {type(given).__name__} is empty, so there is nothing to show.")
         solids = [mesh for mesh in meshes if len(mesh.faces)]
-        ends = np.reshape(list(map(extent_of, solids)) if solids else np.eye(3), (-1, 3))
+        ends = np.reshape(list(map(extent_of, solids)) or np.eye(3), (-1, 3))
         low, sides = ends.min(axis=0), np.ptp(ends, axis=0)
         self.grid = Grid((2, 2, 2), affine_of(np.maximum(sides, 1e-6 * sides.max() or 1), low))
         self.name = f"{len(meshes)} meshes" if meshes[1:] else meshes[0].name or "mesh"

@@ -28,7 +28,7 @@ from mcubes_gpu.sources.subsampling import full_resolution
 
 
 class Scene(Releasable):
-    """Finished meshes. `world` gives the scene its name, grid, unit and way up."""
+    """A scene of finished meshes. `world` gives it its name, grid, unit and way up."""
 
     def __init__(self, device: Device, world: Source | MeshSet) -> None:
         self.device, self.world = device, world
@@ -36,7 +36,7 @@ class Scene(Releasable):
         self.finished: list[FinishedMesh] = []
         self._uploaded: UploadedMeshes | None = None
         if isinstance(world, MeshSet):
-            self._upload(world.meshes, [0] * len(world.meshes))
+            self._upload([(mesh, 0) for mesh in world.meshes])
 
     @property
     def memory(self) -> int:
@@ -52,18 +52,17 @@ class Scene(Releasable):
 
     def show(self, results: Sequence[Result] | None) -> None:
         """Show the pipeline's meshes in place of any earlier ones, or with None, remove them."""
-        levels = [signed_level(result.part.settings) for result in results or ()]
-        self._upload([result.mesh for result in results or ()], levels)
+        self._upload([(one.mesh, signed_level(one.part.settings)) for one in results or ()])
         self.results = results
 
     def release(self) -> None:
         self.show(None)
 
-    def _upload(self, meshes: Sequence[Mesh], levels: Sequence[float]) -> None:
+    def _upload(self, with_levels: list[tuple[Mesh, float]]) -> None:
         if self._uploaded is not None:
             self.device.on_thread(self._uploaded.release)
         self._uploaded, self.finished = None, []
-        if kept := [pair for pair in zip(meshes, levels, strict=True) if len(pair[0].faces)]:
+        if kept := [(mesh, level) for mesh, level in with_levels if len(mesh.faces)]:
             meshes, origin = [mesh for mesh, _ in kept], self.world.grid.origin
             self._uploaded = self.device.call(lambda: UploadedMeshes(self.device, meshes, origin))
             self.finished = [FinishedMesh(self._uploaded, n, one[1]) for n, one in enumerate(kept)]

@@ -1,15 +1,16 @@
 """A subject's scene at one moment after another, for pictures and movies with no window."""
 
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+from mcubes_gpu.core import reported_to
 from mcubes_gpu.formats.volumes.options import ReaderCache
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.scene import LiveScene, Scene
 from mcubes_gpu.rendering.style import Overlays, Style
@@ -22,20 +23,25 @@ class Moment(NamedTuple):
 
 
 class Timeline(Releasable):
-    """It holds one timepoint at a time, and keeps the levels that were chosen for the first."""
+    """A timeline holds one timepoint at a time, and keeps the levels chosen for the first."""
 
-    def __init__(self, device: Device, subject: Subject, style: Style) -> None:
-        self.request, self.start, self._style, self._cache = None, Moment(), style, ReaderCache()
+    def __init__(self, device: Device, subject: Subject, style: Style, overlays: Overlays) -> None:
+        self._style, self._overlays, self._cache = style, overlays, ReaderCache()
+        self.request, self.start = None, Moment()
         if isinstance(subject, Request):
             self.request = prepared(subject, device.capabilities)
             self.start = Moment(subject.options.live.time, subject.timepoint)
-        self.scene = Scene(device, self.request.source if self.request else cast(MeshSet, subject))
+            self.scene = Scene(device, self.request.source)
+        else:
+            self.scene = Scene(device, subject)
         self._shown: Moment | None = None
 
-    def picture(self, moment: Moment, camera: Camera, overlays: Overlays) -> Picture:
+    def picture(self, moment: Moment, camera: Camera) -> Picture:
         if self.request is not None and moment != self._shown:
-            self.request, self._shown = self._show(self.request, moment), moment
-        return self.scene.picture(self._style, camera, overlays)
+            # After the first moment, hide progress bars that would cover the whole movie's.
+            with reported_to(None) if self._shown else nullcontext():
+                self.request, self._shown = self._show(self.request, moment), moment
+        return self.scene.picture(self._style, camera, self._overlays)
 
     def fix_limits(self, limits: tuple[float, float]) -> None:
         """Give the colour scale the same ends at every moment."""
