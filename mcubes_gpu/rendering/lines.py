@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import Color, Grid
 from mcubes_gpu.geometry.grid import UNIT_CUBE
-from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.rendering.frame import Frame
 
-_BOX_EDGES = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
+_BOX_EDGES = [end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]
 _GREY_ON_DARK, _GREY_ON_LIGHT = (0.36, 0.39, 0.45), (0.62, 0.64, 0.68)
 _AXIS_COLORS = ((0.95, 0.35, 0.38), (0.45, 0.82, 0.46), (0.40, 0.62, 1.0))
 _LETTERS: tuple[list[tuple[float, ...]], ...] = (  # strokes, each from (right, up) to (right, up)
@@ -31,10 +31,7 @@ def axes(corners: Floats, view: Floats) -> Floats:
     parts = []
     for step, color, letter in zip(np.eye(3) * length, _AXIS_COLORS, _LETTERS, strict=True):
         strokes = np.reshape(letter, (-1, 2)) @ right_and_up * 0.035 * length
-        parts += [
-            _colored([start, start + step], color),
-            _colored(start + 1.15 * step + strokes, color),
-        ]
+        parts.append(_colored([start, start + step, *(start + 1.15 * step + strokes)], color))
     return np.concatenate(parts)
 
 
@@ -43,8 +40,7 @@ def cell_marker(grid: Grid, cell: tuple[int, int, int], color: Color) -> Floats:
     rays = np.tile(np.add(cell, 0.5), (3, 2, 1))
     for axis in range(3):
         rays[axis, :, axis] = 0, grid.shape[axis] - 1
-    outline = np.add(cell, UNIT_CUBE[_BOX_EDGES])
-    return _colored(grid.to_world(np.concatenate([outline, rays]).reshape(-1, 3)), color)
+    return _colored(grid.to_world(np.vstack([cell + UNIT_CUBE[_BOX_EDGES], *rays])), color)
 
 
 def outline(low: Floats, high: Floats, color: Color) -> Floats:
@@ -54,14 +50,14 @@ def outline(low: Floats, high: Floats, color: Color) -> Floats:
 
 def cuboids(grid: Grid, low: Floats, high: Floats, color: Color) -> Floats:
     """Outline the boxes between two (N, 3) arrays of grid indices."""
-    ends = low[:, None] + UNIT_CUBE[_BOX_EDGES].reshape(-1, 3) * (high - low)[:, None]
+    ends = low[:, None] + UNIT_CUBE[_BOX_EDGES] * (high - low)[:, None]
     return _colored(grid.to_world(ends.reshape(-1, 3)), color)
 
 
-def draw_lines(target: RenderTarget, vertices: Floats, to_clip: Floats, flags: int) -> None:
+def draw(frame: Frame, vertices: Floats, flags: int = moderngl.NOTHING) -> None:
     # Subtract the first point, so that float32 stays precise far from the origin.
-    device, first = target.device, vertices[0, :3]
-    to_clip = np.vstack([to_clip[:3], to_clip[3] + first @ to_clip[:3]])
+    target, device, first = frame.target, frame.target.device, vertices[0, :3]
+    to_clip = np.vstack([frame.to_clip[:3], frame.to_clip[3] + first @ frame.to_clip[:3]])
     relative = (vertices - (*first, 0, 0, 0)).astype(np.float32)
     program = device.program("rendering/lines.vert.glsl", "rendering/lines.frag.glsl")
     program.bind({"to_clip": to_clip, "texel": 2 / np.array(target.texels)})
@@ -74,5 +70,4 @@ def draw_lines(target: RenderTarget, vertices: Floats, to_clip: Floats, flags: i
 
 
 def _colored(points: ArrayLike, color: Color) -> Floats:
-    rows = np.reshape(points, (-1, 3))
-    return np.hstack([rows, np.broadcast_to(color, rows.shape)], dtype=np.float64)
+    return np.hstack([points, np.broadcast_to(color, np.shape(points))], dtype=np.float64)

@@ -1,6 +1,5 @@
 """One whole picture: opaque drawables, then lines, then translucent drawables, then legends."""
 
-import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,14 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.geometry import DEFAULT_COLOR, Grid
+from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.drawables import Drawable
 from mcubes_gpu.rendering.frame import Frame
 from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.rendering.target import RenderTarget
+from mcubes_gpu.rendering.target import Area, RenderTarget
 
 _MAX_RANK = 8  # drawables beyond this share a depth offset, and so can share a batch
 
@@ -48,35 +48,26 @@ class Picture:
         ranked = list(enumerate(sorted((d for d in self.drawables if d.opacity), key=_outwards)))
         target.begin(self.overlays.background)
         for _ in _draw(frame, [(rank, one) for rank, one in ranked if one.opacity == 1]):
-            self._estimate_occlusion(frame)
-            _finish(frame, [])
+            composition.estimate_occlusion(frame)
+            composition.compose(frame)
             yield
-        self._estimate_occlusion(frame)
+        composition.estimate_occlusion(frame)
         self._draw_lines(frame)
-        _finish(frame, [(rank, one) for rank, one in ranked if one.opacity < 1])
+        translucent = [(rank, one) for rank, one in ranked if one.opacity < 1]
+        composition.compose(frame, _draw_layers(frame, translucent) if translucent else None)
         composition.lay_over(target, self.legends(target.size))
 
-    def _estimate_occlusion(self, frame: Frame) -> None:
-        if frame.target.supersampled:
-            composition.estimate_occlusion(frame.target, frame.matrices[1], self.camera.span)
-            frame.target.opaque.use()
-
     def _draw_lines(self, frame: Frame) -> None:
-        overlays, behind, over = self.overlays, moderngl.DEPTH_TEST, moderngl.NOTHING
-        drawings = []
-        if overlays.octree is not None:
-            drawings.append((overlays.octree.vertices, behind))
+        overlays = self.overlays
+        if overlays.octree:
+            lines.draw(frame, overlays.octree.vertices, moderngl.DEPTH_TEST)
         if overlays.box:
-            drawings.append((lines.box(self.grid, overlays.is_light), behind))
-            drawings.append((lines.axes(frame.corners, frame.matrices[0]), over))
-        if overlays.crop_outline is not None:
-            drawings.append((overlays.crop_outline.vertices, over))
-        if overlays.marked_cell is not None:
-            drawings.append(
-                (lines.cell_marker(self.grid, overlays.marked_cell, overlays.ink), over)
-            )
-        for vertices, flags in drawings:
-            lines.draw_lines(frame.target, vertices, frame.to_clip, flags)
+            lines.draw(frame, lines.box(self.grid, overlays.is_light), moderngl.DEPTH_TEST)
+            lines.draw(frame, lines.axes(frame.corners, frame.view))
+        if overlays.crop_outline:
+            lines.draw(frame, overlays.crop_outline.vertices)
+        if overlays.marked_cell:
+            lines.draw(frame, lines.cell_marker(self.grid, overlays.marked_cell, overlays.ink))
 
 
 def _outwards(drawable: Drawable) -> tuple[object, ...]:
@@ -94,17 +85,12 @@ def _draw(frame: Frame, ranked: Sequence[tuple[int, Drawable]]) -> Iterator[None
         yield from batch[0].draw(frame, rank, batch)
 
 
-def _finish(frame: Frame, translucent: Sequence[tuple[int, Drawable]]) -> None:
-    """Draw the translucent drawables into their layers, and put the picture together."""
-    target, layered, area = frame.target, None, None
-    if ends := [drawable.extent for _, drawable in translucent]:
-        low, high = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
-        box = np.array(list(itertools.product(*zip(low, high, strict=True))))
-        layered, area = frame.fading, target.area_around(box, frame.to_clip)
-        target.layers.use()
-        target.layers.clear(viewport=None if target.supersampled else area)
-        list(_draw(frame, translucent))
-    if target.supersampled:
-        composition.compose(target, frame.matrices[1], layered)
-    elif layered and area:
-        composition.blend_layers(target, layered, area)
+def _draw_layers(frame: Frame, translucent: Sequence[tuple[int, Drawable]]) -> Area:
+    """Draw the translucent drawables into their layers, and return the area that they cover."""
+    target, ends = frame.target, [drawable.extent for _, drawable in translucent]
+    box = np.where(UNIT_CUBE, np.max(ends, axis=(0, 1)), np.min(ends, axis=(0, 1)))
+    area = target.area_around(box, frame.to_clip)
+    target.layers.use()
+    target.layers.clear(viewport=None if target.supersampled else area)
+    list(_draw(frame, translucent))
+    return area

@@ -97,12 +97,11 @@ class RenderTarget(Releasable):
         self.device.errors.forget()
 
     def image(self) -> Image.Image:
-        with self.device.errors.checked():
-            pixels = self.output.read(components=4 if self._transparent else 3)
-        if not self._transparent:
-            return Image.frombytes("RGB", self.size, pixels, "raw", "RGB", 0, -1)
         # Colours over a clear background are premultiplied, which "RGBa" undoes.
-        return Image.frombytes("RGBA", self.size, pixels, "raw", "RGBa", 0, -1)
+        mode, stored = ("RGBA", "RGBa") if self._transparent else ("RGB", "RGB")
+        with self.device.errors.checked():
+            pixels = self.output.read(components=len(mode))
+        return Image.frombytes(mode, self.size, pixels, "raw", stored, 0, -1)
 
     def release(self) -> None:
         if self.device.ctx.fbo in self._parts:  # or moderngl would rebind it once deleted

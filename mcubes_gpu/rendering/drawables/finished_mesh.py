@@ -8,11 +8,11 @@ import numpy as np
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import extent_of, scale_of
-from mcubes_gpu.gl import Inputs
+from mcubes_gpu.gl import Defines, Inputs
 from mcubes_gpu.live.uploaded import UploadedMeshes
-from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
+from mcubes_gpu.marching_cubes.triangles import Triangles
 from mcubes_gpu.rendering.drawables.solid import Solid, outline_of
-from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.rendering.style import Style
 
 
 class FinishedMesh(Solid):
@@ -44,11 +44,8 @@ class FinishedMesh(Solid):
     def closure(self) -> Inputs | None:
         return {} if self._is_watertight else None
 
-    def shading(self, frame: Frame) -> Shading:
-        shading = frame.shading(self)
-        if self._uploaded.has_colors:
-            return shading._replace(defines={**shading.defines, "PAINTED": 1})
-        return shading
+    def defines(self, style: Style) -> Defines:
+        return {"PAINTED": 1} if self._uploaded.has_colors else {}
 
     @functools.cached_property
     def _is_watertight(self) -> bool:

@@ -6,11 +6,11 @@ from typing import Self
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import Color
-from mcubes_gpu.gl import Inputs
+from mcubes_gpu.gl import Defines, Inputs
 from mcubes_gpu.live.surface import Surface
-from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
+from mcubes_gpu.marching_cubes.triangles import Triangles
 from mcubes_gpu.rendering.drawables.solid import Solid, outline_of, signed_level
-from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.samples.settings import Settings
 
 _MAX_READ_TRIANGLES = 1 << 25  # a larger surface is framed by its grid
@@ -45,11 +45,5 @@ class LiveSurface(Solid):
         self.surface.classifier.classify(self.settings, every_word=True)
         return self.surface.classifier.border()
 
-    def shading(self, frame: Frame) -> Shading:
-        shading, words = frame.shading(self), frame.style.words_per_node
-        if words is None or self.mode != "histopyramid":
-            return shading
-        defines, inputs = {"BY_NODE": 1}, {"words_per_node": words}
-        return shading._replace(
-            defines={**shading.defines, **defines}, inputs={**shading.inputs, **inputs}
-        )
+    def defines(self, style: Style) -> Defines:
+        return {"BY_NODE": 1} if style.words_per_node and self.mode == "histopyramid" else {}

@@ -4,10 +4,8 @@ A pixel's ray meets the plane inside the solid if, beyond it, the ray leaves mor
 enters. The solid is drawn once more to count that, and the plane is drawn where it holds.
 """
 
-import contextlib
-import itertools
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self, cast
 
 import moderngl
@@ -16,16 +14,16 @@ import numpy as np
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh
 from mcubes_gpu.geometry.colors import NO_VALUE
-from mcubes_gpu.gl import ADDING, Inputs
+from mcubes_gpu.gl import ADDING, Defines, Inputs
 from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
 from mcubes_gpu.rendering.drawables import Drawable, outermost
 from mcubes_gpu.rendering.frame import Frame
-from mcubes_gpu.rendering.style import Clip
+from mcubes_gpu.rendering.style import Clip, Style
 from mcubes_gpu.rendering.target import drawing_into
 from mcubes_gpu.samples.settings import Settings
 
 _RANK_OFFSET = np.array([0.05, 8])  # a depth offset, as glPolygonOffset takes it
-_STRIP = np.array(list(itertools.product((0, 1), repeat=2)))
+_STRIP = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
 
 class Solid(Drawable):
@@ -34,28 +32,31 @@ class Solid(Drawable):
 
     @abstractmethod
     def closure(self) -> Inputs | None:
-        """Return None if the surface is open, or inputs from which the GPU can tell whether."""
+        """Return None if it is known to be open, or else any inputs for the GPU to check that."""
 
-    def shading(self, frame: Frame) -> Shading:
-        return frame.shading(self)
+    @abstractmethod
+    def defines(self, style: Style) -> Defines: ...
 
     def draw(self, frame: Frame, rank: int, batch: Sequence[Self]) -> Iterable[None]:
-        triangles, shading = self.triangles(batch), self.shading(frame)
+        triangles, defines = self.triangles(batch), self.defines(frame.style)
         ctx, has_wires = triangles.device.ctx, frame.style.shading == "wireframe"
-        with _set(ctx, "polygon_offset", tuple(rank * _RANK_OFFSET + has_wires), (0.0, 0.0)):
-            triangles.draw(*frame.matrices, shading)
-        if has_wires:
-            wires = shading._replace(defines={**shading.defines, "LINES": 1})
-            with _set(ctx, "wireframe", True, False):
-                triangles.draw(*frame.matrices, wires)
+        try:
+            ctx.polygon_offset = tuple(rank * _RANK_OFFSET + has_wires)
+            triangles.draw(frame.view, frame.projection, frame.shading(self, defines))
+            if has_wires:
+                ctx.polygon_offset, ctx.wireframe = (0, 0), True
+                wires = frame.shading(self, {**defines, "LINES": 1})
+                triangles.draw(frame.view, frame.projection, wires)
+        finally:
+            ctx.polygon_offset, ctx.wireframe = (0, 0), False
         return ()
 
     def draw_cut_face(self, frame: Frame) -> None:
         # All faces are parts of one rectangle, at equal depths, so the first to be drawn shows.
         target, corners, clip = frame.target, frame.corners, cast(Clip, frame.style.clip)
-        (view, projection), shading, (low, high) = frame.matrices, frame.shading(self), self.extent
+        shading, (low, high) = frame.shading(self, {"CUT_FACE": 1}), self.extent
         plane, place = shading.inputs["clip_plane"], clip.place(corners)
-        faces_the_eye = plane[3] > 0 if projection[2, 3] else plane[2] > 0
+        faces_the_eye = plane[2 if frame.camera.orthographic else 3] > 0
         if not (faces_the_eye and low[clip.axis] <= place <= high[clip.axis]):
             return
         if (closure := self.closure()) is None:
@@ -63,23 +64,22 @@ class Solid(Drawable):
 
         device, triangles = target.device, self.triangles([self])
         framebuffer = device.ctx.fbo
-        area = target.area_around(_rectangle(clip, place, low, high)[:, :3], view @ projection)
+        area = target.area_around(_rectangle(clip, place, low, high)[:, :3], frame.to_clip)
         target.crossings.use()
         target.crossings.clear(viewport=area)
         counting = Shading("rendering/crossings.frag.glsl", {}, shading.inputs, False, ADDING)
-        triangles.draw(view, projection, counting)
+        triangles.draw(frame.view, frame.projection, counting)
 
         rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
         color = NO_VALUE if self.scale else self.color or DEFAULT_COLOR  # no field is known inside
         inputs = {
             **shading.inputs,
             **closure,
-            "corners": rectangle @ view @ projection,
+            "corners": rectangle @ frame.view @ frame.projection,
             "paint": (*color, self.opacity),
             "crossings": target.crossings.color_attachments[0],
         }
-        wanted = {"CUT_FACE": True, "LIVE": bool(closure), "TRANSLUCENT": self.opacity < 1}
-        defines = {name: 1 for name, is_wanted in wanted.items() if is_wanted}
+        defines = {**shading.defines, "LIVE": 1} if closure else shading.defines
         program = device.program("rendering/cut_face.vert.glsl", shading.fragment, defines=defines)
         program.bind(inputs)
         with (
@@ -115,12 +115,3 @@ def _rectangle(clip: Clip, place: float, low: Floats, high: Floats) -> Floats:
     points[:, others] = (low - spare)[others] + _STRIP * (high - low + 2 * spare)[others]
     points[:, clip.axis] = place
     return points
-
-
-@contextlib.contextmanager
-def _set(ctx: moderngl.Context, name: str, value: object, usual: object) -> Iterator[None]:
-    setattr(ctx, name, value)
-    try:
-        yield
-    finally:
-        setattr(ctx, name, usual)

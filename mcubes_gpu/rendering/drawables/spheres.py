@@ -51,7 +51,7 @@ class Spheres(Drawable):
 
     def draw(self, frame: Frame, rank: int, batch: Sequence[Self]) -> Iterator[None]:
         target, device, shading = frame.target, frame.target.device, frame.shading(self)
-        view, projection = frame.matrices
+        view, projection = frame.view, frame.projection
         origin, unit = self.source.grid.origin, float(1 / np.linalg.norm(view[0, :3]))
         inputs = {
             "clip_plane": (0, 0, 0, 0),
