@@ -26,7 +26,7 @@ def level_facts(options: Options, parts: Sequence[Part], always: bool = False) -
 
 
 class Report:
-    def __init__(self, unit: str | None, points: bool = False) -> None:
+    def __init__(self, unit: str | None, points: bool) -> None:
         self.vertices = self._faces = 0
         self._unit, self._points, self._is_open = unit, points, False
         self._area = self._volume = 0.0
@@ -47,12 +47,8 @@ class Report:
     def line(self, path: Path, *first: str) -> str:
         sides = " x ".join(f"{side:.4g}" for side in self._high - self._low)
         count = f"{self.vertices:,} points" if self._points else f"{self._faces:,} triangles"
-        facts = [
-            *first,
-            count,
-            byte_size(path.stat().st_size),
-            f"{sides} {self._unit or ''}".strip(),
-        ]
+        size = byte_size(path.stat().st_size)
+        facts = [*first, count, size, f"{sides} {self._unit or ''}".strip()]
         if not self._points:
             facts.append(f"area {measure(self._area, self._unit, 2)}")
             if self._is_open:

@@ -26,8 +26,7 @@ _FOR_SEVERAL = {
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     """Add a command's flags. Those of other commands read as if they were left out."""
-    own = {flag.dest for flag in ROWS if command in flag.commands}
-    parser.set_defaults(**{flag.dest: flag.default for flag in ROWS if flag.dest not in own})
+    parser.set_defaults(**{flag.dest: flag.default for flag in ROWS})
     for heading, rows in FLAGS.items():
         group = parser.add_argument_group(heading)
         for flag in rows:
@@ -57,13 +56,13 @@ def typed_flags(words: Sequence[str], command: str) -> list[Flag]:
 
 
 def warn_of_repeats(typed: Sequence[Flag], flags: Namespace) -> None:
-    for row, count in collections.Counter(typed).items():
-        if count > 1 and row.settings.get("action") not in ("append", "store_true"):
-            name, advice = row.names[-1], _FOR_SEVERAL.get(row.names[-1], "Give it once.")
-            warn(f"{name} is given {count} times, and all but the last are ignored. {advice}")
-    for name, count in collections.Counter(name for name, _ in flags.params).items():
+    repeatable = ("append", "store_true")
+    names = [row.names[-1] for row in typed if row.settings.get("action") not in repeatable]
+    names += [f"--param {name}" for name, _ in flags.params]
+    for name, count in collections.Counter(names).items():
         if count > 1:
-            warn(f"--param {name} is given {count} times, and all but the last are ignored.")
+            advice = _FOR_SEVERAL.get(name, "Give it once.")
+            warn(f"{name} is given {count} times, and all but the last are ignored. {advice}")
 
 
 def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
@@ -91,7 +90,7 @@ def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
         flags.colormap,
         flags.limits,
     )
-    levels = LevelOptions(flags.level, flags.inside, flags.surfaces or (), flags.lobes)
+    levels = LevelOptions(flags.level, flags.inside, flags.surfaces, flags.lobes)
     live = LiveOptions(flags.time, dict(flags.params), flags.topology, flags.sharp)
     return Options(source, levels, live, filters, _label_options(flags), flags.brick)
 

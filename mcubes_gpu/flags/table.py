@@ -9,10 +9,10 @@ from mcubes_gpu.core import built_in_scenes
 from mcubes_gpu.filters.coloring import ColorSource
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
-from mcubes_gpu.geometry import DEFAULT_COLORMAP
+from mcubes_gpu.geometry import DEFAULT_COLORMAP, color_of
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.rendering.camera import UPS
-from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS
+from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS, Clip
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TOPOLOGIES
 
 COMPARED_MODES = ("histopyramid", "geometry-shader")
@@ -36,13 +36,15 @@ class Flag:
             settings["metavar"] = metavar
         elif "choices" not in settings:
             settings = {"action": "store_true", "default": False, **settings}
-        self.settings, self.default = {"help": help, **settings}, settings.get("default")
+        if "type" in settings:
+            settings["type"] = values.for_argparse(settings["type"])
+        self.default = settings.setdefault("default", None)
+        self.settings = {"help": help, **settings}
 
 
 SOURCE_HELP = (
     "a volume's file or folder, a particle file, a .glsl scene or Shadertoy shader, "
-    "a formula such as "
-    f"'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
+    f"a formula such as 'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
 )
 _MESHING, _DRAWING = "view capture render export", "view render"
 _READING, _FINISHING = f"{_MESHING} info", f"{_DRAWING} export"
@@ -74,7 +76,7 @@ FLAGS = {
              "(default: 0, or one chosen from a volume's values)", type=values.level),
         Flag("--surface LEVEL[:COLOR[:OPACITY]]", _FINISHING, "a level with its colour, such as "
              "-300:pink:0.3; may be repeated", type=values.surface, action="append",
-             dest="surfaces"),
+             default=[], dest="surfaces"),
         Flag("--lobes", _FINISHING, "take the surfaces at +level and -level, in two colours"),
         Flag("--resolution N", "view render export", _RESOLUTION, 3, type=values.resolution),
         Flag("--resolution N", "capture", f"{_RESOLUTION}; may be repeated", 3,
@@ -155,11 +157,11 @@ FLAGS = {
         Flag("--orthographic", _DRAWING, "draw with no perspective"),
         Flag("--scale-bar", _DRAWING, "add a scale bar, which is true at the camera's target"),
         Flag("--background COLOR", _DRAWING, "the background, such as white (default: dark grey)",
-             type=values.color, default=BACKGROUND),
+             type=color_of, default=BACKGROUND),
         Flag("--shading", _DRAWING, "how faces are shaded (default: smooth)", choices=SHADINGS,
              default="smooth"),
         Flag("--clip AXIS:PART", _DRAWING,
-             "z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest", type=values.clip),
+             "z:0.4 shows the lowest 40%% along z, and -z:0.4 the rest", type=Clip.of),
         Flag("--box", "view", "draw the box and the axes", action=_NEGATABLE, default=True),
         Flag("--box", "render", "draw the box and the axes", action=_NEGATABLE),
         Flag("--spheres", _DRAWING, "draw particles one by one, not their surface"),

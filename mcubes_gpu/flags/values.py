@@ -1,16 +1,15 @@
 """Reading the values of flags."""
 
 import argparse
-import contextlib
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.parameters import Value
-from mcubes_gpu.geometry import Bounds, Color, Resolution, color_of
+from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.meshing.levels import Level, Sigmas, level_of
 from mcubes_gpu.rendering.camera import Camera
-from mcubes_gpu.rendering.style import Clip
 
 _TRUTHS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
@@ -24,28 +23,21 @@ def level(text: str) -> float | Sigmas:
     try:
         return number(text.replace("−", "-"))
     except ValueError:
-        with _as_usage():
-            return level_of(text)
+        return level_of(text)
 
 
 def surface(text: str) -> Level:
     found = re.fullmatch(r"([^:]+)(?::((?:\s*(?:tab|xkcd):)?[^:]*)(?::([^:]*))?)?", text)
     if not found:
-        raise argparse.ArgumentTypeError(f"expected LEVEL[:COLOR[:OPACITY]], not {text!r}")
+        raise InputError(f"expected LEVEL[:COLOR[:OPACITY]], not {text!r}")
     value, name, opacity = (part.strip() for part in found.groups(""))
     if re.fullmatch(r"0?\.\d+", name) and not opacity:
         warn(f"The colour {name} is a grey. For an opacity, write --surface {value}::{name}.")
     try:
         share = float(opacity[:-1]) / 100 if opacity.endswith("%") else float(opacity or 1)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"an opacity is from 0 to 1, not {opacity!r}") from None
-    with _as_usage():
-        return Level.of((level(value), name or None, share))
-
-
-def color(text: str) -> Color:
-    with _as_usage():
-        return color_of(text)
+        raise InputError(f"an opacity is from 0 to 1, not {opacity!r}") from None
+    return Level.of((level(value), name or None, share))
 
 
 def limits(text: str) -> list[float]:
@@ -54,13 +46,13 @@ def limits(text: str) -> list[float]:
 
 def whole(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
-        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
+        raise InputError(f"expected a whole number, not {text!r}")
     return int(text)
 
 
 def positive(text: str) -> int:
     if whole(text) == 0:
-        raise argparse.ArgumentTypeError("must be at least 1")
+        raise InputError("must be at least 1")
     return int(text)
 
 
@@ -89,7 +81,7 @@ def bounds(text: str) -> Bounds:
 
 def labels(text: str) -> list[int]:
     if not all(re.fullmatch(r"[-+]?\d+", field) for field in split(text)):
-        raise argparse.ArgumentTypeError(f"expected whole numbers such as 1,4,9, not {text!r}")
+        raise InputError(f"expected whole numbers such as 1,4,9, not {text!r}")
     return list(map(int, split(text)))
 
 
@@ -101,9 +93,7 @@ def parameter(text: str) -> tuple[str, Value]:
         listed = re.sub(r"^(?:vec[23])?[(\[](.*)[)\]]$", r"\1", value).strip()
         numbers = tuple(map(float, re.split(r"\s*,\s*|\s+", listed.replace("−", "-"))))
     except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"expected NAME=NUMBER, NAME=X,Y,Z or NAME=true, not {text!r}"
-        ) from None
+        raise InputError(f"expected NAME=NUMBER, NAME=X,Y,Z or NAME=true, not {text!r}") from None
     return name, numbers if numbers[1:] else numbers[0]
 
 
@@ -112,26 +102,24 @@ def split(text: str) -> list[str]:
 
 
 def camera(text: str) -> Camera:
-    with _as_usage():
-        return Camera.of(",".join(split(text)))
+    return Camera.of(",".join(split(text)))
 
 
-def clip(text: str) -> Clip:
-    with _as_usage():
-        return Clip.of(text)
+def for_argparse(read: Callable[[str], object]) -> Callable[[str], object]:
+    """Wrap a reader so that argparse shows its InputError's message, and not one of its own."""
 
+    @functools.wraps(read)
+    def wrapped(text: str) -> object:
+        try:
+            return read(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
-@contextlib.contextmanager
-def _as_usage() -> Iterator[None]:
-    """Pass an InputError's message to argparse, which would replace it with its own."""
-    try:
-        yield
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+    return wrapped
 
 
 def _fields(text: str, counts: tuple[int, ...], expected: str) -> list[str]:
     fields = split(text)
     if len(fields) not in counts:
-        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+        raise InputError(f"expected {expected}, not {text!r}")
     return fields
