@@ -70,7 +70,7 @@ class Display:
         state = self._state
         if size != self.size:
             self._resize(size)
-        timed = state.opener.playback if state.opener.playback.count > 1 else state.scene
+        timed = state.opener.playback if state.has_timepoints else state.scene
         if timed is not self._timed:
             self._timed = timed
             self.stopwatch.by_mode.clear()
@@ -96,10 +96,9 @@ class Display:
         state.camera = extent.camera(state.picture, self.size)
 
     def _draw_at_rest(self) -> None:
-        state = self._state
         try:
-            if state.has_surfaces:  # this runs the checks that no frame waits for
-                state.live.evaluate()
+            if self._state.has_surfaces:  # this runs the checks that no frame waits for
+                self._state.live.evaluate()
         finally:
             self._start_drawing(self._targets[-1])
 

@@ -92,7 +92,7 @@ class Events:
         self._io.clear_input_keys()
 
     def on_close(self) -> bool:
-        self._session.quit()
+        self._session.running = False
         return True
 
     def on_expose(self) -> None:

@@ -1,4 +1,4 @@
-"""Running the pipeline beside the window, for filters, labels and the panel's measures."""
+"""Running the pipeline in the background, for filters, labels and the panel's measures."""
 
 import functools
 from typing import NamedTuple

@@ -46,9 +46,6 @@ class Inspector:
     def tier_sizes(self) -> list[int]:
         return self._state.surface.classifier.pyramid.tier_sizes
 
-    def toggle(self) -> None:
-        self.is_open = not self.is_open and self._state.has_source
-
     def mark(self) -> None:
         """Put the chosen tier and the chosen triangle's cell into the picture."""
         self.is_open, words = self.is_open and self._state.has_source, None

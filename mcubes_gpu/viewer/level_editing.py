@@ -34,10 +34,9 @@ def add(state: ViewerState, value: float) -> None:
     if all(one.opacity == 1 for one in levels):
         sign = 1 if state.settings.inside == "above" else -1
         depths = [abs(one.number) if lobes else sign * one.number for one in levels]
-        pairs = zip(levels, depths, strict=True)
-        levels = [
-            replace(one, opacity=_SEE_THROUGH) if d == min(depths) else one for one, d in pairs
-        ]
+        for number, depth in enumerate(depths):
+            if depth == min(depths):
+                levels[number] = replace(levels[number], opacity=_SEE_THROUGH)
     _set(state, levels)
     state.selected = min(len(levels), len(state.live.parts)) - 1
 

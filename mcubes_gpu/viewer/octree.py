@@ -17,7 +17,7 @@ _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 
 
 class Octree:
-    """The blocks are read late, and the trees are made beside the window, so no frame waits."""
+    """The blocks are read late, and the trees are made in the background, so no frame waits."""
 
     def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state
@@ -26,27 +26,20 @@ class Octree:
         self._making: Task | None = None
         self._lines: Lines | None = None
 
-    def toggle(self) -> None:
-        self.is_shown = not self.is_shown
-
     def mark(self) -> None:
         """Put the latest trees into the picture."""
+        state = self._state
         if self._making is not None and self._making.outcome.done():
             done, self._making = self._making, None
-            with self._state.reporting():
-                done.then(done.outcome.result())
-        self._state.overlay(
-            octree=self._lines if self.is_shown and self._state.has_source else None
-        )
+            with state.reporting():
+                self._lines = done.outcome.result()
+        state.overlay(octree=self._lines if self.is_shown and state.has_source else None)
 
     def refresh(self) -> None:
         """Ask for new blocks, once the surface has been drawn."""
         if self.is_shown and self._making is None:
             classifier = self._state.surface.classifier
             self._probe.ask((classifier, classifier.revision), self._occupancy)
-
-    def _keep(self, lines: Lines) -> None:
-        self._lines = lines
 
     def _occupancy(self, arena: Arena) -> Reader:
         classifier, device = self._state.surface.classifier, self._state.device
@@ -60,10 +53,8 @@ class Octree:
 
         def read() -> None:
             device.read(buffer, blocks)
-            occupied, grid = blocks != 0, classifier.source.grid
-            self._making = Task(
-                "", lambda: _outlines(occupied, side, grid, classifier.box), self._keep
-            )
+            grid, box = classifier.source.grid, classifier.box
+            self._making = Task("Outlining", lambda: _outlines(blocks != 0, side, grid, box))
 
         return read
 

@@ -1,9 +1,8 @@
 """Giving the viewer a new source: opening, rebuilding, reloading, and playing timepoints."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcubes_gpu.advice import warn_of_request
@@ -23,10 +22,10 @@ if TYPE_CHECKING:
 
 
 class Opener:
-    """Loads beside the window. What is on screen stays until the new source has worked."""
+    """Loads in the background. What is on screen stays until the new source has worked."""
 
     def __init__(self, state: "ViewerState") -> None:
-        self._state, self.playback, self._watcher = state, Playback(), Watcher(())
+        self._state, self.playback, self._watcher = state, Playback(), Watcher(set())
         self.task: Task | None = None
         self.set_aside: tuple[Subject, Camera] | None = None  # while a built-in scene is shown
 
@@ -98,13 +97,12 @@ class Opener:
         """Show a subject that is ready, and watch and play its files."""
         before = (self._state.argument, self.playback.count)
         self._state.show(subject)
-        files: Sequence[Path] = ()
-        count, timepoint = 1, 0
+        files, count, timepoint = set(), 1, 0
         if isinstance(subject, Request):
-            content = subject.parsed.content
-            files = content.files if isinstance(content, GlslField) else ()
             count, timepoint = subject.parsed.timepoints, subject.timepoint
-        if {file.resolve() for file in files} != self._watcher.files:
+            if isinstance(subject.parsed.content, GlslField):
+                files = {file.resolve() for file in subject.parsed.content.files}
+        if files != self._watcher.files:
             self._watcher.close()
             self._watcher = Watcher(files)
         if (self._state.argument, count) != before:

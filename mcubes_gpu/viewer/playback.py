@@ -1,24 +1,22 @@
-"""Playing a 4D file. The next timepoint is read beside the window, and the last is let go."""
-
-from typing import cast
+"""Playing a 4D file. The next timepoint is read in the background."""
 
 from mcubes_gpu.formats.volumes.options import ReaderCache
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.scene import LiveScene
 from mcubes_gpu.rendering.subject import prepared
-from mcubes_gpu.sources.base import Source
 from mcubes_gpu.viewer.tasks import Task
 
 _INTERVAL = 0.1  # seconds, unless reading and drawing take longer
 
 
 class Playback:
-    """The timepoint that should be shown, of `count`. With only one, this does nothing."""
+    """Reads the `wanted` one of `count` timepoints, which steps on while playing."""
 
     def __init__(self, count: int = 1, wanted: int = 0) -> None:
         self.count, self.wanted = count, wanted
         self.task: Task | None = None
         self._cache, self._waited = ReaderCache(), 0.0
+        self._options: object = None  # the source's, when the task began
 
     def advance(self, scene: LiveScene, seconds: float, playing: bool) -> Request | None:
         """Return the request that should replace the scene's, once that has been read."""
@@ -28,18 +26,15 @@ class Playback:
             if not self.task.outcome.done():
                 return None
             done, self.task = self.task, None
-            before, after = cast(tuple[Source, Request], done.outcome.result())
-            return after if before is request.source else None  # else it was rebuilt meanwhile
+            after: Request = done.outcome.result()
+            return after if self._options is request.options.source else None  # else it was rebuilt
         if playing and self._waited >= _INTERVAL and self.wanted == request.timepoint:
             self.wanted = (self.wanted + 1) % self.count
-
-        def read(timepoint: int = self.wanted) -> tuple[Source, Request]:
-            return request.source, prepared(
-                request.at_timepoint(timepoint, self._cache), capabilities
+        if (wanted := self.wanted) != request.timepoint:
+            self._waited, self._options = 0.0, request.options.source
+            self.task = Task(
+                "Reading", lambda: prepared(request.at_timepoint(wanted, self._cache), capabilities)
             )
-
-        if self.wanted != request.timepoint:
-            self._waited, self.task = 0.0, Task("Reading", read, lambda _: None)
         return None
 
     def close(self) -> None:

@@ -55,9 +55,10 @@ class Readings:
 
         def read() -> None:
             low, high, counts = stored()
-            low, high = (source.encoding(settings).real(end) for end in (low, high))
-            in_order = counts[::-1] if high < low else counts
-            self.histogram = Histogram(min(low, high), max(low, high), in_order)
+            low, high = map(source.encoding(settings).real, (low, high))
+            if high < low:
+                low, high, counts = high, low, counts[::-1]
+            self.histogram = Histogram(low, high, counts)
 
         return read
 

@@ -24,27 +24,12 @@ class Session:
         if state.has_source:
             parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
             parts += [f"{count} surfaces"] if (count := len(state.live.parts)) > 1 else []
-            parts += (
-                [f"timepoint {state.live.request.timepoint}"]
-                if state.opener.playback.count > 1
-                else []
-            )
+            if state.has_timepoints:
+                parts.append(f"timepoint {state.live.request.timepoint}")
             parts += ["subsampled"] if subsampling_notice(state.source) else []
         parts += [] if state.playing else ["paused"]
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")
-
-    def toggle_panel(self) -> None:
-        self.panel_shown = not self.panel_shown
-
-    def toggle_help(self) -> None:
-        self.help_shown = not self.help_shown
-
-    def quit(self) -> None:
-        self.running = False
-
-    def save_screenshot(self) -> None:
-        export.save_screenshot(self.state, self.display.image())
 
     def copy_command(self) -> None:
         command = export.command_line(self.state, self.verb)

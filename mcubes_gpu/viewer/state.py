@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, cast
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from mcubes_gpu.core import Error
 from mcubes_gpu.filters.options import FilterOptions
@@ -28,10 +28,9 @@ from mcubes_gpu.viewer.opening import Opener
 from mcubes_gpu.viewer.tasks import Task
 
 
-@dataclass(frozen=True)
-class ViewerOptions:
-    style: Style = field(default_factory=Style)
-    overlays: Overlays = field(default_factory=lambda: Overlays(box=True))
+class ViewerOptions(NamedTuple):
+    style: Style = Style()
+    overlays: Overlays = Overlays(box=True)
     camera: Camera | None = None
     size: tuple[int, int] = (1280, 720)
     paused: bool = False
@@ -73,7 +72,7 @@ class ViewerState:
 
     @property
     def subject(self) -> Subject:
-        return self.live.request if self.has_source else cast(MeshSet, self.scene.world)
+        return self.scene.world if isinstance(self.scene.world, MeshSet) else self.live.request
 
     @property
     def argument(self) -> str | None:
@@ -125,8 +124,12 @@ class ViewerState:
         return [*filter(None, [self.opener.task, self.finisher.task]), *self.saving]
 
     @property
+    def has_timepoints(self) -> bool:
+        return self.opener.playback.count > 1
+
+    @property
     def has_time(self) -> bool:
-        return self.has_source and (self.source.animated or self.opener.playback.count > 1)
+        return self.has_source and (self.source.animated or self.has_timepoints)
 
     @property
     def is_moving(self) -> bool:
@@ -180,9 +183,6 @@ class ViewerState:
         if is_shadertoy and not self.device.call(self.surface.triangle_count):
             reason = why_empty(self.live.request, self.settings, lambda: self.device)
             self.message = Message(reason, is_error=True)
-
-    def toggle_playing(self) -> None:
-        self.playing = not self.playing
 
     def restyle(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)

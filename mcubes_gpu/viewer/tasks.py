@@ -1,4 +1,4 @@
-"""Slow work that runs beside the window, so that frames go on."""
+"""Slow work that runs in the background, so that frames go on."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,11 @@ class Task:
     """
 
     def __init__(
-        self, title: str, work: Callable[[], Any], then: Callable[[Any], None], here: bool = False
+        self,
+        title: str,
+        work: Callable[[], Any],
+        then: Callable[[Any], None] = lambda _: None,
+        here: bool = False,
     ) -> None:
         self.title, self.then = title, then
         self.progress: float | None = None

@@ -1,16 +1,14 @@
 """A watcher for changes to a scene's files."""
 
-import os
 import threading
-from collections.abc import Iterable
 from pathlib import Path
 
 import watchfiles
 
 
 class Watcher:
-    def __init__(self, files: Iterable[os.PathLike[str]]) -> None:
-        self.files = {Path(file).resolve() for file in files}
+    def __init__(self, files: set[Path]) -> None:
+        self.files = files  # resolved, as the events' paths are
         self._saved, self._stop = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()

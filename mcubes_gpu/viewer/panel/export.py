@@ -23,14 +23,7 @@ class ExportSection:
         self._export(state)
         if state.style.clip is not None:
             widgets.text("The clip plane cuts only the picture, not the export.", widgets.DIM)
-        for name, action in (
-            ("Screenshot", session.save_screenshot),
-            ("Copy command", session.copy_command),
-        ):
-            if imgui.button(name):
-                with state.reporting():
-                    action()
-            imgui.same_line()
+        widgets.key_buttons(session, {"Screenshot": "S", "Copy command": "C"})
         imgui.set_next_item_width(-1)
         verbs = ["view", "render", "export"]
         session.verb = verbs[imgui.combo("##verb", verbs.index(session.verb), verbs)[1]]

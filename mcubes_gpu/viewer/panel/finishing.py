@@ -10,16 +10,16 @@ from mcubes_gpu.viewer.state import ViewerState
 
 
 def draw(session: Session) -> None:
-    state, now = session.state, session.state.options.given()
+    state, now = session.state, session.state.options.filters
     state.finisher.is_watched = not state.shows_spheres
     for name in ("fill", "largest", *(["shared_walls"] if state.options.labels else [])):
-        changed, is_on = imgui.checkbox(name.replace("_", " "), bool(now.get(name)))
+        changed, is_on = imgui.checkbox(name.replace("_", " "), getattr(now, name))
         imgui.same_line()
         if changed:
             state.refilter(**{name: is_on})
     imgui.new_line()
     for name in ("min_volume", "triangles", "tolerance"):
-        typed = widgets.typed_number(name.replace("_", " "), now.get(name))
+        typed = widgets.typed_number(name.replace("_", " "), getattr(now, name))
         if typed is not None:
             with state.reporting():
                 state.refilter(**{name: _number(typed)})

@@ -106,7 +106,10 @@ def _follow_the_mouse(state: ViewerState, histogram: Histogram, left: float, wid
     is_held = imgui.is_item_active() or imgui.is_item_deactivated()  # a release may move it too
     is_moved = is_held and (not is_on_marker or imgui.get_mouse_drag_delta(0, 1).x != 0)
     if imgui.is_item_clicked(imgui.MouseButton_.right):
-        level_editing.remove(state, nearest) if is_on_marker else level_editing.add(state, value)
+        if is_on_marker:
+            level_editing.remove(state, nearest)
+        else:
+            level_editing.add(state, value)
     elif is_moved and (value or not state.options.levels.lobes):
         level_editing.move(state, value)
 

@@ -5,7 +5,7 @@ import time
 from imgui_bundle import imgui
 
 from mcubes_gpu.core import printable
-from mcubes_gpu.viewer.controls import BINDINGS, MOUSE
+from mcubes_gpu.viewer.controls import HELP
 from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import Message
@@ -21,14 +21,13 @@ _NEWS_SECONDS = 6
 
 def hint(session: Session, view: imgui.ImVec2) -> None:
     state, scene, pen = session.state, session.state.scene, imgui.get_background_draw_list()
-    words = printable(scene.world.name[:70]) + (
-        f"    {scene.world.grid}" if state.has_source else ""
-    )
+    words = printable(scene.world.name[:70])
+    words += f"    {scene.world.grid}" if state.has_source else ""
     if scene.results is not None or not state.has_source:
         words += "" if scene.finished else "    Nothing is left of the surface."
     elif session.display.readings.triangles == 0 and state.has_surfaces:
         words += "    There is no surface at this level."
-    pen.add_text((10, 8), imgui.get_color_u32((*session.state.overlays.ink, 1)), words)
+    pen.add_text((10, 8), imgui.get_color_u32((*state.overlays.ink, 1)), words)
     pen.add_text((view.x - 76, 8), imgui.get_color_u32(widgets.DIM), "H for help")
 
 
@@ -77,11 +76,10 @@ class Notices:
 def key_help(session: Session, view: imgui.ImVec2) -> None:
     imgui.set_next_window_pos((view.x / 2, view.y / 2), pivot=(0.5, 0.5))
     imgui.begin("help", flags=_FLOATING & ~imgui.WindowFlags_.no_focus_on_appearing)
-    rows = [*MOUSE, ("Ctrl click a slider", "type its value"), *(row[:2] for row in BINDINGS)]
-    for label, meaning in rows:
+    for label, meaning in HELP.items():
         imgui.text_colored(widgets.ACCENT, label)
         imgui.same_line(180)
         imgui.text(meaning)
     if imgui.is_window_hovered() and imgui.is_mouse_clicked(0):
-        session.toggle_help()
+        session.help_shown = False
     imgui.end()

@@ -44,14 +44,12 @@ class SourceSection:
             _parameter(state, name, parameter)
         if state.source.animated:
             self._time(state)
-        elif state.opener.playback.count > 1:
+        elif state.has_timepoints:
             _timepoint(state)
 
     def _time(self, state: ViewerState) -> None:
-        now, start = state.settings.time, self._time_start
-        changed, now = imgui.slider_float(
-            "##time", clamp32(now), start, start + _TIME_SPAN, "time %.2f"
-        )
+        now, start = clamp32(state.settings.time), self._time_start
+        changed, now = imgui.slider_float("##time", now, start, start + _TIME_SPAN, "time %.2f")
         if changed:
             state.playing = False
             state.adjust(time=now)
@@ -61,19 +59,18 @@ class SourceSection:
 
 
 def _timepoint(state: ViewerState) -> None:
-    last = state.opener.playback.count - 1
-    changed, wanted = imgui.slider_int(
-        "##timepoint", state.opener.playback.wanted, 0, last, "timepoint %d"
-    )
+    playback = state.opener.playback
+    last = playback.count - 1
+    changed, wanted = imgui.slider_int("##timepoint", playback.wanted, 0, last, "timepoint %d")
     if changed:
-        state.playing, state.opener.playback.wanted = False, min(max(wanted, 0), last)
+        state.playing, playback.wanted = False, min(max(wanted, 0), last)
     _play_button(state)
 
 
 def _play_button(state: ViewerState) -> None:
     imgui.same_line()
     if imgui.button("Pause###play" if state.playing else "Play###play", (-1, 0)):
-        state.toggle_playing()
+        state.playing = not state.playing
 
 
 def _scene_list(state: ViewerState) -> None:

@@ -16,14 +16,11 @@ _AXES = ("off", "x", "y", "z")
 
 def draw(session: Session) -> None:
     state, style = session.state, session.state.style
-    shading = widgets.choice("shading", style.shading, SHADINGS)
+    shading = widgets.choice("", style.shading, SHADINGS)
     imgui.same_line()
     state.overlay(box=imgui.checkbox("box", state.overlays.box)[1])
 
     clip = style.clip
-    imgui.align_text_to_frame_padding()
-    imgui.text_disabled("clip")
-    imgui.same_line()
     before = _AXES[0 if clip is None else clip.axis + 1]
     if (chosen := widgets.choice("clip", before, _AXES)) != before:
         axis = _AXES.index(chosen) - 1  # the half that is cut away is the one nearer the eye
@@ -37,17 +34,8 @@ def draw(session: Session) -> None:
 
     _view(state)
 
-    if imgui.button("Reset camera"):
-        state.reset_camera()
-    imgui.same_line()
-    if imgui.button("Fit"):
-        state.fit_camera()
-    imgui.same_line()
-    if imgui.button("Pyramid"):
-        session.display.inspector.toggle()
-    imgui.same_line()
-    if imgui.checkbox("octree", session.display.octree.is_shown)[0]:
-        session.display.octree.toggle()
+    widgets.key_buttons(session, {"Reset camera": "R", "Fit": "F", "Pyramid": "P"})
+    session.display.octree.is_shown = imgui.checkbox("octree", session.display.octree.is_shown)[1]
     imgui.set_item_tooltip("Space with a surface in it is gold, and empty space blue.")
     if isinstance(state.scene.world, ParticleSource):
         state.restyle(spheres=imgui.checkbox("draw as spheres", style.spheres)[1])

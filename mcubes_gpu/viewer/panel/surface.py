@@ -22,13 +22,11 @@ def draw(session: Session) -> None:
 
 def _sides(state: ViewerState) -> None:
     imgui.begin_disabled(state.options.levels.lobes)
-    imgui.align_text_to_frame_padding()
-    imgui.text_disabled("inside is")
-    imgui.same_line()
-    if (inside := widgets.choice("inside", state.settings.inside, SIDES)) != state.settings.inside:
+    inside = widgets.choice("inside is", state.settings.inside, SIDES)
+    if inside != state.settings.inside:
         state.arrange(levels=replace(state.options.levels, inside=inside))
     imgui.end_disabled()
-    imgui.same_line(-0.0, 24)
+    imgui.same_line(0, 24)
     changed, closed = imgui.checkbox("closed", state.source.closed)
     if changed:
         state.opener.rebuild(closed=closed)

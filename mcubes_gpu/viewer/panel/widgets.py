@@ -6,6 +6,8 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.core import printable
 from mcubes_gpu.geometry import Color
+from mcubes_gpu.viewer import controls
+from mcubes_gpu.viewer.session import Session
 
 LABEL_WIDTH = 76
 BACKGROUND = (0.14, 0.15, 0.18)
@@ -46,14 +48,23 @@ def text(words: str, color: imgui.ImVec4 | None = None, width: float = 0) -> Non
     imgui.pop_style_color()
 
 
-def choice(name: str, current: str, choices: Sequence[str]) -> str:
-    imgui.push_id(name)
+def key_buttons(session: Session, keys: dict[str, str]) -> None:
+    """Begin a row with labelled buttons, each of which presses a key."""
+    for label, key in keys.items():
+        if imgui.button(label):
+            controls.press(session, key)
+        imgui.same_line()
+
+
+def choice(caption: str, current: str, choices: Sequence[str]) -> str:
+    if caption:
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled(caption)
     for index, option in enumerate(choices):
-        if index:
+        if caption or index:
             imgui.same_line()
-        if imgui.radio_button(option, option == current):
+        if imgui.radio_button(f"{option}##choice", option == current):
             current = option
-    imgui.pop_id()
     return current
 
 
