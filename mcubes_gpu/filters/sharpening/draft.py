@@ -25,8 +25,7 @@ class Vertices:
         return len(self.kinds)
 
     def take(self, numbers: Array) -> "Vertices":
-        arrays = self.points, self.normals, self.free, self.kinds
-        return Vertices(*(array.take(numbers, axis=-1) for array in arrays))
+        return Vertices(*(array.take(numbers, axis=-1) for array in vars(self).values()))
 
     def add(self, others: "Vertices") -> Indices:
         numbers = len(self) + np.arange(len(others))
@@ -45,13 +44,13 @@ class Vertices:
         is_away = (self.points[:, : originals.shape[1]] != originals).any(axis=0)
         return np.pad(is_away, (0, len(self) - len(is_away)), constant_values=True)
 
-    def aspect_ratios(self, faces: Array) -> Array:
-        """Return each face's height over its length, which is negative if it is flipped."""
+    def slivers(self, faces: Array, aspect: float) -> Array:
+        """Return the faces that are flipped, or whose height over length is below `aspect`."""
         a, b, c = (self.points.take(corner, axis=1) for corner in faces)
         weights = _NORMAL_WEIGHTS[self.kinds[faces]]
         outward = unit((self.normals.take(faces, axis=1) * weights).sum(axis=1))
         longest = np.max([dot(side, side) for side in (b - a, c - b, a - c)], axis=0)
-        return np.asarray(dot(cross(b - a, c - a), outward) / np.maximum(longest, 1e-2))
+        return faces[:, dot(cross(b - a, c - a), outward) / np.maximum(longest, 1e-2) < aspect]
 
 
 def touching(faces: Array, vertices: Mask) -> Array:

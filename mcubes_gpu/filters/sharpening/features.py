@@ -91,14 +91,14 @@ def _nearer_planes(
     for share in (0.25, 0.55):
         offset, own = offsets[:, sides, columns], normals[:, sides, columns]
         rivals = others[..., sides, columns]
-        planes = field.projected(points[:, columns] + share * offset, own, free[:, columns])
-        likeness = [dot(planes.normals, rival) for rival in rivals]
-        is_own = dot(planes.normals, own) >= np.max(likeness, axis=0)
-        better = np.flatnonzero(planes.found & is_own)
-        new_feet[:, sides[better], columns[better]] = planes.points[:, better]
-        new[:, sides[better], columns[better]] = planes.normals[:, better]
+        starts = points[:, columns] + share * offset
+        landed, facing, found = field.projected(starts, own, free[:, columns])
+        is_own = dot(facing, own) >= np.max([dot(facing, rival) for rival in rivals], axis=0)
+        better = np.flatnonzero(found & is_own)
+        new_feet[:, sides[better], columns[better]] = landed[:, better]
+        new[:, sides[better], columns[better]] = facing[:, better]
         is_clear = [abs(dot(offset, rival)) > _CLEAR * length(rival - own) for rival in rivals]
-        again = planes.found & ~is_own & np.all(is_clear, axis=0)
+        again = found & ~is_own & np.all(is_clear, axis=0)
         sides, columns = sides[again], columns[again]
         if not len(columns):
             break

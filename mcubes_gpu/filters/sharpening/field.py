@@ -1,7 +1,6 @@
 """Probing a source's field for tangent planes. Positions and lengths are in cells."""
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +18,6 @@ _TESTS = _STENCIL[:, 4:].T.astype(np.float32)
 _STEP, _FLOAT_STEPS = 0.003, 1000  # the stencil's least size, in cells and in float32 steps
 _CROSSING_PRECISION = 9e-7
 _FEW = 1000  # below this many crossings, the calls cost more than the points
-
-
-class Planes(NamedTuple):
-    points: Array
-    normals: Array
-    found: Mask  # false on a crease and in noise
 
 
 class FieldProbe:
@@ -86,8 +79,8 @@ class FieldProbe:
             distances[lost], rises[:3, lost], is_linear[lost] = 1e9, outward[:, lost], False
         return distances, rises[:3], is_linear
 
-    def projected(self, points: Array, outward: Array, free: Array) -> Planes:
-        """Project points onto the surface by Newton's method, along their `free` axes."""
+    def projected(self, points: Array, outward: Array, free: Array) -> tuple[Array, Array, Mask]:
+        """Project along `free` axes by Newton's method. Return points, normals and successes."""
         points, normals, found = points.copy(), unit(outward), np.zeros(points.shape[1], bool)
         active = np.arange(len(found))
         for _ in range(4):
@@ -100,7 +93,7 @@ class FieldProbe:
             points[:, active], normals[:, active] = np.clip(here - moves * ways, 0, self.last), own
             found[active] = is_linear & (abs(distances) < CLOSE)
             active = active[abs(distances) >= CLOSE]
-        return Planes(points, normals, found)
+        return points, normals, found
 
     def _differences(self, centres: Array, outward: Array) -> tuple[Array, Array]:
         """Return how far outside each centre is, and its stencil's differences, at one scale."""

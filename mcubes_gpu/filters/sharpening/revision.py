@@ -61,8 +61,7 @@ class FaceEdits:
             undone |= failed & is_new
             is_changed &= ~failed
             verts.points[:, failed & ~is_new] = originals[:, failed[~is_new]]
-            faces = touching(part.result(undone), is_changed)
-            bad = faces.compress(verts.aspect_ratios(faces) < _MIN_ASPECT, axis=1)
+            bad = verts.slivers(touching(part.result(undone), is_changed), _MIN_ASPECT)
             if not (failed := mask_of(bad, len(verts)) & is_changed).any():
                 return self.result(undone)
             part = self._touching(failed)
@@ -71,5 +70,4 @@ class FaceEdits:
         is_chosen = np.append(vertices, False)
         rows = (*self.faces, *self.middles, self.owners)
         chosen = np.flatnonzero(np.any([is_chosen.take(row) for row in rows], axis=0))
-        arrays = self.faces, self.middles, self.owners
-        return FaceEdits(*(array.take(chosen, axis=-1) for array in arrays))
+        return FaceEdits(*(array.take(chosen, axis=-1) for array in vars(self).values()))
