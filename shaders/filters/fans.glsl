@@ -1,7 +1,9 @@
 // Reads a mesh as the fan of faces around each vertex, in no particular order.
 //
 // Meshes that share a wall share its vertices, so a fan may hold faces of several pieces.
-// Defines: MAX_FAN and MAX_TARGET_FAN are the most faces at a collapse's source and target.
+
+// The most faces at a collapse's source, where a uint has a bit for each, and at its target.
+const int MAX_FAN = 32, MAX_TARGET_FAN = 256;
 
 ARRAY(rgba32ui) vertices;  // a position, then three bytes of original normal and a wall flag
 ARRAY(rgba32ui) faces;     // three vertices and a piece

@@ -93,12 +93,9 @@ def _texels(joined: Joined) -> tuple[Array, float]:
 
 def _parts(meshes: Sequence[Mesh], joined: Joined, faces: Array, members: Array) -> Iterator[Mesh]:
     """Deal the faces back to their meshes. `members` has a vertex of each face's piece."""
-    ends = np.searchsorted(
-        np.searchsorted([span.stop for span in joined.spans], members, "right"),
-        np.arange(len(meshes) + 1),
-    )
     places = np.empty(len(joined.first_twins), np.int32)
-    for mesh, span, start, stop in zip(meshes, joined.spans, ends, ends[1:], strict=False):
+    for mesh, span in zip(meshes, joined.spans, strict=True):
+        start, stop = np.searchsorted(members, [span.start, span.stop])  # meshes stay in order
         places[joined.first_twins[span]] = np.arange(len(mesh.vertices))
         own = renumbered(len(mesh.vertices), places[faces[start:stop]])
         yield with_new_normals(take(mesh, *own))

@@ -10,7 +10,6 @@ from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.gl import Arena, Device, Inputs, Pass, run_over_rows, uploaded
 
 NOWHERE = -1  # the shaders' NOWHERE, as an int32
-_LIMITS = {"MAX_FAN": 32, "MAX_TARGET_FAN": 256}  # a uint has a bit for each face of a fan
 
 
 class Corners(NamedTuple):
@@ -30,7 +29,9 @@ class Corners(NamedTuple):
 class Fans:
     """The arrays of shaders/filters/fans.glsl. A row of `faces` is three vertices and a piece."""
 
-    def __init__(self, arena: Arena, faces: Array, vertex_count: int) -> None:
+    def __init__(
+        self, device: Device, arena: Arena, faces: Array, vertex_count: int, inputs: Inputs
+    ) -> None:
         from scipy.sparse import csr_array
 
         numbers = np.arange(faces.size, dtype=np.int32).reshape(-1, 4)[:, :3].ravel()
@@ -39,7 +40,7 @@ class Fans:
         by_vertex = csr_array((numbers, faces[:, :3].ravel(), rows), shape).tocsc()  # a linear sort
         self.faces, self._starts, self._corners = faces, by_vertex.indptr, by_vertex.data
         arrays = {"faces": faces, "fan_starts": self._starts, "corners": self._corners}
-        self.inputs = uploaded(arena, arrays)
+        self._device, self._inputs, self.arrays = device, inputs, uploaded(arena, arrays)
 
     def around(self, vertices: Array) -> Corners:
         starts = self._starts[vertices]
@@ -48,10 +49,7 @@ class Fans:
         steps = np.array([[1, 1, -2], [2, -1, -1], [3, 2, 1]]).take(numbers & 3, axis=1)
         return Corners(numbers, owners, *self.faces.reshape(-1).take(numbers + steps))
 
-
-def gather(
-    device: Device, name: str, inputs: Inputs, rows: Mapping[str, Array], **outputs: str
-) -> list[Array]:
-    """Run a pass once for each row. `outputs` gives the dtype of each result."""
-    code = Pass(f"filters/{name}.pass.glsl", {**_LIMITS, "TRACED": int("max_distance" in inputs)})
-    return run_over_rows(device, code, inputs, rows, outputs)
+    def run(self, name: str, rows: Mapping[str, Array], **outputs: str) -> list[Array]:
+        """Run a pass once for each row. `outputs` gives the dtype of each result."""
+        code = Pass(f"filters/{name}.pass.glsl", {"TRACED": int("max_distance" in self._inputs)})
+        return run_over_rows(self._device, code, {**self._inputs, **self.arrays}, rows, outputs)

@@ -8,8 +8,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.simplification.fans import NOWHERE, gather
-from mcubes_gpu.gl import Device, Inputs
+from mcubes_gpu.filters.simplification.fans import NOWHERE, Fans
 
 _SHARE = 0.4  # a round tries this share of the proposals, or of the faces still to remove
 _MIN_SHARE = 0.02  # a floor, so that the last few faces do not take many rounds
@@ -18,11 +17,10 @@ _MIN_SHARE = 0.02  # a floor, so that the last few faces do not take many rounds
 class Proposals:
     """A vertex tries its neighbours from the cheapest up, and starts again when its fan changes."""
 
-    def __init__(self, device: Device, inputs: Inputs, count: int) -> None:
-        self._device, numbers = device, np.arange(count, dtype=np.int32)
-        surveyed = gather(device, "survey", inputs, {"numbers": numbers}, kind="2i4", quadric="8f4")
-        self.kinds = surveyed[0]
-        self._quadrics = np.pad(surveyed[1], ((0, 0), (0, 4)))  # room for b and c
+    def __init__(self, fans: Fans, count: int) -> None:
+        numbers = np.arange(count, dtype=np.int32)
+        self.kinds, quadrics = fans.run("survey", {"numbers": numbers}, kind="2i4", quadric="8f4")
+        self._quadrics = np.pad(quadrics, ((0, 0), (0, 4)))  # room for b and c
         self._candidates = np.column_stack([numbers, np.zeros_like(numbers), self.kinds])
         self.targets = np.full(count, NOWHERE, np.int32)
         self._costs = np.zeros(count, np.float32)
@@ -33,12 +31,12 @@ class Proposals:
         """The number of vertices that may still collapse."""
         return int(np.count_nonzero(self._has_more | (self.targets != NOWHERE)))
 
-    def update(self, inputs: Inputs) -> None:
+    def update(self, fans: Fans) -> None:
         pending = np.flatnonzero(self._has_more & (self.targets == NOWHERE))
         while len(pending):
             rows = {"candidates": self._candidates, "quadrics": self._quadrics}
             rows = {name: array.take(pending, axis=0) for name, array in rows.items()}
-            (answers,) = gather(self._device, "propose", inputs, rows, proposal="4i4")
+            (answers,) = fans.run("propose", rows, proposal="4i4")
             targets, costs, self._candidates[pending, 1], more = answers.T
             self.targets[pending], self._has_more[pending] = targets, more
             self._costs[pending] = costs.view(np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.simplification.conflicts import duplicating, flattening, independent
-from mcubes_gpu.filters.simplification.fans import Corners, Fans, gather
+from mcubes_gpu.filters.simplification.fans import Corners, Fans
 from mcubes_gpu.filters.simplification.proposals import Proposals
 from mcubes_gpu.filters.simplification.witnesses import CollapseErrors, RemovedVertices
 from mcubes_gpu.gl import Arena, Device, Inputs, uploaded
@@ -44,11 +44,11 @@ class Collapser:
         self._removed = RemovedVertices(*np.empty((2, 0), np.int32))
         self._has_tolerance, self._limit = tolerance is not None, tolerance or 0.0
 
-        original = Fans(arena, faces, len(vertices)).inputs
         self._inputs = {**uploaded(arena, {"vertices": vertices}), "tolerance": tolerance or 1e15}
-        self._proposals = Proposals(device, {**self._inputs, **original}, len(vertices))
+        original = Fans(device, arena, faces, len(vertices), self._inputs)
+        self._proposals = Proposals(original, len(vertices))
         if tolerance is not None:
-            self._inputs |= {f"original_{name}": array for name, array in original.items()}
+            self._inputs |= {f"original_{name}": array for name, array in original.arrays.items()}
             self._inputs |= uploaded(arena, {"kinds": self._proposals.kinds})
             self._inputs["max_distance"] = _PATH_TOLERANCE * tolerance
 
@@ -67,18 +67,10 @@ class Collapser:
         self._inputs |= limits
         self._proposals.reset(self.faces[:, :3])
         while (count := len(self.faces)) > wanted and self._proposals.active > min_active * count:
-            self._round(count - wanted)
+            with self._device.arena() as arena:
+                fans = Fans(self._device, arena, self.faces, len(self._points), self._inputs)
+                self._round(fans, count - wanted)
             yield 0.99 - min(count - wanted, 2 * self._proposals.active) / self._first_count
-
-    def _round(self, surplus: int) -> None:
-        """Remove up to `surplus` faces. The last collapse may overshoot."""
-        with self._device.arena() as arena:
-            fans = Fans(arena, self.faces, len(self._points))
-            inputs = {**self._inputs, **fans.inputs}
-            self._proposals.update(inputs)
-            sources, ranks = self._chosen(fans, surplus)
-            if len(sources):
-                self._attempt(inputs, sources, ranks, fans.around(sources), surplus)
 
     def _chosen(self, fans: Fans, surplus: int) -> tuple[Array, Array]:
         """Return cheap vertices, no two of them neighbours, in index order, and their ranks."""
@@ -90,19 +82,21 @@ class Collapser:
         chosen = independent(own[corners.owners], ranks.take(corners.next), len(ranked))[own]
         return listed[chosen], own[chosen]
 
-    def _attempt(
-        self, inputs: Inputs, sources: Array, ranks: Array, corners: Corners, surplus: int
-    ) -> None:
-        targets = self._proposals.targets[sources]
+    def _round(self, fans: Fans, surplus: int) -> None:
+        """Remove up to `surplus` faces. The last collapse may overshoot."""
+        self._proposals.update(fans)
+        sources, ranks = self._chosen(fans, surplus)
+        if not len(sources):
+            return
+        targets, corners = self._proposals.targets[sources], fans.around(sources)
         to = targets[corners.owners]
         stays = (corners.next != to) & (corners.previous != to)
         made, lost = corners.only(stays), corners.only(~stays)
 
         moves = np.column_stack([made.numbers.astype(np.int32), to[stays]])
-        (checks,) = gather(self._device, "check_face", inputs, {"moves": moves}, check="4i4")
+        (checks,) = fans.run("check_face", {"moves": moves}, check="4i4")
         is_rejected, is_new, gains = checks[:, 0] == 0, checks[:, 1] != 0, checks[:, 2]
-        collapses = np.column_stack([sources, targets])
-        errors = CollapseErrors(self._device, inputs, self._removed, self.faces, collapses, corners)
+        errors = CollapseErrors(fans, self._removed, np.column_stack([sources, targets]), corners)
         done = ~mask_of(made.owners[is_rejected], len(sources))
         done &= errors.distances <= self._distance_allowed(errors.distances[done])
         self._proposals.reject(sources[~done])

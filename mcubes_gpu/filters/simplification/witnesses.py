@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices, Mask
-from mcubes_gpu.filters.simplification.fans import NOWHERE, Corners, gather
-from mcubes_gpu.gl import Device, Inputs
+from mcubes_gpu.core import Array, Mask
+from mcubes_gpu.filters.simplification.fans import NOWHERE, Corners, Fans
 
 
 class RemovedVertices(NamedTuple):
@@ -20,16 +19,10 @@ class CollapseErrors:
     """Measures `distances`: how far each collapse would leave a removed vertex from the mesh."""
 
     def __init__(
-        self,
-        device: Device,
-        inputs: Inputs,
-        removed: RemovedVertices,
-        faces: Array,
-        collapses: Array,
-        corners: Corners,
+        self, fans: Fans, removed: RemovedVertices, collapses: Array, corners: Corners
     ) -> None:
         """Each collapse is a (source, target) row. `corners` are the sources' fans."""
-        moved_by = np.full(len(faces), NOWHERE, np.int32)
+        moved_by = np.full(len(fans.faces), NOWHERE, np.int32)
         moved_by[corners.numbers >> 2] = corners.owners
         leaving = corners.only(corners.next == collapses[corners.owners, 1])  # one in each piece
         self._known = len(removed.faces)
@@ -37,12 +30,11 @@ class CollapseErrors:
         self._faces = np.append(removed.faces, leaving.numbers >> 2)
 
         movers = moved_by.take(self._faces)
-        self._affected: Indices = np.flatnonzero(movers != NOWHERE)
+        self._affected = np.flatnonzero(movers != NOWHERE)
         self._movers = movers[self._affected]
-        pieces = faces[self._faces[self._affected], 3]
+        pieces = fans.faces[self._faces[self._affected], 3]
         queries = [self._vertices[self._affected], pieces, collapses.take(self._movers, axis=0)]
-        rows = {"queries": np.column_stack(queries)}
-        (nearest,) = gather(device, "nearest_face", inputs, rows, nearest="2i4")
+        (nearest,) = fans.run("nearest_face", {"queries": np.column_stack(queries)}, nearest="2i4")
         self._found, self.distances = nearest[:, 0], np.zeros(len(collapses), np.float32)
         np.maximum.at(self.distances, self._movers, nearest[:, 1].view(np.float32))
 
