@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from mcubes_gpu.core import SHADERS, InputError, clamp32, printable, quietly, suggestion
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.fields.parameters import Parameter
+from mcubes_gpu.fields.parameters import Parameter, Parameters
 from mcubes_gpu.gl import Code, Line
 
 MAX_FORMULA_LENGTH = 10_000
@@ -27,14 +27,12 @@ _SPELLINGS = {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/"
 _SPELLINGS |= {digit: f"**{power}" for power, digit in enumerate("²³⁴⁵⁶", start=2)}
 _NAMES: dict[str, Term] = {"x": "p.x", "y": "p.y", "z": "p.z", "t": "time"}
 _NAMES |= {"pi": math.pi, "e": math.e}
-_SUBTRACT: Operation = ("({} - {})", operator.sub)
-_DIVIDE: Operation = ("({} / {})", operator.truediv)
 _POWER: Operation = ("real_pow({}, {})", math.pow)
 _OPERATORS: dict[type, Operation] = {
     ast.Add: ("({} + {})", operator.add),
-    ast.Sub: _SUBTRACT,
+    ast.Sub: ("({} - {})", operator.sub),
     ast.Mult: ("({} * {})", operator.mul),
-    ast.Div: _DIVIDE,
+    ast.Div: ("({} / {})", operator.truediv),
     ast.Pow: _POWER,
     ast.USub: ("(-{})", operator.neg),
     ast.UAdd: ("{}", operator.pos),
@@ -63,10 +61,11 @@ def read_formula(text: str) -> GlslField:
         *translation.statements,
         f"return {_glsl(translation.result)}; }}",
     ]
+    name = " ".join(text.split())
     return GlslField(
-        name=" ".join(text.split()),
+        name,
         code=Code(_functions().lines + tuple(Line(row, "formula", 1) for row in glsl)),
-        parameters={name: Parameter() for name in translation.uniforms},
+        parameters=Parameters(name, dict.fromkeys(translation.uniforms, Parameter())),
         uniforms=translation.uniforms,
         animated="t" in translation.mentioned,
     )
@@ -108,7 +107,7 @@ class _Translation:
         try:
             if signs:
                 left, right = self._side(0, signs[0]), self._side(signs[0] + 1, len(text))
-                self.result = self._apply(_SUBTRACT, [left, right], signs[0])
+                self.result = self._apply(_OPERATORS[ast.Sub], [left, right], signs[0])
             else:
                 self.result = self._side(0, len(text))
         except (RecursionError, MemoryError):
@@ -165,7 +164,7 @@ class _Translation:
             return functools.reduce(lambda a, b: self._apply(operation, [a, b], column), arguments)
         if name == "log" and len(arguments) == 2:
             logarithms = [self._apply(operation, [argument], column) for argument in arguments]
-            return self._apply(_DIVIDE, logarithms, column)
+            return self._apply(_OPERATORS[ast.Div], logarithms, column)
         if len(arguments) != (wanted := operation[0].count("{}")):
             self._fail(column, f"{name} takes {wanted} argument(s), not {len(arguments)}")
         return self._apply(operation, arguments, column)

@@ -3,13 +3,13 @@
 import functools
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from mcubes_gpu.core import SHADERS, Array, clamp32
-from mcubes_gpu.fields.parameters import Parameter, Value
+from mcubes_gpu.fields.parameters import Parameters, Value
 from mcubes_gpu.geometry import Bounds
 from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
 from mcubes_gpu.gl import Code, Device, Inputs, Pass, run_over_rows
@@ -24,12 +24,11 @@ class GlslField:
 
     name: str
     code: Code
-    parameters: Mapping[str, Parameter]
+    parameters: Parameters
     uniforms: Mapping[str, str]  # each parameter's name in the code
     animated: bool
     bounds: Bounds = DEFAULT_BOUNDS
     files: tuple[Path, ...] = ()  # the scene file and its includes
-    ignored_parameters: Mapping[str, str] = field(default_factory=dict)  # each with the reason
     clocks: tuple[str, ...] = ("time",)  # the uniforms that take the time
     is_shadertoy: bool = False
     channels: tuple[str, ...] = ()  # the Shadertoy channels that it reads

@@ -47,9 +47,9 @@ def _field_of(written: Code, file: str, name: str) -> GlslField:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     lines = list(walk(code))
     if _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code):
-        parameters, ignored = read_parameters(lines)
+        parameters = read_parameters(name, lines)
         uniforms, animated = {one: one for one in parameters}, bool(_TIME.search(code.text))
-        field = GlslField(name, code, parameters, uniforms, animated, ignored_parameters=ignored)
+        field = GlslField(name, code, parameters, uniforms, animated)
     else:
         field = shadertoy.adapt(code, file, name)
     files = dict.fromkeys(line.file for line in code.lines if line.file != _UNNAMED)

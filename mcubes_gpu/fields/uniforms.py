@@ -7,7 +7,7 @@ from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
 from mcubes_gpu.fields.conditions import Live, Macros, expand_macros
 from mcubes_gpu.fields.formula import constant
-from mcubes_gpu.fields.parameters import COMPONENTS, Parameter, Value
+from mcubes_gpu.fields.parameters import COMPONENTS, Parameter, Parameters, Value
 
 PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
 _UNIFORM = re.compile(rf"\buniform\s+{PRECISION}({'|'.join(COMPONENTS)})\s+([^;]*);")
@@ -19,9 +19,8 @@ _INTEGER_SYNTAX = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|
 
 
 def read_parameters(
-    lines: list[Live], only: Collection[str] | None = None
-) -> tuple[dict[str, Parameter], dict[str, str]]:
-    """Return the settable uniforms, and the reason why each ignored one is not."""
+    owner: str, lines: list[Live], only: Collection[str] | None = None
+) -> Parameters:
     text = "\n".join(one.line.text for one in lines)
     parameters, ignored = dict[str, Parameter](), dict[str, str]()
     for declaration in _UNIFORM.finditer(text):
@@ -47,7 +46,7 @@ def read_parameters(
                 warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
             ends = None if kind == "bool" else _slider_range(lines, here, kind)
             parameters[name] = Parameter(default, ends, kind)
-    return parameters, {name: why for name, why in ignored.items() if name not in parameters}
+    return Parameters(owner, parameters, ignored)
 
 
 def annotation_evaluator(lines: list[Live], here: Live) -> Callable[[str], float]:

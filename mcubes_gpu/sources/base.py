@@ -30,7 +30,7 @@ class Source(Sampler):
         self.calls_back = False  # whether it runs a user's code, which needs the user's thread
 
     def load(self, level: float | None = None) -> None:
-        """Do the slow work that needs no GPU, on the user's thread, ahead of filling whole."""
+        """Do the slow work that needs no GPU, on the user's thread, before `fill`."""
 
     def default_level(self) -> float:
         return 0.0

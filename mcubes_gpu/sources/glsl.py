@@ -9,7 +9,6 @@ import numpy as np
 from mcubes_gpu.core import Array, Box, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.gl import Counted, Inputs, OpenDevice, Outputs, Pass, Tally, Texels
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
 from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
@@ -28,29 +27,33 @@ class GlslSource(Field):
     ) -> None:
         grid, low, high = options.cropped_grid(*options.corners(field.bounds))
         super().__init__(field.name, grid)
-        self.parameters = Parameters(field.name, field.parameters, field.ignored_parameters)
+        self.parameters = field.parameters
         self.animated, self.up = field.animated, "y" if field.is_shadertoy else "z"
         self.skips_samples = bound is not None
         self._field, self._is_cropped = field, options.crop is not None
         self._one_at_a_time = False  # whether each sample needs an invocation of its own
         self._bound = bound and replace(bound, margin=bound.margin + _VERTEX_REACH)
-        step = self.grid.axes.diagonal()
-        reach = np.maximum(abs(low), abs(high))
+        step, reach = grid.axes.diagonal(), np.maximum(abs(low), abs(high))
         if (step < np.maximum(reach * 2.0**-23, 1e-37)).any():
             raise InputError(
-                f"Scenes and formulas are evaluated in float32, which cannot tell {self.grid} "
+                f"Scenes and formulas are evaluated in float32, which cannot tell {grid} "
                 f"samples apart between {low} and {high}. Move the bounds nearer the origin, "
                 f"lower the resolution, or use a Python function."
             )
-        self._sampling = {
-            "mc_low": low,
-            "mc_high": high,
-            "mc_step": step,
-            "mc_last": np.subtract(self.grid.shape, 1),
-        }
+        last = np.subtract(grid.shape, 1)
+        self._sampling = {"mc_low": low, "mc_high": high, "mc_step": step, "mc_last": last}
 
-    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
-        self._fill(samples, settings, side=1)
+    def fill(self, samples: VolumeTexture, settings: Settings, side: int = 1) -> None:
+        """Evaluate the centres of the nodes that are `side` samples wide: at 1, the samples."""
+        near = None
+        if self._bound is not None and side < TOP_SIDE:
+            nodes = samples.nodes = samples.nodes or Nodes(samples)
+            self.fill(nodes.centres, settings, NODE_SIDE * side)
+            nodes.find_sides(self._bound.near_values(self.grid, NODE_SIDE * side, settings.level))
+            if side > 1 or self.blur:
+                nodes.inherit()
+            near = nodes.near_texels()
+        self._evaluate_fully(samples, settings, side, near)
 
     def values_at(
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
@@ -66,7 +69,7 @@ class GlslSource(Field):
         def top() -> Array:
             with device.arena() as arena:
                 centres = VolumeTexture(device, arena, self, nodes)
-                self._fill(centres, settings, TOP_SIDE)
+                self.fill(centres, settings, TOP_SIDE)
                 values = np.empty((*centres.shape[:2], 4 * centres.texture.width), np.float32)
                 device.read(centres.texture, values)
             return values[slices(nodes_of(box, TOP_SIDE), nodes)]
@@ -90,18 +93,6 @@ class GlslSource(Field):
         if channels := ", ".join(self._field.channels):
             facts["channels"] = f"{channels}, read as black"
         return facts
-
-    def _fill(self, samples: VolumeTexture, settings: Settings, side: int) -> None:
-        """Evaluate the centres of the nodes that are `side` samples wide: at 1, the samples."""
-        near = None
-        if self._bound is not None and side < TOP_SIDE:
-            nodes = samples.nodes = samples.nodes or Nodes(samples)
-            self._fill(nodes.centres, settings, NODE_SIDE * side)
-            nodes.find_sides(self._bound.near_values(self.grid, NODE_SIDE * side, settings.level))
-            if side > 1 or self.blur:
-                nodes.inherit()
-            near = nodes.near_texels()
-        self._evaluate_fully(samples, settings, side, near)
 
     def _evaluate_fully(
         self, samples: VolumeTexture, settings: Settings, side: int, near: Counted | None
@@ -147,13 +138,13 @@ class GlslSource(Field):
 
 
 def _is_cut_short(samples: VolumeTexture, near: Counted | None) -> bool:
-    device, (width, *rows) = samples.device, samples.texels
+    device, (width, height, depth) = samples.device, samples.texels
     with device.arena() as arena:
         inputs = {**_node_inputs(samples), **samples.inputs, "width": width}
         tally = Tally(arena.buffer(4), 1)
         tally.buffer.write(bytes(4))  # in case the pass has no invocations
         code = Pass("sources/cut_short.pass.glsl", _listed(near))
-        device.run(code, near or (rows[0], rows[1], 1), inputs, {"bin": tally})
+        device.run(code, near or (height, depth, 1), inputs, {"bin": tally})
         device.read(tally.buffer, count := np.empty(1, np.uint32))
     return bool(count[0])
 

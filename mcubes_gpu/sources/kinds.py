@@ -38,9 +38,8 @@ def cropped(volume: Volume, options: SourceOptions) -> Volume:
 def _of_its_kind(parsed: ParsedInput, options: SourceOptions, level: float) -> Source:
     content, name = parsed.content, parsed.name
     if isinstance(content, Volume):
-        if options.label is None:
-            return VolumeSource(name, cropped(content, options))
-        return LabelSource(name, cropped(content, options), options.label)
+        volume, label = cropped(content, options), options.label
+        return VolumeSource(name, volume) if label is None else LabelSource(name, volume, label)
     if isinstance(content, Particles):
         return ParticleSource(name, content, options, level)
     if isinstance(content, moderngl.Texture3D):

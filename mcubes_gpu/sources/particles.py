@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, track
 from mcubes_gpu.formats.particles import read_particles
@@ -122,7 +122,7 @@ def box_around(particles: Particles) -> tuple[Floats, Floats]:
     return particles._low - reach, particles._high + reach
 
 
-def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[NDArray[np.float32]]:
+def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[Array]:
     """Yield (n, 4) positions and radii, from `origin` and in `unit`s so that float32 suffices."""
     first, sent, pending = 0, 0, []
     for kept in track(particles._batches, "Particles"):

@@ -6,7 +6,6 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, track
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Grid, Volume, grid_of, real_values
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.sources.calling import Function
@@ -30,7 +29,7 @@ def values_at(parsed: ParsedInput, points: Array, time: float, open_device: Open
         raise InputError(f"A formula to colour by has no parameters: write {unset[0]} as a number.")
     if not len(points):
         return np.empty(0)
-    inputs = content.inputs(time, Parameters(content.name, content.parameters).completed({}))
+    inputs = content.inputs(time, content.parameters.completed({}))
     return content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1))).ravel().astype(float)
 
 

@@ -2,9 +2,8 @@
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
-from mcubes_gpu.core import clamp32
+from mcubes_gpu.core import Array, clamp32
 from mcubes_gpu.geometry import bounding_corners
 from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, OpenDevice, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
@@ -76,19 +75,18 @@ class ParticleSource(Source):
             }
             for batch in batches_of(self.particles, self.grid.origin, self._step):
                 _splat(device, batch, inputs)
-            code, texture = Pass("sources/depths.pass.glsl"), samples.texture
-            device.run(code, samples.texels, inputs, {"distances": texture})
+            code = Pass("sources/depths.pass.glsl")
+            device.run(code, samples.texels, inputs, {"distances": samples.texture})
 
 
-def _splat(device: Device, batch: NDArray[np.float32], inputs: Inputs) -> None:
+def _splat(device: Device, batch: Array, inputs: Inputs) -> None:
     """Splat a row of samples at a time by atomics, or without those a slice, by blending."""
     by_slice = not device.capabilities.atomics
     with device.arena() as arena:
         inputs = {**inputs, "particles": arena.array_of(batch.view(np.uint32))}
         pyramid = Pyramid(device, arena, len(batch))
-        pyramid.build(
-            Pass("sources/count_particles.pass.glsl", {"BY_SLICE": int(by_slice)}), inputs
-        )
+        counting = Pass("sources/count_particles.pass.glsl", {"BY_SLICE": int(by_slice)})
+        pyramid.build(counting, inputs)
         if (total := pyramid.total()) == SATURATED:
             for half in np.array_split(batch, 2):
                 _splat(device, half, inputs)

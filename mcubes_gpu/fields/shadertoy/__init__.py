@@ -63,14 +63,13 @@ def adapt(code: Code, file: str, title: str) -> GlslField:
     renamed, edited = {*_RESERVED, *_header_names(), *own}, shader.code
     *body, last = Code((*edited.lines, call)).renamed(renamed).lines
     field = last._replace(text=f"float field(vec3 mc_p) {{ {resets}{last.text} }}")
-    parameters, ignored = read_parameters(list(walk(edited)), reached - {*_CLOCKS})
+    parameters = read_parameters(title, list(walk(edited)), reached - {*_CLOCKS})
     return GlslField(
         title,
         Code((*body, field)),
         parameters,
         uniforms={name: RENAMED + name if name in renamed else name for name in parameters},
         animated=not reached.isdisjoint(_CLOCKS),
-        ignored_parameters=ignored,
         clocks=tuple(RENAMED + name if name in renamed else name for name in _CLOCKS),
         is_shadertoy=True,
         channels=tuple(sorted(name for name in reached if re.fullmatch(r"iChannel\d", name))),
