@@ -52,7 +52,7 @@ def _within(starts: Floats, corners: Floats, cavities: Indices) -> Mask:
         return np.array(np.minimum(shares * sides[of, None], sides[of, None] - 1), np.intp)
 
     def columns(cell: Array, of: Indices) -> Array:
-        return np.asarray(first_columns[of] + cell[:, 0] * sides[of] + cell[:, 1])
+        return first_columns[of] + cell[:, 0] * sides[of] + cell[:, 1]
 
     ray_columns = columns(cells(starts[rays], holders), holders)
     order = np.argsort(ray_columns)

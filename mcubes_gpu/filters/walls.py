@@ -35,7 +35,7 @@ class Joined:
 
     @functools.cached_property
     def on_wall(self) -> Mask:
-        return np.asarray(np.bincount(self.first_twins)[self.first_twins] > 1)
+        return np.bincount(self.first_twins)[self.first_twins] > 1
 
     def over_twins(self, combine: np.ufunc, values: Array) -> Array:
         """Combine each vertex's value with its twins'. Overlapping labels give it several."""

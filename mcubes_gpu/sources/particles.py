@@ -106,7 +106,7 @@ class Particles:
         """Return x, y, z and radius as a (4, n) array."""
         rows = np.zeros((4, len(batch)))
         rows[: batch.shape[1]] = in_memory(batch).T
-        if np.ndim(self._radius):
+        if isinstance(self._radius, np.ndarray):
             radii = in_memory(self._radius[first : first + len(batch)])
             rows[3, : len(radii)] = radii
         elif self._radius is not None:

@@ -44,7 +44,7 @@ def in_noise(verts: Vertices, faces: Array) -> Mask:
         return is_noisy
     within = is_noisy[tails] & is_noisy[heads]
     patches = components(len(verts), tails[within], heads[within])
-    return np.asarray(np.bincount(patches)[patches] > _MAX_TIP)
+    return np.bincount(patches)[patches] > _MAX_TIP
 
 
 def edge_keys(tails: Array, heads: Array) -> Array:

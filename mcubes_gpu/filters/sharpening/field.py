@@ -36,13 +36,13 @@ class FieldProbe:
 
     def in_cells(self, vertices: Array) -> Array:
         """Convert (n, 3) world positions to (3, n) points in cells."""
-        return np.asarray(np.subtract(vertices.T, self.origin, order="C") / self.spacing)
+        return np.subtract(vertices.T, self.origin, order="C") / self.spacing
 
     def in_world(self, points: Array) -> Array:
-        return np.asarray(self.origin + self.spacing * points)
+        return self.origin + self.spacing * points
 
     def free_axes(self, points: Array) -> Mask:
-        return np.asarray((points > self.margins / 2) & (points < self.last - self.margins / 2))
+        return (points > self.margins / 2) & (points < self.last - self.margins / 2)
 
     def choose_method(self, points: Array, outward: Array) -> None:
         """Test at surface points for a usable gradient, which a mask or a cubed field lacks."""

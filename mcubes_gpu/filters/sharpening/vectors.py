@@ -14,11 +14,11 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def length(vectors: Array) -> Array:
-    return np.asarray(np.sqrt(dot(vectors, vectors)))
+    return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(length(vectors), 1e-30))
+    return vectors / np.maximum(length(vectors), 1e-30)
 
 
 def intersect_planes(near: Array, points: Array, normals: Array, free: Array) -> Array:

@@ -50,4 +50,4 @@ def flattening(made: Corners, gains: Array, spare: Array, ranks: Array) -> tuple
 def _not_first(owners: Indices, groups: Array, ranks: Array) -> Indices:
     firsts = np.full(groups.max(initial=0) + 1, ranks.max())
     np.minimum.at(firsts, groups, ranks[owners])
-    return np.asarray(owners[ranks[owners] > firsts[groups]])
+    return owners[ranks[owners] > firsts[groups]]
