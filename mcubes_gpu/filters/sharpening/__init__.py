@@ -5,7 +5,7 @@
     corners      builds a fan of faces around each corner
     creases      splits each edge that crosses a crease
     untangling   slides vertices within the surface until no face is folded over
-    revision     undoes the changes that still fold a face
+    edits        undoes the changes that still fold a face
 
 `steps` runs them in this order. The source evaluates its field, on the GPU if it is GLSL. NumPy
 does the geometry, in units of cells, and after the first step only near the features.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, track
-from mcubes_gpu.filters.sharpening.draft import CAP, SMOOTH, UNRESOLVED, Vertices
 from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
 from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
+from mcubes_gpu.filters.sharpening.vertices import CAP, SMOOTH, UNRESOLVED, Vertices
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
 

@@ -3,7 +3,7 @@
     proposals   Each vertex picks a neighbour that it can collapse into without flipping a face.
     conflicts   The cheapest collapses are chosen, no two of them neighbours.
     rounds      Each must meet the link condition, and keep its new edges near the original.
-    witnesses   Every removed vertex must stay near a face.
+    distances   Every removed vertex must stay near a face.
 
 The tests run in shaders/filters. The result's vertices are a subset of the original's.
 """

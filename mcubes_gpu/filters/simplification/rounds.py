@@ -11,9 +11,9 @@ import numpy as np
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.simplification.conflicts import duplicating, flattening, independent
+from mcubes_gpu.filters.simplification.distances import CollapseErrors, RemovedVertices
 from mcubes_gpu.filters.simplification.fans import Corners, Fans
 from mcubes_gpu.filters.simplification.proposals import Proposals
-from mcubes_gpu.filters.simplification.witnesses import CollapseErrors, RemovedVertices
 from mcubes_gpu.gl import Arena, Device, Inputs, uploaded
 
 _PATH_TOLERANCE = 1.25  # how far the original may be from a new edge, in tolerances
