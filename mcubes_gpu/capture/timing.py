@@ -46,8 +46,6 @@ class Frame(NamedTuple):
 
 @dataclass
 class Run:
-    """The frames of one mode on one grid."""
-
     source: str
     mode: str
     shape: tuple[int, int, int]

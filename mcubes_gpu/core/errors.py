@@ -86,7 +86,6 @@ def printable(text: str) -> str:
 
 
 def cause_of(error: BaseException) -> str:
-    """Describe another library's exception in one line."""
     return printable(" ".join(f"{type(error).__name__}: {error}".split())[:400])
 
 

@@ -21,7 +21,6 @@ _NOT_TEXT = re.compile(r"\s*([-=+@＝＋－＠]|[\W\d]+([eE][-+]?\d+)?$)")
 
 
 def write_label_table(request: Request, results: Sequence[Result]) -> None:
-    """Write the table, if the request asks for one."""
     if not request.options.labels or (path := request.options.labels.table) is None:
         return
     text = io.StringIO()

@@ -72,7 +72,6 @@ def read_formula(text: str) -> GlslField:
 
 
 def constant(text: str) -> float:
-    """Evaluate a formula that has no variables."""
     result = _Translation(text).result
     if isinstance(result, str):
         raise InputError(f"{text!r} is not a number.")

@@ -40,7 +40,6 @@ class GlslField:
         return not all(Path(file).is_relative_to(SHADERS) for file in looping)
 
     def inputs(self, time: float, params: Mapping[str, Value]) -> Inputs:
-        """Return the uniforms that give the code its time and its parameters."""
         values = {self.uniforms[n]: self.parameters[n].uniform(one) for n, one in params.items()}
         return values | dict.fromkeys(self.clocks, clamp32(time))
 

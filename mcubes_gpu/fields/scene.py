@@ -24,7 +24,6 @@ _UNNAMED = "scene"
 
 
 def is_glsl(text: str) -> bool:
-    """Tell a scene's text from a formula or a name."""
     return all(sign.search(text) for sign in _LIKE_GLSL)
 
 

@@ -33,7 +33,6 @@ class ColorSource:
 
     @property
     def title(self) -> str:
-        """The title of the colour bar."""
         if isinstance(self._given, str | os.PathLike):
             return self.parsed.name or str(getattr(self.parsed.content, "name", ""))
         return ""

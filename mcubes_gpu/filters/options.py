@@ -15,8 +15,6 @@ from mcubes_gpu.geometry import DEFAULT_COLORMAP
 
 @dataclass(frozen=True)
 class FilterOptions:
-    """Options that take only a new run of the filters to change."""
-
     smooth: int = 0
     shared_walls: bool = False
     fill: bool = False

@@ -76,7 +76,6 @@ class Grid:
         return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
 
     def extent(self) -> tuple[Floats, Floats]:
-        """Return the low and high corners of the world-space bounding box."""
         return (outline := self.outline()).min(axis=0), outline.max(axis=0)
 
     def to_world(self, indices: Array) -> Floats:

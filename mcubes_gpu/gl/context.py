@@ -125,7 +125,6 @@ def _open(**settings: Any) -> moderngl.Context:
 
 
 def adopt_current() -> moderngl.Context:
-    """Wrap the context that a window has made current."""
     moderngl.init_context()
     moderngl.init_context(_yielding(moderngl.get_context()))
     return moderngl.get_context()

@@ -32,8 +32,6 @@ _MAX_PROGRAMS = 128
 
 
 class Program:
-    """A linked compute shader, or the linked stages of a draw call."""
-
     def __init__(
         self, ctx: moderngl.Context, gl: Raw, stages: Mapping[str, Code], varyings: Sequence[str]
     ) -> None:

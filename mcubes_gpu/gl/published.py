@@ -30,7 +30,6 @@ class Published:
         self.defines = {"HP_UNIT": UNIT, "HP_AS_BUFFER": int(self._copy is not None)}
 
     def update(self) -> None:
-        """Refresh the copy after the array has changed."""
         if self._copy is not None:
             array, outputs = self._array, {"texel": self._copy}
             length = array.width * array.height

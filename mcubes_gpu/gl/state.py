@@ -50,7 +50,6 @@ GlState = Mapping[Setting, Value | None]  # None leaves a setting as it is, but 
 
 
 def scoped(gl: Raw, state: GlState) -> contextlib.AbstractContextManager[None]:
-    """Apply `state` until the `with` block ends."""
     return _cached_scope(gl, tuple(state.items()))
 
 

@@ -38,7 +38,6 @@ class UploadedMeshes(IndexedTriangles, Releasable):
         self.spans = list(zip(counts, itertools.accumulate(counts, initial=0), strict=False))
 
     def only(self, numbers: Iterable[int]) -> IndexedTriangles:
-        """Return the triangles of some of the meshes."""
         some = copy.copy(self)
         some.spans = [self.spans[number] for number in numbers]
         return some

@@ -127,7 +127,6 @@ class Classifier:
         return min(self.words, (self._listed.most // step + 1) * step)
 
     def sum_triangles(self) -> None:
-        """Bring the pyramid up to date with the sign words."""
         if self._summed != self.revision:
             self._summing.run(self.layout, self._sum_triangles)
             self._summed = self.revision

@@ -16,8 +16,6 @@ from mcubes_gpu.marching_cubes.transforms import transforms
 
 
 class Shading(NamedTuple):
-    """The fragment shader of a draw, with its inputs and its blending."""
-
     fragment: str = "marching_cubes/shade.frag.glsl"
     defines: Defines = {}
     inputs: Inputs = {}
@@ -93,8 +91,6 @@ class Triangles(ABC):
 
 
 class IndexedTriangles(Triangles):
-    """An indexed mesh in buffers, drawn in the ordinary way."""
-
     shaders = ("marching_cubes/indexed.vert.glsl",)
     buffers: list[moderngl.Buffer]  # positions, normals, faces, and perhaps the vertices' colours
     spans: Sequence[tuple[int, int]]  # the ranges of faces that are drawn: (count, first)

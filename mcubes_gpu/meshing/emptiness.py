@@ -17,7 +17,6 @@ from mcubes_gpu.samples.settings import Settings
 def why_empty(
     request: Request, settings: Settings, open_device: OpenDevice, had_surface: bool = False
 ) -> str:
-    """Explain why a level or a label gave no surface, or why the filters left none of it."""
     options, filters = request.options.source, request.options.filters
     if had_surface:
         steps = [step.title for step in filters.steps if isinstance(step, Fill | WithoutSpecks)]

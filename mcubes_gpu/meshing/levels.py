@@ -118,7 +118,6 @@ class LevelOptions:
 
 
 def level_of(given: object) -> float | Sigmas:
-    """Read a level from a number, or from text such as "3sigma"."""
     if isinstance(given, str):
         if not (found := _SIGMAS.fullmatch(given.strip().replace("−", "-"))):
             raise InputError(f"level must be a finite number, or such as '3sigma', not {given!r}.")

@@ -36,8 +36,6 @@ class LiveOptions:
 
 @dataclass(frozen=True)
 class LabelOptions:
-    """Options for meshing each label of a segmentation as a solid of its own."""
-
     labels: Iterable[int] | None = None  # None stands for all but 0
     names: Names | None = None
     table: Path | None = None

@@ -54,7 +54,6 @@ class Request:
         return self.options.source.reading.timepoint if self.options.source.reading else 0
 
     def at_timepoint(self, timepoint: int, cache: ReaderCache) -> "Request":
-        """Read another volume of the same 4D file."""
         reading = replace(self.options.source.reading or ReadOptions(), timepoint=timepoint)
         with warned_to(lambda _: None):  # the file's warnings were given when it was opened
             cached = SourceOptions(reading=replace(reading, cache=cache))

@@ -18,7 +18,6 @@ _FEW_OUTPUTS = 1 << 14  # fewer outputs are quicker to traverse from the root
 
 
 def ranges(total: int, limit: int) -> list[tuple[int, int]]:
-    """Split `total` outputs into (first, count) ranges."""
     return [(first, min(limit, total - first)) for first in range(0, total, limit)]
 
 

@@ -148,7 +148,6 @@ class Commands:
         self._inputs = {**pyramid.inputs, "ranges": arena.array_of(rows)}
 
     def write(self) -> None:
-        """Update the commands after the pyramid is built."""
         code = Pass("parallel/commands.pass.glsl")
         self._device.run(code, self.count, self._inputs, {"command": self.buffer})
 

@@ -125,7 +125,6 @@ def clamp_zoom(zoom: float) -> float:
 
 
 def sphere_around(corners: Floats) -> tuple[Floats, float]:
-    """Return a bounding sphere's centre and radius."""
     centre = corners.mean(axis=0)
     return centre, float(np.linalg.norm(corners - centre, axis=1).max())
 

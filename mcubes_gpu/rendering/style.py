@@ -26,7 +26,6 @@ class Clip(NamedTuple):
 
     @classmethod
     def of(cls, given: object) -> "Clip":
-        """Read text such as "z:0.4"."""
         found = re.fullmatch(r"(-?)([xyz])(?::(\d*\.?\d+(?:e-\d+)?))?", str(given).strip().lower())
         if not found or float(found[3] or 0) > 1:
             raise InputError(f"A clip is an axis and 0 to 1, as in z:0.5, not {given!r}.")

@@ -44,7 +44,6 @@ class Timeline(Releasable):
         return self.scene.picture(self._style, camera, self._overlays)
 
     def fix_limits(self, limits: tuple[float, float]) -> None:
-        """Give the colour scale the same ends at every moment."""
         assert self.request is not None
         filters = replace(self.request.options.filters, limits=limits)
         self.request, self._shown = self.request.changed(filters=filters), None

@@ -41,5 +41,4 @@ class LipschitzBound:
 
 
 def nodes_of(box: Box, side: int) -> Box:
-    """Return the box of nodes that covers a box of samples."""
     return tuple(range(r.start // side, (r.stop - 1) // side + 1) for r in box)

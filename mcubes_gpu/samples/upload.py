@@ -161,5 +161,4 @@ def _convert(padded: Array, samples: Array, convert: Convert | None) -> None:
 
 
 def _padded_length(data: Array, dtype: np.dtype[Any]) -> int:
-    """Return the row length in samples, rounded up to whole texels."""
     return int(data.shape[2] + -data.shape[2] % (TEXEL_BYTES // dtype.itemsize))

@@ -20,7 +20,6 @@ _PACKED = ("u1", "i1", "u2", "i2")
 
 
 def checked_texture(given: object, ctx: moderngl.Context | None) -> moderngl.Texture3D:
-    """Check that `given` is a 3D texture that `ctx`, the caller's context, can mesh."""
     if not isinstance(given, moderngl.Texture3D):
         raise InputError(f"A moderngl {type(given).__name__} is not a source. A Texture3D is.")
     _check_in_use(given)

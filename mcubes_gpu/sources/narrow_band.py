@@ -22,8 +22,6 @@ from mcubes_gpu.storage import store
 
 
 class NarrowBandFunction(FunctionSource):
-    """A Python function that is called only near the surface of each level."""
-
     def __init__(
         self, function: Callable[..., Any], options: SourceOptions, bound: LipschitzBound
     ) -> None:

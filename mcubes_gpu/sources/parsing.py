@@ -44,7 +44,6 @@ class ParsedInput(NamedTuple):
 
     @property
     def timepoints(self) -> int:
-        """The number of volumes in its file."""
         if self.inputs and isinstance(self.content, Volume):
             return self.content._provenance.timepoints
         return 1

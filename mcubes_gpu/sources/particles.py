@@ -115,7 +115,6 @@ class Particles:
 
 
 def box_around(particles: Particles) -> tuple[Floats, Floats]:
-    """Return the corners of a box around every ball."""
     if not len(particles):
         return -np.ones(3), np.ones(3)
     reach = particles._largest or 1.0

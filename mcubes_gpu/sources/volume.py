@@ -73,8 +73,6 @@ class VolumeSource(ArraySource):
 
 
 class LabelSource(VolumeSource):
-    """The mask of the samples that equal one label."""
-
     def __init__(self, name: str, volume: Volume, label: float) -> None:
         alone = own_samples(volume, label)
         super().__init__(name, volume if alone is None else with_data(volume, alone))

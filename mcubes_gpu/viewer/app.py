@@ -21,7 +21,6 @@ _FIGURES_INTERVAL = 0.15  # seconds between the panel's updates while nobody tou
 
 
 def show(subject: Subject, start: ViewerOptions) -> None:
-    """Show a subject in a window, until that is closed."""
     with opened(subject, start) as app:
         while app.session.running:
             begun = time.monotonic()

@@ -48,7 +48,6 @@ def remove(state: ViewerState, number: int) -> None:
 
 
 def paint(state: ViewerState, **changes: Any) -> None:
-    """Change the selected level's colour or opacity."""
     levels = levels_of(state)
     levels[state.selected] = replace(levels[state.selected], **changes)
     _set(state, levels)

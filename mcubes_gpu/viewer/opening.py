@@ -60,7 +60,6 @@ class Opener:
         self._load("Rebuilding", make, self._swap, now.source.calls_back)
 
     def bring_back(self) -> None:
-        """Show the source that was set aside, as it was."""
         assert self.set_aside is not None
         self._abandon()
         self.install(self.set_aside[0])

@@ -129,7 +129,6 @@ def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
 
 
 def text_of(tokens: Iterable[Token]) -> str:
-    """Join tokens into one line."""
     rows = itertools.groupby(tokens, lambda token: token.row)
     return " ".join("".join(token.gap + token.text for token in row) for _, row in rows)
 

@@ -23,8 +23,6 @@ _PIXELS = ("px", "pix", "pixel", "pixels", "voxel", "voxels")
 
 
 class Columns(NamedTuple):
-    """The columns that hold x, y, z and perhaps the radius."""
-
     indices: Sequence[int]
     names: Sequence[str] = ()  # the headings, as written
     factors: Sequence[float] = (1.0,)  # multipliers to x's unit, and from diameter to radius

@@ -136,5 +136,4 @@ class BoundPass(ABC):
 
 
 def slab_inputs(slab: Slab) -> dict[str, Any]:
-    """Return the slab's uniforms for shaders/gl/pass.glsl."""
     return {"mc_slab_first": slab.first, "mc_slab_corner": slab.corner, "mc_slab_size": slab.size}

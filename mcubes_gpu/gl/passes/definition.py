@@ -44,8 +44,6 @@ Extent = int | Counted | tuple[int, int, int]  # a number of indices, or a box o
 
 
 class Offset(NamedTuple):
-    """An array, starting at its element `first`."""
-
     array: moderngl.Texture
     first: int
 

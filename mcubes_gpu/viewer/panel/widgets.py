@@ -94,7 +94,6 @@ def typed_text(label: str, text: str, hint: str = "none") -> str | None:
 
 
 def swatch(label: str, color: Color) -> Color | None:
-    """Show a colour picker's swatch, and return the colour if it changed."""
     changed, picked = imgui.color_edit3(label, list(color), imgui.ColorEditFlags_.no_inputs)
     red, green, blue = (round(255 * channel) / 255 for channel in list(picked)[:3])
     return (red, green, blue) if changed else None

@@ -38,7 +38,6 @@ def read(path: Path, options: ReadOptions) -> Volume:
 def _chosen(
     axes: str, shape: tuple[int, ...], channels: list[str], options: ReadOptions, name: str
 ) -> dict[str, int]:
-    """Return the chosen index along each non-spatial axis."""
     lengths = dict(zip(axes, shape, strict=True))
     across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
     if len(lengths) < len(axes) or len({*across} - {"C"}) > 2:
