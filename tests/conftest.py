@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import os
 import shutil
 
@@ -24,6 +25,11 @@ def pytest_xdist_setupnodes():
     """Prepare the environment that the workers inherit. The user's own settings win."""
     os.environ.update(WORKER_DEFAULTS | os.environ)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every subprocess compiles the package
+
+
+def pytest_collection_finish():
+    """Spare every later garbage collection a walk through all the imported libraries."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

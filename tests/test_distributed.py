@@ -101,7 +101,7 @@ def test_a_store_is_found_whatever_the_workers_folder(client, tmp_path, monkeypa
     )
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch):
     monkeypatch.setattr(workers, "_WORKER_TIMEOUT", 1)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
@@ -120,7 +120,7 @@ def test_a_cluster_that_loses_every_worker_is_an_error(monkeypatch):
             distributed.extract(DATA, 99, client=few, brick=16)
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_a_worker_killed_midway_changes_nothing(client):
     victim = next(iter(client.run(os.getpid).values()))
 
@@ -136,7 +136,7 @@ def test_a_worker_killed_midway_changes_nothing(client):
     assert_same_mesh(found, mc.extract(DATA, 99, brick=10, closed=True))
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_with_no_client_a_cluster_comes_and_goes_on_loopback():
     me, listening = psutil.Process(), set()
     before, environment = set(me.children()), dict(os.environ)

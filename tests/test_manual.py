@@ -36,6 +36,7 @@ def for_each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @for_each([page for page in MANUAL if page != TUTORIAL and blocks(page, "python")])
 def test_the_python_examples_run(page, tmp_path):
     script = "\n".join(blocks(page, "python"))
@@ -43,6 +44,7 @@ def test_the_python_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr.decode()
 
 
+@pytest.mark.slow
 @for_each([DOCS / "commands.md", DOCS / "pictures.md"])
 def test_the_command_examples_run(command, page):
     lines = "".join(blocks(page, "sh")).splitlines()

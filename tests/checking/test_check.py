@@ -53,7 +53,7 @@ def wrong(out):
     }
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("right", "planted", "rows", "columns", "words"),
     [
@@ -87,7 +87,7 @@ def test_a_planted_fault_is_reported_where_it_is(
     assert words in out and "differ from NumPy's" in err
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("right", "planted", "rows", "columns"),
     [

@@ -19,7 +19,7 @@ def test_info_describes_a_scene(command):
     assert "twist = 16 (0 to 32)" in command("info", "cayley")[1]
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_with_no_display_the_bare_command_runs_a_capture_and_overwrites_nothing(command):
     Path("capture").mkdir()

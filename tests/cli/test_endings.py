@@ -60,7 +60,7 @@ def test_a_closed_pipe_is_no_error_to_tell_of(tmp_path):
     os.close(writing)
 
 
-@pytest.mark.one_driver  # under zink the limit would also kill lavapipe itself
+@pytest.mark.slow  # and under zink the limit would also kill lavapipe itself
 @pytest.mark.parametrize("room", [10, 20_000])
 def test_a_movie_that_does_not_fit_gets_one_line(tmp_path, monkeypatch, room):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would truncate .pyc files

@@ -34,7 +34,7 @@ mcubes_gpu.extract("sphere", resolution=16)
 def main(name, *words):
     threads = MULTI_THREADED if name == "hardware" else {}
     environment = WORKER_DEFAULTS | threads | os.environ | DRIVERS[name]()
-    pytest = ["-m", "pytest", "-m", "not one_driver", *words]
+    pytest = ["-m", "pytest", "-m", "not one_driver and not slow", *words]
     if name != "vulkan":
         return python([*pytest, *gpu_test_files()], environment).returncode
 

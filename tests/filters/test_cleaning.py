@@ -88,7 +88,7 @@ def test_an_empty_mesh_has_no_pieces():
     assert len(empty.filled().faces) == len(empty.without_specks(1).faces) == 0
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_a_hundred_thousand_pieces_in_one_cavity():
     specks = np.zeros((95,) * 3, bool)
     specks[1::2, 1::2, 1::2] = True

@@ -175,7 +175,7 @@ def test_an_empty_mesh_stays_empty():
     assert len(mc.extract(dot(), 2).simplify(tolerance=1).faces) == 0
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "level", "share"), [("engine.vti", 100.5, 0.08), ("bonsai.nrrd", 50.5, 0.25)]
 )
@@ -188,7 +188,7 @@ def test_scans_at_a_quarter_of_a_cell(volumes, name, level, share):
     assert distances(points_on(result)[::5], mesh).max() <= 0.5
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_the_engine_at_a_tenth(volumes):
     mesh = mc.extract(mc.Volume.load(volumes / "engine.vti").data, 100.5)
     result = mesh.simplify(len(mesh.faces) // 10)

@@ -10,6 +10,8 @@ import pytest
 
 from tests.drivers import hardware, instant
 
+pytestmark = pytest.mark.slow
+
 LIMITS = {
     "animated frame": {"dispatches": 16, "barriers": 16, "draws": 2, "flushes": 1, "waits": 0},
     "still frame": {"dispatches": 0, "barriers": 0, "draws": 2, "flushes": 0, "waits": 0},

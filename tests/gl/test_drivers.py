@@ -13,6 +13,8 @@ from mcubes_gpu.core import SHADERS
 from tests.drivers import MULTI_THREADED, hardware, opengl41
 from tests.gl.test_shaders import assert_valid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tours(device, tmp_path_factory):

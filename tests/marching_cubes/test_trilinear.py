@@ -34,7 +34,7 @@ def two_corners(strength):
     return data
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_a_thousand_random_grids_at_any_scale():
     for seed in range(1000):
         data = np.random.default_rng(seed).uniform(-1, 1, (5, 5, 5))

@@ -76,7 +76,7 @@ def test_each_object_has_its_own_colour(command):
     assert ".glb or .3mf" in command("export", "a.npy", "--all-labels", "-o", "a.stl")[2]
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_every_tissue_of_the_frog_is_watertight(volumes):
     frog = mc.Volume.load(volumes / "frogtissue.mhd")
     meshes = mc.extract_labels(frog)

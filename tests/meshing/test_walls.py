@@ -93,7 +93,7 @@ def test_simplifying_counts_them_all_and_keeps_the_walls_shared(command, words):
     assert distances(parts["label 3"].vertices, parts["label 2"]).max() < 1e-6
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_the_frog(volumes):
     frog = mc.Volume.load(volumes / "frogtissue.mhd").crop((150, 150, 0), (330, 330, 999))
     plain = mc.extract_labels(frog)

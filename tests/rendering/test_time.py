@@ -92,7 +92,7 @@ def test_a_duration_is_complained_of(command):
     assert "--duration is ignored" in err
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["4d.nii", "4d.nii.gz"])
 def test_memory_does_not_grow_with_the_number_of_timepoints(tmp_path, name):
     peaks = []

@@ -82,7 +82,7 @@ def shows_histogram(viewer):
     return (red > blue).any()
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_each_kind_of_parameter_has_its_control(launch):
     scene = """uniform bool twice; uniform int tenths = 1;  // range 1 4
         uniform vec3 centre;
@@ -120,7 +120,7 @@ def test_a_slider_a_save_a_broken_save_and_a_mended_one(launch, tmp_path):
     )
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")  # with no scroll bar
@@ -140,6 +140,7 @@ def test_the_level_is_dragged_or_typed_and_typing_presses_no_keys(launch, tmp_pa
     viewer.shows("max(x, y) = m*z | histopyramid")
 
 
+@pytest.mark.slow
 def test_levels_are_added_and_removed_on_the_histogram(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl", "--size", "1280x900")
@@ -163,6 +164,7 @@ def test_meshes_open_in_a_window_from_a_script(launch):
     assert viewer.process.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_the_switches_reach_the_exported_mesh(launch, tmp_path):
     viewer = launch(*VIEW, "max(abs(x), abs(y), abs(z)) - 0.5", "--size", "1280x800")
     viewer.click(*TRILINEAR_SWITCH)
@@ -173,7 +175,7 @@ def test_the_switches_reach_the_exported_mesh(launch, tmp_path):
     assert trimesh.load_mesh(tmp_path / "surface.stl").volume == pytest.approx(1, rel=1e-4)
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_the_export_button_writes_the_mesh(launch, tmp_path):
     (tmp_path / "ball.glsl").write_text(SCENE)
     viewer = launch(*VIEW, "ball.glsl")
@@ -182,7 +184,7 @@ def test_the_export_button_writes_the_mesh(launch, tmp_path):
     assert trimesh.load_mesh(tmp_path / "ball.stl").is_volume
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
     words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
@@ -234,7 +236,7 @@ def test_view_works_from_a_script_after_extract_and_twice(launch):
     assert viewer.process.wait(30) == 0
 
 
-@pytest.mark.one_driver
+@pytest.mark.slow
 def test_a_dropped_file_opens(launch, tmp_path):
     np.save(tmp_path / "dropped.npy", np.indices((5, 6, 7)).sum(axis=0))
     script = """if True:
