@@ -81,7 +81,7 @@ def time_modes(
 
 
 def time_frame(surface: Surface, target: RenderTarget, mode: str) -> Frame:
-    """Evaluate, build and draw from nothing. The count is of the triangles that were drawn."""
+    """Time a frame that reuses nothing, and count the triangles that it draws."""
     device, matrices = surface.device, _matrices(surface, target)
 
     def draw() -> None:

@@ -19,7 +19,7 @@ from mcubes_gpu.marching_cubes.blocks import Blocks
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
-from mcubes_gpu.samples.sampler import Sampler
+from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, Settings
 from mcubes_gpu.samples.texture import VolumeTexture, texel_counts
 from mcubes_gpu.samples.threshold import threshold
@@ -60,7 +60,7 @@ class Classifier:
         self._listed: Counted | None = None  # the words that were classified, if not all
 
     @property
-    def source(self) -> Sampler:
+    def source(self) -> SampledGrid:
         return self.samples.source
 
     @property
@@ -75,7 +75,7 @@ class Classifier:
 
     @property
     def layout(self) -> Hashable:
-        """A key for replays. It changes whenever `defines` or `inputs` do, but for `threshold`."""
+        """A key for replays. It follows `defines` and all the `inputs` except `threshold`."""
         inputs = self.inputs
         return self.samples.nodes, self._listed, inputs["signs"], inputs.get("listed_words")
 
@@ -182,7 +182,7 @@ def within_limit(triangles: int) -> int:
     return triangles
 
 
-def check_limits(device: Capabilities, source: Sampler, box: Box) -> None:
+def check_limits(device: Capabilities, source: SampledGrid, box: Box) -> None:
     """Refuse a box whose samples or words no texture could hold, before anything is allocated."""
     shape = shape_of(source.with_halo(box))
     beyond = f"A {dimensions(shape)} grid is beyond the limits of {device.renderer}"

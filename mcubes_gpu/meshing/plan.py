@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mcubes_gpu.core import Box, InputError, track
 from mcubes_gpu.core.box import Sides, box_of, overlap, shape_of, size_of
 from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
-from mcubes_gpu.samples.sampler import bytes_per_sample
+from mcubes_gpu.samples.sampled_grid import bytes_per_sample
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field, Source

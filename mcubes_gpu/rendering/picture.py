@@ -16,7 +16,7 @@ from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Area, RenderTarget
 
-_MAX_RANK = 8  # drawables beyond this share a depth offset, and so can share a batch
+_MAX_BIAS = 8  # drawables beyond this share a depth offset, and so can share a batch
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,15 @@ class Picture:
     def drawing(self, target: RenderTarget) -> Iterator[None]:
         """Draw the picture. During slow work, yield whenever the target has something to show."""
         frame = Frame(target, self.grid.corners(), self.style, self.camera, self.overlays.is_light)
-        ranked = list(enumerate(sorted((d for d in self.drawables if d.opacity), key=_outwards)))
+        ordered = list(enumerate(sorted((d for d in self.drawables if d.opacity), key=_outwards)))
         target.begin(self.overlays.background)
-        for _ in _draw(frame, [(rank, one) for rank, one in ranked if one.opacity == 1]):
+        for _ in _draw(frame, [(bias, one) for bias, one in ordered if one.opacity == 1]):
             composition.estimate_occlusion(frame)
             composition.compose(frame)
             yield
         composition.estimate_occlusion(frame)
         self._draw_lines(frame)
-        translucent = [(rank, one) for rank, one in ranked if one.opacity < 1]
+        translucent = [(bias, one) for bias, one in ordered if one.opacity < 1]
         composition.compose(frame, _draw_layers(frame, translucent) if translucent else None)
         composition.lay_over(target, self.legends(target.size))
 
@@ -75,14 +75,14 @@ def _outwards(drawable: Drawable) -> tuple[object, ...]:
     return drawable.order, drawable.color or DEFAULT_COLOR, drawable.opacity
 
 
-def _draw(frame: Frame, ranked: Sequence[tuple[int, Drawable]]) -> Iterator[None]:
+def _draw(frame: Frame, ordered: Sequence[tuple[int, Drawable]]) -> Iterator[None]:
     batches: dict[tuple[Hashable, int], list[Drawable]] = {}
-    for rank, drawable in ranked:
+    for bias, drawable in ordered:
         if frame.style.clip is not None:
             drawable.draw_cut_face(frame)
-        batches.setdefault((drawable.batch, min(rank, _MAX_RANK)), []).append(drawable)
-    for (_, rank), batch in batches.items():
-        yield from batch[0].draw(frame, rank, batch)
+        batches.setdefault((drawable.batch, min(bias, _MAX_BIAS)), []).append(drawable)
+    for (_, bias), batch in batches.items():
+        yield from batch[0].draw(frame, bias, batch)
 
 
 def _draw_layers(frame: Frame, translucent: Sequence[tuple[int, Drawable]]) -> Area:

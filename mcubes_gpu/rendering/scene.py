@@ -20,7 +20,7 @@ from mcubes_gpu.rendering.drawables.spheres import Spheres
 from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.samples.sampler import depends_on_level
+from mcubes_gpu.samples.sampled_grid import depends_on_level
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.kinds import make_source
 from mcubes_gpu.sources.splatting import ParticleSource
@@ -28,7 +28,7 @@ from mcubes_gpu.sources.subsampling import full_resolution
 
 
 class Scene(Releasable):
-    """A scene of finished meshes. `world` gives it its name, grid, unit and way up."""
+    """A scene of finished meshes. Its name, grid, unit and way up are those of `world`."""
 
     def __init__(self, device: Device, world: Source | MeshSet) -> None:
         self.device, self.world = device, world

@@ -15,7 +15,7 @@ from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
 from mcubes_gpu.samples.blur import gaussian_blur
 from mcubes_gpu.samples.nodes import Nodes
-from mcubes_gpu.samples.sampler import Sampler
+from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.upload import TEXEL_BYTES, Convert, upload
 
@@ -34,7 +34,7 @@ class VolumeTexture:
     """
 
     def __init__(
-        self, device: Device, arena: Arena, source: Sampler, box: Box, temporary: bool = False
+        self, device: Device, arena: Arena, source: SampledGrid, box: Box, temporary: bool = False
     ) -> None:
         shape, dtype = shape_of(box), source.dtype
         self.device, self.arena, self.source, self.box = device, arena, source, box

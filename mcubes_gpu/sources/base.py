@@ -11,7 +11,7 @@ from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Device, OpenDevice
 from mcubes_gpu.samples.histogram import stored_range
-from mcubes_gpu.samples.sampler import Sampler
+from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.storage import store
@@ -19,8 +19,8 @@ from mcubes_gpu.storage import store
 Range = tuple[float, float]
 
 
-class Source(Sampler):
-    """A sampler with a name, parameters, defaults and explanations for the user."""
+class Source(SampledGrid):
+    """A sampled grid with a name, parameters, defaults and explanations for the user."""
 
     def __init__(self, name: str, grid: Grid) -> None:
         super().__init__(grid)

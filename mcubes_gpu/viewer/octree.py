@@ -17,7 +17,7 @@ _EMPTY, _OCCUPIED = (0.20, 0.27, 0.38), (0.98, 0.86, 0.55)
 
 
 class Octree:
-    """The blocks are read late, and the trees are made in the background, so no frame waits."""
+    """Reads the blocks late and makes the trees in the background, so that no frame waits."""
 
     def __init__(self, state: ViewerState, readback: AsyncReadback) -> None:
         self._state = state

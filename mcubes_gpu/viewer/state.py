@@ -44,7 +44,7 @@ class Message(NamedTuple):
 
 
 class ViewerState:
-    """A scene, and how it is seen. `live` and all that comes from it need `has_source`."""
+    """A scene and its view. `live`, `source` and `settings` exist only if `has_source`."""
 
     def __init__(self, device: Device, subject: Subject, start: ViewerOptions) -> None:
         self.device, self.selected = device, 0  # the level that the keys and the panel act on

@@ -2,14 +2,14 @@
 // call has no attributes, only a count: three vertices for each triangle in the pyramid. Each
 // vertex finds out from its own number which grid edge it lies on.
 //
-// Defines: BY_NODE colours each triangle by its node in one tier of the pyramid.
+// Defines: TINTED colours each triangle by its node in one tier of the pyramid.
 
 #include "parallel/traverse.glsl"
 #include "marching_cubes/project.glsl"
 #include "marching_cubes/table.glsl"
 #include "marching_cubes/vertex.glsl"
 
-#ifdef BY_NODE
+#ifdef TINTED
 uniform uint words_per_node;
 flat out vec3 node_color;
 #endif
@@ -29,7 +29,7 @@ void main() {
     ivec3 cell = word_origin(word) + ivec3(at.x, 0, 0);
     Vertex vertex = edge_vertex(cell + edge_start(edge), edge_axis(edge));
     project(vertex.position, vertex.normal);
-#ifdef BY_NODE
+#ifdef TINTED
     // Stepping the hue by the golden ratio gives neighbouring nodes distinct colours.
     float hue = float(word / words_per_node * 0x9e3779b9u) / 4294967296.0;
     node_color = 0.45 + 0.38 * cos(radians(360.0) * (hue - vec3(0.0, 1.0, 2.0) / 3.0));

@@ -1,6 +1,6 @@
 // Shades a surface in a picture.
 //
-// Defines, all optional: FLAT, LINES, CLIPPED, PAINTED, BY_NODE, ORTHOGRAPHIC, TRANSLUCENT, and
+// Defines, all optional: FLAT, LINES, CLIPPED, PAINTED, TINTED, ORTHOGRAPHIC, TRANSLUCENT, and
 // CUT_FACE, for a plane that shows only inside a solid.
 
 #include "rendering/lighting.glsl"
@@ -12,7 +12,7 @@ uniform vec4 clip_plane;  // in view space, positive on the side that is cut awa
 #ifdef PAINTED
 in vec4 vertex_paint;
 #endif
-#ifdef BY_NODE
+#ifdef TINTED
 flat in vec3 node_color;
 #endif
 #ifdef CUT_FACE
@@ -59,7 +59,7 @@ void main() {
     bool is_front = gl_FrontFacing;
 #endif
     vec4 own = vec4(is_front ? paint.rgb : back_paint, paint.a);
-#ifdef BY_NODE
+#ifdef TINTED
     own.rgb = (is_front ? 1.0 : 0.75) * sqrt(node_color);
 #elif defined(PAINTED)
     own = vertex_paint * vec4(vec3(is_front ? 1.0 : 0.75), paint.a);

@@ -26,7 +26,7 @@ VARIANTS = [
     (
         410,
         {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 8, "UNEVEN": 1, "TALLY": 1}
-        | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "BY_NODE", "ORTHOGRAPHIC"], 1),
+        | dict.fromkeys(["FLAT", "LINES", "CLIPPED", "TINTED", "ORTHOGRAPHIC"], 1),
     ),
     (
         410,

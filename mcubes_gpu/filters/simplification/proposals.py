@@ -43,7 +43,7 @@ class Proposals:
             pending = pending[(targets == NOWHERE) & (more != 0)]
 
     def cheapest(self, surplus: int, keys: Array) -> Array:
-        """Rank the cheapest vertices. `keys` break near ties, or a slope would go one by one."""
+        """Rank the cheapest vertices. `keys` break near ties, so that a slope goes quickly."""
         ready = np.flatnonzero(self.targets != NOWHERE)
         count = max(_SHARE * min(len(ready), surplus), _MIN_SHARE * len(ready), 1)
         costs = self._costs[ready].view(np.uint32).astype(np.uint64) >> 21  # quarters of an octave

@@ -37,11 +37,11 @@ class Drawable(ABC):
 
     @abstractmethod
     def outline(self, plane: Floats | None) -> Floats:
-        """Return points that reach as far as the part behind the clip plane, from any thread."""
+        """Return points that bound the part that is not clipped. Any thread may call this."""
 
     @abstractmethod
-    def draw(self, frame: "Frame", rank: int, batch: Sequence[Self]) -> Iterable[None]:
-        """Draw a batch that begins with this one. Slow work may yield, to let a window update."""
+    def draw(self, frame: "Frame", bias: int, batch: Sequence[Self]) -> Iterable[None]:
+        """Draw a batch that begins with this one, set back by `bias`. Slow work may yield."""
 
     def draw_cut_face(self, frame: "Frame") -> None:  # noqa: B027
         """Draw the face that the clip plane leaves, if this is a closed solid."""

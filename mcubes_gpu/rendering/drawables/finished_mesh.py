@@ -41,7 +41,7 @@ class FinishedMesh(Solid):
     def triangles(self, batch: Sequence[Self]) -> Triangles:
         return self._uploaded.only(one._number for one in batch)
 
-    def closure(self) -> Inputs | None:
+    def closed_inputs(self) -> Inputs | None:
         return {} if self._is_watertight else None
 
     def defines(self, style: Style) -> Defines:

@@ -41,9 +41,9 @@ class LiveSurface(Solid):
     def triangles(self, batch: Sequence[Self]) -> Triangles:
         return self.surface.build(self.mode)
 
-    def closure(self) -> Inputs:
+    def closed_inputs(self) -> Inputs:
         self.surface.classifier.classify(self.settings, every_word=True)
         return self.surface.classifier.border()
 
     def defines(self, style: Style) -> Defines:
-        return {"BY_NODE": 1} if style.words_per_node and self.mode == "histopyramid" else {}
+        return {"TINTED": 1} if style.words_per_node and self.mode == "histopyramid" else {}

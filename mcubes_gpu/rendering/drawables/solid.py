@@ -22,7 +22,7 @@ from mcubes_gpu.rendering.style import Clip, Style
 from mcubes_gpu.rendering.target import drawing_into
 from mcubes_gpu.samples.settings import Settings
 
-_RANK_OFFSET = np.array([0.05, 8])  # a depth offset, as glPolygonOffset takes it
+_BIAS_STEP = np.array([0.05, 8])  # a depth offset, as glPolygonOffset takes it
 _STRIP = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
 
@@ -31,17 +31,17 @@ class Solid(Drawable):
     def triangles(self, batch: Sequence[Self]) -> Triangles: ...
 
     @abstractmethod
-    def closure(self) -> Inputs | None:
-        """Return None if it is known to be open, or else any inputs for the GPU to check that."""
+    def closed_inputs(self) -> Inputs | None:
+        """Return None if it is open, {} if it is closed, or inputs that let the GPU decide."""
 
     @abstractmethod
     def defines(self, style: Style) -> Defines: ...
 
-    def draw(self, frame: Frame, rank: int, batch: Sequence[Self]) -> Iterable[None]:
+    def draw(self, frame: Frame, bias: int, batch: Sequence[Self]) -> Iterable[None]:
         triangles, defines = self.triangles(batch), self.defines(frame.style)
         ctx, has_wires = triangles.device.ctx, frame.style.shading == "wireframe"
         try:
-            ctx.polygon_offset = tuple(rank * _RANK_OFFSET + has_wires)
+            ctx.polygon_offset = tuple(bias * _BIAS_STEP + has_wires)
             triangles.draw(frame.view, frame.projection, frame.shading(self, defines))
             if has_wires:
                 ctx.polygon_offset, ctx.wireframe = (0, 0), True
@@ -59,7 +59,7 @@ class Solid(Drawable):
         faces_the_eye = plane[2 if frame.camera.orthographic else 3] > 0
         if not (faces_the_eye and low[clip.axis] <= place <= high[clip.axis]):
             return
-        if (closure := self.closure()) is None:
+        if (closed := self.closed_inputs()) is None:
             return
 
         device, triangles = target.device, self.triangles([self])
@@ -74,12 +74,12 @@ class Solid(Drawable):
         color = NO_VALUE if self.scale else self.color or DEFAULT_COLOR  # no field is known inside
         inputs = {
             **shading.inputs,
-            **closure,
+            **closed,
             "corners": rectangle @ frame.view @ frame.projection,
             "paint": (*color, self.opacity),
             "crossings": target.crossings.color_attachments[0],
         }
-        defines = {**shading.defines, "LIVE": 1} if closure else shading.defines
+        defines = {**shading.defines, "LIVE": 1} if closed else shading.defines
         program = device.program("rendering/cut_face.vert.glsl", shading.fragment, defines=defines)
         program.bind(inputs)
         with (

@@ -49,7 +49,7 @@ class Spheres(Drawable):
         points: Floats = origin + radius * (furthest[:, :3] + furthest[:, 3:] * ways[:, :3])
         return points
 
-    def draw(self, frame: Frame, rank: int, batch: Sequence[Self]) -> Iterator[None]:
+    def draw(self, frame: Frame, bias: int, batch: Sequence[Self]) -> Iterator[None]:
         target, device, shading = frame.target, frame.target.device, frame.shading(self)
         view, projection = frame.view, frame.projection
         origin, unit = self.source.grid.origin, float(1 / np.linalg.norm(view[0, :3]))

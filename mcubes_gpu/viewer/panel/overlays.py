@@ -38,7 +38,7 @@ def caveat(session: Session) -> None:
 
 
 class Notices:
-    """An error stays until it is mended or clicked. Other news goes after a few seconds."""
+    """An error stays until it is mended or clicked. Other messages last a few seconds."""
 
     def __init__(self) -> None:
         self._message: Message | None = None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mcubes_gpu.samples.texture import VolumeTexture
 
 
-class Sampler(ABC):
+class SampledGrid(ABC):
     """A grid in the world, and a way to fill a 3D texture with any box of its samples."""
 
     def __init__(self, grid: Grid) -> None:
@@ -56,11 +56,11 @@ class Sampler(ABC):
         return first, second, range(last.start - last.start % 4, last.stop)
 
 
-def bytes_per_sample(sampler: Sampler) -> int:
+def bytes_per_sample(source: SampledGrid) -> int:
     """Return the GPU memory that filling a texture takes. A blur needs a second texture."""
-    return sampler.dtype.itemsize * (2 if sampler.blur else 1)
+    return source.dtype.itemsize * (2 if source.blur else 1)
 
 
-def depends_on_level(sampler: Sampler) -> bool:
+def depends_on_level(source: SampledGrid) -> bool:
     """Say whether the stored samples change with the level, so that levels cannot share them."""
-    return sampler.skips_samples or sampler.encoding(Settings(0)) != sampler.encoding(Settings(1))
+    return source.skips_samples or source.encoding(Settings(0)) != source.encoding(Settings(1))
