@@ -123,7 +123,7 @@ class ReadOptions:
             raise ValueError(f"its shape is {dimensions(data.shape) or 'empty'}, which is {kind}")
         if "timepoint" not in self.applied:
             self.time_index(1)
-        if self.series is not None and "series" not in self.applied:
+        if self.series not in (None, 0, "0") and "series" not in self.applied:
             raise ValueError("it holds one volume, so leave out --series")
         if self.channel not in (None, 0, "0") and "channel" not in self.applied:
             raise ValueError("it has one channel, so leave out --channel")

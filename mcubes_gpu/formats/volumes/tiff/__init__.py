@@ -30,8 +30,6 @@ def read(path: Path, options: ReadOptions) -> Volume:
         index = tuple(chosen.get(axis, slice(None)) for axis in axes)
         data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
         placed = placement(tiff, number)
-    if options.series in (0, "0"):  # a file's only stack is series 0
-        options.applied.add("series")
     return options.volume(data, **placed, **scaling)
 
 

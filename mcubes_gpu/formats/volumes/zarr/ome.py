@@ -41,8 +41,6 @@ class Image(NamedTuple):
             for at, (axis, count) in enumerate(zip(axes, array.shape, strict=True))
             if at not in columns
         }
-        if options.series in (0, "0") and any(axis.get("type") == "time" for axis in axes):
-            options.applied.add("series")  # a time series counts as series 0
 
         matrix = self._matrix([*own, *shared], array.ndim)
         affine = matrix[np.ix_([*rows, -1], [*columns, -1])]
