@@ -10,11 +10,12 @@ import re
 from mcubes_gpu.core import SHADERS, some_of, warn
 from mcubes_gpu.fields.conditions import walk
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.fields.shadertoy.entry import entry_call
-from mcubes_gpu.fields.shadertoy.outline import Item, Outline
-from mcubes_gpu.fields.shadertoy.variables import initialise, set_only_by
 from mcubes_gpu.fields.uniforms import read_parameters
 from mcubes_gpu.gl import RENAMED, Code
+
+from .entry import entry_call
+from .outline import Item, Outline
+from .variables import initialise, set_only_by
 
 _CLOCKS = ("iTime", "iGlobalTime", "time")
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from mcubes_gpu.core import InputError, some_of, warn
 from mcubes_gpu.fields.conditions import expand_macros
-from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Outline
 from mcubes_gpu.gl import Line
+
+from .outline import VALUE_TYPE, Outline
 
 _DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from mcubes_gpu.fields.conditions import expand_macros
-from mcubes_gpu.fields.shadertoy.outline import VALUE_TYPE, Item, Outline, declarators, text_of
+
+from .outline import VALUE_TYPE, Item, Outline, declarators, text_of
 
 _ASSIGNED = r"\s*(?:\.\s*\w+\s*|\[[^\]]*\]\s*)*[-+*/]?=(?!=)"
 

@@ -35,8 +35,8 @@ class Sharpen(Filter):
         return [self._sharpened(mesh, own, open_device) for own, mesh in pairs]
 
     def _sharpened(self, mesh: Mesh, settings: Settings, open_device: OpenDevice) -> Mesh:
-        from mcubes_gpu.filters.sharpening.field import FieldProbe
-        from mcubes_gpu.filters.sharpening.steps import sharpened
+        from .field import FieldProbe
+        from .steps import sharpened
 
         if not len(mesh.faces):
             return mesh

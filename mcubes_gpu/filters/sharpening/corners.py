@@ -7,12 +7,13 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.filters.sharpening.edges import BENT, bent_sides, edge_keys, sides_of
-from mcubes_gpu.filters.sharpening.edits import NONE, FaceEdits
-from mcubes_gpu.filters.sharpening.features import features
-from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import dot, unit
-from mcubes_gpu.filters.sharpening.vertices import CORNER, SMOOTH, Vertices
+
+from .edges import BENT, bent_sides, edge_keys, sides_of
+from .edits import NONE, FaceEdits
+from .features import features
+from .field import FieldProbe
+from .vectors import dot, unit
+from .vertices import CORNER, SMOOTH, Vertices
 
 _MERGE_DISTANCE = 0.1  # in cells, between corners that count as one
 _ON_PLANE = 0.15

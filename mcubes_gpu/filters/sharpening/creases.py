@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices
-from mcubes_gpu.filters.sharpening.edges import BentEdges
-from mcubes_gpu.filters.sharpening.edits import FaceEdits
-from mcubes_gpu.filters.sharpening.features import Features, features
-from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
-from mcubes_gpu.filters.sharpening.vertices import CREASE, Vertices
+
+from .edges import BentEdges
+from .edits import FaceEdits
+from .features import Features, features
+from .field import FieldProbe
+from .vectors import dot, length, unit
+from .vertices import CREASE, Vertices
 
 _ON_THE_ARC = np.cos(np.radians(20))  # the most that a new normal may differ from its ends' mean
 

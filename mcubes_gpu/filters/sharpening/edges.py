@@ -4,10 +4,11 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.filters.sharpening.edits import NONE
-from mcubes_gpu.filters.sharpening.projection import VertexStore
-from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
-from mcubes_gpu.filters.sharpening.vertices import SMOOTH, Vertices
+
+from .edits import NONE
+from .projection import VertexStore
+from .vectors import dot, length, unit
+from .vertices import SMOOTH, Vertices
 
 BENT = np.cos(np.radians(12))  # an edge is examined if its normals differ by more than this
 _TIGHT = np.cos(np.radians(40))  # beyond this it is split even on a smooth curve

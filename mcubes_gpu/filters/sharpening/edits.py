@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.sharpening.vertices import Vertices, touching
+
+from .vertices import Vertices, touching
 
 NONE = -1
 _MAX_DISTANCE = 1.98  # in cells, from a vertex to the nearest of the unsharpened mesh

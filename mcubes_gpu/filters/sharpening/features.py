@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask
-from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import cross, dot, intersect_planes, length, unit
-from mcubes_gpu.filters.sharpening.vertices import Vertices
+
+from .field import FieldProbe
+from .vectors import cross, dot, intersect_planes, length, unit
+from .vertices import Vertices
 
 _MAX_REACH = 3.5  # in cells, from a feature to the mean of its vertices
 _OFF_SURFACE = 0.07  # how far off the surface a feature may be, as at a slightly rounded edge

@@ -5,11 +5,12 @@ import functools
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask
-from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.marching_cubes.placement import edge_margins
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.base import Field
+
+from .vectors import dot, length, unit
 
 CLOSE = 0.02  # from this distance, one Newton step all but converges
 # The stencil is a point, a step along each axis for the gradient, and two oblique steps to test it.

@@ -3,11 +3,12 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, track
-from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import dot, length, unit
-from mcubes_gpu.filters.sharpening.vertices import CAP, SMOOTH, UNRESOLVED, Vertices
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
+
+from .field import CLOSE, FieldProbe
+from .vectors import dot, length, unit
+from .vertices import CAP, SMOOTH, UNRESOLVED, Vertices
 
 _CHUNK = 1 << 14  # vertices at a time, so that temporaries stay in the cache
 _TRIALS = 200  # vertices at which to test whether the field has a gradient

@@ -7,18 +7,19 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask, check_memory, track
 from mcubes_gpu.filters.pieces import mask_of, renumbered
-from mcubes_gpu.filters.sharpening.corners import with_corners
-from mcubes_gpu.filters.sharpening.creases import Creases, Splitter
-from mcubes_gpu.filters.sharpening.edges import BentEdges, in_noise, sides_of
-from mcubes_gpu.filters.sharpening.edits import FaceEdits
-from mcubes_gpu.filters.sharpening.features import is_rounded
-from mcubes_gpu.filters.sharpening.field import FieldProbe
-from mcubes_gpu.filters.sharpening.projection import VertexStore, nudge, projected_vertices
-from mcubes_gpu.filters.sharpening.untangling import untangle
-from mcubes_gpu.filters.sharpening.vectors import unit
-from mcubes_gpu.filters.sharpening.vertices import CREASE, UNRESOLVED, Vertices, touching
 from mcubes_gpu.geometry import Mesh, take
 from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP
+
+from .corners import with_corners
+from .creases import Creases, Splitter
+from .edges import BentEdges, in_noise, sides_of
+from .edits import FaceEdits
+from .features import is_rounded
+from .field import FieldProbe
+from .projection import VertexStore, nudge, projected_vertices
+from .untangling import untangle
+from .vectors import unit
+from .vertices import CREASE, UNRESOLVED, Vertices, touching
 
 _SPLITS = 2  # how often an edge across a tight curve may be halved
 _BYTES_PER_NEAR_FACE = 1500

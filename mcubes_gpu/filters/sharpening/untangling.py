@@ -4,12 +4,13 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.sharpening.creases import Creases
-from mcubes_gpu.filters.sharpening.edges import sides_of
-from mcubes_gpu.filters.sharpening.features import features
-from mcubes_gpu.filters.sharpening.field import CLOSE, FieldProbe
-from mcubes_gpu.filters.sharpening.vectors import cross, dot, length, unit
-from mcubes_gpu.filters.sharpening.vertices import CAP, CREASE, SMOOTH, Vertices, touching
+
+from .creases import Creases
+from .edges import sides_of
+from .features import features
+from .field import CLOSE, FieldProbe
+from .vectors import cross, dot, length, unit
+from .vertices import CAP, CREASE, SMOOTH, Vertices, touching
 
 _ROUNDS = 19
 _RINGS = 3  # rings of vertices around the bad faces that may move

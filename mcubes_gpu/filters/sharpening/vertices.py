@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
-from mcubes_gpu.filters.sharpening.vectors import cross, dot, unit
+
+from .vectors import cross, dot, unit
 
 # Only a SMOOTH vertex has the field's normal, and so a tangent plane.
 UNRESOLVED, SMOOTH, CAP, CREASE, CORNER = np.arange(5, dtype=np.uint8)

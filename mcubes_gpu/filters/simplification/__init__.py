@@ -17,11 +17,12 @@ import numpy as np
 from mcubes_gpu.core import Array, InputError, finite, track, warn
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.pieces import Pieces, renumbered
-from mcubes_gpu.filters.simplification.rounds import Collapser
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh, extent_of, take
 from mcubes_gpu.geometry.mesh import with_new_normals
 from mcubes_gpu.gl import Device, OpenDevice
+
+from .rounds import Collapser
 
 MAX_FACES = 1 << 26  # the most whose corners fit a texture
 _EXTENT = 1024  # meshes are scaled to this size, so that a length's fourth power fits float32

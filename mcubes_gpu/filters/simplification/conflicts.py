@@ -4,7 +4,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.simplification.fans import Corners
+
+from .fans import Corners
 
 
 def independent(ranks: Array, neighbours: Array, count: int) -> Mask:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask
-from mcubes_gpu.filters.simplification.fans import NOWHERE, Corners, Fans
+
+from .fans import NOWHERE, Corners, Fans
 
 
 class RemovedVertices(NamedTuple):

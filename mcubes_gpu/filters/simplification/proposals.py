@@ -8,7 +8,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.simplification.fans import NOWHERE, Fans
+
+from .fans import NOWHERE, Fans
 
 _SHARE = 0.4  # a round tries this share of the proposals, or of the faces still to remove
 _MIN_SHARE = 0.02  # a floor, so that the last few faces do not take many rounds

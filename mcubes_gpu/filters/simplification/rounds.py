@@ -10,11 +10,12 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.filters.pieces import mask_of
-from mcubes_gpu.filters.simplification.conflicts import duplicating, flattening, independent
-from mcubes_gpu.filters.simplification.distances import CollapseErrors, RemovedVertices
-from mcubes_gpu.filters.simplification.fans import Corners, Fans
-from mcubes_gpu.filters.simplification.proposals import Proposals
 from mcubes_gpu.gl import Arena, Device, Inputs, uploaded
+
+from .conflicts import duplicating, flattening, independent
+from .distances import CollapseErrors, RemovedVertices
+from .fans import Corners, Fans
+from .proposals import Proposals
 
 _PATH_TOLERANCE = 1.25  # how far the original may be from a new edge, in tolerances
 _MIN_VOLUME = 0.02  # the share of its volume that a closed piece must keep

@@ -9,11 +9,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, byte_size
-from mcubes_gpu.formats.meshes.common import header_comment, name_of, warn_if_narrowed
 from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.geometry import Mesh, scale_of
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
+
+from .common import header_comment, name_of, warn_if_narrowed
 
 Arrays = dict[str, Array]  # one mesh's arrays, keyed by their glTF names
 

@@ -6,9 +6,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.formats.meshes.common import as_text, chunks, header_comment, name_of, vertex_lines
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.shading import with_creases_split
+
+from .common import as_text, chunks, header_comment, name_of, vertex_lines
 
 _SPECIAL = r"[\\#]"
 

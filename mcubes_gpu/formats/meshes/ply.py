@@ -9,9 +9,10 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.formats.meshes.common import chunks, header_comment
 from mcubes_gpu.geometry import Mesh, is_painted, scale_of
 from mcubes_gpu.geometry.shading import vertex_colors
+
+from .common import chunks, header_comment
 
 Properties = list[tuple[str, str, Array]]  # vertex property names, dtype and values
 

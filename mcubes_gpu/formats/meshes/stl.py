@@ -7,8 +7,9 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError
-from mcubes_gpu.formats.meshes.common import chunks, header_comment, warn_if_narrowed
 from mcubes_gpu.geometry import Mesh, lengths
+
+from .common import chunks, header_comment, warn_if_narrowed
 
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _HEADER = struct.Struct("<80sI")

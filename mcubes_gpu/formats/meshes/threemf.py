@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.formats.meshes.common import as_text, chunks, header_comment, name_of, vertex_lines
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, hex_color
+
+from .common import as_text, chunks, header_comment, name_of, vertex_lines
 
 _UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, printable
-from mcubes_gpu.formats.particles import ply, text
-from mcubes_gpu.formats.particles.table import ParticleRows
+
+from . import ply, text
+from .table import ParticleRows
 
 _TABLES = (".ply", ".xyz", ".csv", ".tsv", ".txt")
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcubes_gpu.core import warn
-from mcubes_gpu.formats.particles.columns import Columns, is_unit, named_columns
-from mcubes_gpu.formats.particles.fields import COMMENT, fields_of, is_number
-from mcubes_gpu.formats.particles.table import Numbered
+
+from .columns import Columns, is_unit, named_columns
+from .fields import COMMENT, fields_of, is_number
+from .table import Numbered
 
 Rows = Sequence[list[str]]  # the table's first rows, split into fields
 

@@ -9,9 +9,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import warn
-from mcubes_gpu.formats.particles.columns import Columns, named_columns
-from mcubes_gpu.formats.particles.table import BATCH, ParticleRows, batches
 from mcubes_gpu.formats.text import check_line_ends
+
+from .columns import Columns, named_columns
+from .table import BATCH, ParticleRows, batches
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats
-from mcubes_gpu.formats.particles.columns import Columns
+
+from .columns import Columns
 
 Numbered = tuple[int, str]  # a line's number and text
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcubes_gpu.core import some_of, warn
-from mcubes_gpu.formats.particles import header
-from mcubes_gpu.formats.particles.columns import Columns, named_columns
-from mcubes_gpu.formats.particles.fields import COMMENT, delimiter_of, fields_of, is_number
-from mcubes_gpu.formats.particles.table import Numbered, ParticleRows, batches
+
+from . import header
+from .columns import Columns, named_columns
+from .fields import COMMENT, delimiter_of, fields_of, is_number
+from .table import Numbered, ParticleRows, batches
 
 _END_COMMENT = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")

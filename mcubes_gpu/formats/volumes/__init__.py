@@ -9,9 +9,10 @@ import re
 from pathlib import Path
 
 from mcubes_gpu.core import Error, InputError, printable
-from mcubes_gpu.formats.volumes.choices import UnchosenError
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
+
+from .choices import UnchosenError
+from .options import ReadOptions
 
 SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".3mf", ".off", ".vtp", ".fbx")

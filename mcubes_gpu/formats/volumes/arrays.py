@@ -7,10 +7,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from mcubes_gpu.formats.volumes.blocks import Block, check_claim, read_block
-from mcubes_gpu.formats.volumes.choices import array_choice
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
+
+from .blocks import Block, check_claim, read_block
+from .choices import array_choice
+from .options import ReadOptions
 
 
 def read(path: Path, options: ReadOptions) -> Volume:

@@ -14,8 +14,9 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, check_memory, dimensions, track
-from mcubes_gpu.formats.volumes.choices import UnchosenError
-from mcubes_gpu.formats.volumes.options import ReaderCache
+
+from .choices import UnchosenError
+from .options import ReaderCache
 
 Files = Sequence[tuple[Path, int]]  # each path, and the byte where its data start
 

@@ -7,9 +7,10 @@ from typing import IO
 import numpy as np
 
 from mcubes_gpu.formats.text import check_line_ends
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, from_text
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from .blocks import Block, decompressed, encoding_of, from_text
+from .options import ReadOptions
 
 _FUSED = re.compile(rb"(?<=\d)(?=-\d*\.)")  # a minus that fills its column
 _BARE_EXPONENT = re.compile(rb"(?<=\d)(?=[-+]\d{3}\b)")  # Fortran drops the E before three digits

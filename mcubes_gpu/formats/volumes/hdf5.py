@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import import_extra
-from mcubes_gpu.formats.volumes.choices import array_choice
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
+
+from .choices import array_choice
+from .options import ReadOptions
 
 
 def read(path: Path, options: ReadOptions) -> Volume:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Error, InputError, cause_of, warn
-from mcubes_gpu.formats.volumes.options import MULTIVALUED
 from mcubes_gpu.geometry import Volume, affine_of
 from mcubes_gpu.geometry.volume import library_of
+
+from .options import MULTIVALUED
 
 
 def image_volume(image: Any) -> Volume:
@@ -22,7 +23,7 @@ def image_volume(image: Any) -> Volume:
 def _from_nibabel(image: Any) -> Volume:
     from nibabel.arrayproxy import ArrayProxy
 
-    from mcubes_gpu.formats.volumes import nifti
+    from . import nifti
 
     if not hasattr(image, "affine"):
         raise InputError(f"A {type(image).__name__} is not a volume.")

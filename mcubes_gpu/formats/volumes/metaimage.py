@@ -6,9 +6,10 @@ import numpy as np
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.text import header_lines
-from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks, read_layer
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from .blocks import Block, data_files, read_blocks, read_layer
+from .options import ReadOptions
 
 _SIZES = {"CHAR": 1, "SHORT": 2, "INT": 4, "LONG": 4, "LONG_LONG": 8}
 _TYPES = {

@@ -8,9 +8,10 @@ from mrcfile.mrcinterpreter import MrcInterpreter
 from mrcfile.utils import data_dtype_from_header, spacegroup_is_volume_stack
 
 from mcubes_gpu.core import Floats, quietly
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_layer
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from .blocks import Block, decompressed, encoding_of, read_layer
+from .options import ReadOptions
 
 _HEADER_BYTES = 1024
 

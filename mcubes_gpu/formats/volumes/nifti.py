@@ -12,9 +12,10 @@ from nibabel.fileholders import FileHolder
 
 from mcubes_gpu.core import Floats, quietly, warn
 from mcubes_gpu.formats.units import unit_named
-from mcubes_gpu.formats.volumes.blocks import Block, decompressed, encoding_of, read_layer
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
+
+from .blocks import Block, decompressed, encoding_of, read_layer
+from .options import ReadOptions
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
 _PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)

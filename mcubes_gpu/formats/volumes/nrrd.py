@@ -12,10 +12,11 @@ import numpy as np
 from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.formats.text import header_lines
 from mcubes_gpu.formats.units import unit_named
-from mcubes_gpu.formats.volumes import slicer
-from mcubes_gpu.formats.volumes.blocks import Block, data_files, read_blocks, read_layer
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from . import slicer
+from .blocks import Block, data_files, read_blocks, read_layer
+from .options import ReadOptions
 
 Header = dict[str, Any]
 

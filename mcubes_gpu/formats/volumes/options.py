@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core import Floats, InputError, dimensions
-from mcubes_gpu.formats.volumes.choices import Choice, UnchosenError, find, listing, numbered
 from mcubes_gpu.geometry import Volume, triple
 from mcubes_gpu.geometry.volume import Provenance
 from mcubes_gpu.storage.lazy import LazyView
+
+from .choices import Choice, UnchosenError, find, listing, numbered
 
 T = TypeVar("T")
 

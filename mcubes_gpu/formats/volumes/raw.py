@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.formats.volumes.blocks import Block, read_block
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
+
+from .blocks import Block, read_block
+from .options import ReadOptions
 
 _SHAPE = re.compile(r"(\d+)[x×](\d+)[x×](\d+)")
 _TYPE = re.compile(r"(?:u?int(?:8|16|32|64)|float(?:16|32|64))(?!\d)")

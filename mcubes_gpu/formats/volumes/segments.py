@@ -6,8 +6,9 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Mask
 from mcubes_gpu.core.box import slices
-from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.geometry import Segment
+
+from .blocks import allocate
 
 Segments = dict[float, Segment]
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats
-from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.segments import Segments, merge_segments
 from mcubes_gpu.geometry import Color, Segment, Volume, affine_of
+
+from .options import ReadOptions
+from .segments import Segments, merge_segments
 
 Keys = Mapping[str, str]
 Placed = dict[tuple[int, int], Segment]  # keyed by layer and value

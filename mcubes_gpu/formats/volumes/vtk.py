@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import import_extra
-from mcubes_gpu.formats.volumes.blocks import check_claim
-from mcubes_gpu.formats.volumes.choices import Choice
-from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from .blocks import check_claim
+from .choices import Choice
+from .options import ReadOptions
 
 _log_lock = threading.Lock()  # VTK has one log for the whole process
 

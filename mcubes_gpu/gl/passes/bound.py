@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import moderngl
 
 from mcubes_gpu.gl.binding import Binding, Inputs
-from mcubes_gpu.gl.passes.definition import Counted, Outputs, Pass, Scatter
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.sizes import GROUP_SIZE, SUBMISSION
 from mcubes_gpu.gl.slabs import FRAME_SLABS, Pace, Slab
+
+from .definition import Counted, Outputs, Pass, Scatter
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device

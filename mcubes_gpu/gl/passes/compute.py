@@ -10,13 +10,14 @@ from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.barriers import AFTER_BUFFERS, AFTER_TEXTURES
 from mcubes_gpu.gl.binding import Binding, Span
 from mcubes_gpu.gl.glsl import Defines
-from mcubes_gpu.gl.passes.bound import BoundPass, Declarations, Slabs, slab_inputs
-from mcubes_gpu.gl.passes.definition import RUNS, Offset, Outputs, Scatter, Tally, Texels, as_offset
-from mcubes_gpu.gl.passes.runner import Runner
 from mcubes_gpu.gl.program import Program
 from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.sizes import GROUP_SIZE
 from mcubes_gpu.gl.slabs import Slab
+
+from .bound import BoundPass, Declarations, Slabs, slab_inputs
+from .definition import RUNS, Offset, Outputs, Scatter, Tally, Texels, as_offset
+from .runner import Runner
 
 _Launch = tuple[Binding, Callable[[], None]]  # a slab's own inputs, and the call that starts it
 _KEPT_SLABS = 64  # slabs whose launches a pass caches for its next run

@@ -11,7 +11,10 @@ import moderngl
 
 from mcubes_gpu.gl import raw, state
 from mcubes_gpu.gl.glsl import Defines
-from mcubes_gpu.gl.passes.bound import (
+from mcubes_gpu.gl.program import Program
+from mcubes_gpu.gl.slabs import Slab, Triple
+
+from .bound import (
     DRAW_COMMAND,
     POINTS_COMMAND,
     BoundPass,
@@ -20,7 +23,7 @@ from mcubes_gpu.gl.passes.bound import (
     Slabs,
     slab_inputs,
 )
-from mcubes_gpu.gl.passes.definition import (
+from .definition import (
     Offset,
     Outputs,
     Pass,
@@ -30,9 +33,7 @@ from mcubes_gpu.gl.passes.definition import (
     Texels,
     as_offset,
 )
-from mcubes_gpu.gl.passes.runner import Runner
-from mcubes_gpu.gl.program import Program
-from mcubes_gpu.gl.slabs import Slab, Triple
+from .runner import Runner
 
 _MAX_OUTPUTS = 4  # every device can record into four buffers
 _SCATTER = ("gl/scatter.vert.glsl", "gl/scatter.frag.glsl")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.device import Device
-from mcubes_gpu.gl.passes.bound import BoundPass
+
+from .bound import BoundPass
 
 
 class Replay:

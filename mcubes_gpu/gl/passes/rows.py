@@ -9,7 +9,8 @@ from mcubes_gpu.core import Array
 from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.device import Device
 from mcubes_gpu.gl.memory import Arena
-from mcubes_gpu.gl.passes.definition import Pass
+
+from .definition import Pass
 
 _BATCH = 1 << 20  # rows whose inputs and outputs are on the device at once
 

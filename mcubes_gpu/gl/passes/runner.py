@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, ClassVar
 from mcubes_gpu.core import SHADERS
 from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.glsl import Code, Defines, compose
-from mcubes_gpu.gl.passes.bound import BoundPass, Compiled, Declaration, Declarations
-from mcubes_gpu.gl.passes.definition import RUNS, Counted, Extent, Outputs, Pass, Runs
 from mcubes_gpu.gl.slabs import Pace, Slab
+
+from .bound import BoundPass, Compiled, Declaration, Declarations
+from .definition import RUNS, Counted, Extent, Outputs, Pass, Runs
 
 if TYPE_CHECKING:
     from mcubes_gpu.gl.device import Device

@@ -11,8 +11,9 @@ from mcubes_gpu.geometry import extent_of, scale_of
 from mcubes_gpu.gl import Defines, Inputs
 from mcubes_gpu.live.uploaded import UploadedMeshes
 from mcubes_gpu.marching_cubes.triangles import Triangles
-from mcubes_gpu.rendering.drawables.solid import Solid, outline_of
 from mcubes_gpu.rendering.style import Style
+
+from .solid import Solid, outline_of
 
 
 class FinishedMesh(Solid):

@@ -9,9 +9,10 @@ from mcubes_gpu.geometry import Color
 from mcubes_gpu.gl import Defines, Inputs
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.triangles import Triangles
-from mcubes_gpu.rendering.drawables.solid import Solid, outline_of, signed_level
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.samples.settings import Settings
+
+from .solid import Solid, outline_of, signed_level
 
 _MAX_READ_TRIANGLES = 1 << 25  # a larger surface is framed by its grid
 

@@ -16,11 +16,12 @@ from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh
 from mcubes_gpu.geometry.colors import NO_VALUE
 from mcubes_gpu.gl import ADDING, Defines, Inputs
 from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
-from mcubes_gpu.rendering.drawables import Drawable, outermost
 from mcubes_gpu.rendering.frame import Frame
 from mcubes_gpu.rendering.style import Clip, Style
 from mcubes_gpu.rendering.target import drawing_into
 from mcubes_gpu.samples.settings import Settings
+
+from . import Drawable, outermost
 
 _BIAS_STEP = np.array([0.05, 8])  # a depth offset, as glPolygonOffset takes it
 _STRIP = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])

@@ -10,10 +10,11 @@ import numpy as np
 from mcubes_gpu.core import Floats, clamp32
 from mcubes_gpu.geometry import Color
 from mcubes_gpu.rendering.camera import sphere_around
-from mcubes_gpu.rendering.drawables import COLUMNS, Drawable, outermost
 from mcubes_gpu.rendering.frame import Frame
 from mcubes_gpu.sources.particles import batches_of
 from mcubes_gpu.sources.splatting import ParticleSource
+
+from . import COLUMNS, Drawable, outermost
 
 _MIN_RADIUS = 0.6  # pixels
 _DIRECTIONS = 1024

@@ -3,7 +3,9 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
-from mcubes_gpu.viewer.panel import (
+from mcubes_gpu.viewer.session import Session
+
+from . import (
     coloring,
     finishing,
     modes,
@@ -13,10 +15,9 @@ from mcubes_gpu.viewer.panel import (
     surface,
     widgets,
 )
-from mcubes_gpu.viewer.panel.crop import CropSection
-from mcubes_gpu.viewer.panel.export import ExportSection
-from mcubes_gpu.viewer.panel.source import SourceSection
-from mcubes_gpu.viewer.session import Session
+from .crop import CropSection
+from .export import ExportSection
+from .source import SourceSection
 
 _WIDTHS = {"inspector": 384, "controls": 320}
 _MIN_VIEW_WIDTH = 240

@@ -5,8 +5,9 @@ from imgui_bundle import imgui
 from mcubes_gpu.fields.formula import constant
 from mcubes_gpu.filters.coloring import ColorSource
 from mcubes_gpu.geometry import DEFAULT_COLORMAP
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
+
+from . import widgets
 
 
 def draw(session: Session) -> None:

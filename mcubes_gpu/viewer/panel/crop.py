@@ -6,8 +6,9 @@ from imgui_bundle import imgui
 from mcubes_gpu.core import Floats
 from mcubes_gpu.rendering.lines import outline
 from mcubes_gpu.rendering.style import Lines
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
+
+from . import widgets
 
 
 class CropSection:

@@ -8,9 +8,10 @@ from imgui_bundle import imgui
 from mcubes_gpu.core import printable
 from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.viewer import export
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import widgets
 
 
 class ExportSection:

@@ -4,9 +4,10 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.export.report import measure
 from mcubes_gpu.fields.formula import constant
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import widgets
 
 
 def draw(session: Session) -> None:

@@ -9,9 +9,10 @@ from mcubes_gpu.geometry import DEFAULT_COLOR
 from mcubes_gpu.meshing.levels import level_of, resolve
 from mcubes_gpu.samples.histogram import Histogram
 from mcubes_gpu.viewer import level_editing
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import widgets
 
 _HEIGHT = 54
 _BARS = 64

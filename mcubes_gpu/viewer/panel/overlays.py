@@ -6,9 +6,10 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.core import printable
 from mcubes_gpu.viewer.controls import HELP
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import Message
+
+from . import widgets
 
 _FLOATING = (
     imgui.WindowFlags_.no_decoration

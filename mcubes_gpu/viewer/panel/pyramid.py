@@ -3,8 +3,9 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.inspector import MAP_SIDE, MAX_TIERS, Inspector, Traversal
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
+
+from . import widgets
 
 _COLUMNS = 5
 

@@ -9,9 +9,10 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.core import built_in_scenes, clamp32
 from mcubes_gpu.fields.parameters import Parameter
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import widgets
 
 _TIME_SPAN = 4 * math.pi  # the slider shows the stretch of this length that holds the present
 

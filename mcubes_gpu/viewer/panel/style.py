@@ -7,9 +7,10 @@ from imgui_bundle import imgui
 from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
 from mcubes_gpu.sources.splatting import ParticleSource
-from mcubes_gpu.viewer.panel import widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import widgets
 
 _AXES = ("off", "x", "y", "z")
 

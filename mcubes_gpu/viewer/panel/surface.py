@@ -6,9 +6,10 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.meshing.request import can_sharpen
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
-from mcubes_gpu.viewer.panel import histogram, widgets
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
+
+from . import histogram, widgets
 
 
 def draw(session: Session) -> None:

@@ -11,11 +11,12 @@ from mcubes_gpu.core import Array, Floats, dimensions, quietly, some_of, track, 
 from mcubes_gpu.formats.volumes import is_dicom
 from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
-from mcubes_gpu.formats.volumes.dicom import sorting
-from mcubes_gpu.formats.volumes.dicom.frames import Frame, frames_in, pixels_of
-from mcubes_gpu.formats.volumes.dicom.segmentation import read_segmentation
 from mcubes_gpu.formats.volumes.options import MULTIVALUED, ReaderCache, ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+
+from . import sorting
+from .frames import Frame, frames_in, pixels_of
+from .segmentation import read_segmentation
 
 _MAX_FOLDER_DEPTH = 4  # a disc nests patient, study and series folders
 

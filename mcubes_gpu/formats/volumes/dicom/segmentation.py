@@ -10,11 +10,12 @@ from pydicom.pixels.processing import apply_color_lut
 
 from mcubes_gpu.core import Array, Floats, warn
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
-from mcubes_gpu.formats.volumes.dicom.frames import Frame, dataset_of, decoded
-from mcubes_gpu.formats.volumes.dicom.sorting import by_position
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.formats.volumes.segments import Segments, cropped, merge_segments
 from mcubes_gpu.geometry import Color, Segment
+
+from .frames import Frame, dataset_of, decoded
+from .sorting import by_position
 
 _PAD = 2  # empty slices at each end, as far as a normal's gradient reaches
 

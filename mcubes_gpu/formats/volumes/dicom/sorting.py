@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, some_of, warn
-from mcubes_gpu.formats.volumes.dicom.frames import TRAITS, Frame
+
+from .frames import TRAITS, Frame
 
 TOLERANCE = 1e-3  # a fraction of a pixel, or of the slice spacing
 _MAX_GAP = 4.5  # slice spacings, beyond which two slabs do not meet

@@ -12,9 +12,10 @@ from mcubes_gpu.core import Array, dimensions, import_extra, some_of, track, war
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.slices.names import in_order, one_volume
 from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, placement
 from mcubes_gpu.geometry import Volume
+
+from .names import in_order, one_volume
 
 
 def read(folder: Path, options: ReadOptions) -> Volume:

@@ -16,8 +16,9 @@ from mcubes_gpu.core import Array, dimensions, missing_extra, warn
 from mcubes_gpu.formats.volumes.blocks import Block, check_claim, check_length
 from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, channel_names, placement
 from mcubes_gpu.geometry import Volume
+
+from .metadata import calibrated, channel_names, placement
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
 _FEW_CHANNELS = 8  # more are surely slices that a writer mislabelled

@@ -9,8 +9,9 @@ from mcubes_gpu.core import dimensions, import_extra
 from mcubes_gpu.formats.volumes import ZARR_MARKS
 from mcubes_gpu.formats.volumes.choices import Choice, array_choice, find
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.zarr import ome
 from mcubes_gpu.geometry import Volume
+
+from . import ome
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
