@@ -8,7 +8,7 @@ WORKER_DEFAULTS = {
     # When every core already runs tests, thread pools only add waits. At 0, llvmpipe starts none.
     "LP_NUM_THREADS": "0",
     "OPENBLAS_NUM_THREADS": "1",
-    # Most shaders here run for less time than LLVM takes to optimise them. CI turns it back on.
+    # Most shaders here run for less time than LLVM takes to optimise them.
     "GALLIVM_PERF": "nopt",
 }
 # Work groups then run at the same time, so a race between them can show.

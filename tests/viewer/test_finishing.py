@@ -41,7 +41,7 @@ def test_frames_go_on_during_a_slow_step_and_only_the_last_result_shows(start, g
 
 
 def test_a_moving_scene_shows_each_result_until_the_next(start, whole_slabs):
-    session = start("metaballs", resolution=16)
+    session = start("metaballs", resolution=16, closed=True)  # a border allows an odd count
     session.state.refilter(triangles=200)
     seen = []
     while len(seen) < 3:
