@@ -155,7 +155,9 @@ def launch(program, tmp_path):
 
     def start(*words, dpi=96):
         screen = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1600x1000x24", "-noreset"]
-        started.append(subprocess.Popen(screen, stdout=subprocess.PIPE, text=True))
+        # Xvfb loads the system's Mesa, which would truncate a newer Mesa's cache under it.
+        no_cache = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
+        started.append(subprocess.Popen(screen, stdout=subprocess.PIPE, text=True, env=no_cache))
         display = f":{started[-1].stdout.readline().strip()}"
         if dpi != 96:
             merge = [program("xrdb"), "-display", display, "-nocpp", "-merge"]
