@@ -23,7 +23,7 @@ def draw(session: Session) -> None:
     frames = np.array(stopwatch.frames or [0], np.float32)
     top = float(frames.max())
     imgui.plot_lines(
-        "##frames", frames, 0, f"frame time, 0 to {top:.3g} ms", 0, 2.2 * top, (-1, 32)
+        "##frames", frames, 0, f"frame time, 0 to {top:.4g} ms", 0, 2.2 * top, (-1, 32)
     )
     stages = (f"{name} {ms:.1f}" for name, ms in zip(STAGES, stopwatch.stages, strict=True))
     imgui.text_disabled(",  ".join(stages) + " ms")
