@@ -71,4 +71,5 @@ class FaceEdits:
         is_chosen = np.append(vertices, False)
         rows = (*self.faces, *self.middles, self.owners)
         chosen = np.flatnonzero(np.any([is_chosen.take(row) for row in rows], axis=0))
-        return FaceEdits(*(array.take(chosen, axis=-1) for array in vars(self).values()))
+        arrays = self.faces, self.middles, self.owners
+        return FaceEdits(*(array.take(chosen, axis=-1) for array in arrays))

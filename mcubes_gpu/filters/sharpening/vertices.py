@@ -26,7 +26,8 @@ class Vertices:
         return len(self.kinds)
 
     def take(self, numbers: Array) -> "Vertices":
-        return Vertices(*(array.take(numbers, axis=-1) for array in vars(self).values()))
+        arrays = self.points, self.normals, self.free, self.kinds
+        return Vertices(*(array.take(numbers, axis=-1) for array in arrays))
 
     def add(self, others: "Vertices") -> Indices:
         numbers = len(self) + np.arange(len(others))
