@@ -2,7 +2,7 @@
 
 import colorsys
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mcubes_gpu.core import Box, InputError, printable, some_of, warn
 from mcubes_gpu.geometry import Color, Segment
@@ -12,6 +12,7 @@ from mcubes_gpu.meshing.options import LabelOptions
 from mcubes_gpu.meshing.plan import load_if_small
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.sources.kinds import make_source
 
@@ -63,7 +64,8 @@ def segmentation_name(request: Request) -> str:
 
 
 def _label_parts(request: Request, options: LabelOptions, may_lack: bool) -> list[Part]:
-    boxes, where = label_boxes(request.segmentation), segmentation_name(request)
+    boxes = cast(ArraySource, request.source).statistic(label_boxes)
+    where = segmentation_name(request)
     if options.segments and not options.segments.keys() & boxes.keys():
         warn(f"--names is ignored: it names none of the labels in {where}.")
     wanted = boxes if options.labels is None else options.labels

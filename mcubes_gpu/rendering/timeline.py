@@ -83,9 +83,10 @@ class Timeline(Releasable):
             self.scene.show(results_to_show(request))
             # The table describes the first moment.
             return request.changed(labels=options.labels and replace(options.labels, table=None))
-        if not isinstance(self.scene, LiveScene):
+        if isinstance(self.scene, LiveScene):
+            self.scene.arrange(request)
+        else:
             self.scene = LiveScene(device, request)
-        self.scene.arrange(request)
         if not self._style.spheres:
             self.scene.evaluate()
         return request

@@ -54,7 +54,7 @@ class ArraySource(Source):
         return describe_range(self, where, self.statistic(statistics.value_range))
 
     def statistic(self, measure: Callable[[Volume], T]) -> T:
-        """Apply a function of `samples.statistics` to all the samples, and remember the result."""
+        """Measure the whole volume with this function, and remember the result."""
         if measure not in self._statistics:
             self._statistics[measure] = measure(self._measured)
         return cast(T, self._statistics[measure])

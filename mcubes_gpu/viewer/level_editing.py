@@ -43,7 +43,8 @@ def add(state: ViewerState, value: float) -> None:
 
 def remove(state: ViewerState, number: int) -> None:
     """Remove a level, unless it is the last."""
-    if kept := [one for n, one in enumerate(levels_of(state)) if n not in _pair(state, number)]:
+    removed = _pair(state, number)
+    if kept := [one for n, one in enumerate(levels_of(state)) if n not in removed]:
         _set(state, kept)
 
 

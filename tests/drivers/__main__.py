@@ -13,13 +13,11 @@ from pathlib import Path
 from tests.drivers import DRIVERS, MULTI_THREADED, WORKER_DEFAULTS
 
 ROOT = Path(__file__).parents[2]
-# These use no GPU, choose their own drivers, or run only passes that other tests run.
+# These use no GPU, or run only passes that other tests run.
 LEFT_OUT = [
     "geometry",
     "flags",
     "formats",
-    "gl/test_calls.py",
-    "gl/test_drivers.py",
     "gl/test_shaders.py",
     "test_manual.py",
 ]

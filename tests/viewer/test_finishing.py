@@ -9,6 +9,7 @@ import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.meshing import label_boxes
 from mcubes_gpu.viewer import controls, export, level_editing
 from tests.cli.test_finishing import organs
 
@@ -140,3 +141,14 @@ def test_sharp_calls_a_function_on_the_windows_thread_and_refuses_a_blur(start):
     session.settle()
     assert "--blur" in session.state.message.text
     assert not session.state.options.source.blur
+
+
+def test_a_new_filter_does_not_search_for_the_labels_again(start, monkeypatch):
+    searches, search = [], label_boxes._boxes_in_samples
+    monkeypatch.setattr(label_boxes, "_boxes_in_samples", lambda v: searches.append(v) or search(v))
+    session = start(organs(), all_labels=True, closed=True)
+    session.settle()
+    session.state.refilter(triangles=300)
+    session.settle()
+    assert len(session.drawn()) == 300
+    assert len(searches) == 1

@@ -172,13 +172,14 @@ def _warn_of_gaps(names: list[Name], at: int) -> None:
     if len(steps) < 2 or steps.min() <= 0 or all(_CLOCK.fullmatch(n.digits[at]) for n in names):
         return
     ratios = steps / (step := steps.min())
-    is_counting = np.allclose(ratios, ratios.round(), atol=0.1) and (ratios < 1.1).mean() > 0.2
+    if not np.allclose(ratios, ratios.round(), atol=0.1) or (ratios < 1.1).mean() <= 0.2:
+        return
     gaps = []
     for before in np.flatnonzero(ratios > 1.5):
         first, last = f"{numbers[before] + step:.12g}", f"{numbers[before + 1] - step:.12g}"
         between = f"between {names[before].file.name} and {names[before + 1].file.name}"
         gaps.append(f"{first if first == last else f'{first} to {last}'}, {between}")
-    if is_counting and gaps:
+    if gaps:
         warn(
             f"Slices are missing from {names[0].file.parent}: {some_of(gaps)}. "
             f"The rest are stacked with no gap, so the volume is too short."
