@@ -74,11 +74,14 @@ def _orientation(axes: bytes) -> Inputs:
 
 
 def _margins(grid: Grid, origin: Floats) -> list[float]:
-    """Return for each axis a fraction of an edge that is sure to change a float32 coordinate."""
+    """Return for each axis a fraction of an edge that float32 rounding cannot undo.
+
+    On a tilted grid, the rounding of every world coordinate moves a vertex along each axis.
+    """
     offsets = grid.corners() - grid.origin
     reach = np.maximum(abs(offsets + origin), abs(offsets)).max(axis=0)
     steps = np.ldexp(1.0, np.frexp(reach)[1] - 24)
-    steps_per_edge = (abs(grid.axes) / steps[:, None]).max(axis=0)
+    cells_per_step = abs(np.linalg.inv(grid.axes)) @ steps
     if grid.slice_shifts is not None:
-        steps_per_edge[2] *= 1 + np.diff(grid.slice_shifts[:, 2]).min()
-    return [max(EDGE_MARGIN, margin) for margin in (_FLOAT_STEPS / steps_per_edge).tolist()]
+        cells_per_step[2] /= 1 + np.diff(grid.slice_shifts[:, 2]).min()
+    return [max(EDGE_MARGIN, margin) for margin in (_FLOAT_STEPS * cells_per_step).tolist()]
