@@ -79,6 +79,13 @@ def test_names_may_count_time_channels_and_slices(check, data):
         ["a1", "a2", "a3", "b4", "b5", "b6", "b7"],
         [f"{at}_{1000 + at * at}" for at in range(7)],
         [f"12-{at // 60:02}-{at % 60:02}" for at in range(56, 63)],
+        [f"12-00-{second}" for second in (10, 11, 12, 14, 15, 17, 18)],
+        [f"2024-01-{day}" for day in (10, 11, 12, 15, 16, 17, 18)],
+        [20240226, 20240227, 20240228, 20240229, 20240304, 20240305, 20240306],
+        [1_700_000_000 + second for second in (0, 1, 3, 4, 6, 7, 9)],
+        [0, 3, 7, 10, 13, 17, 20],
+        [0, 2, 5, 7, 9, 11, 14],
+        [17, 230, 388, 1021, 1400, 1577, 2900],
     ],
 )
 def test_names_that_step_evenly_are_one_stack_with_no_gap(check, data, numbers):
@@ -86,17 +93,44 @@ def test_names_that_step_evenly_are_one_stack_with_no_gap(check, data, numbers):
     check("in", data)
 
 
+def assert_heights(heights, **reading):
+    """Assert where the slices lie, from a ramp that is saved with the value 10 * k in slice k."""
+    volume = mc.Volume.load("in", **reading)
+    found = [mc.extract(volume, 10 * k + 5).vertices[0, 2] for k in range(6)]
+    np.testing.assert_allclose(found, np.convolve(heights, [0.5, 0.5], "valid"), atol=1e-4)
+
+
+RAMP = 10 * np.indices((3, 4, 7))[2]
+
+
 @pytest.mark.parametrize(
-    ("numbers", "named"),
+    ("numbers", "heights", "named"),
     [
-        ([9, 10, 11, 17, 18, 19, 20], "12 to 16, between s011.png and s017.png"),
-        ([0, 2, 4, 8, 10, 12, 16], "6, between s004.png and s008.png, 14, between"),
+        ([9, 10, 11, 17, 18, 19, 20], [0, 1, 2, 8, 9, 10, 11], "12 to 16, between s11.png and s17"),
+        ([0, 2, 4, 8, 10, 12, 16], [0, 1, 2, 4, 5, 6, 8], "6, between s4.png and s8.png, 14, bet"),
+        ([10, 20, 50, 60, 70, 80, 90], [0, 1, 4, 5, 6, 7, 8], "30 to 40"),
+        ([1, 5, 10, 15, 25, 30, 35], [0, 0.8, 1.8, 2.8, 4.8, 5.8, 6.8], "20, between"),
+        ([0.0, 0.33, 0.67, 1.33, 1.67, 2.0, 2.33], [0, 1, 2, 4, 5, 6, 7], "between s0.67"),
+        ([f"{n}_z{n + n // 3}" for n in range(7)], [0, 1, 2, 4, 5, 6, 8], "3, between"),
+        ([f"20240130_{n}" for n in (0, 1, 2, 3, 4, 5, 7)], [0, 1, 2, 3, 4, 5, 7], "6, between"),
+        ([101, 102, 103, 104, 201, 202, 203], range(7), "jump too far .* s104.png and s201.png"),
     ],
 )
-def test_a_gap_is_named(check, data, numbers, named):
-    save("s{:03}.png", data, numbers)
+def test_slices_lie_where_their_numbers_say_and_a_gap_is_named(numbers, heights, named):
+    save("s{}.png", RAMP, numbers)
     with pytest.warns(UserWarning, match=named):
-        check("in", data)
+        assert_heights(heights)
+    assert_heights(range(7), series="all")
+
+
+def test_a_rod_with_slices_missing_has_its_whole_height_and_volume():
+    numbers = [*range(6), *range(10, 16)]
+    save("s{:02}.tif", np.ones((3, 4, 12)), numbers)
+    with pytest.warns(UserWarning, match="6 to 9"):
+        volume = mc.Volume.load("in", spacing=(1, 1, 2))
+    for brick in (None, 4):
+        rod = mc.extract(volume, 0.5, closed=True, brick=brick)
+        assert rod.volume == pytest.approx(2 * 3 * 30, rel=1e-4)
 
 
 def test_a_preview_is_ignored_and_a_stray_that_could_be_a_slice_is_named(check, data):

@@ -16,10 +16,12 @@ from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, placement
 from mcubes_gpu.geometry import Volume
 
 from .names import in_order, one_volume
+from .numbering import slice_shifts
 
 
 def read(folder: Path, options: ReadOptions) -> Volume:
-    files, strays = one_volume(images := _without_previews(_commonest_images(folder)), options)
+    stack, strays = one_volume(images := _without_previews(_commonest_images(folder)), options)
+    files = [name.file for name in stack.names]
     options.facts.files += tuple(sorted({*images} - {*strays}))
     by_channel = options.channel is not None and "channel" not in options.applied
     palettes, scalings = {}, {}
@@ -38,11 +40,17 @@ def read(folder: Path, options: ReadOptions) -> Volume:
     _apply_palettes(data, {at: one for at, one in palettes.items() if one is not None}, files)
     if alike := [file.name for file in strays if _size(file) == data.shape[:2]]:
         warn(f"These are left out of {folder}, as their names fit no slice's: {some_of(alike)}.")
-    if _kind(files[0]) != ".tif":
-        return options.volume(data)
     data, scaling = _common_scale(data, list(scalings.values()))
-    with tiff.opened(files[0]) as opened:
-        return options.volume(data, **placement(opened), **scaling)
+    volume = options.volume(data, **_placement(files[0]), **scaling)
+    volume._slice_shifts = slice_shifts(stack)
+    return volume
+
+
+def _placement(file: Path) -> dict[str, Any]:
+    if _kind(file) != ".tif":
+        return {}
+    with tiff.opened(file) as opened:
+        return placement(opened)
 
 
 def _kind(file: Path) -> str:

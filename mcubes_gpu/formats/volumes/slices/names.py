@@ -5,11 +5,9 @@ import itertools
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from mcubes_gpu.core import some_of, warn
+from mcubes_gpu.core import warn
 from mcubes_gpu.formats.volumes.choices import Choice
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
@@ -21,7 +19,6 @@ _TAGS = {
     "slice": re.compile(r"(?<![a-z])(z|slice|plane|sec|section)[-_ =]?$"),
 }
 _FEW = 4  # a number with this few values is unlikely to be the slice number
-_CLOCK = re.compile(r"(?!00)[0-2]\d[0-5]\d[0-5]\d")
 
 
 class Name:
@@ -39,28 +36,32 @@ class Name:
         return re.split(r"[^a-z]", self.words[at].rstrip("-_ ="))[-1] + self.digits[at]
 
 
+class Stack(NamedTuple):
+    names: list[Name]  # in the order of the slices
+    counter: int | None = None  # which of each name's numbers may count the slices
+
+
 def in_order(files: list[Path]) -> list[Name]:
     number = _DECIMAL if _has_decimals(files) else _WHOLE
     return sorted((Name(file, number) for file in files), key=lambda name: name.order)
 
 
-def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], list[Path]]:
+def one_volume(files: list[Path], options: ReadOptions) -> tuple[Stack, list[Path]]:
     """Return the slices that the options choose, in order, and the files that fit no stack."""
     names = in_order(files)
     if options.series == "all":
         options.applied.add("series")
-        return [name.file for name in names], []
+        return Stack(names), []
     families: dict[tuple[str, ...], list[Name]] = collections.defaultdict(list)
     for name in names:
         families[name.words].append(name)
     stacks = [family for family in families.values() if len(family) > 1]
     if 2 * sum(map(len, stacks)) <= len(names):  # no pattern: letters, say
         numbered = [name for name in names if name.numbers]
-        chosen = kept = numbered if len(numbered) > max(len(names) / 2, 1) else names
-        if chosen is numbered:
-            _warn_of_gaps(chosen, 0)
+        chosen = Stack(numbered, 0) if len(numbered) > max(len(names) / 2, 1) else Stack(names)
+        kept = chosen.names
     elif stacks[1:] and any(_counts_evenly(stacks, at) for at in (0, -1)):
-        chosen = kept = list(itertools.chain(*stacks))
+        chosen = Stack(kept := list(itertools.chain(*stacks)))
     else:
         longest = max(map(len, stacks))
         stacks = [stack for stack in stacks if 4 * len(stack) > longest]
@@ -68,7 +69,7 @@ def one_volume(files: list[Path], options: ReadOptions) -> tuple[list[Path], lis
             stacks = [_with_substitutes(stacks[0], names)]
         stack = stacks[_series_index(_choices(stacks), options) if stacks[1:] else 0]
         chosen, kept = _one_of_grid(stack, options), list(itertools.chain(*stacks))
-    return [name.file for name in chosen], sorted({*files} - {name.file for name in kept})
+    return chosen, sorted({*files} - {name.file for name in kept})
 
 
 def _has_decimals(files: list[Path]) -> bool:
@@ -110,14 +111,14 @@ def _choices(stacks: list[list[Name]]) -> list[Choice]:
     ]
 
 
-def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
+def _one_of_grid(names: list[Name], options: ReadOptions) -> Stack:
     """Decide which varying number counts slices, and let the options choose among the others."""
     words = names[0].words
     counts = {at: len({name.numbers[at] for name in names}) for at in range(len(words) - 1)}
     varying = [at for at, count in counts.items() if count > 1]
     roles = {at: role for at in varying for role, tag in _TAGS.items() if tag.search(words[at])}
     if not varying:
-        return names
+        return Stack(names)
     untagged = [at for at in varying if at not in roles]
     tagged = [at for at in varying if roles.get(at) == "slice"]
     long = [at for at in untagged if counts[at] > _FEW]
@@ -132,8 +133,8 @@ def _one_of_grid(names: list[Name], options: ReadOptions) -> list[Name]:
         if fields := [at for at in others if roles.get(at) == role]:
             names = _chosen(names, fields, role, options)
     names = sorted(names, key=lambda name: name.numbers[along]) if others else names
-    _warn_of_gaps(names, min(varying, key=lambda at: _distinct_steps(names, at)))
-    return names
+    rising = [at for at in tagged if _distinct_steps(names, at) < math.inf]
+    return Stack(names, min(rising or varying, key=lambda at: _distinct_steps(names, at)))
 
 
 def _is_clock(names: list[Name], along: int, others: list[int]) -> bool:
@@ -163,24 +164,3 @@ def _distinct_steps(names: list[Name], at: int) -> float:
     """Count a number's distinct increments. A counter has one or two, and a time stamp many."""
     steps = {round(b.numbers[at] - a.numbers[at], 9) for a, b in itertools.pairwise(names)}
     return len(steps) if min(steps, default=0) > 0 else math.inf
-
-
-def _warn_of_gaps(names: list[Name], at: int) -> None:
-    """Warn where a count skips. Irregular numbers, such as times, have no gaps."""
-    numbers = [name.numbers[at] for name in names]
-    steps = np.diff(numbers)
-    if len(steps) < 2 or steps.min() <= 0 or all(_CLOCK.fullmatch(n.digits[at]) for n in names):
-        return
-    ratios = steps / (step := steps.min())
-    if not np.allclose(ratios, ratios.round(), atol=0.1) or (ratios < 1.1).mean() <= 0.2:
-        return
-    gaps = []
-    for before in np.flatnonzero(ratios > 1.5):
-        first, last = f"{numbers[before] + step:.12g}", f"{numbers[before + 1] - step:.12g}"
-        between = f"between {names[before].file.name} and {names[before + 1].file.name}"
-        gaps.append(f"{first if first == last else f'{first} to {last}'}, {between}")
-    if gaps:
-        warn(
-            f"Slices are missing from {names[0].file.parent}: {some_of(gaps)}. "
-            f"The rest are stacked with no gap, so the volume is too short."
-        )
