@@ -15,7 +15,7 @@ from mcubes_gpu.core import InputError, built_in_scenes, suggestion
 from mcubes_gpu.fields.formula import read_formula
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.fields.scene import is_glsl, parse_scene, read_scene
-from mcubes_gpu.formats.particles import holds_particles
+from mcubes_gpu.formats.particles import holds_particles, is_trajectory
 from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -30,6 +30,7 @@ _InMemory = Volume | Particles | moderngl.Texture3D | Callable[..., Any]
 SourceLike = str | os.PathLike[str] | _InMemory | ArrayLike
 
 _SCENE_SUFFIXES = (".glsl", ".frag", ".fs", ".comp")
+_BARE_ARRAYS = (".npy", ".npz", ".h5", ".hdf5")
 _EXTENSION = re.compile(r"[^.]\.(?![eE][-+]?\d)[A-Za-z]\w*$|^(~|\.*/|[A-Za-z]:)|\\|/$")
 _COORDINATE = re.compile(r"(?<![A-Za-z_])[xyz](?![A-Za-z_0-9])")
 
@@ -120,9 +121,10 @@ def _read(given: str | os.PathLike[str], options: SourceOptions) -> ParsedInput:
             return ParsedInput(scene := read_scene(path), inputs=scene.files)
         if holds_particles(path):
             return ParsedInput(Particles(path, options.radius), path.name, (path,))
+        volume = read_volume(path, reading := options.reading or ReadOptions())
+        _refuse_trajectory(path, volume, reading)
         if options.radius is not None:
             raise InputError(f"--radius is for particles, and {path} is no file of particles.")
-        volume = read_volume(path, options.reading or ReadOptions())
         return ParsedInput(volume, path.resolve().name, volume._provenance.files)
 
     if isinstance(given, str) and is_glsl(text):
@@ -136,3 +138,14 @@ def _read(given: str | os.PathLike[str], options: SourceOptions) -> ParsedInput:
     raise InputError(
         f"{text[:100]!r} is not a built-in scene, an existing file or a formula in x, y, z.{hint}"
     )
+
+
+def _refuse_trajectory(path: Path, volume: Volume, reading: ReadOptions) -> None:
+    is_bare = path.suffix.lower() in _BARE_ARRAYS and reading.axes is reading.spacing is None
+    if is_bare and is_trajectory(volume.data):
+        frames, count, _ = shape = volume.data.shape
+        raise InputError(
+            f"{path} has the shape {shape}, and seems to hold {frames:,} frames of {count:,} "
+            f"particles. Save one frame as an .npy file, or give it to Particles. If it is a "
+            f"volume, give --axes xyz, or open it with Volume.load."
+        )

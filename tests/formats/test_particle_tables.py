@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
+from mcubes_gpu.formats.particles import table
 from mcubes_gpu.sources.particles import batches_of
 
 POINTS = np.random.default_rng(0).uniform(0, 10, (8, 3)).round(2)
@@ -78,6 +79,8 @@ def test_a_radius_may_go_by_several_names(info, name, value):
         ("east north up\n", "{} {} {}", "", "Line 1 .* not understood"),
         ("foo_z foo_y foo_x\n", "{2} {1} {0}", "", "x from column 3"),
         ("", "{} {} {} 0 0 1", "", "6 columns and no header"),
+        ("", "{n} {} {} {}", "", "x from column 2"),
+        ("", "{n} 1 {} {} {} 0.5", "", "x from column 3.*radius from column 6"),
         ("", "{} {} {} 30.5", "", "radius from column 4"),
         ("x,y,z,size\n", "{},{},{},1", "", "'size' is not used"),
         ("x,y,z,x,y,z\n", "{},{},{},1,2,3", "", "more than one position"),
@@ -98,8 +101,72 @@ def test_the_plainest_radius_counts_and_none_is_read_where_one_is_given():
 
 def test_an_index_that_passes_for_x_is_told_of():
     np.savetxt("a.txt", np.c_[np.arange(8), POINTS])
-    with pytest.warns(UserWarning, match="4 columns and no header"):
+    with pytest.warns(UserWarning, match="4 columns and no header.*x from column 2"):
         mc.Particles("a.txt")
+
+
+SUMS = POINTS.sum(axis=0)
+
+
+@pytest.mark.parametrize(
+    ("before", "layout", "after"),
+    [
+        ("id,x,y,z\n", "{n},{},{},{}", "Total,{},{},{}"),
+        ("id,x,y,z\nTotal,1,2,3\n", "{n},{},{},{}", ""),
+        ("id;x;y;z\n", "{n};{};{};{}", "\nGesamt;{:.1f};{:.1f};{:.1f}"),
+        ("id,x,y,z,r\n", "{n},{},{},{},0.5", ",{},{},{},4"),
+        ("x,y,z,mass\n", "{},{},{},2", '"Grand total:",,,16'),
+        ("", "{} {} {}", "{} {} {}"),
+        ("", "{} {} {}", "TOTAL 8"),
+        (" ,Label,X,Y,Z\n", "{n},,{},{},{}", "9,Mean,5,5,5\n10,SD,3,3,3\n11,Max,9,9,9"),
+    ],
+)
+def test_a_row_of_totals_is_left_out_with_a_message(before, layout, after):
+    with pytest.warns(UserWarning, match="totals"):
+        read(layout, before, after.format(*SUMS))
+
+
+def test_totals_are_found_across_batches(monkeypatch):
+    monkeypatch.setattr(table, "BATCH", 4)
+    with pytest.warns(UserWarning, match="totals"):
+        read("{} {} {}", after="{} {} {}".format(*SUMS))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["a,0,0,0", "b,1,1,1", "c,2,2,2", "d,3,3,3"],
+        ["a,0,0,0", "b,1,0,0", "c,0,1,0", "d,0,0,1", "e,1,1,1"],
+        ["a,1,0,0", "b,-1,0,0", "c,0,1.5,0", "d,0,-1.5,0", "e,0,0,0"],
+        ["total,1,2,3", "total,4,5,6", "total,7,8,8"],
+        ["saddle,1,2,3", "min,4,5,6", "max,7,8,8"],
+        ["summit,1,2,3", "total hip,4,5,6", "Sumatra,7,8,8"],
+    ],
+)
+def test_a_particle_that_resembles_a_total_stays(rows):
+    Path("a.csv").write_text("\n".join(["name,x,y,z", *rows]))
+    assert len(mc.Particles("a.csv")) == len(rows)
+
+
+@pytest.mark.parametrize("width", [3, 4])
+def test_frames_of_particles_are_not_meshed_as_a_volume(command, width):
+    random = np.random.default_rng(0)
+    frames = random.random((50, width)) + random.normal(0.3, 0.01, (6, 50, width)).cumsum(axis=0)
+    np.save("a.npy", frames)
+    np.savez("a.npz", positions=frames)
+    for words in (["a.npy"], ["a.npz"], ["a.npy", "--radius", 1]):
+        status, _, said = command("export", *words, "-o", "a.ply")
+        assert status and "6 frames of 50 particles" in said
+    assert command("info", "a.npy", "--axes", "xyz")[0] == 0
+    np.save("a.npy", frames[:1])
+    assert len(mc.Particles("a.npy")) == 50
+
+
+def test_three_slices_are_still_a_volume():
+    distances = np.linalg.norm(np.mgrid[-5:6, -5:6, -1:2], axis=0)
+    for data in (distances, (distances < 1) * 1.0):
+        np.save("a.npy", data)
+        np.testing.assert_array_equal(mc.extract("a.npy").faces, mc.extract(data).faces)
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ class Columns(NamedTuple):
         return self
 
     def __str__(self) -> str:
-        names = [repr(name) for name in self.names] or [f"column {at + 1}" for at in self.indices]
+        names = [f"'{name}'" for name in self.names] or [f"column {at + 1}" for at in self.indices]
         pairs = zip(("x", "y", "z", "radius"), names, strict=False)
         return ", ".join(f"{role} from {name}" for role, name in pairs)
 
@@ -127,12 +127,12 @@ def _with_size(
         if word != "r" or (heading.words == ("r",) and not is_color)
     ]
     if not sizes:
-        unused = [repr(name.strip()) for name in names if _LIKE_A_SIZE.search(name.strip())]
+        unused = [f"'{name.strip()}'" for name in names if _LIKE_A_SIZE.search(name.strip())]
         warning = f"{some_of(unused)} is not used. For that, name one column radius or diameter."
         return columns._replace(warnings=[warning] if unused else [])
     heading, share = sizes[0]
     name, factor = names[heading.at].strip(), _factor(heading, x)
-    warning = f"The unit of {name!r} cannot be matched with x's, so it is taken to be the same."
+    warning = f"The unit of '{name}' cannot be matched with x's, so it is taken to be the same."
     return Columns(
         [*columns.indices, heading.at],
         [*columns.names, name],

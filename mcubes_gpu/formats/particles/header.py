@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcubes_gpu.core import warn
+from mcubes_gpu.core import Floats, warn
 
 from .columns import Columns, is_unit, named_columns
 from .fields import COMMENT, fields_of, is_number
@@ -102,8 +102,9 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
     if len(used) > 3 and rows[0][used[0]].strip()[0].isalpha():  # a name, or an element
         used = used[1:]
     numbers = [at for at in used if is_number(rows[0][at])]
-    count = 4 if len(used) == len(numbers) == 4 else 3
-    columns = Columns(used[:count] if len(used) >= 3 else [0, 1, 2])
+    ids = _id_count(rows, used)
+    count = 4 if len(used) == len(numbers) == 4 + ids else 3
+    columns = Columns(used[ids : ids + count] if len(used) >= 3 else [0, 1, 2])
 
     for number, text in above[:1]:
         is_comment = COMMENT.match(text)
@@ -121,16 +122,31 @@ def _unnamed(above: Sequence[Numbered], rows: Rows, name: str) -> Columns:
             break
         warn(f"Line {number} of {name} is not understood as a header. Taking {columns}.")
         return columns
-    if len(numbers) > 4 or (len(numbers) == 4 and not _looks_like_radii(rows, columns)):
+    if ids or len(numbers) > 4 or (len(numbers) == 4 and not _looks_like_radii(rows, columns)):
         warn(f"{name} has {len(numbers)} columns and no header to name them. Taking {columns}.")
     return columns
 
 
+def _id_count(rows: Rows, used: list[int]) -> int:
+    """Count the columns before a position: a running number, and then perhaps a type."""
+    try:
+        table = _numbers(rows, used)
+    except ValueError:
+        return 0
+    count = int((table == table.round()).all(axis=0).argmin())
+    position = table[:, count : count + 3]
+    if len(table) < 4 or position.shape[1] < 3 or (np.diff(table[:, 0]) != 1).any():
+        return 0
+    return count if np.ptp(position, axis=0).all() else 0
+
+
+def _numbers(rows: Rows, indices: Sequence[int]) -> Floats:
+    return np.array([[row[at].replace(",", ".") for at in indices] for row in rows], float)
+
+
 def _looks_like_radii(rows: Rows, columns: Columns) -> bool:
     try:
-        table = np.array(
-            [[row[at].replace(",", ".") for at in columns.indices] for row in rows], float
-        )
+        table = _numbers(rows, columns.indices)
     except (ValueError, IndexError):  # reading the rows will report this
         return True
     is_whole = (table == table.round()).all(axis=0)

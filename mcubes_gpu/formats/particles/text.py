@@ -11,6 +11,7 @@ from . import header
 from .columns import Columns, named_columns
 from .fields import COMMENT, delimiter_of, fields_of, is_number
 from .table import Numbered, ParticleRows, batches
+from .totals import without_bare_total, without_labelled_totals
 
 _END_COMMENT = re.compile(r"(?<=[\d.])\s+#\s.*|(?<=\S)\s+#\s(?!.*[,;\t] *-?[\d.]+\s*$).*")
 _STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\.?\d[\d.]*[\s,;]+[^\s,;]")
@@ -88,7 +89,7 @@ def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Partic
             raise ValueError("all its rows start as comments do, with #, % or //")
         return
     comments = [line for line in above if COMMENT.match(line[1])]
-    data = _uncommented(itertools.chain([first], filled), comments)
+    data = without_labelled_totals(_uncommented(itertools.chain([first], filled), comments), name)
     sample = list(itertools.islice(data, _SAMPLE_ROWS))
     if sample[1:] and not above and (names := _numbered_header(first[1], sample[1][1], name)):
         above = [(sample.pop(0)[0], names)]
@@ -100,7 +101,7 @@ def _table(lines: Iterator[Numbered], name: str, sized: bool) -> Iterator[Partic
     data = itertools.chain(sample, data)
     if delimiter == ";":  # spreadsheets use semicolons where the comma is the decimal mark
         data = ((number, text if "." in text else text.replace(",", ".")) for number, text in data)
-    yield from batches(data, delimiter, columns, max(len(rows[0]), 3))
+    yield from without_bare_total(batches(data, delimiter, columns, max(len(rows[0]), 3)), name)
     skipped = [  # a row whose name starts with # looks like a comment
         number
         for number, text in comments
