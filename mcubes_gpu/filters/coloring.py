@@ -100,14 +100,20 @@ class ColorBy(Filter):
         self.check_memory(meshes)
         points = [mesh.vertices * source.frame_change(mesh.space, mesh.unit) for mesh in meshes]
         values = values_at(source.parsed, np.concatenate(points), self.time, open_device)
-        if len(values) and not np.isfinite(values).any():
-            warn(f"The surface is all grey: {source.title or 'the field'} has no values there.")
+        _warn_if_mostly_grey(values, source.title or "the field")
         low, high = self.limits or limits_of(values)
         scale = ColorScale(color_table(self.colormap), low, high, source.title)
         each = np.split(values, np.cumsum([len(own) for own in points[:-1]], dtype=int))
         return [
             replace(m, values=own, color_scale=scale) for m, own in zip(meshes, each, strict=True)
         ]
+
+
+def _warn_if_mostly_grey(values: Array, field: str) -> None:
+    if 2 * (grey := np.count_nonzero(~np.isfinite(values))) > len(values):
+        percent = min(round(100 * grey / len(values)), 99)
+        share = "all" if grey == len(values) else f"{percent}%"
+        warn(f"The surface is {share} grey: it lies outside {field}, or where that has no values.")
 
 
 def limits_of(values: Array) -> tuple[float, float]:

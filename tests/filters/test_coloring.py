@@ -119,6 +119,30 @@ def test_outside_the_volume_is_nan_and_grey_and_sets_no_limit(tmp_path):
         ball(1, (50, 0, 0)).colored_by(volume)
 
 
+def test_the_share_of_a_surface_that_is_mostly_outside_is_given():
+    volume = mc.Volume(np.zeros((4, 4, 4)), 1, (-1.5, -1.5, 0.5))
+    with pytest.warns(UserWarning, match=r"7[3-7]% grey"):  # by Archimedes, three quarters
+        ball().colored_by(volume)
+
+
+@pytest.mark.parametrize("smooth", [0, 20, 500])
+def test_a_surface_that_is_coloured_by_its_own_volume_is_nowhere_grey(smooth):
+    box = np.pad(np.ones((8, 8, 8)), 1)
+    field = ndimage.gaussian_filter(noise((16, 16, 16)), 1)
+    thresholded = np.where(field > 0.5, field, np.nan)
+    for data, level in ((box, 0.05), (thresholded, 0.5)):
+        volume = mc.Volume(data, (0.25, 0.25, 2))
+        values = mc.extract(volume, level, closed=True, smooth=smooth).colored_by(volume).values
+        assert np.nanmin(data) - 1e-6 <= values.min() <= values.max() <= np.nanmax(data) + 1e-6
+
+
+def test_a_surface_that_runs_deep_into_missing_samples_is_grey_there():
+    data = np.ones((25, 25, 25))
+    data[:, :, 18:] = np.nan
+    mesh = ball().colored_by(mc.Volume(data, 0.1, -1.2))
+    np.testing.assert_array_equal(np.isnan(mesh.values), mesh.vertices[:, 2] > 0.5001)
+
+
 def test_caps_on_the_border_and_vertices_beside_nan_have_values():
     data = noise((6, 7, 8))
     other = mc.Volume(data.copy(), 0.3, (100.1, -7.7, 3))
