@@ -4,11 +4,14 @@ import difflib
 import importlib
 import math
 import numbers
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any
 
 _MAX_FLOAT: Any = sys.float_info.max
+# These are control codes, line breaks, changes of writing direction, and what XML cannot hold.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Error(Exception):
@@ -81,12 +84,17 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Replace control characters, which could upset a terminal or a title bar."""
-    return "".join(char if char.isprintable() else "?" for char in text)
+    """Replace control characters, which could upset a terminal, a title bar or a file."""
+    return _UNPRINTABLE.sub("?", text)
+
+
+def one_line(text: str) -> str:
+    """Join lines, and shorten runs of plain spaces. Other spaces may be part of a name."""
+    return re.sub(r"\s+", " ", text, flags=re.ASCII).strip(" ")
 
 
 def cause_of(error: BaseException) -> str:
-    return printable(" ".join(f"{type(error).__name__}: {error}".split())[:400])
+    return printable(one_line(f"{type(error).__name__}: {error}")[:400])
 
 
 def dimensions(shape: Iterable[int]) -> str:

@@ -85,7 +85,7 @@ def _snap_rows(lines: Lines) -> Iterator[Row]:
 
 def _plain_rows(lines: Lines, most_numbers: int) -> Iterator[Row]:
     """Names may end in a number, so the row with the fewest numbers sets the column count."""
-    rows = [(number, re.split(r"\s#", line)[0].split()) for number, line in lines]
+    rows = [(number, _words(line)) for number, line in lines]
     counts = [_trailing_numbers(words[2:]) for _, words in rows]
     if (columns := min([*counts, most_numbers])) < 3:
         number, words = rows[counts.index(columns)]
@@ -94,6 +94,13 @@ def _plain_rows(lines: Lines, most_numbers: int) -> Iterator[Row]:
         if columns == 3 and count > 3:
             raise ValueError(f"line {number} ends in {count} numbers, but another in 3")
         yield number, words[0], " ".join(words[1:-columns]), words[-columns:][:3]
+
+
+def _words(line: str) -> list[str]:
+    """Split at plain spaces and tabs. Others are part of a name, unless the row needs them."""
+    text = re.split(r"[ \t]#", line)[0].strip()
+    words = re.split(r"\s*[ \t]\s*", text)
+    return words if _NUMBER.fullmatch(words[0]) and _trailing_numbers(words) > 2 else text.split()
 
 
 def _trailing_numbers(words: list[str]) -> int:

@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from mcubes_gpu.core import Error, InputError, printable
+from mcubes_gpu.core.errors import one_line
 from mcubes_gpu.geometry import Volume
 
 from .choices import UnchosenError
@@ -108,5 +109,5 @@ def _cause(error: Exception, path: Path) -> str:
         return f"{error.strerror}{f': {error.filename}' if other else ''}."
     if type(error) is Error:  # a missing extra
         return str(error)
-    text = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+    text = f"it lacks {error}" if isinstance(error, KeyError) else one_line(str(error))
     return (printable(text[:2000]) or "it is damaged").rstrip(".") + "."
