@@ -98,6 +98,11 @@ def test_far_from_the_origin_a_format_is_exact_or_warns(suffix):
         assert trimesh.load_mesh(f"a{suffix}").extents.tolist() == [1, 1, 1]
 
 
+@pytest.mark.parametrize("suffix", [".stl", ".glb"])
+def test_float64_vertices_that_float32_holds_well_give_no_warning(mesh, suffix):
+    mc.Mesh(mesh.vertices.astype(np.float64) / 3, mesh.faces).save(f"a{suffix}")
+
+
 @pytest.mark.parametrize(
     ("failure", "seen"),
     [(KeyboardInterrupt, KeyboardInterrupt), (OSError(28, "No space"), mc.Error)],

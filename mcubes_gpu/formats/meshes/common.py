@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mcubes_gpu.core import Array, printable, track, warn
-from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry import Mesh, lengths
 from mcubes_gpu.geometry.mesh import FACE_CHUNK
 
 
@@ -36,8 +36,13 @@ def vertex_lines(layout: str, vertices: Array) -> Iterator[bytes]:
     return (as_text(row_format, vertices[chunk]) for chunk in chunks(len(vertices)))
 
 
-def warn_if_narrowed(vertices: Array, format_name: str) -> None:
-    if vertices.dtype == np.float64:
+def warn_if_narrowed(mesh: Mesh, format_name: str) -> None:
+    """Warn if rounding to float32 may move a vertex by a thousandth of a usual edge."""
+    if mesh.vertices.dtype != np.float64 or not len(mesh.faces):
+        return
+    corners = mesh.vertices[mesh.faces[:: len(mesh.faces) // FACE_CHUNK + 1]]
+    edge = np.median(lengths(corners[:, 1] - corners[:, 0]))
+    if 2.0**-24 * abs(corners).max() > 1e-3 * edge:
         warn(
             f"{format_name} holds float32, which is too coarse this far from the origin: vertices "
             f"may merge. PLY, OBJ and 3MF keep them exact."

@@ -40,7 +40,7 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
 
 
 def _arrays(mesh: Mesh) -> Arrays:
-    warn_if_narrowed(mesh.vertices, "GLB")
+    warn_if_narrowed(mesh, "GLB")
     floats = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
     if scale_of(mesh) is not None:
         floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colors(mesh)[:, :3]]

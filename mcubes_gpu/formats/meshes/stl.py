@@ -19,9 +19,9 @@ _MAX_TRIANGLES = 2**32 - 1
 def write(file: BinaryIO, meshes: Iterable[Mesh]) -> None:
     file.seek(_HEADER.size)
     count = 0
-    for number, mesh in enumerate(meshes):
-        if number == 0:
-            warn_if_narrowed(mesh.vertices, "STL")
+    for mesh in meshes:
+        if count == 0:
+            warn_if_narrowed(mesh, "STL")
         if (count := count + len(mesh.faces)) > _MAX_TRIANGLES:
             raise InputError(f"An STL file holds up to {_MAX_TRIANGLES:,} triangles.")
         for chunk in chunks(len(mesh.faces)):

@@ -18,6 +18,12 @@ _CURVES: dict[int, Callable[..., Any]] = {  # keyed by ImageJ's function numbers
     5: lambda x, a, b: a * x**b,
     6: lambda x, a, b: a * np.log(b * x),
     7: lambda x, a, b, c, d: d + (a - d) / (1 + (x / c) ** b),
+    8: lambda x, a, b, c, d: np.where(x > a, b * (x - a) ** c * np.exp((a - x) / d), 0),
+    9: lambda x, a, b, c: a + b * np.log(x - c),
+    10: lambda x, a, b, c, d: np.where((a < x) & (x < d), c * ((x - a) / (d - x)) ** (1 / b), 0),
+    11: lambda x, a, b, c: a * np.exp(-b * x) + c,
+    12: lambda x, a, b, c, d: a + (b - a) * np.exp(-(((x - c) / d) ** 2) / 2),
+    13: lambda x, a, b, c: a * (1 - np.exp(-b * x)) + c,
     21: lambda x, *_: np.log10(255 / np.maximum(x, 0.5)),
 }
 
