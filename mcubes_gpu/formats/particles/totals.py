@@ -1,6 +1,5 @@
 """Leaving out the rows of a table that sum up the others, such as a spreadsheet's totals."""
 
-import collections
 import itertools
 import re
 from collections.abc import Iterator
@@ -12,7 +11,6 @@ from mcubes_gpu.core import Array, Floats, some_of, warn
 from .table import Numbered, ParticleRows
 
 _LABEL = r'\b({})s?\b[:" ]*([-+.,;\t\d]|$)'  # a word that ends its field
-_HINT = re.compile("total|sum")  # this is much faster to search every line for
 _TOTAL = re.compile(_LABEL.format("(sub|grand)?total|sum"), re.IGNORECASE)
 _MEAN = re.compile(_LABEL.format("mean|average|avg"), re.IGNORECASE)
 _STATISTIC = re.compile(
@@ -20,28 +18,29 @@ _STATISTIC = re.compile(
     re.IGNORECASE,
 )
 _MAX_STATISTICS = 10  # rows
+_LINES_AT_ONCE = 1024
 _TOLERANCE = 0.005  # a total may be rounded, or be the sum of numbers that have since been
 
 
 def without_labelled_totals(lines: Iterator[Numbered], name: str) -> Iterator[Numbered]:
     """Drop rows that are labelled as totals, and a closing block of statistics with a mean."""
-    first = list(itertools.islice(lines, 2))
-    lines = itertools.chain(first, lines)
-    if all(_TOTAL.search(text) for _, text in first):  # it is the particles' own name
-        yield from lines
+    last = list(itertools.islice(lines, 2))
+    if all(_TOTAL.search(text) for _, text in last):  # it is the particles' own name
+        yield from itertools.chain(last, lines)
         return
-    dropped, last = [], collections.deque[Numbered]()
-    for line in lines:
-        if _HINT.search(line[1].lower()) and _TOTAL.search(line[1]):
-            dropped.append(line[0])
-            continue
-        last.append(line)
-        if len(last) > _MAX_STATISTICS:
-            yield last.popleft()
+    lines, last, dropped = itertools.chain(last, lines), [], list[int]()
+    while some := list(itertools.islice(lines, _LINES_AT_ONCE)):
+        together = "".join([text for _, text in some]).lower()
+        if "total" in together or "sum" in together:  # this spares most lines a slow search
+            dropped += [number for number, text in some if _TOTAL.search(text)]
+            some = [line for line in some if not _TOTAL.search(line[1])]
+        last += some
+        yield from last[:-_MAX_STATISTICS]
+        del last[:-_MAX_STATISTICS]
     block = list(itertools.takewhile(lambda line: _STATISTIC.search(line[1]), reversed(last)))
     if len(block) == len(last) or not any(_MEAN.search(text) for _, text in block):
         block = []
-    yield from itertools.islice(last, len(last) - len(block))
+    yield from last[: len(last) - len(block)]
     if dropped := sorted([*dropped, *(number for number, _ in block)]):
         which = f"line{'s' if dropped[1:] else ''} {some_of(dropped)}"
         warn(f"The totals or statistics in {which} of {name} are left out.")
