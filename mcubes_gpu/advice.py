@@ -1,19 +1,12 @@
-"""Warnings about options that have no effect, or that give a surface that was surely not meant."""
+"""Warnings about options that have no effect."""
 
-import itertools
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from mcubes_gpu.core import InputError, warn
-from mcubes_gpu.core.box import box_of
-from mcubes_gpu.geometry import Volume, real_values
 from mcubes_gpu.meshing.options import Options, given_fields
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.samples import statistics
-from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.splatting import ParticleSource
-from mcubes_gpu.storage import store
-from mcubes_gpu.storage.lazy import mapping_of
 
 if TYPE_CHECKING:  # `extract` should not have to import the code that draws
     from mcubes_gpu.rendering.animation import RenderOptions
@@ -24,38 +17,14 @@ _NOT_FOR_SPHERES = ("blur", "inside", "closed", "lobes", "topology", "shading")
 
 
 def warn_of_request(request: Request) -> None:
-    source, options, content = request.source, request.options, request.parsed.content
+    source, options = request.source, request.options
     if options.live.time and not source.animated:
         advice = (
             "" if source.has_resolution else " To choose a volume of a 4D file, use --timepoint."
         )
         warn(f"--time is ignored: {source.name} does not change with time.{advice}")
-    count = len(content._segments) if isinstance(content, Volume) else 0
-    if count > 1 and not (options.has_labels or options.levels.given or options.levels.lobes):
-        warn(
-            f"{source.name} has {count} segments, which merge and swell a little at one level. "
-            f"For each as it is, use --label or --all-labels."
-        )
     if options.filters.color_by and any(level.color for level in options.levels.surfaces):
         warn("The colour of a --surface is ignored: --color-by gives them. Write LEVEL::OPACITY.")
-
-
-def warn_of_box(request: Request) -> None:
-    """Warn if a volume's background is inside, so that its caps hide the surface in a box."""
-    source, levels = request.source, request.options.levels
-    if not source.closed or levels.inside or levels.lobes or request.options.has_labels:
-        return
-    if source.has_resolution or not isinstance(source, ArraySource):
-        return
-    values = [level.number for level in levels.resolved(source)]
-    if _is_hollow(source, min(values)):
-        advice = "For the solid that lies below the level, use --inside below."
-        if min(values) < 0 < max(values):
-            advice = "To put each surface around its own side, add --lobes."
-        warn(
-            f"The volume's corners are all above the level, and so inside: --closed makes a box. "
-            f"{advice}"
-        )
 
 
 def check_picture(subject: "Subject", style: "Style") -> None:
@@ -66,7 +35,6 @@ def check_picture(subject: "Subject", style: "Style") -> None:
     if not isinstance(subject, Request):
         return
     warn_of_request(subject)
-    warn_of_box(subject)
     if style.spheres:
         options, surfaces = subject.options, subject.options.levels.surfaces
         given = options.given() | given_fields(style)
@@ -113,15 +81,3 @@ def say_ignored(given: Collection[str], names: Collection[str], reason: str) -> 
 
 def _flags(names: Collection[str]) -> list[str]:
     return [f"--{name.replace('_', '-')}" for name in names]
-
-
-def _is_hollow(source: ArraySource, level: float) -> bool:
-    """Say whether all of a volume's corners are above the level, while some sample is below it."""
-    volume = source.volume
-    corners = itertools.product(*((side[:1], side[-1:]) for side in box_of(source.grid.shape)))
-    if not all(
-        real_values(volume, store.read(volume.data, box).item()) >= level for box in corners
-    ):
-        return False
-    is_on_disk = store.is_lazy(volume.data) or mapping_of(volume.data) is not None
-    return is_on_disk or source.statistic(statistics.value_range)[0] < level

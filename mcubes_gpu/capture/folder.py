@@ -8,16 +8,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcubes_gpu.advice import warn_of_box, warn_of_request
+from mcubes_gpu.advice import warn_of_request
 from mcubes_gpu.capture.chart import save_chart
 from mcubes_gpu.capture.summary import Summary, summarise
 from mcubes_gpu.capture.timing import DRAW_PARTS, STAGES, Run, time_modes
-from mcubes_gpu.core import check_destination, dimensions, make_folder, protect, replacing, warn
+from mcubes_gpu.core import (
+    check_destination,
+    dimensions,
+    make_folder,
+    protect,
+    replacing,
+    warn,
+    whole,
+)
 from mcubes_gpu.gl import Device
 from mcubes_gpu.live.filtered import FilteredSurface
+from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.rendering.animation import MAX_FRAMES
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.parsing import parse_input
 
@@ -32,11 +42,17 @@ class CaptureOptions:
     frames: int
     size: tuple[int, int]
 
+    def __post_init__(self) -> None:
+        whole("frames", self.frames, MAX_FRAMES, 1)
+
 
 def run_capture(
     device: Device, grids: Sequence[Options], options: CaptureOptions
-) -> tuple[Summary, list[Run]]:
-    """Time the modes and write the files. Bad input is refused before the first frame."""
+) -> tuple[Summary, list[Run], list[str]]:
+    """Time the modes and write the files. Bad input is refused before the first frame.
+
+    Return the summary, the runs, and what was chosen for the user.
+    """
     folder = options.output
     with contextlib.ExitStack() as stack:
         target = stack.enter_context(RenderTarget(device, options.size))
@@ -44,7 +60,6 @@ def run_capture(
         parsed = parse_input(options.source, grids[0].source)
         for request in (Request.of(parsed, grid) for grid in grids):
             warn_of_request(request)
-            warn_of_box(request)
             if (shape := request.source.grid.shape) not in surfaces:
                 surfaces[shape] = stack.enter_context(FilteredSurface.open(device, request))
         make_folder(folder)
@@ -62,7 +77,8 @@ def run_capture(
                 warn(f"{reason} The frames are blank.")
     summary = summarise(device.capabilities, options.size, runs)
     _write(folder, summary, runs)
-    return summary, runs
+    first = next(iter(surfaces.values()))
+    return summary, runs, choices(first.request, [runs[0].settings])
 
 
 def _write(folder: Path, summary: Summary, runs: Sequence[Run]) -> None:

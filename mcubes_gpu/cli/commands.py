@@ -7,9 +7,10 @@ import contextlib
 import logging
 import os
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
-from mcubes_gpu.advice import check_picture, warn_of_box, warn_of_ignored, warn_of_request
+from mcubes_gpu.advice import check_picture, warn_of_ignored, warn_of_request
 from mcubes_gpu.core import protect
 from mcubes_gpu.flags.reading import read_options, read_overlays, read_style
 from mcubes_gpu.flags.table import COMPARED_MODES
@@ -31,7 +32,7 @@ def view(flags: Namespace) -> None:
     paused = flags.paused or flags.timepoint is not None  # so that the chosen timepoint stays
     lens = (flags.up, flags.orthographic)
     start = ViewerOptions(style, overlays, flags.camera, flags.size, paused, *lens)
-    show(Request.read(flags.source, options), start)
+    show(Request.read(flags.source, options), start, _say_chosen)
 
 
 def capture(flags: Namespace) -> None:
@@ -47,8 +48,9 @@ def capture(flags: Namespace) -> None:
     modes = [choose_mode(mode, needs_indexed) for mode in dict.fromkeys(asked)]
     options = CaptureOptions(flags.output, flags.source, modes, flags.frames, flags.size)
     with headless(flags.gpu) as device:
-        summary, runs = run_capture(device, grids, options)
+        summary, runs, chosen = run_capture(device, grids, options)
     print(table(summary, baseline))
+    _say_chosen(chosen)
     print(f"The summary, every frame's times, a chart and pictures are in {flags.output}")
     check_agreement(runs)
 
@@ -75,7 +77,6 @@ def export(flags: Namespace) -> None:
     options = read_options(flags, flags.resolution)
     protect([Path(os.path.expanduser(flags.source))], file.output)  # before it is read
     warn_of_request(request := Request.read(flags.source, options))
-    warn_of_box(request)
     if flags.gpu is not None:
         shared_device(flags.gpu)
     with contextlib.ExitStack() as stack:
@@ -84,3 +85,8 @@ def export(flags: Namespace) -> None:
             logging.disable()
         print(files.export(request, file))
     warn_of_ignored(flags.given, options)
+
+
+def _say_chosen(chosen: Sequence[str]) -> None:
+    if chosen:
+        print(f"Chosen: {', '.join(chosen)}.", flush=True)

@@ -27,7 +27,7 @@ def info(flags: Namespace) -> None:
         return
     with headless(flags.gpu) as device:
         _print_facts(_renderer_facts(device))
-        reading = [flag.dest for flag in FLAGS["volume files"]]
+        reading = ["crop", "radius", *(flag.dest for flag in FLAGS["volume files"])]
         say_ignored(flags.given, reading, "give the file to describe")
         if flags.check:
             from mcubes_gpu.checking.report import check_device, software_versions
@@ -49,13 +49,14 @@ def _source_facts(given: str, options: SourceOptions) -> dict[str, str]:
         warn(f"This is the first of several volumes. For another, {error.advice}.")
         reading = replace(options.reading or ReadOptions(), **cast(Any, error.first))
         return _source_facts(given, replace(options, reading=reading))
+    level = source.default_level()
     return {
         "source": source.name,
         "shape": str(source.grid),
         **source.facts(),
         "bounds": " to ".join(map(coordinates, source.grid.extent())),
-        "default level": f"{source.default_level():.9g}",
-        "inside": source.default_inside(),
+        "default level": f"{level:.9g}",
+        "inside": source.default_sides([level])[0],
     }
 
 

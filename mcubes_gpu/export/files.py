@@ -9,11 +9,12 @@ import numpy as np
 
 from mcubes_gpu.core import InputError, check_destination, protect, warn
 from mcubes_gpu.export.label_table import write_label_table
-from mcubes_gpu.export.report import Report, level_facts
+from mcubes_gpu.export.report import Report
 from mcubes_gpu.formats.meshes import COLORED, STREAMED, WRITERS, check_holds_parts, write_meshes
 from mcubes_gpu.geometry import Mesh, take
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
 from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_bricks
+from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.emptiness import nonempty_meshes, nothing_written
 from mcubes_gpu.meshing.options import Options
@@ -53,7 +54,7 @@ def export(request: Request, file: ExportOptions, results: Sequence[Result] | No
                 return _stream(request, parts[0], mesher, file)
             results = make_meshes(request, parts, mesher)
     meshes = nonempty_meshes(request, results)
-    facts = level_facts(request.options, [result.part for result in results])
+    facts = choices(request, [result.part.settings for result in results])
     if request.options.labels:
         facts = ["1 label" if len(meshes) == 1 else f"{len(meshes):,} labels"]
     line = export_meshes(meshes, file, *facts)
@@ -106,4 +107,4 @@ def _stream(request: Request, part: Part, mesher: Mesher, file: ExportOptions) -
     wanted = BrickOptions(faces=not file.points, max_triangles=mesher.max_triangles)
     with contextlib.closing(mesher.run(plan, wanted)) as bricks:
         write_meshes(file.output, meshes(bricks), streamed=True)
-    return report.line(file.output, *level_facts(request.options, [part]))
+    return report.line(file.output, *choices(request, [part.settings]))

@@ -1,28 +1,15 @@
 """The line that a command ends with, and the measures in it, taken a brick at a time."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mcubes_gpu.core import Floats, byte_size
 from mcubes_gpu.geometry import Mesh, area_and_volume, extent_of
-from mcubes_gpu.meshing.levels import Sigmas
-from mcubes_gpu.meshing.options import Options
-from mcubes_gpu.meshing.parts import Part
 
 
 def measure(value: float, unit: str | None, power: int) -> str:
     return f"{value:,.6g}" + (f" {unit}^{power}" if unit else "")
-
-
-def level_facts(options: Options, parts: Sequence[Part], always: bool = False) -> list[str]:
-    """List the levels if there are several, or if one was given in sigmas."""
-    has_sigmas = any(isinstance(level.value, Sigmas) for level in options.levels.given)
-    if not (always or has_sigmas or len(parts) > 1):
-        return []
-    numbers = " ".join(f"{part.settings.level:.6g}" for part in parts)
-    return [f"levels {numbers}" if len(parts) > 1 else f"level {numbers}"]
 
 
 class Report:

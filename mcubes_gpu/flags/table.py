@@ -48,7 +48,9 @@ SOURCE_HELP = (
 )
 _MESHING, _DRAWING = "view capture render export", "view render"
 _READING, _FINISHING = f"{_MESHING} info", f"{_DRAWING} export"
-_RESOLUTION = "the samples along the longest side, or NxNxN (default: 128)"
+_RESOLUTION = (
+    "the samples along the longest side, or NxNxN (default: 128, or more for small particles)"
+)
 _OUTPUT: Any = {"type": Path, "required": True}
 _NEGATABLE = argparse.BooleanOptionalAction
 
@@ -83,7 +85,7 @@ FLAGS = {
              type=values.resolution, action="append"),
         Flag("--bounds LOW HIGH", _MESHING, "the box to sample: two numbers, or two corners' six",
              6, type=values.bounds),
-        Flag("--crop X Y Z X Y Z", _MESHING, "keep only the samples around the box between "
+        Flag("--crop X Y Z X Y Z", _READING, "keep only the samples around the box between "
              "these corners in the world", 6, type=values.bounds),
         Flag("--unit UNIT", _FINISHING, "the unit of length, such as mm, if the source has none"),
         Flag("--time TIME", _MESHING, "the value of a scene's time or a formula's t (default: 0)",
@@ -92,10 +94,10 @@ FLAGS = {
              "set a scene's or a formula's parameter, as a=2, on=true or c=0,1,0; may be repeated",
              type=values.parameter, action="append", default=[], dest="params"),
         Flag("--inside", _MESHING, "the side of the level that is solid (default: below, or for "
-             "a volume above)", choices=SIDES),
+             "a volume above, unless it holds signed distances)", choices=SIDES),
         Flag("--closed", _MESHING, "cap the surface where it meets the border"),
         Flag("--label N", _MESHING, "mesh the samples that equal N", type=values.number),
-        Flag("--radius R", _MESHING, "the particles' radius (default: the file's, or a guess)",
+        Flag("--radius R", _READING, "the particles' radius (default: the file's, or a guess)",
              type=float),
         Flag("--blur SIGMA", _MESHING, "blur the volume by a Gaussian of SIGMA samples",
              type=float, default=0.0),

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mcubes_gpu.core import InputError, finite, one_of
 from mcubes_gpu.geometry import Color, color_of, hex_color, nth_color
 from mcubes_gpu.geometry.colors import from_hex, opacity_of
 from mcubes_gpu.samples import statistics
+from mcubes_gpu.samples.label_maps import LabelLevel
 from mcubes_gpu.samples.settings import SIDES
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
@@ -33,6 +34,7 @@ class Level:
     value: float | Sigmas
     color: Color | None = None
     opacity: float = 1.0
+    side: str | None = None  # the inside that the source chose, which stays when the value moves
 
     @classmethod
     def of(cls, given: Any) -> "Level":
@@ -68,6 +70,7 @@ class LevelOptions:
     inside: str | None = None
     surfaces: Sequence[Level] = ()
     lobes: bool = False  # each level has its opposite, and its sign says which side is inside
+    side: str | None = field(default=None, compare=False)  # the plain level's `Level.side`
 
     def __post_init__(self) -> None:
         if self.level is not None:
@@ -86,35 +89,54 @@ class LevelOptions:
 
     @property
     def given(self) -> Sequence[Level]:
-        return self.surfaces if self.level is None else [Level(level_of(self.level))]
+        return (
+            self.surfaces if self.level is None else [Level(level_of(self.level), side=self.side)]
+        )
 
     @property
-    def highest(self) -> float:
-        """The highest of the levels that are given as numbers, or 0."""
+    def numbers(self) -> list[float]:
+        """The levels that are given as numbers, with any lobes' opposites, or else 0 alone."""
         values = [one.number for one in self.given if not isinstance(one.value, Sigmas)]
-        return max([abs(value) for value in values] if self.lobes else values, default=0)
+        return values + [-value for value in values if self.lobes] or [0]
 
     def resolved(self, source: Source) -> list[Level]:
         """Return every level as a number. Where there are several, each has a colour."""
-        levels = [Level(resolve(source, one.value), one.color, one.opacity) for one in self.given]
+        levels = [
+            Level(resolve(source, one.value), one.color, one.opacity, one.side)
+            for one in self.given
+        ]
         levels = levels or [Level(lobe_level(source) if self.lobes else source.default_level())]
         levels = _with_opposites(levels) if self.lobes else levels
         if len(levels) > MAX_LEVELS:
             raise InputError(f"There may be {MAX_LEVELS} surfaces, not {len(levels)}.")
         if len(levels) == 1:
             return levels
-        return [replace(one, color=one.color or nth_color(n)) for n, one in enumerate(levels)]
+        # Several levels share their samples, so none can have a mask of the labels in their place.
+        return [
+            replace(one, value=finite("level", one.value), color=one.color or nth_color(n))
+            for n, one in enumerate(levels)
+        ]
+
+    def sides(self, levels: Sequence[Level], source: Source) -> list[str]:
+        """Return the side that is inside, for each of the resolved levels."""
+        if self.lobes:
+            return ["above" if level.number > 0 else "below" for level in levels]
+        known = [side for level in levels if (side := self.inside or level.side)]
+        if len(known) == len(levels):
+            return known
+        return source.default_sides([level.number for level in levels])
+
+    def fixed_for(self, source: Source) -> "LevelOptions":
+        """Return options whose levels and sides are fixed, so that new data cannot change them."""
+        levels = self.resolved(source)
+        pairs = zip(levels, self.sides(levels, source), strict=True)
+        return self.fixed_at([replace(level, side=side) for level, side in pairs])
 
     def fixed_at(self, levels: Sequence[Level]) -> "LevelOptions":
-        """Return options with these levels as fixed numbers, which new data does not change."""
+        """Return options with these levels in place of their own."""
         if len(levels) == 1 and not levels[0].is_painted:
-            return replace(self, level=levels[0].number, surfaces=())
-        return replace(self, level=None, surfaces=levels)
-
-    def inside_of(self, level: Level, source: Source) -> str:
-        if self.lobes:
-            return "above" if level.number > 0 else "below"
-        return self.inside or source.default_inside()
+            return replace(self, level=levels[0].number, surfaces=(), side=levels[0].side)
+        return replace(self, level=None, surfaces=levels, side=None)
 
 
 def level_of(given: object) -> float | Sigmas:
@@ -122,7 +144,7 @@ def level_of(given: object) -> float | Sigmas:
         if not (found := _SIGMAS.fullmatch(given.strip().replace("−", "-"))):
             raise InputError(f"level must be a finite number, or such as '3sigma', not {given!r}.")
         return Sigmas(finite("level", float(found[1])))
-    return given if isinstance(given, Sigmas) else finite("level", given)
+    return given if isinstance(given, (Sigmas, LabelLevel)) else finite("level", given)
 
 
 def resolve(source: Source, level: float | Sigmas) -> float:

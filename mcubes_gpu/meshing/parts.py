@@ -43,8 +43,7 @@ def level_parts(request: Request) -> list[Part]:
     levels = [Level(_MASK_LEVEL)] if options.labels else options.levels.resolved(source)
     params = source.parameters.completed(live.params)
     parts = []
-    for level in levels:
-        inside = options.levels.inside_of(level, source)
+    for level, inside in zip(levels, options.levels.sides(levels, source), strict=True):
         settings = Settings(level.number, inside, live.time, params, live.topology, live.sharp)
         name = f"level {level.number:.9g}" if len(levels) > 1 else None
         parts.append(Part(settings, name, level.color, level.opacity))

@@ -8,12 +8,14 @@ import moderngl
 
 from mcubes_gpu.core import InputError, protect, warned_to
 from mcubes_gpu.formats.volumes.options import ReaderCache, ReadOptions
-from mcubes_gpu.geometry import Volume
+from mcubes_gpu.geometry import Grid, Volume
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.sources.base import Field, Source
 from mcubes_gpu.sources.kinds import cropped, make_source
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import ParsedInput, SourceLike, parse_input
+from mcubes_gpu.sources.splatting import ParticleSource
+from mcubes_gpu.sources.subsampling import full_resolution
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Request:
             raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
         if options.labels and options.labels.table:
             protect(parsed.inputs, options.labels.table)
-        source = make_source(parsed, options.source, options.levels.highest)
+        source = make_source(parsed, options.source, options.levels.numbers)
         for step in options.filters.steps:
             step.check(source.space, source.unit)
         return cls(parsed, options, source)
@@ -65,6 +67,15 @@ class Request:
     def calls_back(self) -> bool:
         """Whether meshing calls a user's function even once the source is loaded."""
         return self.source.calls_back and (self.options.live.sharp or self.source.skips_samples)
+
+    @functools.cached_property
+    def whole_grid(self) -> Grid:
+        """The grid before any crop or subsampling, which `resolution` and `bounds` describe."""
+        if isinstance(self.source, ParticleSource):
+            return self.source.whole_grid
+        if self.options.source.crop is None:
+            return full_resolution(self.source).grid
+        return make_source(self.parsed, replace(self.options.source, crop=None)).grid
 
     @functools.cached_property
     def segmentation(self) -> Volume:

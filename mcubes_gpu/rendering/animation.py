@@ -22,11 +22,11 @@ from mcubes_gpu.core import (
     warn,
     whole,
 )
-from mcubes_gpu.export.report import level_facts
 from mcubes_gpu.filters.coloring import limits_of
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
 from mcubes_gpu.gl import Device
+from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import UPS, Camera
@@ -38,6 +38,7 @@ from mcubes_gpu.rendering.timeline import Moment, Timeline
 from mcubes_gpu.sources.subsampling import subsampling_notice
 
 _MOVIE_FRAMES = 100
+MAX_FRAMES = 1_000_000  # eleven hours of a movie at the usual rate
 _MAX_GIF_PIXELS = 2e9  # few programs could open more
 
 
@@ -60,7 +61,7 @@ class RenderOptions:
         if np.shape(self.size) != (2,):
             raise InputError(f"size is (width, height), not {self.size!r}.")
         object.__setattr__(self, "size", tuple(whole("size", n, 2**31, 1) for n in self.size))
-        whole("frames", 1 if self.frames is None else self.frames, 2**31, 1)
+        whole("frames", 1 if self.frames is None else self.frames, MAX_FRAMES, 1)
         whole("fps", self.fps, 2**31, 1)
         finite("duration", self.duration)
         one_of("animate", self.animate, ANIMATIONS)
@@ -120,8 +121,8 @@ def render(
     facts, caveat = [dimensions(file.frame_size)], None
     facts += [f"{len(moments)} frames"] if moments[1:] else []
     if isinstance(subject, Request) and timeline.request and not subject.options.labels:
-        is_held = moments[0].timepoint != moments[-1].timepoint and not subject.options.has_labels
-        facts += level_facts(subject.options, level_parts(timeline.request), always=is_held)
+        surfaces = [part.settings for part in level_parts(timeline.request)]
+        facts += choices(subject, surfaces, style.spheres)
         caveat = subsampling_notice(timeline.request.source)
     facts += [byte_size(file.output.stat().st_size)] if file.output else []
     return Rendered(first, f"{file.output}: {', '.join(filter(None, [*facts, caveat]))}", caveat)

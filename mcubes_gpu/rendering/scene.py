@@ -22,9 +22,7 @@ from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.samples.sampled_grid import depends_on_level
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.kinds import make_source
 from mcubes_gpu.sources.splatting import ParticleSource
-from mcubes_gpu.sources.subsampling import full_resolution
 
 
 class Scene(Releasable):
@@ -89,12 +87,8 @@ class LiveScene(Scene):
 
     @functools.cached_property
     def whole_grid(self) -> Grid:
-        """The grid before any crop or subsampling, which `resolution` and `bounds` describe."""
-        request, options = self.request, self.request.options
-        if options.source.crop is None:
-            return full_resolution(request.source).grid
-        level = self.world.framed_level if isinstance(self.world, ParticleSource) else 0
-        return make_source(request.parsed, replace(options.source, crop=None), level).grid
+        """The request's whole grid, which outlasts changes to its levels and live options."""
+        return self.request.whole_grid
 
     def arrange(self, request: Request) -> None:
         """Follow a request for the same source, whose levels or live options may differ."""

@@ -16,6 +16,7 @@ from mcubes_gpu.meshing.pipeline import Result, make_meshes
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.mesh_set import Meshes, MeshSet
 from mcubes_gpu.sources.parsing import SourceLike
+from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import fitted
 
 Subject = Request | MeshSet
@@ -36,11 +37,14 @@ def open_subject(given: SourceLike | Meshes, options: Options) -> Subject:
 
 def prepared(request: Request, device: Capabilities) -> Request:
     """Load the source, subsampled if it must be, and fix its levels and parameters as numbers."""
-    request = replace(request, source=fitted(request.source, device))
+    source = fitted(request.source, device)
+    if isinstance(source, ParticleSource) and not source.is_drawable:
+        source = source.for_spheres()
+    request = replace(request, source=source)
     load_whole(request, device)
-    source, levels, live = request.source, request.options.levels, request.options.live
+    levels, live = request.options.levels, request.options.live
     if not request.options.has_labels:
-        levels = levels.fixed_at(levels.resolved(source))
+        levels = levels.fixed_for(source)
     params = source.parameters.completed(live.params)
     return request.changed(levels=levels, live=replace(live, params=params))
 

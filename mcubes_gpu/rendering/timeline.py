@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcubes_gpu.core import reported_to
 from mcubes_gpu.formats.volumes.options import ReaderCache
 from mcubes_gpu.gl import Device, Releasable
+from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
@@ -15,6 +16,8 @@ from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.scene import LiveScene, Scene
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.subject import Subject, prepared, results_to_show
+from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.splatting import ParticleSource
 
 
 class Moment(NamedTuple):
@@ -28,7 +31,13 @@ class Timeline(Releasable):
     def __init__(self, device: Device, subject: Subject, style: Style, overlays: Overlays) -> None:
         self._style, self._overlays, self._cache = style, overlays, ReaderCache()
         self.request, self.start = None, Moment()
+        self._in_bricks: Source | None = None  # particles whose grid the GPU cannot hold whole
         if isinstance(subject, Request):
+            if isinstance(source := subject.source, ParticleSource):
+                if style.spheres:
+                    subject = replace(subject, source=source.for_spheres())
+                elif not source.is_drawable and style.mode in (DEFAULT_MODE, INDEXED_MODE):
+                    self._in_bricks = source
             self.request = prepared(subject, device.capabilities)
             self.start = Moment(subject.options.live.time, subject.timepoint)
             self.scene = Scene(device, self.request.source)
@@ -79,8 +88,9 @@ class Timeline(Releasable):
             request = request.at_timepoint(moment.timepoint, self._cache)
             request = prepared(request, device.capabilities)
             self.scene = Scene(device, request.source)
-        if options.needs_whole_mesh and not self._style.spheres:
-            self.scene.show(results_to_show(request))
+        if self._in_bricks or (options.needs_whole_mesh and not self._style.spheres):
+            whole = replace(request, source=self._in_bricks or request.source)
+            self.scene.show(results_to_show(whole))
             # The table describes the first moment.
             return request.changed(labels=options.labels and replace(options.labels, table=None))
         if isinstance(self.scene, LiveScene):

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.geometry import Volume, real_values
-from mcubes_gpu.geometry.segments import is_label_map
 from mcubes_gpu.storage import store
 
 _CHUNK = 1 << 18  # samples at a time, so that temporaries stay in the cache
@@ -46,9 +45,7 @@ def _moments(chunk: Array) -> tuple[float, ...]:
 
 
 def default_level(volume: Volume) -> float:
-    """Return a level below every label, midway between two values, or at Otsu's threshold."""
-    if len(volume._segments) > 1 and is_label_map(volume) and min(volume._segments) > 0:
-        return min(volume._segments) / 2
+    """Return the level midway between a volume's only two values, or else Otsu's threshold."""
     dtype = store.stored_type(volume.data)
     if dtype.kind in "iu" and dtype.itemsize <= 2:  # one pass can count every value
         low: float = int(np.iinfo(dtype).min)

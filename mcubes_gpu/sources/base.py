@@ -2,6 +2,7 @@
 
 import functools
 from abc import abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -37,6 +38,10 @@ class Source(SampledGrid):
 
     def default_inside(self) -> str:
         return "below"
+
+    def default_sides(self, levels: Sequence[float]) -> list[str]:
+        """Choose the side that is inside, for each of the levels that the source is opened at."""
+        return [self.default_inside()] * len(levels)
 
     def facts(self) -> dict[str, str]:
         """List what `info` prints about this kind of source."""

@@ -1,5 +1,7 @@
 """Making the right kind of `Source` from a parsed input and its options."""
 
+from collections.abc import Sequence
+
 import moderngl
 import numpy as np
 
@@ -16,15 +18,18 @@ from mcubes_gpu.sources.glsl import GlslSource
 from mcubes_gpu.sources.narrow_band import NarrowBandFunction
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import ParsedInput
+from mcubes_gpu.sources.particle_grid import Framing
 from mcubes_gpu.sources.particles import Particles
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.volume import LabelSource, VolumeSource
 
 
-def make_source(parsed: ParsedInput, options: SourceOptions, level: float = 0) -> Source:
-    """Make a source without reading any file. Particles' default bounds leave room for `level`."""
+def make_source(
+    parsed: ParsedInput, options: SourceOptions, levels: Sequence[float] = (0,)
+) -> Source:
+    """Make a source without reading any file. Particles' default grid suits the `levels`."""
     _check_options_apply(parsed.content, options)
-    source = _of_its_kind(parsed, options, level)
+    source = _of_its_kind(parsed, options, levels)
     source.unit, source.closed = stated_unit(source.unit, options.unit), bool(options.closed)
     if options.blur:
         source.blur, source.dtype = (float(options.blur),) * 3, np.dtype(np.float32)
@@ -35,13 +40,13 @@ def cropped(volume: Volume, options: SourceOptions) -> Volume:
     return volume if options.crop is None else volume.crop(*options.crop)
 
 
-def _of_its_kind(parsed: ParsedInput, options: SourceOptions, level: float) -> Source:
+def _of_its_kind(parsed: ParsedInput, options: SourceOptions, levels: Sequence[float]) -> Source:
     content, name = parsed.content, parsed.name
     if isinstance(content, Volume):
         volume, label = cropped(content, options), options.label
         return VolumeSource(name, volume) if label is None else LabelSource(name, volume, label)
     if isinstance(content, Particles):
-        return ParticleSource(name, content, options, level)
+        return ParticleSource(name, Framing(content, options, levels))
     if isinstance(content, moderngl.Texture3D):
         return TextureSource(content, options)
     # A blur reads a cube of samples, around a surface that it may have moved.

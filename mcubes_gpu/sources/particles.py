@@ -31,7 +31,7 @@ class Particles:
 
     __slots__ = (
         "__weakref__", "_batches", "_count", "_folder", "_high", "_largest", "_layout", "_low",
-        "_radius", "_widths",
+        "_radius", "_smallest", "_widths",
     )  # fmt: skip
 
     def __init__(
@@ -47,7 +47,7 @@ class Particles:
 
         self._batches: list[Array | Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._count, self._largest = 0, 0.0
+        self._count, self._smallest, self._largest = 0, np.inf, 0.0
         self._low, self._high = np.full(3, np.inf), np.full(3, -np.inf)
         self._widths: set[int] = set()  # the batches' column counts
         if _is_one_array(positions):
@@ -63,7 +63,8 @@ class Particles:
         if self._radius is None and self._widths == {3, 4}:
             raise InputError("Some batches of particles have radii, and some have none.")
         if self._radius is None and self._widths == {3}:
-            self._radius = self._largest = _default_radius(self._high - self._low, self._count)
+            self._radius = _default_radius(self._high - self._low, self._count)
+            self._smallest = self._largest = self._radius
 
     def __len__(self) -> int:
         return self._count
@@ -86,7 +87,7 @@ class Particles:
                 f"{self._count + at:,} is at {rows[:3, at].tolist()}{sized}."
             )
         self._low, self._high = np.minimum(self._low, low[:3]), np.maximum(self._high, high[:3])
-        self._largest = max(self._largest, high[3])
+        self._smallest, self._largest = min(self._smallest, low[3]), max(self._largest, high[3])
         self._count += len(batch)
         self._widths.add(batch.shape[1])
         self._batches.append(kept)
@@ -121,11 +122,22 @@ def box_around(particles: Particles) -> tuple[Floats, Floats]:
     return particles._low - reach, particles._high + reach
 
 
+def radius_range(particles: Particles) -> tuple[float, float]:
+    return float(particles._smallest), float(particles._largest)
+
+
+def least_radius(particles: Particles, level: float) -> float:
+    """Return the radius of the smallest ball that is left once `level` is added, or infinity."""
+    if (least := particles._smallest + level) <= 0:
+        grown = (rows[3] + level for rows in _all_rows(particles))
+        least = min(radii.min(where=radii > 0, initial=np.inf) for radii in grown)
+    return float(least)
+
+
 def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[Array]:
     """Yield (n, 4) positions and radii, from `origin` and in `unit`s so that float32 suffices."""
     first, sent, pending = 0, 0, []
-    for kept in track(particles._batches, "Particles"):
-        rows = particles._rows(np.load(kept) if isinstance(kept, Path) else kept, first)
+    for rows in _all_rows(particles):
         rows[:3] -= origin[:, None]
         first += rows.shape[1]
         pending.append(np.empty((rows.shape[1], 4), np.float32))
@@ -134,6 +146,13 @@ def batches_of(particles: Particles, origin: Floats, unit: float) -> Iterator[Ar
         if first == len(particles) or first - sent > BATCH // 2:  # merge small batches
             yield pending[0] if len(pending) == 1 else np.concatenate(pending)
             sent, pending = first, []
+
+
+def _all_rows(particles: Particles) -> Iterator[Floats]:
+    first = 0
+    for kept in track(particles._batches, "Particles"):
+        yield (rows := particles._rows(np.load(kept) if isinstance(kept, Path) else kept, first))
+        first += rows.shape[1]
 
 
 def _checked_radius(given: ArrayLike) -> float | Array:

@@ -1,10 +1,12 @@
 """Particles as a source: the distance to the nearest ball, near the surface."""
 
+import copy
+from typing import Self
+
 import moderngl
 import numpy as np
 
-from mcubes_gpu.core import Array, clamp32
-from mcubes_gpu.geometry import bounding_corners
+from mcubes_gpu.core import Array, InputError, clamp32
 from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, OpenDevice, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
@@ -12,37 +14,56 @@ from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.options import SourceOptions
-from mcubes_gpu.sources.particles import Particles, batches_of, box_around
+from mcubes_gpu.sources.particle_grid import BAND, Framing, can_draw
+from mcubes_gpu.sources.particles import batches_of, radius_range
 
-_BAND = 2.0  # cells from the surface that a normal reads
 _SLAB_SAMPLES = 1 << 25
 
 
 class ParticleSource(Source):
     """Particles, whose samples hold the distance less the level, in steps of the grid."""
 
-    def __init__(
-        self, name: str, particles: Particles, options: SourceOptions, level: float
-    ) -> None:
-        if options.bounds is None:  # leave room around the surface, so that it is closed
-            (low, high), reach = box_around(particles), max(level, 0)
-            low, high = bounding_corners((low - reach, high + reach))
-            room = (2 * _BAND if options.blur else 1) * options.grid(low, high).axes.diagonal()
-            low, high = low - room, high + room
-        else:
-            low, high = options.corners()
-        super().__init__(name, options.cropped_grid(low, high)[0])
-        self.particles, self._step = particles, float(self.grid.axes.max())
-        self.framed_level = level  # the level whose surface the default bounds hold
-        self._deepest = -_BAND if options.blur else -1e30  # or a blur would swell the balls
-        self._layout = particles._layout
+    def __init__(self, name: str, framing: Framing) -> None:
+        finer = framing.finer_resolution()
+        self._complaint: str | None = None  # why the grid must not be filled
+        if finer is not None and not framing.can_mesh(finer):
+            self._complaint = framing.complaint(finer, "too large to mesh")
+            finer = None
+        self.whole_grid, grid = framing.grids(finer)  # before and after any crop
+        super().__init__(name, grid)
+        self.framing, self.particles, self._is_refined = framing, framing.particles, bool(finer)
+        self._deepest = -BAND if framing.options.blur else -1e30  # or a blur would swell the balls
+        self._layout = self.particles._layout
         self.unit = self._layout.unit if self._layout else None
 
+    @property
+    def is_drawable(self) -> bool:
+        """False if the default grid is one that can only be meshed in bricks."""
+        return not self._is_refined or can_draw(self.grid)
+
+    @property
+    def radii(self) -> str:
+        ends = (f"{radius:.6g}" for radius in radius_range(self.particles))
+        return " to ".join(dict.fromkeys(ends)) if len(self.particles) else "none"
+
+    def for_spheres(self) -> Self:
+        """Return a copy on the usual grid, which is cheap to hold. It gives no coarse surface."""
+        other = copy.copy(self)
+        if self._is_refined:
+            other.whole_grid, other.grid = self.framing.grids()
+            other._is_refined, other._complaint = False, self._cannot_draw()
+        return other
+
+    def load(self, level: float | None = None) -> None:
+        if not self.is_drawable:
+            raise InputError(self._cannot_draw())
+
     def facts(self) -> dict[str, str]:
-        facts = {"particles": f"{len(self.particles):,}"}
+        facts = {"particles": f"{len(self.particles):,}", "radius": self.radii}
         if self._layout:
             facts |= {"columns": str(self._layout), "unit": self.unit or "not stated"}
+        if self._complaint:
+            facts["surface"] = self._complaint
         return facts
 
     def encoding(self, settings: Settings) -> Encoding:
@@ -57,6 +78,8 @@ class ParticleSource(Source):
         )
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        if self._complaint:
+            raise InputError(self._complaint)
         with (device := samples.device).arena() as arena:
             depths = arena.volume(samples.shape[::-1], components=1, dtype="f4")
             width, height, depth = depths.size
@@ -69,14 +92,22 @@ class ParticleSource(Source):
                 **samples.inputs,
                 "depths": depths,
                 "cell": self.grid.axes.diagonal()[::-1] / self._step,
-                "growth": clamp32(settings.level / self._step + _BAND),
-                "band": _BAND,
+                "growth": clamp32(settings.level / self._step + BAND),
+                "band": BAND,
                 "deepest": self._deepest,
             }
             for batch in batches_of(self.particles, self.grid.origin, self._step):
                 _splat(device, batch, inputs)
             code = Pass("sources/depths.pass.glsl")
             device.run(code, samples.texels, inputs, {"distances": samples.texture})
+
+    @property
+    def _step(self) -> float:
+        return float(self.grid.axes.max())
+
+    def _cannot_draw(self) -> str:
+        problem = "too large to keep on the GPU, though extract, export and render can mesh it"
+        return self.framing.complaint(self.whole_grid.shape, problem)
 
 
 def _splat(device: Device, batch: Array, inputs: Inputs) -> None:

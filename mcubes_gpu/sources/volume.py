@@ -1,6 +1,7 @@
 """A sampled volume as a source, and one label of a segmentation as its mask."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,8 @@ from mcubes_gpu.core import Array, coordinates
 from mcubes_gpu.core.box import Sides, box_of, slices
 from mcubes_gpu.geometry import Volume, grid_of, is_scaled, labels_in, real_values, with_data
 from mcubes_gpu.geometry.segments import own_samples
-from mcubes_gpu.samples import statistics
+from mcubes_gpu.samples import border, statistics
+from mcubes_gpu.samples.label_maps import LabelLevel, label_level
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
@@ -27,11 +29,36 @@ class VolumeSource(ArraySource):
         if (exact := self._exact_type()) is not None:
             self.dtype, self._is_exact = np.dtype(exact), True
 
+    def fill(self, samples: VolumeTexture, settings: Settings) -> None:
+        if not isinstance(level := settings.level, LabelLevel):
+            return super().fill(samples, settings)
+
+        def mask(out: Array, slab: Array) -> None:
+            out[...] = level.mask(self.volume, slab)
+
+        samples.upload(self.volume.data[slices(samples.box, self._held)], mask)
+
+    def encoding(self, settings: Settings) -> Encoding:
+        if isinstance(settings.level, LabelLevel):
+            return Encoding(offset=-0.5, origin=settings.level)
+        return super().encoding(settings)
+
     def default_level(self) -> float:
-        return self.statistic(statistics.default_level)
+        if self._holds_distances():
+            return 0.0
+        return self.statistic(label_level) or self.statistic(statistics.default_level)
 
     def default_inside(self) -> str:
         return "above"
+
+    def default_sides(self, levels: Sequence[float]) -> list[str]:
+        """Put the inside below, as for signed distances, where above would hold the whole border.
+
+        That takes a level of 0 or less. The other levels that the border is above then follow it.
+        """
+        if min(levels) > 0 or not self._border_is_above(min(levels)):
+            return ["above"] * len(levels)
+        return ["below" if self._border_is_above(level) else "above" for level in levels]
 
     def facts(self) -> dict[str, str]:
         volume = self.volume
@@ -57,6 +84,20 @@ class VolumeSource(ArraySource):
         part.blur = tuple(sigma / step for sigma, step in zip(self.blur, steps, strict=False))
         part._held, part._is_exact = box_of(part.grid.shape), part._exact_type() is not None
         return part
+
+    def _holds_distances(self) -> bool:
+        """Say whether it has both signs, and a positive border that holds its largest value."""
+        if not self._border_is_above(0):
+            return False
+        least, greatest = self.statistic(statistics.value_range)
+        return least < 0 and self.statistic(border.greatest_on_border) >= greatest
+
+    def _border_is_above(self, level: float) -> bool:
+        """Say whether the values are floats, and all on the border are known and above `level`."""
+        if self.stored_type.kind != "f" and self.volume.scale % 1 == 0:
+            return False
+        measures = (border.first_value, border.least_on_border)  # the first is far cheaper
+        return all(self.statistic(measure) > level for measure in measures)
 
     def _exact_type(self) -> Any:
         """Return a type that the GPU reads and that holds every sample, if one is known to."""

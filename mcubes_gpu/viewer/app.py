@@ -2,11 +2,12 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from mcubes_gpu.advice import check_picture
 from mcubes_gpu.gl import Device
+from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.parts import parts_of
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.subject import Subject
@@ -20,8 +21,14 @@ _TITLE_INTERVAL = 0.1
 _FIGURES_INTERVAL = 0.15  # seconds between the panel's updates while nobody touches it
 
 
-def show(subject: Subject, start: ViewerOptions) -> None:
+def show(
+    subject: Subject, start: ViewerOptions, tell: Callable[[list[str]], None] | None = None
+) -> None:
+    """Run the window until it closes. Once it is open, `tell` what was chosen for a source."""
     with opened(subject, start) as app:
+        if tell and isinstance(subject, Request):
+            surfaces = [part.settings for part in app.session.state.live.parts]
+            tell(choices(subject, surfaces, start.style.spheres))
         while app.session.running:
             begun = time.monotonic()
             app.frame()

@@ -19,6 +19,7 @@ from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.geometry import hex_color, is_painted
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.style import BACKGROUND
+from mcubes_gpu.samples.label_maps import LabelLevel
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import full_resolution
 from mcubes_gpu.viewer.state import Message, ViewerState
@@ -85,9 +86,18 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
 
 def _surface_arguments(state: ViewerState) -> dict[str, Any]:
     source, options, given = state.source, state.options, state.options.given()
-    if isinstance(source, ParticleSource) and source.framed_level != options.levels.highest:
-        # Their default bounds follow the level, and these are an earlier level's.
-        given.setdefault("bounds", list(state.live.whole_grid.corners()[[0, -1]]))
+    if isinstance(source, ParticleSource) and source.framing.levels != options.levels.numbers:
+        # Their default grid follows the levels, and this one was made for earlier levels.
+        given.setdefault("bounds", list(source.whole_grid.corners()[[0, -1]]))
+        if not state.shows_spheres:
+            given.setdefault("resolution", source.whole_grid.shape)
+    if isinstance(options.levels.level, LabelLevel):  # as a number, it would swell the labels
+        del given["level"]
+    if not options.levels.lobes and not options.has_labels:
+        # Moving a level keeps its side, which a command would choose afresh.
+        sides = [part.settings.inside for part in state.live.parts]
+        if sides != source.default_sides([part.settings.level for part in state.live.parts]):
+            given["inside"] = state.settings.inside
     for box in given.keys() & {"bounds", "crop"}:
         given[box] = [np.broadcast_to(end, 3) for end in given[box]]
     if options.filters.color_by:

@@ -12,7 +12,10 @@ _SEE_THROUGH = 0.3
 
 
 def levels_of(state: ViewerState) -> list[Level]:
-    return [Level(part.settings.level, part.color, part.opacity) for part in state.live.parts]
+    return [
+        Level(part.settings.level, part.color, part.opacity, part.settings.inside)
+        for part in state.live.parts
+    ]
 
 
 def move(state: ViewerState, value: float) -> None:
@@ -30,7 +33,7 @@ def add(state: ViewerState, value: float) -> None:
     levels = [replace(one, color=one.color or DEFAULT_COLOR) for one in levels_of(state)]
     used = {one.color for one in levels}
     unused = (color for color in map(nth_color, range(MAX_LEVELS)) if color not in used)
-    levels.append(Level(value, None if lobes else next(unused, None)))
+    levels.append(Level(value, None if lobes else next(unused, None), side=state.settings.inside))
     if all(one.opacity == 1 for one in levels):
         sign = 1 if state.settings.inside == "above" else -1
         depths = [abs(one.number) if lobes else sign * one.number for one in levels]

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Callable
 
 from mcubes_gpu.core import Error, printable
+from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import subsampling_notice
 from mcubes_gpu.viewer import export
 from mcubes_gpu.viewer.display import Display
@@ -24,6 +25,8 @@ class Session:
         if state.has_source:
             parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
             parts += [f"{count} surfaces"] if (count := len(state.live.parts)) > 1 else []
+            if isinstance(state.source, ParticleSource):
+                parts.append(f"radius {state.source.radii}")
             if state.has_timepoints:
                 parts.append(f"timepoint {state.live.request.timepoint}")
             parts += ["subsampled"] if subsampling_notice(state.source) else []

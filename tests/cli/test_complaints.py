@@ -47,8 +47,6 @@ def run(command):
         (f"render balls.npy --spheres --mode indexed {SMALL} -o a.png", "--mode is ignored"),
         ("info 4d.nii --gpu 0", "--gpu is ignored"),
         ("info --series 1", "--series is ignored"),
-        ("export orbital.npy --level -0.03 --closed -o a.stl", "box; --inside below"),
-        (f"render orbital.npy --level -0.03 --closed {SMALL} -o a.png", "--inside below"),
         (f"render 4d.nii --level 5 {SMALL} -o a.png", "no surface at level 5; from 0 to 1"),
         (f"capture 4d.nii --level 5 --frames 1 {SMALL} -o out", "no surface at level 5; 0 to 1"),
     ],
@@ -74,7 +72,7 @@ def test_every_command_refuses_a_mode_that_cannot_draw_a_filter(run, verb):
     "line",
     [
         "export orbital.npy --level -0.03 --closed --inside below -o a.stl",
-        "export orbital.npy --level -2 --closed -o a.stl",
+        "export orbital.npy --level -0.03 --closed -o a.stl",
         f"render x+3-t --resolution 4 --animate time --duration 6 --frames 2 {SMALL} -o a.gif",
     ],
 )

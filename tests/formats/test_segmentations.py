@@ -57,8 +57,7 @@ def test_slicers_layers_are_all_there_and_may_overlap(info, options):
 
 def test_with_no_label_every_segment_is_inside_and_a_layer_can_be_had_alone():
     save_layers()
-    with pytest.warns(UserWarning, match="3 segments.*--all-labels"):
-        assert len(mc.extract("a.seg.nrrd").faces) == len(mc.extract(MASKS.any(axis=0)).faces)
+    assert len(mc.extract("a.seg.nrrd").faces) == len(mc.extract(MASKS.any(axis=0)).faces)
     np.testing.assert_array_equal(mc.Volume.load("a.seg.nrrd", timepoint=1).data, TUMOUR)
     np.testing.assert_array_equal(mc.Volume.load("a.seg.nrrd", channel=0).data, LIVER + 2 * KIDNEY)
 
