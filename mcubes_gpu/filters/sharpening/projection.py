@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Mask, track
+from mcubes_gpu.core import Array, Indices, Mask, track
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_CAP
 
@@ -54,6 +54,12 @@ class _Edges:
         self.back, self.forth = margin - share, 1 - margin - share  # how far each may move
 
 
+def by_position(mesh: Mesh, chosen: Mask) -> Indices:
+    """Return the chosen vertices' numbers, in an order that does not depend on those numbers."""
+    numbers = np.flatnonzero(chosen)
+    return numbers[np.lexsort(mesh.vertices[numbers].T)]
+
+
 def projected_vertices(mesh: Mesh, field: FieldProbe) -> VertexStore:
     """Project each vertex along its grid edge. Those on creases or in cells stay UNRESOLVED."""
     vertices = VertexStore(mesh, field)
@@ -65,7 +71,7 @@ def projected_vertices(mesh: Mesh, field: FieldProbe) -> VertexStore:
         vertices.positions[part] += (moves * spacing).T
         np.putmask(kinds[part], is_done, SMOOTH)
 
-    rest = np.flatnonzero(kinds == UNRESOLVED)
+    rest = by_position(mesh, kinds == UNRESOLVED)
     if len(rest) > (kinds == SMOOTH).sum():
         tried = vertices.take(rest[:: -(-len(rest) // _TRIALS)])
         field.choose_method(_bisected(field, tried), tried.normals)

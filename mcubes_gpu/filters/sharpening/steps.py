@@ -16,7 +16,7 @@ from .edges import BentEdges, in_noise, sides_of
 from .edits import FaceEdits
 from .features import is_rounded
 from .field import FieldProbe
-from .projection import VertexStore, nudge, projected_vertices
+from .projection import VertexStore, by_position, nudge, projected_vertices
 from .untangling import untangle
 from .vectors import unit
 from .vertices import CREASE, UNRESOLVED, Vertices, touching
@@ -29,9 +29,8 @@ _RINGS = 2  # rings of vertices around a feature that may move
 def sharpened(mesh: Mesh, field: FieldProbe) -> Mesh:
     store = projected_vertices(mesh, field)
     may_change, is_near = _near_features(store, field, mesh.faces)
-    used, faces = renumbered(len(may_change), mesh.faces.compress(is_near, axis=0))
-    check_memory(_BYTES_PER_NEAR_FACE * len(faces), "--sharp, with so many edges to rebuild,")
-    numbers, faces = np.flatnonzero(used), faces.T.astype(np.intp, order="C")
+    check_memory(_BYTES_PER_NEAR_FACE * is_near.sum(), "--sharp, with so many edges to rebuild,")
+    numbers, faces = _in_order(mesh, mesh.faces.compress(is_near, axis=0))
     verts = store.take(numbers)
     is_noise = in_noise(verts, faces)
     verts.normals[:, is_noise] = unit(mesh.normals[numbers[is_noise]].T * field.spacing)
@@ -48,6 +47,19 @@ def _near_features(store: VertexStore, field: FieldProbe, rows: Array) -> tuple[
     for _ in range(_RINGS):
         near[touching(faces, near)] = True
     return near, np.asarray(near.take(faces).any(axis=0))
+
+
+def _in_order(mesh: Mesh, rows: Array) -> tuple[Indices, Array]:
+    """Return these faces' vertices, and the (3, n) faces renumbered to them, sorted by position.
+
+    Later steps break ties by number, and the mesh's own numbers depend on how it was cut in bricks.
+    """
+    numbers = by_position(mesh, mask_of(rows, len(mesh.vertices)))
+    ranks = np.empty(len(mesh.vertices), np.intp)
+    ranks[numbers] = np.arange(len(numbers))
+    faces = ranks[rows.T]
+    faces = np.take_along_axis(faces, (faces.argmin(axis=0) + np.arange(3)[:, None]) % 3, axis=0)
+    return numbers, faces.take(np.argsort(faces[0] << 32 | faces[1]), axis=1)
 
 
 def _rebuilt(
