@@ -51,3 +51,24 @@ class Box:
         ends = [end * self.half[2] for end in (-1, 1) if self.bore]
         lines += [np.column_stack([ring, np.full(count, end)]) for end in ends]
         return np.concatenate(lines) @ self.axes.T + self.centre
+
+
+def random_csg(seed):
+    """Two boxes less a third, and options to mesh them with. An odd seed's lie on the samples."""
+    rng = np.random.default_rng(seed)
+
+    def box():
+        half, centre = rng.uniform(0.2, 0.7, 3), rng.uniform(-0.4, 0.4, 3)
+        turn, bore = int(rng.integers(999)), rng.choice([0, 0.25])
+        if seed % 2:
+            turn = [turn, (0, 0, 0), (0, 0, 45)][turn % 3]
+            half, centre = np.round(8 * half) / 8, np.round(8 * centre) / 8
+        return Box(turn, half, bore, centre)
+
+    a, b, c = box(), box(), box()
+    options = {
+        "resolution": 17 if seed % 2 else 20,
+        "closed": seed % 4 > 1,
+        "topology": ("separate", "trilinear")[seed % 3 == 0],
+    }
+    return lambda *p: np.maximum(np.minimum(a.field(*p), b.field(*p)), -c.field(*p)), options

@@ -8,15 +8,16 @@ from scipy.spatial import KDTree
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
 
-from .edges import BENT, bent_sides, edge_keys, sides_of
+from .edges import BENT, bent_sides, edge_keys
 from .edits import NONE, FaceEdits
 from .features import features
 from .field import FieldProbe
-from .vectors import dot, unit
-from .vertices import CORNER, SMOOTH, Vertices
+from .vectors import cross, dot, intersect_planes, unit
+from .vertices import CORNER, SMOOTH, Vertices, sides_of
 
 _MERGE_DISTANCE = 0.1  # in cells, between corners that count as one
 _ON_PLANE = 0.15
+_MIN_FAN_AREA = 0.05  # doubled, in square cells; a face with less counts as flipped
 
 
 def with_corners(verts: Vertices, field: FieldProbe, faces: Array) -> FaceEdits:
@@ -33,11 +34,11 @@ def with_corners(verts: Vertices, field: FieldProbe, faces: Array) -> FaceEdits:
     all_seeds, one_seed, regions = np.full((3, faces.shape[1]), NONE)
     all_seeds[seeds], one_seed[seeds[firsts]] = of_seed, range(count)
 
-    # A rim that crosses one crease three times pinches off a sliver, so prefer fewest crossings.
+    # Each corner takes the smallest of the regions that have the fewest flaws.
     rings = list(_surroundings(verts, faces, points, all_seeds))
-    crossings = np.array([_crossings(verts, faces, ring, count) for ring in rings])
-    for ring, own in zip(rings, crossings, strict=True):
-        ring[(own > crossings.min(axis=0))[ring]] = NONE
+    flaws = np.array([_flaws(verts, faces, ring, points) for ring in rings])
+    for ring, own in zip(rings, flaws, strict=True):
+        ring[(own > flaws.min(axis=0))[ring]] = NONE
     is_placed = np.zeros(count, bool)
     for attempt in (*rings, all_seeds, one_seed):
         if is_placed.all():
@@ -60,21 +61,34 @@ def _surroundings(verts: Vertices, faces: Array, corners: Array, seeds: Array) -
     claims, regions = np.full(len(verts), NONE), seeds
     for _ in range(3):
         claims[faces[:, regions != NONE]] = regions[regions != NONE]
-        near = np.flatnonzero((owners := claims.take(faces).max(axis=0)) != NONE)
-        around = verts.take(faces[:, near])
-        heights = dot(corners[:, None, owners[near]] - around.points, around.normals)
-        # A region takes only faces whose planes pass through its corner.
-        near = near[((around.kinds == SMOOTH) & (abs(heights) < _ON_PLANE)).all(axis=0)]
-        regions = seeds.copy()
-        regions[near] = np.where(seeds[near] == NONE, owners[near], seeds[near])
+        near = np.flatnonzero((claims.take(faces).max(axis=0) != NONE) & (seeds == NONE))
+        around, regions = verts.take(faces[:, near]), seeds.copy()
+        for owners in np.sort(claims[faces[:, near]], axis=0):
+            # A region takes only faces whose planes pass through its corner.
+            heights = dot(corners[:, None, owners] - around.points, around.normals)
+            fits = ((around.kinds == SMOOTH) & (abs(heights) < _ON_PLANE)).all(axis=0)
+            regions[near[fits]] = owners[fits]
         yield regions.copy()
 
 
-def _crossings(verts: Vertices, faces: Array, regions: Array, count: int) -> Array:
-    """Count the creases that each region's rim crosses, or infinity if it is not one loop."""
+def _flaws(verts: Vertices, faces: Array, regions: Array, corners: Array) -> Array:
+    """Count the creases that each region's rim crosses, and the faces that its fan would flip.
+
+    A rim that crosses one crease three times pinches off a sliver. The count is infinite if the
+    rim is not one loop.
+    """
     tails, heads, owners = rims = _rims(faces, regions)
-    is_bent = dot(verts.normals[:, tails], verts.normals[:, heads]) < BENT
-    return np.where(_is_one_loop(*rims, count), np.bincount(owners, is_bent, count), np.inf)
+    ends, count = verts.take(np.array([tails, heads])), corners.shape[1]
+    is_bent = dot(ends.normals[:, 0], ends.normals[:, 1]) < BENT
+    middles = ends.points.mean(axis=1)
+    on_creases = intersect_planes(middles, ends.points, ends.normals, ends.free_between())
+    spokes = np.where(is_bent, on_creases, middles) - corners[:, owners]
+    before, after = dot(
+        cross(ends.points - corners[:, None, owners], spokes[:, None]), ends.normals
+    )
+    is_flipped = np.minimum(before, -after) < _MIN_FAN_AREA
+    flaws = np.bincount(owners, is_bent, count) + np.bincount(owners, is_flipped, count)
+    return np.where(_is_one_loop(*rims, count), flaws, np.inf)
 
 
 def _rims(faces: Array, regions: Array) -> tuple[Indices, Indices, Indices]:

@@ -8,7 +8,7 @@ from mcubes_gpu.core.arrays import components
 from .edits import NONE
 from .projection import VertexStore
 from .vectors import dot, length, unit
-from .vertices import SMOOTH, Vertices
+from .vertices import SMOOTH, Vertices, sides_of
 
 BENT = np.cos(np.radians(12))  # an edge is examined if its normals differ by more than this
 _TIGHT = np.cos(np.radians(40))  # beyond this it is split even on a smooth curve
@@ -16,11 +16,6 @@ _SHORT = 0.2  # in cells; a shorter edge is not split on a curve
 _NOISY, _NOISY_SHARE = np.cos(np.radians(20)), 0.65  # a cube two cells wide has a share of 0.55
 _MAX_TIP = 30  # a noisy patch of no more vertices may be the tip of a corner
 _CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
-
-
-def sides_of(faces: Array) -> Array:
-    """Return the tail and the head of each half-edge of (3, n) faces."""
-    return np.array([faces.ravel(), np.roll(faces, -1, axis=0).ravel()])
 
 
 def bent_sides(verts: Vertices | VertexStore, faces: Array) -> Mask:

@@ -8,12 +8,15 @@ from mcubes_gpu.geometry.mesh import ON_CAP
 
 from .field import CLOSE, FieldProbe
 from .vectors import dot, length, unit
-from .vertices import CAP, SMOOTH, UNRESOLVED, Vertices
+from .vertices import CAP, SMOOTH, UNRESOLVED, Vertices, sides_of, touching
 
 _CHUNK = 1 << 14  # vertices at a time, so that temporaries stay in the cache
 _TRIALS = 200  # vertices at which to test whether the field has a gradient
 _NUDGES = 0.06 * np.array([(0.9, 0.35, -0.25), (-0.3, 0.8, 0.5), (0.45, -0.4, 0.8)])
 _MAX_NUDGE = 0.4
+_OFFSETS = (np.zeros(3), *_NUDGES, *-_NUDGES, *4 * _NUDGES, *-4 * _NUDGES)
+# Each try at a nudge starts a share of the way to the neighbours' mean, plus an offset.
+_STARTS = [(0, np.zeros(3)), *((0.5, offset) for offset in _OFFSETS)]
 
 
 class VertexStore:
@@ -81,13 +84,20 @@ def projected_vertices(mesh: Mesh, field: FieldProbe) -> VertexStore:
     return vertices
 
 
-def nudge(verts: Vertices, field: FieldProbe, chosen: Mask) -> None:
-    """Move chosen UNRESOLVED vertices to a nearby plane. On a crease, either side will do."""
-    for offset in (np.zeros(3), *_NUDGES, *-_NUDGES, *4 * _NUDGES, *-4 * _NUDGES):
+def nudge(verts: Vertices, field: FieldProbe, faces: Array, chosen: Mask) -> None:
+    """Move chosen UNRESOLVED vertices to a nearby plane, looking first towards their neighbours.
+
+    Where a crease passes through a sample, several vertices all but coincide on it. Their
+    neighbours draw them apart, each to its own side.
+    """
+    tails, heads = sides_of(touching(faces, chosen & (verts.kinds == UNRESOLVED)))
+    sums = [np.bincount(tails, row[heads] - row[tails], len(verts)) for row in verts.points]
+    pulls = np.array(sums) / np.bincount(tails, minlength=len(verts)).clip(1)
+    for share, offset in _STARTS:
         if not len(active := np.flatnonzero(chosen & (verts.kinds == UNRESOLVED))):
             return
         own = verts.take(active)
-        start = own.points + offset[:, None] * own.free
+        start = own.points + (share * pulls[:, active] + offset[:, None]) * own.free
         points, normals, found = field.projected(start, own.normals, own.free)
         found &= length(points - own.points) < _MAX_NUDGE
         moved = active[found]

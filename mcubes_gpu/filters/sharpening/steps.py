@@ -12,14 +12,14 @@ from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP
 
 from .corners import with_corners
 from .creases import Creases, Splitter
-from .edges import BentEdges, in_noise, sides_of
+from .edges import BentEdges, in_noise
 from .edits import FaceEdits
 from .features import is_rounded
 from .field import FieldProbe
 from .projection import VertexStore, by_position, nudge, projected_vertices
 from .untangling import untangle
 from .vectors import unit
-from .vertices import CREASE, UNRESOLVED, Vertices, touching
+from .vertices import CREASE, UNRESOLVED, Vertices, sides_of, touching
 
 _SPLITS = 2  # how often an edge across a tight curve may be halved
 _BYTES_PER_NEAR_FACE = 1500
@@ -58,7 +58,6 @@ def _in_order(mesh: Mesh, rows: Array) -> tuple[Indices, Array]:
     ranks = np.empty(len(mesh.vertices), np.intp)
     ranks[numbers] = np.arange(len(numbers))
     faces = ranks[rows.T]
-    faces = np.take_along_axis(faces, (faces.argmin(axis=0) + np.arange(3)[:, None]) % 3, axis=0)
     return numbers, faces.take(np.argsort(faces[0] << 32 | faces[1]), axis=1)
 
 
@@ -72,7 +71,7 @@ def _rebuilt(
         return edits.valid_result(verts, originals, tree, lost)
 
     on_edges = verts.points.copy()
-    nudge(verts, field, may_change)
+    nudge(verts, field, faces, may_change)
     verts.kinds[~may_change] = UNRESOLVED
     nudged, splitter = np.flatnonzero(verts.differs_from(on_edges)), Splitter(verts, field)
     for _ in track(range(_SPLITS), "Rebuilding edges"):
@@ -105,7 +104,9 @@ def _put_back(
     border, creases = np.pad(mesh.border, (0, added)), np.zeros(count + added, np.uint8)
     border[places[new]] = np.where(verts.free[:, new].all(axis=0), 0, ON_BORDER)
     sides = sides_of(faces)
-    np.add.at(creases, places[sides[0, (verts.kinds >= CREASE).take(sides).all(axis=0)]], 1)
+    ends = places[sides[:, (verts.kinds >= CREASE).take(sides).all(axis=0)]]
+    np.add.at(creases, ends[0], 1)
+    creases[ends[:, (creases[ends] == 1).all(axis=0)]] = 0  # a lone edge is only a tight curve
     if (border == ON_CAP).any():
         outermost = np.flatnonzero(border)
         creases[outermost] += _cap_creases(field, store.positions[outermost], border[outermost])

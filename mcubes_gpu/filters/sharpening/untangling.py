@@ -6,11 +6,10 @@ from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.filters.pieces import mask_of
 
 from .creases import Creases
-from .edges import sides_of
 from .features import features
 from .field import CLOSE, FieldProbe
 from .vectors import cross, dot, length, unit
-from .vertices import CAP, CREASE, SMOOTH, Vertices, touching
+from .vertices import CAP, CREASE, SMOOTH, Vertices, sides_of, touching
 
 _ROUNDS = 19
 _RINGS = 3  # rings of vertices around the bad faces that may move

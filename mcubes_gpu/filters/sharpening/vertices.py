@@ -57,3 +57,8 @@ class Vertices:
 
 def touching(faces: Array, vertices: Mask) -> Array:
     return faces.compress(vertices.take(faces).any(axis=0), axis=1)
+
+
+def sides_of(faces: Array) -> Array:
+    """Return the tail and the head of each half-edge of (3, n) faces."""
+    return np.array([faces.ravel(), np.roll(faces, -1, axis=0).ravel()])
