@@ -6,11 +6,11 @@ values change from sample to sample, or else they rise and fall through their ne
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices
+from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.geometry import Volume, labels_in
 from mcubes_gpu.geometry.segments import is_label_map
 from mcubes_gpu.storage import store
@@ -53,7 +53,7 @@ def label_level(volume: Volume) -> LabelLevel | None:
     """Return the level that holds every label, or None for a scan or a mask of two values."""
     if len(volume._segments) > 1 and is_label_map(volume):
         return LabelLevel(0.5)
-    if (survey := _surveyed(volume)) is None:
+    if volume.data.dtype == np.bool_ or (survey := _surveyed(volume)) is None:
         return None
     if (background := _background(volume, int(survey.values[0]))) is None:
         return None
@@ -69,7 +69,7 @@ def _background(volume: Volume, least: int) -> int | None:
         return 0
     ends = ((range(1), range(count - 1, count)) for count in volume.data.shape)
     stored = np.ravel([store.read(volume.data, box) for box in itertools.product(*ends)])
-    corners = np.nan_to_num(labels_in(volume, stored))
+    corners = _labels(volume, stored)
     if np.count_nonzero(corners == least) > 4 and abs(least) < 2**51:  # floats skip halves there
         return least
     return 0 if least > 0 or np.count_nonzero(corners == 0) > 4 else None
@@ -97,15 +97,15 @@ def _holds_labels(survey: _Survey, background: int) -> bool:
 def _surveyed(volume: Volume) -> _Survey | None:
     """Return None for under three values, or as soon as a slab shows that this is no label map."""
     seen, runs, lengths, walls = None, [], [], []
-    for slab in _slabs(volume):
+    for slab in _slabs(volume.data):
         row = slab.ravel()
-        changes = row[1:] != row[:-1]
+        changes = _differ(row)
         restless = np.count_nonzero(changes[1:] & changes[:-1])
         if restless > _MAX_RESTLESS * np.count_nonzero(changes) + _FEW_CHANGES:
             return None
-        starts = np.flatnonzero(np.append(True, changes))
-        firsts = row[starts]
-        if row.dtype.kind == "f" and not (np.isfinite(firsts) & (firsts == firsts.round())).all():
+        starts = np.concatenate([[0], changes.nonzero()[0] + 1])
+        firsts = _labels(volume, row[starts])
+        if firsts.dtype.kind == "f" and (np.isinf(firsts) | (firsts != firsts.round())).any():
             return None
         seen = np.unique(firsts) if seen is None else np.union1d(seen, firsts)
         if len(seen) < 3:
@@ -113,8 +113,9 @@ def _surveyed(volume: Volume) -> _Survey | None:
         runs.append(firsts)
         lengths.append(np.diff(starts, append=len(row)))
         for along in (slab, slab.swapaxes(0, 1), slab.swapaxes(0, 2)):
-            differs = along[1:] != along[:-1]
-            walls.append(np.array([along[1:][differs], along[:-1][differs]]))
+            differs = _differ(along)
+            sides = _labels(volume, np.array([along[1:][differs], along[:-1][differs]]))
+            walls.append(sides[:, sides[0] != sides[1]])
         if sum(wall.shape[1] for wall in walls) > _ENOUGH_WALLS:
             break
     if seen is None or len(seen) < 3:
@@ -123,10 +124,21 @@ def _surveyed(volume: Volume) -> _Survey | None:
     return _Survey(seen, counts, seen.searchsorted(np.hstack(walls)))
 
 
-def _slabs(volume: Volume) -> Iterator[Array]:
-    """Yield the real values in slabs whose last axis is the fastest in memory. NaN becomes 0."""
-    for _, block in store.blocks(volume.data, "Measuring"):
+def _slabs(data: Any) -> Iterator[Array]:
+    """Yield slabs whose last axis is the fastest in memory."""
+    for _, block in store.blocks(data, "Measuring"):
         block = block.T if abs(block.strides[0]) < abs(block.strides[2]) else block
-        for part in np.array_split(block, min(len(block), -(-block.size // _SLAB))):
-            slab = labels_in(volume, part)
-            yield np.where(np.isnan(slab), 0, slab) if slab.dtype.kind == "f" else slab
+        thickness = max(1, _SLAB // block[0].size)
+        yield from (block[start : start + thickness] for start in range(0, len(block), thickness))
+
+
+def _differ(stored: Array) -> Mask:
+    """Compare neighbours along the first axis, by their bits, so that NaNs are equal."""
+    bits = stored.view(f"u{stored.itemsize}") if stored.itemsize <= 8 else stored
+    differs: Mask = bits[1:] != bits[:-1]
+    return differs
+
+
+def _labels(volume: Volume, stored: Array) -> Array:
+    labels = labels_in(volume, stored)
+    return np.where(np.isnan(labels), 0, labels) if labels.dtype.kind == "f" else labels

@@ -1,5 +1,6 @@
 """The panel's theme and shared widgets."""
 
+import re
 from collections.abc import Sequence
 
 from imgui_bundle import imgui
@@ -43,7 +44,8 @@ def text(words: str, color: imgui.ImVec4 | None = None, width: float = 0) -> Non
     """Show wrapped text, never parsed as a format string or a label."""
     imgui.push_style_color(imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text))
     imgui.push_text_wrap_pos(width)
-    imgui.text_unformatted("\n".join(map(printable, words.split("\n"))))
+    shown = "\n".join(map(printable, words.split("\n")))
+    imgui.text_unformatted(re.sub(r"[^\S\n]", " ", shown))  # the font lacks some kinds of space
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
