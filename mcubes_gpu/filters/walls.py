@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import end_to_end
 
@@ -32,6 +33,11 @@ class Joined:
         first_twins = np.empty_like(order)
         first_twins[order] = order[is_first][np.cumsum(is_first) - 1]
         return cls(whole, spans, first_twins)
+
+    @functools.cached_property
+    def parts(self) -> Indices:
+        """The number of the mesh that each vertex came from."""
+        return runs(np.array([span.stop - span.start for span in self.spans]))[0]
 
     @functools.cached_property
     def on_wall(self) -> Mask:

@@ -1,9 +1,10 @@
 """Decimation by half-edge collapses, which keeps the topology and stays near the original.
 
-    proposals   Each vertex picks a neighbour that it can collapse into without flipping a face.
-    conflicts   The cheapest collapses are chosen, no two of them neighbours.
-    rounds      Each must meet the link condition, and keep its new edges near the original.
-    distances   Every removed vertex must stay near a face.
+    proposals       Each vertex picks a neighbour that it can collapse into with no face flipping.
+    conflicts       The cheapest collapses are chosen, no two of them neighbours.
+    rounds          Each must meet the link condition, and keep its new edges near the original.
+    distances       Every removed vertex must stay near a face.
+    intersections   No new face may cross another.
 
 The tests run in shaders/filters. The result's vertices are a subset of the original's.
 """
@@ -22,6 +23,7 @@ from mcubes_gpu.geometry import Mesh, extent_of, take
 from mcubes_gpu.geometry.mesh import with_new_normals
 from mcubes_gpu.gl import Device, OpenDevice
 
+from .intersections import Intersections
 from .rounds import Collapser
 
 MAX_FACES = 1 << 26  # the most whose corners fit a texture
@@ -55,8 +57,8 @@ class Simplify(Filter):
         if self.tolerance is None and len(faces) > (self.triangles or 0):
             warn(
                 f"Simplifying stopped at {len(faces):,} triangles, not {self.triangles:,}: fewer "
-                f"would change the topology or turn a face over. Every piece and handle needs "
-                f"some, so try --min-volume, --largest or --fill first."
+                f"would change the topology, turn a face over or make faces cross. Every piece "
+                f"and handle needs some, so try --min-volume, --largest or --fill first."
             )
         return list(_parts(meshes, joined, faces[:, :3], pieces.members[faces[:, 3]]))
 
@@ -68,8 +70,9 @@ class Simplify(Filter):
         tolerance = self.tolerance
         if tolerance is not None:
             tolerance = min(max(float(tolerance) * scale - _ROUNDING, _ROUNDING), 8 * _EXTENT)
+        intersections = Intersections(device, joined, pieces, faces)
         with device.arena() as arena:
-            collapser = Collapser(device, arena, vertices, faces, volumes, tolerance)
+            collapser = Collapser(device, arena, vertices, faces, volumes, tolerance, intersections)
             rounds, reached = collapser.rounds(self.triangles or 0), 0.0
             for percent in track(range(100), self.title):
                 while reached < (percent + 1) / 100:

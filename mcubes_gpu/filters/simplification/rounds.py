@@ -14,7 +14,8 @@ from mcubes_gpu.gl import Arena, Device, Inputs, uploaded
 
 from .conflicts import duplicating, flattening, independent
 from .distances import CollapseErrors, RemovedVertices
-from .fans import Corners, Fans
+from .fans import NOWHERE, Corners, Fans
+from .intersections import Intersections, collapsed
 from .proposals import Proposals
 
 _PATH_TOLERANCE = 1.25  # how far the original may be from a new edge, in tolerances
@@ -37,7 +38,9 @@ class Collapser:
         faces: Array,
         volumes: Array,
         tolerance: float | None,
+        intersections: Intersections,
     ) -> None:
+        self._intersections = intersections
         self._device, self.faces, self._points = device, faces, vertices[:, :3]
         self._first_count, self._signs = len(faces), np.sign(volumes)
         self._spare = (1 - _MIN_VOLUME) * abs(volumes)
@@ -107,12 +110,17 @@ class Collapser:
         order = np.argsort(ranks)
         taken = (np.bincount(lost.owners) * done)[order]
         done[order[np.cumsum(taken) - taken >= surplus]] = False
-        self._keep_volumes(sources, ranks, made, gains.view(np.float32), done)
+        # Taking a collapse back restores faces and volume that the others were not tested with.
+        gains, tested = gains.view(np.float32) * self._signs[made.pieces], np.zeros_like(done)
+        while (done != tested).any():
+            self._keep_volumes(sources, ranks, made, gains, done)
+            pairs = self._intersections.offenders(self.faces, corners, targets, done, done != tested)
+            tested = done.copy()
+            self._keep_apart(sources, ranks, pairs, done)
 
+        self._spare += np.bincount(made.pieces, gains * done[made.owners], len(self._spare))
         moved = corners.only(done[corners.owners])
-        self.faces.reshape(-1)[moved.numbers] = targets[moved.owners]
-        kept = ~mask_of(lost.numbers[done[lost.owners]] >> 2, len(self.faces))
-        self.faces = self.faces.compress(kept, axis=0)
+        self.faces, kept = collapsed(self.faces, moved, targets)
         self._removed = errors.after(done, kept)
         self._proposals.accept(sources[done], self._points)
         self._proposals.reset(np.append(moved.next, moved.previous))
@@ -126,7 +134,6 @@ class Collapser:
     def _keep_volumes(
         self, sources: Array, ranks: Array, made: Corners, gains: Array, done: Mask
     ) -> None:
-        gains = gains * self._signs[made.pieces]
         while True:
             live = done[made.owners]
             offenders, alone = flattening(made.only(live), gains[live], self._spare, ranks)
@@ -135,4 +142,10 @@ class Collapser:
             done[offenders] = False
             if alone:
                 self._proposals.reject(sources[offenders])
-        self._spare += np.bincount(made.pieces[live], gains[live], len(self._spare))
+
+    def _keep_apart(self, sources: Array, ranks: Array, pairs: Array, done: Mask) -> None:
+        """Reject a collapse that makes faces cross by itself. Of two that do, the dearer waits."""
+        first, second = np.sort(pairs).T
+        is_alone = (first == NOWHERE) | (first == second)
+        self._proposals.reject(sources[second[is_alone]])
+        done[np.where(is_alone | (ranks[second] > ranks[first]), second, first)] = False
