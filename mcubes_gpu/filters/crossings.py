@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.geometry.hilbert import hilbert_order
 from mcubes_gpu.gl import Device, Inputs, Pass, run_over_rows, uploaded
 
 _TREE_FACES = 1 << 22  # a larger mesh gets several trees, so that each fits any GPU
@@ -22,15 +23,12 @@ class CrossingTest:
     """Tests any faces that join these (V, 3) vertices. `on_wall` marks those that meshes share."""
 
     def __init__(self, device: Device, vertices: Array, on_wall: Mask | None = None) -> None:
-        from scipy.spatial import KDTree
-
         self._device, self._texels = device, _texels(vertices)
         if on_wall is not None:
             self._texels["vertices"][:, 3] = on_wall
         self._boxes = _boxes_of_points(vertices)
-        self._places = np.empty(len(vertices), np.uint64)  # an order that keeps neighbours close
-        tree = KDTree(vertices, leafsize=4, balanced_tree=False, compact_nodes=False)
-        self._places[tree.indices] = np.arange(len(vertices))
+        self._places = np.empty(len(vertices), np.uint64)
+        self._places[hilbert_order(vertices)] = np.arange(len(vertices))
 
     def pairs(self, faces: Array, changed: Mask, meshes: Array | None = None) -> Indices:
         """Return the (n, 2) pairs of faces that cross, of which the first at least has `changed`.

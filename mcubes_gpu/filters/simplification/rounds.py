@@ -114,7 +114,9 @@ class Collapser:
         gains, tested = gains.view(np.float32) * self._signs[made.pieces], np.zeros_like(done)
         while (done != tested).any():
             self._keep_volumes(sources, ranks, made, gains, done)
-            pairs = self._intersections.offenders(self.faces, corners, targets, done, done != tested)
+            pairs = self._intersections.offenders(
+                self.faces, corners, targets, done, done != tested
+            )
             tested = done.copy()
             self._keep_apart(sources, ranks, pairs, done)
 

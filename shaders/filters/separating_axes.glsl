@@ -1,4 +1,4 @@
-// Proves that two triangles meet nowhere but in the vertices that they share.
+// Proofs that two triangles are apart, for pairs that share no vertex, one, or an edge.
 //
 // A proof is a separating axis. The axis itself need not be exact, so only the projections onto it
 // have a rounding error, and they must clear it by CLEARANCE. A pair that touches to within rounding
@@ -11,13 +11,17 @@ float least(vec3 values) {
     return min(min(values.x, values.y), values.z);
 }
 
-// Keeps the products of several small lengths within float32's range.
+mat3 rolled(mat3 columns) {
+    return mat3(columns[1], columns[2], columns[0]);
+}
+
 vec3 direction(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-37));
 }
 
-bool clears(float gap, vec3 axis) {
-    return gap > max(CLEARANCE * dot(abs(axis), vec3(1.0)), 1e-30);
+// Tests whether a dot product is surely positive, given one factor. The other is of size 1 or less.
+bool clears(float product, vec3 factor) {
+    return product > max(CLEARANCE * dot(abs(factor), vec3(1.0)), 1e-30);
 }
 
 bool separates(vec3 axis, mat3 a, mat3 b) {
@@ -27,7 +31,7 @@ bool separates(vec3 axis, mat3 a, mat3 b) {
 
 // Takes triangles that share no vertex, with every coordinate between -1 and 1.
 bool triangles_are_apart(mat3 a, mat3 b) {
-    mat3 sides_a = mat3(a[1], a[2], a[0]) - a, sides_b = mat3(b[1], b[2], b[0]) - b;
+    mat3 sides_a = rolled(a) - a, sides_b = rolled(b) - b;
     vec3 normal_a = cross(sides_a[0], sides_a[1]), normal_b = cross(sides_b[0], sides_b[1]);
     bool apart = separates(normal_a, a, b) || separates(normal_b, a, b);
     for (int i = 0; i < 3; i++) {  // these axes part triangles that lie in one plane
@@ -36,7 +40,7 @@ bool triangles_are_apart(mat3 a, mat3 b) {
     }
     for (int turn = 0; turn < 3 && !apart; turn++) {
         for (int i = 0; i < 3; i++) apart = apart || separates(cross(sides_a[0], sides_b[i]), a, b);
-        sides_a = mat3(sides_a[1], sides_a[2], sides_a[0]);
+        sides_a = rolled(sides_a);
     }
     return apart;
 }
