@@ -72,7 +72,7 @@ def test_the_table(command):
     assert ",".join(first) == "label,name,voxels,voxel_volume,mesh_volume,area,x,y,z"
     assert [row["name"] for row in (first, second, third)] == ["'=1+2", 'côte, "left"', "'1-2"]
     mesh = mc.extract(mc.Volume(organs(), (1, 2, 3)), label=4)
-    expected = [4, 240, 1440, mesh.volume, mesh.area, 13.5, 9, 10.5]
+    expected = [4, 240, 1440, mesh.volume, 2 * (120 + 120 + 144), 13.5, 9, 10.5]
     assert [float(v) for name, v in second.items() if name != "name"] == pytest.approx(expected)
 
     words = ["--labels", 4, 9, "--min-volume", 2, "--crop", "12,0,0,99,99,99", "--table", "t.csv"]

@@ -35,7 +35,7 @@ class Intersections:
         movers = np.full(len(kept), NOWHERE)
         movers[moved.numbers >> 2] = moved.owners
         changed = mask_of(corners.numbers[untested[corners.owners]] >> 2, len(kept))
-        pairs = movers[kept][self._pairs(faces, changed[kept])]
+        pairs: Indices = movers[kept][self._pairs(faces, changed[kept])]
         return pairs[(pairs != NOWHERE).any(axis=1)]
 
     def _pairs(self, faces: Array, changed: Mask) -> Indices:
@@ -44,7 +44,7 @@ class Intersections:
         return pairs[~np.isin(self._key(*meshes[pairs.T]), self._overlapping)]
 
     def _key(self, ones: Array, others: Array) -> Array:
-        return ones * self._mesh_count + others
+        return np.asarray(ones * self._mesh_count + others)
 
 
 def collapsed(faces: Array, moved: Corners, targets: Array) -> tuple[Array, Mask]:
