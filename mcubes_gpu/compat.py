@@ -75,8 +75,11 @@ def _checked(
     if min(volume.shape) < 2:
         raise InputError("Input array must be at least 2x2x2.")
     small_integers = volume.dtype.kind in "iu" and volume.itemsize <= 2  # exact without conversion
-    data = np.asarray(volume, None if small_integers else np.float32)
-    low, high = np.float32(data.min()), np.float32(data.max())
+    is_exact = small_integers and not np.ma.is_masked(volume)
+    data = np.asarray(volume) if is_exact else np.ma.filled(volume.astype("f4", copy=False), np.nan)
+    low, high = (np.float32(pick.reduce(data, axis=None)) for pick in (np.fmin, np.fmax))
+    if np.isnan(low):
+        raise _NoSurfaceError("No surface found: every sample is NaN or masked.")
     if level is not None and (float(level) < low or float(level) > high):
         raise InputError("Surface level must be within volume data range.")
     if len(spacing) != 3:

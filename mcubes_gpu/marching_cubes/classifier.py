@@ -16,6 +16,7 @@ from mcubes_gpu.core import Box, TooLargeError, dimensions
 from mcubes_gpu.core.box import shape_of, slices
 from mcubes_gpu.gl import Arena, Capabilities, Counted, Defines, Inputs, Pass, Replay, Scatter
 from mcubes_gpu.marching_cubes.blocks import Blocks
+from mcubes_gpu.marching_cubes.domain import Domain
 from mcubes_gpu.marching_cubes.placement import Placement
 from mcubes_gpu.marching_cubes.table import case_table
 from mcubes_gpu.parallel.pyramid import MAX_DRAWN_VERTICES, SATURATED, Pyramid
@@ -58,6 +59,7 @@ class Classifier:
         self.threshold: Inputs = {}  # the inputs that change with the level
         self._classified: tuple[Hashable, ...] = (None,)
         self._listed: Counted | None = None  # the words that were classified, if not all
+        self.domain: Domain | None = None  # set if only some of the cells may hold surface
 
     @property
     def source(self) -> SampledGrid:
@@ -69,15 +71,20 @@ class Classifier:
         return {} if self._listed is None else {"LISTED": 1}
 
     @property
+    def cell_defines(self) -> Defines:
+        """The defines of a shader that counts or finds the triangles or the vertices of a word."""
+        return {**self.word_defines, **(self.domain.defines if self.domain else {})}
+
+    @property
     def defines(self) -> Defines:
         """The defines of a shader that places vertices."""
-        return {**self.samples.defines, **self.placement.defines, **self.word_defines}
+        return {**self.samples.defines, **self.placement.defines, **self.cell_defines}
 
     @property
     def layout(self) -> Hashable:
         """A key for replays. It follows `defines` and all the `inputs` except `threshold`."""
-        inputs = self.inputs
-        return self.samples.nodes, self._listed, inputs["signs"], inputs.get("listed_words")
+        words = self.inputs["signs"], self.inputs.get("listed_words")
+        return self.samples.nodes, self.domain, self._listed, words
 
     def classify(self, settings: Settings, every_word: bool = False, meshing: bool = False) -> None:
         """Bring the sign words up to date, and the samples before them.
@@ -98,6 +105,10 @@ class Classifier:
         self.threshold = threshold(samples.dtype, self.source.encoding(settings), level, inside)
         self.inputs |= self.threshold
         self.inputs |= {} if samples.nodes is None else samples.nodes.inputs
+        self.domain = self._domain if samples.gap_levels.include(level) else None
+        if self.domain:
+            self.inputs |= self.domain.inputs
+            self.domain.refresh(self.inputs)
         if may_skip and not every_word and self.words >= MIN_WORDS_TO_SKIP:
             self._listed = self._blocks.list_words(self.inputs, read_back=meshing)
         self.inputs |= self._blocks.inputs if self._listed else {"signs": self._signs}
@@ -106,7 +117,7 @@ class Classifier:
         self.revision += 1
 
     def _write_signs(self) -> None:
-        defines = {**self.samples.defines, **self.word_defines}
+        defines = {**self.samples.defines, **self.cell_defines}
         code = Pass("marching_cubes/classify.pass.glsl", defines)
         if self._listed is None:
             self.device.run(code, self.words, self.inputs, {"word_signs": self._signs})
@@ -117,6 +128,10 @@ class Classifier:
     @functools.cached_property
     def _blocks(self) -> Blocks:
         return Blocks(self._arena, self.samples, _word_counts(self.box))
+
+    @functools.cached_property
+    def _domain(self) -> Domain:
+        return Domain(self._arena, self.samples, _word_counts(self.box))
 
     @property
     def room_for_leaves(self) -> int:
@@ -132,7 +147,7 @@ class Classifier:
             self._summed = self.revision
 
     def _sum_triangles(self) -> None:
-        self.pyramid.build(Pass(_COUNT, self.word_defines), self.inputs, leaves=self._listed)
+        self.pyramid.build(Pass(_COUNT, self.cell_defines), self.inputs, leaves=self._listed)
 
     def sum_mesh(self, triangles: Pyramid, vertices: Pyramid, defines: Defines) -> None:
         """Build one pyramid over the words' triangles and another over their vertices."""
@@ -142,7 +157,7 @@ class Classifier:
 
     def sum_cells(self, pyramid: Pyramid, defines: Defines = {}) -> None:
         """Build a pyramid over the words' cells that hold surface."""
-        code = Pass("marching_cubes/count_cells.pass.glsl", {**self.word_defines, **defines})
+        code = Pass("marching_cubes/count_cells.pass.glsl", {**self.cell_defines, **defines})
         pyramid.build(code, self.inputs, leaves=self._listed)
 
     def surface_cell_share(self) -> float:
@@ -154,11 +169,13 @@ class Classifier:
     def border(self) -> Inputs:
         """Find on the GPU whether the surface is open. Every word must have been classified.
 
-        In the inputs returned, `stamped` holds `stamp` if a sample on the border is inside.
+        In the inputs returned, `stamped` holds `stamp` if a sample on the border is inside, or if
+        the surface reaches the end of its domain.
         """
         inputs = {"stamped": self._stamped, "stamp": self.revision}
         if self._bordered != self.revision:
-            code, rows = Pass("marching_cubes/border.pass.glsl"), math.prod(self.size[1:])
+            code = Pass("marching_cubes/border.pass.glsl", self.cell_defines)
+            rows = math.prod(self.size[1:])
             self.device.run(code, rows, self.inputs | inputs, {"mark": Scatter(self._stamped)})
             self._bordered = self.revision
         return inputs

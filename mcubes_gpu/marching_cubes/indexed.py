@@ -1,6 +1,7 @@
 """The indexed mesh: shared vertices with normals, and faces, made on the GPU."""
 
 import itertools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Box, Indices, TooLargeError, check_memory, track
-from mcubes_gpu.core.box import shape_of, size_of
+from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP
 from mcubes_gpu.gl import Arena, Device, Outputs, Pass, Scatter
@@ -26,6 +27,7 @@ STREAMING_ADVICE = (
     "or --smooth needs the whole mesh."
 )
 _OFF_THE_SEAMS = 2**32 - 1
+_BORDER_MARKS = 3  # 0, ON_BORDER and ON_CAP
 # A surface with more outputs than this gets no more entry points, which bounds their memory.
 _USUAL_OUTPUTS, _USUAL_OUTPUTS_A_WORD = 1 << 19, 4
 
@@ -39,7 +41,7 @@ class Emitter:
     def __init__(self, classifier: Classifier, arena: Arena, skip_ambiguous: bool = False) -> None:
         self._classifier, self._device = classifier, classifier.device
         leaves, triangles = classifier.room_for_leaves, classifier.pyramid
-        self._face_defines = classifier.word_defines
+        self._face_defines = classifier.cell_defines
         if skip_ambiguous:
             triangles = Pyramid(self._device, arena, leaves)
             self._face_defines = {**self._face_defines, "SKIP_AMBIGUOUS": 1}
@@ -86,6 +88,7 @@ class BrickMesh:
     mesh: Mesh
     seam: Indices  # those vertices' numbers
     edges: NDArray[np.int64]  # for each, the sample where its edge starts, and the edge's axis
+    is_open: bool = False  # whether the surface ends, with no cap, within the grid
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,8 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         parts = emitters(classifier, arena)
         vertex_ends = list(itertools.accumulate(part.vertices for part in parts))
         face_ends = list(itertools.accumulate(part.faces for part in parts))
-        too_many_edges = options.seam and 3 * size_of(box) >= _OFF_THE_SEAMS
+        edge_codes = (*shape_of(box), 3, _BORDER_MARKS if classifier.domain else 1)
+        too_many_edges = options.seam and math.prod(edge_codes) >= _OFF_THE_SEAMS
         if face_ends[-1] > options.max_triangles or too_many_edges:
             raise TooLargeError("This surface is too large to take in one brick.")
         vertex_count, face_count = vertex_ends[-1], face_ends[-1] if options.faces else 0
@@ -124,11 +128,13 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     if not options.seam:
         return BrickMesh(box, mesh, np.empty(0, np.intp), np.empty((0, 4), np.int64))
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
-    *starts, axes = np.unravel_index(edges[seam], (*shape_of(box), 3))
+    *starts, axes, marks = np.unravel_index(edges[seam], edge_codes)
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
-    brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]))
+    is_open = not source.closed and bool(marks.any())
+    brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]), is_open)
     if options.border:
         mesh.border = _border(brick, np.subtract(source.grid.shape, 1))
+        mesh.border[seam] = np.maximum(mesh.border[seam], marks)
     return brick
 
 

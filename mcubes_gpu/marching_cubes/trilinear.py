@@ -49,7 +49,7 @@ class AmbiguousCells:
         run_range(self._device, code, first, count, inputs, outputs)
 
     def emit_faces(self, first: int, count: int, targets: Outputs) -> None:
-        code = _pass("emit_faces", self._classifier.word_defines)
+        code = _pass("emit_faces", self._classifier.cell_defines)
         run_range(self._device, code, first, count, self._face_inputs, targets)
 
 

@@ -1,16 +1,18 @@
 """Meshing bricks on this machine."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from mcubes_gpu.core import Box, TooLargeError, reported_to, track
+from mcubes_gpu.core import Array, Box, TooLargeError, reported_to, track
 from mcubes_gpu.core.box import shape_of, size_of
 from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
 from mcubes_gpu.meshing.plan import Plan, halves
+from mcubes_gpu.samples.missing import GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.sources.array import ArraySource
@@ -71,7 +73,23 @@ def _loaded_bricks(plan: Plan) -> Generator[Source, None, None]:
     if not isinstance(source, ArraySource):
         return (source for _ in plan.bricks)
     boxes = list(map(source.with_halo, plan.bricks))
-    array = source.array(plan.settings.level)
-    reader = BrickReader(array, source.stored_type, plan.steps, source.halo)
+    reader = _SourceReader(source, source.array(plan.settings.level), plan)
     ready = map(reader.read, boxes) if source.calls_back else read_ahead(reader, boxes)
-    return (source.holding(box, data) for box, data in zip(boxes, ready, strict=True))
+    pairs = zip(boxes, ready, strict=True)
+    return (source.holding(box, data, reader.gap_levels) for box, data in pairs)
+
+
+class _SourceReader(BrickReader):
+    """Reads bricks on one thread and the whole on another, in turn, as a store may require."""
+
+    def __init__(self, source: ArraySource, array: Any, plan: Plan) -> None:
+        super().__init__(array, source.stored_type, plan.steps, source.halo)
+        self._source, self._turn = source, threading.Lock()
+
+    def read(self, box: Box) -> Array:
+        with self._turn:
+            return super().read(box)
+
+    def gap_levels(self) -> GapLevels:
+        with self._turn:
+            return self._source.gap_levels()

@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from mcubes_gpu.core import Box, Error, InputError, cause_of, import_extra, quietly, track
 from mcubes_gpu.core.box import describe_box
@@ -15,6 +15,7 @@ from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus, shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
 from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
 from mcubes_gpu.meshing.plan import Plan
+from mcubes_gpu.samples.missing import GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
@@ -24,6 +25,10 @@ from mcubes_gpu.storage.portable import for_worker
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}")
 _WORKER_TIMEOUT = 30  # seconds to wait for a worker when there is none
 _MAX_LOCAL_WORKERS = 4
+
+
+class _UndecidedError(Error):
+    """A worker found missing samples, and only the whole volume shows what those stand for."""
 
 
 @contextlib.contextmanager
@@ -80,12 +85,19 @@ def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
     threads, waiting = client.nthreads(), collections.deque[Any]()
     ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
-    submitted = (_submit(client, plan, brick, options, ranks) for brick in plan.bricks)
+    gaps: GapLevels | None = None  # undecided until a worker finds a missing sample
+
+    def submit(brick: Box) -> Any:
+        return _submit(client, plan, brick, options, ranks, gaps)
+
+    submitted = map(submit, plan.bricks)
     try:
         for brick in track(plan.bricks, "Meshing"):
             try:
                 waiting.extend(itertools.islice(submitted, ahead - len(waiting)))
-                made = _result(client, waiting.popleft())
+                while (made := _result(client, waiting.popleft())) is None:
+                    gaps = cast(ArraySource, plan.source).gap_levels()
+                    waiting.appendleft(submit(brick))
             except Error:
                 raise
             except Exception as error:  # whatever Dask, or a worker, raised
@@ -98,22 +110,34 @@ def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
 
 
 def _submit(
-    client: Any, plan: Plan, brick: Box, options: BrickOptions, ranks: Mapping[str, int]
+    client: Any,
+    plan: Plan,
+    brick: Box,
+    options: BrickOptions,
+    ranks: Mapping[str, int],
+    gaps: GapLevels | None,
 ) -> Any:
     from dask.delayed import delayed
 
     source, box, data = plan.source, plan.source.with_halo(brick), None
     if isinstance(source, ArraySource):
-        source, data = source.holding(box, None), for_worker(source.array(plan.settings.level), box)
+        data = for_worker(source.array(plan.settings.level), box)
+        source = source.holding(box, None, functools.partial(_decided, gaps))
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
     with quietly():  # Dask warns of a large graph where that holds the samples
         return client.compute(delayed(work)(data))
 
 
-def _result(client: Any, future: Any) -> list[BrickMesh]:
+def _decided(gaps: GapLevels | None) -> GapLevels:
+    if gaps is None:
+        raise _UndecidedError
+    return gaps
+
+
+def _result(client: Any, future: Any) -> list[BrickMesh] | None:
     while True:
         try:
-            return list(future.result(timeout=_WORKER_TIMEOUT))
+            return cast(list[BrickMesh] | None, future.result(timeout=_WORKER_TIMEOUT))
         except TimeoutError:
             if future.status == "error":
                 raise
@@ -133,13 +157,17 @@ def _on_worker(
     options: BrickOptions,
     ranks: Mapping[str, int],
     data: Any,
-) -> list[BrickMesh]:
+) -> list[BrickMesh] | None:
+    """Mesh a brick, or return None if it must be sent again with the source's `gap_levels`."""
     from dask.distributed import get_worker
 
     _claim_gpu(ranks.get(get_worker().address, os.getpid()))
     if isinstance(source, ArraySource):
-        source = source.holding(source.with_halo(box), data)
-    return list(mesh_brick(source, settings, box, options))
+        source = source.holding(source.with_halo(box), data, source.gap_levels)
+    try:
+        return list(mesh_brick(source, settings, box, options))
+    except _UndecidedError:
+        return None
 
 
 @functools.cache

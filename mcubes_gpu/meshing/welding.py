@@ -33,7 +33,7 @@ def join(bricks: Iterator[BrickMesh], whole: Box) -> Mesh:
 
 
 def weld(bricks: Iterable[BrickMesh], whole: Box) -> Iterator[tuple[Mesh, Numbering, bool]]:
-    """Yield each brick's mesh, its vertices' numbers, and whether it is open at the border."""
+    """Yield each brick's mesh, its vertices' numbers, and whether the surface is open in it."""
     first = 0
     # The open seams, sorted by key: each vertex's number, and its cells that are still to come.
     keys, numbers, awaited = np.empty((3, 0), np.int64)
@@ -54,7 +54,7 @@ def weld(bricks: Iterable[BrickMesh], whole: Box) -> Iterator[tuple[Mesh, Number
         table = np.insert([keys, numbers, awaited], places[order], added, axis=1)
         keys, numbers, awaited = table[:, table[2] > 0]
         first = numbering.stop
-        yield brick.mesh, numbering, bool((in_all < 4).any())
+        yield brick.mesh, numbering, brick.is_open or bool((in_all < 4).any())
     if len(keys):
         *start, _ = (int(index) - 1 for index in np.unravel_index(keys[0], _KEY_SHAPE))
         raise Error(

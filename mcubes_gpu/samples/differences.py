@@ -15,8 +15,11 @@ from mcubes_gpu.samples.texture import VolumeTexture
 _FLOAT32 = np.finfo(np.float32)
 
 
-def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> None:
-    """Upload `value - level`, scaled by a power of two if it would not fit float32's range."""
+def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> bool:
+    """Upload `value - level`, and say whether any is NaN.
+
+    They are scaled by a power of two if they would not fit float32's range.
+    """
     plain_float = volume.data.dtype.kind == "f" and not is_scaled(volume)
 
     def subtract(out: Array, slab: Array) -> None:
@@ -27,8 +30,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
 
     try:
         with np.errstate(over="raise", under="raise", invalid="ignore"):
-            samples.upload(volume.data, subtract)
-        return
+            return samples.upload(volume.data, subtract)
     except FloatingPointError:
         pass
 
@@ -40,7 +42,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
             size = np.clip(np.ldexp(np.abs(difference), -exponent), _FLOAT32.tiny, _FLOAT32.max)
             out[...] = np.where(np.isinf(difference), difference, np.sign(difference) * size)
 
-        samples.upload(volume.data, rescale)
+        return samples.upload(volume.data, rescale)
 
 
 def _exponent_at_surface(volume: Volume, level: float) -> int:

@@ -14,6 +14,7 @@ from mcubes_gpu.core import Array, Box
 from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Arena, Defines, Device, Inputs, Replay
 from mcubes_gpu.samples.blur import gaussian_blur
+from mcubes_gpu.samples.missing import NO_GAPS
 from mcubes_gpu.samples.nodes import Nodes
 from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import Settings
@@ -48,6 +49,7 @@ class VolumeTexture:
         self.contents: Hashable = None  # a key that changes whenever the samples do
         self.filling = Replay(device)  # the passes that last filled it, ready to run again
         self.is_unchecked = False  # whether `fill` put off a check that would wait for the GPU
+        self.gap_levels = NO_GAPS  # the source's, if any of these samples is missing
         self._generation = 0
         self._spare_texel: moderngl.Buffer | None = None  # made by the first upload
         self.inputs: Inputs = {
@@ -82,18 +84,22 @@ class VolumeTexture:
         """Make the next refresh fill the texture, and so every later stage run again."""
         self._generation += 1
 
-    def upload(self, data: Array, convert: Convert | None = None) -> None:
-        """Write an array of any layout. `convert(out, slab)` takes the place of a plain cast."""
+    def upload(self, data: Array, convert: Convert | None = None) -> bool:
+        """Write an array of any layout, and say whether any sample is NaN.
+
+        `convert(out, slab)` takes the place of a plain cast.
+        """
         if self._spare_texel is None:
             self._spare_texel = self.arena.buffer(TEXEL_BYTES)
         else:  # zink lets an upload overtake a draw, unless a copy comes between
             self.texture.write(self._spare_texel, viewport=(1, 1, 1))
-        upload(self.device, self.texture, self.dtype, data, convert)
+        has_missing = upload(self.device, self.texture, self.dtype, data, convert)
         self.device.submitter.uploaded(was_idle=self.temporary)  # the last brick ended with a read
+        return has_missing
 
     def _fill_blurred(self, settings: Settings) -> None:
         with self.device.arena() as arena:
             scratch = VolumeTexture(self.device, arena, self.source, self.box, self.temporary)
             self.source.fill(scratch, settings)
             gaussian_blur(scratch, self, self.source.blur)
-            self.is_unchecked = scratch.is_unchecked
+            self.is_unchecked, self.gap_levels = scratch.is_unchecked, scratch.gap_levels

@@ -14,6 +14,7 @@ import numpy as np
 from mcubes_gpu.core import Array
 from mcubes_gpu.core.worker import share_out
 from mcubes_gpu.gl import Device, Pass, Span
+from mcubes_gpu.samples.missing import has_missing
 
 Convert = Callable[[Array, Array], None]  # convert(out, samples)
 
@@ -29,22 +30,40 @@ def upload(
     dtype: np.dtype[Any],
     data: Array,
     convert: Convert | None,
-) -> None:
-    """Write `data` as `dtype`. `convert` replaces a plain cast, and may run on any thread."""
+) -> bool:
+    """Write `data` as `dtype`, and say whether any sample is NaN.
+
+    `convert` replaces a plain cast, and may run on any thread.
+    """
+    slabs = _written_slabs(device, texture, dtype, data, convert)
+    # A slab that has just been written is still in the cache, where the search costs little.
+    return sum(map(has_missing, slabs)) > 0
+
+
+def _written_slabs(
+    device: Device,
+    texture: moderngl.Texture3D,
+    dtype: np.dtype[Any],
+    data: Array,
+    convert: Convert | None,
+) -> Iterator[Array]:
     may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
         for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
             _repack(device, texture, slab, first, transposed_length=len(data))
+            yield slab
     elif is_fortran:
         for first, slab in _transposed_slabs(device, data, dtype, convert):
             _write(texture, slab, (0, first, 0))
+            yield slab
     else:
         for first, slab in _slabs(device, data, dtype, convert, padded=not may_repack):
             if slab.shape[2] * slab.itemsize % TEXEL_BYTES:
                 _repack(device, texture, slab, first)
             else:
                 _write(texture, slab, (0, 0, first))
+            yield slab
 
 
 def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int]) -> None:
@@ -98,6 +117,7 @@ def _slabs(
     thickness = max(1, device.sizes.upload_bytes // slice_bytes // step) * step
     if not is_direct:
         staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
+        staging[:, :, data.shape[2] :] = 0  # or the padding might hold a NaN
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
@@ -125,6 +145,7 @@ def _transposed_slabs(
     chunk_bytes = depth * chunk * length * dtype.itemsize
     thickness = max(1, device.sizes.upload_bytes // chunk_bytes) * chunk
     staging = np.empty(depth * min(thickness, height) * length, dtype)
+    staging.reshape(-1, length)[:, data.shape[2] :] = 0
     for first in range(0, height, thickness):
         device.submitter.stop_if_cancelled()
         slab = data[:, first : first + thickness]

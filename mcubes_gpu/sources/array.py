@@ -12,6 +12,7 @@ from mcubes_gpu.geometry import Volume, grid_of, with_data
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples import statistics
 from mcubes_gpu.samples.differences import upload_differences
+from mcubes_gpu.samples.missing import NO_GAPS, GapLevels, gap_levels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
@@ -32,13 +33,19 @@ class ArraySource(Source):
         self._held = self.box  # the part of the grid that `volume` holds
         self._measured = volume  # the volume that the statistics describe
         self._statistics: dict[object, Any] = {}
+        self._ask_whole: Callable[[], GapLevels] | None = None  # set if this holds only a brick
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         data = self.volume.data[slices(samples.box, self._held)]
         if self._is_exact:
-            samples.upload(data)
+            has_missing = samples.upload(data)
         else:
-            upload_differences(samples, with_data(self.volume, data), settings.level)
+            has_missing = upload_differences(samples, with_data(self.volume, data), settings.level)
+        samples.gap_levels = self.gap_levels() if has_missing else NO_GAPS
+
+    def gap_levels(self) -> GapLevels:
+        """Decide what missing samples stand for. This reads the whole volume, the first time."""
+        return self._ask_whole() if self._ask_whole else self.statistic(gap_levels)
 
     def encoding(self, settings: Settings) -> Encoding:
         if self._is_exact:
@@ -63,9 +70,12 @@ class ArraySource(Source):
         """Return the array, which may be lazy, that the bricks of this level are read from."""
         return self.volume.data
 
-    def holding(self, box: Box, data: Any) -> Self:
-        """Return a copy that holds only `data`, which are the samples of `box`."""
+    def holding(self, box: Box, data: Any, ask_whole: Callable[[], GapLevels]) -> Self:
+        """Return a copy that holds only `data`, which are the samples of `box`.
+
+        If any is missing, the copy calls `ask_whole` for the whole source's `gap_levels`.
+        """
         part = copy.copy(self)
         part.volume = part._measured = with_data(self.volume, data)
-        part._held, part._statistics = box, {}
+        part._held, part._statistics, part._ask_whole = box, {}, ask_whole
         return part

@@ -9,6 +9,7 @@ from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.core.box import box_of, slices, tiles
 from mcubes_gpu.geometry import Volume
 from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.samples.missing import NO_GAPS, GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field
@@ -31,6 +32,10 @@ class FunctionSource(ArraySource, Field):
         low, high = np.array([axis[[0, -1]] for axis in self.values.axes]).T[..., None]
         moved = ((points + offset[:, None]).clip(low, high) for offset in offsets.T)
         return np.array([self.values.function.in_batches(some) for some in moved])
+
+    def gap_levels(self) -> GapLevels:
+        """Where a function is NaN it is outside the surface, as a formula is."""
+        return NO_GAPS
 
     def default_level(self) -> float:
         return 0.5 if self.values.is_mask() else 0.0

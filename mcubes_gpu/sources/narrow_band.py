@@ -14,6 +14,7 @@ from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices
 from mcubes_gpu.geometry import with_data
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
+from mcubes_gpu.samples.missing import GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.sources.function import FunctionSource, Values
@@ -45,8 +46,8 @@ class NarrowBandFunction(FunctionSource):
             return self.volume.data
         return _NearValues(self, self._bound, level)
 
-    def holding(self, box: Box, data: Any) -> Self:
-        part = super().holding(box, data)
+    def holding(self, box: Box, data: Any, ask_whole: Callable[[], GapLevels]) -> Self:
+        part = super().holding(box, data, ask_whole)
         part.skips_samples = False  # `data` are for one level already
         return part
 

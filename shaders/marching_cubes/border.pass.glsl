@@ -1,5 +1,6 @@
 // Tests whether any sample on the grid's border is inside: then the surface is open there, or is
-// all a cavity. Each row that has such a sample writes `stamp` to the array's only element.
+// all a cavity. Each row that has such a sample writes `stamp` to the array's only element. So does
+// a row in which the surface ends with its domain.
 
 #include "gl/pass.glsl"
 #include "marching_cubes/cases.glsl"
@@ -18,5 +19,12 @@ void run(uint row) {
     for (int word = 0; word < (on_border ? word_counts.x : 0); word++) {
         inside |= fetch(signs, first + uint(word)).x & low_bits(grid_size.x - word * WORD_CELLS);
     }
+#if DOMAIN && !CLOSED
+    for (uint word = first; word <= first + uint(last); word++) {
+        ivec3 origin = word_origin(word);
+        uvec3 rim = crossed_edges(word, gather_rows(word, origin), origin) & ~inner_edges(word);
+        inside |= rim.x | rim.y | rim.z;
+    }
+#endif
     mark = uvec4(inside == 0u ? NOWHERE : 0u, stamp, 0u, 0u);
 }

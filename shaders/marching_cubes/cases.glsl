@@ -7,7 +7,7 @@
 //
 // Defines: SKIP_AMBIGUOUS gives ambiguous cells no triangles, and leaves them to trilinear/.
 
-#include "marching_cubes/words.glsl"
+#include "marching_cubes/domain.glsl"
 
 #ifdef LISTED
 ARRAY(rg32ui) signs;
@@ -48,12 +48,13 @@ uint cells_from(ivec3 origin) {
     return has_cells ? low_bits(min(grid_size.x - 1 - origin.x, WORD_CELLS)) : 0u;
 }
 
-// Returns a mask for each axis of the edges that start in this word and whose ends differ in sign.
-uvec3 crossed_edges(uvec4 rows, ivec3 origin) {
+// Returns a mask for each axis of the edges that start in this word and have a vertex: those whose
+// ends differ in sign.
+uvec3 crossed_edges(uint word, uvec4 rows, ivec3 origin) {
     int remaining = grid_size.x - origin.x;
     uint x_edges = low_bits(min(remaining - 1, WORD_CELLS));
     uint others = low_bits(min(remaining, WORD_CELLS));
-    return (rows.xxx ^ uvec3(rows.x >> 1, rows.yz)) & uvec3(x_edges, others, others);
+    return (rows.xxx ^ uvec3(rows.x >> 1, rows.yz)) & uvec3(x_edges, others, others) & kept_edges(word);
 }
 
 // Returns a mask of the cells whose signs do not decide their topology: those with a face whose

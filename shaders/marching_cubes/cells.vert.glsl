@@ -11,6 +11,7 @@ void main() {
     ivec2 row = divide_exactly(uint(gl_VertexID), grid_size.x - 1);
     ivec3 cell = ivec3(row.y, row.x, first_slice + gl_InstanceID);
     ivec2 in_row = divide_exactly(uint(cell.x), WORD_CELLS);
-    uvec4 rows = gather_rows(word_beyond(uint(in_row.x), cell.yz));
-    cell_and_case = ivec4(cell, cell_case(rows, in_row.y));
+    uint word = word_beyond(uint(in_row.x), cell.yz);
+    bool is_kept = (kept_cells(word) >> in_row.y & 1u) != 0u;
+    cell_and_case = ivec4(cell, is_kept ? cell_case(gather_rows(word), in_row.y) : 0u);
 }

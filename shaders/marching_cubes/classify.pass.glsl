@@ -8,7 +8,7 @@
 
 #include "gl/pass.glsl"
 #include "samples/samples.glsl"
-#include "marching_cubes/words.glsl"
+#include "marching_cubes/domain.glsl"
 #include "samples/nodes.glsl"
 
 #if SAMPLE_BITS == 8
@@ -61,7 +61,7 @@ uint sign_word(uint word) {
     // Everything beyond the texture is outside, which is what caps a closed surface.
     bool row_exists = all(lessThan(uvec2(first.yz), uvec2(sample_counts.yz)));
     uint samples_exist = low_bits(sample_counts.x - first.x) & ~low_bits(-first.x);
-    return row_exists ? bits & samples_exist : 0u;
+    return row_exists ? bits & samples_exist & domain_samples(word) : 0u;
 }
 
 #ifdef LISTED

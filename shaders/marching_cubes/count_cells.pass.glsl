@@ -15,5 +15,5 @@ uvec2 hp_count(uint leaf, int child) {
     uvec3 planes = triangle_planes(rows);
     uint cells = planes.x | planes.y | planes.z;
 #endif
-    return uvec2(listed == word ? bitCount(cells & cells_from(origin)) : 0, 0u);
+    return uvec2(listed == word ? bitCount(cells & cells_from(origin) & kept_cells(word)) : 0, 0u);
 }

@@ -11,13 +11,13 @@ void run(uint index) {
     uvec3 edges[4], face[4];
     for (int i = 0; i < 4; i++) found[i].x = word_at(found[i].x);
     for (int i = 0; i < 4; i++) rows[i] = gather_rows_and_leaves(found[i].x, leaves[i]);
-    for (int i = 0; i < 4; i++) at[i] = find_cell(rows[i], found[i].y);
+    for (int i = 0; i < 4; i++) at[i] = find_cell(found[i].x, rows[i], found[i].y);
     for (int i = 0; i < 4; i++) edges[i] = triangle_edges(rows[i], at[i]);
     for (int i = 0; i < 4; i++) {
         face[i] = uvec3(
-            vertex_number(rows[i], leaves[i], at[i].x, edges[i].x),
-            vertex_number(rows[i], leaves[i], at[i].x, edges[i].y),
-            vertex_number(rows[i], leaves[i], at[i].x, edges[i].z)
+            vertex_number(found[i].x, rows[i], leaves[i], at[i].x, edges[i].x),
+            vertex_number(found[i].x, rows[i], leaves[i], at[i].x, edges[i].y),
+            vertex_number(found[i].x, rows[i], leaves[i], at[i].x, edges[i].z)
         );
     }
     faces = packed_rows(face[0], face[1], face[2], face[3]);

@@ -7,7 +7,7 @@
 
 OUTPUT vec4 positions[3];
 OUTPUT vec4 normals[3];
-OUTPUT uvec4 seam_edges;  // the edge of each vertex within a cell of the grid's faces
+OUTPUT uvec4 seam_edges;  // the edge of each vertex near the grid's faces or the domain's end
 
 // numbering.glsl reads this scatter: the index of a word's first vertex along each axis. All those
 // vertices store the same index, which is quicker on llvmpipe than a branch that picks one.
@@ -17,7 +17,7 @@ OUTPUT uvec4 offsets[4];
 ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
     uint word = word_at(found.x);
     ivec3 origin = word_origin(word);
-    uvec3 crossed = crossed_edges(gather_rows(word, origin), origin);
+    uvec3 crossed = crossed_edges(word, gather_rows(word, origin), origin);
     int rank = int(found.y), along_x = bitCount(crossed.x), in_plane = along_x + bitCount(crossed.y);
     int axis = int(rank >= along_x) + int(rank >= in_plane);
     uint edges = axis == 0 ? crossed.x : axis == 1 ? crossed.y : crossed.z;
@@ -27,9 +27,14 @@ ivec4 find_edge(uint number, uvec2 found, out uvec4 offset) {
     return ivec4(origin + ivec3(search_word(uvec3(edges, 0u, 0u), uint(rank)).x, 0, 0), axis);
 }
 
-uint seam_edge(ivec4 edge) {
+uint seam_edge(ivec4 edge, Vertex vertex) {
     bool near = any(lessThan(min(edge.xyz, grid_size - 1 - edge.xyz), ivec3(2)));
-    return near ? 3u * uint(edge.x + grid_size.x * (edge.y + grid_size.y * edge.z)) + uint(edge.w) : ~0u;
+    uint code = 3u * uint(edge.x + grid_size.x * (edge.y + grid_size.y * edge.z)) + uint(edge.w);
+#if DOMAIN
+    uint mark = is_inner_edge(edge.xyz, edge.w) ? 0u : vertex.is_cap && CLOSED == 1 ? 2u : 1u;  // as in Mesh.border
+    near = near || mark != 0u, code = 3u * code + mark;
+#endif
+    return near ? code : ~0u;
 }
 
 void run(uint index) {
@@ -43,5 +48,5 @@ void run(uint index) {
 
     positions = packed_rows(a.position, b.position, c.position, d.position);
     normals = packed_rows(a.normal, b.normal, c.normal, d.normal);
-    seam_edges = uvec4(seam_edge(p), seam_edge(q), seam_edge(r), seam_edge(s));
+    seam_edges = uvec4(seam_edge(p, a), seam_edge(q, b), seam_edge(r, c), seam_edge(s, d));
 }

@@ -21,7 +21,7 @@ void main() {
     uvec2 found = hp_traverse(triangle);  // (leaf, rank among its triangles)
     uint word = word_at(found.x);
     uvec4 rows = gather_rows(word);
-    uvec2 at = find_cell(rows, found.y);  // (cell, rank among its triangles)
+    uvec2 at = find_cell(word, rows, found.y);  // (cell, rank among its triangles)
 
     // The case table names the triangle's three edges, and this vertex lies on one of them.
     uvec3 edges = triangle_edges(rows, at);

@@ -16,13 +16,15 @@ uvec4 gather_rows_and_leaves(uint word, out uvec4 leaves) {
 }
 
 // Both ends of a cell's edge lie in `rows`, so those also show which earlier edges are crossed.
-uint vertex_number(uvec4 rows, uvec4 leaves, uint cell, uint edge) {
+uint vertex_number(uint word, uvec4 rows, uvec4 leaves, uint cell, uint edge) {
     ivec3 start = edge_start(edge);
     int axis = edge_axis(edge), bit = int(cell) + start.x;
     uvec2 row_pair = start.z == 0 ? rows.xy : rows.zw, leaf_pair = start.z == 0 ? leaves.xy : leaves.zw;
     uint row = start.y == 0 ? row_pair.x : row_pair.y, leaf = start.y == 0 ? leaf_pair.x : leaf_pair.y;
     uint far_ends = axis == 0 ? row >> 1 : axis == 1 ? row_pair.y : start.y == 0 ? rows.z : rows.w;
+    uvec3 kept = kept_edges(word_beyond(word, start.yz));
+    uint crossed = (row ^ far_ends) & (axis == 0 ? kept.x : axis == 1 ? kept.y : kept.z);
     bool in_next_word = bit == WORD_CELLS;
-    uint before = in_next_word ? 0u : (row ^ far_ends) & (1u << bit) - 1u;
+    uint before = in_next_word ? 0u : crossed & (1u << bit) - 1u;
     return fetch(vertex_offsets, 3u * (leaf + uint(in_next_word)) + uint(axis)).x + uint(bitCount(before));
 }

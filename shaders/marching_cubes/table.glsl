@@ -17,6 +17,10 @@ uvec4 case_triangle(uint cell_case, uint rank) {
 }
 
 // Maps a triangle's rank, or number within its word, to (its cell, its rank within that cell).
+uvec2 find_cell(uint word, uvec4 rows, uint rank) {
+    return search_word(triangle_planes(rows) & kept_cells(word), rank);
+}
+
 uvec2 find_cell(uvec4 rows, uint rank) {
     return search_word(triangle_planes(rows), rank);
 }

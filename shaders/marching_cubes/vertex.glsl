@@ -9,7 +9,7 @@
 // NARROW_BAND is as in classify.pass.glsl.
 
 #include "samples/samples.glsl"
-#include "marching_cubes/words.glsl"
+#include "marching_cubes/domain.glsl"
 #include "samples/nodes.glsl"
 
 uniform vec2 level;           // on value_of()'s scale, as a sum of two floats for precision
@@ -21,6 +21,7 @@ uniform mat3 to_world, normal_to_world;
 
 struct Vertex {
     vec3 position, normal;
+    bool is_cap;  // whether the end of the domain placed it, and not the level
 };
 
 // This tests the bits, because drivers may assume that arithmetic never meets a NaN.
@@ -30,7 +31,8 @@ float finite_or(float value, float otherwise) {
 
 #define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
 
-// A sample's six neighbours and its gradient: central differences, or one-sided at the border.
+// A sample's six neighbours and its gradient: central differences, or one-sided at the border
+// and next to a gap.
 struct Stencil {
     uvec3 before, after;
     vec3 gradient;
@@ -46,10 +48,18 @@ Stencil stencil_at(ivec3 at) {
         sample_at(ivec3(to.x, at.yz)), sample_at(ivec3(at.x, to.y, at.z)),
         sample_at(ivec3(at.xy, to.z))
     );
+    uvec3 low = before, high = after;
+#if DOMAIN
+    uint own = sample_at(at);
+    for (int axis = 0; axis < 3; axis++) {
+        if (is_nan(before[axis])) low[axis] = own, from[axis] = at[axis];
+        if (is_nan(after[axis])) high[axis] = own, to[axis] = at[axis];
+    }
+#endif
     vec3 rise = vec3(
-        finite_or(value_of(after.x) - value_of(before.x), 0.0),
-        finite_or(value_of(after.y) - value_of(before.y), 0.0),
-        finite_or(value_of(after.z) - value_of(before.z), 0.0)
+        finite_or(value_of(high.x) - value_of(low.x), 0.0),
+        finite_or(value_of(high.y) - value_of(low.y), 0.0),
+        finite_or(value_of(high.z) - value_of(low.z), 0.0)
     );
     precise vec3 gradient = rise * (1.5 - 0.5 * vec3(to - from));
     return Stencil(before, after, gradient);
@@ -89,7 +99,7 @@ Vertex world_vertex(ivec3 at, vec3 offset, vec3 gradient) {
 #endif
     precise vec3 position = (world_origin + to_world * vec3(texture_start + at)) + to_world * offset;
     precise vec3 normal = normalize(normal_to_world * gradient);
-    return Vertex(position, normal);
+    return Vertex(position, normal, false);
 }
 
 // Returns the vertex on the edge from the grid's sample `start` along axis 0, 1 or 2.
@@ -103,19 +113,28 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
 
     precise float t = finite_or(((level.x - value_of(sample_a)) + level.y) / rise, 0.5);
+    t = rise == 0.0 ? 0.5 : t;
+    float leaving = is_inside(sample_a) ? 1.0 : -1.0;  // +1 if the edge runs from inside to outside
+    bool is_cap = false;
+#if DOMAIN && CLOSED
+    // An edge that leaves the domain has its vertex at the end that is still in it.
+    bool has_a = in_domain(start), has_b = in_domain(start + ivec3(axis));
+    is_cap = !(has_a && has_b);
+    if (is_cap) t = has_a ? 0.0 : 1.0, leaving = has_a ? 1.0 : -1.0;
+#endif
     // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
     float margin = along(edge_margin, axis);
-    t = clamp(rise == 0.0 ? 0.5 : t, margin, 1.0 - margin);
+    t = clamp(t, margin, 1.0 - margin);
     precise vec3 offset = vec3(axis) * t;
 
     // The normal must point from the inside end towards the outside end. In a thin layer central
     // differences may not, and then the edge's own difference replaces that component.
     precise vec3 gradient = outward * mix(around_a.gradient, around_b.gradient, t);
-    float leaving = is_inside(sample_a) ? 1.0 : -1.0;  // +1 if the edge runs from inside to outside
     float steepness = along(gradient, axis) * leaving;
     steepness = steepness < 0.1 * abs(rise) ? abs(rise) : steepness;
     steepness = steepness < 1e-37 ? 1.0 : steepness;
     gradient = rescaled(mix(gradient, vec3(steepness * leaving), axis));
+    gradient = is_cap ? leaving * vec3(axis) : gradient;
 
 #ifdef NARROW_BAND
     // Samples are missing only if the Lipschitz bound was false. The vertex then goes midway.
@@ -130,5 +149,7 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, last));
     offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
     gradient = mix(gradient, -inward * vec3(axis), cap);
-    return world_vertex(a, offset, gradient);
+    Vertex vertex = world_vertex(a, offset, gradient);
+    vertex.is_cap = is_cap;
+    return vertex;
 }

@@ -51,6 +51,10 @@ bool is_finite(uint stored) {
     return SAMPLE_BITS < 32 || (stored & 0x7f800000u) != 0x7f800000u;
 }
 
+bool is_nan(uint stored) {
+    return SAMPLE_BITS == 32 && (stored & 0x7fffffffu) > 0x7f800000u;
+}
+
 bool is_inside(uint stored) {
     return key_of(stored) - inside_keys.x < inside_keys.y;
 }

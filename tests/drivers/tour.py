@@ -47,6 +47,9 @@ def meshes():
     yield mc.extract("max(abs(x), abs(y), abs(z)) - 0.55", resolution=9, sharp=True)
     flat = mc.extract(np.pad(np.ones((3, 4, 5)), (0, 1)), 0.5)  # exact in any arithmetic
     yield from (flat.simplify(40), flat.simplify(tolerance=0.01))
+    gapped = np.where(noise(DATA.shape, 1) < 0.1, np.nan, DATA - 0.5)
+    yield mc.extract(gapped, 0, brick=40, topology="trilinear")
+    yield mc.extract(gapped, 0, closed=True)
     yield mc.extract(DATA, 0.5, blur=2.6, brick=40)
     yield mc.extract("mandelbulb", resolution=48)
     with tempfile.TemporaryDirectory() as folder:

@@ -53,7 +53,7 @@ void run(uint index) {
     uvec2 found = hp_traverse(index);
     uint word = word_at(found.x);
     uvec4 rows = gather_rows(word);
-    uint place = search_word(uvec3(ambiguous_cells(rows), 0u, 0u), found.y).x;
+    uint place = search_word(uvec3(ambiguous_cells(rows) & kept_cells(word), 0u, 0u), found.y).x;
     uint signs = cell_case(rows, int(place));
     Heights cell = heights_from(first_corner(word, place), signs);
     uint joined = joined_faces(rotated(cell), signs, 1u)

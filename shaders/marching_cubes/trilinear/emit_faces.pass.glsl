@@ -15,7 +15,7 @@ uvec3 face_of(uvec2 found) {
     uvec4 leaves;
     uvec4 rows = gather_rows_and_leaves(cell.word, leaves);
     for (int i = 0; i < 3; i++) {
-        uint on_edge = vertex_number(rows, leaves, cell.place, corners[i] < INNER ? corners[i] : 0u);
+        uint on_edge = vertex_number(cell.word, rows, leaves, cell.place, corners[i] < INNER ? corners[i] : 0u);
         face[i] = corners[i] < INNER ? on_edge : first_inner + corners[i] - INNER;
     }
     return mirrored ? face.xzy : face;
