@@ -7,7 +7,6 @@ threshold is falling towards that threshold there.
 """
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +16,9 @@ from mcubes_gpu.core.worker import share_out
 from mcubes_gpu.geometry import Volume, real_values
 from mcubes_gpu.storage import store
 
-# The share of lines that fall below the weakest value is from 0.39 up in thresholded maps. It is
-# under 0.16 in masked fields and in bands, and 0.25 in white noise.
-_WEAK_SHARE = 0.3
+_FALLING_SHARE = 0.25  # thresholded maps have 0.28 or more, and masked fields 0.16 or less
+_RISING_SHARE = 0.15  # a band of positive values falls at one rim, but rises at the other
+_LABELS_SHARE = 0.25
 _ONE_THREAD_BYTES = 1 << 24
 
 
@@ -49,45 +48,78 @@ def has_missing(samples: Array) -> bool:
 def gap_levels(volume: Volume) -> GapLevels:
     """Decide, for a whole volume, at which levels its missing samples are gaps.
 
-    Each line of two known samples and a missing one is continued across the missing one. If enough
-    of those come out weaker than any known sample, or if the known samples are mostly specks, there
-    are no gaps. Nor are there at a level that lies between no two known neighbours, as in a mask,
-    because the outline of the known samples is then the only surface.
+    They are not at a level that lies between no two known neighbours, as in a mask, because the
+    outline of the known samples is then the only surface.
     """
-    weakest, low, high, lines, specks, falling = math.inf, math.inf, -math.inf, 0, 0, []
+    rim, slopes = _Rim(), _Slopes()
     for _, block in store.blocks(volume.data, "Looking at the missing samples"):
+        block = block.T if abs(block.strides[0]) < abs(block.strides[2]) else block  # for speed
         with np.errstate(all="ignore"):
             values = real_values(volume, block.astype(np.result_type(block, "f4"), copy=False))
-            weakest = np.fmin.reduce(abs(values), axis=None, initial=weakest)
             missing = np.isnan(values)
-            sloping = values[_has_unequal_neighbour(values, missing)]
-            low, high = sloping.min(initial=low), sloping.max(initial=high)
-            for beside, behind in _lines_into(missing, values):
-                continued = np.sign(beside) * (2 * beside - behind)
-                falling.append(continued[continued < weakest])
-                specks += (alone := np.isnan(behind).sum())
-                lines += len(behind) - alone
-    weaker = sum((some < weakest).sum() for some in falling)
-    if specks > lines or weaker > _WEAK_SHARE * lines:
+            rim.add(values, missing)
+            slopes.add(values, missing)
+    if rim.is_thresholded() or slopes.are_of_labels():
         return NO_GAPS
-    return GapLevels(float(low), float(high))
+    return GapLevels(slopes.low, slopes.high)
 
 
-def _has_unequal_neighbour(values: Array, missing: Array) -> Array:
-    found = np.zeros_like(missing)
-    for axis in range(3):
-        along, unknown, marked = (np.moveaxis(one, axis, 0) for one in (values, missing, found))
-        unequal = (along[1:] != along[:-1]) & ~(unknown[1:] | unknown[:-1])
-        marked[1:] |= unequal
-        marked[:-1] |= unequal
-    return found
+class _Rim:
+    """The lines of two known samples and a missing one, each continued across the missing one."""
+
+    def __init__(self) -> None:
+        self._weakest, self._strongest = math.inf, 0.0  # among the known samples' magnitudes
+        self._lines = self._specks = 0
+        self._beyond: list[Array] = []  # the continued magnitudes that may lie outside that range
+
+    def add(self, values: Array, missing: Array) -> None:
+        sizes = abs(values)
+        self._weakest = np.fmin.reduce(sizes, axis=None, initial=self._weakest)
+        self._strongest = np.fmax.reduce(sizes, axis=None, initial=self._strongest)
+        for axis in range(3):
+            before, middle, after = (_along(axis, *ends) for ends in ((0, -2), (1, -1), (2, None)))
+            for ahead, behind in ((before, after), (after, before)):
+                chosen = missing[ahead] & ~missing[middle]
+                near, far = values[middle][chosen], values[behind][chosen]
+                ends = (np.sign(near) * (2 * near - far))[~np.isnan(far)]
+                self._beyond.append(ends[(ends < self._weakest) | (ends > self._strongest)])
+                self._lines += len(ends)
+                self._specks += len(near) - len(ends)
+
+    def is_thresholded(self) -> bool:
+        """Say whether the values fall away at the rim, or most known samples are lone peaks."""
+        ends = np.concatenate(self._beyond)
+        falls = (ends < self._weakest).sum() > _FALLING_SHARE * self._lines
+        rises = (ends > self._strongest).sum() > _RISING_SHARE * self._lines
+        return bool(falls and not rises) or self._specks > self._lines
 
 
-def _lines_into(missing: Array, values: Array) -> Iterator[tuple[Array, Array]]:
-    """For each direction, yield the known samples beside a missing one, and those behind them."""
-    for axis in range(3):
-        lead = (slice(None),) * axis
-        before, middle, after = ((*lead, slice(*ends)) for ends in ((0, -2), (1, -1), (2, None)))
-        for ahead, behind in ((before, after), (after, before)):
-            chosen = missing[ahead] & ~missing[middle]
-            yield values[middle][chosen], values[behind][chosen]
+class _Slopes:
+    """The grid edges whose ends are known and unequal, and the range of those ends."""
+
+    def __init__(self) -> None:
+        self.low, self.high = math.inf, -math.inf
+        self._known_lead = 0  # the number of known samples less that of missing ones
+        self._edges = self._continued = 0  # an edge is continued if the next in line slopes too
+
+    def add(self, values: Array, missing: Array) -> None:
+        on_slope = np.zeros_like(missing)
+        self._known_lead += missing.size - 2 * int(np.count_nonzero(missing))
+        for axis in range(3):
+            starts, ends = _along(axis, 0, -1), _along(axis, 1, None)
+            slopes = (values[starts] != values[ends]) & ~(missing[starts] | missing[ends])
+            on_slope[starts] |= slopes
+            on_slope[ends] |= slopes
+            self._edges += int(np.count_nonzero(slopes))
+            self._continued += int(np.count_nonzero(slopes[starts] & slopes[ends]))
+        self.low = float(values.min(where=on_slope, initial=self.low))
+        self.high = float(values.max(where=on_slope, initial=self.high))
+
+    def are_of_labels(self) -> bool:
+        """Say whether the values change in lone steps, with a wide missing background for 0."""
+        has_background = self.low > 0 and self._known_lead < 0
+        return has_background and self._continued < _LABELS_SHARE * self._edges
+
+
+def _along(axis: int, start: int, stop: int | None) -> tuple[slice, ...]:
+    return *(slice(None),) * axis, slice(start, stop)

@@ -29,7 +29,7 @@ def in_known_cells(mesh, data):
 
 
 @pytest.mark.parametrize("inside", ["above", "below"])
-@pytest.mark.parametrize("kind", ["float32", "float64", "masked", "fortran", "scaled"])
+@pytest.mark.parametrize("kind", ["float32", "float64", "masked", "fortran", "positive", "scaled"])
 def test_a_band_of_distances_gives_the_surface_of_the_whole_field(kind, inside):
     band, whole = {
         "float32": (BAND, DISTANCES),
@@ -39,9 +39,11 @@ def test_a_band_of_distances_gives_the_surface_of_the_whole_field(kind, inside):
             rounded,
         ),
         "fortran": (np.asfortranarray(BAND), DISTANCES),
+        "positive": (mc.Volume(BAND + 5), mc.Volume(DISTANCES + 5)),
         "scaled": (mc.Volume(BAND + 5, scale=2, offset=-10), DISTANCES),
     }[kind]
-    found, expected = (mc.extract(data, 0.0, inside=inside) for data in (band, whole))
+    level = 5 if kind == "positive" else 0
+    found, expected = (mc.extract(data, level, inside=inside) for data in (band, whole))
     assert_same_surface(found, expected, tolerance=1e-4)
 
 
@@ -140,7 +142,8 @@ def test_a_thresholded_map_keeps_its_closed_blobs_in_bricks_too(sigma, is_two_si
 def test_masks_whose_background_is_missing_keep_their_outlines():
     data = np.where(DISTANCES < 0, 1, np.nan)
     data[1:4, 1:4, 1:4] = 5
-    for level in (0.5, 1, 3):
+    data[15:] *= 2
+    for level in (0.5, 1, 1.5, 3):
         mesh = mc.extract(data, level)
         oracle.assert_same_points(mesh.vertices, oracle.crossings(data, level))
         assert signed_volume(mesh) > 0
