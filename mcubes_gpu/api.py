@@ -1,5 +1,6 @@
 """The public functions that make meshes, and the public class for a surface on the GPU."""
 
+import functools
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
@@ -134,10 +135,14 @@ class Isosurface(Releasable):
 
     To draw it, give it your moderngl context as `ctx`, and use it only while that is current.
     A one-channel `Texture3D` of that context is a source, whose x is its width. It needs a level.
-    The other arguments are those of `extract`. Use it in a `with` block, or call `release`.
+    The other arguments are those of `extract`. The end of a `with` block or `release` frees the
+    GPU's memory at once. If you only drop the surface, the next call in its context does.
     """
 
-    __slots__ = ("__weakref__", "_array", "_copy", "_device", "_surface", "level", "params", "time")
+    __slots__ = (
+        *("__weakref__", "_array", "_copy", "_device", "_finalizer", "_surface"),
+        *("level", "params", "time"),
+    )
 
     def __init__(
         self,
@@ -173,10 +178,11 @@ class Isosurface(Releasable):
         self._device = shared_device() if ctx is None else Device(ctx)
         self._copy = MeshBufferCopy(self._device)
         self._surface: FilteredSurface | None = None
+        self._finalizer: weakref.finalize[..., Isosurface]
         try:
             settings = self._open(request).settings
         except BaseException:
-            self._release_device()
+            self._device.release()
             raise
         self.level: float = settings.level
         self.time: float = settings.time
@@ -246,22 +252,21 @@ class Isosurface(Releasable):
         if self._surface is not None:
             self._device.on_thread(self._surface.release)
             self._surface = None
-            self._release_device()
+            self._finalizer.detach()
+            self._copy.release()
+            self._device.release()
 
     def _check_has_ctx(self, what: str) -> None:
         if isinstance(self._device, SharedDevice):
             raise InputError(f"{what} only in your context: give the Isosurface ctx=.")
 
     def _open(self, request: Request, settings: Settings | None = None) -> FilteredSurface:
-        self._surface = surface = FilteredSurface.open(self._device, request, settings)
-        if isinstance(self._device, SharedDevice):  # a caller's context may be gone by then
-            weakref.finalize(self, self._device.defer, surface.release)
+        surface = FilteredSurface.open(self._device, request, settings)
+        if self._surface is not None:
+            self._finalizer.detach()
+        free = functools.partial(_release_dropped, surface)
+        self._surface, self._finalizer = surface, weakref.finalize(self, self._device.defer, free)
         return surface
-
-    def _release_device(self) -> None:
-        if not isinstance(self._device, SharedDevice):
-            self._copy.release()
-            self._device.release()
 
     def _use(self, mode: str, work: Callable[[Triangles], T], frame: bool = False) -> T:
         surface = self._updated()
@@ -281,3 +286,8 @@ class Isosurface(Releasable):
             source.load(level)
         surface.settings = Settings(level, old.inside, time, params, old.topology, old.sharp)
         return surface
+
+
+def _release_dropped(surface: FilteredSurface) -> None:
+    surface.release()
+    surface.device.release()

@@ -16,6 +16,7 @@ from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.canvas import Canvas
 from mcubes_gpu.gl.context import MAX_GPUS, Capabilities, in_use, open_headless
 from mcubes_gpu.gl.errors import Errors
+from mcubes_gpu.gl.forking import check_not_forked
 from mcubes_gpu.gl.glsl import Code, Defines, compose
 from mcubes_gpu.gl.material import MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Pool
@@ -30,6 +31,7 @@ from mcubes_gpu.gl.slabs import Slab, Submitter
 from mcubes_gpu.gl.timers import Timers
 
 COMMAND_BYTES = 20  # the size of an indirect draw command, indexed or not
+_DEFERRED = "_mcubes_gpu_deferred"  # the attribute of a context that holds its deferred work
 
 T = TypeVar("T")
 
@@ -40,6 +42,7 @@ class Device:
     _transfers = state.TRANSFERS  # the state to set in each call, as other code may change it
 
     def __init__(self, ctx: moderngl.Context) -> None:
+        check_not_forked()
         self.ctx, self.capabilities = ctx, Capabilities.of(ctx)
         self.gl, self.errors = Raw(ctx), Errors(ctx)
         self.timers = Timers(self.gl)
@@ -55,10 +58,23 @@ class Device:
         self._arena = self.arena()
         self._constants: dict[Hashable, moderngl.Texture] = {}
         self._in_call = False
+        # The context holds this list, so that its devices share it and it ends with the context.
+        self._deferred: list[Callable[[], object]] = getattr(ctx, _DEFERRED, [])
+        setattr(ctx, _DEFERRED, self._deferred)
         self.errors.flags()  # clear errors that other code left
 
     def on_thread(self, work: Callable[[], T]) -> T:
+        check_not_forked()
+        if self._deferred and not self._in_call and in_use(self.ctx, moderngl.Context):
+            self._run_deferred()
         return work()
+
+    def defer(self, work: Callable[[], object]) -> None:
+        """Run `work` before the next call of any device in this context.
+
+        A finalizer may use this, as it takes no lock and needs no context to be current.
+        """
+        self._deferred.append(work)
 
     def call(self, work: Callable[[], T], frame: bool = False) -> T:
         """Run `work` on the context's thread in a known state, and raise on an OpenGL error.
@@ -202,6 +218,10 @@ class Device:
         parts = (self._arena, self._pool, self.programs, self.canvas, self.runner, self.timers)
         for part in parts:
             part.release()
+
+    def _run_deferred(self) -> None:
+        while self._deferred:
+            self._deferred.pop()()
 
     def _stages(self, files: tuple[str, ...], defines: Defines) -> dict[str, Code]:
         every, version = {**self.defines, **defines}, self.capabilities.glsl_version

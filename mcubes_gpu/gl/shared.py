@@ -6,15 +6,14 @@ take turns, and a caller's current context is left alone.
 
 import atexit
 import contextvars
-import os
 import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from mcubes_gpu.core import Error
 from mcubes_gpu.core.worker import Worker
 from mcubes_gpu.gl.context import open_headless
 from mcubes_gpu.gl.device import Device
+from mcubes_gpu.gl.forking import check_not_forked
 
 T = TypeVar("T")
 
@@ -27,8 +26,7 @@ class SharedDevice(Device):
     def __init__(self, worker: Worker, gpu: int | None) -> None:
         super().__init__(open_headless(gpu))
         self._worker = worker
-        self._process, self._thread = os.getpid(), threading.get_ident()
-        self._deferred: list[Callable[[], object]] = []
+        self._thread = threading.get_ident()
         self._framebuffer = self.ctx.simple_framebuffer((1, 1))
         self.unbind()
 
@@ -36,11 +34,7 @@ class SharedDevice(Device):
         self._framebuffer.use()
 
     def on_thread(self, work: Callable[[], T]) -> T:
-        if os.getpid() != self._process:
-            raise Error(
-                "OpenGL does not survive a fork, and this process's parent had already used it. "
-                'Start processes with multiprocessing.get_context("spawn").'
-            )
+        check_not_forked()
         if threading.get_ident() == self._thread:
             return work()
         context = contextvars.copy_context()  # so that progress is still reported
@@ -50,14 +44,12 @@ class SharedDevice(Device):
         finally:
             cancelled.set()  # after Ctrl-C, the work ends at its next slab
 
-    def defer(self, work: Callable[[], object]) -> None:
-        """Run `work` before the next call. This takes no lock, so a finalizer may use it."""
-        self._deferred.append(work)
+    def release(self) -> None:
+        """Keep the programs and the spare memory, which other callers share."""
 
     def _job(self, work: Callable[[], T], cancelled: threading.Event) -> T:
         self.submitter.cancelled = cancelled
-        while self._deferred:
-            self._deferred.pop()()
+        self._run_deferred()
         return work()
 
 
@@ -69,6 +61,7 @@ _device: SharedDevice | None = None
 def shared_device(gpu: int | None = None) -> SharedDevice:
     """Return the shared device, which the first call opens on its `gpu`."""
     global _device
+    check_not_forked()
     with _lock:
         if _device is None:
             _device = _worker.submit(SharedDevice, _worker, gpu).result()

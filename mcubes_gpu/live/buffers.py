@@ -1,5 +1,6 @@
 """The indexed mesh in buffers that a caller can draw."""
 
+import weakref
 from dataclasses import dataclass
 
 import moderngl
@@ -29,6 +30,7 @@ class MeshBufferCopy:
     """Copies a mesh out of our buffers, which have room to spare and go back to a pool.
 
     The copies have the exact size, which moderngl draws by, and stay the same three objects.
+    Unless they are released, each lasts while the caller or a vertex array refers to it.
     """
 
     def __init__(self, device: Device) -> None:
@@ -72,6 +74,7 @@ class MeshBufferCopy:
 
     def _sized(self, name: str, size: int) -> moderngl.Buffer:
         if not in_use(self._buffers.get(name), moderngl.Buffer):
-            self._buffers[name] = self._device.ctx.buffer(reserve=ROW_BYTES, dynamic=True)
+            self._buffers[name] = buffer = self._device.ctx.buffer(reserve=ROW_BYTES, dynamic=True)
+            weakref.finalize(buffer, self._device.defer, buffer.mglo.release)
         self._buffers[name].orphan(max(size, ROW_BYTES))
         return self._buffers[name]
