@@ -1,7 +1,10 @@
 """Checking the arguments of `Isosurface.draw`: matrices, and a colour or a shader."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from mcubes_gpu.core import Floats, InputError, finite_array
 from mcubes_gpu.core.arrays import by_columns
@@ -10,18 +13,41 @@ from mcubes_gpu.gl import AS_THE_CALLER_BLENDS, Material
 from mcubes_gpu.marching_cubes.triangles import Shading
 
 _MATRIX_SHAPES = [(4, 4), (1, 4, 4), (16,), (1, 16), (16, 1)]
+_AFFINE = [0, 0, 0, 1]  # the last column of a matrix that has no perspective
+_ROUNDING = 1e-6
 
 
 def matrix_of(name: str, given: Any) -> Floats:
     """Return a 4x4 matrix for row vectors, as pyrr's are."""
     complaint = f"{name} must be a 4x4 matrix of finite numbers, as pyrr or PyGLM makes them."
     matrix = finite_array(by_columns(given), _MATRIX_SHAPES, complaint).reshape(4, 4)
-    if name != "projection" and matrix[3].tolist() == [0, 0, 0, 1] and matrix[:3, 3].any():
+    if _is_transposed(matrix, name == "projection"):
         raise InputError(
             f"{name} seems to be transposed: its translation is in its last column. Give "
             f"PyGLM's matrix itself, or an array's .T"
         )
     return matrix
+
+
+def _is_transposed(matrix: Floats, is_projection: bool) -> bool:
+    """Return whether the last row has a form that belongs to the last column, which lacks it.
+
+    That column gives w. It is 1 for an affine matrix. In a perspective it is the distance along the
+    line of sight, which is a unit vector along which the depth changes too.
+    """
+    row, column = matrix[3].tolist(), matrix[:, 3].tolist()
+    if column == _AFFINE:
+        return False
+    if row == _AFFINE:  # the simplest perspective is the identity, with a w that depends on z
+        return not (is_projection and (matrix[:3, :3] == np.eye(3)).all())
+    if not _is_unit(row) or _is_unit(column):
+        return False
+    depth = matrix[2, :3]
+    return bool(np.linalg.norm(np.cross(depth, row[:3])) <= _ROUNDING * np.linalg.norm(depth))
+
+
+def _is_unit(line: list[float]) -> bool:
+    return abs(math.hypot(*line[:3]) - 1) < _ROUNDING
 
 
 def shading_of(color: Any, fragment_shader: Any, uniforms: Any) -> Shading:
