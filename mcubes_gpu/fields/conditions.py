@@ -16,7 +16,7 @@ _NAME = re.compile(r"\b[A-Za-z_]\w*")
 _DIRECTIVE = re.compile(r"\s*#\s*(\w+)\s*(.*)")
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _DRIVER_MACRO = re.compile(r"__|GL_(?!ES$|core_profile$)")
-_OPERATORS: dict[type, Callable[..., Any]] = {
+OPERATORS: dict[type, Callable[..., Any]] = {
     **{getattr(ast, name): getattr(operator, name.lower()) for name in ("Add", "Sub", "Mod", "Eq")},
     **{ast.Mult: operator.mul, ast.Div: lambda a, b: int(a / b), ast.NotEq: operator.ne},
     **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
@@ -87,9 +87,9 @@ def _value(node: ast.expr) -> Any:
         case ast.Constant(value=int() as value):
             return value
         case ast.UnaryOp():
-            return _OPERATORS[type(node.op)](_value(node.operand))
+            return OPERATORS[type(node.op)](_value(node.operand))
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-            return _OPERATORS[type(op)](_value(left), _value(right))
+            return OPERATORS[type(op)](_value(left), _value(right))
         case ast.BoolOp():
             return (all if isinstance(node.op, ast.And) else any)(map(_value, node.values))
     raise ValueError

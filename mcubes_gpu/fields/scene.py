@@ -8,8 +8,9 @@ from mcubes_gpu.core import SCENES, SHADERS, InputError, warn
 from mcubes_gpu.fields import shadertoy
 from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
 from mcubes_gpu.fields.conditions import Live, walk
+from mcubes_gpu.fields.constants import PRECISION
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.fields.uniforms import PRECISION, annotation_evaluator, read_parameters
+from mcubes_gpu.fields.uniforms import annotation_evaluator, read_parameters
 from mcubes_gpu.geometry import Bounds, bounding_corners
 from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
 from mcubes_gpu.gl import Code

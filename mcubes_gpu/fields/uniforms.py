@@ -1,21 +1,18 @@
 """A parser that turns a scene's uniforms into parameters, with defaults and slider ranges."""
 
+import contextlib
 import re
 from collections.abc import Callable, Collection
 
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
 from mcubes_gpu.fields.conditions import Live, Macros, expand_macros
+from mcubes_gpu.fields.constants import PRECISION, Constants, declarators
 from mcubes_gpu.fields.formula import constant
 from mcubes_gpu.fields.parameters import COMPONENTS, Parameter, Parameters, Value
 
-PRECISION = r"(?:(?:highp|mediump|lowp)\s+)?"
 _UNIFORM = re.compile(rf"\buniform\s+{PRECISION}({'|'.join(COMPONENTS)})\s+([^;]*);")
-_ARGUMENT = r"(?:[^,()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))+"
-_DECLARATOR = re.compile(rf"(?:^|,)\s*(\w+)\s*(?:=({_ARGUMENT}))?(?=,|$)")
 _RANGE = re.compile(r"//\s*range.*", re.IGNORECASE)
-# These differ between GLSL and a formula: integer division, octal literals and ^.
-_INTEGER_SYNTAX = re.compile(r"(?<![\w.])(?:\d+[\s)]*/[\s(-]*\d+|0\d+)(?![\w.])|\^")
 
 
 def read_parameters(
@@ -26,22 +23,19 @@ def read_parameters(
     for declaration in _UNIFORM.finditer(text):
         here, kind = lines[text.count("\n", 0, declaration.end())], declaration[1]
         where = f"{here.line.file}:{here.line.number}"
-        for name, given in _DECLARATOR.findall(declaration[2]):
+        for name, given in declarators(declaration[2]):
             if only is not None and name not in only:
                 continue
             if here.truth is False:
                 ignored[name] = "declares it under a false #if"
                 continue
             try:
-                default = _default(kind, _as_formula(given, lines, here).strip())
+                default = _default(kind, given, lines, here)
             except InputError:
-                if kind != "float":  # the compiler can still evaluate it
-                    ignored[name] = f"gives it a default that is not plain numbers, at {where}"
-                    continue
-                raise InputError(
-                    f"{where}: the default of {name} must be a number, or arithmetic on numbers, "
-                    f"not {given.strip()!r}."
-                ) from None
+                ignored[name] = (
+                    f"gives it a default that only the compiler can work out, at {where}"
+                )
+                continue
             if name in parameters and parameters[name].default != default:
                 warn(f"{where}: only the driver knows which #if holds, so {name} has this default.")
             ends = None if kind == "bool" else _slider_range(lines, here, kind)
@@ -58,7 +52,7 @@ def annotation_evaluator(lines: list[Live], here: Live) -> Callable[[str], float
 def _as_formula(expression: str, lines: list[Live], here: Live, fallbacks: Macros = {}) -> str:
     """Rewrite a GLSL expression as a formula, with macros and constants expanded."""
     macros = {**lines[-1].macros, **here.macros}
-    text = "\n".join(one.line.text for one in lines if one.truth is not False)
+    text = _compiled_text(lines)
 
     def constant_named(word: re.Match[str]) -> str:
         found = re.search(rf"\bconst\s+(?:\w+\s+)?(float|int)\s+{word[0]}\s*=([^;]+);", text)
@@ -71,17 +65,20 @@ def _as_formula(expression: str, lines: list[Live], here: Live, fallbacks: Macro
     return re.sub(r"\bradians\s*\(", "pi / 180 * (", expression)
 
 
-def _default(kind: str, given: str) -> Value | None:
+def _default(kind: str, given: str, lines: list[Live], here: Live) -> Value | None:
     """Evaluate an initialiser. Without one, a float has no default and other types are zero."""
     if kind == "float":
-        return constant(given) if given else None
-    arguments, count = [{"": "0", "false": "0", "true": "1"}.get(given, given)], COMPONENTS[kind]
-    if built := re.fullmatch(rf"{kind}\s*\((.*)\)", given, re.DOTALL):
-        arguments = re.findall(_ARGUMENT, built[1])
-    if _INTEGER_SYNTAX.search(given):
-        raise InputError(given)
-    numbers = [constant(one) for one in arguments] * (count if len(arguments) == 1 else 1)
-    return Parameter(kind=kind).checked("", numbers if numbers[1:] else sum(numbers))
+        if not given:
+            return None
+        with contextlib.suppress(InputError):  # plain arithmetic is a formula's, so 1/2 is a half
+            return constant(_as_formula(given, lines, here).strip())
+    value = Constants(_compiled_text(lines), here.macros).evaluate(kind, given) if given else 0
+    count = COMPONENTS[kind]
+    return Parameter(kind=kind).checked("", value if given or count == 1 else [value] * count)
+
+
+def _compiled_text(lines: list[Live]) -> str:
+    return "\n".join(one.line.text for one in lines if one.truth is not False)
 
 
 def _slider_range(lines: list[Live], here: Live, kind: str) -> tuple[float, float] | None:

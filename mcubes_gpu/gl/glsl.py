@@ -16,6 +16,8 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]\s*$')
 _DEFINE = re.compile(r"#define (?!MC_)(\w+)")
 _VERSION = re.compile(r"\s*#\s*version\b")
+# Byte-order marks and other invisible characters come with code that was joined or pasted.
+_INVISIBLE = str.maketrans("\xa0\u202f\u3000", "   ", "\ufeff\u200b\u2060")
 _WORD = re.compile(r"\w+")
 # Mesa writes "0:12(5): error", NVIDIA "0(12) : error", AMD, Apple and Intel "ERROR: 0:12:".
 _LOCATED = re.compile(r"(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))? ?: *(.*)")
@@ -101,19 +103,20 @@ def compose(
 def read_text(path: Path) -> str:
     """Read a shader file. Bad bytes are replaced, since only comments can be other than ASCII."""
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return path.read_text(encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _lines(text: str, file: str) -> Iterator[Line]:
+    text = text.translate(_INVISIBLE)
     bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
     rows = enumerate(zip(bare.split("\n"), text.split("\n"), strict=True), start=1)
     return (Line(row, file, number, written) for number, (row, written) in rows)
 
 
 def _user_lines(text: str, name: str) -> Iterator[Line]:
-    return _lines(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")).replace("\0", "?"), name)
+    return _lines(re.sub(r"\r\n?", "\n", text).replace("\0", "?"), name)
 
 
 def _checked(line: Line, complaint: str) -> Line:

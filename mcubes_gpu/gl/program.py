@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import moderngl
 
-from mcubes_gpu.core import InputError
+from mcubes_gpu.core import InputError, some_of
 from mcubes_gpu.gl import raw
 from mcubes_gpu.gl.binding import (
     Binding,
@@ -27,6 +27,10 @@ T = TypeVar("T")
 SCRATCH_UNIT = 79  # the last texture unit that every device has
 _SAMPLER_TYPES = (0x8B5E, 0x8B5F, 0x8DD2, 0x8DD3, 0x8DCB)  # 2D and 3D: float, uint and int
 _IMAGE_TYPES = range(0x904C, 0x906D)  # GL_IMAGE_1D to GL_UNSIGNED_INT_IMAGE_2D_MULTISAMPLE_ARRAY
+_OPAQUE_TYPES = {  # every type of sampler and image
+    *(*range(0x8B5D, 0x8B65), *range(0x8DC0, 0x8DC6), *range(0x8DC9, 0x8DD9)),
+    *(*range(0x900C, 0x9010), *range(0x9108, 0x910E), *_IMAGE_TYPES),
+}
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _MAX_PROGRAMS = 128
 
@@ -97,6 +101,20 @@ class Program:
         return {name: self.linked[name] for name in self.linked}
 
 
+class AppendedProgram(Program):
+    """A pass with a user's code, to which no texture or buffer can be given."""
+
+    def _own_members(self) -> dict[str, Any]:
+        members = super()._own_members()
+        if unbound := [n for n in members if not n.startswith("mc_") and _is_bound(members[n])]:
+            self.linked.release()
+            raise InputError(
+                f"This GLSL reads {some_of(sorted(unbound))}, but it cannot be given a texture, an "
+                f"image or a buffer. To mesh a texture or an array, make that the source."
+            )
+        return members
+
+
 class Programs:
     """A cache of programs. It releases the least recently used, so ask again at each use."""
 
@@ -115,9 +133,14 @@ class Programs:
             self._cache.pop(next(iter(self._cache))).release()
         return program
 
-    def link(self, stages: Mapping[str, Code], varyings: Sequence[str] = ()) -> Program:
+    def link(
+        self,
+        stages: Mapping[str, Code],
+        varyings: Sequence[str] = (),
+        kind: type[Program] = Program,
+    ) -> Program:
         self.compiled += 1
-        return Program(self._ctx, self._gl, stages, varyings)
+        return kind(self._ctx, self._gl, stages, varyings)
 
     def release(self) -> None:
         self.released += len(self._cache)
@@ -129,6 +152,12 @@ def set_unit(uniform: Any, unit: int) -> None:
     """Set a sampler's or image's unit as an int, since moderngl ignores most of their types."""
     uniform.gl_type = raw.INT
     uniform.value = unit
+
+
+def _is_bound(member: Any) -> bool:
+    """Return whether a program's member reads whatever is bound to some unit."""
+    is_block = isinstance(member, moderngl.UniformBlock | moderngl.StorageBlock)
+    return is_block or getattr(member, "gl_type", 0) in _OPAQUE_TYPES
 
 
 def _link(ctx: moderngl.Context, stages: Mapping[str, Code], varyings: Sequence[str]) -> Any:

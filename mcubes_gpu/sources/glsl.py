@@ -58,7 +58,7 @@ class GlslSource(Field):
     def values_at(
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
-        inputs = self._field.inputs(settings.time, settings.params)
+        inputs = {**self._field.inputs(settings.time, settings.params), **self._sampling}
         return self._field.evaluate(open_device(), inputs, points, offsets)
 
     def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
@@ -80,8 +80,6 @@ class GlslSource(Field):
         if self._bound is not None:
             return self._bound.why_empty(self.name, where)
         reason = super().why_empty(where, settings, open_device)
-        if channels := " and ".join(self._field.channels):
-            reason += f" It reads {channels}, and channels are black here."
         within = functools.partial(GlslSource, self._field, bound=None)
         if not self._is_cropped and (flags := what_to_try(self, within, open_device, settings)):
             reason += f" Try {flags}."
@@ -100,10 +98,12 @@ class GlslSource(Field):
         """Evaluate the field, and check that llvmpipe has not cut its loops short.
 
         It allows an invocation 65,535 iterations. If four samples need more, each gets its own.
+        The check waits for the device, so a frame on a GPU, which has no such limit, puts it off.
         """
         uniforms = self._field.inputs(settings.time, settings.params)
         evaluate = functools.partial(self._evaluate, samples, uniforms, side, near)
-        checking = self._field.has_loops and samples.device.submitter.may_wait
+        may_wait = samples.device.submitter.may_wait or samples.device.capabilities.software
+        checking = self._field.has_loops and may_wait
         samples.is_unchecked = self._field.has_loops and not checking
         while True:
             samples.filling.run((self, side, near, self._one_at_a_time), evaluate, uniforms)

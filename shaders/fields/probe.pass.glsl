@@ -4,6 +4,7 @@
 
 ARRAY(rgba32ui) mc_points;
 uniform vec3 mc_offsets[MC_OFFSETS];
+uniform vec3 mc_step;  // the spacing of the grid's samples
 uniform float time;
 
 OUTPUT uint mc_values[MC_OFFSETS];

@@ -16,7 +16,7 @@ float iFrameRate = 60.0;
 float iSampleRate = 44100.0;
 float iChannelTime[4] = float[](0.0, 0.0, 0.0, 0.0);
 vec3 iChannelResolution[4] = vec3[](vec3(256.0), vec3(256.0), vec3(256.0), vec3(256.0));
-const int HW_PERFORMANCE = 0;
+#define HW_PERFORMANCE 0
 #define GL_ES 1
 
 vec4 gl_FragCoord = vec4(640.5, 360.5, 0.5, 1.0);

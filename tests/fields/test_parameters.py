@@ -78,21 +78,40 @@ def test_a_value_of_another_kind_is_refused(name, value, words):
 
 
 @pytest.mark.parametrize(
-    ("declaration", "radius"),
+    ("declaration", "default"),
     [
-        ("uniform vec3 u = normalize(vec3(3, 4, 0));", "u.x"),
-        ("uniform vec2 u = vec2(1 / 2, 1);", "0.6 + u.x"),
-        ("uniform int u = 7 / 2 * 2;", "float(u) / 10.0"),
-        ("const int N = 7 / 2; uniform int u = N * 2;", "float(u) / 10.0"),
-        ("uniform int u = 010;", "float(u - 2) / 10.0"),
-        ("uniform bool u = 1 < 2;", "u ? 0.6 : 0.1"),
+        ("uniform vec3 u = normalize(vec3(3, 4, 0));", (0.6, 0.8, 0)),
+        ("uniform vec2 u = vec2(1 / 2, 1);", (0, 1)),
+        ("uniform vec2 u = clamp(vec3(-1, .1, 3), 0., 2.).zy * mat2(1, 0, 1, 1);", (2, 2.1)),
+        ("uniform int u = -7 / 2 * 2;", -6),
+        ("const int N = 7 / 2; uniform int u = max(N * 3, 010) / 2;", 4),
+        ("uniform bool u = 1 < 2 && !false;", True),
+        ("uniform float u = clamp(.5, 0., 1.);", 0.5),
+        ("uniform float u = 1 / 2;", 0.5),
+        ("uniform float u = mix(1.f, 3., smoothstep(0., 2., 1.)) + mod(-1., 4.) + 1e-01;", 5.1),
+        ("uniform float a = min(1., 2.), u = degrees(atan(1., -1.));", 135),
+        ("const vec2 A = vec2(1), B = A + vec2(2, 3); uniform float u = length(B) + B[0];", 8),
+        ("#define BIG 2\nuniform float u = BIG > 1 ? fract(1.25) : float(BIG);", 0.25),
     ],
 )
-def test_a_default_that_only_the_compiler_knows_is_left_to_it(declaration, radius):
-    scene = f"{declaration} float field(vec3 p) {{ return length(p) - ({radius}); }}"
-    assert box(mc.extract(scene, resolution=33)) == [0, 0, 0, 0.6, 0.6, 0.6]
-    with pytest.warns(UserWarning, match="u is ignored: .* not plain numbers, at scene:1"):
-        mc.extract(scene, resolution=4, params={"u": 1})
+def test_a_default_may_be_a_constant_expression(declaration, default):
+    scene = f"{declaration} float field(vec3 p) {{ return p.x; }}"
+    assert parse_scene(scene).parameters["u"].default == pytest.approx(default)
+
+
+def test_such_a_parameter_starts_at_its_default_and_can_be_set():
+    scene = "uniform float r = clamp(.5, 0., 1.); uniform vec3 c = normalize(vec3(0, 3, 4)) / 2.;"
+    scene += "float field(vec3 p) { return length(p - c) - r; }"
+    assert box(mc.extract(scene, resolution=41)) == [0, 0.3, 0.4, 0.5, 0.5, 0.5]
+    given = {"r": 0.6, "c": (0, 0, 0)}
+    assert box(mc.extract(scene, resolution=41, params=given)) == [0, 0, 0, 0.6, 0.6, 0.6]
+
+
+def test_a_default_that_only_the_compiler_knows_is_left_to_it():
+    scene = "#define TWICE(x) (2. * x)\nuniform float u = TWICE(.3);"
+    scene += "float field(vec3 p) { return length(p) - u; }"
+    with pytest.warns(UserWarning, match="u is ignored: .* only the compiler .* at scene:2"):
+        assert box(mc.extract(scene, resolution=33, params={"u": 1})) == [0, 0, 0, 0.6, 0.6, 0.6]
 
 
 def test_with_no_default_they_start_at_zero():

@@ -224,10 +224,42 @@ def test_a_loop_that_the_driver_cuts_short_is_an_error_even_after_a_frame(scene,
     device.ctx.simple_framebuffer((4, 4)).use()
     with mc.Isosurface(scene(COUNTING), ctx=device.ctx, resolution=4) as surface:
         for surface.params["rounds"] in (30_000, 200_000):
-            surface.draw(np.eye(4), np.eye(4))
             try:
+                surface.draw(np.eye(4), np.eye(4))
                 found = surface.mesh().vertices[:, 0]
             except mc.Error as error:
                 assert surface.params["rounds"] > 65_535 and "cut them short" in str(error)
             else:
                 np.testing.assert_allclose(found, [0.25] * 16, atol=1e-4)
+
+
+@pytest.mark.one_driver
+def test_a_frame_shows_a_scene_whose_loop_has_grown_long(device):
+    screen = device.ctx.simple_framebuffer((4, 4))
+    screen.use()
+    along_x = np.eye(4)[[2, 1, 0, 3]]
+    with mc.Isosurface(COUNTING, ctx=device.ctx, resolution=4) as surface:
+        surface.params["rounds"] = 20_000
+        screen.clear()
+        surface.draw(along_x, np.eye(4))
+        assert set(screen.read(components=4)[3::4]) == {255}
+        assert surface.buffers().face_count == 2 * 3 * 3
+
+
+@pytest.mark.parametrize(
+    ("declaration", "value"),
+    [
+        ("uniform sampler3D data;", "texture(data, p).x"),
+        ("#define T usampler2DArray\nuniform T data[2];", "float(texture(data[1], p).x)"),
+        ("struct S { samplerCube sky; }; uniform S data;", "texture(data.sky, p).x"),
+        ("uniform data { float radius; };", "radius"),
+    ],
+)
+def test_a_scene_that_reads_a_texture_or_a_block_is_refused_by_name(declaration, value):
+    with pytest.raises(mc.Error, match=r"reads data.* cannot be given a texture"):
+        mc.extract(f"{declaration} float field(vec3 p) {{ return p.x - {value}; }}", resolution=4)
+
+
+def test_a_texture_that_the_field_does_not_reach_is_harmless():
+    scene = "uniform sampler3D data; vec4 tint(vec3 p) { return texture(data, p); }\n"
+    assert mc.extract(scene + BALL, resolution=8).is_watertight

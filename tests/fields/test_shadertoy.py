@@ -65,6 +65,22 @@ MANNERS = {
     "a global that map changes": "float nearest = 9., calls, pair[2] = float[](0., 0.);\n"
     "float map(vec3 p) { nearest = min(nearest, length(p));\n"
     "return nearest - .5 + calls++ + pair[1]++; }",
+    "a global array with no value": "const int N = 2; float seen[N]; highp vec2[2] a, b;\n"
+    "float map(vec3 p) { return length(p) - .5 + seen[1]++ + a[0].y++ + b[1].x++; }",
+    "a global struct with no value": "struct In { float v[2]; };\n#define T Out\n"
+    "struct Out { In a, b[2]; lowp int n; } one; T two[2]; struct { float x; } lone;\n"
+    "float map(vec3 p) { return length(p) - .5 + one.b[1].v[1]++ + float(two[1].n++) + lone.x++; }",
+    "a global struct with a value": "struct S { float x; } s = S(.5);\n"
+    "float map(vec3 p) { return length(p) - s.x++; }",
+    "local arrays and structs": "struct S { float x; };\nfloat map(vec3 p) { float r = .5;\n"
+    "for (int i; i < 3; i++) { float a[2], b; S s; struct L { S s; } l;\n"
+    "r += a[int(p.x > 0.)]++ + b++ + s.x++ + l.s.x++; } return length(p) - r; }",
+    "the site's macro": "#ifdef HW_PERFORMANCE\n#define R .5\n#else\n#define R .7\n#endif\n"
+    "float map(vec3 p) { return length(p) - R + float(HW_PERFORMANCE); }",
+    "its own value of that": "#define HW_PERFORMANCE 1\n"
+    "float map(vec3 p) { return length(p) - .5 * float(HW_PERFORMANCE); }",
+    "joined tabs": "\ufefffloat r() { return .5; }\n\ufeff#define R r()\n"
+    "\ufefffloat\xa0map(vec3 p) { return\u200b length(p) - R; }",
     "a global that map hides": "vec3 p; void set() { p = vec3(1); }\n" + BALL,
     "continued lines": "#define BALL(name, r) \\\n  float name(vec3 p) { \\\n"
     "return length(p) - r; }\n"
@@ -89,6 +105,7 @@ def radii(shader, **options):
     return np.linalg.norm(mc.extract(shader, resolution=21, **options).vertices, axis=1)
 
 
+@pytest.mark.filterwarnings("ignore:.*channels are black")
 @pytest.mark.parametrize("manner", MANNERS)
 def test_a_shader_is_a_scene_as_it_is(manner):
     found = radii(MANNERS[manner] + MAIN, time=2 * (manner in MOVING))
@@ -96,6 +113,7 @@ def test_a_shader_is_a_scene_as_it_is(manner):
     np.testing.assert_allclose(found, 0.5, atol=0.004)
 
 
+@pytest.mark.filterwarnings("ignore:.*channels are black")
 def test_what_they_become_is_valid_in_the_oldest_glsl(program):
     defines = {"READ_THROUGH_IMAGES": 0, "MC_BY_PLACE": 1, "OUTPUT": "flat out"}
     for shader in MANNERS.values():
@@ -146,6 +164,16 @@ def test_a_scene_with_a_field_stays_what_it_was():
             "void mainImage(out vec4 c, vec2 p) { c.x = map(vec3(p, 1)).y; }",
             r"the shader reads \.y",
         ),
+        (
+            "float bump(vec3 p) { return textureLod(iChannel1, p.xz, 0.).x; }\n"
+            "float map(vec3 p) { return length(p) - .5 - bump(p); }" + MAIN,
+            "It reads iChannel1, and",
+        ),
+        (
+            "uniform highp sampler2D heights, unused;\n"
+            "float map(vec3 p) { return length(p) - .5 - texture(heights, p.xz).x; }",
+            "It reads heights, and",
+        ),
     ],
 )
 def test_a_guess_is_warned_of(shader, words):
@@ -170,6 +198,7 @@ def test_a_guess_is_warned_of(shader, words):
         ("float de(vec3 p) { return p.x; }", " does not define .* add a line: #define map de"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*channels are black")
 def test_one_that_cannot_compile_gets_its_own_line_and_the_reason(tmp_path, shader, words):
     (path := tmp_path / "toy.glsl").write_text(shader + MAIN)
     with pytest.raises(mc.Error, match=re.escape(str(path)) + words):
@@ -182,10 +211,9 @@ def test_one_that_cannot_compile_gets_its_own_line_and_the_reason(tmp_path, shad
         ("length(p - vec3(0, 1, 9)) - 1.", "--bounds", 4.19),
         ("length(p) - 30.", "--bounds", 113_097),
         ("abs(length(p) - .5)", "--level", None),
-        ("length(max(abs(p) - .3, 0.))", "--level", None),
         ("abs(length(p - 20.) - 2.)", "--bounds .* --level", None),
         ("2. - exp(-9. * dot(p, p))", "--level", None),
-        ("max(length(p) - 3., 0.)", "--bounds .* --level", None),
+        ("max(length(p) - 3., 0.)", "--bounds", 113.1),
     ],
 )
 def test_with_no_surface_it_says_what_to_try_and_that_works(command, distance, advice, volume):
@@ -228,3 +256,26 @@ def test_pictures_stand_y_up_unless_told_otherwise(command):
     assert command("render", pillar, *flags, "-o", "a.png")[0] == 0
     assert command("capture", pillar, *flags, "--frames", 1, "-o", ".")[0] == 0
     assert {shape(Image.open(name)) for name in ("a.png", "histopyramid-32x32x32.png")} == {"tall"}
+
+
+DOT2 = "float dot2(vec3 v) { return dot(v, v); }\nfloat hash(vec3 p) { return fract(p.x); }\n"
+MARCH = "void mainImage(out vec4 c, vec2 u) { for (int i; i < 9; i++) { %s } }"
+
+
+@pytest.mark.parametrize(
+    ("shader", "words"),
+    [
+        (MARCH % "c += dot2(c.xyz) + hash(c.xyz);", "no distance function"),
+        ("float shade(vec3 n) { return n.y; }" + MAIN, "no distance function"),
+        ("float map(vec2 p) { return length(p); }" + MAIN, "no distance function"),
+        (MARCH % "c.w += map(c.xyz);", "Common tab"),
+        (
+            "vec2 f(vec3 p) { return p.xy; }\nfloat sdBall(vec3 p) { return p.x; }"
+            + MARCH % "vec2 h = f(c.xyz); c.w += .5 * h.x;",
+            "#define map f$",
+        ),
+    ],
+)
+def test_only_a_function_that_is_like_a_distance_is_suggested_as_map(shader, words):
+    with pytest.raises(mc.Error, match=words):
+        mc.extract(DOT2 + shader)

@@ -28,6 +28,7 @@ UNTYPED = {"tube": 0.3, "angle": 1, "roughness": 0}
         ("5498105/renamed_toy.glsl", {"time": 1}, 4.102531, 0.7120284),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*channels are black")
 def test_a_scene_gives_the_surface_that_it_gave(scene, options, area, volume):
     mesh = mc.extract(HERE / scene, resolution=48, **options)
     assert (mesh.area, mesh.volume) == pytest.approx((area, volume), rel=1e-4)
@@ -44,7 +45,8 @@ def test_a_scene_gives_the_surface_that_it_gave(scene, options, area, volume):
         (
             "5498105/typed.glsl",
             "radius = 0.25 (0.1 to 0.5), int count = 3 (1 to 6), bool hollow = false, vec2 "
-            "stretch = 0.8,0.5, vec3 centre = 0,0,0 (-1.25 to 1.25), wall = 0.1",
+            "stretch = 0.8,0.5, vec3 centre = 0,0,0 (-1.25 to 1.25), vec3 axis = "
+            "0.408248,0.408248,0.816497, wall = 0.1",
             "(-1.25, -1, -0.785398) to (1.25, 1, 0.785398)",
         ),
         ("5498105/toy.glsl", "size = 0.9 (0.5 to 1.5)", "(-2, -2, -2) to (2, 2, 2)"),

@@ -8,12 +8,14 @@ from mcubes_gpu.core import InputError, some_of, warn
 from mcubes_gpu.fields.conditions import expand_macros
 from mcubes_gpu.gl import Line
 
-from .outline import VALUE_TYPE, Outline
+from .outline import VALUE_TYPE, Outline, text_of
 
 _DEFINITION = re.compile(r"\b(\w+)\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _QUALIFIER = re.compile(r"\b(?:const|in|out|inout|highp|mediump|lowp)\b")
 _NUMBERS = re.compile(r"float|vec[234]")
 _DISTANCE_NAMES = (r"d|de|sdf?|dst|dist(ance)?", r"\w*dist(ance)?", r"t")  # likeliest first
+_LIKE_A_DISTANCE = re.compile(r"(?i:^de$|^sd|sdf|dist(?!or)|scene|world|^map)|[a-z_](?:DE|Map)$")
+_HELPER = re.compile(r"(?i)n?dot|len|v?max|v?min|lum|\w*(?:hash|rand|noise|fbm|voro)")
 _COMPONENT_READ = re.compile(r"\bmap\s*\((?:[^()]|\([^()]*\))*\)\s*\.\s*(\w+)")
 _TIME_NAME = re.compile(r"t|\w*time", re.IGNORECASE)
 
@@ -45,11 +47,39 @@ def entry_call(shader: Outline, file: str) -> Line:
         return _call(named["map"], text)
     if mention is not None:
         return shader.lines[mention.row].line._replace(text="return float(map(mc_p));")
-    others = [one.name for one in functions if one.kind == "float" and not one.arguments[1:]]
-    message = f"{file} does not define float field(vec3 p), or Shadertoy's map(vec3)."
-    if others:
-        message += f" If {others[-1]} is its distance, add a line: #define map {others[-1]}"
-    raise InputError(message)
+    raise InputError(
+        f"{file} does not define float field(vec3 p), or Shadertoy's map(vec3). "
+        + _advice(functions, shader)
+    )
+
+
+def _advice(functions: list[_Function], shader: Outline) -> str:
+    """Name the function that is most likely the distance, or say that there is none."""
+    text = shader.code.text
+    if re.search(r"\bmap\s*\(", text) and not any("map" in item.names for item in shader.items):
+        return "It calls map, so if that is in a Common tab, paste the tab above the shader."
+    lone = [
+        one.name
+        for one in functions
+        if sum(not argument.is_out for argument in one.arguments) == 1
+        and one.kind in ("float", "vec2", "vec4")
+        and not _HELPER.match(one.name)
+    ]
+    bodies = [text_of(item.tokens) for item in shader.items if item.kind == "function"]
+    marched = [name for name in lone if any(_marches(body, name) for body in bodies)]
+    if likely := marched or [name for name in lone if _LIKE_A_DISTANCE.search(name)]:
+        return f"If {likely[-1]} is its distance, add a line: #define map {likely[-1]}"
+    return (
+        "It seems to have no distance function, as in a shader that is 2D or that traces rays "
+        "exactly. If it works out a distance to a 3D point, move that into float map(vec3 p)."
+    )
+
+
+def _marches(body: str, name: str) -> bool:
+    """Return whether a loop adds a function's result to something, as it does to step a ray."""
+    loop, call = "".join(re.split(r"\b(?:for|while)\b", body)[1:]), rf"\b{name}\s*\("
+    results = [rf"\b{one}\b" for one in re.findall(rf"(\w+)\s*=[^;=]*{call}", loop)]
+    return bool(re.search(rf"\+=[^;]*(?:{'|'.join([call, *results])})", loop))
 
 
 def _point_functions(text: str, shader: Outline) -> Iterator[_Function]:

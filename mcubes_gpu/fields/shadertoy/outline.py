@@ -13,10 +13,11 @@ from mcubes_gpu.fields.conditions import walk
 from mcubes_gpu.gl import Code
 
 VALUE_TYPE = re.compile(r"float|u?int|bool|[iub]?vec[234]|mat[234](?:x[234])?")
+PRECISIONS = ("highp", "mediump", "lowp")
 _TOKEN = re.compile(r"(\s*)(\w+|\S)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _DEFINE = re.compile(r"\s*#\s*define\s+(\w+)")
-_QUALIFIERS = ("const", "highp", "mediump", "lowp")
+_QUALIFIERS = ("const", *PRECISIONS)
 _DEPTHS = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 
@@ -131,6 +132,12 @@ def declarators(tokens: Sequence[Token]) -> Iterator[Declarator]:
 def text_of(tokens: Iterable[Token]) -> str:
     rows = itertools.groupby(tokens, lambda token: token.row)
     return " ".join("".join(token.gap + token.text for token in row) for _, row in rows)
+
+
+def closing_index(tokens: Sequence[Token], opening: int) -> int:
+    """Return the index of the matching closing bracket, or the number of tokens."""
+    depths = itertools.accumulate(_DEPTHS.get(token.text, 0) for token in tokens[opening:])
+    return next((at for at, depth in enumerate(depths, opening) if depth == 0), len(tokens))
 
 
 def _join_continuations(code: Code) -> Code:

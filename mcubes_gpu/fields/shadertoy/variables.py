@@ -1,21 +1,37 @@
 """Initialisation of variables as on Shadertoy: zero by default, and reset for each sample."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from mcubes_gpu.fields.conditions import expand_macros
-
-from .outline import VALUE_TYPE, Item, Outline, declarators, text_of
+from .outline import VALUE_TYPE, Item, Outline, Token, declarators, text_of
+from .zeros import Variable, Zeros
 
 _ASSIGNED = r"\s*(?:\.\s*\w+\s*|\[[^\]]*\]\s*)*[-+*/]?=(?!=)"
 
 
 def initialise(items: list[Item], shader: Outline) -> str:
-    """Add initialisers to the items, and return the calls that must precede each sample."""
-    for item in items:
+    """Add initialisers to the items, and return the calls that must precede each sample.
+
+    An invocation evaluates several samples, and none may see the globals that another left.
+    """
+    zeros, calls, changeable = Zeros(shader), "", set(_globals(items))
+    for number, item in enumerate(items):
         if item.kind != "declaration":
-            _zero_initialise(item, shader)
-    return "".join(f"{name}(); " for name in _add_resets(items, shader))
+            _zero_locals(item, zeros)
+            continue
+        if item not in changeable:
+            continue
+        unset = {one.name: one for one in zeros.variables(item.tokens) if not one.initialiser}
+        body = "".join(
+            zeros.statements(unset[name]) if name in unset else f"{name.text} = {text_of(value)}; "
+            for name, value, _ in declarators(item.tokens)
+            if value or name in unset
+        )
+        _add_initialisers(unset.values())
+        if body and shader.lines[item.tokens[-1].row].truth:
+            item.tokens[-1].text += f" void mc_reset{number}() {{ {body}}}"
+            calls += f"mc_reset{number}(); "
+    return calls
 
 
 def set_only_by(unused: list[Item], used: list[Item]) -> list[str]:
@@ -37,42 +53,39 @@ def _free_names(items: list[Item], suffix: str) -> set[str]:
 def _globals(items: list[Item]) -> Iterator[Item]:
     for item in (item for item in items if item.kind == "declaration"):
         before = text_of(item.tokens).partition("=")[0]
-        if not re.search(r"\b(const|uniform|struct|in|out|varying)\b", before):
+        if not re.search(r"\b(const|uniform|in|out|varying)\b", before):
             yield item
 
 
-def _add_resets(items: list[Item], shader: Outline) -> Iterator[str]:
-    """Add functions that reset the globals, and yield their names.
+def _zero_locals(item: Item, zeros: Zeros) -> None:
+    """Zero the variables that have no initialiser, as WebGL does."""
+    unset, statements = list[Variable](), dict[Token, str]()
+    for tokens, is_in_for in _statements(item):
+        found = [one for one in zeros.variables(tokens) if not one.initialiser]
+        unset += found
+        if not is_in_for and (compound := [one for one in found if not one.is_plain]):
+            after = tokens[tokens.index(compound[-1].name) :]
+            end = next(token for token in after if token.text == ";")
+            statements[end] = "".join(map(zeros.statements, compound))
+    _add_initialisers(unset)
+    for end, text in statements.items():
+        end.text += f" {text}"
 
-    An invocation evaluates several samples, and none may see the state that another left.
-    """
-    for number, item in enumerate(_globals(items)):
-        values = {name.text: text_of(value) for name, value, _ in declarators(item.tokens)}
-        values |= _zero_initialise(item, shader)
-        if shader.lines[item.tokens[-1].row].truth:
-            body = "".join(f"{name} = {value}; " for name, value in values.items() if value)
-            item.tokens[-1].text += f" void mc_reset{number}() {{ {body}}}"
-            yield f"mc_reset{number}"
 
-
-def _zero_initialise(item: Item, shader: Outline) -> dict[str, str]:
-    """Zero uninitialised variables, as WebGL does. Return the new initialisers by name."""
-    tokens, zeros = item.tokens, {}
-    words, in_struct = [";", ";", *(token.text for token in tokens), ";"], False
+def _statements(item: Item) -> Iterator[tuple[list[Token], bool]]:
+    """Yield the tokens from each place where a variable may be declared, and if it is in a for."""
+    words, in_struct = [";", ";", *(token.text for token in item.tokens)], False
     first = words.index("{") - 2 if item.kind == "function" and "{" in words else 0
-    for at, token in enumerate(tokens[first:-1], first):
-        earlier, before, _, name, after = words[at : at + 5]
-        in_struct = token.text in ("struct", "uniform") or (in_struct and token.text != "}")
-        starts = (earlier if before in ("highp", "mediump", "lowp") else before) in (";", "{", "}")
+    for at in range(first, len(item.tokens)):
+        earlier, before, word = words[at : at + 3]
+        is_in_for = (earlier, before) == ("for", "(")
         # Declarations in a macro may be struct members, which take no initialiser.
-        starts = (starts and item.kind != "macro") or (earlier, before) == ("for", "(")
-        if not starts or in_struct or after == "(" or not name.isidentifier():
-            continue
-        kind = expand_macros(token.text, shader.lines[token.row].macros).strip()
-        for one in declarators(tokens[at + 1 :]) if VALUE_TYPE.fullmatch(kind) else ():
-            if not (one.initialiser or one.is_array or one.name.text in shader.macros):
-                zeros[one.name] = f"{kind}(0)"
-    found = {name.text: zero for name, zero in zeros.items()}
-    for variable, zero in zeros.items():
-        variable.text += f" = {zero}"
-    return found
+        if not in_struct and (is_in_for or (before in (";", "{", "}") and item.kind != "macro")):
+            yield item.tokens[at:], is_in_for
+        in_struct = word in ("struct", "uniform") or (in_struct and word != "}")
+
+
+def _add_initialisers(variables: Iterable[Variable]) -> None:
+    for variable in variables:
+        if variable.is_plain:
+            variable.name.text += f" = {variable.kind}(0)"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from mcubes_gpu.core import SHADERS
 from mcubes_gpu.gl.binding import Inputs
 from mcubes_gpu.gl.glsl import Code, Defines, compose
+from mcubes_gpu.gl.program import AppendedProgram, Program
 from mcubes_gpu.gl.slabs import Pace, Slab
 
 from .bound import BoundPass, Compiled, Declaration, Declarations
@@ -62,7 +63,8 @@ class Runner(ABC):
         source = compose(files, device.capabilities.glsl_version, defines, code.appendix)
         is_inline = "MC_INLINE" in defines
         stages = {"vert" if is_inline else self.stage: source}
-        program = device.programs.link(stages, self._varyings(declared))
+        kind = Program if code.appendix is None else AppendedProgram
+        program = device.programs.link(stages, self._varyings(declared), kind)
         max_slab = self._max_slab(declared, outputs)
         if code.has_loops:
             max_slab = min(max_slab, device.sizes.looping_slab)
