@@ -5,7 +5,8 @@
     corners      builds a fan of faces around each corner
     creases      splits each edge that crosses a crease
     untangling   slides vertices within the surface until no face is folded over
-    edits        undoes the changes that still fold a face
+    undoing      takes back the `edits` that still fold a face, or that make faces cross
+    tangles      finds those crossings, and `chips` the specks that a rebuilt edge now covers
 
 `steps` runs them in this order. The source evaluates its field, on the GPU if it is GLSL. NumPy
 does the geometry, in units of cells, and after the first step only near the features.
@@ -40,7 +41,7 @@ class Sharpen(Filter):
 
         if not len(mesh.faces):
             return mesh
-        field = FieldProbe(self.source, settings, open_device)
+        field, device = FieldProbe(self.source, settings, open_device), open_device()
         if self.source.calls_back:
-            return sharpened(mesh, field)
-        return open_device().call(lambda: sharpened(mesh, field))  # one call for all the probes
+            return sharpened(mesh, field, device)
+        return device.call(lambda: sharpened(mesh, field, device))  # one call for all the probes

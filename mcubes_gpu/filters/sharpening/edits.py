@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from mcubes_gpu.core import Array, Indices, Mask
-from mcubes_gpu.filters.pieces import mask_of
+from mcubes_gpu.core import Array, Mask
 
-from .vertices import Vertices, touching
+from .vertices import sides_of
 
 NONE = -1
-_MAX_DISTANCE = 1.98  # in cells, from a vertex to the nearest of the unsharpened mesh
-_MIN_SEPARATION = 1e-3  # a file reader might weld vertices that are closer
-_MIN_ASPECT = 1e-3
 
 
 @dataclass
@@ -42,34 +37,27 @@ class FaceEdits:
             faces, middles = np.hstack([faces, halves]), np.hstack([middles, their_middles])
         return faces
 
-    def valid_result(self, verts: Vertices, originals: Array, tree: KDTree, lost: Indices) -> Array:
-        """Return the edited faces, undoing each change that flips or flattens one.
+    def extended(self, points: Array, count: int) -> Array:
+        """Extend `points` to `count` vertices, with each new one halfway along its side."""
+        points, is_split = (
+            np.pad(points, ((0, 0), (0, count - points.shape[1]))),
+            self.middles != NONE,
+        )
+        tails, heads = sides_of(self.faces)[:, is_split.ravel()]
+        points[:, self.middles[is_split]] = (points[:, tails] + points[:, heads]) / 2
+        return points
 
-        A vertex also fails if it is `lost`, coincides with another, or is far from the unsharpened
-        mesh in `tree`. An old vertex then returns to `originals`, and a new one is dropped.
-        """
-        is_new = np.arange(len(verts)) >= originals.shape[1]
-        is_changed = verts.differs_from(originals)
-        part, (failed, undone) = self._touching(is_changed), np.zeros((2, len(verts)), bool)
-        is_used = mask_of(part.result(undone), len(verts))  # a corner's fan hides some
-        undone |= is_new & ~is_used
-        numbers = np.flatnonzero(is_changed & is_used)
-        points = verts.points[:, numbers].T
-        failed[numbers] = tree.query(points)[0] > _MAX_DISTANCE
-        failed[numbers[KDTree(points).query_pairs(_MIN_SEPARATION, output_type="ndarray")]] = True
-        failed[lost] = True
-        while True:
-            undone |= failed & is_new
-            is_changed &= ~failed
-            verts.points[:, failed & ~is_new] = originals[:, failed[~is_new]]
-            bad = verts.slivers(touching(part.result(undone), is_changed), _MIN_ASPECT)
-            if not (failed := mask_of(bad, len(verts)) & is_changed).any():
-                return self.result(undone)
-            part = self._touching(failed)
+    def touching(self, vertices: Mask) -> "FaceEdits":
+        return self._take(self._touches(vertices))
 
-    def _touching(self, vertices: Mask) -> "FaceEdits":
+    def without(self, vertices: Mask) -> "FaceEdits":
+        return self._take(~self._touches(vertices))
+
+    def _touches(self, vertices: Mask) -> Mask:
         is_chosen = np.append(vertices, False)
         rows = (*self.faces, *self.middles, self.owners)
-        chosen = np.flatnonzero(np.any([is_chosen.take(row) for row in rows], axis=0))
-        arrays = self.faces, self.middles, self.owners
-        return FaceEdits(*(array.take(chosen, axis=-1) for array in arrays))
+        return np.asarray(np.any([is_chosen.take(row) for row in rows], axis=0))
+
+    def _take(self, chosen: Mask) -> "FaceEdits":
+        arrays, numbers = (self.faces, self.middles, self.owners), np.flatnonzero(chosen)
+        return FaceEdits(*(array.take(numbers, axis=-1) for array in arrays))

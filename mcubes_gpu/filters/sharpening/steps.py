@@ -9,6 +9,7 @@ from mcubes_gpu.core import Array, Indices, Mask, check_memory, track
 from mcubes_gpu.filters.pieces import mask_of, renumbered
 from mcubes_gpu.geometry import Mesh, take
 from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP
+from mcubes_gpu.gl import Device
 
 from .corners import with_corners
 from .creases import Creases, Splitter
@@ -17,6 +18,8 @@ from .edits import FaceEdits
 from .features import is_rounded
 from .field import FieldProbe
 from .projection import VertexStore, by_position, nudge, projected_vertices
+from .tangles import Tangles
+from .undoing import Revision
 from .untangling import untangle
 from .vectors import unit
 from .vertices import CREASE, UNRESOLVED, Vertices, sides_of, touching
@@ -26,27 +29,34 @@ _BYTES_PER_NEAR_FACE = 1500
 _RINGS = 2  # rings of vertices around a feature that may move
 
 
-def sharpened(mesh: Mesh, field: FieldProbe) -> Mesh:
+def sharpened(mesh: Mesh, field: FieldProbe, device: Device) -> Mesh:
     store = projected_vertices(mesh, field)
-    may_change, is_near = _near_features(store, field, mesh.faces)
+    at_feature, may_change, is_near = _near_features(store, field, mesh.faces)
     check_memory(_BYTES_PER_NEAR_FACE * is_near.sum(), "--sharp, with so many edges to rebuild,")
     numbers, faces = _in_order(mesh, mesh.faces.compress(is_near, axis=0))
+    others = mesh.faces.compress(~is_near, axis=0)
     verts = store.take(numbers)
     is_noise = in_noise(verts, faces)
     verts.normals[:, is_noise] = unit(mesh.normals[numbers[is_noise]].T * field.spacing)
-    tree = KDTree(field.in_cells(mesh.vertices[numbers]).T, balanced_tree=False)
-    rebuilt = _rebuilt(verts, field, faces, may_change[numbers] & ~is_noise, tree)
-    return _put_back(mesh, store, verts, numbers, rebuilt, ~is_near)
+    plain, on_edges = field.in_cells(mesh.vertices[numbers]), verts.points.copy()
+    revision, plain = _rebuilt(verts, field, faces, may_change[numbers] & ~is_noise, plain)
+
+    # Faces whose vertices have stayed on their grid edges cannot cross, and fold only at a feature.
+    suspects = verts.differs_from(on_edges)
+    suspects[: len(numbers)] |= at_feature[numbers]
+    revision.undo_crossings(Tangles(device, store, numbers, others), suspects, plain)
+    return _put_back(mesh, store, verts, numbers, revision.faces(), others)
 
 
-def _near_features(store: VertexStore, field: FieldProbe, rows: Array) -> tuple[Mask, Mask]:
-    """Return masks of the vertices near features, and of the faces that touch them."""
-    faces, near = rows.T.copy(), store.kinds == UNRESOLVED
+def _near_features(store: VertexStore, field: FieldProbe, rows: Array) -> tuple[Mask, Mask, Mask]:
+    """Return masks of the vertices at features, those near them, and the faces that touch those."""
+    faces, at_feature = rows.T.copy(), store.kinds == UNRESOLVED
     edges = BentEdges(store, faces)
-    near[edges.numbers[:, edges.is_tight | ~is_rounded(field, edges.ends)]] = True
+    at_feature[edges.numbers[:, edges.is_tight | ~is_rounded(field, edges.ends)]] = True
+    near = at_feature.copy()
     for _ in range(_RINGS):
         near[touching(faces, near)] = True
-    return near, np.asarray(near.take(faces).any(axis=0))
+    return at_feature, near, np.asarray(near.take(faces).any(axis=0))
 
 
 def _in_order(mesh: Mesh, rows: Array) -> tuple[Indices, Array]:
@@ -62,13 +72,20 @@ def _in_order(mesh: Mesh, rows: Array) -> tuple[Indices, Array]:
 
 
 def _rebuilt(
-    verts: Vertices, field: FieldProbe, faces: Array, may_change: Mask, tree: KDTree
-) -> Array:
+    verts: Vertices, field: FieldProbe, faces: Array, may_change: Mask, plain: Array
+) -> tuple[Revision, Array]:
+    """Split the tight curves, and then add the creases and corners in a revision that stays open.
 
-    def applied(edits: FaceEdits, creases: Creases, originals: Array) -> Array:
+    `plain` has the vertices' places on the plain mesh. It is returned with those of the splits.
+    """
+    tree = KDTree(plain.T, balanced_tree=False)
+
+    def applied(edits: FaceEdits, creases: Creases, originals: Array) -> Revision:
         faces = edits.result(np.zeros(len(verts), bool))
         lost = untangle(verts, field, faces, creases, verts.differs_from(originals))
-        return edits.valid_result(verts, originals, tree, lost)
+        revision = Revision(edits, verts, originals)
+        revision.undo_strays(lost, tree)
+        return revision
 
     on_edges = verts.points.copy()
     nudge(verts, field, faces, may_change)
@@ -79,15 +96,16 @@ def _rebuilt(
         edits = splitter.split_curves(faces)
         if len(verts) == originals.shape[1]:
             break
-        faces = applied(edits, Creases(), originals)
+        faces = applied(edits, Creases(), originals).faces()
+        plain = edits.extended(plain, len(verts))
     originals = verts.points.copy()
     originals[:, nudged] = on_edges[:, nudged]
     edits = with_corners(verts, field, faces)
-    return applied(edits, splitter.split_creases(edits), originals)
+    return applied(edits, splitter.split_creases(edits), originals), plain
 
 
 def _put_back(
-    mesh: Mesh, store: VertexStore, verts: Vertices, numbers: Indices, faces: Array, is_kept: Mask
+    mesh: Mesh, store: VertexStore, verts: Vertices, numbers: Indices, faces: Array, others: Array
 ) -> Mesh:
     """Merge the rebuilt part into the mesh. `numbers` are its old vertices' indices there."""
     assert mesh.border is not None
@@ -116,7 +134,7 @@ def _put_back(
         mesh,
         vertices=store.positions,
         normals=np.column_stack(tuple(normals)),
-        faces=np.concatenate([mesh.faces.compress(is_kept, axis=0), places[faces.T]]),
+        faces=np.concatenate([others, places[faces.T]]),
         border=border,
         creases=creases,
     )
