@@ -11,6 +11,7 @@ from mcubes_gpu.core import Box, Floats, Mask, replacing, track
 from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices, tiles
 from mcubes_gpu.export.mask_area import mask_area, slice_depths, voxel_faces
 from mcubes_gpu.geometry import Volume, grid_of, labels_in
+from mcubes_gpu.geometry.cropping import within_cut
 from mcubes_gpu.geometry.segments import own_samples
 from mcubes_gpu.meshing.pipeline import Result
 from mcubes_gpu.meshing.request import Request
@@ -73,5 +74,6 @@ def _blocks(volume: Volume, label: int, within: Box) -> Iterator[tuple[Box, Mask
     for box in tiles(within, store.block_shape(data)):
         wider = grown(box, (1, 1, 1))
         padded, held = np.zeros(shape_of(wider), bool), overlap(wider, within)
-        padded[slices(held, wider)] = labels_in(volume, store.read(data, held)) == label
+        mask = labels_in(volume, store.read(data, held)) == label
+        padded[slices(held, wider)] = within_cut(grid_of(volume), held, mask)
         yield box, padded

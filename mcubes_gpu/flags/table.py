@@ -85,8 +85,8 @@ FLAGS = {
              type=values.resolution, action="append"),
         Flag("--bounds LOW HIGH", _MESHING, "the box to sample: two numbers, or two corners' six",
              6, type=values.bounds),
-        Flag("--crop X Y Z X Y Z", _READING, "keep only the samples around the box between "
-             "these corners in the world", 6, type=values.bounds),
+        Flag("--crop X Y Z X Y Z", _READING, "keep only the box between these corners in the "
+             "world, or the samples around it if it runs along the grid", 6, type=values.bounds),
         Flag("--unit UNIT", _FINISHING, "the unit of length, such as mm, if the source has none"),
         Flag("--time TIME", _MESHING, "the value of a scene's time or a formula's t (default: 0)",
              type=float, default=0.0),

@@ -1,15 +1,16 @@
-"""The block of a grid's samples that holds a box in the world."""
+"""The block of a grid's samples that holds a box in the world, and where that box cuts it."""
 
 import itertools
 from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Floats, InputError, coordinates
+from mcubes_gpu.core import Box, Floats, InputError, Mask, coordinates
 from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.geometry.grid import Grid
 
 _TOLERANCE = 1e-4  # in cells, so that a corner on a sample adds no layer through rounding
+_MAX_DRIFT = 0.01  # in cells, across a block: files round the directions of straight grids
 
 
 def crop_corners(low: Any, high: Any) -> tuple[Floats, Floats]:
@@ -58,6 +59,40 @@ def part_of(grid: Grid, box: Box) -> Grid:
     if shifts is not None:
         shifts = shifts[box[2]] - shifts[box[2][0]]
     return Grid(shape_of(box), affine, shifts)
+
+
+def slanted_cut(block: Grid, low: Any, high: Any) -> Floats | None:
+    """Return the sides of a box that cut through a block, or None if its border is near enough.
+
+    That is so if the grid's axes run along the world's, on all the axes that have such a side.
+    """
+    box, outline = np.array(crop_corners(low, high)), block.outline()
+    slack = _TOLERANCE * abs(block.axes).sum(axis=1)
+    cuts = np.array([outline.min(axis=0) < box[0] - slack, outline.max(axis=0) > box[1] + slack])
+    if not (cuts & _are_slanted(block)).any():
+        return None
+    return np.where(cuts, box, [[-np.inf], [np.inf]])
+
+
+def within_cut(grid: Grid, box: Box, mask: Mask) -> Mask:
+    """Return a mask of the samples in `box` without those that the grid's cut leaves out."""
+    if grid.cut is None:
+        return mask
+    points = grid.to_world(np.argwhere(mask) + np.array([along.start for along in box]))
+    kept = np.zeros(mask.shape, bool)
+    kept[mask] = ((grid.cut[0] < points) & (points < grid.cut[1])).all(axis=1)
+    return kept
+
+
+def _are_slanted(grid: Grid) -> Mask:
+    """Say, for each of the world's axes, whether no layers of samples lie square to it."""
+    steps = abs(grid.axes)
+    across = steps.argmax(axis=1)  # the grid's axis that is nearest to each of the world's
+    drifts = steps * np.subtract(grid.shape, 1)
+    drifts[range(3), across] = 0
+    if grid.slice_shifts is not None:  # sideways shifts tilt the layers that cross the slices
+        drifts[:, :2] += steps[:, :2] * np.ptp(grid.slice_shifts[:, :2], axis=0)
+    return np.asarray(drifts.sum(axis=1) > _MAX_DRIFT * steps.max(axis=1))
 
 
 def _covering_range(first: float, last: float, count: int) -> range:

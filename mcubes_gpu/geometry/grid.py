@@ -23,11 +23,16 @@ UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A grid whose sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`."""
+    """A grid whose sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`.
+
+    `cut` has the low and the high corner of a box in the world, at which surfaces end. It is set
+    where a crop runs at a slant through the cells. A side that cuts nothing is infinite.
+    """
 
     shape: tuple[int, int, int]
     affine: Floats
     slice_shifts: Floats | None = None
+    cut: Floats | None = None
 
     def __post_init__(self) -> None:
         if max(self.shape) > MAX_GRID_SIDE or math.prod(self.shape) > MAX_GRID_SAMPLES:
@@ -76,7 +81,10 @@ class Grid:
         return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
 
     def extent(self) -> tuple[Floats, Floats]:
-        return (outline := self.outline()).min(axis=0), outline.max(axis=0)
+        """Return the corners of a box in the world that holds every surface."""
+        ends = np.array([(outline := self.outline()).min(axis=0), outline.max(axis=0)])
+        low, high = ends if self.cut is None else ends.clip(*self.cut)
+        return low, high
 
     def to_world(self, indices: Array) -> Floats:
         """Convert (N, 3) indices, which may be fractional, to world positions."""

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_of
 from mcubes_gpu.core.arrays import as_array, finite_array
-from mcubes_gpu.geometry.cropping import block_holding, part_of
+from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of, slanted_cut
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
 from mcubes_gpu.storage.store import is_lazy, window
 
@@ -78,6 +78,7 @@ class Volume:
         if self.scale == 0:
             raise InputError("scale must not be 0.")
         self._slice_shifts: Floats | None = None
+        self._cut: Floats | None = None
         self._segments: Mapping[float, Segment] = {}  # keyed by label
         self._provenance = Provenance()
 
@@ -113,11 +114,14 @@ class Volume:
         """Return the smallest block of samples that holds the box between two world positions.
 
         Samples keep their positions. None is read or copied, so a lazy volume stays lazy.
+        If the grid is oblique, the block is larger than the box, and its surfaces end at the box.
         """
         box = block_holding(grid := grid_of(self), low, high)
+        if grid.cut is not None:
+            low, high = np.clip(crop_corners(low, high), *grid.cut)
         part, other = part_of(grid, box), copy.copy(self)
         other.data, other.affine = window(self.data, box), part.affine
-        other._slice_shifts = part.slice_shifts
+        other._slice_shifts, other._cut = part.slice_shifts, slanted_cut(part, low, high)
         other._segments = {label: one.within(box) for label, one in self._segments.items()}
         return other
 
@@ -147,7 +151,7 @@ def real_values(volume: Volume, stored: Values) -> Values:
 
 def grid_of(volume: Volume) -> Grid:
     i, j, k = map(int, volume.data.shape)
-    return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts)
+    return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts, volume._cut)
 
 
 def with_data(volume: Volume, data: Any) -> Volume:

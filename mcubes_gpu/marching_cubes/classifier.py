@@ -105,11 +105,14 @@ class Classifier:
         self.threshold = threshold(samples.dtype, self.source.encoding(settings), level, inside)
         self.inputs |= self.threshold
         self.inputs |= {} if samples.nodes is None else samples.nodes.inputs
-        self.domain = self._domain if samples.gap_levels.include(level) else None
+        has_gaps, is_cut = samples.gap_levels.include(level), self.source.grid.cut is not None
+        self.domain = self._domain if has_gaps or is_cut else None
         if self.domain:
-            self.inputs |= self.domain.inputs
-            self.domain.refresh(self.inputs)
-        if may_skip and not every_word and self.words >= MIN_WORDS_TO_SKIP:
+            self.threshold = {**self.threshold, "has_gaps": has_gaps}
+            self.inputs |= {**self.domain.inputs, **self.threshold}
+            self.domain.refresh(self.inputs, self.defines, settings)
+        # A block that is all inside has a cap if a cut passes through it.
+        if may_skip and not is_cut and not every_word and self.words >= MIN_WORDS_TO_SKIP:
             self._listed = self._blocks.list_words(self.inputs, read_back=meshing)
         self.inputs |= self._blocks.inputs if self._listed else {"signs": self._signs}
         self._classifying.run(self.layout, self._write_signs, self.threshold)

@@ -130,10 +130,11 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)
     *starts, axes, marks = np.unravel_index(edges[seam], edge_codes)
     columns = [along + r.start for along, r in zip(starts, box, strict=True)]
-    is_open = not source.closed and bool(marks.any())
+    is_open = not source.closed and ON_BORDER in marks
     brick = BrickMesh(box, mesh, seam, np.column_stack([*columns, 2 - axes]), is_open)
     if options.border:
         mesh.border = _border(brick, np.subtract(source.grid.shape, 1))
+        marks = marks if source.closed else np.minimum(marks, ON_BORDER)
         mesh.border[seam] = np.maximum(mesh.border[seam], marks)
     return brick
 

@@ -65,7 +65,11 @@ def check_labels(request: Request, results: Sequence[Result]) -> None:
     lost = [result.part for result in results if not len(result.mesh.faces)]
     if not parts:
         raise InputError(f"There is no label but 0 to mesh in {segmentation_name(request)}.")
-    causes = {"blurred away": options.source.blur, "under --min-volume": options.filters.min_volume}
+    causes = {
+        "blurred away": options.source.blur,
+        "under --min-volume": options.filters.min_volume,
+        "cut away by the crop": request.source.grid.cut is not None,
+    }
     cause = " or ".join(words for words, applies in causes.items() if applies)
     if len(lost) == len(parts):
         raise InputError(f"Every label is {cause}.")

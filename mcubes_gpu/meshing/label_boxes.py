@@ -3,9 +3,10 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Box, Indices, InputError
-from mcubes_gpu.core.box import grown
-from mcubes_gpu.geometry import Volume, labels_in
-from mcubes_gpu.geometry.segments import is_label_map
+from mcubes_gpu.core.box import grown, tiles
+from mcubes_gpu.geometry import Volume, grid_of, labels_in
+from mcubes_gpu.geometry.cropping import within_cut
+from mcubes_gpu.geometry.segments import is_label_map, own_samples
 from mcubes_gpu.storage import store
 
 _SLAB = 1 << 20  # samples at a time, which bounds the lists of their runs
@@ -15,7 +16,19 @@ def label_boxes(volume: Volume) -> dict[int, Box]:
     """Find the box around each label, with a layer of other samples."""
     boxes = _boxes_in_samples(volume) if is_label_map(volume) else {}
     boxes |= {int(label): one.box for label, one in volume._segments.items() if one.box}
+    if volume._cut is not None:
+        boxes = {label: box for label, box in boxes.items() if _is_within_cut(volume, label, box)}
     return {label: grown(box, (1, 1, 1)) for label, box in boxes.items()}
+
+
+def _is_within_cut(volume: Volume, label: int, box: Box) -> bool:
+    """Say whether an oblique crop leaves any of the label's samples, all of which are in `box`."""
+    grid, alone = grid_of(volume), own_samples(volume, label)
+    data = volume.data if alone is None else alone
+    for tile in tiles(box, store.blocks_from((1, 1, 1), grid.shape, _SLAB)):
+        if within_cut(grid, tile, labels_in(volume, store.read(data, tile)) == label).any():
+            return True
+    return False
 
 
 def _boxes_in_samples(volume: Volume) -> dict[int, Box]:

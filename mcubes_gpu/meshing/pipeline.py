@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcubes_gpu.core import reported_to, track
 from mcubes_gpu.core.box import overlap
 from mcubes_gpu.filters import Filter, apply_filters
+from mcubes_gpu.filters.confinement import Confine
 from mcubes_gpu.filters.sharpening import Sharpen
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import shared_device
@@ -56,6 +57,9 @@ def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter,
     source, filters = request.source, request.options.filters.steps
     if source.animated:
         filters = tuple(step.at(settings[0].time) for step in filters)
+    if source.grid.cut is not None and request.options.filters.smooth:
+        smoothing, *later = filters
+        filters = smoothing, Confine(*map(tuple, source.grid.cut)), *later
     if request.options.live.sharp and isinstance(source, Field):
         return Sharpen(source, tuple(settings)), *filters
     return filters

@@ -74,6 +74,7 @@ class VolumeTexture:
         wanted = (generation, time, level, *settings.params.items(), source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
+            self.gap_levels = NO_GAPS
             if source.blur:
                 self._fill_blurred(settings)
             else:

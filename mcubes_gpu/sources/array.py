@@ -12,7 +12,7 @@ from mcubes_gpu.geometry import Volume, grid_of, with_data
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples import statistics
 from mcubes_gpu.samples.differences import upload_differences
-from mcubes_gpu.samples.missing import NO_GAPS, GapLevels, gap_levels
+from mcubes_gpu.samples.missing import GapLevels, gap_levels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
 from mcubes_gpu.samples.threshold import Encoding
@@ -41,7 +41,8 @@ class ArraySource(Source):
             has_missing = samples.upload(data)
         else:
             has_missing = upload_differences(samples, with_data(self.volume, data), settings.level)
-        samples.gap_levels = self.gap_levels() if has_missing else NO_GAPS
+        if has_missing:
+            samples.gap_levels = self.gap_levels()
 
     def gap_levels(self) -> GapLevels:
         """Decide what missing samples stand for. This reads the whole volume, the first time."""

@@ -20,6 +20,7 @@ void run(uint row) {
         inside |= fetch(signs, first + uint(word)).x & low_bits(grid_size.x - word * WORD_CELLS);
     }
 #if DOMAIN && !CLOSED
+    if (CUT == 1) inside = 0u;  // most of the border lies beyond the box
     for (uint word = first; word <= first + uint(last); word++) {
         ivec3 origin = word_origin(word);
         uvec3 rim = crossed_edges(word, gather_rows(word, origin), origin) & ~inner_edges(word);

@@ -2,15 +2,18 @@
 // Each word has masks of its 31 samples, and of the cells and the edges that start at those.
 //
 // A sample beyond the domain is never inside, so the surface has a cap there. An open surface
-// keeps only the domain's cells, and the edges of those.
+// keeps only the domain's cells, and the edges of those. Its domain does not end at a crop's box,
+// but takes in every cell that has a vertex in the box, and world.glsl draws the other vertices in.
 //
 // Defines: DOMAIN is 1 if it is less than the whole grid. CLOSED is 1 if the caps are kept.
+// CUT is 1 if a crop's box cuts through the cells.
 
 #include "marching_cubes/words.glsl"
 
 #ifndef DOMAIN
 #define DOMAIN 0
 #define CLOSED 0
+#define CUT 0
 #endif
 
 #if DOMAIN && !CLOSED

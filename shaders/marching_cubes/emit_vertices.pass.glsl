@@ -31,7 +31,9 @@ uint seam_edge(ivec4 edge, Vertex vertex) {
     bool near = any(lessThan(min(edge.xyz, grid_size - 1 - edge.xyz), ivec3(2)));
     uint code = 3u * uint(edge.x + grid_size.x * (edge.y + grid_size.y * edge.z)) + uint(edge.w);
 #if DOMAIN
-    uint mark = is_inner_edge(edge.xyz, edge.w) ? 0u : vertex.is_cap && CLOSED == 1 ? 2u : 1u;  // as in Mesh.border
+    // The mark is as in Mesh.border. An open surface has a cap only where the box just flattens it.
+    bool is_inner = is_inner_edge(edge.xyz, edge.w);
+    uint mark = vertex.is_cap && (is_inner || CLOSED == 1) ? 2u : is_inner ? 0u : 1u;
     near = near || mark != 0u, code = 3u * code + mark;
 #endif
     return near ? code : ~0u;

@@ -5,28 +5,26 @@
 // Every mode and brick must get the same bits for an edge. So each function marks its results
 // `precise`, which stops a compiler fusing or reordering arithmetic within that function.
 //
-// Defines: UNEVEN is 1 if the slices across x are shifted from their places on an even grid.
-// NARROW_BAND is as in classify.pass.glsl.
+// Defines: NARROW_BAND is as in classify.pass.glsl, and DOMAIN, CLOSED and CUT as in domain.glsl.
 
 #include "samples/samples.glsl"
-#include "marching_cubes/domain.glsl"
+#include "marching_cubes/world.glsl"
 #include "samples/nodes.glsl"
 
 uniform vec2 level;           // on value_of()'s scale, as a sum of two floats for precision
 uniform float outward;        // +1 if values rise towards the outside, else -1
 uniform vec3 edge_margin;     // the least distance from a vertex to a sample, in cells
-uniform ivec3 texture_start;  // the texture's first sample, in the whole source
-uniform vec3 world_origin;
-uniform mat3 to_world, normal_to_world;
-
-struct Vertex {
-    vec3 position, normal;
-    bool is_cap;  // whether the end of the domain placed it, and not the level
-};
 
 // This tests the bits, because drivers may assume that arithmetic never meets a NaN.
 float finite_or(float value, float otherwise) {
     return (floatBitsToUint(value) & 0x7f800000u) == 0x7f800000u ? otherwise : value;
+}
+
+// Returns how far the level is from one sample to the next, or a half if either is not finite.
+float level_share(uint from, uint to) {
+    float rise = finite_or(value_of(to) - value_of(from), 0.0);
+    precise float share = finite_or(((level.x - value_of(from)) + level.y) / rise, 0.5);
+    return rise == 0.0 ? 0.5 : share;
 }
 
 #define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
@@ -72,34 +70,14 @@ vec3 rescaled(vec3 vector) {
     return result;
 }
 
-#if UNEVEN
+uniform bool has_gaps;  // if not, missing samples are in the domain
 
-uniform sampler2D slice_shifts;
-
-vec3 slice_shift(int slice) {
-    return texelFetch(slice_shifts, array_texel(uint(texture_start.x + slice)), 0).xyz;
-}
-
-// Returns the derivative of the shift, over the same slices that a gradient spans.
-vec3 slice_drift(int slice) {
-    int from = max(slice - 1, 0), to = min(slice + 1, sample_counts.x - 1);
-    precise vec3 drift = (slice_shift(to) - slice_shift(from)) / float(to - from);
-    return drift;
-}
-
-#endif
-
-// Transforms the point `offset` cells from the sample `at`, and its gradient, to world space.
-Vertex world_vertex(ivec3 at, vec3 offset, vec3 gradient) {
-#if UNEVEN
-    int next = at.x + int(sign(offset.x));
-    vec3 drift = mix(slice_drift(at.x), slice_drift(next), abs(offset.x));
-    offset += mix(slice_shift(at.x), slice_shift(next), abs(offset.x));
-    gradient.x = (gradient.x - dot(gradient.yz, drift.yz)) / (1.0 + drift.x);
-#endif
-    precise vec3 position = (world_origin + to_world * vec3(texture_start + at)) + to_world * offset;
-    precise vec3 normal = normalize(normal_to_world * gradient);
-    return Vertex(position, normal, false);
+// Returns the share of an edge that is in the domain, which ends at the last sample before a gap.
+// If it ends at the box instead, this also gives the box's normal.
+float domain_end(ivec3 from, ivec3 to, uint sample_beyond, inout vec3 box_normal) {
+    vec3 end = place_of(to);
+    if (is_in_box(end) || has_gaps && is_nan(sample_beyond)) return 0.0;
+    return share_in_box(place_of(from), end, box_normal);
 }
 
 // Returns the vertex on the edge from the grid's sample `start` along axis 0, 1 or 2.
@@ -112,15 +90,21 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     uint sample_a = along(around_b.before, axis), sample_b = along(around_a.after, axis);
     float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
 
-    precise float t = finite_or(((level.x - value_of(sample_a)) + level.y) / rise, 0.5);
-    t = rise == 0.0 ? 0.5 : t;
+    precise float t = level_share(sample_a, sample_b);
     float leaving = is_inside(sample_a) ? 1.0 : -1.0;  // +1 if the edge runs from inside to outside
     bool is_cap = false;
+    vec3 box_normal = vec3(0.0);
 #if DOMAIN && CLOSED
-    // An edge that leaves the domain has its vertex at the end that is still in it.
     bool has_a = in_domain(start), has_b = in_domain(start + ivec3(axis));
-    is_cap = !(has_a && has_b);
-    if (is_cap) t = has_a ? 0.0 : 1.0, leaving = has_a ? 1.0 : -1.0;
+    if (!(has_a && has_b)) {
+        // The edge leaves the domain. Its vertex is at the domain's end, unless the level is nearer.
+        leaving = has_a ? 1.0 : -1.0;
+        uint beyond = has_a ? sample_b : sample_a;
+        float to_level = is_inside(beyond) ? 2.0 : has_a ? t : 1.0 - t;
+        float to_end = domain_end(has_a ? a : b, has_a ? b : a, beyond, box_normal);
+        is_cap = to_end < to_level;
+        if (is_cap) t = has_a ? to_end : 1.0 - to_end;
+    }
 #endif
     // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
     float margin = along(edge_margin, axis);
@@ -150,6 +134,9 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
     gradient = mix(gradient, -inward * vec3(axis), cap);
     Vertex vertex = world_vertex(a, offset, gradient);
+#if DOMAIN && CLOSED
     vertex.is_cap = is_cap;
+    if (is_cap && box_normal != vec3(0.0)) vertex.normal = box_normal;
+#endif
     return vertex;
 }

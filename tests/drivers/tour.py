@@ -47,9 +47,14 @@ def meshes():
     yield mc.extract("max(abs(x), abs(y), abs(z)) - 0.55", resolution=9, sharp=True)
     flat = mc.extract(np.pad(np.ones((3, 4, 5)), (0, 1)), 0.5)  # exact in any arithmetic
     yield from (flat.simplify(40), flat.simplify(tolerance=0.01))
+    yield mc.Mesh(flat.vertices.astype(float) + 1e9, flat.faces).simplify(40)  # split in two floats
     gapped = np.where(noise(DATA.shape, 1) < 0.1, np.nan, DATA - 0.5)
     yield mc.extract(gapped, 0, brick=40, topology="trilinear")
     yield mc.extract(gapped, 0, closed=True)
+    sheared = mc.Volume(gapped, affine=np.eye(4) + np.diag([0.3, -0.1, 0], 1))
+    sheared._slice_shifts = uneven._slice_shifts
+    for closed in (False, True):
+        yield mc.extract(sheared.crop(2, (9, 12, 50)), 0, closed=closed, topology="trilinear")
     yield mc.extract(DATA, 0.5, blur=2.6, brick=40)
     yield mc.extract("mandelbulb", resolution=48)
     with tempfile.TemporaryDirectory() as folder:
@@ -121,8 +126,8 @@ def main(path):
     linked, given = [], collections.defaultdict(set)
     link, update = Programs.link, Binding.update
 
-    def recording_link(programs, stages, varyings=()):
-        linked.append((program := link(programs, stages, varyings), stages))
+    def recording_link(programs, stages, *others, **named):
+        linked.append((program := link(programs, stages, *others, **named), stages))
         return program
 
     Programs.link = recording_link

@@ -19,6 +19,7 @@ def test_each_gives_its_expected_mesh(volumes, name):
         pytest.importorskip("vtkmodules")
     expected = EXPECTED[name]
     mesh = mc.extract(volumes / name, expected["level"])
+    expected = expected.get("without_missing", expected)
     assert len(mesh.vertices) == expected["vertices"]
     tolerance = 1e-3 * np.linalg.norm(np.subtract(expected["max"], expected["min"]))
     for measure in ("min", "max", "mean"):

@@ -3,12 +3,11 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import grid_of
-from tests.oracle import noise
+from tests.oracle import assert_same_points, noise
 
 DATA = noise((12, 14, 16))
 
@@ -50,9 +49,10 @@ def test_every_sample_in_the_box_is_kept_where_it_was(make, seed):
     np.testing.assert_allclose(places(part), [where[v] for v in part.data.ravel()], atol=1e-6)
     assert set(DATA.ravel()[((points >= low) & (points <= high)).all(axis=1)]) <= {*part.data.flat}
     assert (part.unit, part.space, part.scale, part.offset) == ("mm", "LPS", 2, -1)
-    assert (
-        KDTree(mc.extract(volume, 0).vertices).query(mc.extract(part, 0).vertices)[0].max() < 1e-4
-    )
+    cut, whole = (mc.extract(one, 0).vertices for one in (part, volume))
+    assert ((low <= cut) & (cut <= high)).all()
+    found, expected = (v[((low + 0.01 < v) & (v < high - 0.01)).all(axis=1)] for v in (cut, whole))
+    assert_same_points(found, expected, 1e-4)
     assert mc.extract(part, 0, closed=True).is_watertight
 
 

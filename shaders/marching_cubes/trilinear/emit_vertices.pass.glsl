@@ -68,7 +68,11 @@ Vertex inner_vertex(uint number, uvec2 found, out uvec4 first) {
 
     vec3 p = recipe.x == 0u ? ring_vertex(heights, recipe.y) : middle_vertex(low, high, recipe.x);
     vec3 gradient = -gradient_and_height(low, high, p).xyz;
-    return world_vertex(at, p, dot(gradient, gradient) > 0.0 ? rescaled(gradient) : vec3(1.0));
+    Vertex vertex = world_vertex(at, p, dot(gradient, gradient) > 0.0 ? rescaled(gradient) : vec3(1.0));
+#if CUT && CLOSED
+    vertex.position += move_to_box(vertex.position - world_origin);
+#endif
+    return vertex;
 }
 
 void run(uint index) {

@@ -23,7 +23,7 @@ double to_double(uint bits) {
 double height_at(ivec3 at, bool inside) {
     ivec3 nearest = clamp(at, ivec3(0), sample_counts - 1);  // the padding decides nothing
     uint stored = sample_at(nearest);
-    bool is_known = is_finite(stored);
+    bool is_known = is_finite(stored) && (CLOSED == 0 || is_in_box(place_of(nearest)));
 #ifdef NARROW_BAND
     is_known = is_known && is_evaluated(nearest, nearest);
 #endif
