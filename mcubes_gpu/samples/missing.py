@@ -51,7 +51,7 @@ def gap_levels(volume: Volume) -> GapLevels:
     They are not at a level that lies between no two known neighbours, as in a mask, because the
     outline of the known samples is then the only surface.
     """
-    rim, slopes = _Rim(), _Slopes()
+    rim, slopes, missing_count = _Rim(), _Slopes(), 0
     for _, block in store.blocks(volume.data, "Looking at the missing samples"):
         block = block.T if abs(block.strides[0]) < abs(block.strides[2]) else block  # for speed
         with np.errstate(all="ignore"):
@@ -59,7 +59,9 @@ def gap_levels(volume: Volume) -> GapLevels:
             missing = np.isnan(values)
             rim.add(values, missing)
             slopes.add(values, missing)
-    if rim.is_thresholded() or slopes.are_of_labels():
+        missing_count += int(np.count_nonzero(missing))
+    is_sparse = 2 * missing_count > math.prod(volume.data.shape)
+    if rim.is_thresholded(is_sparse) or (is_sparse and slopes.are_of_labels()):
         return NO_GAPS
     return GapLevels(slopes.low, slopes.high)
 
@@ -86,11 +88,15 @@ class _Rim:
                 self._lines += len(ends)
                 self._specks += len(near) - len(ends)
 
-    def is_thresholded(self) -> bool:
-        """Say whether the values fall away at the rim, or most known samples are lone peaks."""
+    def is_thresholded(self, is_sparse: bool) -> bool:
+        """Say whether the values fall away at the rim, or most known samples are lone peaks.
+
+        A few small blobs give too few lines to go by, so doubt favours them if `is_sparse`.
+        """
+        doubt = math.sqrt(self._lines) if is_sparse else 0
         ends = np.concatenate(self._beyond)
-        falls = (ends < self._weakest).sum() > _FALLING_SHARE * self._lines
-        rises = (ends > self._strongest).sum() > _RISING_SHARE * self._lines
+        falls = (ends < self._weakest).sum() > _FALLING_SHARE * self._lines - doubt / 2
+        rises = (ends > self._strongest).sum() > _RISING_SHARE * self._lines + doubt
         return bool(falls and not rises) or self._specks > self._lines
 
 
@@ -99,12 +105,10 @@ class _Slopes:
 
     def __init__(self) -> None:
         self.low, self.high = math.inf, -math.inf
-        self._known_lead = 0  # the number of known samples less that of missing ones
         self._edges = self._continued = 0  # an edge is continued if the next in line slopes too
 
     def add(self, values: Array, missing: Array) -> None:
         on_slope = np.zeros_like(missing)
-        self._known_lead += missing.size - 2 * int(np.count_nonzero(missing))
         for axis in range(3):
             starts, ends = _along(axis, 0, -1), _along(axis, 1, None)
             slopes = (values[starts] != values[ends]) & ~(missing[starts] | missing[ends])
@@ -116,9 +120,8 @@ class _Slopes:
         self.high = float(values.max(where=on_slope, initial=self.high))
 
     def are_of_labels(self) -> bool:
-        """Say whether the values change in lone steps, with a wide missing background for 0."""
-        has_background = self.low > 0 and self._known_lead < 0
-        return has_background and self._continued < _LABELS_SHARE * self._edges
+        """Say whether the values change in lone steps, and leave 0 for a missing background."""
+        return self.low > 0 and self._continued < _LABELS_SHARE * self._edges
 
 
 def _along(axis: int, start: int, stop: int | None) -> tuple[slice, ...]:

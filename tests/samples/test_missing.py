@@ -139,6 +139,15 @@ def test_a_thresholded_map_keeps_its_closed_blobs_in_bricks_too(sigma, is_two_si
         assert is_closed(mesh.faces)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_map_with_few_samples_over_its_threshold_keeps_them_closed(seed):
+    field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=DISTANCES.shape), 3)
+    peaks = np.where(DISTANCES < 0, field, -np.inf)  # the edge of a brain mask cuts some blobs
+    threshold, level = np.sort(peaks, axis=None)[[-30, -20]]
+    data = np.where(peaks < threshold, np.nan, field)
+    oracle.assert_same_points(mc.extract(data, level).vertices, oracle.crossings(data, level))
+
+
 def test_masks_whose_background_is_missing_keep_their_outlines():
     data = np.where(DISTANCES < 0, 1, np.nan)
     data[1:4, 1:4, 1:4] = 5
