@@ -40,8 +40,13 @@ class Joined:
         return runs(np.array([span.stop - span.start for span in self.spans]))[0]
 
     @functools.cached_property
+    def twin_counts(self) -> Indices:
+        """How many vertices lie at each vertex's place, itself included."""
+        return np.bincount(self.first_twins)[self.first_twins]
+
+    @property
     def on_wall(self) -> Mask:
-        return np.bincount(self.first_twins)[self.first_twins] > 1
+        return self.twin_counts > 1
 
     def over_twins(self, combine: np.ufunc, values: Array) -> Array:
         """Combine each vertex's value with its twins'. Overlapping labels give it several."""

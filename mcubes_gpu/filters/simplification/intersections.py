@@ -36,7 +36,7 @@ class Intersections:
         movers[moved.numbers >> 2] = moved.owners
         changed = mask_of(corners.numbers[untested[corners.owners]] >> 2, len(kept))
         pairs: Indices = movers[kept][self._pairs(faces, changed[kept])]
-        return pairs[(pairs != NOWHERE).any(axis=1)]
+        return pairs.compress((pairs != NOWHERE).any(axis=1), axis=0)
 
     def _pairs(self, faces: Array, changed: Mask) -> Indices:
         meshes = self._mesh_of_piece.take(faces[:, 3])
