@@ -29,6 +29,13 @@ def test_a_constant_stays_exact_and_what_is_not_finite_does_not_spread(device):
     np.testing.assert_array_equal(blurred(device, data, 2), data)
 
 
+@pytest.mark.parametrize("sigma", [0.5, 1, 5])
+def test_it_does_not_ring_beside_a_no_data_value(sigma):
+    data = np.zeros((80, 8, 8), np.float32)
+    data[:20] = -9999
+    assert not len(mc.extract(data, 0.001, blur=sigma).faces)
+
+
 def ball():
     return np.linalg.norm(np.indices((41, 41, 41)) - 20, axis=0) < 15
 
