@@ -279,3 +279,11 @@ MARCH = "void mainImage(out vec4 c, vec2 u) { for (int i; i < 9; i++) { %s } }"
 def test_only_a_function_that_is_like_a_distance_is_suggested_as_map(shader, words):
     with pytest.raises(mc.Error, match=words):
         mc.extract(DOT2 + shader)
+
+
+def test_the_distance_is_the_component_that_the_shader_differentiates():
+    toy = """
+    vec4 map(vec3 p) { return vec4(1., .5, 0., length(p) - .5); }
+    void mainImage(out vec4 c, vec2 p) { c.x = map(vec3(p, .01)).w - map(vec3(p, 0.)).w; }
+    """
+    assert mc.extract(toy, resolution=32).volume == pytest.approx(np.pi / 6, rel=0.02)

@@ -120,15 +120,25 @@ def _call(function: _Function, text: str) -> Line:
     if kind == "void" and results:
         declarations += f"{result}; "
         result, kind = f"mc_{results[0]}", arguments[results[0]].kind
-    read = _COMPONENT_READ.findall(text)
-    if name == "map" and "vec" in kind and read and {*read} <= {*"yzwgba"}:
-        warn(
-            f"{line.file}:{line.number}: map's first component is meshed, but the shader reads "
-            f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
-        )
-    if not VALUE_TYPE.fullmatch(kind):
+    if name == "map" and "vec" in kind:
+        result += "." + _distance_component(text, line)
+    elif not VALUE_TYPE.fullmatch(kind):
         result += "." + _distance_member(kind, text, function)
     return line._replace(text=f"{declarations}return float({result});")
+
+
+def _distance_component(text: str, line: Line) -> str:
+    """Choose the one that the shader keeps taking from map, as for a normal, or else the first."""
+    read = _COMPONENT_READ.findall(text)
+    if not read or not {*read} <= {*"yzwgba"}:
+        return "x"
+    if read[1:] and len({*read}) == 1:
+        return str(read[0])
+    warn(  # a single read may be that of a material
+        f"{line.file}:{line.number}: map's first component is meshed, but the shader reads "
+        f".{read[0]}. For that, add: float field(vec3 p) {{ return map(p).{read[0]}; }}"
+    )
+    return "x"
 
 
 def _distance_member(struct: str, text: str, function: _Function) -> str:
