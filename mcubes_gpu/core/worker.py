@@ -43,6 +43,7 @@ class Worker:
 
 
 _helpers = [Worker("mcubes-gpu-helper") for _ in range(min(os.cpu_count() or 1, _MAX_THREADS) - 1)]
+_sideline = Worker("mcubes-gpu-sideline")
 _submitting = threading.Lock()
 
 
@@ -62,6 +63,20 @@ def share_out(work: Callable[[range], None], steps: range) -> None:
         wait(jobs)
     for job in jobs:
         job.result()
+
+
+def started(work: Callable[[], T]) -> Future[T]:
+    """Start NumPy's `work` on another thread, so that it goes on even if this one keeps the GIL."""
+    has_begun = threading.Event()
+
+    def begin() -> T:
+        has_begun.set()
+        return work()
+
+    with _submitting:
+        outcome = _sideline.submit(begin)
+    has_begun.wait()
+    return outcome
 
 
 def settle(outcome: Future[T], work: Callable[..., T], *arguments: object) -> None:

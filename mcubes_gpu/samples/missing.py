@@ -12,14 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.core.worker import share_out
 from mcubes_gpu.geometry import Volume, real_values
 from mcubes_gpu.storage import store
 
 _FALLING_SHARE = 0.25  # thresholded maps have 0.28 or more, and masked fields 0.16 or less
 _RISING_SHARE = 0.15  # a band of positive values falls at one rim, but rises at the other
 _LABELS_SHARE = 0.25
-_ONE_THREAD_BYTES = 1 << 24
 
 
 class GapLevels(NamedTuple):
@@ -33,16 +31,6 @@ class GapLevels(NamedTuple):
 
 
 NO_GAPS = GapLevels()
-
-
-def has_missing(samples: Array) -> bool:
-    if samples.dtype.kind != "f":
-        return False
-    if samples.nbytes <= _ONE_THREAD_BYTES:
-        return math.isnan(samples.min())
-    lows: list[float] = []
-    share_out(lambda part: lows.append(samples[part[0] : part.stop].min()), range(len(samples)))
-    return any(map(math.isnan, lows))
 
 
 def gap_levels(volume: Volume) -> GapLevels:
@@ -91,9 +79,10 @@ class _Rim:
     def is_thresholded(self, is_sparse: bool) -> bool:
         """Say whether the values fall away at the rim, or most known samples are lone peaks.
 
-        A few small blobs give too few lines to go by, so doubt favours them if `is_sparse`.
+        A few lines prove little. They are taken for those of small blobs if the volume `is_sparse`,
+        and otherwise for those of small gaps.
         """
-        doubt = math.sqrt(self._lines) if is_sparse else 0
+        doubt = math.sqrt(self._lines) if is_sparse else -math.sqrt(self._lines)
         ends = np.concatenate(self._beyond)
         falls = (ends < self._weakest).sum() > _FALLING_SHARE * self._lines - doubt / 2
         rises = (ends > self._strongest).sum() > _RISING_SHARE * self._lines + doubt

@@ -5,6 +5,7 @@ layouts. NumPy does the rest: it converts samples, makes views contiguous, and r
 """
 
 import functools
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,9 +13,8 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.core.worker import share_out
+from mcubes_gpu.core.worker import share_out, started
 from mcubes_gpu.gl import Device, Pass, Span
-from mcubes_gpu.samples.missing import has_missing
 
 Convert = Callable[[Array, Array], None]  # convert(out, samples)
 
@@ -22,6 +22,7 @@ TEXEL_BYTES = 16
 _CACHE_LINE = 64
 _CHUNK = 1 << 17  # samples per NumPy call, so that temporaries stay in the cache
 _FEW_BYTES = 1 << 20  # below this, NumPy repacks faster than the pass compiles
+_QUICK_SEARCH_BYTES = 1 << 22  # below this, a search for NaN is quicker than waking a thread
 
 
 def upload(
@@ -35,35 +36,52 @@ def upload(
 
     `convert` replaces a plain cast, and may run on any thread.
     """
-    slabs = _written_slabs(device, texture, dtype, data, convert)
-    # A slab that has just been written is still in the cache, where the search costs little.
-    return sum(map(has_missing, slabs)) > 0
+    write = functools.partial(_write_slabs, device, texture, dtype, data)
+    if dtype.kind != "f" or data.dtype.kind != "f":
+        write(convert)
+        return False
+    if convert is None and data.dtype == dtype and data.flags.forc:
+        if data.nbytes < _QUICK_SEARCH_BYTES:
+            write(None)
+            return _has_nan(data)
+        search = started(functools.partial(_has_nan, data))  # the driver copies on only one core
+        write(None)
+        return search.result()
+    found = []
+
+    def convert_and_search(out: Array, samples: Array) -> None:
+        _convert(out, samples, convert)
+        found.append(_has_nan(out))  # while it is in the core's own cache
+
+    write(convert_and_search)
+    return any(found)
 
 
-def _written_slabs(
+def _has_nan(samples: Array) -> bool:
+    return math.isnan(samples.min())
+
+
+def _write_slabs(
     device: Device,
     texture: moderngl.Texture3D,
     dtype: np.dtype[Any],
     data: Array,
     convert: Convert | None,
-) -> Iterator[Array]:
+) -> None:
     may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
         for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
             _repack(device, texture, slab, first, transposed_length=len(data))
-            yield slab
     elif is_fortran:
         for first, slab in _transposed_slabs(device, data, dtype, convert):
             _write(texture, slab, (0, first, 0))
-            yield slab
     else:
         for first, slab in _slabs(device, data, dtype, convert, padded=not may_repack):
             if slab.shape[2] * slab.itemsize % TEXEL_BYTES:
                 _repack(device, texture, slab, first)
             else:
                 _write(texture, slab, (0, 0, first))
-            yield slab
 
 
 def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int]) -> None:
@@ -117,7 +135,6 @@ def _slabs(
     thickness = max(1, device.sizes.upload_bytes // slice_bytes // step) * step
     if not is_direct:
         staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
-        staging[:, :, data.shape[2] :] = 0  # or the padding might hold a NaN
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
@@ -145,7 +162,6 @@ def _transposed_slabs(
     chunk_bytes = depth * chunk * length * dtype.itemsize
     thickness = max(1, device.sizes.upload_bytes // chunk_bytes) * chunk
     staging = np.empty(depth * min(thickness, height) * length, dtype)
-    staging.reshape(-1, length)[:, data.shape[2] :] = 0
     for first in range(0, height, thickness):
         device.submitter.stop_if_cancelled()
         slab = data[:, first : first + thickness]

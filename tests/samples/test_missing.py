@@ -74,6 +74,19 @@ def test_a_missing_half_is_like_a_half_that_was_cut_off(options):
     assert_same_surface(found, cut, tolerance=2e-3)
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f4", "f8"])
+@pytest.mark.parametrize("layout", ["C", "F", "strided"])
+def test_one_missing_sample_is_found_at_the_end_of_a_large_array(dtype, layout):
+    data = {
+        "C": np.empty((90, 110, 113), dtype),
+        "F": np.empty((90, 110, 113), dtype, order="F"),
+        "strided": np.empty((90, 110, 226), dtype)[..., ::2],
+    }[layout]
+    data[...] = np.arange(113) - 111.5
+    data[-1, -1, -1] = np.nan
+    assert len(mc.extract(data, 0, inside="above").faces) == 2 * (89 * 109 - 1)
+
+
 def test_a_sample_that_is_in_no_whole_cell_gets_no_cap():
     strays = HALF.copy()
     strays[20, 5, 31] = strays[24, 3:9, 3:9] = strays[15:18, 15, 23] = -1
