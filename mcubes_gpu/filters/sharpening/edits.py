@@ -39,10 +39,8 @@ class FaceEdits:
 
     def extended(self, points: Array, count: int) -> Array:
         """Extend `points` to `count` vertices, with each new one halfway along its side."""
-        points, is_split = (
-            np.pad(points, ((0, 0), (0, count - points.shape[1]))),
-            self.middles != NONE,
-        )
+        points = np.pad(points, ((0, 0), (0, count - points.shape[1])))
+        is_split = self.middles != NONE
         tails, heads = sides_of(self.faces)[:, is_split.ravel()]
         points[:, self.middles[is_split]] = (points[:, tails] + points[:, heads]) / 2
         return points

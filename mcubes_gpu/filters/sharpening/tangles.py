@@ -24,7 +24,8 @@ class Tangles:
 
     def __init__(self, device: Device, store: VertexStore, numbers: Indices, others: Array) -> None:
         self._device, self._store, self._numbers, self._others = device, store, numbers, others
-        blocks = (store.field.in_cells(store.positions) / _BLOCK).astype(np.intp)
+        self.field = store.field
+        blocks = (self.field.in_cells(store.positions) / _BLOCK).astype(np.intp)
         self._blocks = np.ravel_multi_index(tuple(blocks), _TABLE, "wrap").take(others[:, 0])
 
     def pairs(self, verts: Vertices, faces: Array, suspects: Mask) -> Array:
@@ -50,7 +51,7 @@ class Tangles:
     def _whole(self, verts: Vertices) -> tuple[Array, Indices]:
         """Return the part's positions and then the mesh's, and where each of the mesh's now is."""
         old = self._store.positions
-        own = self._store.field.in_world(verts.points).T.astype(old.dtype)  # rounding can cross too
+        own = self.field.in_world(verts.points).T.astype(old.dtype)  # rounding can cross too
         places = len(own) + np.arange(len(old))
         places[self._numbers] = np.arange(len(self._numbers))
         return np.vstack([own, old]), places

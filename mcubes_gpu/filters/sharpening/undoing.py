@@ -52,16 +52,14 @@ class Revision:
         pairs = tangles.pairs(verts, faces, suspects)
         if not pairs.size:
             return
-        is_chip = chips(verts, faces, pairs)
+        is_chip = chips(verts, tangles.field, faces, pairs)
         self._edits = self._edits.without(is_chip)
         pairs = pairs[:, ~np.append(is_chip, False)[pairs].any(axis=0)]
         while True:
             culprits = self._culprits(pairs)
-            earlier = pairs[:, culprits == NONE]
-            failed, reverted = (
-                mask_of(some[some != NONE], len(verts)) for some in (culprits, earlier)
-            )
-            reverted &= verts.differs_from(plain)
+            failed = mask_of(culprits[culprits != NONE], len(verts))
+            earlier = pairs[(pairs != NONE) & (culprits == NONE)]
+            reverted = mask_of(earlier, len(verts)) & verts.differs_from(plain)
             if not (failed | reverted).any():
                 return
             verts.points[:, reverted] = plain[:, np.flatnonzero(reverted)]
