@@ -72,3 +72,39 @@ def random_csg(seed):
         "topology": ("separate", "trilinear")[seed % 3 == 0],
     }
     return lambda *p: np.maximum(np.minimum(a.field(*p), b.field(*p)), -c.field(*p)), options
+
+
+def random_blade(rng):
+    """A ball less another that almost fills it, which leaves a knife edge."""
+    centre, radius = rng.normal(size=3), rng.uniform(0.7, 1.15)
+    centre *= (shift := rng.uniform(0.1, 0.4)) / np.linalg.norm(centre)
+    hollow = radius - rng.uniform(0, 0.9) * shift
+
+    def field(*p):
+        points = np.stack(p, axis=-1)
+        inner, outer = (np.linalg.norm(points - at, axis=-1) for at in (centre, 0))
+        return np.maximum(outer - radius, hollow - inner)
+
+    return field
+
+
+def random_plates(rng):
+    """Two thin plates that pass through each other, or two such slits in a block."""
+    a, b = (
+        Box(int(rng.integers(999)), (0.9, 0.7, rng.uniform(0.02, 0.1)), bore, centre)
+        for bore, centre in zip((0, 0.3), rng.uniform(-0.3, 0.3, (2, 3)), strict=True)
+    )
+    sign = rng.choice([-1, 1])
+    return lambda *p: sign * np.minimum(a.field(*p), b.field(*p))
+
+
+def random_waves(rng):
+    """Three wavy solids, joined and cut, whose creases are curved and have every angle."""
+    waves, phases = rng.normal(0, rng.uniform(1, 4), (3, 3, 4)), rng.uniform(0, 6, (3, 4))
+
+    def field(*p):
+        points = np.stack(p, axis=-1)
+        a, b, c = (np.sin(points @ waves[i] + phases[i]).sum(axis=-1) for i in range(3))
+        return np.maximum(np.minimum(a, b), c)
+
+    return field
