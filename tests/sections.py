@@ -4,8 +4,23 @@ import functools
 
 import numpy as np
 from scipy.spatial import KDTree
+from skimage.morphology import skeletonize
 
+import mcubes_gpu as mc
 from mcubes_gpu.core.arrays import components
+
+
+def smoothed_sections(data, level, rounds):
+    """Yield the share of its area that each thin section of a skeleton keeps, in random order."""
+    rough, smooth = (mc.extract(data, level, closed=True, smooth=n) for n in (0, rounds))
+    tree = KDTree(np.argwhere(skeletonize(data >= level)))
+    for place in np.random.default_rng(0).permutation(tree.data):
+        if not 5 <= len(near := tree.data[tree.query_ball_point(place, 3.5)]) <= 8:
+            continue  # an end or a fork
+        along = np.linalg.svd(near - near.mean(axis=0))[2][0]
+        before, *beside = (section(rough, place + step * along, along) for step in (0, -1, 1))
+        if before < np.pi * 1.5**2 and np.isfinite(beside).all():  # a bump on a wall is no tube
+            yield section(smooth, place, along) / before
 
 
 def section(mesh, point, direction, reach=6):

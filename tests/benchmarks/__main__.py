@@ -20,6 +20,7 @@ NAMES = (
     "opengl41",
     "export",
     "finishing",
+    "fidelity",
     "shape",
     "pictures",
     "viewer",

@@ -1,12 +1,12 @@
 """Smoothing leaves thin parts their girth, and still takes the steps out of a mask."""
 
+import itertools
+
 import numpy as np
 import pytest
-from scipy.spatial import KDTree
-from skimage.morphology import skeletonize
 
 import mcubes_gpu as mc
-from tests.sections import section
+from tests.sections import section, smoothed_sections
 
 pytestmark = pytest.mark.one_driver
 CENTRE = np.array([24.3, 24.1, 24.4])
@@ -37,18 +37,7 @@ def test_a_ball_from_a_mask_comes_out_with_a_balls_area(radius):
 
 @pytest.mark.slow
 def test_the_thin_vessels_of_a_scan_keep_their_sections(volumes):
-    data, level = mc.Volume.load(volumes / "aneurism.vti").data, 40.5
-    rough, smooth = (mc.extract(data, level, closed=True, smooth=n) for n in (0, 20))
-    centres = np.argwhere(skeletonize(data >= level)).astype(float)
-    tree, ratios = KDTree(centres), []
-    for place in np.random.default_rng(0).permutation(centres):
-        if not 5 <= len(near := centres[tree.query_ball_point(place, 3.5)]) <= 8:
-            continue  # an end or a fork
-        along = np.linalg.svd(near - near.mean(axis=0))[2][0]
-        before, *beside = (section(rough, place + step * along, along) for step in (0, -1, 1))
-        if before < np.pi * 1.5**2 and np.isfinite(beside).all():  # a bump on a wall is no tube
-            ratios.append(section(smooth, place, along) / before)
-        if len(ratios) == 300:
-            break
+    data = mc.Volume.load(volumes / "aneurism.vti").data
+    ratios = list(itertools.islice(smoothed_sections(data, 40.5, 20), 300))
     assert len(ratios) == 300
     assert (abs(np.subtract(ratios, 1)) <= 0.15).mean() >= 0.98
