@@ -64,8 +64,9 @@ def _cut_inputs(grid: Grid) -> Inputs:
     """Return the box, drawn in so that neither a margin nor rounding takes a vertex out of it."""
     if grid.cut is None:
         return {}
-    slack = abs(grid.axes) @ edge_margins(grid)
-    low, high = grid.cut - grid.origin + np.outer((1.5, -1.5), slack)
-    reach = abs(grid.axes).sum(axis=1)
-    vectors = {"cut_low": low, "cut_high": high, "cut_slack": slack, "cell_reach": reach}
+    slack = 1.5 * abs(grid.axes) @ edge_margins(grid)
+    low, high = grid.cut - grid.origin + (slack, -slack)
+    room_low, room_high = np.clip(np.subtract(grid.extent(), grid.origin), low, high)
+    vectors = {"cut_low": low, "cut_high": high, "room_low": room_low, "room_high": room_high}
+    vectors["cell_reach"] = abs(grid.axes).sum(axis=1)
     return {name: list(map(clamp32, vector)) for name, vector in vectors.items()}

@@ -104,6 +104,30 @@ def test_noise_keeps_its_vertices_in_the_box_and_has_none_beyond(closed, topolog
         np.testing.assert_allclose(abs(rim(mesh)).max(axis=1), 4, atol=FLAT)
 
 
+def test_no_vertex_slides_past_a_side_that_lies_on_a_layer_of_samples():
+    affine = [[1, 0, 0, -20], [0, 1, -1, 0], [0, 1, 1, -40], [0, 0, 0, 1]]
+    assert abs(mc.extract(mc.Volume(NOISE.data, affine=affine).crop(-5, 5), 0).vertices).max() <= 5
+
+
+def test_vertices_do_not_gather_at_the_boxs_corners_where_floats_are_coarse():
+    affine = AFFINE + np.outer((500, 500, 500, 0), (0, 0, 0, 1))
+    for side in np.linspace(2, 6, 12):
+        mesh = mc.extract(mc.Volume(NOISE.data, affine=affine).crop(500 - side, 500 + side), 0)
+        assert len(np.unique(mesh.vertices, axis=0)) == len(mesh.vertices)
+        assert np.linalg.norm(face_normals(mesh), axis=1).min() > 0
+
+
+@pytest.mark.parametrize("turn", [[[1, -1], [1, 1]], [[0.96, -0.28], [0.28, 0.96]]])
+def test_a_masks_vertices_do_not_meet_on_the_box(turn):
+    affine = np.eye(4)
+    affine[:2, :2] = turn
+    affine[:3, 3] = -affine[:3, :3] @ SHAPE / 2
+    mask = mc.Volume(np.float32(NOISE.data > -0.1), affine=affine)
+    for side in range(2, 14):
+        vertices = mc.extract(mask.crop(-side, side), 0.5).vertices
+        assert len(np.unique(vertices, axis=0)) == len(vertices)
+
+
 @pytest.mark.slow
 def test_no_faces_cross_at_a_cap():
     assert not crossing_pairs(mc.extract(NOISE.crop(-4, 4), 0, closed=True))

@@ -76,6 +76,16 @@ def test_bad_values_and_a_crop_that_misses_keep_what_is_shown(start):
     )
 
 
+def test_an_oblique_volume_is_cut_at_the_crop_and_is_whole_again_without_it(start):
+    volume = mc.Volume(organs(), affine=np.eye(4) + np.diag([0.5, 0, 0], 1))
+    session = start(volume, level=0.5)
+    for crop, end in [([-99, [12, 99, 99]], 12), (None, mc.extract(volume, 0.5).vertices.max())]:
+        session.state.opener.rebuild(crop=crop)
+        session.settle()
+        found = session.state.surface.build("histopyramid").triangles()[..., 0].max()
+        assert end - 0.01 < found <= end
+
+
 def test_the_resolution_is_that_of_the_uncropped_grid(start):
     session = start("sphere", resolution=32, crop=(0, 1))
     controls.press(session, "PLUS")
