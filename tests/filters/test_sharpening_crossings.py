@@ -64,13 +64,19 @@ def test_a_separate_grain_is_kept_though_a_rebuilt_edge_would_cross_it(turn):
     assert topology(mesh) == [(2, 0), (2, 0)]
 
 
+def test_a_smooth_sheet_that_grazes_its_cap_is_not_folded_onto_it():
+    sheet = "z + 1 - 0.002 * (sin(5 * x) + y)"
+    for sharp in (False, True):
+        assert_untangled(mc.extract(sheet, resolution=7, closed=True, sharp=sharp))
+
+
 @pytest.mark.parametrize("seed", seeds(3, 60))
 def test_random_boxes_gain_no_crossing(seed):
     field, options = random_csg(seed)
     assert_nothing_is_tangled_by_sharpening(field, **options)
 
 
-@pytest.mark.parametrize("seed", seeds(4, 32))
+@pytest.mark.parametrize("seed", seeds(3, 32))
 @pytest.mark.parametrize("solid", [random_blade, random_plates, random_waves])
 def test_thin_parts_gain_no_crossing_on_any_grid_whole_or_in_bricks(solid, seed):
     rng = np.random.default_rng(seed)

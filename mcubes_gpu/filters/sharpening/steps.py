@@ -22,7 +22,7 @@ from .tangles import Tangles
 from .undoing import Revision
 from .untangling import untangle
 from .vectors import unit
-from .vertices import CREASE, UNRESOLVED, Vertices, sides_of, touching
+from .vertices import CAP, CREASE, UNRESOLVED, Vertices, sides_of, touching
 
 _SPLITS = 2  # how often an edge across a tight curve may be halved
 _BYTES_PER_NEAR_FACE = 1500
@@ -31,7 +31,7 @@ _RINGS = 2  # rings of vertices around a feature that may move
 
 def sharpened(mesh: Mesh, field: FieldProbe, device: Device) -> Mesh:
     store = projected_vertices(mesh, field)
-    at_feature, may_change, is_near = _near_features(store, field, mesh.faces)
+    at_feature, may_change, is_near = _near_features(store, field, mesh)
     check_memory(_BYTES_PER_NEAR_FACE * is_near.sum(), "--sharp, with so many edges to rebuild,")
     numbers, faces = _in_order(mesh, mesh.faces.compress(is_near, axis=0))
     others = mesh.faces.compress(~is_near, axis=0)
@@ -48,15 +48,17 @@ def sharpened(mesh: Mesh, field: FieldProbe, device: Device) -> Mesh:
     return _put_back(mesh, store, verts, numbers, revision.faces(), others)
 
 
-def _near_features(store: VertexStore, field: FieldProbe, rows: Array) -> tuple[Mask, Mask, Mask]:
-    """Return masks of the vertices at features, those near them, and the faces that touch those."""
-    faces, at_feature = rows.T.copy(), store.kinds == UNRESOLVED
+def _near_features(store: VertexStore, field: FieldProbe, mesh: Mesh) -> tuple[Mask, Mask, Mask]:
+    """Return masks of the vertices at features, those that may move, and the faces at either."""
+    faces, at_feature = mesh.faces.T.copy(), store.kinds == UNRESOLVED
     edges = BentEdges(store, faces)
     at_feature[edges.numbers[:, edges.is_tight | ~is_rounded(field, edges.ends)]] = True
     near = at_feature.copy()
     for _ in range(_RINGS):
         near[touching(faces, near)] = True
-    return at_feature, near, np.asarray(near.take(faces).any(axis=0))
+    if (store.kinds == CAP).any():  # a cap's rim is a crease too, though it needs no rebuilding
+        at_feature |= mesh.border != 0
+    return at_feature, near, np.asarray((near | at_feature).take(faces).any(axis=0))
 
 
 def _in_order(mesh: Mesh, rows: Array) -> tuple[Indices, Array]:

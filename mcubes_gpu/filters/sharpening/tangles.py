@@ -20,7 +20,10 @@ _MARGIN = 1.01  # in cells, so that any vertex of a face within one cell can sta
 
 
 class Tangles:
-    """Tests the part of a mesh that has these vertex `numbers`. `others` are the rest's faces."""
+    """Tests the part of a mesh that has these vertex `numbers`. `others` are the rest's faces.
+
+    Each of those must lie within one cell, so the long faces of caps belong in the part.
+    """
 
     def __init__(self, device: Device, store: VertexStore, numbers: Indices, others: Array) -> None:
         self._device, self._store, self._numbers, self._others = device, store, numbers, others
