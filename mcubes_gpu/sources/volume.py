@@ -1,6 +1,7 @@
 """A sampled volume as a source, and one label of a segmentation as its mask."""
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from mcubes_gpu.core.box import Sides, box_of, slices
 from mcubes_gpu.geometry import Volume, grid_of, is_scaled, labels_in, real_values, with_data
 from mcubes_gpu.geometry.segments import own_samples
 from mcubes_gpu.samples import border, statistics
+from mcubes_gpu.samples.band import least_around_band
 from mcubes_gpu.samples.label_maps import LabelLevel, label_level
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
@@ -85,10 +87,17 @@ class VolumeSource(ArraySource):
         part._held, part._is_exact = box_of(part.grid.shape), part._exact_type() is not None
         return part
 
+    @property
+    def _may_be_band(self) -> bool:
+        """Whether the outermost known samples must stand in for the border."""
+        return math.isnan(self.statistic(border.first_value))
+
     def _holds_distances(self) -> bool:
         """Say whether it has both signs, and a positive border that holds its largest value."""
         if not self._border_is_above(0):
             return False
+        if self._may_be_band:
+            return True
         least, greatest = self.statistic(statistics.value_range)
         return least < 0 and self.statistic(border.greatest_on_border) >= greatest
 
@@ -96,6 +105,8 @@ class VolumeSource(ArraySource):
         """Say whether the values are floats, and all on the border are known and above `level`."""
         if self.stored_type.kind != "f" and self.volume.scale % 1 == 0:
             return False
+        if self._may_be_band:
+            return self.statistic(least_around_band) > level
         measures = (border.first_value, border.least_on_border)  # the first is far cheaper
         return all(self.statistic(measure) > level for measure in measures)
 

@@ -12,6 +12,7 @@ from tests.oracle import assert_same_mesh, signed_volume
 POINTS = np.indices((20, 21, 22)) - 9.7
 DISTANCES = np.linalg.norm(POINTS, axis=0) - 6
 BALL = pytest.approx(4 / 3 * np.pi * 6**3, rel=0.03)
+BAND = np.where(abs(DISTANCES) < 2.5, DISTANCES, np.nan)
 ORBITAL = POINTS[0] * np.exp(-((DISTANCES + 6) ** 2) / 12)
 
 
@@ -37,6 +38,12 @@ def test_signed_distances_give_their_solid(source, level):
     assert signed_volume(mc.extract(source, level, closed=True)) == BALL
 
 
+@pytest.mark.parametrize("level", [None, 0])
+@pytest.mark.parametrize("source", [BAND, BAND.astype("f2").T, dask.array.from_array(BAND, 7)])
+def test_a_narrow_band_of_distances_gives_its_solid(source, level):
+    assert signed_volume(mc.extract(source, level)) == BALL
+
+
 def test_a_file_that_is_meshed_in_bricks_gives_the_same_solid(tmp_path, cut_above):
     cut_above(1000)
     np.save(tmp_path / "a.npy", DISTANCES)
@@ -56,6 +63,10 @@ def test_a_negative_level_of_an_orbital_gives_its_negative_lobe():
         (with_sample((19, 5, 5), 0), 0),
         (with_sample((5, 20, 5), -1), 0),
         (with_sample((5, 5, 21), np.nan), 0),
+        (with_sample((0, 0, 0), np.nan), 0),
+        (-BAND, 0),
+        (BAND + 3, 0),
+        (np.where(abs(ORBITAL) > 0.2, ORBITAL, np.nan), -0.3),
         (dask.array.from_array(with_sample((5, 5, 21), np.nan), 7), 0),
     ],
 )
