@@ -31,7 +31,8 @@ class Smooth(Filter):
 
     rounds: int
     shared_walls: bool
-    title, bytes_per_face = "Smoothing", 250
+    box: tuple[tuple[float, ...], ...] | None = None  # the corners of an oblique crop
+    title, bytes_per_face = "Smoothing", 330
 
     def __post_init__(self) -> None:
         whole("smooth", self.rounds, MAX_ITERATIONS)
@@ -56,6 +57,8 @@ class Smooth(Filter):
         moves = np.where(free[:, None], end[twins] - start, 0)
         volumes = Volumes(joined, is_open)
         vertices = volumes.restored(moves, strengths)
+        if self.box is not None:
+            vertices = _within(self.box, vertices)
         vertices = _without_harm(device, joined, volumes, vertices)
         result = with_new_normals(replace(mesh, vertices=vertices))
         result.normals[caps] = mesh.normals[caps]
@@ -109,6 +112,14 @@ def _taubin(device: Device, start: Array, faces: Array, strengths: Array, rounds
             products[0].multiply(here, there)
             products[1].multiply(there, here)
         return device.read_array(here, len(start)).view(np.float32)[:, :3]
+
+
+def _within(box: Sequence[Sequence[float]], vertices: Array) -> Array:
+    """Put back on a box the few vertices that have moved just beyond it."""
+    with np.errstate(over="ignore"):
+        low, high = np.array(box, vertices.dtype)
+    # Rounding to the vertices' type may have moved a side outward.
+    return np.asarray(vertices.clip(np.nextafter(low, high), np.nextafter(high, low)))
 
 
 def _without_harm(device: Device, joined: Joined, volumes: Volumes, vertices: Array) -> Array:

@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from mcubes_gpu.core import reported_to, track
 from mcubes_gpu.core.box import overlap
 from mcubes_gpu.filters import Filter, apply_filters
-from mcubes_gpu.filters.confinement import Confine
 from mcubes_gpu.filters.sharpening import Sharpen
+from mcubes_gpu.filters.smoothing import Smooth
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES
@@ -57,9 +58,8 @@ def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter,
     source, filters = request.source, request.options.filters.steps
     if source.animated:
         filters = tuple(step.at(settings[0].time) for step in filters)
-    if source.grid.cut is not None and request.options.filters.smooth:
-        smoothing, *later = filters
-        filters = smoothing, Confine(*map(tuple, source.grid.cut)), *later
+    if source.grid.cut is not None and filters and isinstance(filters[0], Smooth):
+        filters = replace(filters[0], box=tuple(map(tuple, source.grid.cut))), *filters[1:]
     if request.options.live.sharp and isinstance(source, Field):
         return Sharpen(source, tuple(settings)), *filters
     return filters

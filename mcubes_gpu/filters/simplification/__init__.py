@@ -35,7 +35,7 @@ _ROUNDING = _EXTENT * 2.0**-22
 class Simplify(Filter):
     triangles: int | None = None
     tolerance: float | None = None
-    title, bytes_per_face = "Simplifying", 400
+    title, bytes_per_face = "Simplifying", 480
 
     def __post_init__(self) -> None:
         count = self.triangles
