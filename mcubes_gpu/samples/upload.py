@@ -7,6 +7,8 @@ layouts. NumPy does the rest: it converts samples, makes views contiguous, and r
 import functools
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import moderngl
@@ -36,52 +38,45 @@ def upload(
 
     `convert` replaces a plain cast, and may run on any thread.
     """
-    write = functools.partial(_write_slabs, device, texture, dtype, data)
-    if dtype.kind != "f" or data.dtype.kind != "f":
-        write(convert)
-        return False
-    if convert is None and data.dtype == dtype and data.flags.forc:
-        if data.nbytes < _QUICK_SEARCH_BYTES:
-            write(None)
-            return _has_nan(data)
-        search = started(functools.partial(_has_nan, data))  # the driver copies on only one core
-        write(None)
-        return search.result()
-    found = []
-
-    def convert_and_search(out: Array, samples: Array) -> None:
-        _convert(out, samples, convert)
-        found.append(_has_nan(out))  # while it is in the core's own cache
-
-    write(convert_and_search)
-    return any(found)
-
-
-def _has_nan(samples: Array) -> bool:
-    return math.isnan(samples.min())
-
-
-def _write_slabs(
-    device: Device,
-    texture: moderngl.Texture3D,
-    dtype: np.dtype[Any],
-    data: Array,
-    convert: Convert | None,
-) -> None:
+    search = _NanSearch(is_needed=dtype.kind == data.dtype.kind == "f")
     may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
     if is_fortran and may_repack:
-        for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
+        step = TEXEL_BYTES // dtype.itemsize
+        for first, slab in _slabs(device, data.T, dtype, convert, search, step):
             _repack(device, texture, slab, first, transposed_length=len(data))
     elif is_fortran:
-        for first, slab in _transposed_slabs(device, data, dtype, convert):
+        for first, slab in _transposed_slabs(device, data, dtype, convert, search):
             _write(texture, slab, (0, first, 0))
     else:
-        for first, slab in _slabs(device, data, dtype, convert, padded=not may_repack):
+        for first, slab in _slabs(device, data, dtype, convert, search, padded=not may_repack):
             if slab.shape[2] * slab.itemsize % TEXEL_BYTES:
                 _repack(device, texture, slab, first)
             else:
                 _write(texture, slab, (0, 0, first))
+    return search.has_found
+
+
+@dataclass
+class _NanSearch:
+    """A search of an array's parts, which any thread may add to."""
+
+    is_needed: bool
+    has_found: bool = False
+
+    def look_in(self, padded: Array, length: int) -> None:
+        """Whole rows are three times as quick to search, but their padding may hold anything."""
+        if self.is_needed and math.isnan(padded.min()) and math.isnan(padded[..., :length].min()):
+            self.has_found = True
+
+    @contextmanager
+    def meanwhile(self, data: Array) -> Iterator[None]:
+        """Search on another core, since the driver copies on only one."""
+        look = functools.partial(self.look_in, data, data.shape[2])
+        is_long = self.is_needed and data.nbytes >= _QUICK_SEARCH_BYTES
+        finish = started(look).result if is_long else look
+        yield
+        finish()
 
 
 def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int]) -> None:
@@ -124,37 +119,42 @@ def _slabs(
     data: Array,
     dtype: np.dtype[Any],
     convert: Convert | None,
+    search: _NanSearch,
     step: int = 1,
     padded: bool = False,
 ) -> Iterator[tuple[int, Array]]:
     """Yield (first index, contiguous slab) along axis 0. Each index is a multiple of `step`."""
     length = _padded_length(data, dtype)
     is_ready = data.flags.c_contiguous and data.dtype == dtype and convert is None
-    is_direct = is_ready and not (padded and length != data.shape[2])
     slice_bytes = data.shape[1] * length * dtype.itemsize
     thickness = max(1, device.sizes.upload_bytes // slice_bytes // step) * step
-    if not is_direct:
-        staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
+    if is_ready and not (padded and length != data.shape[2]):
+        with search.meanwhile(data):
+            for first in range(0, len(data), thickness):
+                device.submitter.stop_if_cancelled()
+                yield first, data[first : first + thickness]
+        return
+    staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
-        if is_direct:
-            yield first, slab
-            continue
         out, chunk = staging[: len(slab)], max(1, _CHUNK // slab[0].size)
-        share_out(functools.partial(_fill, out, slab, convert, chunk), range(0, len(slab), chunk))
+        fill = functools.partial(_fill, out, slab, convert, search)
+        share_out(fill, range(0, len(slab), chunk))
         yield first, out
 
 
-def _fill(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
-    if convert is None:  # a cast has no temporaries
-        starts, chunk = starts[:1], len(starts) * chunk
-    for start in starts:
+def _fill(
+    out: Array, slab: Array, convert: Convert | None, search: _NanSearch, starts: range
+) -> None:
+    chunk = starts.step * (1 if convert else len(starts))  # a cast has no temporaries
+    for start in range(starts.start, starts.stop, chunk):
         _convert(out[start : start + chunk], slab[start : start + chunk], convert)
+    search.look_in(out[starts.start : starts.stop], slab.shape[2])
 
 
 def _transposed_slabs(
-    device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None
+    device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None, search: _NanSearch
 ) -> Iterator[tuple[int, Array]]:
     """Yield C-order slabs of a Fortran-order array, cut along axis 1 to keep its rows whole."""
     (depth, height, _), length = data.shape, _padded_length(data, dtype)
@@ -166,17 +166,21 @@ def _transposed_slabs(
         device.submitter.stop_if_cancelled()
         slab = data[:, first : first + thickness]
         out = staging[: depth * slab.shape[1] * length].reshape(depth, -1, length)
-        starts = range(0, slab.shape[1], chunk)
-        share_out(functools.partial(_transpose, out, slab, convert, chunk), starts)
+        transpose = functools.partial(_transpose, out, slab, convert, search)
+        share_out(transpose, range(0, slab.shape[1], chunk))
         yield first, out
 
 
-def _transpose(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
+def _transpose(
+    out: Array, slab: Array, convert: Convert | None, search: _NanSearch, starts: range
+) -> None:
+    chunk = starts.step
     scratch = _scratch_planes(slab, chunk)
     for start in starts:
         planes = scratch[:, : slab.shape[1] - start]
         planes[...] = slab[:, start : start + chunk]
         _convert(out[:, start : start + chunk], planes, convert)
+    search.look_in(out[:, starts.start : starts.stop], slab.shape[2])
 
 
 def _scratch_planes(data: Array, count: int) -> Array:

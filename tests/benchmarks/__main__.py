@@ -9,6 +9,7 @@ from mcubes_gpu.gl import headless
 NAMES = (
     "peers",
     "layouts",
+    "missing",
     "host",
     "stages",
     "skipping",

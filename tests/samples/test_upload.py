@@ -38,6 +38,7 @@ def own(device, request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(upload, "_FEW_BYTES", 0)
         patch.setattr(upload, "_CHUNK", 700)
+        patch.setattr(upload, "_QUICK_SEARCH_BYTES", 2000)
         yield made
     made.release()
 
@@ -69,6 +70,34 @@ def test_samples_are_converted_on_the_way(own, order):
     data = np.asarray(np.random.default_rng(0).random((37, 9, 70)), order=order)
     found = uploaded(own, data, np.dtype("u1"), lambda out, part: np.copyto(out, part > 0.5))
     np.testing.assert_array_equal(found, data > 0.5)
+
+
+def finds_nan(device, data, dtype):
+    with device.arena() as arena:
+        texture = arena.volume(texel_counts(data.shape, dtype))
+        found = upload.upload(device, texture, dtype, data, None)
+        device.submitter.uploaded()
+    return found
+
+
+@settings(max_examples=100)
+@given(
+    shape=st.tuples(*[st.sampled_from([2, 3, 7, 16, 17, 67])] * 3),
+    place=st.tuples(*[st.sampled_from([0, 0.3, 0.5, 0.8, 1])] * 3),
+    dtype=st.sampled_from(["f4", "f8"]),
+    layout=st.sampled_from(list(LAYOUTS)),
+)
+def test_one_nan_is_found_anywhere(own, shape, place, dtype, layout):
+    data = np.full(shape, -np.inf, dtype)
+    assert not finds_nan(own, LAYOUTS[layout](data), np.dtype("f4"))
+    data[tuple(int(share * (side - 1)) for share, side in zip(place, shape, strict=True))] = np.nan
+    assert finds_nan(own, LAYOUTS[layout](data), np.dtype("f4"))
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_nan_in_a_rows_padding_is_no_missing_sample(own, order, monkeypatch):
+    monkeypatch.setattr(np, "empty", lambda shape, dtype: np.full(shape, np.nan, dtype))
+    assert not finds_nan(own, np.ones((9, 21, 13), order=order), np.dtype("f4"))
 
 
 @pytest.mark.parametrize("overflowing", [0, 63])
