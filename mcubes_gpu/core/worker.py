@@ -65,18 +65,10 @@ def share_out(work: Callable[[range], None], steps: range) -> None:
         job.result()
 
 
-def started(work: Callable[[], T]) -> Future[T]:
-    """Start NumPy's `work` on another thread, so that it goes on even if this one keeps the GIL."""
-    has_begun = threading.Event()
-
-    def begin() -> T:
-        has_begun.set()
-        return work()
-
+def aside(work: Callable[[], T]) -> Future[T]:
+    """Hand NumPy's `work` to another thread, which begins it when this one releases the GIL."""
     with _submitting:
-        outcome = _sideline.submit(begin)
-    has_begun.wait()
-    return outcome
+        return _sideline.submit(work)
 
 
 def settle(outcome: Future[T], work: Callable[..., T], *arguments: object) -> None:

@@ -27,7 +27,7 @@ from mcubes_gpu.gl.passes.feedback import FeedbackRunner
 from mcubes_gpu.gl.program import SCRATCH_UNIT, Program, Programs
 from mcubes_gpu.gl.raw import Raw
 from mcubes_gpu.gl.sizes import sizes_for
-from mcubes_gpu.gl.slabs import Slab, Submitter
+from mcubes_gpu.gl.slabs import Slab, Submitter, Triple
 from mcubes_gpu.gl.timers import Timers
 
 COMMAND_BYTES = 20  # the size of an indirect draw command, indexed or not
@@ -166,6 +166,20 @@ class Device:
         """Copy the first `size` bytes of `source` to byte `start` of `target`, on the GPU."""
         self.barriers.note_other_work()
         self.ctx.copy_buffer(target, source, size, 0, start)
+
+    def write_volume(self, volume: moderngl.Texture3D, rows: Array, corner: Triple) -> None:
+        """Write contiguous `rows` of whole texels of uints. Other threads may run meanwhile."""
+        (depth, height, length), components = rows.shape, volume.components
+        size = (length * rows.itemsize // (4 * components), height, depth)
+        pixels = (raw.INTEGER_FORMATS[components], raw.UNSIGNED[4], rows.ctypes.data)
+        volume.use(SCRATCH_UNIT)
+        self.gl.TexSubImage3D(raw.TEXTURE_3D, 0, *corner, *size, *pixels)
+
+    def write_buffer(self, buffer: moderngl.Buffer, data: Array) -> None:
+        """Write contiguous `data` at a buffer's start. Other threads may run meanwhile."""
+        self.gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, buffer.glo)
+        self.gl.BufferSubData(raw.PIXEL_UNPACK_BUFFER, 0, data.nbytes, data.ctypes.data)
+        self.gl.BindBuffer(raw.PIXEL_UNPACK_BUFFER, 0)
 
     def read(
         self, source: moderngl.Buffer | moderngl.Texture | moderngl.Texture3D, out: Array

@@ -33,6 +33,7 @@ _ARGUMENTS = {
     "BindVertexArray": "i",
     "BlendEquationSeparatei": "iii",
     "BlendFuncSeparatei": "iiiii",
+    "BufferSubData": "ippp",
     "ClipControl": "ii",
     "ColorMaski": "iiiii",
     "DeleteFramebuffers": "ip",
@@ -68,6 +69,7 @@ _ARGUMENTS = {
     "Scissor": "iiii",
     "TexBuffer": "iii",
     "TexSubImage2D": "iiiiiiiip",
+    "TexSubImage3D": "iiiiiiiiiip",
     "UseProgram": "i",
     "Viewport": "iiii",
 }

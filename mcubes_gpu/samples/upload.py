@@ -7,15 +7,13 @@ layouts. NumPy does the rest: it converts samples, makes views contiguous, and r
 import functools
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array
-from mcubes_gpu.core.worker import share_out, started
+from mcubes_gpu.core.worker import aside, share_out
 from mcubes_gpu.gl import Device, Pass, Span
 
 Convert = Callable[[Array, Array], None]  # convert(out, samples)
@@ -38,50 +36,54 @@ def upload(
 
     `convert` replaces a plain cast, and may run on any thread.
     """
-    search = _NanSearch(is_needed=dtype.kind == data.dtype.kind == "f")
+    may_have_nan, has_nan = _may_have_nan(data, dtype), False
+    for slab, length, write in _writes(device, texture, dtype, data, convert):
+        if has_nan or not may_have_nan:
+            write()
+        elif slab.nbytes < _QUICK_SEARCH_BYTES:
+            write()
+            has_nan = _has_nan(slab, length)
+        else:  # the driver copies on only one core
+            search = aside(functools.partial(_has_nan, slab, length))
+            write()
+            has_nan = search.result()
+    return has_nan
+
+
+def _may_have_nan(data: Array, dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == data.dtype.kind == "f"
+
+
+def _has_nan(slab: Array, length: int) -> bool:
+    """Whole rows are three times as quick to search, but their padding may hold anything."""
+    return math.isnan(slab.min()) and math.isnan(slab[:, :, :length].min())
+
+
+def _writes(
+    device: Device,
+    texture: moderngl.Texture3D,
+    dtype: np.dtype[Any],
+    data: Array,
+    convert: Convert | None,
+) -> Iterator[tuple[Array, int, Callable[[], None]]]:
+    """Yield each contiguous slab, its rows' length without padding, and a call that writes it."""
     may_repack = device.sizes.repacks and data.size * dtype.itemsize >= _FEW_BYTES
     is_fortran = abs(data.strides[0]) < abs(data.strides[2])
+    write = functools.partial(device.write_volume, texture)
+    repack = functools.partial(_repack, device, texture)
+    depth, _, length = data.shape
     if is_fortran and may_repack:
-        step = TEXEL_BYTES // dtype.itemsize
-        for first, slab in _slabs(device, data.T, dtype, convert, search, step):
-            _repack(device, texture, slab, first, transposed_length=len(data))
+        for first, slab in _slabs(device, data.T, dtype, convert, TEXEL_BYTES // dtype.itemsize):
+            yield slab, depth, functools.partial(repack, slab, first, transposed_length=depth)
     elif is_fortran:
-        for first, slab in _transposed_slabs(device, data, dtype, convert, search):
-            _write(texture, slab, (0, first, 0))
+        for first, slab in _transposed_slabs(device, data, dtype, convert):
+            yield slab, length, functools.partial(write, slab, (0, first, 0))
     else:
-        for first, slab in _slabs(device, data, dtype, convert, search, padded=not may_repack):
+        for first, slab in _slabs(device, data, dtype, convert, padded=not may_repack):
             if slab.shape[2] * slab.itemsize % TEXEL_BYTES:
-                _repack(device, texture, slab, first)
+                yield slab, length, functools.partial(repack, slab, first)
             else:
-                _write(texture, slab, (0, 0, first))
-    return search.has_found
-
-
-@dataclass
-class _NanSearch:
-    """A search of an array's parts, which any thread may add to."""
-
-    is_needed: bool
-    has_found: bool = False
-
-    def look_in(self, padded: Array, length: int) -> None:
-        """Whole rows are three times as quick to search, but their padding may hold anything."""
-        if self.is_needed and math.isnan(padded.min()) and math.isnan(padded[..., :length].min()):
-            self.has_found = True
-
-    @contextmanager
-    def meanwhile(self, data: Array) -> Iterator[None]:
-        """Search on another core, since the driver copies on only one."""
-        look = functools.partial(self.look_in, data, data.shape[2])
-        is_long = self.is_needed and data.nbytes >= _QUICK_SEARCH_BYTES
-        finish = started(look).result if is_long else look
-        yield
-        finish()
-
-
-def _write(texture: moderngl.Texture3D, slab: Array, corner: tuple[int, int, int]) -> None:
-    depth, height, length = slab.shape
-    texture.write(slab, viewport=(*corner, length * slab.itemsize // TEXEL_BYTES, height, depth))
+                yield slab, length, functools.partial(write, slab, (0, 0, first))
 
 
 def _repack(
@@ -103,7 +105,7 @@ def _repack(
     )
     with device.arena() as arena:
         size = (slab.nbytes // TEXEL_BYTES + 3) * TEXEL_BYTES  # the pass reads past the last row
-        (buffer := arena.buffer(size)).write(slab)
+        device.write_buffer(buffer := arena.buffer(size), slab)
         inputs = {
             "Slab": Span(buffer, 0, size),
             "slab_counts": (length, rows, slices),
@@ -119,42 +121,37 @@ def _slabs(
     data: Array,
     dtype: np.dtype[Any],
     convert: Convert | None,
-    search: _NanSearch,
     step: int = 1,
     padded: bool = False,
 ) -> Iterator[tuple[int, Array]]:
     """Yield (first index, contiguous slab) along axis 0. Each index is a multiple of `step`."""
     length = _padded_length(data, dtype)
     is_ready = data.flags.c_contiguous and data.dtype == dtype and convert is None
+    is_direct = is_ready and not (padded and length != data.shape[2])
     slice_bytes = data.shape[1] * length * dtype.itemsize
     thickness = max(1, device.sizes.upload_bytes // slice_bytes // step) * step
-    if is_ready and not (padded and length != data.shape[2]):
-        with search.meanwhile(data):
-            for first in range(0, len(data), thickness):
-                device.submitter.stop_if_cancelled()
-                yield first, data[first : first + thickness]
-        return
-    staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
+    if not is_direct:
+        staging = np.empty((min(thickness, len(data)), data.shape[1], length), dtype)
     for first in range(0, len(data), thickness):
         device.submitter.stop_if_cancelled()
         slab = data[first : first + thickness]
+        if is_direct:
+            yield first, slab
+            continue
         out, chunk = staging[: len(slab)], max(1, _CHUNK // slab[0].size)
-        fill = functools.partial(_fill, out, slab, convert, search)
-        share_out(fill, range(0, len(slab), chunk))
+        share_out(functools.partial(_fill, out, slab, convert, chunk), range(0, len(slab), chunk))
         yield first, out
 
 
-def _fill(
-    out: Array, slab: Array, convert: Convert | None, search: _NanSearch, starts: range
-) -> None:
-    chunk = starts.step * (1 if convert else len(starts))  # a cast has no temporaries
-    for start in range(starts.start, starts.stop, chunk):
+def _fill(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
+    if convert is None:  # a cast has no temporaries
+        starts, chunk = starts[:1], len(starts) * chunk
+    for start in starts:
         _convert(out[start : start + chunk], slab[start : start + chunk], convert)
-    search.look_in(out[starts.start : starts.stop], slab.shape[2])
 
 
 def _transposed_slabs(
-    device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None, search: _NanSearch
+    device: Device, data: Array, dtype: np.dtype[Any], convert: Convert | None
 ) -> Iterator[tuple[int, Array]]:
     """Yield C-order slabs of a Fortran-order array, cut along axis 1 to keep its rows whole."""
     (depth, height, _), length = data.shape, _padded_length(data, dtype)
@@ -166,21 +163,17 @@ def _transposed_slabs(
         device.submitter.stop_if_cancelled()
         slab = data[:, first : first + thickness]
         out = staging[: depth * slab.shape[1] * length].reshape(depth, -1, length)
-        transpose = functools.partial(_transpose, out, slab, convert, search)
-        share_out(transpose, range(0, slab.shape[1], chunk))
+        starts = range(0, slab.shape[1], chunk)
+        share_out(functools.partial(_transpose, out, slab, convert, chunk), starts)
         yield first, out
 
 
-def _transpose(
-    out: Array, slab: Array, convert: Convert | None, search: _NanSearch, starts: range
-) -> None:
-    chunk = starts.step
+def _transpose(out: Array, slab: Array, convert: Convert | None, chunk: int, starts: range) -> None:
     scratch = _scratch_planes(slab, chunk)
     for start in starts:
         planes = scratch[:, : slab.shape[1] - start]
         planes[...] = slab[:, start : start + chunk]
         _convert(out[:, start : start + chunk], planes, convert)
-    search.look_in(out[:, starts.start : starts.stop], slab.shape[2])
 
 
 def _scratch_planes(data: Array, count: int) -> Array:

@@ -36,8 +36,7 @@ def _cost(array, level):
 
 
 def _seconds(array, level, searches):
-    search = upload._NanSearch(is_needed=searches)
-    with mock.patch.object(upload, "_NanSearch", lambda is_needed: search):
+    with mock.patch.object(upload, "_may_have_nan", lambda *_: searches):
         begun = time.perf_counter()
         mc.extract(array, level)
         return time.perf_counter() - begun
