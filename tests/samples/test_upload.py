@@ -44,14 +44,15 @@ def own(device, request):
 
 
 def uploaded(device, data, dtype, convert=None):
+    """The texture's samples, and whether the upload reported a NaN."""
     texels = texel_counts(data.shape, dtype)
     with device.arena() as arena:
         texture, found = arena.volume(texels), np.empty((*data.shape[:2], 16 * texels[0]), "u1")
         texture.write(np.zeros_like(found))
         device.submitter.uploaded()
-        upload.upload(device, texture, dtype, data, convert)
+        has_nan = upload.upload(device, texture, dtype, data, convert)
         device.read(texture, found)
-    return found.view(dtype)[:, :, : data.shape[2]]
+    return found.view(dtype)[:, :, : data.shape[2]], has_nan
 
 
 @settings(max_examples=60)
@@ -62,22 +63,20 @@ def uploaded(device, data, dtype, convert=None):
 )
 def test_every_sample_arrives(own, shape, dtype, layout):
     data = np.random.default_rng(0).integers(1, 30_000, shape).astype(dtype)
-    np.testing.assert_array_equal(uploaded(own, LAYOUTS[layout](data), data.dtype), data)
+    np.testing.assert_array_equal(uploaded(own, LAYOUTS[layout](data), data.dtype)[0], data)
 
 
 @pytest.mark.parametrize("order", "CF")
 def test_samples_are_converted_on_the_way(own, order):
     data = np.asarray(np.random.default_rng(0).random((37, 9, 70)), order=order)
-    found = uploaded(own, data, np.dtype("u1"), lambda out, part: np.copyto(out, part > 0.5))
+    found, _ = uploaded(own, data, np.dtype("u1"), lambda out, part: np.copyto(out, part > 0.5))
     np.testing.assert_array_equal(found, data > 0.5)
 
 
-def finds_nan(device, data, dtype):
-    with device.arena() as arena:
-        texture = arena.volume(texel_counts(data.shape, dtype))
-        found = upload.upload(device, texture, dtype, data, None)
-        device.submitter.uploaded()
-    return found
+def finds_nan(device, data):
+    samples, has_nan = uploaded(device, data, np.dtype("f4"))
+    np.testing.assert_array_equal(samples, data)
+    return has_nan
 
 
 @settings(max_examples=100)
@@ -89,15 +88,18 @@ def finds_nan(device, data, dtype):
 )
 def test_one_nan_is_found_anywhere(own, shape, place, dtype, layout):
     data = np.full(shape, -np.inf, dtype)
-    assert not finds_nan(own, LAYOUTS[layout](data), np.dtype("f4"))
+    assert not finds_nan(own, LAYOUTS[layout](data))
     data[tuple(int(share * (side - 1)) for share, side in zip(place, shape, strict=True))] = np.nan
-    assert finds_nan(own, LAYOUTS[layout](data), np.dtype("f4"))
+    assert finds_nan(own, LAYOUTS[layout](data))
 
 
 @pytest.mark.parametrize("order", "CF")
 def test_nan_in_a_rows_padding_is_no_missing_sample(own, order, monkeypatch):
-    monkeypatch.setattr(np, "empty", lambda shape, dtype: np.full(shape, np.nan, dtype))
-    assert not finds_nan(own, np.ones((9, 21, 13), order=order), np.dtype("f4"))
+    def all_bits_set(shape, dtype):
+        return np.full(shape, -1, f"i{np.dtype(dtype).itemsize}").view(dtype)
+
+    monkeypatch.setattr(np, "empty", all_bits_set)
+    assert not finds_nan(own, np.ones((9, 21, 13), order=order))
 
 
 @pytest.mark.parametrize("overflowing", [0, 63])
