@@ -38,7 +38,7 @@ def _pyglet_options() -> Iterator[None]:
         yield
     finally:
         for name, value in previous.items():
-            pyglet.options[name] = value
+            setattr(pyglet.options, name, value)
 
 
 def _create(size: tuple[int, int]) -> Any:

@@ -104,4 +104,4 @@ def test_each_level_of_a_scene_is_untangled(command, tmp_path):
     inner, outer = trimesh.load("a.glb", process=False).geometry.values()
     for read in (inner, outer):
         points, numbers = np.unique(read.vertices, axis=0, return_inverse=True)
-        assert_untangled(mc.Mesh(points, numbers[read.faces]))
+        assert_untangled(mc.Mesh(points, numbers.ravel()[read.faces]))
