@@ -10,10 +10,11 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from mcubes_gpu.advice import check_picture, warn_of_ignored, warn_of_request
+from mcubes_gpu.advice import check_picture, say_ignored, warn_of_ignored, warn_of_request
 from mcubes_gpu.core import protect
 from mcubes_gpu.flags.reading import read_options, read_overlays, read_style
 from mcubes_gpu.flags.table import COMPARED_MODES
+from mcubes_gpu.formats.meshes import UPRIGHT
 from mcubes_gpu.gl import headless, shared_device
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.meshing.options import choose_mode
@@ -73,7 +74,7 @@ def export(flags: Namespace) -> None:
     """Write a source's surface as a mesh file."""
     from mcubes_gpu.export import files
 
-    file = files.ExportOptions(flags.output, flags.points, flags.scheduler)
+    file = files.ExportOptions(flags.output, flags.points, flags.scheduler, flags.up)
     options = read_options(flags, flags.resolution)
     protect([Path(os.path.expanduser(flags.source))], file.output)  # before it is read
     warn_of_request(request := Request.read(flags.source, options))
@@ -85,6 +86,8 @@ def export(flags: Namespace) -> None:
             logging.disable()
         print(files.export(request, file))
     warn_of_ignored(flags.given, options)
+    if file.suffix not in UPRIGHT:
+        say_ignored(flags.given, ["up"], "only .glb and .3mf files have a way up")
 
 
 def _say_chosen(chosen: Sequence[str]) -> None:

@@ -29,6 +29,7 @@ class ExportOptions:
     output: Path
     points: bool = False
     scheduler: str | None = None  # the address of a Dask cluster that meshes the bricks
+    up: str | None = None  # in place of the source's
 
     def __post_init__(self) -> None:
         if self.points and self.suffix != ".ply":
@@ -65,6 +66,7 @@ def export(request: Request, file: ExportOptions, results: Sequence[Result] | No
 def export_meshes(meshes: Sequence[Mesh], file: ExportOptions, *facts: str) -> str:
     if file.points:
         meshes = [replace(mesh, faces=mesh.faces[:0]) for mesh in meshes]
+    meshes = [replace(mesh, up=file.up or mesh.up) for mesh in meshes]
     report = Report(meshes[0].unit, file.points)
     for mesh in meshes:
         report.add(mesh, len(mesh.vertices), not mesh.is_watertight)
@@ -81,7 +83,7 @@ def _check_format(file: ExportOptions, options: Options) -> None:
     elif levels.lobes or len(levels.surfaces) > 1:
         check_holds_parts(path, "--lobes" if levels.lobes else "More than one --surface")
     if any(level.is_painted for level in levels.surfaces) and file.suffix not in COLORED:
-        warn(f"{path.name} has no colours or opacities: .glb, .3mf and .ply files hold them.")
+        warn(f"{path.name} has no colours or opacities: every other format holds them.")
 
 
 def _can_stream(request: Request, parts: Sequence[Part], file: ExportOptions) -> bool:

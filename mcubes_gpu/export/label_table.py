@@ -9,7 +9,7 @@ import numpy as np
 
 from mcubes_gpu.core import Box, Floats, Mask, replacing, track
 from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices, tiles
-from mcubes_gpu.export.mask_area import mask_area, slice_depths, voxel_faces
+from mcubes_gpu.export.mask_area import mask_area, voxel_faces
 from mcubes_gpu.geometry import Volume, grid_of, labels_in
 from mcubes_gpu.geometry.cropping import within_cut
 from mcubes_gpu.geometry.segments import own_samples
@@ -51,19 +51,24 @@ def write_label_table(request: Request, results: Sequence[Result]) -> None:
 
 def _measures(volume: Volume, label: int, within: Box) -> tuple[int, float, float, Floats]:
     """Return a label's voxel count, volume, area and centroid."""
-    grid = grid_of(volume)
-    layers = np.arange(grid.shape[2])
-    counts, sums = np.zeros(len(layers)), np.zeros((len(layers), 2))  # each slice's sums of i and j
-    faces = []
+    grid, count, faces = grid_of(volume), 0, []
+    i, j, k = map(grid.thicknesses, range(3))
+    places_i, places_j = grid.places(0), grid.places(1)
+    areas, moments = np.zeros(len(k)), np.zeros((len(k), 2))  # of each slice, in the affine's steps
     for box, padded in _blocks(volume, label, within):
-        mask = padded[1:-1, 1:-1, 1:-1]
-        counts[box[2]] += (by_i := mask.sum(axis=1)).sum(axis=0)
-        sums[box[2]] += np.column_stack([box[0] @ by_i, box[1] @ mask.sum(axis=0)])
+        mask, (rows, columns, layers) = padded[1:-1, 1:-1, 1:-1], box
+        by_i = np.einsum("ijk,j->ik", mask, j[columns]) * i[rows, None]
+        by_j = np.einsum("ijk,i->jk", mask, i[rows]) * j[columns, None]
+        count += int(np.count_nonzero(mask))
+        areas[layers] += by_i.sum(axis=0)
+        moments[layers] += np.column_stack([places_i[rows] @ by_i, places_j[columns] @ by_j])
         faces.append(voxel_faces(padded, box))
-    centres = grid.to_world(np.column_stack([sums / np.maximum(counts, 1)[:, None], layers]))
-    sizes = counts * slice_depths(grid) * abs(np.linalg.det(grid.axes))
-    area = mask_area(np.concatenate(faces), grid)
-    return int(counts.sum()), sizes.sum(), area, sizes @ centres / sizes.sum()
+    if grid.layers is not None:
+        moments += areas[:, None] * grid.layers.slides
+    total = areas @ k
+    centre = np.append(k @ moments, (areas * k) @ grid.places(2)) / total
+    size, area = total * abs(np.linalg.det(grid.axes)), mask_area(np.concatenate(faces), grid)
+    return count, size, area, grid.axes @ centre + grid.origin
 
 
 def _blocks(volume: Volume, label: int, within: Box) -> Iterator[tuple[Box, Mask]]:

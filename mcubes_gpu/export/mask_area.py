@@ -41,8 +41,8 @@ def mask_area(faces: Indices, grid: Grid) -> float:
     corners, axes, signs, shape = faces[:, :3].T, faces[:, 3], faces[:, 4], np.add(grid.shape, 1)
 
     # These two turn an area vector or a normal from index space into world space.
-    stretch = np.ones((len(axes), 3))
-    stretch[:, :2] = slice_depths(grid)[np.minimum(corners[2], shape[2] - 2), None]
+    depths = np.column_stack([grid.thicknesses(a).take(corners[a], mode="clip") for a in range(3)])
+    stretch = depths.prod(axis=1, keepdims=True) / depths
     to_world = np.linalg.inv(grid.axes) * abs(np.linalg.det(grid.axes))
     areas = (np.eye(3)[axes] * signs[:, None] * stretch) @ to_world
 
@@ -52,13 +52,6 @@ def mask_area(faces: Indices, grid: Grid) -> float:
     blurred = _blurred(areas, corners, axes, shape, rounds)
     stepped = (_step_normals(faces, shape) * stretch) @ to_world
     return max(_area_along(normals, areas) for normals in (blurred, stepped))
-
-
-def slice_depths(grid: Grid) -> Floats:
-    """Return each slice's thickness, in steps of the grid. It reaches halfway to the next."""
-    if grid.slice_shifts is None:
-        return np.ones(grid.shape[2])
-    return np.asarray(1 + np.gradient(grid.slice_shifts[:, 2]))
 
 
 def _area_along(normals: Floats, areas: Floats) -> float:

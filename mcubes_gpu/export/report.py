@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from mcubes_gpu.core import Floats, byte_size
+from mcubes_gpu.formats.meshes import untrue_scale
 from mcubes_gpu.geometry import Mesh, area_and_volume, extent_of
 
 
@@ -36,6 +37,8 @@ class Report:
         count = f"{self.vertices:,} points" if self._points else f"{self._faces:,} triangles"
         size = byte_size(path.stat().st_size)
         facts = [*first, count, size, f"{sides} {self._unit or ''}".strip()]
+        if scale := untrue_scale(path, self._unit):
+            facts.append(scale)
         if not self._points:
             facts.append(f"area {measure(self._area, self._unit, 2)}")
             if self._is_open:

@@ -10,8 +10,8 @@ from mcubes_gpu.filters.coloring import ColorSource
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, color_of
+from mcubes_gpu.geometry.upright import UPS
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
-from mcubes_gpu.rendering.camera import UPS
 from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS, Clip
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TOPOLOGIES
 
@@ -154,8 +154,8 @@ FLAGS = {
              "the view's angles in degrees (default: -60,25, or for a patient 120,25). A ZOOM of 1 "
              "shows the whole grid, and 'fit' fills the picture, as render does by default. X,Y,Z "
              "moves the target, in radii of the grid", 6, type=values.camera),
-        Flag("--up", _DRAWING, "the axis that points up (default: z, or y for a Shadertoy shader)",
-             choices=UPS),
+        Flag("--up", _FINISHING, "the axis that points up in a picture, a .glb or a .3mf (default: "
+             "the source's, which is usually z)", choices=UPS),
         Flag("--orthographic", _DRAWING, "draw with no perspective"),
         Flag("--scale-bar", _DRAWING, "add a scale bar, which is true at the camera's target"),
         Flag("--background COLOR", _DRAWING, "the background, such as white (default: dark grey)",

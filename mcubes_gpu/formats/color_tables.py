@@ -1,4 +1,4 @@
-"""Labels' names and colours, from the tables of 3D Slicer, FreeSurfer and ITK-SNAP."""
+"""Labels' names and colours, from the tables of 3D Slicer, FreeSurfer, ITK-SNAP and others."""
 
 import csv
 import re
@@ -15,7 +15,13 @@ Lines = list[tuple[int, str]]  # each line's number and text
 Row = tuple[int, str, str, list[str]]  # line number, label, name and colour, as written
 
 _SNAP = re.compile(r'(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+\S+\s+[01]\s+[01]\s+"(.*)"')
-_CSV_HEADER = re.compile(r'(^|[,;\t])[ "]*label[ _]?value[ "]*[,;\t]|[,;\t"]labelvalue"?$', re.I)
+# The titles that a column has in a header row, in lower case and with only their letters.
+_TITLES = {
+    "label": ("labelvalue", "id", "index", "idx", "labelid", "labelindex", "no", "value", "label"),
+    "name": ("name", "labelname", "structname", "structure", "region", "label"),
+    "hex": ("color", "colour", "hex"),
+    **{one[0]: (f"color{one[0]}", one[0], one) for one in ("red", "green", "blue")},
+}
 _NUMBER = re.compile(r"[-+]?[\d.]+")
 _EXPECTED = 'A line is `label name R G B A`, or ITK-SNAP\'s `label R G B A 1 1 "name"`.'
 
@@ -51,28 +57,46 @@ def _rows(text: str) -> Iterator[Row]:
     if any(len(line) > _MAX_LINE or "\0" in line for _, line in lines):
         raise ValueError("it is not lines of UTF-8 text")
     for start, (_, line) in enumerate(lines):
-        if _CSV_HEADER.search(line) and not line.startswith("#"):
+        if not line.startswith("#") and "label" in _columns(_cells(line, line)):
             return _csv_rows(lines[start:])
     lines = [(number, line) for number, line in lines if not line.startswith("#")]
+    if lines and {"label", "name"} <= _columns(lines[0][1].split()).keys():
+        lines = lines[1:]  # a header over columns that are lined up with spaces
     if lines and _SNAP.match(lines[0][1]):
         return _snap_rows(lines)
     # FreeSurfer may add a tissue type after the alpha.
     return _plain_rows(lines, most_numbers=5 if "#ctTissueType" in text else 4)
 
 
+def _cells(line: str, header: str) -> list[str]:
+    """Split a row of a table. A spreadsheet may have saved it with semicolons or tabs."""
+    return next(csv.reader([line], delimiter=max(",;\t", key=header.count)))
+
+
+def _columns(header: list[str]) -> dict[str, int]:
+    """Find what each column of a header holds. A row that has a number is no header."""
+    titles = [re.sub("[^a-z]", "", title.lower()) for title in header]
+    if len(header) < 2 or any(_NUMBER.fullmatch(title.strip()) for title in header):
+        return {}
+    found: dict[str, int] = {}
+    for meaning, known in _TITLES.items():
+        places = (titles.index(title) for title in known if title in titles)
+        if (place := next((at for at in places if at not in found.values()), None)) is not None:
+            found[meaning] = place
+    return found
+
+
 def _csv_rows(lines: Lines) -> Iterator[Row]:
-    """Parse Slicer's CSV table. A spreadsheet may have saved it with semicolons or tabs."""
-    separator = max(",;\t", key=lines[0][1].count)
-    header, *rows = (next(csv.reader([line], delimiter=separator)) for _, line in lines)
-    header = [re.sub("[^a-z]", "", title.lower()) for title in header]
-    if not {"name", "colorr"} & {*header}:
+    header, *rows = (_cells(line, lines[0][1]) for _, line in lines)
+    if not {"name", "r"} & (columns := _columns(header)).keys():
         raise ValueError("it has no Name column, and no Color_R")
-    for (number, _), row in zip(lines[1:], rows, strict=True):
-        cells = {title: cell.strip() for title, cell in zip(header, row, strict=False)}
-        color = [cells.get(f"color{channel}", "") for channel in "rgb"]
-        if any(cells.values()) and not row[0].startswith("# "):
-            label, name = cells.get("labelvalue", ""), cells.get("name", "")
-            yield number, label, name, color if any(color) else []
+    for (number, line), row in zip(lines[1:], rows, strict=True):
+        if any(map(str.strip, row)) and not re.match(r"#(\s|\d)", line):
+            cells = {meaning: "".join(row[at : at + 1]).strip() for meaning, at in columns.items()}
+            color = [cells.get(channel, "") for channel in "rgb"]
+            if code := re.fullmatch(r"#?([0-9a-fA-F]{6})([0-9a-fA-F]{2})?", cells.get("hex", "")):
+                color = list(map(str, bytes.fromhex(code[1])))
+            yield number, cells["label"], cells.get("name", ""), color if any(color) else []
 
 
 def _snap_rows(lines: Lines) -> Iterator[Row]:

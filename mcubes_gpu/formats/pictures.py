@@ -10,6 +10,8 @@ from PIL import GifImagePlugin, Image, ImageChops
 
 from mcubes_gpu.core import check_destination, missing_extra, replacing
 
+_BT709, _LIMITED_RANGE = 1, 1  # as FFmpeg numbers them
+
 
 def check_picture_path(path: Path) -> None:
     check_destination(path, "a picture", (".png", ".gif", ".mp4"))
@@ -58,7 +60,15 @@ def _mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: int) -> None:
             for number, frame in enumerate(frames):
                 if number == 0:
                     stream.width, stream.height, stream.pix_fmt = *frame.size, "yuv420p"
-                movie.mux(stream.encode(av.VideoFrame.from_image(frame)))  # type: ignore[no-untyped-call]
+                    # Without these tags a player guesses the colours from the movie's size.
+                    tags = stream.codec_context
+                    tags.colorspace = tags.color_primaries = tags.color_trc = _BT709
+                    tags.color_range = _LIMITED_RANGE
+                rgb = av.VideoFrame.from_image(frame)  # type: ignore[no-untyped-call]
+                yuv = rgb.reformat(
+                    format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                )
+                movie.mux(stream.encode(yuv))
             movie.mux(stream.encode())
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from error

@@ -44,21 +44,17 @@ def block_holding(grid: Grid, low: Any, high: Any) -> Box:
     indices = np.linalg.solve(grid.axes, (corners - grid.origin).T)
     first, last = indices.min(axis=1), indices.max(axis=1)
 
-    shifts = np.zeros((grid.shape[2], 3)) if grid.slice_shifts is None else grid.slice_shifts
-    slices = np.arange(grid.shape[2])
-    lowest, highest = np.interp([first[2], last[2]], slices + shifts[:, 2], slices)
-    k = _covering_range(lowest, highest, grid.shape[2])
-    first, last = first - shifts[k].max(axis=0), last - shifts[k].min(axis=0)
-    return (*map(_covering_range, first[:2], last[:2], grid.shape[:2]), k)
+    k = _covering_range(first[2], last[2], grid.places(2))
+    slides = np.zeros((1, 2)) if grid.layers is None else grid.layers.slides[k]
+    first, last = first[:2] - slides.max(axis=0), last[:2] - slides.min(axis=0)
+    return (*map(_covering_range, first, last, map(grid.places, range(2))), k)
 
 
 def part_of(grid: Grid, box: Box) -> Grid:
     """Return the grid of the samples in `box`, which keep their world positions."""
-    affine, shifts = grid.affine.copy(), grid.slice_shifts
+    affine = grid.affine.copy()
     affine[:3, 3] = grid.to_world(np.array([[along.start for along in box]]))[0]
-    if shifts is not None:
-        shifts = shifts[box[2]] - shifts[box[2][0]]
-    return Grid(shape_of(box), affine, shifts)
+    return Grid(shape_of(box), affine, grid.layers and grid.layers.within(box))
 
 
 def slanted_cut(block: Grid, low: Any, high: Any) -> Floats | None:
@@ -88,14 +84,16 @@ def _are_slanted(grid: Grid) -> Mask:
     """Say, for each of the world's axes, whether no layers of samples lie square to it."""
     steps = abs(grid.axes)
     across = steps.argmax(axis=1)  # the grid's axis that is nearest to each of the world's
-    drifts = steps * np.subtract(grid.shape, 1)
+    drifts = steps * [np.ptp(grid.places(axis)) for axis in range(3)]
     drifts[range(3), across] = 0
-    if grid.slice_shifts is not None:  # sideways shifts tilt the layers that cross the slices
-        drifts[:, :2] += steps[:, :2] * np.ptp(grid.slice_shifts[:, :2], axis=0)
+    if grid.layers is not None:  # sideways shifts tilt the layers that cross the slices
+        drifts[:, :2] += steps[:, :2] * np.ptp(grid.layers.slides, axis=0)
     return np.asarray(drifts.sum(axis=1) > _MAX_DRIFT * steps.max(axis=1))
 
 
-def _covering_range(first: float, last: float, count: int) -> range:
+def _covering_range(low: float, high: float, places: Floats) -> range:
+    count = len(places)
+    first, last = np.interp([low, high], places, np.arange(count))
     start = int(np.clip(np.floor(first + _TOLERANCE), 0, count - 2))
     return range(start, int(np.clip(np.ceil(last - _TOLERANCE), start + 1, count - 1)) + 1)
 

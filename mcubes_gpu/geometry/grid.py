@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite_array
+from mcubes_gpu.geometry.layers import Layers
 
 Resolution = int | Sequence[int]
 Bounds = Sequence[float | Sequence[float]]
@@ -23,7 +24,7 @@ UNIT_CUBE = np.array(list(itertools.product((0, 1), repeat=3)))
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A grid whose sample (i, j, k) is at `affine @ ((i, j, k) + slice_shifts[k], 1)`.
+    """A grid whose sample (i, j, k) is at `affine @ (i, j, k, 1)`, unless it has `layers`.
 
     `cut` has the low and the high corner of a box in the world, at which surfaces end. It is set
     where a crop runs at a slant through the cells. A side that cuts nothing is infinite.
@@ -31,7 +32,7 @@ class Grid:
 
     shape: tuple[int, int, int]
     affine: Floats
-    slice_shifts: Floats | None = None
+    layers: Layers | None = None
     cut: Floats | None = None
 
     def __post_init__(self) -> None:
@@ -75,7 +76,7 @@ class Grid:
 
     def outline(self) -> Floats:
         """Return points whose convex hull holds every sample, even if the slices are shifted."""
-        if self.slice_shifts is None:
+        if self.layers is None or not self.layers.slides.any():
             return self.corners()
         i, j, k = self.shape
         return self.to_world(np.array(list(itertools.product((0, i - 1), (0, j - 1), range(k)))))
@@ -88,12 +89,23 @@ class Grid:
 
     def to_world(self, indices: Array) -> Floats:
         """Convert (N, 3) indices, which may be fractional, to world positions."""
-        if self.slice_shifts is not None:
-            slices = np.arange(self.shape[2])
-            shifts = [np.interp(indices[:, 2], slices, along) for along in self.slice_shifts.T]
-            indices = indices + np.transpose(shifts)
-        points: Floats = indices @ self.axes.T + self.origin
+        even = indices if self.layers is None else self.layers.to_even(indices)
+        points: Floats = even @ self.axes.T + self.origin
         return points
+
+    def to_indices(self, points: Floats) -> Floats:
+        even: Floats = (points - self.origin) @ np.linalg.inv(self.axes).T
+        return even if self.layers is None else self.layers.from_even(even)
+
+    def places(self, axis: int) -> Floats:
+        """Return where an axis's layers of samples lie, in the affine's steps."""
+        if self.layers is None:
+            return np.arange(float(self.shape[axis]))
+        return self.layers.places[axis]
+
+    def thicknesses(self, axis: int) -> Floats:
+        """Return each layer's thickness, in the affine's steps. It reaches halfway to the next."""
+        return np.asarray(np.gradient(self.places(axis)))
 
 
 def affine_of(steps: ArrayLike, origin: ArrayLike = (0, 0, 0)) -> Floats:

@@ -8,8 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mcubes_gpu.core import Array, Faces, Floats, Indices, InputError, Mask, as_array, finite
+from mcubes_gpu.core import (
+    Array,
+    Faces,
+    Floats,
+    Indices,
+    InputError,
+    Mask,
+    as_array,
+    finite,
+    one_of,
+)
 from mcubes_gpu.geometry.colors import DEFAULT_COLORMAP, Color, ColorScale, color_of, opacity_of
+from mcubes_gpu.geometry.upright import UPS, up_in
 
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
@@ -24,6 +35,9 @@ class Mesh:
     `vertices` is (V, 3) float32, or float64 where float32 cannot tell a grid's samples apart well.
     `faces` is (F, 3) int32. `normals` is (V, 3) float32, unit and outward. If the normals are left
     out, they are worked out from the faces.
+
+    `up` is the axis that points up, such as "z" or "-y". Pictures, GLB and 3MF stand the mesh
+    upright by it. By default it is z, or in an anatomical `space` the way to the head.
     """
 
     vertices: NDArray[np.floating[Any]]
@@ -38,10 +52,12 @@ class Mesh:
     color_scale: ColorScale | None = None  # turns those values into colours
     creases: NDArray[np.uint8] | None = None  # how many sharp edges meet at each vertex
     border: NDArray[np.uint8] | None = None  # 0, ON_BORDER or ON_CAP, until the filters have run
+    up: str = None  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         self.vertices, self.faces = _as_vertices(self.vertices), _as_faces(self.faces)
         self.color = None if self.color is None else color_of(self.color)
+        self.up = up_in(self.space) if self.up is None else one_of("up", self.up, UPS)
         if self.normals is None:
             self.normals = np.zeros(self.vertices.shape, np.float32)
             check_mesh(self)

@@ -16,12 +16,25 @@ from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_o
 from mcubes_gpu.core.arrays import as_array, finite_array
 from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of, slanted_cut
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
+from mcubes_gpu.geometry.layers import Layers, axis_of
 from mcubes_gpu.storage.store import is_lazy, window
 
 if TYPE_CHECKING:
     from mcubes_gpu.geometry.segments import Segment
 
 Values = TypeVar("Values", float, Array)
+
+AXIS_ORDERS = ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx")
+# Other libraries' volumes. Each has the module that defines its type, and that type's name.
+_IMAGES = {"nibabel": "nibabel.filebasedimages FileBasedImage", "SimpleITK": "SimpleITK Image"}
+_LABELLED = {
+    "xarray": "xarray DataArray",
+    "xarray's Dataset": "xarray Dataset",
+    "h5py": "h5py Dataset",
+    "netCDF4": "netCDF4 Variable",
+    "zarr": "zarr Array",
+    "VTK": "vtkmodules.vtkCommonDataModel vtkDataObject",
+}
 
 
 @dataclass
@@ -37,10 +50,19 @@ class Volume:
     """A 3D array with a place in the world. The array is neither copied nor changed.
 
     It may be lazy, as Zarr, HDF5 and Dask arrays are: anything with `shape`, `dtype` and slicing.
-    Index (i, j, k) is at `origin + (i, j, k) * spacing`, or at `affine @ (i, j, k, 1)`.
-    With `axes="zyx"` the array's first axis is z; `spacing` and `origin` are still x, y, z.
+    Index (i, j, k) is at `origin + (i, j, k) * spacing`, or at `affine @ (i, j, k, 1)`, or with
+    `coordinates=(x, y, z)` at `(x[i], y[j], z[k])`, where each rises or falls at any steps.
+    With `axes="zyx"` the array's first axis is z; the other arguments are still x, y, z.
     A sample's real value is `data * scale + offset`.
+
+    An array that has a geometry of its own, as xarray's and VTK's do, keeps it if none is given.
     """
+
+    data: Any
+    affine: Floats
+    unit: str | None
+    scale: float
+    offset: float
 
     def __init__(
         self,
@@ -49,35 +71,42 @@ class Volume:
         origin: ArrayLike | None = None,
         *,
         affine: ArrayLike | None = None,
+        coordinates: Sequence[ArrayLike] | None = None,
         axes: str = "xyz",
         space: str | None = None,
         unit: str | None = None,
         scale: float = 1.0,
         offset: float = 0.0,
     ) -> None:
-        library, is_placed = library_of(data), spacing is not None or affine is not None
-        if library and not (library == "SimpleITK" and is_placed):
-            raise InputError(
-                "Volume would lose this image's geometry. As a source, use the image itself. For "
-                "another geometry, give Volume its array, from get_fdata or GetArrayFromImage."
-            )
+        self._layers: Layers | None = None
+        self._up: str | None = None  # set if the file says which way is up
+        placings = [
+            spacing is not None or origin is not None,
+            affine is not None,
+            coordinates is not None,
+        ]
+        if library := library_of(data):
+            is_described = any(placings) or (axes, scale, offset) != ("xyz", 1, 0)
+            if (own := _own_volume(data, library, is_described)) is not None:
+                data, affine, scale, offset = own.data, own.affine, own.scale, own.offset
+                unit, self._layers, self._up = unit or own.unit, own._layers, own._up
         self.data = as_samples(data)
-        one_of("axes", axes, ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx"))
-        if affine is None and spacing is None and origin is None:
-            affine = np.eye(4)
-        elif affine is None:
+        one_of("axes", axes, AXIS_ORDERS)
+        if sum(placings) > 1:
+            raise InputError("Give only one of an affine, coordinates, or a spacing and an origin.")
+        if coordinates is not None:
+            affine, self._layers = _rectilinear(coordinates, axes, self.data.shape)
+        elif spacing is not None or origin is not None:
             affine = affine_of(
                 triple("spacing", 1.0 if spacing is None else spacing),
                 triple("origin", 0.0 if origin is None else origin),
             )
-        elif spacing is not None or origin is not None:
-            raise InputError("Give either an affine, or a spacing and an origin, not both.")
+        affine = np.eye(4) if affine is None else affine
         self.affine = _invertible(affine).take([*map("xyz".index, axes), 3], axis=1)
         self.space, self.unit = space, unit
         self.scale, self.offset = finite("scale", scale), finite("offset", offset)
         if self.scale == 0:
             raise InputError("scale must not be 0.")
-        self._slice_shifts: Floats | None = None
         self._cut: Floats | None = None
         self._segments: Mapping[float, Segment] = {}  # keyed by label
         self._provenance = Provenance()
@@ -102,7 +131,7 @@ class Volume:
             channel: which channel, echo or component, by its name or its number from 0.
             spacing: x, y and z, in place of the file's spacing. Its directions and origin stay.
             shape, dtype: a raw file's shape, x first, and sample type.
-            axes: the order of a bare array's axes, such as "zyx".
+            axes: the order of an array's axes, such as "zyx", in place of any names they have.
         """
         from mcubes_gpu.formats.volumes import read_volume
         from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -121,13 +150,13 @@ class Volume:
             low, high = np.clip(crop_corners(low, high), *grid.cut)
         part, other = part_of(grid, box), copy.copy(self)
         other.data, other.affine = window(self.data, box), part.affine
-        other._slice_shifts, other._cut = part.slice_shifts, slanted_cut(part, low, high)
+        other._layers, other._cut = part.layers, slanted_cut(part, low, high)
         other._segments = {label: one.within(box) for label, one in self._segments.items()}
         return other
 
     @property
     def spacing(self) -> Floats:
-        """The distance between neighbouring samples along each of the array's axes."""
+        """The distance between neighbouring samples along each of the array's axes, or its mean."""
         lengths: Floats = np.linalg.norm(self.affine[:3, :3], axis=0)
         return lengths
 
@@ -151,7 +180,7 @@ def real_values(volume: Volume, stored: Values) -> Values:
 
 def grid_of(volume: Volume) -> Grid:
     i, j, k = map(int, volume.data.shape)
-    return Grid((i, j, k), _invertible(volume.affine), volume._slice_shifts, volume._cut)
+    return Grid((i, j, k), _invertible(volume.affine), volume._layers, volume._cut)
 
 
 def with_data(volume: Volume, data: Any) -> Volume:
@@ -161,11 +190,40 @@ def with_data(volume: Volume, data: Any) -> Volume:
 
 
 def library_of(given: object) -> str | None:
-    """Name the module whose image type `given` is, without importing nibabel or SimpleITK."""
-    for module, kind in (("nibabel.filebasedimages", "FileBasedImage"), ("SimpleITK", "Image")):
+    """Name the library whose image or labelled array `given` is, without importing any."""
+    for library, place in () if type(given) is np.ndarray else (_IMAGES | _LABELLED).items():
+        module, kind = place.split()
         if isinstance(given, getattr(sys.modules.get(module), kind, ())):
-            return module
+            return library
     return None
+
+
+def _own_volume(data: Any, library: str, is_described: bool) -> Volume | None:
+    """Return another library's volume with its own geometry, or None to take its bare array."""
+    from mcubes_gpu.formats.volumes.images import image_volume
+
+    if library in _LABELLED and not is_described:
+        return image_volume(data)
+    if library in ("nibabel", "VTK") or (library == "SimpleITK" and not is_described):
+        raise InputError(
+            "Volume would lose this image's geometry. As a source, use the image itself. For "
+            "another geometry, give Volume its array, as from get_fdata or GetArrayFromImage."
+        )
+    return None
+
+
+def _rectilinear(given: Any, axes: str, shape: Sequence[int]) -> tuple[Floats, Layers | None]:
+    """Return the affine of the mean steps along x, y and z, and the layers if they are uneven."""
+    if not isinstance(given, Sequence | np.ndarray) or len(given) != 3:
+        raise InputError("coordinates must be three arrays, for x, y and z.")
+    found = {
+        name: axis_of(f"The {name} coordinates", values, shape[axes.index(name)])
+        for name, values in zip("xyz", given, strict=True)
+    }
+    origin, steps, _ = zip(*found.values(), strict=True)
+    places = [found[name][2] for name in axes]
+    is_even = all((np.diff(own) == 1).all() for own in places)
+    return affine_of(steps, origin), None if is_even else Layers.rectilinear(places)
 
 
 def as_samples(data: Any) -> Any:

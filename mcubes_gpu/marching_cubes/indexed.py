@@ -124,7 +124,7 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
             jobs.append(_Job(part.emit_faces, {"faces": faces[own]}, "Joining them"))
         _read(device, jobs)
     placed = classifier.placement.anchored(vertices)
-    mesh = Mesh(placed, faces, normals, source.unit, source.space)
+    mesh = Mesh(placed, faces, normals, source.unit, source.space, up=source.up)
     if not options.seam:
         return BrickMesh(box, mesh, np.empty(0, np.intp), np.empty((0, 4), np.int64))
     seam = np.flatnonzero(edges != _OFF_THE_SEAMS)

@@ -25,11 +25,12 @@ from mcubes_gpu.core import (
 from mcubes_gpu.filters.coloring import limits_of
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.pictures import check_picture_path, write_frames
+from mcubes_gpu.geometry.upright import UPS
 from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.rendering.camera import UPS, Camera
+from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.framing import Extent
 from mcubes_gpu.rendering.style import ANIMATIONS, Overlays, Style
 from mcubes_gpu.rendering.subject import Subject

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Floats, InputError, finite_array
+from mcubes_gpu.geometry.upright import to_z_up
 
 _FIELD_OF_VIEW = 30.0  # degrees, across the picture's shorter side
 FRAMING_DISTANCE = 1 / math.sin(math.radians(_FIELD_OF_VIEW / 2))
 MIN_ZOOM, MAX_ZOOM = 0.05, 500
 FIT = "fit"
-# Each up axis maps to the world directions at azimuths of 0 and 90 degrees.
-_GROUND_AXES = {"x": "y z", "y": "x -z", "z": "x y", "-x": "y -z", "-y": "x z", "-z": "x -y"}
-UPS = tuple(_GROUND_AXES)
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ class Camera:
     def axes(self) -> tuple[Floats, Floats, Floats]:
         """Return the unit vectors to the right, up, and back towards the eye."""
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
-        first, second, up = map(_direction, (*_GROUND_AXES[self.up].split(), self.up))
+        first, second, up = to_z_up(self.up)
         heading = math.cos(azimuth) * first + math.sin(azimuth) * second
         back = math.cos(elevation) * heading + math.sin(elevation) * up
         across = np.cross(up, heading)
@@ -133,8 +131,3 @@ def slopes(aspect: float) -> Floats:
     """Return half the picture's width and height at a distance of 1."""
     half_height = math.tan(math.radians(_FIELD_OF_VIEW / 2)) / min(aspect, 1)
     return np.array([half_height * aspect, half_height])
-
-
-def _direction(name: str) -> Floats:
-    axis: Floats = np.eye(3)["xyz".index(name[-1])]
-    return -axis if name[0] == "-" else axis

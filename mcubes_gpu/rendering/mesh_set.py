@@ -19,8 +19,6 @@ Meshes = Mesh | Collection[Mesh] | Mapping[Any, Mesh]
 class MeshSet:
     """Checked meshes in one unit and frame. Their `grid` is the box around them."""
 
-    up = "z"
-
     def __init__(self, given: Meshes) -> None:
         meshes = list(map(_checked, named_meshes(given, "shown")))
         if not meshes:
@@ -32,7 +30,9 @@ class MeshSet:
         self.name = f"{len(meshes)} meshes" if meshes[1:] else meshes[0].name or "mesh"
         self.meshes = _told_apart(meshes) if meshes[1:] else meshes
         self.unit = next((mesh.unit for mesh in solids if mesh.unit), None)
-        self.space = shared_frame([replace(m, unit=m.unit or self.unit) for m in solids], "picture")
+        self.space, self.up = shared_frame(
+            [replace(m, unit=m.unit or self.unit) for m in solids], "picture"
+        )
         if len(scales := set(map(scale_of, meshes)) - {None}) > MAX_COLOR_BARS:
             warn(
                 f"The meshes have {len(scales)} colour scales, so there is no colour bar. "

@@ -23,6 +23,7 @@ class SampledGrid(ABC):
         self.grid = grid
         self.unit: str | None = None
         self.space: str | None = None  # the anatomical frame, such as "RAS"
+        self.up = "z"  # the axis that points up
         self.dtype: np.dtype[Any] = np.dtype(np.float32)  # the samples' type on the GPU
         self.closed = False  # whether the surface is capped at the grid's border
         self.blur: tuple[float, ...] = ()  # a Gaussian's sigma along each axis, in samples

@@ -9,6 +9,7 @@ import numpy as np
 from mcubes_gpu.core import Box
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.geometry import Volume, grid_of, with_data
+from mcubes_gpu.geometry.upright import up_in
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples import statistics
 from mcubes_gpu.samples.differences import upload_differences
@@ -28,6 +29,7 @@ class ArraySource(Source):
     def __init__(self, name: str, volume: Volume, stored_type: np.dtype[Any]) -> None:
         super().__init__(name, grid_of(volume))
         self.volume, self.space, self.unit = volume, volume.space, volume.unit
+        self.up = volume._up or up_in(volume.space)
         self.stored_type = stored_type  # the samples' type on the host
         self._is_exact = False  # whether `dtype` holds them, or only their distance from the level
         self._held = self.box  # the part of the grid that `volume` holds

@@ -26,7 +26,6 @@ class Source(SampledGrid):
     def __init__(self, name: str, grid: Grid) -> None:
         super().__init__(grid)
         self.name, self.parameters = name, Parameters(name)
-        self.up = "z"  # the axis that points up in a picture
         self.has_resolution = True  # false for a volume, whose grid cannot be chosen
         self.calls_back = False  # whether it runs a user's code, which needs the user's thread
 

@@ -66,8 +66,8 @@ def parse_input(
         return ParsedInput(given)
     if isinstance(given, Particles):
         return ParsedInput(given, "particles")
-    if library_of(given):
-        return ParsedInput(image_volume(given), "image")
+    if library_of(given) and (volume := image_volume(given)) is not None:
+        return ParsedInput(volume, "image")
     return ParsedInput(given if isinstance(given, Volume) else Volume(_array(given)), "volume")
 
 
@@ -106,8 +106,8 @@ def _array(given: Any) -> Any:
     advice = " If it holds arrays by name, pick one." if hasattr(given, "keys") else ""
     raise InputError(
         f"This {type(given).__name__} is not a source. A source is a file's path, a scene's name, "
-        f"GLSL, a formula, a function, a 3D array or texture, a Volume, Particles, or an image of "
-        f"nibabel's or SimpleITK's.{advice}"
+        f"GLSL, a formula, a function, a 3D array or texture, a Volume, Particles, or a volume "
+        f"of xarray's, VTK's, nibabel's or SimpleITK's.{advice}"
     )
 
 
@@ -142,7 +142,7 @@ def _read(given: str | os.PathLike[str], options: SourceOptions) -> ParsedInput:
 
 def _refuse_trajectory(path: Path, volume: Volume, reading: ReadOptions) -> None:
     is_bare = path.suffix.lower() in _BARE_ARRAYS and reading.axes is reading.spacing is None
-    if is_bare and is_trajectory(volume.data):
+    if is_bare and "axes" not in volume._provenance.contents and is_trajectory(volume.data):
         frames, count, _ = shape = volume.data.shape
         raise InputError(
             f"{path} has the shape {shape}, and seems to hold {frames:,} frames of {count:,} "

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, track
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.geometry import Grid, Volume, grid_of, real_values
+from mcubes_gpu.geometry import Volume, grid_of, real_values
 from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.sources.calling import Function
@@ -43,8 +43,9 @@ def _interpolated(volume: Volume, points: Array) -> Floats:
     does even when it is smoothed. Such points then take the values nearby.
     """
     grid, values = grid_of(volume), np.full(len(points), np.nan)
-    indices, last = _indices(grid, points.astype(np.float64)), np.subtract(grid.shape, 1)
-    rounding = np.finfo(points.dtype).eps * abs(grid.corners()).max() / volume.spacing
+    indices, last = grid.to_indices(points.astype(np.float64)), np.subtract(grid.shape, 1)
+    least_steps = volume.spacing * [grid.thicknesses(axis).min() for axis in range(3)]
+    rounding = np.finfo(points.dtype).eps * abs(grid.corners()).max() / least_steps
     beyond = np.maximum(-indices, indices - last)
     inside = (beyond <= np.minimum(_TOLERANCE + 2 * rounding, 0.25)).all(axis=1)
     values[inside] = _sampled(volume.data, indices[inside], least_known=1 - _TOLERANCE)
@@ -85,16 +86,6 @@ def _sampled(data: Any, indices: Floats, least_known: float) -> Floats:
             shares = indices[some] - cells[some]
             values[some] = _blend(block, cells[some] - low, shares, least_known)
     return values
-
-
-def _indices(grid: Grid, points: Floats) -> Floats:
-    """Invert `grid.to_world`."""
-    indices: Floats = (points - grid.origin) @ np.linalg.inv(grid.axes).T
-    if grid.slice_shifts is not None:
-        places = np.arange(grid.shape[2]) + grid.slice_shifts[:, 2]
-        shifts = [np.interp(indices[:, 2], places, along) for along in grid.slice_shifts.T]
-        indices -= np.transpose(shifts)
-    return indices
 
 
 def _blend(block: Array, cells: Array, shares: Floats, least_known: float) -> Floats:

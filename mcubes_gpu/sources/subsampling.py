@@ -55,8 +55,7 @@ def _every(volume: Volume, steps: Sides, dtype: np.dtype[Any]) -> Volume:
         data[place] = block[tuple(slice(-r.start % step, None, step) for r, step in pairs)]
     result = with_data(volume, data)
     result.affine = volume.affine * (*steps, 1)
-    if volume._slice_shifts is not None:
-        result._slice_shifts = volume._slice_shifts[:: steps[2]] / steps
+    result._layers = volume._layers and volume._layers.every(steps)
     return result
 
 

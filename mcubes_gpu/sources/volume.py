@@ -65,7 +65,7 @@ class VolumeSource(ArraySource):
     def facts(self) -> dict[str, str]:
         volume = self.volume
         scaling = f", times {volume.scale:g} plus {volume.offset:g}" if is_scaled(volume) else ""
-        uneven = "" if self.grid.slice_shifts is None else ", on average: the slices are uneven"
+        uneven = "" if self.grid.layers is None else ", on average: the steps are uneven"
         low, high, mean, deviation = self.statistic(statistics.summary)
         return {
             "type": self.stored_type.name + scaling,

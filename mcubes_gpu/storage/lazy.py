@@ -1,9 +1,9 @@
 """Arrays that stay on disk: memory maps, and 3D views of lazy arrays."""
 
 import mmap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,12 +31,26 @@ def in_memory(view: Array) -> Array:
     return copy
 
 
+class Decoding(NamedTuple):
+    """What turns each block of stored numbers into samples, and the type that it gives."""
+
+    apply: Callable[[Array], Array]
+    dtype: np.dtype[Any]
+
+
 class LazyView:
     """A 3D view of a lazy array, cropped to `box`. `fixed` maps each other axis to an index."""
 
-    def __init__(self, array: Any, fixed: Mapping[int, int], name: str, box: Box = ()) -> None:
-        self.array, self.name, self.dtype = array, name, array.dtype
-        self._fixed = fixed
+    def __init__(
+        self,
+        array: Any,
+        fixed: Mapping[int, int],
+        name: str,
+        box: Box = (),
+        decoding: Decoding | None = None,
+    ) -> None:
+        self.array, self.name, self.dtype = array, name, (decoding or array).dtype
+        self._fixed, self._decoding = fixed, decoding
         kept = [axis for axis in range(len(array.shape)) if axis not in fixed]
         self._box = box or box_of(array.shape[axis] for axis in kept)
         self.shape = tuple(map(len, self._box))
@@ -47,11 +61,12 @@ class LazyView:
         given = box if isinstance(box, tuple) else (box,)
         own = map(_compose, self._box, (*given, *[slice(None)] * 3))
         axes = range(len(self.array.shape))
-        return self.array[tuple(self._fixed[a] if a in self._fixed else next(own) for a in axes)]
+        stored = self.array[tuple(self._fixed[a] if a in self._fixed else next(own) for a in axes)]
+        return self._decoding.apply(np.asarray(in_memory(stored))) if self._decoding else stored
 
     def within(self, box: Box) -> "LazyView":
         inner = tuple(along[cut] for along, cut in zip(self._box, slices(box), strict=True))
-        return LazyView(self.array, self._fixed, self.name, inner)
+        return LazyView(self.array, self._fixed, self.name, inner, self._decoding)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.asarray(self[:], dtype or self.dtype)

@@ -37,7 +37,7 @@ def portable(data: Any) -> Any:
         return _Mapped(str(mapping.filename), data.shape, data.dtype, start, data.strides)
     elif type(data).__module__.startswith("h5py."):
         path = os.path.abspath(data.file.filename)
-        return _Dataset(path, data.name, data.shape, data.dtype, data.chunks)
+        return _Dataset(path, data.name, data.shape, data.dtype, data.chunks, os.getpid())
     elif (folder := zarr_folder(data)) is not None:
         import zarr
 
@@ -65,9 +65,11 @@ class _Dataset:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     chunks: tuple[int, ...] | None
+    owner: int  # the process that has the file open, and may have locked it
 
     def __getitem__(self, box: Any) -> Any:
         import h5py
 
-        with h5py.File(self.path, "r", locking=False) as file:
+        locking = None if os.getpid() == self.owner else False  # one process must use one setting
+        with h5py.File(self.path, "r", locking=locking) as file:
             return file[self.name][box]

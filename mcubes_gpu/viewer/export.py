@@ -14,7 +14,7 @@ from PIL import Image
 from mcubes_gpu.core import InputError, built_in_scenes, protect, unused
 from mcubes_gpu.export.files import ExportOptions, export, export_meshes
 from mcubes_gpu.flags.writing import spell
-from mcubes_gpu.formats.meshes import check_holds_parts
+from mcubes_gpu.formats.meshes import UPRIGHT, check_holds_parts
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.geometry import hex_color, is_painted
 from mcubes_gpu.meshing.request import Request
@@ -46,7 +46,7 @@ def save_screenshot(state: ViewerState, picture: Image.Image) -> None:
 
 
 def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
-    file, subject, here = ExportOptions(path.absolute()), state.subject, False
+    file, subject, here = ExportOptions(path.absolute(), up=state.camera.up), state.subject, False
     if isinstance(subject, Request):
         protect(subject.parsed.inputs, path)
         whole, here = replace(subject, source=full_resolution(subject.source)), subject.calls_back
@@ -77,6 +77,8 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
     arguments = _surface_arguments(state) | _picture_arguments(state)
     if verb == "render" and not state.overlays.scale_bar:
         arguments["unit"] = None
+    if verb == "export" and Path(suggested_mesh_name(state)).suffix not in UPRIGHT:
+        arguments["up"] = None
     words = [" " + source if source.startswith("-") else source, *spell(verb, arguments)]
     if verb != "view":
         is_picture = verb == "render"

@@ -13,7 +13,6 @@
 
 uniform vec2 level;           // on value_of()'s scale, as a sum of two floats for precision
 uniform float outward;        // +1 if values rise towards the outside, else -1
-uniform vec3 edge_margin;     // the least distance from a vertex to a sample, in cells
 
 // This tests the bits, because drivers may assume that arithmetic never meets a NaN.
 float finite_or(float value, float otherwise) {
@@ -27,6 +26,14 @@ float level_share(uint from, uint to) {
     return rise == 0.0 ? 0.5 : share;
 }
 
+vec3 rises(uvec3 from, uvec3 to) {
+    return vec3(
+        finite_or(value_of(to.x) - value_of(from.x), 0.0),
+        finite_or(value_of(to.y) - value_of(from.y), 0.0),
+        finite_or(value_of(to.z) - value_of(from.z), 0.0)
+    );
+}
+
 #define along(vector, axis) (axis.x ? vector.x : axis.y ? vector.y : vector.z)
 
 // A sample's six neighbours and its gradient: central differences, or one-sided at the border
@@ -36,7 +43,8 @@ struct Stencil {
     vec3 gradient;
 };
 
-Stencil stencil_at(ivec3 at) {
+// The gradient is the rise over the cell that starts at the sample `cell`.
+Stencil stencil_at(ivec3 at, ivec3 cell) {
     ivec3 from = max(at - 1, 0), to = min(at + 1, sample_counts - 1);
     uvec3 before = uvec3(
         sample_at(ivec3(from.x, at.yz)), sample_at(ivec3(at.x, from.y, at.z)),
@@ -54,20 +62,19 @@ Stencil stencil_at(ivec3 at) {
         if (is_nan(after[axis])) high[axis] = own, to[axis] = at[axis];
     }
 #endif
-    vec3 rise = vec3(
-        finite_or(value_of(high.x) - value_of(low.x), 0.0),
-        finite_or(value_of(high.y) - value_of(low.y), 0.0),
-        finite_or(value_of(high.z) - value_of(low.z), 0.0)
-    );
-    precise vec3 gradient = rise * (1.5 - 0.5 * vec3(to - from));
+#if UNEVEN
+    // This is the slope of the parabola through three samples: the shorter step counts for more.
+    Steps steps = steps_at(at);
+    uvec3 middle = uvec3(sample_at(at));
+    vec3 side = steps_at(cell).after;
+    precise vec3 weight_after = mix(vec3(to - at), steps.before / (steps.before + steps.after), equal(to - from, ivec3(2)));
+    precise vec3 gradient = rises(low, middle) * ((1.0 - weight_after) * side / steps.before)
+                          + rises(middle, high) * (weight_after * side / steps.after);
+    gradient = clamp(gradient, -1e38, 1e38);
+#else
+    precise vec3 gradient = rises(low, high) * (1.5 - 0.5 * vec3(to - from));
+#endif
     return Stencil(before, after, gradient);
-}
-
-// Scales a vector so that its squared length can neither overflow nor underflow.
-vec3 rescaled(vec3 vector) {
-    vec3 size = abs(vector);
-    precise vec3 result = vector / max(size.x, max(size.y, size.z));
-    return result;
 }
 
 uniform bool has_gaps;  // if not, missing samples are in the domain
@@ -85,7 +92,7 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     bvec3 axis = equal(ivec3(axis_number), ivec3(0, 1, 2));
     ivec3 last = sample_counts - 1, first = start + grid_start;
     ivec3 a = clamp(first, ivec3(0), last), b = clamp(first + ivec3(axis), ivec3(0), last);
-    Stencil around_a = stencil_at(a), around_b = stencil_at(b);
+    Stencil around_a = stencil_at(a, a), around_b = stencil_at(b, a);
     // Each end is in the other's stencil, which saves two fetches.
     uint sample_a = along(around_b.before, axis), sample_b = along(around_a.after, axis);
     float rise = finite_or(value_of(sample_b) - value_of(sample_a), 0.0);
@@ -107,7 +114,8 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     }
 #endif
     // Stay off both ends: vertices that met at a sample would weld into a non-manifold point.
-    float margin = along(edge_margin, axis);
+    vec3 margins = margins_at(a);
+    float margin = along(margins, axis);
     t = clamp(t, margin, 1.0 - margin);
     precise vec3 offset = vec3(axis) * t;
 
@@ -131,7 +139,7 @@ Vertex edge_vertex(ivec3 start, int axis_number) {
     // cap. Where caps meet, each draws back a little in its plane, so that they share no position.
     bvec3 cap = bvec3(a == b);
     vec3 inward = vec3(equal(a, ivec3(0))) - vec3(equal(a, last));
-    offset = mix(offset, 0.25 * edge_margin * inward * vec3(not(axis)), cap);
+    offset = mix(offset, 0.25 * margins * inward * vec3(not(axis)), cap);
     gradient = mix(gradient, -inward * vec3(axis), cap);
     Vertex vertex = world_vertex(a, offset, gradient);
 #if DOMAIN && CLOSED

@@ -10,6 +10,7 @@ from PIL import Image
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import Segment
+from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.rendering.subject import results_to_show
 from tests.oracle import assert_same_points, noise
 from tests.surfaces import request_of
@@ -88,7 +89,7 @@ def test_hidden_segments_and_uneven_slices_are_cropped_and_counted(tmp_path):
         1: Segment("liver", (1, 0, 0)),
         2: Segment("vein", None, box, np.ones((7, 2, 2), bool)),
     }
-    volume._slice_shifts = np.outer(np.arange(10) > 3, (0, 0, 2.0))
+    volume._layers = Layers.of_slices(volume.data.shape, np.outer(np.arange(10) > 3, (0, 0, 2.0)))
     meshes = mc.extract_labels(part := volume.crop((8, 0, 0), 99))
     assert (meshes[1].name, meshes[1].color, meshes[2].name) == ("liver", (1, 0, 0), "vein")
     assert 2 not in mc.extract_labels(volume.crop((14, 0, 0), 99).crop(0, 99))

@@ -6,7 +6,6 @@ import os
 import re
 import struct
 import subprocess
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ import trimesh
 from matplotlib import colormaps
 
 import mcubes_gpu as mc
+from tests import threemf
 from tests.oracle import noise
 
 DISTANCE = ["sqrt(x^2 + y^2 + z^2)", "--resolution", 32]
@@ -73,8 +73,7 @@ def test_levels_whose_caps_coincide_are_simplified_into_solids(command):
 
 def test_3mf_and_ply_hold_colour_and_opacity(command):
     command("export", *DISTANCE, *TWO, "-o", "a.3mf")
-    model = zipfile.ZipFile("a.3mf").read("3D/3dmodel.model").decode()
-    assert re.findall('displaycolor="(.*?)"', model) == ["#1F77B440", "#FF8000"]
+    assert threemf.colors_of("a.3mf") == ["#1F77B440", "#FF8000"]
     command("export", *DISTANCE, *TWO[:2], "--brick", 12, "-o", "a.ply")
     assert (trimesh.load_mesh("a.ply").visual.vertex_colors == (0x1F, 0x77, 0xB4, 64)).all()
 
@@ -125,6 +124,8 @@ def test_points_keep_their_values_and_a_moving_field_its_time(command):
         [*DISTANCE, *TWO, "--unit", "mm"],
         ["flange", "--resolution", 24, "--sharp", "--color-by", "sqrt(x)", "--surface", "0::0.5"],
         ["labels.npy", "--all-labels", "--smooth", 2, "--triangles", 3000],
+        *(["labels.npy", "--unit", unit, "--up=-x"] for unit in ("km", "mi", "angstrom", "pm")),
+        ["far.mha"],
     ],
 )
 def test_khronos_validator_finds_nothing_wrong(command, program, words):
@@ -132,6 +133,8 @@ def test_khronos_validator_finds_nothing_wrong(command, program, words):
     if subprocess.run([*node, 'require("gltf-validator")'], capture_output=True).returncode:
         pytest.skip(f"npm's gltf-validator is not in NODE_PATH ({os.environ.get('NODE_PATH')})")
     np.save("labels.npy", (noise((8, 8, 8)) * 3).astype("u1"))
+    header = "NDims = 3\nDimSize = 2 2 2\nOffset = 5e5 5e6 9\nElementType = MET_UCHAR\n"
+    Path("far.mha").write_text(header + "ElementDataFile = LOCAL\n10000000")
     assert command("export", *words, "-o", "a.glb")[0] == 0
     issues = json.loads(subprocess.check_output([*node, VALIDATE, "a.glb"]))
     assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"]
@@ -184,7 +187,7 @@ def test_what_cannot_be_exported_is_named(command, line, message):
         ("--surface 0.1 --surface 9 -o a.glb", "no surface at level 9"),
         ("--surface 0.1:red -o a.stl", "has no colours"),
         ("--surface 0.1:0.5 -o a.glb", "write --surface 0.1::0.5"),
-        ("--level 0.1 --color-by z -o a.3mf", "only .glb and .ply"),
+        ("--level 0.1 --color-by z -o a.3mf", "only .glb, .ply and .obj"),
         ("--surface 0.1:red --color-by z -o a.glb", "--color-by gives them"),
         ("--level 0.1 --colormap jet -o a.glb", "there is no --color-by"),
     ],

@@ -11,6 +11,7 @@ import numpy as np
 
 import mcubes_gpu as mc
 from mcubes_gpu import parallel
+from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.gl import Binding, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
@@ -34,11 +35,13 @@ vec2 map(vec3 p) {
 
 def meshes():
     uneven = mc.Volume((DATA * 255).astype("u1"))
-    uneven._slice_shifts = 0.3 * noise((70, 3)).astype(float)
+    uneven._layers = Layers.of_slices(uneven.data.shape, 0.3 * noise((70, 3)).astype(float))
     balls = mc.Particles(noise((300, 3)), 0.06)
     yield mc.extract(DATA, 0.5, closed=True, smooth=2)
     yield mc.extract((DATA * 9999).astype("i2"), brick=32)
     yield mc.extract(uneven)
+    axes = [np.cumsum(0.1 + noise((count,))) for count in DATA.shape]
+    yield mc.extract(mc.Volume(DATA, coordinates=axes), 0.5, closed=True, brick=40)
     ripples = np.sin(np.add.outer(np.add(*np.ogrid[:103, :101]), np.arange(107)) / 40)
     yield mc.extract(np.asfortranarray(99 * ripples, "i1"), 50)  # a GPU repacks both by a pass
     yield mc.extract(ripples.astype("f4"), 0.5)
@@ -52,7 +55,7 @@ def meshes():
     yield mc.extract(gapped, 0, brick=40, topology="trilinear")
     yield mc.extract(gapped, 0, closed=True)
     sheared = mc.Volume(gapped, affine=np.eye(4) + np.diag([0.3, -0.1, 0], 1))
-    sheared._slice_shifts = uneven._slice_shifts
+    sheared._layers = uneven._layers
     for closed in (False, True):
         yield mc.extract(sheared.crop(2, (9, 12, 50)), 0, closed=closed, topology="trilinear")
     yield mc.extract(DATA, 0.5, blur=2.6, brick=40)

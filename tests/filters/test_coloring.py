@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import grid_of
+from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.storage import store
 from tests.oracle import noise
 from tests.pictures import ball
@@ -55,7 +56,7 @@ def test_it_is_trilinear_in_real_values_and_a_lazy_volume_is_read_in_blocks(monk
 
 def test_uneven_slices_are_sampled_where_they_are():
     volume = mc.Volume(np.zeros((8, 9, 10)), 0.5, -2)
-    volume._slice_shifts = 0.4 * noise((10, 3)).astype(float)
+    volume._layers = Layers.of_slices(volume.data.shape, 0.4 * noise((10, 3)).astype(float))
     places = grid_of(volume).to_world(np.indices((8, 9, 10)).reshape(3, -1).T)
     volume.data[...] = (places @ SLOPE).reshape(8, 9, 10)
     mesh = ball().colored_by(volume)

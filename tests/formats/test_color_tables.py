@@ -13,6 +13,10 @@ TABLES = {
     '  1 255 0 0 1 1 1 "liver"\n  2 0 51 255 0.5 1 0 "rib 1"\n',
     "csv": '"LabelValue","Name","Color_R","Color_G","Color_B","Color_A"\n1,liver,255,0,0,255\n'
     '2,"rib 1",0,51,255,255\n,,,,,\n',
+    "fastsurfer": "ID\tLabelName\tR\tG\tB\tA\n1\tliver\t255\t0\t0\t0\n2\trib 1\t0\t51\t255\t0\n",
+    "lined up": "# a table\nNo.  Label Name:  R G B A\n1  liver  255 0 0 0\n2  rib 1  0 51 255 0\n",
+    "bids": "index\tname\tabbreviation\tcolor\n1\tliver\tL\t#ff0000\n2\trib 1\tR\t#0033FF\n",
+    "words": "id,label,red,green,blue\n1,liver,255,0,0\n# none\n2,rib 1,0,51,255\n",
     "spreadsheet": "sep=;\nName;Label Value;Color R;Color G;Color B\nliver;1;255;0;0\n"
     "rib 1;2;0;51;255\n",
 }

@@ -237,3 +237,13 @@ def test_line_ends_of_the_old_macs_are_named(refused):
     write_header("a.cube", ["a", "b", "1 0 0 0"], "\r")
     for name in ("a.nrrd", "a.mhd", "a.cube"):
         refused(name, "carriage returns")
+
+
+def test_a_nifti_in_colour_has_three_channels_at_each_timepoint(check, refused, data, oblique):
+    colors = np.zeros((*data.shape, 2), [(name, "u1") for name in "RGB"])
+    colors["G"][..., 1] = data
+    nibabel.save(nibabel.Nifti1Image(colors, oblique), "a.nii.gz")
+    nibabel.save(nibabel.Nifti1Image(colors[..., 1], oblique), "b.nii.bz2")
+    check("a.nii.gz", data, oblique, channel=1, timepoint=1)
+    check("b.nii.bz2", data, oblique, channel="G")
+    refused("b.nii.bz2", "--channel, from 0 to 2")

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ def mesh():
 
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_another_reader_gets_the_mesh_back_watertight_and_outward(mesh, suffix):
-    mesh.save(f"a{suffix.upper()}")
+    replace(mesh, up="y" if suffix == ".glb" else "z").save(f"a{suffix.upper()}")
     back = trimesh.load_mesh(f"a{suffix.upper()}", process=False)
     np.testing.assert_array_equal(back.triangles.astype(np.float32), mesh.vertices[mesh.faces])
     back.merge_vertices(merge_norm=True, merge_tex=True)
@@ -43,7 +44,7 @@ def test_another_reader_gets_the_mesh_back_watertight_and_outward(mesh, suffix):
     ],
 )
 def test_normals_are_written(mesh, name, kind):
-    mesh.save(name)
+    replace(mesh, up="y").save(name)
     reader = kind()
     reader.SetFileName(name)
     reader.Update()
@@ -64,7 +65,7 @@ def _normals(data):
 
 
 @pytest.mark.parametrize(
-    ("space", "turned"), [("RAS", (-1, 3, 2)), ("LPS", (1, 3, -2)), (None, (1, 2, 3))]
+    ("space", "turned"), [("RAS", (-1, 3, 2)), ("LPS", (1, 3, -2)), (None, (1, 3, -2))]
 )
 def test_glb_is_in_metres_with_the_head_up(space, turned):
     mesh = mc.extract(mc.Volume(dot(), origin=(0, 1, 2), unit="mm", space=space))
@@ -90,7 +91,7 @@ def test_a_strange_unit_stays_text(suffix):
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_far_from_the_origin_a_format_is_exact_or_warns(suffix):
     mesh = mc.extract(mc.Volume(dot(), origin=1e8))
-    if suffix in (".stl", ".glb"):
+    if suffix == ".stl":
         with pytest.warns(UserWarning, match="float32"):
             mesh.save(f"a{suffix}")
     else:
@@ -139,9 +140,3 @@ def test_a_file_that_is_replaced_keeps_its_permissions(mesh):
 def test_an_anatomical_space_with_no_unit_is_in_millimetres(space, size):
     mc.extract(mc.Volume(dot(), 18, space=space)).save("a.glb")
     np.testing.assert_allclose(trimesh.load("a.glb").extents, size, rtol=1e-5)
-
-
-@pytest.mark.parametrize(("closed", "kind"), [(True, b"model"), (False, b"surface")])
-def test_only_a_solid_is_a_model_in_3mf(closed, kind):
-    mc.extract("x + y", resolution=5, closed=closed).save("a.3mf")
-    assert b'type="%s"' % kind in zipfile.ZipFile("a.3mf").read("3D/3dmodel.model")

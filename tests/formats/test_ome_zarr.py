@@ -11,10 +11,10 @@ STEPS = [{"type": "scale", "scale": [3, 2, 1]}, {"type": "translation", "transla
 AFFINE = np.array([[1, 0, 0, 4], [0, 2, 0, 5], [0, 0, 3, 6], [0, 0, 0, 1.0]])
 
 
-def save(data, *onward):
+def save(data, *onward, world=AXES):
     own = {"type": "sequence", "input": {"path": "0"}, "output": {"name": "own"}}
     described = {
-        "coordinateSystems": [{"name": name, "axes": AXES} for name in ("world", "own")],
+        "coordinateSystems": [{"name": "world", "axes": world}, {"name": "own", "axes": AXES}],
         "datasets": [
             {"path": "0", "coordinateTransformations": [own | {"transformations": STEPS}]}
         ],
@@ -77,3 +77,32 @@ def test_a_time_series_refuses_a_series_that_it_lacks(check, refused, data):
     group.create_array("0", data=np.stack([data.T, -data.T]))
     check("a.zarr", data, series=0)
     refused("a.zarr", "leave out --series", series=3)
+
+
+@pytest.mark.parametrize(
+    ("ends", "world"),
+    [
+        ({"output": {"name": "own", "path": "labels/cells"}}, AXES),
+        ({"input": {"name": "own", "path": "labels/cells"}}, AXES),
+        ({"output": "labels/cells"}, AXES),
+        ({}, [{"name": f"dim_{at}", "type": "array"} for at in range(3)]),
+        ({}, [{"name": name, "type": "space"} for name in "zyx"]),
+    ],
+)
+def test_a_way_to_another_image_or_to_indices_leaves_it_in_its_own_system(check, data, ends, world):
+    save(data, {"type": "scale", "scale": [1 / 3, 0.5, 1], **ends}, world=world)
+    assert check("a.zarr", data, AFFINE).unit == "um"
+
+
+def test_a_label_image_has_its_colours_and_names_and_its_path_may_be_a_number(data):
+    colors = [
+        {"label-value": at, "rgba": [255 * (at == 1), 0, 255 * (at == 2), 9]} for at in range(3)
+    ]
+    attributes = {
+        "multiscales": [{"axes": AXES, "datasets": [{"path": 0}]}],
+        "image-label": {"colors": colors, "properties": [{"label-value": 2, "name": "nucleus"}]},
+    }
+    zarr.create_group("a.zarr", attributes=attributes).create_array("0", data=data % 3)
+    for path in ("a.zarr", "a.zarr/0"):
+        found = [(mesh.name, mesh.color) for mesh in mc.extract_labels(path).values()]
+        assert found == [("label 1", (1, 0, 0)), ("nucleus", (0, 0, 1))]

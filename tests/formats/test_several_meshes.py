@@ -1,11 +1,9 @@
-import zipfile
-from xml.etree import ElementTree
-
 import numpy as np
 import pytest
 import trimesh
 
 import mcubes_gpu as mc
+from tests import threemf
 from tests.oracle import dot
 
 ODD = 'a<b & "c" # \\\nv 1 2 3'
@@ -24,7 +22,7 @@ def test_each_is_a_part_under_its_name(suffix, tmp_path):
         ({"one": small.styled(name="was"), 5: large}, ["one", "label 5"]),
     ]:
         mc.save(meshes, path)
-        parts = trimesh.load(path, split_objects=True, group_material=False).geometry
+        parts = threemf.parts_of(path)
         assert [parts[name].volume for name in names] == pytest.approx([1 / 6, 8 / 6])
     mc.save({ODD: small, "côte": large}, path)
     assert len(trimesh.load_mesh(path).vertices) == 12
@@ -38,11 +36,7 @@ def test_colours_reach_glb_and_3mf(tmp_path):
     parts = trimesh.load(tmp_path / "a.glb").geometry
     assert parts["b"].visual.material.baseColorFactor.tolist() == [0, 255, 0, 255]
     mc.save(meshes, tmp_path / "a.3mf")
-    model = ElementTree.fromstring(zipfile.ZipFile(tmp_path / "a.3mf").read("3D/3dmodel.model"))
-    assert [one.get("displaycolor") for one in model.findall(".//{*}base")] == [
-        "#FF0000",
-        "#00FF00",
-    ]
+    assert threemf.colors_of(tmp_path / "a.3mf") == ["#FF0000", "#00FF00"]
     with pytest.raises(ValueError, match="no colour"):
         small.styled(color="reddish")
 
@@ -63,7 +57,7 @@ def test_what_cannot_be_one_file_is_refused_and_the_old_one_stays(tmp_path):
         ([], None, "empty"),
         ([empty, empty], None, "empty"),
         ([dot()], None, "meshes, not of ndarray"),
-        (specks(), "furlong", "must be one of km, m"),
+        (specks(), "furlong", "must be one of .*km, .*mm"),
         (specks(unit="mm"), "cm", "says that it is in mm"),
         (specks(unit="mm") + specks(), None, "one unit, but these have: mm, none"),
         (specks(space="RAS") + specks(space="LPS"), None, "one frame"),

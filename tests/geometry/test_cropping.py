@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import grid_of
+from mcubes_gpu.geometry.layers import Layers
 from tests.oracle import assert_same_points, noise
 
 DATA = noise((12, 14, 16))
@@ -20,7 +21,7 @@ def oblique(data=DATA):
 
 def uneven():
     volume = oblique()
-    volume._slice_shifts = noise((16, 3)) * (1.5, -1, 0.8)
+    volume._layers = Layers.of_slices(volume.data.shape, noise((16, 3)) * (1.5, -1, 0.8))
     return volume
 
 

@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
+from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.marching_cubes import MODE_NAMES, classifier
 from tests.crossings import crossing_pairs
 from tests.oracle import (
@@ -163,7 +164,7 @@ def test_slices_from_a_tilted_gantry_are_cut_flat():
     places = (INDICES + shifts - np.divide(SHAPE, 2))[..., ::-1]  # the slices lie across x
     affine = np.c_[np.eye(4)[[2, 1, 0, 3], :3], (*-np.divide(SHAPE, 2)[::-1], 1)]
     volume = mc.Volume(RADIUS - np.linalg.norm(places, axis=-1), affine=affine)
-    volume._slice_shifts = shifts
+    volume._layers = Layers.of_slices(volume.data.shape, shifts)
     part = volume.crop(*UNDER_TOP)
     assert_is_the_open_bowl(mc.extract(part, 0, brick=16))
     assert_is_the_capped_bowl(mc.extract(part, 0, closed=True, brick=16))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import mcubes_gpu as mc
 from mcubes_gpu.core import TooLargeError
+from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.gl import Arena, shared_device
 from tests.oracle import assert_same_surface, dot, is_closed, noise
 
@@ -55,7 +56,9 @@ def test_the_smallest_bricks():
 
 def test_uneven_slices():
     volume = mc.Volume(noise((8, 8, 40)))
-    volume._slice_shifts = np.random.default_rng(0).uniform(-0.3, 0.3, (40, 3))
+    volume._layers = Layers.of_slices(
+        volume.data.shape, np.random.default_rng(0).uniform(-0.3, 0.3, (40, 3))
+    )
     assert_same_surface(mc.extract(volume, brick=7), mc.extract(volume))
 
 

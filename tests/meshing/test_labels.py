@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import trimesh
 from scipy import ndimage
 
 import mcubes_gpu as mc
 from mcubes_gpu.meshing import label_boxes
 from tests.oracle import assert_same_surface, is_closed
+from tests.threemf import parts_of
 
 
 def segmentation():
@@ -62,7 +62,7 @@ def test_export_writes_each_as_a_named_watertight_object(command, name):
     assert status == 0
     assert "23 labels" in out
     assert ", watertight" in out
-    objects = trimesh.load(name).geometry
+    objects = parts_of(name)
     assert {"label -2", "label 3", "label 70000"} < set(objects)
     assert all(mesh.is_volume for mesh in objects.values())
 

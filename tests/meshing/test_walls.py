@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-import trimesh
 from scipy import ndimage
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import Segment
 from tests.distances import distances, topology
 from tests.oracle import assert_same_mesh, is_closed, noise, welded
+from tests.threemf import parts_of
 
 RADII = np.linalg.norm(np.mgrid[-20:21, -20:21, -20:21], axis=0)
 
@@ -83,7 +83,7 @@ def test_simplifying_counts_them_all_and_keeps_the_walls_shared(command, words):
     np.save("a.npy", data := np.digitize(-RADII, [-18, -15, -9]))
     line = ["a.npy", "--all-labels", "--smooth", 20, "--shared-walls", *words, "-o", "a.3mf"]
     assert command("export", *line)[::2] == (0, "")
-    parts = trimesh.load("a.3mf").geometry
+    parts = parts_of("a.3mf")
     assert 2700 <= sum(len(part.faces) for part in parts.values()) <= 3000 or words[1] == 0.2
     for label, mesh in mc.extract_labels(data, smooth=20, shared_walls=True).items():
         part = parts[f"label {label}"]

@@ -1,5 +1,7 @@
 """Mesh writers. Each module has `write(file, meshes)`, and some also have `stream`."""
 
+import contextlib
+import functools
 import importlib
 import numbers
 import os
@@ -9,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import InputError, check_destination, replacing, some_of, warn
-from mcubes_gpu.formats.units import stated_unit, unit_named
+from mcubes_gpu.formats.units import METRES, stated_unit, unit_named
 from mcubes_gpu.geometry import Mesh, scale_of
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 STREAMED = (".ply", ".stl")
-COLORED = (".glb", ".ply", ".3mf")
+COLORED = (".glb", ".ply", ".3mf", ".obj")
+UPRIGHT = (".glb", ".3mf")  # the formats that say which way is up, and what a unit is
 
 
 def save(
@@ -37,21 +40,24 @@ def save(
         raise InputError(f"{what} empty, so {path} was not written.")
     if len(parts) > 1:
         check_holds_parts(target, "Saving several meshes")
-    space = shared_frame(kept, "file")
+    space, up = shared_frame(kept, "file")
     if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
         warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
-    write_meshes(target, [replace(mesh, space=space) for mesh in kept])
+    write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
 
 
-def shared_frame(meshes: Sequence[Mesh], whole: str) -> str | None:
-    """Return the meshes' common frame. Raise if their frames or units differ."""
+def shared_frame(meshes: Sequence[Mesh], whole: str) -> tuple[str | None, str]:
+    """Return the meshes' common frame and up axis. Raise if their frames or units differ.
+
+    They share coordinates, so all stand by one axis: the first that is not the default.
+    """
     units = {unit_named(mesh.unit) for mesh in meshes}
     spaces = {mesh.space for mesh in meshes} - {None}
     for what, stated in (("unit", units), ("frame", spaces)):
         if len(stated) > 1:
             found = some_of(sorted(str(one or "none") for one in stated))
             raise InputError(f"The meshes of a {whole} share one {what}, but these have: {found}.")
-    return next(iter(spaces), None)
+    return next(iter(spaces), None), next((mesh.up for mesh in meshes if mesh.up != "z"), "z")
 
 
 def check_holds_parts(path: Path, what: str) -> None:
@@ -62,11 +68,29 @@ def check_holds_parts(path: Path, what: str) -> None:
 def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:
     check_destination(path, "a mesh", WRITERS)
     suffix = path.suffix.lower()
-    if not streamed and suffix not in (".glb", ".ply") and any(map(scale_of, meshes)):
-        warn(f"{path.name} loses the colours of the field: only .glb and .ply files hold them.")
     module = importlib.import_module(f"{__name__}.{WRITERS[suffix]}")
-    with replacing(path) as file:
-        (module.stream if streamed else module.write)(file, meshes)
+    write = module.stream if streamed else module.write
+    if not streamed and suffix in (".stl", ".3mf") and any(map(scale_of, meshes)):
+        warn(f"{path.name} loses the colours of the field: only .glb, .ply and .obj hold them.")
+    with contextlib.ExitStack() as files:  # none replaces an old one until all are written
+        file = files.enter_context(replacing(path))
+        if suffix == ".obj" and (materials := module.materials(path, meshes)):
+            library, text = materials
+            files.enter_context(replacing(library)).write(text)
+            write = functools.partial(write, library=library)
+        write(file, meshes)
+
+
+def untrue_scale(path: Path, unit: str | None) -> str | None:
+    """Say what a unit becomes in a file that has units, but cannot give this one its true size."""
+    from .threemf import written_unit
+
+    name, suffix = unit_named(unit), path.suffix.lower()
+    if name and suffix == ".3mf" and written_unit(name) is None:
+        return f"written at a scale of 1 mm for each {name}"
+    if name and suffix == ".glb" and name not in METRES:
+        return f"written at a scale of 1 m for each {name}"
+    return None
 
 
 def named_meshes(given: Any, verb: str = "saved") -> list[Mesh]:

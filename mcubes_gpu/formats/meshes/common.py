@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mcubes_gpu.core import Array, printable, track, warn
-from mcubes_gpu.geometry import Mesh, lengths
+from mcubes_gpu.core import Array, printable, track
+from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.mesh import FACE_CHUNK
 
 
@@ -30,23 +30,16 @@ def as_text(row_format: str, rows: Array) -> bytes:
     return (row_format * len(rows) % tuple(rows.ravel().tolist())).encode()
 
 
-def vertex_lines(layout: str, vertices: Array) -> Iterator[bytes]:
-    """Format vertices with enough digits to round-trip. `layout` has a {0} per coordinate."""
-    row_format = layout.format("%.17g" if vertices.dtype == np.float64 else "%.9g")
-    return (as_text(row_format, vertices[chunk]) for chunk in chunks(len(vertices)))
+def number_format(vertices: Array) -> str:
+    """Return a format with enough digits to round-trip a coordinate."""
+    return "%.17g" if vertices.dtype == np.float64 else "%.9g"
 
 
-def warn_if_narrowed(mesh: Mesh, format_name: str) -> None:
-    """Warn if rounding to float32 may move a vertex by a thousandth of a usual edge."""
-    if mesh.vertices.dtype != np.float64 or not len(mesh.faces):
-        return
-    corners = mesh.vertices[mesh.faces[:: len(mesh.faces) // FACE_CHUNK + 1]]
-    edge = np.median(lengths(corners[:, 1] - corners[:, 0]))
-    if 2.0**-24 * abs(corners).max() > 1e-3 * edge:
-        warn(
-            f"{format_name} holds float32, which is too coarse this far from the origin: vertices "
-            f"may merge. PLY, OBJ and 3MF keep them exact."
-        )
+def vertex_lines(layout: str, vertices: Array, matrix: Array | None = None) -> Iterator[bytes]:
+    """Format vertices, after any 3x3 `matrix`. `layout` has a {0} for each coordinate."""
+    row_format = layout.format(number_format(vertices))
+    for chunk in chunks(len(vertices)):
+        yield as_text(row_format, vertices[chunk] if matrix is None else vertices[chunk] @ matrix.T)
 
 
 def _one_word(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Binary glTF. The coordinates stay as they are; each node's matrix takes them to glTF's frame."""
+"""Binary glTF. Each node's matrix takes a mesh's coordinates to glTF's frame: metres, with y up."""
 
 import itertools
 import json
@@ -8,27 +8,28 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError, byte_size
+from mcubes_gpu.core import Array, Floats, InputError, byte_size
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.geometry import Mesh, scale_of
+from mcubes_gpu.geometry import Mesh, affine_of, extent_of, scale_of
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
+from mcubes_gpu.geometry.upright import is_anatomical, to_y_up
 
-from .common import header_comment, name_of, warn_if_narrowed
+from .common import header_comment, name_of
 
 Arrays = dict[str, Array]  # one mesh's arrays, keyed by their glTF names
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 _MAX_FILE_BYTES = 2**32 - 1
+_FAR = 2  # a mesh is far out if its centre is over this many times its size from the origin
 _GREY = (0.85, 0.82, 0.76)
-# In glTF a figure's left is +x, up is +y and forward is +z.
-_ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    named = [_arrays(with_creases_split(mesh)) for mesh in meshes]
+    origins = list(map(_origin, meshes))
+    named = list(map(_arrays, map(with_creases_split, meshes), origins))
     arrays = [array for own in named for array in own.values()]
-    text = json.dumps(_document(meshes, named, arrays), separators=(",", ":")).encode()
+    text = json.dumps(_document(meshes, origins, named, arrays), separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     binary = sum(array.nbytes for array in arrays)
     size = 12 + 8 + len(text) + 8 + binary
@@ -39,23 +40,37 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     file.writelines(array.data for array in arrays)
 
 
-def _arrays(mesh: Mesh) -> Arrays:
-    warn_if_narrowed(mesh, "GLB")
-    floats = {"POSITION": mesh.vertices, "NORMAL": mesh.normals}
+def _origin(mesh: Mesh) -> Floats:
+    """Return the point that positions are measured from. It is near any that need float64."""
+    if mesh.vertices.dtype == np.float64:
+        low, high = extent_of(mesh)
+        if abs(low + high).max() / 2 > _FAR * (high - low).max():
+            return (low + high) / 2
+    return np.zeros(3)
+
+
+def _arrays(mesh: Mesh, origin: Floats) -> Arrays:
+    positions = mesh.vertices - origin if origin.any() else mesh.vertices
+    floats = {"POSITION": positions, "NORMAL": mesh.normals}
     if scale_of(mesh) is not None:
         floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colors(mesh)[:, :3]]
     arrays: Arrays = {name: np.ascontiguousarray(rows, "<f4") for name, rows in floats.items()}
     return arrays | {"indices": np.ascontiguousarray(mesh.faces, "<i4").ravel()}
 
 
-def _document(meshes: Sequence[Mesh], named: list[Arrays], arrays: list[Array]) -> dict[str, Any]:
+def _document(
+    meshes: Sequence[Mesh], origins: list[Floats], named: list[Arrays], arrays: list[Array]
+) -> dict[str, Any]:
     ends = np.cumsum([array.nbytes for array in arrays]).tolist()
     numbered, accessors = list(enumerate(meshes)), itertools.count()
     return {
         "asset": {"version": "2.0", "generator": header_comment(meshes[0])},
         "scene": 0,
         "scenes": [{"nodes": list(range(len(meshes)))}],
-        "nodes": [{"name": name_of(mesh), "mesh": at, **_transform(mesh)} for at, mesh in numbered],
+        "nodes": [
+            {"name": name_of(mesh), "mesh": at, **_transform(mesh, origins[at])}
+            for at, mesh in numbered
+        ],
         "meshes": [
             {"name": name_of(mesh), "primitives": [_primitive(at, named[at], accessors)]}
             for at, mesh in numbered
@@ -100,10 +115,8 @@ def _material(mesh: Mesh) -> dict[str, Any]:
     }
 
 
-def _transform(mesh: Mesh) -> dict[str, list[float]]:
-    columns = np.eye(4)
-    axes = np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(mesh.space).upper()])
-    if is_anatomical := axes.shape == (3, 3) and bool(np.linalg.det(axes)):
-        columns[:3, :3] = axes
-    columns[:3] *= METRES.get(unit_named(mesh.unit) or ("mm" if is_anatomical else "m"), 1)
+def _transform(mesh: Mesh, origin: Floats) -> dict[str, list[float]]:
+    unit = unit_named(mesh.unit) or ("mm" if is_anatomical(mesh.space) else "m")
+    axes = to_y_up(mesh.up, mesh.space) * METRES.get(unit, 1)
+    columns = affine_of(axes.T, axes @ origin).T
     return {} if (columns == np.eye(4)).all() else {"matrix": (columns.ravel() + 0.0).tolist()}

@@ -1,64 +1,146 @@
-"""3MF, the slicers' format: XML in a zip, with a unit and no normals."""
+"""3MF, the slicers' format: XML in a zip, with z up, a unit and no normals.
 
+A slicer drops each object onto its bed. So several meshes are one object, whose parts are ranges of
+its triangles. They are named twice: as standard triangle sets, and as PrusaSlicer's volumes.
+"""
+
+import itertools
 import zipfile
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from xml.sax.saxutils import quoteattr
 
-from mcubes_gpu.formats.units import unit_named
+import numpy as np
+
+from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, hex_color
+from mcubes_gpu.geometry.upright import to_z_up
 
 from .common import as_text, chunks, header_comment, name_of, vertex_lines
 
-_UNITS = {"um": "micron", "mm": "millimeter", "cm": "centimeter", "in": "inch", "m": "meter"}
+# 3MF's own units, the smallest first.
+_UNITS = {
+    "um": "micron",
+    "mm": "millimeter",
+    "cm": "centimeter",
+    "in": "inch",
+    "ft": "foot",
+    "m": "meter",
+}
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
-_MODEL = "3D/3dmodel.model"
+_SCHEMAS = "http://schemas.microsoft.com/3dmanufacturing"
+_MODEL, _VOLUMES = "3D/3dmodel.model", "Metadata/Slic3r_PE_model.config"
 _CONTENT_TYPES = f"""{_XML}<Types xmlns="{_PACKAGE}/content-types">
 <Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
 <Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/>
+<Default Extension="config" ContentType="application/xml"/>
 </Types>"""
 _RELATIONSHIPS = f"""{_XML}<Relationships xmlns="{_PACKAGE}/relationships">
-<Relationship Id="model" Target="/{_MODEL}"
- Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>
+<Relationship Id="model" Target="/{_MODEL}" Type="{_SCHEMAS}/2013/01/3dmodel"/>
 </Relationships>"""
+_NAMESPACES = (
+    f'xmlns="{_SCHEMAS}/core/2015/02" xmlns:m="{_SCHEMAS}/material/2015/02" '
+    f'xmlns:t="{_SCHEMAS}/trianglesets/2021/07"'
+)
+_OBJECT, _COLORS = 1, 2  # the ids of the two resources
+
+
+class _Part(NamedTuple):
+    mesh: Mesh
+    first_vertex: int
+    triangles: range
+    color: int  # its place in the colour group, if there is one
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     # Some slicers cannot read Zip64, so it is used only where the text may pass 2 GB.
-    large = sum(100 * len(mesh.vertices) + 70 * len(mesh.faces) for mesh in meshes) > 2e9
+    large = sum(100 * len(mesh.vertices) + 120 * len(mesh.faces) for mesh in meshes) > 2e9
+    parts, colors = _parts(meshes)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("[Content_Types].xml", _CONTENT_TYPES)
         archive.writestr("_rels/.rels", _RELATIONSHIPS)
         with archive.open(_MODEL, "w", force_zip64=large) as document:
-            document.writelines(_document(meshes))
+            document.writelines(_document(parts, colors))
+        if len(parts) > 1:
+            archive.writestr(_VOLUMES, "\n".join(_volumes(parts)))
 
 
-def _document(meshes: Sequence[Mesh]) -> Iterator[bytes]:
-    # A unit that 3MF lacks, such as the angstrom, is named only in the description.
-    unit = _UNITS.get(unit_named(meshes[0].unit) or "")
-    stated = f' unit="{unit}"' if unit else ""
-    yield (
-        f'{_XML}<model{stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
-        f'<metadata name="Description">{header_comment(meshes[0])}</metadata>\n<resources>\n'
-    ).encode()
-    for number, mesh in enumerate(meshes, 1):
-        yield from _object(number, mesh, material=len(meshes) + number)
-    items = "".join(f'<item objectid="{at + 1}"/>' for at in range(len(meshes)))
-    yield f"</resources>\n<build>{items}</build>\n</model>\n".encode()
+def written_unit(unit: str | None) -> tuple[str, float] | None:
+    """Return one of 3MF's units and the factor into it, or None to write millimetres unscaled.
+
+    That is for an unknown unit, and for one under a micron, since no printer makes a molecule.
+    """
+    if (name := unit_named(unit) or "") in _UNITS:
+        return _UNITS[name], 1.0
+    if METRES.get(name, 0) < METRES["um"]:
+        return None
+    return _UNITS["mm"], METRES[name] / METRES["mm"]
 
 
-def _object(number: int, mesh: Mesh, material: int) -> Iterator[bytes]:
-    kind = "model" if mesh.is_watertight else "surface"  # a model must be a solid
-    attributes = f'id="{number}" type="{kind}" name={quoteattr(name_of(mesh))}'
-    if mesh.color is not None or mesh.opacity < 1:
-        color = hex_color((*(mesh.color or DEFAULT_COLOR), mesh.opacity)).removesuffix("FF")
-        base = f'<base name={quoteattr(name_of(mesh))} displaycolor="{color}"/>'
-        yield f'<basematerials id="{material}">{base}</basematerials>\n'.encode()
-        attributes += f' pid="{material}" pindex="0"'
-    yield f"<object {attributes}><mesh><vertices>\n".encode()
-    yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', mesh.vertices)
+def _parts(meshes: Sequence[Mesh]) -> tuple[list[_Part], list[str]]:
+    """Number the meshes' vertices and triangles end to end, and list their distinct colours."""
+    own = [hex_color((*(mesh.color or DEFAULT_COLOR), mesh.opacity)) for mesh in meshes]
+    places = {color: at for at, color in enumerate(dict.fromkeys(own))}
+    firsts = itertools.accumulate((len(mesh.vertices) for mesh in meshes), initial=0)
+    ends = itertools.accumulate((len(mesh.faces) for mesh in meshes), initial=0)
+    spans = itertools.starmap(range, itertools.pairwise(ends))
+    parts = list(map(_Part, meshes, firsts, spans, map(places.__getitem__, own)))
+    is_colored = any(mesh.color is not None or mesh.opacity < 1 for mesh in meshes)
+    return parts, [color.removesuffix("FF") for color in places] if is_colored else []
+
+
+def _document(parts: Sequence[_Part], colors: Sequence[str]) -> Iterator[bytes]:
+    first = parts[0].mesh
+    unit, factor = written_unit(first.unit) or (_UNITS["mm"], 1.0)
+    yield f'{_XML}<model unit="{unit}" {_NAMESPACES}>\n'.encode()
+    yield f'<metadata name="Description">{header_comment(first)}</metadata>\n<resources>\n'.encode()
+    name = name_of(first) if len(parts) == 1 else "surfaces"
+    # Slicers refuse the type "surface", so even an open mesh is a "model".
+    attributes = f'id="{_OBJECT}" type="model" name={quoteattr(name)}'
+    if colors:
+        group = "".join(f'<m:color color="{color}"/>' for color in colors)
+        yield f'<m:colorgroup id="{_COLORS}">{group}</m:colorgroup>\n'.encode()
+        attributes += f' pid="{_COLORS}" pindex="0"'
+    yield f"<object {attributes}><mesh>\n".encode()
+    yield from _mesh(parts, factor, is_colored=len(colors) > 1)
+    yield b"</mesh></object>\n</resources>\n"
+    yield f'<build><item objectid="{_OBJECT}"/></build>\n</model>\n'.encode()
+
+
+def _mesh(parts: Sequence[_Part], factor: float, is_colored: bool) -> Iterator[bytes]:
+    yield b"<vertices>\n"
+    for mesh, *_ in parts:
+        matrix = factor * to_z_up(mesh.up)
+        yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', mesh.vertices, matrix)
     yield b"</vertices><triangles>\n"
-    for chunk in chunks(len(mesh.faces)):
-        yield as_text('<triangle v1="%d" v2="%d" v3="%d"/>\n', mesh.faces[chunk])
-    yield b"</triangles></mesh></object>\n"
+    for mesh, first_vertex, _, color in parts:
+        paint = f' pid="{_COLORS}" p1="{color}"' if is_colored else ""
+        for chunk in chunks(len(mesh.faces)):
+            corners = mesh.faces[chunk] + np.int64(first_vertex)
+            yield as_text(f'<triangle v1="%d" v2="%d" v3="%d"{paint}/>\n', corners)
+    yield b"</triangles>\n"
+    if len(parts) > 1:
+        yield from _triangle_sets(parts)
+
+
+def _triangle_sets(parts: Sequence[_Part]) -> Iterator[bytes]:
+    """List each part's triangles one by one, since lib3mf cannot read the standard's ranges."""
+    yield b"<t:trianglesets>\n"
+    for number, (mesh, _, triangles, _) in enumerate(parts, 1):
+        yield f'<t:triangleset name={quoteattr(name_of(mesh))} identifier="part{number}">'.encode()
+        for chunk in chunks(len(triangles)):
+            yield as_text('<t:ref index="%d"/>', np.array(triangles[chunk]))
+        yield b"</t:triangleset>\n"
+    yield b"</t:trianglesets>\n"
+
+
+def _volumes(parts: Sequence[_Part]) -> Iterator[str]:
+    """Describe the parts to PrusaSlicer. It reads no colours, so each colour is an extruder."""
+    yield f'{_XML}<config><object id="{_OBJECT}">'
+    for mesh, _, triangles, color in parts:
+        yield f'<volume firstid="{triangles[0]}" lastid="{triangles[-1]}">'
+        yield f'<metadata type="volume" key="name" value={quoteattr(name_of(mesh))}/>'
+        yield f'<metadata type="volume" key="extruder" value="{color + 1}"/>'
+        yield "</volume>"
+    yield "</object></config>"

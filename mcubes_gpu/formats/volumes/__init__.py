@@ -19,20 +19,31 @@ SLICE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".pgm")
 _MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".3mf", ".off", ".vtp", ".fbx")
 ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 _READERS = {
-    "nifti": ("NIfTI or Analyze", ".nii .nii.gz .hdr .img .hdr.gz .img.gz"),
+    "nifti": ("NIfTI or Analyze", ".nii .hdr .img"),
     "nrrd": ("NRRD", ".nrrd .nhdr"),
-    "mrc": ("MRC", ".mrc .map .ccp4 .rec .mrc.gz .map.gz .ccp4.gz"),
+    "mrc": ("MRC", ".mrc .map .ccp4 .rec"),
     "dicom": ("DICOM", ".dcm .dicom .ima"),
-    "tiff": ("TIFF", ".tif .tiff"),
+    "tiff": ("TIFF", ".tif .tiff .companion.ome"),
     "metaimage": ("MetaImage", ".mha .mhd"),
-    "cube": ("a Gaussian cube", ".cube .cub .cube.gz"),
+    "cube": ("a Gaussian cube", ".cube .cub"),
+    "vasp": ("VASP data", ""),
+    "opendx": ("OpenDX", ".dx"),
     "arrays": ("NumPy data", ".npy .npz"),
     "raw": ("raw samples", ".raw"),
-    "vtk": ("VTK data", ".vti .vtk"),
+    "vtk": (
+        "VTK data",
+        ".vti .vtr .vtk .vts .vtu",
+    ),  # the last two are told why they cannot be read
     "hdf5": ("HDF5", ".h5 .hdf5 .hdf .he5"),
+    "netcdf": ("netCDF", ".nc .nc4 .cdf .netcdf"),
     "zarr": ("Zarr", ".zarr"),
     "slices": ("a folder of slices", ""),
 }
+_MAY_BE_COMPRESSED = ("nifti", "mrc", "cube", "opendx")
+# VASP's files are known by their names. The first four are all in the form of a CHGCAR.
+VASP_NAME = re.compile(
+    r"(?<![a-z])(CHGCAR|CHG|PARCHG|AECCAR|LOCPOT|ELFCAR)(?![a-z])", re.IGNORECASE
+)
 
 
 def read_volume(path: Path, options: ReadOptions) -> Volume:
@@ -68,8 +79,10 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
     if not path.is_file() or path.stat().st_size == 0:
         raise ValueError("it is empty")
     described = options.shape is not None and options.dtype is not None
+    unpacked = re.sub(r"\.(gz|bz2)$", "", path.name.lower())
     for reader, (_, suffixes) in _READERS.items():
-        if path.name.lower().endswith(tuple(suffixes.split())):
+        name = unpacked if reader in _MAY_BE_COMPRESSED else path.name.lower()
+        if name.endswith(tuple(suffixes.split())):
             return "raw" if described and path.suffix.lower() == ".img" else reader
     if described:
         return "raw"
@@ -81,9 +94,11 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
         )
     if path.suffix.lower() in SLICE_SUFFIXES:
         raise ValueError("it is one 2D image. Give the folder that holds all the slices")
+    if VASP_NAME.search(path.name):
+        return "vasp"
     known = " ".join(suffixes.split()[0] for _, suffixes in _READERS.values() if suffixes)
     raise ValueError(
-        f"its extension is not that of a volume ({known} and others) or a scene (.glsl). "
+        f"its extension is not that of a volume ({known}, a CHGCAR and others) or a scene (.glsl). "
         f"For raw samples, give --shape and --dtype"
     )
 

@@ -13,14 +13,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Array, check_memory, dimensions, track
+from mcubes_gpu.core import Array, check_memory, dimensions, quietly, track
 
 from .choices import UnchosenError
 from .options import ReaderCache
 
 Files = Sequence[tuple[Path, int]]  # each path, and the byte where its data start
 
-_MAPPED_FROM = 256 << 20  # bytes; smaller blocks are copied, so cannot change under us
+MAPPED_FROM = 256 << 20  # bytes; smaller blocks are copied, so cannot change under us
 _CHUNK = 1 << 22
 
 
@@ -35,6 +35,11 @@ class Block(NamedTuple):
     @property
     def size(self) -> int:
         return math.prod(self.shape) * self.dtype.itemsize
+
+    def filled_with(self, values: Array) -> Array:
+        if len(values) != (count := math.prod(self.shape)):
+            raise ValueError(f"it holds {len(values):,} numbers, but {self} needs {count:,}")
+        return values.astype(self.dtype, copy=False).reshape(self.shape, order="F")
 
     def __str__(self) -> str:
         return f"{dimensions(self.shape)} {self.dtype.name}"
@@ -51,7 +56,7 @@ def check_claim(shape: Sequence[int], dtype: np.dtype[Any]) -> None:
 
 
 def encoding_of(path: Path) -> str:
-    return "gzip" if path.suffix.lower() == ".gz" else "raw"
+    return {".gz": "gzip", ".bz2": "bzip2"}.get(path.suffix.lower(), "raw")
 
 
 @contextlib.contextmanager
@@ -107,7 +112,7 @@ def read_block(path: Path, block: Block, start: int = 0) -> Array:
     with decompressed(path, block.encoding, start) as stream:
         if block.encoding == "text":
             stream.seek(max(block.skip, 0), io.SEEK_CUR)
-            return from_text(stream.read(), block)
+            return block.filled_with(text_numbers(stream.read(), block.dtype))
         if block.encoding == "hex":
             return _streamed(io.BytesIO(bytes.fromhex(stream.read().decode("ascii"))), block)
         if block.skip == -1:
@@ -140,7 +145,7 @@ def read_layer(
     if count > 0 and is_slowest and len(files) % count == 0:
         each = len(files) // count
         return read_blocks(files[index * each : (index + 1) * each], layer)
-    is_mapped = block.encoding == "raw" and layer.size >= _MAPPED_FROM
+    is_mapped = block.encoding == "raw" and layer.size >= MAPPED_FROM
     is_one_run = len(files) == 1 and block.skip >= 0 and block.encoding not in ("text", "hex")
     if min(block.shape) < 1 or is_mapped or not is_one_run:
         return np.moveaxis(read_blocks(files, block), axis, 0)[index]  # type: ignore[no-any-return]
@@ -194,21 +199,20 @@ def data_files(header: Path, value: str, listed: Sequence[str]) -> list[Path]:
     return [header.parent / name.replace("\\", "/") for name in names]
 
 
-def from_text(text: bytes, block: Block) -> Array:
-    wide = np.dtype(np.float64) if block.dtype.kind == "f" else block.dtype.newbyteorder("=")
-    try:  # older NumPy stops silently at bad text, which the sentinel 0 reveals
-        values = np.fromstring(text.strip().replace(b",", b" ") + b" 0", wide, sep=" ")[:-1]
-    except (ValueError, DeprecationWarning):
-        raise ValueError(f"its data are not all {block.dtype.name} numbers") from None
-    if len(values) != (count := math.prod(block.shape)):
-        raise ValueError(f"it holds {len(values):,} numbers, but {block} needs {count:,}")
-    return values.astype(block.dtype, copy=False).reshape(block.shape, order="F")
+def text_numbers(text: bytes, dtype: np.dtype[Any]) -> Array:
+    wide = np.dtype(np.float64) if dtype.kind == "f" else dtype.newbyteorder("=")
+    # Older NumPy stops at bad text with only a warning, and then the sentinel is missing.
+    with contextlib.suppress(ValueError), quietly():
+        values = np.fromstring(text.replace(b",", b" ") + b" 1 2 3 4", wide, sep=" ")
+        if values[-4:].tolist() == [1, 2, 3, 4]:
+            return values[:-4]
+    raise ValueError(f"its data are not all {dtype.name} numbers")
 
 
 def _plain(path: Path, block: Block, start: int) -> Array:
     start = max(start, path.stat().st_size - block.size) if block.skip == -1 else start + block.skip
     check_length(path, block, start)
-    if block.size >= _MAPPED_FROM:
+    if block.size >= MAPPED_FROM:
         return np.memmap(path, block.dtype, "r", start, block.shape, "F")
     count = math.prod(block.shape)
     return np.fromfile(path, block.dtype, count, offset=start).reshape(block.shape, order="F")

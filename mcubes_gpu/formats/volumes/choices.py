@@ -15,9 +15,11 @@ class Choice(NamedTuple):
 class UnchosenError(InputError):
     """A file holds several volumes and none was chosen. The options in `first` pick the first."""
 
-    def __init__(self, message: str, advice: str = "", first: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, message: str, advice: str = "", first: Mapping[str, str] = {}, listing: str = ""
+    ) -> None:
         super().__init__(message)
-        self.advice, self.first = advice, first
+        self.advice, self.first, self.listing = advice, first, listing
 
 
 def array_choice(name: str, shape: Sequence[int], dtype: object, *aliases: str) -> Choice:

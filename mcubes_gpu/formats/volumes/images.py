@@ -1,4 +1,4 @@
-"""Images that nibabel or SimpleITK holds in memory, with their geometry."""
+"""Volumes that another library holds, with their geometry."""
 
 from typing import Any
 
@@ -8,16 +8,54 @@ from mcubes_gpu.core import Array, Error, InputError, cause_of, warn
 from mcubes_gpu.geometry import Volume, affine_of
 from mcubes_gpu.geometry.volume import library_of
 
-from .options import MULTIVALUED
+from .choices import UnchosenError
+from .options import MULTIVALUED, ReadOptions
+
+_SELECTING: dict[str | None, str] = {"VTK": "Make an array of one component the active scalars. "}
 
 
-def image_volume(image: Any) -> Volume:
+def image_volume(image: Any) -> Volume | None:
+    """Return a volume with the object's own geometry, or None if it is only a bare array."""
+    kind, library, options = type(image).__name__, library_of(image), ReadOptions()
     try:
-        return _from_itk(image) if library_of(image) == "SimpleITK" else _from_nibabel(image)
+        if library in ("nibabel", "SimpleITK"):
+            return _from_itk(image) if library == "SimpleITK" else _from_nibabel(image)
+        volume = _from_vtk(image, options) if library == "VTK" else _labelled(image, options)
+    except UnchosenError as error:
+        raise InputError(
+            f"This {kind} holds several volumes, so select one first. {_SELECTING.get(library, '')}"
+            f"It has: {error.listing}."
+        ) from None
     except (Error, MemoryError):
         raise
+    except ValueError as error:
+        raise InputError(f"This {kind} is no volume: {error}.") from error
     except Exception as error:  # its file is gone, say
-        raise InputError(f"Cannot read this {type(image).__name__}. {cause_of(error)}") from error
+        raise InputError(f"Cannot read this {kind}. {cause_of(error)}") from error
+    if (count := options.facts.timepoints) > 1:
+        warn(f"This {kind} holds {count} volumes, and the first is used. Select one to choose.")
+    return volume
+
+
+def _from_vtk(grid: Any, options: ReadOptions) -> Volume:
+    from .vtk import volume_of
+
+    return volume_of(grid, options)
+
+
+def _labelled(given: Any, options: ReadOptions) -> Volume | None:
+    from .hdf5 import of_dataset
+    from .labelled import chosen_array, is_bare, labelled_volume
+    from .labelled.objects import of_netcdf4, of_xarray
+    from .zarr.arrays import of_array
+
+    adapters = {"xarray": of_xarray, "h5py": of_dataset, "netCDF4": of_netcdf4, "zarr": of_array}
+    if adapter := adapters.get(str(library_of(given))):
+        array = adapter(given)
+    else:
+        variables = [of_xarray(one) for one in given.data_vars.values() if one.ndim >= 3]
+        array = chosen_array(variables, options, "3D variables")
+    return None if is_bare(array) else labelled_volume(array, options, array.name)
 
 
 def _from_nibabel(image: Any) -> Volume:

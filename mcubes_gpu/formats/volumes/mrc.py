@@ -41,14 +41,28 @@ def read(path: Path, options: ReadOptions) -> Volume:
     if not origin.any() or not np.isfinite(origin).all():
         origin = np.array([header.nxstart, header.nystart, header.nzstart]) @ steps[order]
     unit, axes = "angstrom" if measured else None, "".join("xyz"[axis] for axis in order)
-    return options.volume(data, affine_of(steps, origin), axes, unit=unit)
+    return options.volume(data, affine_of(steps, origin), axes, unit=unit, **_scaling(header))
+
+
+def _scaling(header: Any) -> dict[str, Any]:
+    """Return the scale and offset of packed bytes, which span the header's range of values."""
+    if not _is_packed(header):
+        return {}
+    scale = (float(header.dmax) - float(header.dmin)) / 255
+    return {"scale": scale, "offset": float(header.dmin) + 128 * scale}
+
+
+def _is_packed(header: Any) -> bool:
+    """Say whether the header's words 40 and 41 hold the range of a byte, which marks packing."""
+    marks = np.frombuffer(header.tobytes(), header.dtype["mode"], 2, offset=4 * 39).tolist()
+    return bool(header.mode == 0 and marks == [-128, 127] and header.dmin < header.dmax)
 
 
 def _dtype(header: Any) -> np.dtype[Any]:
     """Return the sample type. Modes 0 and 1 are signed, but many programs write them unsigned."""
     dtype: np.dtype[Any] = np.dtype(data_dtype_from_header(header))
     raw = header.tobytes()
-    if dtype.kind != "i":
+    if dtype.kind != "i" or _is_packed(header):
         return dtype
     by_imod = header.mode == 0 and raw[152:156] == b"IMOD" and not raw[156] & 1
     greatest = np.iinfo(dtype).max

@@ -18,7 +18,7 @@ from .blocks import Block, decompressed, encoding_of, read_layer
 from .options import ReadOptions
 
 _HEADERS: dict[int, Any] = {348: nibabel.Nifti1Header, 540: nibabel.Nifti2Header}
-_PAIRED = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
+_PAIRED = re.compile(r"\.(hdr|img)(\.gz|\.bz2)?$", re.IGNORECASE)
 _UNITS = {1: "m", 2: "mm", 3: "um"}
 _SILENT_LOG = logging.Logger("nifti", logging.CRITICAL + 1)  # fatal faults still raise
 
@@ -35,10 +35,12 @@ def read(path: Path, options: ReadOptions) -> Volume:
         last = offset + count * block.size - block.dtype.itemsize
         if samples.stat().st_size <= last:
             raise ValueError(f"it is cut short: it does not hold {count} volumes of {block}")
-    index = options.component(math.prod(shape[4:])) * shape[3] + options.list_index(shape[3])
+    is_color = block.dtype.names is not None  # then the channel is red, green or blue
+    volume_index = options.time_index if is_color else options.list_index
+    index = options.component(math.prod(shape[4:])) * shape[3] + volume_index(shape[3])
     whole = block._replace(shape=(*block.shape, count), skip=offset)
     data = read_layer([(samples, 0)], whole, 3, index, options.cache)
-    slope, intercept = header.get_slope_inter()
+    slope, intercept = (None, None) if is_color else header.get_slope_inter()
     scaling: Any = {"scale": 1.0 if slope is None else slope, "offset": intercept or 0.0}
     affine = _affine(header, header_file)
     volume = options.volume(data, affine, space="RAS", unit=unit_of(header), **scaling)
@@ -95,6 +97,6 @@ def _partner(path: Path, extension: str) -> Path:
     if not paired or paired[1].lower() == extension:
         return path
     stem = path.name[: paired.start()]
-    wanted = re.compile(rf"{re.escape(stem)}(?i:\.{extension}(\.gz)?)")
+    wanted = re.compile(rf"{re.escape(stem)}(?i:\.{extension}(\.gz|\.bz2)?)")
     found = (file for file in sorted(path.parent.iterdir()) if wanted.fullmatch(file.name))
     return next(found, path.with_name(f"{stem}.{extension}"))

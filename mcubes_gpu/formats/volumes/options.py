@@ -9,10 +9,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core import Floats, InputError, dimensions
-from mcubes_gpu.geometry import Volume, triple
+from mcubes_gpu.core import Floats, InputError, dimensions, warn
+from mcubes_gpu.geometry import Volume, affine_of, triple
 from mcubes_gpu.geometry.volume import Provenance
-from mcubes_gpu.storage.lazy import LazyView
 
 from .choices import Choice, UnchosenError, find, listing, numbered
 
@@ -71,20 +70,20 @@ class ReadOptions:
         """Return the index that `series` names, or else the only one, or else `default`."""
         if not choices:
             raise ValueError(f"it holds no {noun}")
-        return self._choose(["series"], choices, noun, default)
+        return self.choose(["series"], choices, noun, default)
 
     def channel_index(self, names: Sequence[str], default: int | None = None) -> int:
         """Return the chosen channel. `series` may choose it if it has nothing else to choose."""
         free = self.channel is None and "series" not in self.applied
         flags = ["channel", "series"] if free else ["channel"]
-        return self._choose(flags, numbered(names), "channels", default)
+        return self.choose(flags, numbered(names), "channels", default)
 
-    def component(self, count: int) -> int:
+    def component(self, count: int, names: Sequence[str] = ()) -> int:
         if count > 1 and self.channel is None:
             advice = f"choose one with --channel, from 0 to {count - 1}"
             message = f"{MULTIVALUED.format(count)}, so {advice}"
-            raise UnchosenError(message, advice, {"channel": "0"})
-        return self.channel_index([""] * count) if count > 1 else 0
+            raise UnchosenError(message, advice, {"channel": "0"}, f"{count} values a sample")
+        return self.channel_index(names or [""] * count) if count > 1 else 0
 
     def list_index(self, count: int, playable: bool = True) -> int:
         """Choose along an axis that may be time or channels, and so takes either option."""
@@ -92,9 +91,10 @@ class ReadOptions:
             return self.time_index(count, playable)
         return self.channel_index([""] * count)
 
-    def _choose(
+    def choose(
         self, flags: list[str], choices: Sequence[Choice], noun: str, default: int | None
     ) -> int:
+        """Return the index that the last of these options names, and list the choices."""
         self.applied.update(flags)
         kind, given = flags[0], getattr(self, flags[-1])
         chosen = find(choices, given) if given is not None else default if choices[1:] else 0
@@ -105,19 +105,31 @@ class ReadOptions:
             ways = " or ".join(f"--{flag}" for flag in flags)
             advice = f"choose one of its {noun} with {ways}: {listing(choices)}"
             if given is None:
-                raise UnchosenError(advice, advice, {kind: choices[0].name})
+                raise UnchosenError(advice, advice, {kind: choices[0].name}, listing(choices))
             raise ValueError(f"it has no {kind} {given}, so {advice}")
         for at, one in enumerate(choices if choices[1:] else ()):
             about = f"{one.about or 'unnamed'}{' (shown)' if at == chosen else ''}"
             self.facts.contents[f"{kind} {one.name}"] = about
         return chosen
 
+    def warn_of_geometry(self, message: str) -> None:
+        """Warn that a file's geometry is missing or is not followed, unless `spacing` gives it."""
+        if self.spacing is None:
+            warn(message)
+
     def volume(
-        self, data: Any, affine: Floats | None = None, axes: str | None = "xyz", **attributes: Any
+        self,
+        data: Any,
+        affine: Floats | None = None,
+        axes: str | None = "xyz",
+        **attributes: Any,
     ) -> Volume:
-        """Build a reader's `Volume`, checking the options. `axes` is None for a bare array."""
+        """Build a reader's `Volume`, checking the options. `axes` is None for a bare array.
+
+        The `attributes` are `Volume`'s other arguments, and may have `coordinates` for `affine`.
+        """
         if fields := data.dtype.names:
-            data = np.asarray(data)[fields[self.component(len(fields))]]
+            data = np.asarray(data)[fields[self.component(len(fields), fields)]]
         if len(data.shape) != 3 or min(data.shape) < 2:
             flat = sum(count > 1 for count in data.shape) == 2
             kind = "a 2D image" if flat else "not a 3D volume with at least 2 samples a side"
@@ -128,24 +140,19 @@ class ReadOptions:
             raise ValueError("it holds one volume, so leave out --series")
         if self.channel not in (None, 0, "0") and "channel" not in self.applied:
             raise ValueError("it has one channel, so leave out --channel")
-        if self.axes is not None and axes is not None:
+        if self.axes is not None and axes is not None and "axes" not in self.applied:
             raise ValueError("it says which axis is which, so leave out --axes")
 
+        axes = axes or self.axes or "xyz"
+        coordinates = attributes.pop("coordinates", None)
+        if coordinates is not None and self.spacing is None:
+            return Volume(data, coordinates=coordinates, axes=axes, **attributes)
+        if coordinates is not None:
+            first, second = np.array([along[:2] for along in coordinates], np.float64).T
+            affine = affine_of(second - first, first)
         affine = np.eye(4) if affine is None else affine
         if self.spacing is not None:
             steps = np.nan_to_num(affine[:3, :3])
             steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
             affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * triple("spacing", self.spacing)
-        return Volume(data, affine=affine, axes=axes or self.axes or "xyz", **attributes)
-
-    def lazy_volume(self, array: Any, name: str) -> Volume:
-        """Build a `Volume` from a store that names no axes. The first of four is usually time."""
-        shape = array.shape
-        single = [axis for axis, count in enumerate(shape) if count == 1]
-        fixed = dict.fromkeys(single[: max(len(shape) - 3, 0)], 0)
-        free = [axis for axis in range(len(shape)) if axis not in fixed]
-        if len(free) == 4 and shape[free[-1]] <= 4 < shape[free[0]]:
-            fixed[free[-1]] = self.component(shape[free[-1]])
-        elif len(free) == 4:
-            fixed[free[0]] = self.list_index(shape[free[0]])
-        return self.volume(LazyView(array, fixed, name), axes=None)
+        return Volume(data, affine=affine, axes=axes, **attributes)

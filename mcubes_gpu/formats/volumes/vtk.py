@@ -1,4 +1,4 @@
-"""VTK's image data, as XML (.vti) or in the legacy format (.vtk). VTK itself is an extra."""
+"""VTK's image data and rectilinear grids, in memory or in its files. VTK itself is an extra."""
 
 import contextlib
 import re
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import import_extra
+from mcubes_gpu.core import Array, Mask, dimensions, import_extra, warn
 from mcubes_gpu.geometry import Volume, affine_of
 
 from .blocks import check_claim
@@ -17,20 +17,77 @@ from .choices import Choice
 from .options import ReadOptions
 
 _log_lock = threading.Lock()  # VTK has one log for the whole process
+_NOT_A_GRID = (
+    "it is neither image data nor a rectilinear grid. Resample it to an image, as ParaView's "
+    "Resample To Image does"
+)
+_HIDDEN_POINT, _HIDDEN_CELL = 2, 32  # bits of vtkGhostType
+_GHOSTS, _VALID = "vtkGhostType", "vtkValidPointMask"
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    vtk_to_numpy = import_extra("vtkmodules.util.numpy_support", "VTK", "vtk").vtk_to_numpy
-    image = _image(path)
-    directions = np.reshape(image.GetDirectionMatrix().GetData(), (3, 3)).T
-    steps = directions * np.c_[list(image.GetSpacing())]
-    first, shape = np.array(image.GetExtent()[::2], float), np.array(image.GetDimensions())
-    array, of_cells = _chosen_array(image, options)
-    if of_cells:  # then the samples are the cells' centres
-        first, shape = first + 0.5, np.maximum(shape - 1, 1)
-    values = vtk_to_numpy(array).reshape(-1, count := array.GetNumberOfComponents())
+    import_extra("vtkmodules.util.numpy_support", "VTK", "vtk")
+    return volume_of(_grid(path), options)
+
+
+def volume_of(grid: Any, options: ReadOptions) -> Volume:
+    if not (grid.IsA("vtkImageData") or grid.IsA("vtkRectilinearGrid")):
+        raise ValueError(_NOT_A_GRID)
+    array, of_cells = _chosen_array(grid, options)
+    shape = np.maximum(np.subtract(grid.GetDimensions(), of_cells), 1)
+    values = _as_numpy(array).reshape(-1, count := array.GetNumberOfComponents())
+    if len(values) != shape.prod():
+        raise ValueError(f"it has {len(values):,} values for {dimensions(shape)} samples")
     data = values[:, options.component(count)].reshape(shape, order="F")
-    return options.volume(data, affine_of(steps, image.GetOrigin() + first @ steps))
+    if min(shape) > 1 and (hidden := _hidden(grid, of_cells)).any():
+        data = np.where(hidden, np.nan, data.astype(np.result_type(data.dtype, np.float32)))
+    return options.volume(data, **_placement(grid, of_cells))
+
+
+def _placement(grid: Any, of_cells: bool) -> dict[str, Any]:
+    """Place the samples. Cell data are at the cells' centres."""
+    if grid.IsA("vtkRectilinearGrid"):
+        ends = map(
+            _as_numpy, (grid.GetXCoordinates(), grid.GetYCoordinates(), grid.GetZCoordinates())
+        )
+        return {"coordinates": [(at[:-1] + at[1:]) / 2 if of_cells else at for at in ends]}
+    directions = np.reshape(grid.GetDirectionMatrix().GetData(), (3, 3)).T
+    steps = directions * np.c_[list(grid.GetSpacing())]
+    first = np.add(grid.GetExtent()[::2], 0.5 if of_cells else 0.0)
+    return {"affine": affine_of(steps, grid.GetOrigin() + first @ steps)}
+
+
+def _hidden(grid: Any, of_cells: bool) -> Mask:
+    """Mark the samples that VTK hides, or that a probe or a resampling found no value for."""
+    shape = np.array(grid.GetDimensions())
+    points, cells = np.zeros(shape, bool, "F"), np.zeros(shape - 1, bool, "F")
+    for marked, held, bit in (
+        (points, grid.GetPointData(), _HIDDEN_POINT),
+        (cells, grid.GetCellData(), _HIDDEN_CELL),
+    ):
+        if (ghosts := held.GetArray(_GHOSTS)) is not None:
+            marked |= (_as_numpy(ghosts) & bit).astype(bool).reshape(marked.shape, order="F")
+    if (valid := grid.GetPointData().GetArray(_VALID)) is not None:
+        points |= (_as_numpy(valid) == 0).reshape(shape, order="F")
+    if not (points.any() or cells.any()):
+        return cells if of_cells else points
+    if of_cells:
+        return np.asarray(cells | _any_corner(points))
+    points |= ~_any_corner(np.pad(~cells, 1))  # those that no visible cell has
+    if shown := np.count_nonzero(cells & ~_any_corner(points)):
+        warn(f"{shown:,} hidden cells are meshed all the same, as visible ones share their points.")
+    return points
+
+
+def _any_corner(marks: Mask) -> Mask:
+    for axis in range(3):
+        marks = np.delete(marks, 0, axis) | np.delete(marks, -1, axis)
+    return marks
+
+
+def _as_numpy(array: Any) -> Array:
+    support = import_extra("vtkmodules.util.numpy_support", "VTK", "vtk")
+    return np.asarray(support.vtk_to_numpy(array))
 
 
 def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
@@ -39,7 +96,7 @@ def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
     for place, held in (("point", image.GetPointData()), ("cell", image.GetCellData())):
         scalars, active = list[int](), list[int]()
         for index in range(held.GetNumberOfArrays()):
-            if (array := held.GetArray(index)) is None or array.GetName() == "vtkGhostType":
+            if (array := held.GetArray(index)) is None or array.GetName() in (_GHOSTS, _VALID):
                 continue
             name, count = str(array.GetName()), array.GetNumberOfComponents()
             if count == 1:
@@ -54,14 +111,29 @@ def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
     return arrays[options.series_index(choices, "arrays", next(iter(defaults), None))]
 
 
-def _image(path: Path) -> Any:
+def _grid(path: Path) -> Any:
+    from vtkmodules import vtkIOLegacy, vtkIOXML
     from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
-    from vtkmodules.vtkIOLegacy import vtkStructuredPointsReader
-    from vtkmodules.vtkIOXML import vtkXMLImageDataReader
 
-    reader: Any = vtkXMLImageDataReader()
-    if path.suffix.lower() == ".vtk":
-        reader = vtkStructuredPointsReader()
+    with path.open("rb") as file:
+        stated = re.search(
+            rb"(?:^\s*DATASET\s+|<VTKFile[^>]*\stype=.)(\w+)", file.read(4096), re.I | re.M
+        )
+    kind = stated[1].upper().replace(b"_", b"") if stated else b"IMAGEDATA"
+    if kind not in (b"IMAGEDATA", b"STRUCTUREDPOINTS", b"RECTILINEARGRID"):
+        raise ValueError(_NOT_A_GRID)
+    is_image = kind != b"RECTILINEARGRID"
+    reader: Any
+    if path.suffix.lower() != ".vtk":
+        reader = (
+            vtkIOXML.vtkXMLImageDataReader if is_image else vtkIOXML.vtkXMLRectilinearGridReader
+        )()
+    else:
+        reader = (
+            vtkIOLegacy.vtkStructuredPointsReader
+            if is_image
+            else vtkIOLegacy.vtkRectilinearGridReader
+        )()
         reader.ReadAllScalarsOn()
         reader.ReadAllVectorsOn()
         reader.ReadAllFieldsOn()
@@ -91,4 +163,4 @@ def _raising_logged_errors() -> Iterator[None]:
             vtkLogger.SetStderrVerbosity(verbosity)
             vtkOutputWindow.SetInstance(usual)
     if complaint := re.search(r", line \d+\s+(?:vtk\w+ \(\w+\): )?(.+)", log.GetOutput()):
-        raise ValueError(f"it is cut short, damaged or not image data ({complaint[1].strip()})")
+        raise ValueError(f"it is cut short or damaged ({complaint[1].strip()})")

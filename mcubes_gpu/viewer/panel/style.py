@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.rendering.camera import UPS
+from mcubes_gpu.geometry.upright import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.viewer.session import Session

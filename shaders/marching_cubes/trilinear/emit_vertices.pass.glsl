@@ -28,15 +28,15 @@ vec2 saddle_crossings(Heights cell) {
 }
 
 // The crossings bound a box. Six of its edges lie in the surface, round the tunnel (Grosso 2016).
-vec3 ring_vertex(Heights cell, uint corner) {
+vec3 ring_vertex(Heights cell, uint corner, vec3 margins) {
     vec2 x = saddle_crossings(rotated(cell)), y = saddle_crossings(rotated(rotated(cell))), z = saddle_crossings(cell);
-    vec3 low = clamp(vec3(x.x, y.x, z.x), edge_margin, 1.0 - 2.0 * edge_margin);
-    vec3 high = clamp(vec3(x.y, y.y, z.y), low + edge_margin, 1.0 - edge_margin);
+    vec3 low = clamp(vec3(x.x, y.x, z.x), margins, 1.0 - 2.0 * margins);
+    vec3 high = clamp(vec3(x.y, y.y, z.y), low + margins, 1.0 - margins);
     return mix(low, high, notEqual(uvec3(corner) & uvec3(1u, 2u, 4u), uvec3(0u)));
 }
 
 // Moves the mean of a loop's vertices onto the surface by Newton's method. `edges` masks the loop.
-vec3 middle_vertex(vec4 low, vec4 high, uint edges) {
+vec3 middle_vertex(vec4 low, vec4 high, uint edges, vec3 margins) {
     float heights[8] = float[](low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
     precise vec3 p = vec3(0.0);
     for (int edge = 0; edge < 24; edge++) {
@@ -45,13 +45,13 @@ vec3 middle_vertex(vec4 low, vec4 high, uint edges) {
         float t = abs(heights[start]) / max(abs(heights[start] - heights[end]), 1e-30);
         if (start != end && (edges >> edge & 1u) != 0u) p += mix(from, to, t) / float(bitCount(edges));
     }
-    vec3 least = max(0.5 * p, edge_margin), most = min(0.5 + 0.5 * p, 1.0 - edge_margin);
+    vec3 least = max(0.5 * p, margins), most = min(0.5 + 0.5 * p, 1.0 - margins);
     for (int step = 0; step < 4; step++) {
         vec4 slope = gradient_and_height(low, high, p);
         float damped = dot(slope.xyz, slope.xyz) + 4.0 * abs(slope.w) + 1e-30;  // for a nearby saddle
         p = min(max(p - slope.xyz * slope.w / damped, least), most);
     }
-    return max(p, edge_margin);
+    return max(p, margins);
 }
 
 Vertex inner_vertex(uint number, uvec2 found, out uvec4 first) {
@@ -66,7 +66,8 @@ Vertex inner_vertex(uint number, uvec2 found, out uvec4 first) {
     double scale = max(greatest(max(a * (1.0lf - step(MAX_HEIGHT, a)), b * (1.0lf - step(MAX_HEIGHT, b)))), 1e-60lf);
     vec4 low = vec4(clamp(heights.low / scale, -1.0lf, 1.0lf)), high = vec4(clamp(heights.high / scale, -1.0lf, 1.0lf));
 
-    vec3 p = recipe.x == 0u ? ring_vertex(heights, recipe.y) : middle_vertex(low, high, recipe.x);
+    vec3 margins = margins_at(at);
+    vec3 p = recipe.x == 0u ? ring_vertex(heights, recipe.y, margins) : middle_vertex(low, high, recipe.x, margins);
     vec3 gradient = -gradient_and_height(low, high, p).xyz;
     Vertex vertex = world_vertex(at, p, dot(gradient, gradient) > 0.0 ? rescaled(gradient) : vec3(1.0));
 #if CUT && CLOSED

@@ -13,6 +13,7 @@ from mcubes_gpu.formats.volumes.blocks import allocate
 from mcubes_gpu.formats.volumes.choices import Choice, listing, numbered
 from mcubes_gpu.formats.volumes.options import MULTIVALUED, ReaderCache, ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
+from mcubes_gpu.geometry.layers import Layers
 
 from . import sorting
 from .frames import Frame, frames_in, pixels_of
@@ -56,7 +57,7 @@ def _placed(
     space = None if first.position is None else "LPS"
     volume = options.volume(data, affine, space=space, unit="mm", **scaling)
     if abs(shifts).max() > sorting.TOLERANCE / 10 and options.spacing is None:
-        volume._slice_shifts = shifts
+        volume._layers = Layers.of_slices(data.shape, shifts)
     return volume
 
 

@@ -12,15 +12,21 @@ from mcubes_gpu.core import Array, dimensions, import_extra, some_of, track, war
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.formats.volumes.tiff.metadata import calibrated, placement
+from mcubes_gpu.formats.volumes.tiff.calibration import calibrated
+from mcubes_gpu.formats.volumes.tiff.ome import Ome, ome_of
+from mcubes_gpu.formats.volumes.tiff.placing import placement
 from mcubes_gpu.geometry import Volume
+from mcubes_gpu.geometry.layers import Layers
 
 from .names import in_order, one_volume
 from .numbering import slice_shifts
 
 
 def read(folder: Path, options: ReadOptions) -> Volume:
-    stack, strays = one_volume(images := _without_previews(_commonest_images(folder)), options)
+    images = _commonest_images(folder)
+    if (ome := _ome_of(images[0])) is not None and len(images) > 1 and {*ome.files} == {*images}:
+        return tiff.read(ome.home, options)  # the folder is one OME-TIFF set
+    stack, strays = one_volume(images := _without_previews(images), options)
     files = [name.file for name in stack.names]
     options.facts.files += tuple(sorted({*images} - {*strays}))
     by_channel = options.channel is not None and "channel" not in options.applied
@@ -41,16 +47,26 @@ def read(folder: Path, options: ReadOptions) -> Volume:
     if alike := [file.name for file in strays if _size(file) == data.shape[:2]]:
         warn(f"These are left out of {folder}, as their names fit no slice's: {some_of(alike)}.")
     data, scaling = _common_scale(data, list(scalings.values()))
-    volume = options.volume(data, **_placement(files[0]), **scaling)
-    volume._slice_shifts = slice_shifts(stack)
+    volume = options.volume(data, **_placement(files[0], options), **scaling)
+    if (shifts := slice_shifts(stack)) is not None:
+        volume._layers = Layers.of_slices(data.shape, shifts)
     return volume
 
 
-def _placement(file: Path) -> dict[str, Any]:
+def _ome_of(file: Path) -> Ome | None:
+    with contextlib.suppress(Exception), tiff.opened(file) as opened:  # a stray may be anything
+        return ome_of(file) if opened.is_ome else None
+    return None
+
+
+def _placement(file: Path, options: ReadOptions) -> dict[str, Any]:
     if _kind(file) != ".tif":
         return {}
+    if (ome := ome_of(file)) is not None:
+        options.facts.files += (ome.home,)
+        tiff.warn_of_lost_metadata(file, ome, options)
     with tiff.opened(file) as opened:
-        return placement(opened)
+        return placement(opened, ome and ome.image_in(file), options.warn_of_geometry)
 
 
 def _kind(file: Path) -> str:

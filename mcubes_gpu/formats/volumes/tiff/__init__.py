@@ -14,36 +14,102 @@ import tifffile
 
 from mcubes_gpu.core import Array, dimensions, missing_extra, warn
 from mcubes_gpu.formats.volumes.blocks import Block, check_claim, check_length
-from mcubes_gpu.formats.volumes.choices import Choice
+from mcubes_gpu.formats.volumes.choices import Choice, numbered
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
 
-from .metadata import calibrated, channel_names, placement
+from .calibration import calibrated
+from .ome import COMPANION, Element, Ome, channel_names, ome_of
+from .placing import placement
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
+# Micro-Manager often damages these notes. And its run may be stopped, or one position copied alone.
+_HARMLESS = re.compile(r"read display settings|read comments|MMStack series is missing files")
+_STAGE_AXES = "RM"  # tifffile's letters for stage positions and for a mosaic's tiles
 _FEW_CHANNELS = 8  # more are surely slices that a writer mislabelled
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    with opened(path) as tiff:
+    with _raising_lost_pages():
+        ome = ome_of(path)
+    entry, xml, pixels = _entry(path, ome, options)
+    with opened(entry, xml) as tiff:
         number, shape, axes = _stack(tiff, options)
-        chosen = _chosen(axes, shape, channel_names(tiff, number), options, path.name)
+        position = _position(tiff, axes, shape, options)
+        if pixels is None and ome is not None:
+            pixels = ome.image(position.get("R", number))
+        names = channel_names(pixels)
+        chosen = _chosen(axes, shape, position, names, options, path.name)
         index = tuple(chosen.get(axis, slice(None)) for axis in axes)
         data, scaling = calibrated(tiff, _samples(tiff, number, shape, index).T)
-        placed = placement(tiff, number)
+        placed = placement(tiff, pixels, options.warn_of_geometry, chosen)
     return options.volume(data, **placed, **scaling)
 
 
+def _entry(
+    path: Path, ome: Ome | None, options: ReadOptions
+) -> tuple[Path, str | None, Element | None]:
+    """Return the file to open and any XML to give it. For one stack of a set, also its image."""
+    is_companion = path.name.lower().endswith(COMPANION)
+    if ome is not None:
+        options.facts.files += (ome.home, *ome.files)
+    if ome is None or (ome.home == path and not is_companion):
+        return path, None, None
+    if not ome.files:
+        if is_companion:
+            raise ValueError("it names no TIFF files")
+        warn_of_lost_metadata(path, ome, options)
+        return path, None, ome.image(0)
+    if not is_companion:
+        with opened(path) as tiff:
+            pixels = ome.image_in(path)
+            if tiff.is_mmstack:  # tifffile finds the other files by their names
+                return path, None, None
+            if pixels is not None and 1 < len(tiff.pages) == int(pixels.get("SizeZ", 0)):
+                return path, None, pixels
+    return (ome.files[0], ome.xml, None) if ome.home not in ome.files else (ome.home, None, None)
+
+
+def warn_of_lost_metadata(path: Path, ome: Ome, options: ReadOptions) -> None:
+    if not ome.images:
+        options.warn_of_geometry(
+            f"The sizes of {path.name} are in {ome.home.name}, which is missing, so it is measured "
+            f"in samples. Put that file beside it, or give --spacing."
+        )
+
+
+def _position(
+    tiff: tifffile.TiffFile, axes: str, shape: tuple[int, ...], options: ReadOptions
+) -> dict[str, int]:
+    """Choose among the stage positions or the tiles that one series holds, as series."""
+    stages = _STAGE_AXES + "P" * tiff.is_lsm
+    counts = {axis: n for axis, n in zip(axes, shape, strict=True) if axis in stages and n > 1}
+    if not counts or "series" in options.applied:
+        return {}
+    count = math.prod(counts.values())
+    summary = (tiff.micromanager_metadata or {}).get("Summary", {})
+    listed = summary.get("StagePositions") or summary.get("InitialPositionList") or ()
+    names = [str(one.get("Label") or one.get("label") or "") for one in listed]
+    choices = numbered(names if len(names) == count else [""] * count)
+    place = np.unravel_index(options.series_index(choices, "stage positions"), [*counts.values()])
+    return dict(zip(counts, map(int, place), strict=True))
+
+
 def _chosen(
-    axes: str, shape: tuple[int, ...], channels: list[str], options: ReadOptions, name: str
+    axes: str,
+    shape: tuple[int, ...],
+    position: dict[str, int],
+    channels: list[str],
+    options: ReadOptions,
+    name: str,
 ) -> dict[str, int]:
     lengths = dict(zip(axes, shape, strict=True))
-    across = [axis for axis, length in lengths.items() if axis not in "YXS" and length > 1]
+    across = [a for a, length in lengths.items() if a not in (*"YXS", *position) and length > 1]
     if len(lengths) < len(axes) or len({*across} - {"C"}) > 2:
         raise ValueError(f"its shape is {shape}, and it does not say which axes are space")
-    chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")}
+    chosen = {axis: 0 for axis in lengths if axis not in (*across, *"YX")} | position
     colors = lengths.get("S", 1)
-    if len(across) > 1 and "C" in across:
+    if len(across) + len(position) > 1 and "C" in across:
         names = channels if len(channels) == lengths["C"] * colors else [""] * lengths["C"] * colors
         chosen["C"], chosen["S"] = divmod(options.channel_index(names), colors)
         across.remove("C")
@@ -59,20 +125,25 @@ def _chosen(
 
 
 @contextlib.contextmanager
-def opened(path: Path) -> Iterator[tifffile.TiffFile]:
-    """Open a TIFF and raise if pages are lost, which tifffile only logs and fills with zeros."""
+def opened(path: Path, xml: str | None = None) -> Iterator[tifffile.TiffFile]:
+    with _raising_lost_pages(), tifffile.TiffFile(path, omexml=xml) as tiff:
+        yield tiff
+
+
+@contextlib.contextmanager
+def _raising_lost_pages() -> Iterator[None]:
+    """Raise if pages are lost, which tifffile only logs and fills with zeros."""
     messages: list[str] = []
     thread = threading.get_ident()
 
     def capture(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
+        if record.thread == thread and not _HARMLESS.search(record.getMessage()):
             messages.append(record.getMessage())
         return record.thread != thread
 
     logging.getLogger("tifffile").addFilter(capture)
     try:
-        with tifffile.TiffFile(path) as tiff:
-            yield tiff
+        yield
     except (ValueError, KeyError, ImportError) as error:
         if "imagecodecs" in str(error):
             raise missing_extra("a codec for its compression", "codecs") from error

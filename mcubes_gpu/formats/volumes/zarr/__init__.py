@@ -8,10 +8,12 @@ from typing import Any
 from mcubes_gpu.core import dimensions, import_extra
 from mcubes_gpu.formats.volumes import ZARR_MARKS
 from mcubes_gpu.formats.volumes.choices import Choice, array_choice, find
+from mcubes_gpu.formats.volumes.labelled import labelled_volume, only_volume, without_coordinates
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
 
 from . import ome
+from .arrays import of_array
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
@@ -25,23 +27,26 @@ def read(path: Path, options: ReadOptions) -> Volume:
             for image in ome.images_of(zarr.open_group(above, mode="r"), path.parent):
                 if path.resolve().name in image.scales:
                     return image.volume(options, image.scales.index(path.resolve().name))
-        return options.lazy_volume(root, str(path))
+        return labelled_volume(of_array(root), options, str(path))
 
     nodes = list(_nodes(root, path))
     images = [image for node in nodes for image in ome.images_of(node, path / node.path)]
     scales = {image.folder / scale for image in images for scale in image.scales}
-    arrays = [n for n in nodes if getattr(n, "ndim", 0) >= 3 and path / n.path not in scales]
-    choices = _image_choices(images) + [array_choice(a.path, a.shape, a.dtype) for a in arrays]
+    plain = [n for n in nodes if getattr(n, "ndim", 0) >= 3 and path / n.path not in scales]
+    arrays = without_coordinates([of_array(one)._replace(name=one.path) for one in plain])
+    choices = _image_choices(images)
+    choices += [array_choice(one.name, one.array.shape, one.array.dtype) for one in arrays]
     # The default is the image at the root, or the only one, as bioformats2raw writes it.
     default = 0 if len(images) == 1 or (images and not images[0].group.path) else None
     is_named = options.series is not None and find(choices, options.series) is not None
     if default is not None and not is_named and (options.series is not None or not choices[1:]):
         return images[default].volume(options)  # `series` may choose its channel
+    default = default if images else only_volume(arrays)
     chosen = options.series_index(choices, "images" if images else "3D arrays", default)
     if chosen < len(images):
         return images[chosen].volume(options)
     array = arrays[chosen - len(images)]
-    return options.lazy_volume(array, str(path / array.path))
+    return labelled_volume(array, options, str(path / array.name))
 
 
 def _image_choices(images: list[ome.Image]) -> list[Choice]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Floats, warn
-from mcubes_gpu.formats.units import in_first_unit, unit_named
+from mcubes_gpu.formats.units import METRES, in_one_unit, unit_named
 from mcubes_gpu.formats.volumes.options import ReadOptions
-from mcubes_gpu.geometry import Volume
+from mcubes_gpu.geometry import Segment, Volume
 from mcubes_gpu.storage.lazy import LazyView
 
 Json = Mapping[str, Any]
@@ -28,11 +28,11 @@ class Image(NamedTuple):
 
     @property
     def scales(self) -> list[str]:
-        return [dataset["path"] for dataset in self.described["datasets"]]
+        return [str(dataset["path"]) for dataset in self.described["datasets"]]
 
     def volume(self, options: ReadOptions, coarseness: int = 0) -> Volume:
-        dataset = self.described["datasets"][coarseness]
-        array, own = self.group[dataset["path"]], dataset.get("coordinateTransformations", [])
+        dataset, scale = self.described["datasets"][coarseness], self.scales[coarseness]
+        array, own = self.group[scale], dataset.get("coordinateTransformations", [])
         shared = self._shared_transforms(own)
         axes, world = (self._output_axes(one, array.ndim) for one in (own, [*own, *shared]))
         columns, rows = _spatial(axes), _spatial(world)
@@ -44,14 +44,26 @@ class Image(NamedTuple):
 
         matrix = self._matrix([*own, *shared], array.ndim)
         affine = matrix[np.ix_([*rows, -1], [*columns, -1])]
-        units = [unit_named(world[at].get("unit")) for at in rows]
-        affine[:3] *= np.c_[in_first_unit(units)]
-        return options.volume(
-            LazyView(array, fixed, str(self.folder / dataset["path"])),
-            affine,
-            unit=units[0],
-            axes="".join("xyz"[columns.index(at)] for at in sorted(columns)),
-        )
+        units = [world[at].get("unit") for at in rows]
+        unit, factors = in_one_unit(units, options.warn_of_geometry)
+        affine[:3] *= np.c_[factors]
+        order = "".join("xyz"[columns.index(at)] for at in sorted(columns))
+        data = LazyView(array, fixed, str(self.folder / scale))
+        volume = options.volume(data, affine, order, unit=unit)
+        volume._segments = self._segments()
+        return volume
+
+    def _segments(self) -> dict[float, Segment]:
+        """Return the colours and the names that a label image gives its labels."""
+        described, found = _attributes(self.group).get("image-label") or {}, {}
+        for one in described.get("colors") or ():
+            red, green, blue, _ = np.clip(np.divide(one.get("rgba") or [0] * 4, 255), 0, 1).tolist()
+            found[one["label-value"]] = Segment("", (red, green, blue) if one.get("rgba") else None)
+        for one in described.get("properties") or ():
+            if name := one.get("name") or one.get("label-name"):
+                label = one["label-value"]
+                found[label] = found.get(label, Segment(""))._replace(name=str(name))
+        return {int(label): segment for label, segment in found.items() if int(label)}
 
     def _index(self, axis: Json, count: int, options: ReadOptions) -> int:
         if axis["name"].lower() == "t" or axis.get("type") == "time":
@@ -67,10 +79,23 @@ class Image(NamedTuple):
             return transforms
         start = _system(own[-1], "output") if own else None
         onward = [one for one in transforms if _system(one, "input") in (start, None)]
+        onward = [one for one in onward if self._stays_physical(one, start)]
         if len(onward) > 1 or any(one["type"] not in _LINEAR for one in onward):
             warn(f"{self.folder} is read in its own system, {start}, and not in those that follow.")
             return []
         return onward
+
+    def _stays_physical(self, transform: Json, start: str | None) -> bool:
+        """Say whether a transform keeps to this image's systems, and loses none of its units."""
+        ends = [transform.get(end) for end in ("input", "output")]
+        if any(isinstance(end, dict) and end.get("path") not in (None, "", ".") for end in ends):
+            return False
+        systems = {one["name"]: one["axes"] for one in self.described["coordinateSystems"]}
+        if (axes := systems.get(_system(transform, "output"))) is None:
+            return "output" not in transform  # early drafts give another image's path as a name
+        if any(axis.get("type") == "array" for axis in axes):
+            return False
+        return _has_units(axes) or not _has_units(systems.get(start, []))
 
     def _output_axes(self, transforms: Sequence[Json], count: int) -> list[Json]:
         axes = self.described.get("axes") or list("tczyx"[-count:])
@@ -113,6 +138,10 @@ def _attributes(node: Any) -> Any:
 def _system(transform: Json, end: str) -> Any:
     named = transform.get(end)
     return named.get("name") if isinstance(named, dict) else named
+
+
+def _has_units(axes: Sequence[Json]) -> bool:
+    return any(unit_named(axis.get("unit")) in METRES for axis in axes)
 
 
 def _spatial(axes: Sequence[Json]) -> list[int]:

@@ -1,15 +1,12 @@
-"""Spacing, channel names and value calibration from a TIFF's ImageJ or OME metadata."""
+"""The calibration of a TIFF's values, from ImageJ's description."""
 
 from collections.abc import Callable
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 from tifffile import TiffFile
 
 from mcubes_gpu.core import Array, warn
-from mcubes_gpu.formats.units import in_first_unit, unit_named
-from mcubes_gpu.geometry import affine_of
 
 _STRAIGHT, _UNCALIBRATED = 0, 20
 _CURVES: dict[int, Callable[..., Any]] = {  # keyed by ImageJ's function numbers
@@ -26,30 +23,6 @@ _CURVES: dict[int, Callable[..., Any]] = {  # keyed by ImageJ's function numbers
     13: lambda x, a, b, c: a * (1 - np.exp(-b * x)) + c,
     21: lambda x, *_: np.log10(255 / np.maximum(x, 0.5)),
 }
-
-
-def placement(tiff: TiffFile, number: int = 0) -> dict[str, Any]:
-    """Return a series' affine and unit. A plain TIFF's dots per inch are ignored."""
-    if imagej := tiff.imagej_metadata:
-        across, down = tiff.pages.first.resolution
-        spacing = np.array([1 / (across or 1), 1 / (down or 1), imagej.get("spacing") or 1], float)
-        units = [imagej.get(f"{axis}unit", imagej.get("unit")) for axis in "xyz"]
-        first = [-imagej.get(f"{axis}origin", 0) for axis in "xyz"]
-    elif (pixels := _ome_pixels(tiff, number)) is not None:
-        sizes = [pixels.get(f"PhysicalSize{axis}") for axis in "XYZ"]
-        spacing, first = np.array([size or 1 for size in sizes], float), [0, 0, 0]
-        usual = "um" if any(sizes) else None
-        units = [pixels.get(f"PhysicalSize{axis}Unit", usual) for axis in "XYZ"]
-    else:
-        return {}
-    names = [unit_named(unit) for unit in units]
-    spacing *= in_first_unit(names)
-    return {"affine": affine_of(spacing, first * spacing), "unit": names[0]}
-
-
-def channel_names(tiff: TiffFile, number: int) -> list[str]:
-    pixels = _ome_pixels(tiff, number)
-    return [] if pixels is None else [one.get("Name", "") for one in pixels.findall("{*}Channel")]
 
 
 def calibrated(tiff: TiffFile, data: Array) -> tuple[Array, dict[str, Any]]:
@@ -70,14 +43,3 @@ def calibrated(tiff: TiffFile, data: Array) -> tuple[Array, dict[str, Any]]:
     with np.errstate(all="ignore"):
         table = _CURVES[curve](stored + float(shift), *terms).astype(np.float32)
     return (np.maximum(table, 0) if clipped else table)[data], {}
-
-
-def _ome_pixels(tiff: TiffFile, number: int) -> ElementTree.Element | None:
-    """Return a series' OME Pixels element. tifffile numbers only the images that have data."""
-    try:
-        images = ElementTree.fromstring(tiff.ome_metadata or "").findall("{*}Image")
-    except ElementTree.ParseError:
-        return None
-    every = [pixels for image in images for pixels in image.findall("{*}Pixels")]
-    every = [pixels for pixels in every if pixels.find("{*}TiffData") is not None] or every
-    return every[number] if number < len(every) else None

@@ -1,0 +1,44 @@
+"""Which way is up in a mesh, and the rotations that stand it upright."""
+
+import numpy as np
+
+from mcubes_gpu.core import Floats
+
+# Each up axis maps to the directions that become x and y when it becomes z.
+_GROUND_AXES = {"x": "y z", "y": "x -z", "z": "x y", "-x": "y -z", "-y": "x z", "-z": "x -y"}
+UPS = tuple(_GROUND_AXES)
+# In glTF a figure's left is +x, up is +y and forward is +z.
+_ANATOMICAL = dict(zip("LSARIP", [*np.eye(3), *-np.eye(3)], strict=True))
+
+
+def to_z_up(up: str) -> Floats:
+    """Return the rotation that takes the `up` axis to z. Its rows are the new x, y and z."""
+    return np.array([_direction(name) for name in (*_GROUND_AXES[up].split(), up)])
+
+
+def to_y_up(up: str, space: str | None) -> Floats:
+    """Return the matrix that takes a mesh to glTF's frame. A patient also faces forward there."""
+    if is_anatomical(space) and up == up_in(space):
+        return _anatomical_axes(space)
+    return to_z_up("y").T @ to_z_up(up)
+
+
+def up_in(space: str | None) -> str:
+    """Return the axis that points to the head in an anatomical frame, or else z."""
+    if space in (None, "RAS", "LPS") or not is_anatomical(space):
+        return "z"
+    head = _anatomical_axes(space)[1]
+    return next(up for up in UPS if _direction(up) @ head > 0)
+
+
+def is_anatomical(space: str | None) -> bool:
+    axes = _anatomical_axes(space)
+    return axes.shape == (3, 3) and bool(np.linalg.det(axes))
+
+
+def _anatomical_axes(space: str | None) -> Floats:
+    return np.array([_ANATOMICAL.get(letter, np.zeros(3)) for letter in str(space).upper()]).T
+
+
+def _direction(name: str) -> Floats:
+    return np.where(np.array(list("xyz")) == name[-1], -1.0 if name[0] == "-" else 1.0, 0.0)
