@@ -57,7 +57,7 @@ def _rows(text: str) -> Iterator[Row]:
     if any(len(line) > _MAX_LINE or "\0" in line for _, line in lines):
         raise ValueError("it is not lines of UTF-8 text")
     for start, (_, line) in enumerate(lines):
-        if not line.startswith("#") and "label" in _columns(_cells(line, line)):
+        if not re.match(r"[-+#\d]", line) and "label" in _columns(_cells(line, line)):
             return _csv_rows(lines[start:])
     lines = [(number, line) for number, line in lines if not line.startswith("#")]
     if lines and {"label", "name"} <= _columns(lines[0][1].split()).keys():

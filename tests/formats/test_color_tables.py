@@ -56,6 +56,11 @@ def test_one_that_cannot_be_read_says_why(content, message, tmp_path):
         mc.extract_labels(DATA, names=path)
 
 
+def test_a_name_is_never_taken_for_a_header(tmp_path):
+    (path := tmp_path / "table.txt").write_text("1 finger, index 255 0 0 0\n")
+    assert mc.extract_labels(DATA, names=path)[1].name == "finger, index"
+
+
 def test_a_label_that_is_named_twice_is_told_of(tmp_path):
     (path := tmp_path / "table.txt").write_text("1 a 0 0 0 0\n1 b 0 0 0 0\n")
     with pytest.warns(UserWarning, match="twice"):
