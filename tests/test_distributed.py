@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 import trimesh
+import xarray as xr
 import zarr
 from dask.distributed import Client, LocalCluster
 
@@ -58,6 +59,18 @@ def test_scenes_functions_and_dask_arrays(client):
     lazy = dask.array.from_array(DATA, 16) // 2
     found = distributed.extract(lazy, 60, client=client, brick=16)
     assert_same_surface(found, mc.extract(DATA // 2, 60))
+
+
+@pytest.mark.parametrize("kind", ["NETCDF4", "NETCDF3_CLASSIC"])
+def test_workers_decode_a_packed_file_on_its_uneven_grid(client, tmp_path, kind):
+    places = {
+        name: np.geomspace(1, 9, count) for name, count in zip("zyx", DATA.shape, strict=True)
+    }
+    array = xr.DataArray(np.where(DATA > 5, DATA / 2, np.nan), places, name="q")
+    array.encoding = {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -1}
+    array.to_netcdf(path := tmp_path / "a.nc", format=kind)
+    found = distributed.extract(path, 60.1, client=client, brick=16)
+    assert_same_mesh(found, mc.extract(path, 60.1, brick=16))
 
 
 def test_particles_are_refused_whatever_wraps_them(client):

@@ -22,10 +22,6 @@ class Layers:
     slides: Floats  # (k, 2): how far each slice is moved sideways
 
     @classmethod
-    def rectilinear(cls, places: Sequence[Floats]) -> "Layers":
-        return cls(places, np.zeros((len(places[2]), 2)))
-
-    @classmethod
     def of_slices(cls, shape: Sequence[int], shifts: Floats) -> "Layers":
         """Move each slice of an even grid by a row of the (k, 3) `shifts`."""
         i, j, k = (np.arange(float(count)) for count in shape)
@@ -57,7 +53,24 @@ class Layers:
         return np.column_stack([np.interp(heights, self.places[2], way) for way in self.slides.T])
 
 
-def axis_of(name: str, given: Any, count: int) -> tuple[float, float, Floats]:
+def rectilinear(
+    given: Any, axes: str, shape: Sequence[int]
+) -> tuple[Floats, Floats, Layers | None]:
+    """Check x, y and z coordinates. Return their mean steps, their origin and any uneven layers."""
+    if not isinstance(given, Sequence | np.ndarray) or len(given) != 3:
+        raise InputError("coordinates must be three arrays, for x, y and z.")
+    found = {
+        name: _axis_of(f"The {name} coordinates", values, shape[axes.index(name)])
+        for name, values in zip("xyz", given, strict=True)
+    }
+    origin, steps, _ = zip(*found.values(), strict=True)
+    places = [found[name][2] for name in axes]
+    is_even = all((np.diff(own) == 1).all() for own in places)
+    layers = None if is_even else Layers(places, np.zeros((shape[2], 2)))
+    return np.array(steps), np.array(origin), layers
+
+
+def _axis_of(name: str, given: Any, count: int) -> tuple[float, float, Floats]:
     """Check one axis's coordinates. Return the first, the mean step, and the even indices."""
     stored = as_array(name, given)
     if stored.dtype.kind not in "iuf" or stored.shape != (count,):

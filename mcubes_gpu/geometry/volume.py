@@ -3,7 +3,6 @@
 import copy
 import functools
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +15,8 @@ from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_o
 from mcubes_gpu.core.arrays import as_array, finite_array
 from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of, slanted_cut
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
-from mcubes_gpu.geometry.layers import Layers, axis_of
+from mcubes_gpu.geometry.layers import Layers, rectilinear
+from mcubes_gpu.geometry.libraries import library_of
 from mcubes_gpu.storage.store import is_lazy, window
 
 if TYPE_CHECKING:
@@ -25,16 +25,6 @@ if TYPE_CHECKING:
 Values = TypeVar("Values", float, Array)
 
 AXIS_ORDERS = ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx")
-# Other libraries' volumes. Each has the module that defines its type, and that type's name.
-_IMAGES = {"nibabel": "nibabel.filebasedimages FileBasedImage", "SimpleITK": "SimpleITK Image"}
-_LABELLED = {
-    "xarray": "xarray DataArray",
-    "xarray's Dataset": "xarray Dataset",
-    "h5py": "h5py Dataset",
-    "netCDF4": "netCDF4 Variable",
-    "zarr": "zarr Array",
-    "VTK": "vtkmodules.vtkCommonDataModel vtkDataObject",
-}
 
 
 @dataclass
@@ -56,6 +46,7 @@ class Volume:
     A sample's real value is `data * scale + offset`.
 
     An array that has a geometry of its own, as xarray's and VTK's do, keeps it if none is given.
+    A labelled array's packed values are unpacked, unless `scale` or `offset` is given.
     """
 
     data: Any
@@ -80,23 +71,20 @@ class Volume:
     ) -> None:
         self._layers: Layers | None = None
         self._up: str | None = None  # set if the file says which way is up
-        placings = [
-            spacing is not None or origin is not None,
-            affine is not None,
-            coordinates is not None,
-        ]
-        if library := library_of(data):
-            is_described = any(placings) or (axes, scale, offset) != ("xyz", 1, 0)
-            if (own := _own_volume(data, library, is_described)) is not None:
-                data, affine, scale, offset = own.data, own.affine, own.scale, own.offset
-                unit, self._layers, self._up = unit or own.unit, own._layers, own._up
+        ways = (spacing if origin is None else origin, affine, coordinates)
+        if (placings := sum(way is not None for way in ways)) > 1:
+            raise InputError("Give only one of an affine, coordinates, or a spacing and an origin.")
+        if (own := _own_volume(data, is_placed=placings > 0 or axes != "xyz")) is not None:
+            data, unit, self._layers, self._up = own.data, unit or own.unit, own._layers, own._up
+            affine = affine if placings else own.affine
+            scale, offset = (
+                (own.scale, own.offset) if (scale, offset) == (1, 0) else (scale, offset)
+            )
         self.data = as_samples(data)
         one_of("axes", axes, AXIS_ORDERS)
-        if sum(placings) > 1:
-            raise InputError("Give only one of an affine, coordinates, or a spacing and an origin.")
         if coordinates is not None:
-            affine, self._layers = _rectilinear(coordinates, axes, self.data.shape)
-        elif spacing is not None or origin is not None:
+            spacing, origin, self._layers = rectilinear(coordinates, axes, self.data.shape)
+        if spacing is not None or origin is not None:
             affine = affine_of(
                 triple("spacing", 1.0 if spacing is None else spacing),
                 triple("origin", 0.0 if origin is None else origin),
@@ -189,41 +177,18 @@ def with_data(volume: Volume, data: Any) -> Volume:
     return other
 
 
-def library_of(given: object) -> str | None:
-    """Name the library whose image or labelled array `given` is, without importing any."""
-    for library, place in () if type(given) is np.ndarray else (_IMAGES | _LABELLED).items():
-        module, kind = place.split()
-        if isinstance(given, getattr(sys.modules.get(module), kind, ())):
-            return library
-    return None
-
-
-def _own_volume(data: Any, library: str, is_described: bool) -> Volume | None:
-    """Return another library's volume with its own geometry, or None to take its bare array."""
-    from mcubes_gpu.formats.volumes.images import image_volume
-
-    if library in _LABELLED and not is_described:
-        return image_volume(data)
-    if library in ("nibabel", "VTK") or (library == "SimpleITK" and not is_described):
+def _own_volume(data: Any, is_placed: bool) -> Volume | None:
+    """Return another library's array with its real values, and its geometry unless `is_placed`."""
+    if (library := library_of(data)) is None or (library == "SimpleITK" and is_placed):
+        return None
+    if library in ("nibabel", "SimpleITK") or (library == "VTK" and is_placed):
         raise InputError(
             "Volume would lose this image's geometry. As a source, use the image itself. For "
             "another geometry, give Volume its array, as from get_fdata or GetArrayFromImage."
         )
-    return None
+    from mcubes_gpu.formats.volumes.images import image_volume
 
-
-def _rectilinear(given: Any, axes: str, shape: Sequence[int]) -> tuple[Floats, Layers | None]:
-    """Return the affine of the mean steps along x, y and z, and the layers if they are uneven."""
-    if not isinstance(given, Sequence | np.ndarray) or len(given) != 3:
-        raise InputError("coordinates must be three arrays, for x, y and z.")
-    found = {
-        name: axis_of(f"The {name} coordinates", values, shape[axes.index(name)])
-        for name, values in zip("xyz", given, strict=True)
-    }
-    origin, steps, _ = zip(*found.values(), strict=True)
-    places = [found[name][2] for name in axes]
-    is_even = all((np.diff(own) == 1).all() for own in places)
-    return affine_of(steps, origin), None if is_even else Layers.rectilinear(places)
+    return image_volume(data, values_only=is_placed)
 
 
 def as_samples(data: Any) -> Any:

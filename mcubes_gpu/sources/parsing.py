@@ -20,7 +20,8 @@ from mcubes_gpu.formats.volumes import read_volume
 from mcubes_gpu.formats.volumes.images import image_volume
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, with_data
-from mcubes_gpu.geometry.volume import as_samples, library_of
+from mcubes_gpu.geometry.libraries import library_of
+from mcubes_gpu.geometry.volume import as_samples
 from mcubes_gpu.sources.caller_texture import checked_texture
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.particles import Particles

@@ -279,6 +279,10 @@ def test_depths_point_down():
 def test_a_geometry_that_the_user_gives_replaces_the_arrays_own():
     assert_ellipsoid(mc.Volume(xr.DataArray(ellipsoid().T, dims=[*"zyx"]), spacing=1))
     assert_ellipsoid(mc.Volume.load(tagged(ellipsoid(), "xyz"), axes="zyx"))
+    stored = np.where(ellipsoid() > -0.6, 1000 * ellipsoid(), 32767).astype("i2")
+    packed = h5py.File(tagged(stored, "xyz", _FillValue=32767, add_offset=5))["data"]
+    assert_ellipsoid(mc.Volume(packed, axes="zyx"), 5)
+    assert_ellipsoid(mc.Volume(packed, 2, axes="zyx", offset=9), 9, (30, 22, 14), (20, 14, 8))
 
 
 def test_a_labelled_array_colours_a_mesh_and_is_drawn(info):

@@ -6,21 +6,27 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Error, InputError, cause_of, warn
 from mcubes_gpu.geometry import Volume, affine_of
-from mcubes_gpu.geometry.volume import library_of
+from mcubes_gpu.geometry.libraries import library_of
 
 from .choices import UnchosenError
 from .options import MULTIVALUED, ReadOptions
+from .vtk.grids import volume_of
 
 _SELECTING: dict[str | None, str] = {"VTK": "Make an array of one component the active scalars. "}
 
 
-def image_volume(image: Any) -> Volume | None:
-    """Return a volume with the object's own geometry, or None if it is only a bare array."""
+def image_volume(image: Any, values_only: bool = False) -> Volume | None:
+    """Return a volume with the object's own geometry, or None if it is only a bare array.
+
+    With `values_only`, a labelled array's names and coordinates are left out.
+    """
     kind, library, options = type(image).__name__, library_of(image), ReadOptions()
     try:
         if library in ("nibabel", "SimpleITK"):
             return _from_itk(image) if library == "SimpleITK" else _from_nibabel(image)
-        volume = _from_vtk(image, options) if library == "VTK" else _labelled(image, options)
+        if library == "VTK":
+            return volume_of(image, options)
+        volume = _labelled(image, options, values_only)
     except UnchosenError as error:
         raise InputError(
             f"This {kind} holds several volumes, so select one first. {_SELECTING.get(library, '')}"
@@ -37,24 +43,19 @@ def image_volume(image: Any) -> Volume | None:
     return volume
 
 
-def _from_vtk(grid: Any, options: ReadOptions) -> Volume:
-    from .vtk import volume_of
-
-    return volume_of(grid, options)
-
-
-def _labelled(given: Any, options: ReadOptions) -> Volume | None:
+def _labelled(given: Any, options: ReadOptions, values_only: bool) -> Volume | None:
     from .hdf5 import of_dataset
-    from .labelled import chosen_array, is_bare, labelled_volume
+    from .labelled import chosen_array, is_bare, labelled_volume, unplaced
     from .labelled.objects import of_netcdf4, of_xarray
     from .zarr.arrays import of_array
 
     adapters = {"xarray": of_xarray, "h5py": of_dataset, "netCDF4": of_netcdf4, "zarr": of_array}
-    if adapter := adapters.get(str(library_of(given))):
-        array = adapter(given)
-    else:
+    if hasattr(given, "data_vars"):  # xarray's Dataset
         variables = [of_xarray(one) for one in given.data_vars.values() if one.ndim >= 3]
         array = chosen_array(variables, options, "3D variables")
+    else:
+        array = adapters[str(library_of(given))](given)
+    array = unplaced(array) if values_only else array
     return None if is_bare(array) else labelled_volume(array, options, array.name)
 
 

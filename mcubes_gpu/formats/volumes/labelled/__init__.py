@@ -49,6 +49,12 @@ def is_bare(array: Labelled) -> bool:
     return not (is_packed or any(with_tagged_dims(array).dims) or states_steps(array))
 
 
+def unplaced(array: Labelled) -> Labelled:
+    """Leave out the names and the geometry, and keep what says how the values are stored."""
+    kept = {name: array.attributes[name] for name in PACKING if name in array.attributes}
+    return Labelled(array.name, array.array, [""] * len(array.dims), kept)
+
+
 def labelled_volume(array: Labelled, options: ReadOptions, where: str) -> Volume:
     """Make a volume without reading its samples. `where` names the array if that fails later."""
     array = with_tagged_dims(array)

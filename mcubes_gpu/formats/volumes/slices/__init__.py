@@ -12,6 +12,7 @@ from mcubes_gpu.core import Array, dimensions, import_extra, some_of, track, war
 from mcubes_gpu.formats.volumes import SLICE_SUFFIXES, tiff
 from mcubes_gpu.formats.volumes.blocks import allocate, naming
 from mcubes_gpu.formats.volumes.options import ReadOptions
+from mcubes_gpu.formats.volumes.tiff import opening
 from mcubes_gpu.formats.volumes.tiff.calibration import calibrated
 from mcubes_gpu.formats.volumes.tiff.ome import Ome, ome_of
 from mcubes_gpu.formats.volumes.tiff.placing import placement
@@ -54,7 +55,7 @@ def read(folder: Path, options: ReadOptions) -> Volume:
 
 
 def _ome_of(file: Path) -> Ome | None:
-    with contextlib.suppress(Exception), tiff.opened(file) as opened:  # a stray may be anything
+    with contextlib.suppress(Exception), opening.opened(file) as opened:  # a stray may be anything
         return ome_of(file) if opened.is_ome else None
     return None
 
@@ -64,8 +65,8 @@ def _placement(file: Path, options: ReadOptions) -> dict[str, Any]:
         return {}
     if (ome := ome_of(file)) is not None:
         options.facts.files += (ome.home,)
-        tiff.warn_of_lost_metadata(file, ome, options)
-    with tiff.opened(file) as opened:
+        opening.warn_of_lost_metadata(file, ome, options)
+    with opening.opened(file) as opened:
         return placement(opened, ome and ome.image_in(file), options.warn_of_geometry)
 
 
@@ -109,7 +110,7 @@ def _size(file: Path) -> tuple[int, ...] | None:
 def _read_slice(file: Path) -> tuple[Array, Array | None, dict[str, Any]]:
     """Return the stored values, indexed x first, with any palette, scale and offset."""
     if _kind(file) == ".tif":
-        with tiff.opened(file) as opened:
+        with opening.opened(file) as opened:
             if (axes := opened.series[0].axes) not in ("YX", "YXS", "SYX"):
                 raise ValueError("it is a stack, not a slice. Open it by its own name")
             pixels = opened.asarray(maxworkers=1)

@@ -1,23 +1,15 @@
-"""VTK's image data and rectilinear grids, in memory or in its files. VTK itself is an extra."""
+"""VTK's image data and rectilinear grids as volumes, with their hidden samples missing."""
 
-import contextlib
-import re
-import threading
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mcubes_gpu.core import Array, Mask, dimensions, import_extra, warn
+from mcubes_gpu.formats.volumes.choices import Choice
+from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume, affine_of
 
-from .blocks import check_claim
-from .choices import Choice
-from .options import ReadOptions
-
-_log_lock = threading.Lock()  # VTK has one log for the whole process
-_NOT_A_GRID = (
+NOT_A_GRID = (
     "it is neither image data nor a rectilinear grid. Resample it to an image, as ParaView's "
     "Resample To Image does"
 )
@@ -25,14 +17,9 @@ _HIDDEN_POINT, _HIDDEN_CELL = 2, 32  # bits of vtkGhostType
 _GHOSTS, _VALID = "vtkGhostType", "vtkValidPointMask"
 
 
-def read(path: Path, options: ReadOptions) -> Volume:
-    import_extra("vtkmodules.util.numpy_support", "VTK", "vtk")
-    return volume_of(_grid(path), options)
-
-
 def volume_of(grid: Any, options: ReadOptions) -> Volume:
     if not (grid.IsA("vtkImageData") or grid.IsA("vtkRectilinearGrid")):
-        raise ValueError(_NOT_A_GRID)
+        raise ValueError(NOT_A_GRID)
     array, of_cells = _chosen_array(grid, options)
     shape = np.maximum(np.subtract(grid.GetDimensions(), of_cells), 1)
     values = _as_numpy(array).reshape(-1, count := array.GetNumberOfComponents())
@@ -109,58 +96,3 @@ def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
         if usual := active or scalars:
             defaults.append(None if usual[1:] else usual[0])
     return arrays[options.series_index(choices, "arrays", next(iter(defaults), None))]
-
-
-def _grid(path: Path) -> Any:
-    from vtkmodules import vtkIOLegacy, vtkIOXML
-    from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
-
-    with path.open("rb") as file:
-        stated = re.search(
-            rb"(?:^\s*DATASET\s+|<VTKFile[^>]*\stype=.)(\w+)", file.read(4096), re.I | re.M
-        )
-    kind = stated[1].upper().replace(b"_", b"") if stated else b"IMAGEDATA"
-    if kind not in (b"IMAGEDATA", b"STRUCTUREDPOINTS", b"RECTILINEARGRID"):
-        raise ValueError(_NOT_A_GRID)
-    is_image = kind != b"RECTILINEARGRID"
-    reader: Any
-    if path.suffix.lower() != ".vtk":
-        reader = (
-            vtkIOXML.vtkXMLImageDataReader if is_image else vtkIOXML.vtkXMLRectilinearGridReader
-        )()
-    else:
-        reader = (
-            vtkIOLegacy.vtkStructuredPointsReader
-            if is_image
-            else vtkIOLegacy.vtkRectilinearGridReader
-        )()
-        reader.ReadAllScalarsOn()
-        reader.ReadAllVectorsOn()
-        reader.ReadAllFieldsOn()
-    reader.SetFileName(str(path))
-    with _raising_logged_errors():
-        reader.UpdateInformation()
-    extent = np.array(reader.GetOutputInformation(0).Get(Pipeline.WHOLE_EXTENT()))
-    check_claim((extent[1::2] - extent[::2] + 1).tolist(), np.dtype(np.uint8))
-    with _raising_logged_errors():
-        reader.Update()
-    return reader.GetOutput()
-
-
-@contextlib.contextmanager
-def _raising_logged_errors() -> Iterator[None]:
-    """Raise the errors that VTK only logs. For a truncated file it returns arbitrary memory."""
-    from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
-
-    with _log_lock:
-        log, usual = vtkStringOutputWindow(), vtkOutputWindow.GetInstance()
-        verbosity = vtkLogger.GetCurrentVerbosityCutoff()
-        vtkOutputWindow.SetInstance(log)
-        vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
-        try:
-            yield
-        finally:
-            vtkLogger.SetStderrVerbosity(verbosity)
-            vtkOutputWindow.SetInstance(usual)
-    if complaint := re.search(r", line \d+\s+(?:vtk\w+ \(\w+\): )?(.+)", log.GetOutput()):
-        raise ValueError(f"it is cut short or damaged ({complaint[1].strip()})")
