@@ -4,8 +4,10 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any, cast
 
+import numpy as np
+
 from mcubes_gpu.advice import say_ignored
-from mcubes_gpu.core import InputError, coordinates, printable, warn
+from mcubes_gpu.core import Floats, InputError, coordinates, printable, warn
 from mcubes_gpu.flags.reading import read_options
 from mcubes_gpu.flags.table import FLAGS
 from mcubes_gpu.formats.volumes.choices import UnchosenError
@@ -54,10 +56,16 @@ def _source_facts(given: str, options: SourceOptions) -> dict[str, str]:
         "source": source.name,
         "shape": str(source.grid),
         **source.facts(),
-        "bounds": " to ".join(map(coordinates, source.grid.extent())),
+        "bounds": _bounds(*source.grid.extent()),
         "default level": f"{level:.9g}",
         "inside": source.default_sides([level])[0],
     }
+
+
+def _bounds(low: Floats, high: Floats) -> str:
+    """Give the corners with enough digits to crop by, even at map coordinates."""
+    digits = 6 + int(np.log10((np.maximum(-low, high) / (high - low)).max().clip(1, 1e9)))
+    return f"{coordinates(low, digits)} to {coordinates(high, digits)}"
 
 
 def _renderer_facts(device: Device) -> dict[str, str]:

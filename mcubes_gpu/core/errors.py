@@ -101,8 +101,8 @@ def dimensions(shape: Iterable[int]) -> str:
     return "x".join(map(str, shape))
 
 
-def coordinates(values: Iterable[float]) -> str:
-    return f"({', '.join(f'{value:.6g}' for value in values)})"
+def coordinates(values: Iterable[float], digits: int = 6) -> str:
+    return f"({', '.join(f'{value:.{digits}g}' for value in values)})"
 
 
 def byte_size(count: float) -> str:

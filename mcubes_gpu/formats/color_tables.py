@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mcubes_gpu.core import InputError, byte_size, printable, some_of, warn
-from mcubes_gpu.geometry import Segment
+from mcubes_gpu.geometry import Segment, color_of
+from mcubes_gpu.geometry.colors import as_bytes
 
 _MAX_BYTES = 1 << 24
 _MAX_LINE = 10_000  # characters
@@ -19,7 +20,7 @@ _SNAP = re.compile(r'(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+\S+\s+[01]\s+[01]\s+"(.*)"'
 _TITLES = {
     "label": ("labelvalue", "id", "index", "idx", "labelid", "labelindex", "no", "value", "label"),
     "name": ("name", "labelname", "structname", "structure", "region", "label"),
-    "hex": ("color", "colour", "hex"),
+    "hex": ("color", "colour", "hex", "colorhextriplet"),
     **{one[0]: (f"color{one[0]}", one[0], one) for one in ("red", "green", "blue")},
 }
 _NUMBER = re.compile(r"[-+]?[\d.]+")
@@ -32,7 +33,10 @@ def read_color_table(path: Path) -> dict[int, Segment]:
         if (size := path.stat().st_size) > _MAX_BYTES:
             raise ValueError(f"it has {byte_size(size)}, and {byte_size(_MAX_BYTES)} is the limit")
         segments, repeated = {}, []
-        for number, label, name, color in _rows(path.read_text(encoding="utf-8-sig")):
+        rows = list(_rows(path.read_text(encoding="utf-8-sig")))
+        if {word for *_, color in rows for word in color} - {"0", "0.0"} == {"1.0"}:
+            raise ValueError("its colours run from 0 to 1, and must run from 0 to 255")
+        for number, label, name, color in rows:
             if not re.fullmatch(r"[-+]?\d{1,20}", label := label.removesuffix(".0")):
                 raise ValueError(f"line {number} starts with {label[:30]!r}, which is no label")
             if int(label) in segments:
@@ -45,7 +49,7 @@ def read_color_table(path: Path) -> dict[int, Segment]:
     except OSError as error:
         raise InputError(f"{where}: {error.strerror}.") from None
     except (ValueError, csv.Error) as error:
-        raise InputError(printable(f"{where}: {error}. {_EXPECTED}")) from None
+        raise InputError(printable(f"{where}: {str(error).rstrip('.')}. {_EXPECTED}")) from None
     if repeated:
         warn(f"{path.name} names some labels twice, and the last counts: {some_of(repeated)}.")
     return segments
@@ -60,8 +64,11 @@ def _rows(text: str) -> Iterator[Row]:
         if not re.match(r"[-+#\d]", line) and "label" in _columns(_cells(line, line)):
             return _csv_rows(lines[start:])
     lines = [(number, line) for number, line in lines if not line.startswith("#")]
-    if lines and {"label", "name"} <= _columns(lines[0][1].split()).keys():
-        lines = lines[1:]  # a header over columns that are lined up with spaces
+    if lines and {"label", "name"} <= (columns := _columns(lines[0][1].split())).keys():
+        if len({len(line.split()) for _, line in lines}) == 1:  # the columns are lined up by spaces
+            return _csv_rows([(number, "\t".join(line.split())) for number, line in lines])
+        places = [columns.get(meaning, -1) for meaning in ("label", "name", *"rgb")]
+        lines = lines[1:] if places == sorted(places) else lines
     if lines and _SNAP.match(lines[0][1]):
         return _snap_rows(lines)
     # FreeSurfer may add a tissue type after the alpha.
@@ -90,12 +97,17 @@ def _csv_rows(lines: Lines) -> Iterator[Row]:
     header, *rows = (_cells(line, lines[0][1]) for _, line in lines)
     if not {"name", "r"} & (columns := _columns(header)).keys():
         raise ValueError("it has no Name column, and no Color_R")
+    # Beside a running number, a column of whole numbers that is titled "label" has the labels.
+    for at in (at for at, title in enumerate(header) if title.strip().lower() == "label"):
+        is_whole = all(re.fullmatch(r"\s*-?\d+\s*", "".join(row[at : at + 1])) for row in rows)
+        columns["label"] = at if is_whole and at != columns.get("name") else columns["label"]
     for (number, line), row in zip(lines[1:], rows, strict=True):
         if any(map(str.strip, row)) and not re.match(r"#(\s|\d)", line):
             cells = {meaning: "".join(row[at : at + 1]).strip() for meaning, at in columns.items()}
             color = [cells.get(channel, "") for channel in "rgb"]
-            if code := re.fullmatch(r"#?([0-9a-fA-F]{6})([0-9a-fA-F]{2})?", cells.get("hex", "")):
-                color = list(map(str, bytes.fromhex(code[1])))
+            if (given := cells.get("hex", "")) not in ("", "n/a") and not any(color):
+                code = re.fullmatch(r"#?([0-9a-fA-F]{6})([0-9a-fA-F]{2})?", given)
+                color = list(map(str, as_bytes(color_of(f"#{code[1]}" if code else given))))
             yield number, cells["label"], cells.get("name", ""), color if any(color) else []
 
 

@@ -85,6 +85,6 @@ def in_one_unit(
     warn(
         f"The units of x, y and z are {some_of(name or 'none' for name in names)}, which cannot be "
         f"converted to one. The numbers are used as they are, so the shape may be out of "
-        f"proportion. For its true proportions, give --spacing."
+        f"proportion. Convert the coordinates, or for even steps give --spacing."
     )
     return names[0] if names[0] in METRES else None, [1.0] * len(names)

@@ -11,6 +11,7 @@ _TYPES = (
     ("VTK", "vtkmodules.vtkCommonDataModel", "vtkDataObject"),
     ("xarray", "xarray", "DataArray"),
     ("xarray", "xarray", "Dataset"),
+    ("xarray", "xarray", "Variable"),
     ("h5py", "h5py", "Dataset"),
     ("netCDF4", "netCDF4", "Variable"),
     ("zarr", "zarr", "Array"),

@@ -35,7 +35,7 @@ def write_chgcar(name, *grids, kind="chgcar"):
     return Path(name).read_text()
 
 
-@pytest.mark.parametrize("name", ["CHGCAR", "CHGCAR_sum", "si.chgcar", "PARCHG.0001.ALLK", "CHG"])
+@pytest.mark.parametrize("name", ["CHGCAR", "CHGCARdiff", "si.chgcar", "PARCHG.0001.ALLK", "CHG"])
 def test_a_chgcar_is_a_density_in_a_skew_cell(check, data, in_cell, name):
     write_chgcar(name, data.astype(float), -0.5 * data, kind="chg" if name == "CHG" else "chgcar")
     read = VaspChargeDensity(name)
@@ -66,9 +66,9 @@ def test_a_locpot_is_not_divided_and_may_have_a_line_between_its_spins(check, da
 def test_a_structure_may_be_written_in_any_of_vasps_ways(check, data, in_cell, old, new, factors):
     text, count = re.subn(old, new, write_chgcar("CHGCAR", data / VOLUME))
     assert count
-    Path("LOCPOT").write_text(text, newline="")
+    Path("LOCPOT_chg1").write_text(text, newline="")
     in_cell[:3] *= np.reshape(factors, (-1, 1))
-    check("LOCPOT", data, in_cell)
+    check("LOCPOT_chg1", data, in_cell)
 
 
 def test_a_chgcar_that_is_cut_short_or_overflows_is_refused(refused, data):
@@ -77,6 +77,8 @@ def test_a_chgcar_that_is_cut_short_or_overflows_is_refused(refused, data):
     refused("CHGCAR", r"holds \d+ numbers, but 5x6x7 float64 needs 210")
     Path("CHGCAR").write_text(text[:-18] + "*" * 17)
     refused("CHGCAR", "not all float64 numbers")
+    Path("CHGCAR").write_text(text + text)
+    refused("CHGCAR", "several steps of a run")
     Path("CHGCAR").write_text(text[:300])
     refused("CHGCAR", "cut short|atom")
 

@@ -15,8 +15,10 @@ TABLES = {
     '2,"rib 1",0,51,255,255\n,,,,,\n',
     "fastsurfer": "ID\tLabelName\tR\tG\tB\tA\n1\tliver\t255\t0\t0\t0\n2\trib 1\t0\t51\t255\t0\n",
     "lined up": "# a table\nNo.  Label Name:  R G B A\n1  liver  255 0 0 0\n2  rib 1  0 51 255 0\n",
-    "bids": "index\tname\tabbreviation\tcolor\n1\tliver\tL\t#ff0000\n2\trib 1\tR\t#0033FF\n",
+    "bids": "index\tname\tabbreviation\tcolor\n1\tliver\tL\t#ff0000\n2\trib 1\tR\t#0033FF\n"
+    "7\t\t\tn/a\n",
     "words": "id,label,red,green,blue\n1,liver,255,0,0\n# none\n2,rib 1,0,51,255\n",
+    "counted": "index,label,name,color\n0,1,liver,red\n1,2,rib 1,#03f\n",
     "spreadsheet": "sep=;\nName;Label Value;Color R;Color G;Color B\nliver;1;255;0;0\n"
     "rib 1;2;0;51;255\n",
 }
@@ -46,14 +48,23 @@ def test_each_kind_gives_names_and_colours(kind, saved, tmp_path):
         (b"LabelValue,Colour\n1,2\n", "no Name column"),
         ("1 côte 1 2 3 4".encode("latin-1"), "not UTF-8"),
         ("1 liver 1 2 3 4".encode("utf-16-le"), "UTF-8"),
+        (b"id,name,r,g,b\n1,a,1.0,0.0,0.0\n", "run from 0 to 1"),
+        (b"id,name,color\n1,a,reddish\n", "is no colour"),
+        (b"id name B G R\n1 a 0 0 255\n2 b c 0 0 255\n", "line 1"),
         (b"1 " * 10**7, "is the limit"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_one_that_cannot_be_read_says_why(content, message, tmp_path):
     (path := tmp_path / "table.txt").write_bytes(content)
     with pytest.raises(ValueError, match=f"colour table .*table.txt: .*{message}"):
         mc.extract_labels(DATA, names=path)
+
+
+def test_columns_that_are_lined_up_by_spaces_go_by_their_header(tmp_path):
+    (path := tmp_path / "table.txt").write_text("Index Blue Green Red Name\n1  0 0 255  liver\n")
+    mesh = mc.extract_labels(DATA, names=path)[1]
+    assert (mesh.name, mesh.color) == ("liver", (1, 0, 0))
 
 
 def test_a_name_is_never_taken_for_a_header(tmp_path):

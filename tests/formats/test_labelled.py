@@ -95,6 +95,11 @@ def test_the_axes_may_come_in_any_order(order):
         "dim_z YDim x_1",
         "plane row col",
         "odd y x",
+        "zpos yCoord xaxis_1",
+        "zz yy xx",
+        "depth height width",
+        "D H W",
+        "x3 x2 x1",
     ],
 )
 def test_the_names_of_common_programs_are_known(names):
@@ -253,11 +258,12 @@ CURVED = {"lon": (("y", "x"), np.zeros((24, 28))), "lat": (("y", "x"), np.zeros(
         (with_attributes("x", units="degrees_east"), "degrees_east, none, none, which cannot be"),
         (with_attributes("z", formula_terms="sigma: z"), "follow the terrain"),
         (model().drop_vars(["x", "y"]).assign_coords(CURVED), "curvilinear.*l.., l.. vary"),
+        (model().assign_coords(CURVED | {"x": range(28), "y": range(1, 25)}), "curvilinear"),
         (model().drop_vars("z"), "no coordinates for z"),
         (model(("r", "theta", "phi")), "r, theta, phi of q are taken for x, y, z"),
         (model().drop_vars([*"xyz"]).assign_attrs(resolution=[4, 4, 40]), "resolution of q is not"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_geometry_that_is_not_followed_is_told_of(holder, array, message):
     with pytest.warns(UserWarning, match=message):
@@ -267,13 +273,17 @@ def test_a_geometry_that_is_not_followed_is_told_of(holder, array, message):
 def test_coordinates_that_turn_back_are_refused_unless_a_spacing_replaces_them(refused):
     path = netcdf(model().assign_coords(x=np.arange(350, 378) % 360, y=range(24), z=range(24)))
     refused(path, "x coordinates must only rise or only fall, but 0 follows 359")
-    volume = mc.Volume.load(path, spacing=(1, 2, 3))
+    with pytest.warns(UserWarning, match="replaces uneven steps by even ones: those of x"):
+        volume = mc.Volume.load(path, spacing=(1, 2, 3))
     assert (volume.origin.tolist(), volume.spacing.tolist()) == ([350, 0, 0], [3, 2, 1])
 
 
 def test_depths_point_down():
     assert mc.extract(with_attributes("z", positive="down"), 0).up == "-z"
     assert mc.extract(with_attributes("z", positive="up"), 0).up == "z"
+    assert mc.extract(model(("depth", "y", "x")), 0).up == "-z"
+    heights = model().assign_coords(z=("z", -AXES["z"], {"positive": "down"}))
+    assert mc.extract(heights, 0).up == "z"
 
 
 def test_a_geometry_that_the_user_gives_replaces_the_arrays_own():
@@ -298,3 +308,61 @@ def test_netcdf_that_cannot_be_read_says_why(refused):
     refused(path, "cut short")
     netCDF4.Dataset("b.nc", "w", format="NETCDF3_64BIT_DATA").close()
     refused("b.nc", "CDF-5.*nccopy")
+
+
+def test_longitudes_may_cross_the_meridian():
+    array = xr.DataArray(
+        ellipsoid(),
+        {"lon": np.arange(350, 378) % 360, "lat": range(24), "z": range(16)},
+        ["z", "lat", "lon"],
+    )
+    assert_ellipsoid(array, 0, (365, 11, 7))
+
+
+def test_the_numbers_of_the_levels_give_way_to_their_heights():
+    heights = {"level": range(24), "height": ("level", AXES["z"])}
+    assert_ellipsoid(netcdf(model(("level", "y", "x")).assign_coords(heights)), **PLACE)
+
+
+@pytest.mark.parametrize("holder", ["netcdf 4", "netcdf 3", "unloaded", "netCDF4"])
+@pytest.mark.parametrize(
+    "stated", [{"valid_range": np.float32([-9, 9])}, {"valid_max": np.float32(9)}]
+)
+def test_samples_outside_the_valid_range_are_missing(holder, stated):
+    array = model().where(model() > -0.6, 1e20).assign_attrs(stated)
+    assert_ellipsoid(HOLDERS[holder](array), **PLACE)
+
+
+def test_a_valid_range_that_is_out_of_date_or_of_unpacked_values_is_not_applied():
+    array = (model() + 35).assign_attrs(valid_range=np.float32([30, 40]))
+    array.encoding = dict(PACKED)
+    assert_ellipsoid(path := netcdf(array), 35, **PLACE)
+    assert_ellipsoid(xr.open_dataarray(path) - 35, **PLACE)
+
+
+@pytest.mark.parametrize("axes", ["zyx", "z:y:x", "z, y, x", [b"z", b"y", b"x"]])
+def test_names_may_be_listed_in_an_attribute(axes):
+    assert_ellipsoid(tagged(ellipsoid(), "", axes=axes))
+
+
+def test_attributes_that_mean_something_else_do_no_harm():
+    assert_ellipsoid(tagged(ellipsoid().T, "", axes=3, axistags="?", missing_value="N/A"))
+
+
+def test_a_bare_variable_of_xarrays_has_names():
+    assert_ellipsoid(xr.Variable([*"zyx"], ellipsoid()))
+
+
+def test_a_group_may_name_a_datasets_axes_or_state_its_steps():
+    with h5py.File("a.h5", "w") as file:
+        group = file.create_group("entry")
+        group.update(AXES | {"counts": model().values})
+        group.attrs["axes"] = [*"zyx"]
+        file["image/point/q"], file["image"].attrs["Spacing"] = ellipsoid(), (1, 1, 2)
+    assert_ellipsoid(mc.Volume.load("a.h5", series="entry/counts"), **PLACE)
+    with pytest.warns(UserWarning, match="attribute Spacing of image/point/q is not used"):
+        mc.Volume.load("a.h5", series="image/point/q")
+
+
+def test_info_gives_bounds_that_can_be_cropped_by_at_map_coordinates(info):
+    assert "5000012" in info(netcdf(model().assign_coords(y=AXES["y"] + 5e6)))["bounds"]

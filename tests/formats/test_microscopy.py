@@ -172,3 +172,17 @@ def test_stage_positions_are_series_and_never_slices(refused):
     assert_cell(mc.Volume.load(path, series=1))
     assert_cell(mc.Volume.load(path, series="Pos1"))
     refused(write_micro_manager(cell()[:, None]), "a 2D image", series=3)
+
+
+def test_a_timepoints_own_file_gives_that_timepoint_unless_another_is_chosen():
+    stacks = [0 * cell(), cell(), cell() // 2]
+    names = [f"t{at}.ome.tif" for at in range(3)]
+    files = (
+        listed(name, count=16).replace("IFD", f'FirstT="{at}" IFD') for at, name in enumerate(names)
+    )
+    described = image("".join(files)).replace('SizeT="1"', 'SizeT="3"')
+    for name, stack in zip(names, stacks, strict=True):
+        write(name, stack, described)
+    assert_cell("t1.ome.tif")
+    for path in (".", "t0.ome.tif", "t2.ome.tif"):
+        assert_cell(mc.Volume.load(path, timepoint=1))

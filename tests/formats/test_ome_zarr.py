@@ -67,6 +67,7 @@ def test_images_channels_and_labels_can_each_be_chosen(check, refused, info, dat
     check("a.zarr", data + 1, np.diag([1, 1, 2, 1]), series=1, channel="GFP")
     check("a.zarr/1", data + 1, np.diag([1, 1, 2, 1]), series=1)
     check("a.zarr/1", data + 2, np.diag([1, 1, 3, 1]), series="labels/cells", channel=1)
+    check("a.zarr/1", data + 2, np.diag([1, 1, 3, 1]), series="cells", channel=1)
     assert {"series 1/labels/cells", "channel 1"} <= info("a.zarr").keys()
     assert mc.Volume.load("a.zarr/0", channel=0).unit == "um"
 

@@ -52,6 +52,23 @@ def test_stacked_parts_stay_stacked_with_an_extruder_for_each_colour(command, sl
     assert threemf.colors_of("a.3mf") == ["#FF0000", "#0000FF", "#FF0000"]
 
 
+def test_a_core_is_printed_within_its_shell_in_either_order(slicer):
+    core = mc.extract(mc.Volume(np.ones((2, 2, 2)), 4, 3), 0.5, closed=True).styled(color="red")
+    shell = mc.extract(mc.Volume(np.ones((2, 2, 2)), 10), 0.5, closed=True).styled(color="blue")
+    for meshes in ([core, shell], [shell, core]):
+        mc.save(meshes, "a.3mf")
+        assert {*threemf.sliced(slicer, "a.3mf", "--nozzle-diameter", "0.4,0.4").tools} == {
+            "0",
+            "1",
+        }
+
+
+def test_at_map_coordinates_a_slicer_finds_the_true_size(slicer):
+    block(origin=(5e5, 5.4e6, 100), unit="m").save("a.3mf")
+    assert threemf.size_in_slicer(slicer, "a.3mf") == pytest.approx([2000, 4000, 6000])
+    assert trimesh.load_mesh("a.3mf").bounds[0].tolist() == [5e5, 5.4e6, 100]
+
+
 def test_the_formats_own_library_finds_no_fault_and_reads_the_parts():
     lib3mf = pytest.importorskip("lib3mf")
     parts = {"low": block().styled(color="red"), "high": block(origin=(0, 0, 6))}

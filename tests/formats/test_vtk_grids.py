@@ -90,3 +90,10 @@ def test_other_grids_are_told_what_to_do(refused):
     grid.set_active_scalars(None)
     with pytest.raises(mc.Error, match=r"active scalars\. It has: q, other"):
         mc.extract(grid)
+
+
+def test_pyvistas_active_scalars_may_be_those_of_the_cells():
+    grid = rectilinear(of_cells=True)
+    grid.point_data["other"] = np.zeros(grid.n_points)
+    grid.set_active_scalars("q")
+    assert_ellipsoid(grid, **PLACE)

@@ -1,13 +1,15 @@
 """Helpers that the mesh writers share."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from mcubes_gpu.core import Array, printable, track
-from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.core import Array, Floats, printable, track
+from mcubes_gpu.geometry import Mesh, extent_of
 from mcubes_gpu.geometry.mesh import FACE_CHUNK
+
+_FAR = 2  # meshes are far out if their centre is over this many times their size from the origin
 
 
 def header_comment(mesh: Mesh) -> str:
@@ -19,6 +21,16 @@ def header_comment(mesh: Mesh) -> str:
 
 def name_of(mesh: Mesh) -> str:
     return printable(mesh.name or "surface")
+
+
+def local_origin(meshes: Sequence[Mesh]) -> Floats:
+    """Return a point to measure vertices from, so that a reader in float32 keeps them apart."""
+    if any(mesh.vertices.dtype == np.float64 for mesh in meshes):
+        ends = np.concatenate(list(map(extent_of, meshes)))
+        centre: Floats = (ends.min(axis=0) + ends.max(axis=0)) / 2
+        if abs(centre).max() > _FAR * np.ptp(ends, axis=0).max():
+            return centre
+    return np.zeros(3)
 
 
 def chunks(count: int) -> Iterable[slice]:
@@ -35,11 +47,12 @@ def number_format(vertices: Array) -> str:
     return "%.17g" if vertices.dtype == np.float64 else "%.9g"
 
 
-def vertex_lines(layout: str, vertices: Array, matrix: Array | None = None) -> Iterator[bytes]:
-    """Format vertices, after any 3x3 `matrix`. `layout` has a {0} for each coordinate."""
+def vertex_lines(
+    layout: str, vertices: Array, moved: Callable[[Array], Array] = np.asarray
+) -> Iterator[bytes]:
+    """Format vertices, each chunk once it is `moved`. `layout` has a {0} for each coordinate."""
     row_format = layout.format(number_format(vertices))
-    for chunk in chunks(len(vertices)):
-        yield as_text(row_format, vertices[chunk] if matrix is None else vertices[chunk] @ matrix.T)
+    return (as_text(row_format, moved(vertices[chunk])) for chunk in chunks(len(vertices)))
 
 
 def _one_word(text: str) -> str:

@@ -10,23 +10,22 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, byte_size
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.geometry import Mesh, affine_of, extent_of, scale_of
+from mcubes_gpu.geometry import Mesh, affine_of, scale_of
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 from mcubes_gpu.geometry.upright import is_anatomical, to_y_up
 
-from .common import header_comment, name_of
+from .common import header_comment, local_origin, name_of
 
 Arrays = dict[str, Array]  # one mesh's arrays, keyed by their glTF names
 
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 _MAX_FILE_BYTES = 2**32 - 1
-_FAR = 2  # a mesh is far out if its centre is over this many times its size from the origin
 _GREY = (0.85, 0.82, 0.76)
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
-    origins = list(map(_origin, meshes))
+    origins = [local_origin([mesh]) for mesh in meshes]
     named = list(map(_arrays, map(with_creases_split, meshes), origins))
     arrays = [array for own in named for array in own.values()]
     text = json.dumps(_document(meshes, origins, named, arrays), separators=(",", ":")).encode()
@@ -38,15 +37,6 @@ def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     file.write(struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON") + text)
     file.write(struct.pack("<I4s", binary, b"BIN"))
     file.writelines(array.data for array in arrays)
-
-
-def _origin(mesh: Mesh) -> Floats:
-    """Return the point that positions are measured from. It is near any that need float64."""
-    if mesh.vertices.dtype == np.float64:
-        low, high = extent_of(mesh)
-        if abs(low + high).max() / 2 > _FAR * (high - low).max():
-            return (low + high) / 2
-    return np.zeros(3)
 
 
 def _arrays(mesh: Mesh, origin: Floats) -> Arrays:

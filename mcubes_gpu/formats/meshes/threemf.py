@@ -12,11 +12,12 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, hex_color
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, extent_of, hex_color
 from mcubes_gpu.geometry.upright import to_z_up
 
-from .common import as_text, chunks, header_comment, name_of, vertex_lines
+from .common import as_text, chunks, header_comment, local_origin, name_of, vertex_lines
 
 # 3MF's own units, the smallest first.
 _UNITS = {
@@ -44,6 +45,7 @@ _NAMESPACES = (
     f'xmlns:t="{_SCHEMAS}/trianglesets/2021/07"'
 )
 _OBJECT, _COLORS = 1, 2  # the ids of the two resources
+_MAX_NESTED = 1000  # more meshes than this are labels, which do not overlap
 
 
 class _Part(NamedTuple):
@@ -56,7 +58,7 @@ class _Part(NamedTuple):
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     # Some slicers cannot read Zip64, so it is used only where the text may pass 2 GB.
     large = sum(100 * len(mesh.vertices) + 120 * len(mesh.faces) for mesh in meshes) > 2e9
-    parts, colors = _parts(meshes)
+    parts, colors = _parts(_outermost_first(meshes))
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("[Content_Types].xml", _CONTENT_TYPES)
         archive.writestr("_rels/.rels", _RELATIONSHIPS)
@@ -78,6 +80,15 @@ def written_unit(unit: str | None) -> tuple[str, float] | None:
     return _UNITS["mm"], METRES[name] / METRES["mm"]
 
 
+def _outermost_first(meshes: Sequence[Mesh]) -> Sequence[Mesh]:
+    """Put a mesh after those around it, since in a slicer a later part replaces an earlier one."""
+    if not 1 < len(meshes) <= _MAX_NESTED:
+        return meshes
+    lows, highs = np.swapaxes(list(map(extent_of, meshes)), 0, 1)
+    depths = ((lows <= lows[:, None]) & (highs[:, None] <= highs)).all(axis=2).sum(axis=1)
+    return [meshes[at] for at in np.argsort(depths, kind="stable")]
+
+
 def _parts(meshes: Sequence[Mesh]) -> tuple[list[_Part], list[str]]:
     """Number the meshes' vertices and triangles end to end, and list their distinct colours."""
     own = [hex_color((*(mesh.color or DEFAULT_COLOR), mesh.opacity)) for mesh in meshes]
@@ -93,6 +104,7 @@ def _parts(meshes: Sequence[Mesh]) -> tuple[list[_Part], list[str]]:
 def _document(parts: Sequence[_Part], colors: Sequence[str]) -> Iterator[bytes]:
     first = parts[0].mesh
     unit, factor = written_unit(first.unit) or (_UNITS["mm"], 1.0)
+    matrix, origin = factor * to_z_up(first.up), local_origin([part.mesh for part in parts])
     yield f'{_XML}<model unit="{unit}" {_NAMESPACES}>\n'.encode()
     yield f'<metadata name="Description">{header_comment(first)}</metadata>\n<resources>\n'.encode()
     name = name_of(first) if len(parts) == 1 else "surfaces"
@@ -103,16 +115,23 @@ def _document(parts: Sequence[_Part], colors: Sequence[str]) -> Iterator[bytes]:
         yield f'<m:colorgroup id="{_COLORS}">{group}</m:colorgroup>\n'.encode()
         attributes += f' pid="{_COLORS}" pindex="0"'
     yield f"<object {attributes}><mesh>\n".encode()
-    yield from _mesh(parts, factor, is_colored=len(colors) > 1)
+    yield from _mesh(parts, matrix, origin, is_colored=len(colors) > 1)
     yield b"</mesh></object>\n</resources>\n"
-    yield f'<build><item objectid="{_OBJECT}"/></build>\n</model>\n'.encode()
+    place = " ".join(map(repr, (matrix @ origin).tolist()))
+    moved = f' transform="1 0 0 0 1 0 0 0 1 {place}"' if origin.any() else ""
+    yield f'<build><item objectid="{_OBJECT}"{moved}/></build>\n</model>\n'.encode()
 
 
-def _mesh(parts: Sequence[_Part], factor: float, is_colored: bool) -> Iterator[bytes]:
+def _mesh(
+    parts: Sequence[_Part], matrix: Floats, origin: Floats, is_colored: bool
+) -> Iterator[bytes]:
     yield b"<vertices>\n"
     for mesh, *_ in parts:
-        matrix = factor * to_z_up(mesh.up)
-        yield from vertex_lines('<vertex x="{0}" y="{0}" z="{0}"/>\n', mesh.vertices, matrix)
+        yield from vertex_lines(
+            '<vertex x="{0}" y="{0}" z="{0}"/>\n',
+            mesh.vertices,
+            lambda some: (some - origin) @ matrix.T,
+        )
     yield b"</vertices><triangles>\n"
     for mesh, first_vertex, _, color in parts:
         paint = f' pid="{_COLORS}" p1="{color}"' if is_colored else ""

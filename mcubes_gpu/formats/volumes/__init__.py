@@ -40,10 +40,8 @@ _READERS = {
     "slices": ("a folder of slices", ""),
 }
 _MAY_BE_COMPRESSED = ("nifti", "mrc", "cube", "opendx")
-# VASP's files are known by their names. The first four are all in the form of a CHGCAR.
-VASP_NAME = re.compile(
-    r"(?<![a-z])(CHGCAR|CHG|PARCHG|AECCAR|LOCPOT|ELFCAR)(?![a-z])", re.IGNORECASE
-)
+# VASP's files have no extension, and are known by their names.
+_VASP_NAME = re.compile(r"CHGCAR|PARCHG|AECCAR|LOCPOT|ELFCAR|\bCHG(DIFF|_|\b)", re.IGNORECASE)
 
 
 def read_volume(path: Path, options: ReadOptions) -> Volume:
@@ -94,7 +92,7 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
         )
     if path.suffix.lower() in SLICE_SUFFIXES:
         raise ValueError("it is one 2D image. Give the folder that holds all the slices")
-    if VASP_NAME.search(path.name):
+    if _VASP_NAME.search(path.name):
         return "vasp"
     known = " ".join(suffixes.split()[0] for _, suffixes in _READERS.values() if suffixes)
     raise ValueError(

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import ChainMap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,12 @@ from mcubes_gpu.core import import_extra
 from mcubes_gpu.geometry import Volume
 
 from .labelled import Labelled, chosen_array, labelled_volume
+from .labelled.axes import with_tagged_dims
+from .labelled.placing import STEP_ATTRIBUTES
 from .labelled.values import NETCDF_FILL
 from .options import ReadOptions
 
+_OF_GROUPS = ("axes", "axisLabels", *STEP_ATTRIBUTES)
 _NO_COORDINATES = "This is a netCDF dimension but not a netCDF variable"
 
 
@@ -27,27 +31,41 @@ def read(path: Path, options: ReadOptions, extra: str = "hdf5") -> Volume:
 
 
 def of_dataset(dataset: Any) -> Labelled:
-    """Label a dataset by its dimension scales, which are netCDF's coordinates."""
-    array = _labelled(dataset)
-    scales = [
-        _labelled(scale)._replace(name=dim, dims=[dim])
-        for dim, scale in zip(array.dims, _scales(dataset), strict=True)
-        if scale is not None and scale.ndim == 1
-    ]
+    """Label a dataset by its dimension scales, which are netCDF's coordinates, or by its tags."""
+    array = with_tagged_dims(_labelled(dataset, _inherited(dataset)))
+    coordinates = []
+    for dim, scale, count in zip(array.dims, _scales(dataset), dataset.shape, strict=True):
+        along = dataset.parent.get(dim) if scale is None and dim else scale  # as NeXus has them
+        if getattr(along, "shape", None) == (count,):
+            coordinates.append(_labelled(along)._replace(name=dim, dims=[dim]))
     others = [dataset.parent.get(name) for name in array.text("coordinates").split()]
-    coordinates = scales + [_labelled(one) for one in others if getattr(one, "ndim", 0)]
+    coordinates += [_labelled(one) for one in others if getattr(one, "ndim", 0)]
     real = [one for one in coordinates if not one.text("NAME").startswith(_NO_COORDINATES)]
     return array._replace(coordinates=real)
 
 
-def _labelled(dataset: Any) -> Labelled:
-    dims = [
-        dim.label or ("" if scale is None else posixpath.basename(scale.name or ""))
-        for dim, scale in zip(dataset.dims, _scales(dataset), strict=True)
-    ]
+def _labelled(dataset: Any, inherited: Mapping[str, Any] = {}) -> Labelled:
+    pairs = zip(dataset.dims, _scales(dataset), strict=True)
+    dims = [dim.label or ("" if scale is None else _scale_name(scale)) for dim, scale in pairs]
     is_prefilled = dataset.dtype.kind == "f" and dataset.fillvalue == NETCDF_FILL
-    attributes = ChainMap(dataset.attrs, {"_FillValue": NETCDF_FILL} if is_prefilled else {})
-    return Labelled(posixpath.basename(dataset.name or "the dataset"), dataset, dims, attributes)
+    implied = {**inherited, "_FillValue": NETCDF_FILL} if is_prefilled else dict(inherited)
+    name = posixpath.basename(dataset.name or "the dataset")
+    return Labelled(name, dataset, dims, ChainMap(dataset.attrs, implied))
+
+
+def _inherited(dataset: Any) -> dict[str, Any]:
+    """Return what the groups above a dataset say of its axes and its steps."""
+    found, group = dict[str, Any](), dataset
+    while group.name not in (None, "/"):
+        group = group.parent
+        found = {name: group.attrs[name] for name in _OF_GROUPS if name in group.attrs} | found
+    return found
+
+
+def _scale_name(scale: Any) -> str:
+    given = Labelled("", scale, (), scale.attrs).text("NAME")
+    is_named = given and not given.startswith(_NO_COORDINATES)
+    return given if is_named else posixpath.basename(scale.name or "")
 
 
 def _scales(dataset: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from mcubes_gpu.core import Floats, InputError, dimensions, warn
+from mcubes_gpu.core import Array, Floats, InputError, dimensions, warn
 from mcubes_gpu.geometry import Volume, affine_of, triple
 from mcubes_gpu.geometry.volume import Provenance
 
@@ -18,6 +18,7 @@ from .choices import Choice, UnchosenError, find, listing, numbered
 T = TypeVar("T")
 
 MULTIVALUED = "it has {} values a sample, as colours or vectors do, and a volume has one"
+_UNEVEN = 1.5  # the ratio of an axis's longest step to its shortest
 
 
 class ReaderCache(contextlib.ExitStack):
@@ -148,6 +149,7 @@ class ReadOptions:
         if coordinates is not None and self.spacing is None:
             return Volume(data, coordinates=coordinates, axes=axes, **attributes)
         if coordinates is not None:
+            _warn_if_uneven(coordinates)
             first, second = np.array([along[:2] for along in coordinates], np.float64).T
             affine = affine_of(second - first, first)
         affine = np.eye(4) if affine is None else affine
@@ -156,3 +158,17 @@ class ReadOptions:
             steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
             affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * triple("spacing", self.spacing)
         return Volume(data, affine=affine, axes=axes, **attributes)
+
+
+def _warn_if_uneven(coordinates: Sequence[Array]) -> None:
+    steps = [abs(np.diff(along.astype(np.float64))) for along in coordinates]
+    ranges = {name: (own.min(), own.max()) for name, own in zip("xyz", steps, strict=True)}
+    if uneven := [
+        f"{name}, from {least:.3g} to {most:.3g}"
+        for name, (least, most) in ranges.items()
+        if most > _UNEVEN * least > 0
+    ]:
+        warn(
+            f"--spacing replaces uneven steps by even ones: those of {' and of '.join(uneven)}. "
+            f"To keep them, give Volume the coordinates that you want."
+        )

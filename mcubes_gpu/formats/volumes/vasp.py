@@ -8,15 +8,15 @@ import numpy as np
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.text import check_line_ends
-from mcubes_gpu.formats.volumes import VASP_NAME
 from mcubes_gpu.geometry import Volume, affine_of
 
 from .blocks import decompressed, encoding_of
 from .fortran import all_numbers, as_block, leading_numbers, next_numbers
 from .options import ReadOptions
 
-_AS_STORED = ("LOCPOT", "ELFCAR")  # the others hold a density times the cell's volume
+_AS_STORED = re.compile("LOCPOT|ELFCAR", re.IGNORECASE)  # the rest are densities times a volume
 _DENSITIES = {2: ("total", "magnetization"), 4: ("total", "mx", "my", "mz")}
+_ATOM_BYTES = 200  # no line of an atom's position is longer
 _AFTER_A_GRID = re.compile(rb"augmentation", re.IGNORECASE)
 
 
@@ -26,7 +26,9 @@ def read(path: Path, options: ReadOptions) -> Volume:
         cell, atoms = _cell(file), _skip_atoms(file)
         shape = tuple(int(count) for count in next_numbers(file, 3, "the grid's size")[:3])
         grids = re.split(rb"\n[ \t]*%d[ \t]+%d[ \t]+%d[ \t\r]*(?=\n)" % shape, file.read())
-    is_density = VASP_NAME.findall(path.name)[-1].upper() not in _AS_STORED
+    if grids[1:] and re.search(rb"\n *(Direct|Cartesian)", grids[0][-_ATOM_BYTES * (atoms + 1) :]):
+        raise ValueError("it holds several steps of a run. Save one of them, as its CHGCAR has")
+    is_density = not _AS_STORED.search(path.name)
     names = _DENSITIES.get(len(grids) if is_density else 0, [""] * len(grids))
     numbers = all_numbers(_AFTER_A_GRID.split(grids[options.channel_index(names, default=0)], 1)[0])
     if len(numbers) - (samples := np.prod(shape)) in (atoms, 3 * atoms):  # the atoms' moments

@@ -7,51 +7,89 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcubes_gpu.core import dimensions, warn
+from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 from .record import Labelled
 
 # The names that a role has in common programs, as `_words` gives them.
 _NAMES = {
-    "x": r"x[cfghtuv]?|i|n?lon(g|gitude)?|rlon|east(ing)?|west_east|xi|col(umn)?s?",
-    "y": r"y[cfghtuv]?|j|n?lat(itude)?|rlat|north(ing)?|south_north|eta|rows?",
-    "z": r"z[cfghiltuw]?|k|depth[tuvw]?|[pn]?lev(els?)?|height|alt(itude)?|elevation|pressure"
-    r"|isobaric\w*|bottom_top|s_(rho|w)|sigma|layers?|slices?|planes?",
+    "x": r"k?x[cfghstuvx]?|x1|i|n?lon(g|gitude)?|rlon|east(ing)?|west_east|xi|col(umn)?s?",
+    "y": r"k?y[cfghstuvy]?|x2|j|n?lat(itude)?|rlat|north(ing)?|south_north|eta|rows?",
+    "z": r"k?z[cfghilstuwz]?|x3|k|depth[tuvw]?|[pn]?lev(els?)?|height|alt(itude)?|elevation"
+    r"|pressure|isobaric\w*|bottom_top|s_(rho|w)|sigma|layers?|slices?|planes?",
     "t": r"t|times?|timepoints?|frames?|steps?",
     "c": r"c|ch|channels?|bands?|components?|rgba?",
 }
+_OF_AN_IMAGE = {"width": "x", "w": "x", "height": "y", "h": "y", "d": "z"}
 _BY_CF_UNITS = {"x": r"degrees?_?e(ast)?", "y": r"degrees?_?n(orth)?", "t": r"\w+ since .*"}
+_LISTS_OF_NAMES = (
+    "axes",
+    "axistags",
+    "axis_names",
+    "axisLabels",
+    "dimension_names",
+    "_ARRAY_DIMENSIONS",
+)
 _PLACEHOLDER = re.compile(r"((phony_)?(dim|axis)_?\d+)?")
 
 
 def with_tagged_dims(array: Labelled) -> Labelled:
-    """Name the axes from ilastik's `axistags`, or an `axes` attribute, if they have no names."""
-    given = array.attributes.get("axes", ())
-    names = [*array.text("axes")] if isinstance(given, str | bytes) else list(given)
-    names = [str(tag["key"]) for tag in axis_tags(array)] or names
-    if any(array.dims) or len(names) != len(array.dims):
+    """Name the axes from ilastik's `axistags`, or a list of names, if they have none."""
+    if any(array.dims):
         return array
-    texts = [name.decode() if isinstance(name, bytes) else name for name in names]
-    return array._replace(dims=texts) if all(isinstance(one, str) for one in texts) else array
+    given = [[str(tag.get("key", "")) for tag in axis_tags(array)]]
+    given += [_names_in(array, name) for name in _LISTS_OF_NAMES]
+    return array._replace(
+        dims=next((one for one in given if len(one) == len(array.dims)), array.dims)
+    )
+
+
+def _names_in(array: Labelled, attribute: str) -> list[str]:
+    """Read a list of names, or a text such as "zyx" or "z:y:x"."""
+    if text := array.text(attribute):
+        return re.split(r"[\s,:]+", text) if re.search(r"[\s,:]", text) else [*text]
+    listed = np.ravel(array.attributes.get(attribute, ())).tolist()
+    texts = [name.decode(errors="replace") if isinstance(name, bytes) else name for name in listed]
+    return texts if all(isinstance(name, str) for name in texts) else []
 
 
 def axis_tags(array: Labelled) -> list[dict[str, object]]:
-    tags: list[dict[str, object]] = json.loads(array.text("axistags") or '{"axes": []}')["axes"]
+    is_json = (text := array.text("axistags")).startswith("{")
+    tags: list[dict[str, object]] = json.loads(text)["axes"] if is_json else []
     return tags
 
 
 def coordinate_of(array: Labelled, axis: int) -> Labelled | None:
-    """Return an axis's coordinates: those with its name, or else any that are x, y or z."""
+    """Return an axis's coordinates: its own, or if those only count, any that are x, y or z."""
     dim = array.dims[axis]
     along = [one for one in array.coordinates if list(one.dims) == [dim]]
-    spatial = [one for one in along if _role(one.name, one)[1] in ("x", "y", "z")]
-    own = [one for one in along if one.name == dim]
-    return next(iter(own or spatial), None)
+    own = next((one for one in along if one.name == dim), None)
+    other = next((one for one in along if one is not own and spatial_role(one)), None)
+    return other if own is None or (other is not None and only_counts(own)) else own
+
+
+def spatial_role(coordinate: Labelled) -> str | None:
+    return role if (role := _role(coordinate.name, coordinate)[1]) in ("x", "y", "z") else None
+
+
+def only_counts(coordinate: Labelled) -> bool:
+    """Say whether coordinates only number the layers, from 0 or 1, with no unit of length."""
+    values = np.asarray(coordinate.array[...])
+    if values.dtype.kind not in "iuf" or unit_named(coordinate.text("units")) in METRES:
+        return False
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
 def named_roles(array: Labelled) -> list[str]:
     """Return x, y, z, t, c or nothing for each axis. Of two with one role, the surer keeps it."""
     found = [_role(dim, coordinate_of(array, axis)) for axis, dim in enumerate(array.dims)]
+    names = [dim.lower() for dim in array.dims]
+    if {"width", "height"} <= {*names} or {"w", "h"} <= {*names}:  # then height is not z
+        found = [
+            (1, _OF_AN_IMAGE[name]) if name in _OF_AN_IMAGE else one
+            for name, one in zip(names, found, strict=True)
+        ]
     roles = [""] * len(found)
     for axis in sorted(range(len(found)), key=lambda at: (array.array.shape[at] < 2, found[at][0])):
         roles[axis] = "" if found[axis][1] in roles else found[axis][1]
@@ -122,6 +160,7 @@ def _role(dim: str, coordinate: Labelled | None) -> tuple[int, str]:
 
 
 def _words(name: str) -> list[str]:
-    """List a name and its parts, so that `x_rho`, `dim_x`, `nx` and `XDim` all give x."""
-    whole = re.sub(r"^n(?=[xyzt]$)|dim(?!ension)|_stag$|\d+$", "", name.lower()).strip("_ ")
-    return [whole, *re.split(r"[\W_]+", whole)]
+    """List a name and its parts, so that `x_rho`, `dim_x`, `nx` and `xPos` all give x."""
+    trimmings = r"^n(?=[xyzt]$)|dim(ension)?|axis|coord\w*|pos(ition)?s?$|index|grid|_stag$|\d+$"
+    whole = re.sub(trimmings, "", name.lower()).strip("_ ")
+    return [name.lower(), whole, *re.split(r"[\W_]+", whole)]

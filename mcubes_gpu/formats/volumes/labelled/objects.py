@@ -5,15 +5,24 @@ from typing import Any
 from mcubes_gpu.core import Array
 
 from .record import Labelled
-from .values import PACKING
+from .values import PACKING, VALID_RANGE
 
 
 def of_xarray(array: Any) -> Labelled:
-    def labelled(one: Any, samples: Any) -> Labelled:
-        return Labelled(str(one.name or "the array"), samples, list(map(str, one.dims)), one.attrs)
+    """Label a `DataArray`, or a `Variable`, which has neither a name nor coordinates."""
 
-    coordinates = [labelled(one, _samples(one.variable)) for one in array.coords.values()]
-    return labelled(array, _samples(array.variable))._replace(coordinates=coordinates)
+    def labelled(name: object, variable: Any) -> Labelled:
+        attributes = dict(variable.attrs)
+        # xarray keeps a valid range through unpacking and arithmetic, which both outdate it.
+        if "source" not in variable.encoding or {"scale_factor", "add_offset"} & {
+            *variable.encoding
+        }:
+            attributes = {key: attributes[key] for key in attributes.keys() - VALID_RANGE}
+        return Labelled(str(name), _samples(variable), list(map(str, variable.dims)), attributes)
+
+    held = getattr(array, "coords", {})
+    own = labelled(getattr(array, "name", None) or "the array", getattr(array, "variable", array))
+    return own._replace(coordinates=[labelled(name, one.variable) for name, one in held.items()])
 
 
 def of_netcdf4(variable: Any) -> Labelled:

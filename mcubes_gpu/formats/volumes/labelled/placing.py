@@ -1,6 +1,7 @@
 """Where a labelled array's samples lie: at its coordinates, or at the steps that it states."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,17 +11,27 @@ from mcubes_gpu.core import Array, some_of
 from mcubes_gpu.formats.units import in_one_unit
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
-from .axes import axis_tags, coordinate_of
+from .axes import axis_tags, coordinate_of, only_counts, spatial_role
 from .record import Labelled
 from .values import real_numbers
 
 # Programs disagree on these attributes' order of axes, and most give no unit.
-_UNCLEAR_STEPS = ("resolution", "voxel_size", "pixel_size", "pixelResolution", "spacing")
+_UNCLEAR_STEPS = (
+    "resolution",
+    "voxel_size",
+    "pixel_size",
+    "pixelResolution",
+    "spacing",
+    "Spacing",
+    "gridSpacing",
+)
+STEP_ATTRIBUTES = ("element_size_um", *_UNCLEAR_STEPS)
+_DOWNWARDS = re.compile(r"depth|pressure|plev|isobaric", re.IGNORECASE)
 _PRESSURES = ("pa", "hpa", "kpa", "mb", "mbar", "millibar", "millibars", "bar", "dbar")
 
 
 def states_steps(array: Labelled) -> bool:
-    return any(name in array.attributes for name in ("element_size_um", *_UNCLEAR_STEPS))
+    return any(name in array.attributes for name in STEP_ATTRIBUTES)
 
 
 def placement(array: Labelled, axes: Mapping[str, int], options: ReadOptions) -> dict[str, Any]:
@@ -43,17 +54,26 @@ def rises_downwards(array: Labelled, axis: int) -> bool:
     """Say whether an axis's coordinates are depths or pressures."""
     if (coordinate := coordinate_of(array, axis)) is None:
         return False
+    if (values := real_numbers(coordinate)).dtype.kind not in "iuf" or values.max() <= 0:
+        return False  # negated depths are heights, though xarray keeps their attributes
     if way := coordinate.text("positive").lower():
         return way == "down"
     is_pressure = coordinate.text("units").lower() in _PRESSURES
-    return is_pressure or coordinate.text("standard_name") == "depth"
+    return is_pressure or (
+        not only_counts(coordinate)
+        and bool(_DOWNWARDS.search(coordinate.name + coordinate.text("standard_name")))
+    )
 
 
 def _along(array: Labelled, axis: int, name: str) -> tuple[Array, str | None] | None:
     """Return the coordinates along an axis, and their unit, if the array gives any."""
     indices, coordinate = np.arange(array.array.shape[axis]), coordinate_of(array, axis)
     if coordinate is not None and (values := real_numbers(coordinate)).dtype.kind in "iuf":
-        return values, coordinate.text("units") or coordinate.text("unit")
+        unit = coordinate.text("units") or coordinate.text("unit")
+        is_longitude = name == "x" and re.search(r"degree|lon", f"{unit} {coordinate.name}", re.I)
+        if is_longitude and abs(np.diff(values.astype(np.float64))).max() > 180:
+            values = np.unwrap(values.astype(np.float64), period=360)
+        return values, unit
     if "element_size_um" in array.attributes:
         sizes = np.ravel(array.attributes["element_size_um"]).astype(np.float64)
         if len(sizes) != 3:
@@ -72,13 +92,19 @@ def _warn_of_unused(
     """Warn of any geometry that the array states, but that is not applied."""
     warn, name = options.warn_of_geometry, array.name
     unplaced = [way for way, lacks in zip("xyz", lacking, strict=True) if lacks]
-    dims = {array.dims[axes[way]] for way in unplaced}
-    curved = [one.name for one in array.coordinates if len(one.dims) > 1 and dims & {*one.dims}]
+    own = {way: coordinate_of(array, axis) for way, axis in axes.items()}
+    counted = [way for way in "xyz" if (one := own[way]) is None or only_counts(one)]
+    dims = {array.dims[axes[way]] for way in counted}
+    curved = [
+        one.name
+        for one in array.coordinates
+        if len(one.dims) > 1 and dims & {*one.dims} and spatial_role(one) in (*counted, None)
+    ]
     unclear = [one for one in _UNCLEAR_STEPS if one in array.attributes]
     if curved:
         warn(
             f"{name} is on a curvilinear grid, which cannot be followed: its coordinates "
-            f"{some_of(curved)} vary along several axes. Indices stand for {some_of(unplaced)}."
+            f"{some_of(curved)} vary along several axes. Indices stand for {some_of(counted)}."
         )
     elif unclear and unplaced:
         warn(
@@ -87,8 +113,7 @@ def _warn_of_unused(
         )
     elif 0 < len(unplaced) < 3:
         warn(f"{name} has no coordinates for {some_of(unplaced)}, so indices stand for them.")
-    height = coordinate_of(array, axes["z"])
-    if height is not None and height.text("formula_terms"):
+    if (height := own["z"]) is not None and height.text("formula_terms"):
         warn(
             f"The levels of {name} follow the terrain, by the formula_terms of {height.name}, "
             f"which are not applied. Each level is laid flat at its own number."

@@ -26,7 +26,8 @@ from .numbering import slice_shifts
 def read(folder: Path, options: ReadOptions) -> Volume:
     images = _commonest_images(folder)
     if (ome := _ome_of(images[0])) is not None and len(images) > 1 and {*ome.files} == {*images}:
-        return tiff.read(ome.home, options)  # the folder is one OME-TIFF set
+        options.facts.files += (ome.home, *images)
+        return tiff.read_from(opening.whole_set(ome), ome, options)
     stack, strays = one_volume(images := _without_previews(images), options)
     files = [name.file for name in stack.names]
     options.facts.files += tuple(sorted({*images} - {*strays}))

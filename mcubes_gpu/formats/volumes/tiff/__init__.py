@@ -15,8 +15,8 @@ from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Volume
 
 from .calibration import calibrated
-from .ome import channel_names, ome_of
-from .opening import entry_of, opened, raising_lost_pages
+from .ome import Ome, channel_names, ome_of
+from .opening import Entry, entry_of, opened, raising_lost_pages
 from .placing import placement
 
 _STAGE_AXES = "RM"  # tifffile's letters for stage positions and for a mosaic's tiles
@@ -26,8 +26,12 @@ _FEW_CHANNELS = 8  # more are surely slices that a writer mislabelled
 def read(path: Path, options: ReadOptions) -> Volume:
     with raising_lost_pages():
         ome = ome_of(path)
-    entry, xml, pixels = entry_of(path, ome, options)
-    with opened(entry, xml) as tiff:
+    return read_from(entry_of(path, ome, options), ome, options)
+
+
+def read_from(entry: Entry, ome: Ome | None, options: ReadOptions) -> Volume:
+    path, overrides, pixels = entry
+    with opened(path, **overrides) as tiff:
         number, shape, axes = _stack(tiff, options)
         position = _position(tiff, axes, shape, options)
         if pixels is None and ome is not None:

@@ -4,8 +4,9 @@ import contextlib
 import logging
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import tifffile
 
@@ -20,8 +21,8 @@ _HARMLESS = re.compile(r"read display settings|read comments|MMStack series is m
 
 
 @contextlib.contextmanager
-def opened(path: Path, xml: str | None = None) -> Iterator[tifffile.TiffFile]:
-    with raising_lost_pages(), tifffile.TiffFile(path, omexml=xml) as tiff:
+def opened(path: Path, **overrides: Any) -> Iterator[tifffile.TiffFile]:
+    with raising_lost_pages(), tifffile.TiffFile(path, **overrides) as tiff:
         yield tiff
 
 
@@ -49,28 +50,40 @@ def raising_lost_pages() -> Iterator[None]:
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
 
 
-def entry_of(
-    path: Path, ome: Ome | None, options: ReadOptions
-) -> tuple[Path, str | None, Element | None]:
-    """Return the file to open and any XML to give it. For one stack of a set, also its image."""
-    is_companion = path.name.lower().endswith(COMPANION)
-    if ome is not None:
-        options.facts.files += (ome.home, *ome.files)
-    if ome is None or (ome.home == path and not is_companion):
-        return path, None, None
+class Entry(NamedTuple):
+    """The file to open, tifffile's arguments for it, and its image if it is read alone."""
+
+    file: Path
+    overrides: Mapping[str, Any] = {}
+    pixels: Element | None = None
+
+
+def entry_of(path: Path, ome: Ome | None, options: ReadOptions) -> Entry:
+    """Find the way into a set. A file that is one stack of it is read alone, if none is chosen."""
+    if ome is None:
+        return Entry(path)
+    options.facts.files += (ome.home, *ome.files)
+    if path.name.lower().endswith(COMPANION):
+        return whole_set(ome)
+    if ome.home == path and path not in ome.files[1:]:
+        return Entry(path)
     if not ome.files:
-        if is_companion:
-            raise ValueError("it names no TIFF files")
         warn_of_lost_metadata(path, ome, options)
-        return path, None, ome.image(0)
-    if not is_companion:
-        with opened(path) as tiff:
-            pixels = ome.image_in(path)
-            if tiff.is_mmstack:  # tifffile finds the other files by their names
-                return path, None, None
-            if pixels is not None and 1 < len(tiff.pages) == int(pixels.get("SizeZ", 0)):
-                return path, None, pixels
-    return (ome.files[0], ome.xml, None) if ome.home not in ome.files else (ome.home, None, None)
+        return Entry(path, {}, ome.image(0))
+    with opened(path, is_ome=False) as tiff:
+        if tiff.is_mmstack:  # tifffile finds the other files by their names
+            return Entry(path)
+        pixels, pages = ome.image_in(path), len(tiff.pages)
+    is_chosen = options.timepoint or options.series is not None or options.channel is not None
+    if pixels is not None and 1 < pages == int(pixels.get("SizeZ", 0)) and not is_chosen:
+        return Entry(path, {"is_ome": False}, pixels)
+    return whole_set(ome)
+
+
+def whole_set(ome: Ome) -> Entry:
+    if not ome.files:
+        raise ValueError("it names no TIFF files")
+    return Entry(ome.home) if ome.home in ome.files else Entry(ome.files[0], {"omexml": ome.xml})
 
 
 def warn_of_lost_metadata(path: Path, ome: Ome, options: ReadOptions) -> None:

@@ -45,6 +45,8 @@ def _from_ome(
     heights = None if sizes[2] or chosen is None else plane_heights(pixels, chosen)
     if heights is not None:
         sizes[2], units[2] = 1.0, "um"
+        if pixels.find("{*}Plane[@PositionZUnit='reference frame']") is not None:
+            warn("This image's z positions have no unit, and are taken as um. Or give --spacing.")
     elif not sizes[2] and imagej.get("spacing"):
         sizes[2], units[2] = abs(imagej["spacing"]), imagej.get("zunit", imagej.get("unit"))
     if lacking := [name for name, size in zip("xyz", sizes, strict=True) if not size]:

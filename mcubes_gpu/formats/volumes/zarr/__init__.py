@@ -39,7 +39,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
     # The default is the image at the root, or the only one, as bioformats2raw writes it.
     default = 0 if len(images) == 1 or (images and not images[0].group.path) else None
     is_named = options.series is not None and find(choices, options.series) is not None
-    if default is not None and not is_named and (options.series is not None or not choices[1:]):
+    is_channel = default is not None and options.series is not None and images[default].has_channels
+    if default is not None and not is_named and (is_channel or not choices[1:]):
         return images[default].volume(options)  # `series` may choose its channel
     default = default if images else only_volume(arrays)
     chosen = options.series_index(choices, "images" if images else "3D arrays", default)
@@ -57,7 +58,9 @@ def _image_choices(images: list[ome.Image]) -> list[Choice]:
         is_taken = not name or any(name == other.name for other in choices)
         shape = dimensions(getattr(image.group.get(image.scales[0]), "shape", ()))
         about = f"{own}, {shape}" if own not in ("", name) else shape
-        choices.append(Choice(f"image{number}" if is_taken else name, about, (own,)))
+        choices.append(
+            Choice(f"image{number}" if is_taken else name, about, (own, name.rpartition("/")[2]))
+        )
     return choices
 
 

@@ -30,6 +30,11 @@ class Image(NamedTuple):
     def scales(self) -> list[str]:
         return [str(dataset["path"]) for dataset in self.described["datasets"]]
 
+    @property
+    def has_channels(self) -> bool:
+        axes = self._output_axes([], self.group[self.scales[0]].ndim)
+        return any(axis["name"].lower() == "c" or axis.get("type") == "channel" for axis in axes)
+
     def volume(self, options: ReadOptions, coarseness: int = 0) -> Volume:
         dataset, scale = self.described["datasets"][coarseness], self.scales[coarseness]
         array, own = self.group[scale], dataset.get("coordinateTransformations", [])
