@@ -127,6 +127,13 @@ def test_time_and_channels_are_chosen_wherever_they_lie(holder, refused):
     refused(path, "--channel")
 
 
+def test_an_ensembles_member_is_a_channel_and_a_third_such_axis_is_refused(refused):
+    chosen = xr.DataArray([[0, 0], [0, 0], [1, 0]], dims=["member", "time"])
+    path = netcdf(array := (chosen * model()).rename("q"))
+    assert_ellipsoid(mc.Volume.load(path, channel=2), **PLACE)
+    refused(netcdf(array.expand_dims(run=2), name="b.nc"), "only time and one other")
+
+
 def test_in_memory_the_first_time_is_taken_and_a_channel_must_be_selected():
     with pytest.warns(UserWarning, match="holds 2 volumes, and the first"):
         assert_ellipsoid(xr.concat([model(), -model()], "time"), **PLACE)

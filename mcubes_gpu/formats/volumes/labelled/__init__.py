@@ -82,27 +82,24 @@ def _chosen_indices(
     array: Labelled, roles: Sequence[str], spatial: Sequence[int], options: ReadOptions
 ) -> dict[int, int]:
     """Choose an index along each axis that is not space. One with no role takes either option."""
-    shape, others = array.array.shape, [at for at in range(len(roles)) if at not in spatial]
-    chosen, taken = dict.fromkeys(others, 0), set[str]()
-    for axis in sorted((at for at in others if shape[at] > 1), key=lambda at: not roles[at]):
-        is_trailing = axis > spatial[-1] and not array.dims[axis]
-        role = roles[axis] or ("c" if "t" in taken or is_trailing else "t" if taken else "")
-        if role in taken:
-            raise ValueError(
-                f"its axes are {', '.join(array.dims)}, and besides space only time and one other "
-                f"can be chosen"
-            )
-        if role == "t":
+    shape = array.array.shape
+    chosen = {axis: 0 for axis in range(len(shape)) if axis not in spatial}
+    several = [axis for axis in chosen if shape[axis] > 1]
+    if len(several) > 2:
+        raise ValueError(
+            f"its axes are {', '.join(array.dims)}, and besides space only time and one other "
+            f"can be chosen"
+        )
+    spare_roles = (role for role in "tc" if role not in [roles[axis] for axis in several])
+    for axis in several:
+        if len(several) == 1 and not roles[axis]:
+            holds_components = axis > spatial[-1] and not array.dims[axis]
+            choose = options.component if holds_components else options.list_index
+            chosen[axis] = choose(shape[axis])
+        elif (roles[axis] or next(spare_roles)) == "t":
             chosen[axis] = options.time_index(shape[axis])
-        elif role == "c" and is_trailing:
-            chosen[axis] = options.component(shape[axis])
-        elif role == "c":
-            chosen[axis] = options.channel_index(_channel_names(array, axis))
-        elif sum(shape[at] > 1 for at in others) == 1:
-            chosen[axis] = options.list_index(shape[axis])
         else:
-            role, chosen[axis] = "t", options.time_index(shape[axis])
-        taken.add(role)
+            chosen[axis] = options.channel_index(_channel_names(array, axis))
     return chosen
 
 
