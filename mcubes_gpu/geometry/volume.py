@@ -74,7 +74,8 @@ class Volume:
         ways = (spacing if origin is None else origin, affine, coordinates)
         if (placings := sum(way is not None for way in ways)) > 1:
             raise InputError("Give only one of an affine, coordinates, or a spacing and an origin.")
-        if (own := _own_volume(data, is_placed=placings > 0 or axes != "xyz")) is not None:
+        has_steps = any(way is not None for way in (spacing, affine, coordinates))
+        if (own := _own_volume(data, placings > 0 or axes != "xyz", has_steps)) is not None:
             data, unit, self._layers, self._up = own.data, unit or own.unit, own._layers, own._up
             affine = affine if placings else own.affine
             scale, offset = (
@@ -177,9 +178,9 @@ def with_data(volume: Volume, data: Any) -> Volume:
     return other
 
 
-def _own_volume(data: Any, is_placed: bool) -> Volume | None:
+def _own_volume(data: Any, is_placed: bool, has_steps: bool) -> Volume | None:
     """Return another library's array with its real values, and its geometry unless `is_placed`."""
-    if (library := library_of(data)) is None or (library == "SimpleITK" and is_placed):
+    if (library := library_of(data)) is None or (library == "SimpleITK" and has_steps):
         return None
     if library in ("nibabel", "SimpleITK") or (library == "VTK" and is_placed):
         raise InputError(

@@ -326,6 +326,19 @@ def test_longitudes_may_cross_the_meridian():
     assert_ellipsoid(array, 0, (365, 11, 7))
 
 
+@pytest.mark.parametrize("name", ["along_track", "lon"])
+@pytest.mark.parametrize("attributes", [{"units": "m"}, {}])
+def test_long_steps_are_not_taken_for_a_crossing_of_the_meridian(name, attributes):
+    def volume(values):
+        own = {name: (name, values, attributes | {"axis": "X"})}
+        own |= {other: (other, range(3), attributes) for other in "yz"}
+        return mc.Volume(xr.DataArray(np.zeros((3, 3, 3)), own, [name, "y", "z"]))
+
+    assert volume([-250, 0, 250]).spacing.tolist() == [250, 1, 1]
+    with pytest.raises(mc.Error, match="only rise or only fall"):
+        volume([0, 1000, 750])
+
+
 def test_the_numbers_of_the_levels_give_way_to_their_heights():
     heights = {"level": range(24), "height": ("level", AXES["z"])}
     assert_ellipsoid(netcdf(model(("level", "y", "x")).assign_coords(heights)), **PLACE)

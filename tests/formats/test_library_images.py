@@ -34,8 +34,9 @@ def test_simpleitks_is_in_its_own_frame(data):
 
 def test_a_volume_refuses_to_lose_an_images_geometry(data):
     for image in (nibabel.Nifti1Image(data, TURNED), itk := SimpleITK.GetImageFromArray(data)):
-        with pytest.raises(mc.Error, match="use the image itself"):
-            mc.Volume(image)
+        for partly_placed in ({}, {"origin": 1}, {"axes": "zyx"}):
+            with pytest.raises(mc.Error, match="use the image itself"):
+                mc.Volume(image, **partly_placed)
     assert mc.Volume(itk, spacing=2).spacing.tolist() == [2, 2, 2]
 
 

@@ -133,12 +133,12 @@ def test_a_stack_of_a_set_opens_as_itself_at_the_sets_size():
     assert_cell(mc.Volume.load(".", channel=1))
 
 
-def write_micro_manager(stacks):
+def write_micro_manager(stacks, **planned):
     """Write (position, z, y, x) in Micro-Manager's layout, where samples follow each directory."""
     positions, slices, height, width = stacks.shape
     summary = {"MicroManagerVersion": "2", "Frames": 1, "Slices": slices, "Positions": positions}
     summary["StagePositions"] = [{"Label": f"Pos{at}"} for at in range(positions)]
-    text = json.dumps(summary).encode().ljust(400)
+    text = json.dumps(summary | planned).encode().ljust(400)
     note = b"ImageJ=1.51s\nunit=um\nspacing=2.0\n".ljust(48, b"\0")
     count, size, first = positions * slices, 2 * width * height, 40 + len(text)
     starts = first + np.arange(count + 1) * (162 + size)
@@ -172,6 +172,12 @@ def test_stage_positions_are_series_and_never_slices(refused):
     assert_cell(mc.Volume.load(path, series=1))
     assert_cell(mc.Volume.load(path, series="Pos1"))
     refused(write_micro_manager(cell()[:, None]), "a 2D image", series=3)
+
+
+def test_part_of_an_acquisition_is_read_only_if_its_stack_is_whole(refused):
+    assert_cell(write_micro_manager(cell()[None], Positions=3))
+    assert_cell(write_micro_manager(cell()[None], Frames=5))
+    refused(write_micro_manager(cell()[None, :9], Slices=16), "cut short.*9 of its 16 slices")
 
 
 def test_a_timepoints_own_file_gives_that_timepoint_unless_another_is_chosen():

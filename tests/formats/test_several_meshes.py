@@ -57,7 +57,7 @@ def test_what_cannot_be_one_file_is_refused_and_the_old_one_stays(tmp_path):
         ([], None, "empty"),
         ([empty, empty], None, "empty"),
         ([dot()], None, "meshes, not of ndarray"),
-        (specks(), "furlong", "must be one of .*km, .*mm"),
+        (specks(), "furlong", "must be one of Mm, km, hm, m,"),
         (specks(unit="mm"), "cm", "says that it is in mm"),
         (specks(unit="mm") + specks(), None, "one unit, but these have: mm, none"),
         (specks(space="RAS") + specks(space="LPS"), None, "one frame"),

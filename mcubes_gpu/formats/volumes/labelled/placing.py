@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, some_of
-from mcubes_gpu.formats.units import in_one_unit
+from mcubes_gpu.formats.units import METRES, in_one_unit, unit_named
 from mcubes_gpu.formats.volumes.options import ReadOptions
 
 from .axes import axis_tags, coordinate_of, only_counts, spatial_role
@@ -26,6 +26,7 @@ _UNCLEAR_STEPS = (
     "gridSpacing",
 )
 STEP_ATTRIBUTES = ("element_size_um", *_UNCLEAR_STEPS)
+_LONGITUDE = re.compile(r"degree|(?<![a-z])x?lon", re.IGNORECASE)
 _DOWNWARDS = re.compile(r"depth|pressure|plev|isobaric", re.IGNORECASE)
 _PRESSURES = ("pa", "hpa", "kpa", "mb", "mbar", "millibar", "millibars", "bar", "dbar")
 
@@ -70,10 +71,9 @@ def _along(array: Labelled, axis: int, name: str) -> tuple[Array, str | None] | 
     indices, coordinate = np.arange(array.array.shape[axis]), coordinate_of(array, axis)
     if coordinate is not None and (values := real_numbers(coordinate)).dtype.kind in "iuf":
         unit = coordinate.text("units") or coordinate.text("unit")
-        is_longitude = name == "x" and re.search(r"degree|lon", f"{unit} {coordinate.name}", re.I)
-        if is_longitude and abs(np.diff(values.astype(np.float64))).max() > 180:
-            values = np.unwrap(values.astype(np.float64), period=360)
-        return values, unit
+        is_longitude = name == "x" and _LONGITUDE.search(f"{unit} {coordinate.name}")
+        is_angle = is_longitude and unit_named(unit) not in METRES
+        return _unwrapped(values) if is_angle else values, unit
     if "element_size_um" in array.attributes:
         sizes = np.ravel(array.attributes["element_size_um"]).astype(np.float64)
         if len(sizes) != 3:
@@ -84,6 +84,14 @@ def _along(array: Labelled, axis: int, name: str) -> tuple[Array, str | None] | 
         units = json.loads(array.text("axis_units") or "{}")
         return indices * float(str(step)), units.get(array.dims[axis])
     return None
+
+
+def _unwrapped(longitudes: Array) -> Array:
+    """Continue longitudes that start again at a meridian, so that 359, 0 becomes 359, 360."""
+    degrees = longitudes.astype(np.float64)
+    steps = np.diff(degrees)
+    starts_again = steps.min() < 0 < steps.max() and abs(degrees).max() <= 360
+    return np.unwrap(degrees, period=360) if starts_again else longitudes
 
 
 def _warn_of_unused(

@@ -16,7 +16,7 @@ from mcubes_gpu.geometry import Volume
 
 from .calibration import calibrated
 from .ome import Ome, channel_names, ome_of
-from .opening import Entry, entry_of, opened, raising_lost_pages
+from .opening import Entry, check_slices, entry_of, opened, raising_lost_pages
 from .placing import placement
 
 _STAGE_AXES = "RM"  # tifffile's letters for stage positions and for a mosaic's tiles
@@ -33,6 +33,7 @@ def read_from(entry: Entry, ome: Ome | None, options: ReadOptions) -> Volume:
     path, overrides, pixels = entry
     with opened(path, **overrides) as tiff:
         number, shape, axes = _stack(tiff, options)
+        check_slices(tiff)
         position = _position(tiff, axes, shape, options)
         if pixels is None and ome is not None:
             pixels = ome.image(position.get("R", number))

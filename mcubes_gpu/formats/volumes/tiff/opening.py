@@ -16,7 +16,7 @@ from mcubes_gpu.formats.volumes.options import ReadOptions
 from .ome import COMPANION, Element, Ome
 
 _LOST_DATA = re.compile(r"page offset|corrupt|missing|zeroed|failed to re|invalid shape|not match")
-# Micro-Manager often damages these notes. And its run may be stopped, or one position copied alone.
+# Micro-Manager often damages these notes. Its missing files are left to `check_slices`.
 _HARMLESS = re.compile(r"read display settings|read comments|MMStack series is missing files")
 
 
@@ -48,6 +48,15 @@ def raising_lost_pages() -> Iterator[None]:
         logging.getLogger("tifffile").removeFilter(capture)
     if lost := next(filter(_LOST_DATA.search, messages), None):
         raise ValueError(f"it is cut short or damaged ({lost.split('> ')[-1]})")
+
+
+def check_slices(tiff: tifffile.TiffFile) -> None:
+    """Raise if Micro-Manager planned more slices. Other timepoints and positions may be missing."""
+    if (series := tiff.series[0]).kind != "mmstack":
+        return
+    summary = (tiff.micromanager_metadata or {}).get("Summary", {})
+    if (slices := series.sizes.get("depth", 1)) < (planned := int(summary.get("Slices", 1))):
+        raise ValueError(f"it is cut short, with {slices} of its {planned} slices")
 
 
 class Entry(NamedTuple):
