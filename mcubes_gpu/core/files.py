@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -65,10 +65,11 @@ def make_folder(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
 
 
-def unused(path: Path) -> Path:
-    """Return the first of `path`, name-2, name-3 and so on that does not exist."""
+def unused(path: Path, may_replace: Callable[[Path], bool] = lambda _: False) -> Path:
+    """Return the first of `path`, name-2, name-3 and so on that is free or may be replaced."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
+    names = itertools.chain([path], numbered)
+    return next(name for name in names if not os.path.lexists(name) or may_replace(name))
 
 
 def _check_replaceable(path: Path) -> None:

@@ -41,4 +41,5 @@ def _anatomical_axes(space: str | None) -> Floats:
 
 
 def _direction(name: str) -> Floats:
-    return np.where(np.array(list("xyz")) == name[-1], -1.0 if name[0] == "-" else 1.0, 0.0)
+    axis: Floats = np.eye(3)["xyz".index(name[-1])]
+    return -axis if name[0] == "-" else axis

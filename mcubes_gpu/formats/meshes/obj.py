@@ -1,6 +1,5 @@
 """Wavefront OBJ, with vertex normals. Meshes' colours go in an MTL file beside it."""
 
-import itertools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mcubes_gpu.core import printable
+from mcubes_gpu.core import printable, unused
 from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, scale_of
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 
@@ -49,9 +48,7 @@ def materials(path: Path, meshes: Sequence[Mesh]) -> tuple[Path, bytes] | None:
         return None
     heading = f"# mcubes-gpu: the materials of {printable(path.name)}\n".encode()
     stem = re.sub(_NOT_IN_A_WORD, "_", path.stem)
-    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    names = (path.with_name(f"{one}.mtl") for one in stems)
-    library = next(one for one in names if not os.path.lexists(one) or _starts_with(one, heading))
+    library = unused(path.with_name(f"{stem}.mtl"), lambda one: _starts_with(one, heading))
     entries = map(_material, _material_names(meshes), meshes)
     return library, heading + "".join(entries).encode()
 

@@ -19,7 +19,7 @@ from mcubes_gpu.geometry.upright import to_z_up
 
 from .common import as_text, chunks, header_comment, local_origin, name_of, vertex_lines
 
-# 3MF's own units, the smallest first.
+# The units that 3MF has, and its names for them.
 _UNITS = {
     "um": "micron",
     "mm": "millimeter",

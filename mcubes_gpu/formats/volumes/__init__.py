@@ -30,10 +30,7 @@ _READERS = {
     "opendx": ("OpenDX", ".dx"),
     "arrays": ("NumPy data", ".npy .npz"),
     "raw": ("raw samples", ".raw"),
-    "vtk": (
-        "VTK data",
-        ".vti .vtr .vtk .vts .vtu",
-    ),  # the last two are told why they cannot be read
+    "vtk": ("VTK data", ".vti .vtr .vtk .vts .vtu"),  # the last two are refused with advice
     "hdf5": ("HDF5", ".h5 .hdf5 .hdf .he5"),
     "netcdf": ("netCDF", ".nc .nc4 .cdf .netcdf"),
     "zarr": ("Zarr", ".zarr"),

@@ -12,8 +12,6 @@ from .choices import UnchosenError
 from .options import MULTIVALUED, ReadOptions
 from .vtk.grids import volume_of
 
-_SELECTING: dict[str | None, str] = {"VTK": "Make an array of one component the active scalars. "}
-
 
 def image_volume(image: Any, values_only: bool = False) -> Volume | None:
     """Return a volume with the object's own geometry, or None if it is only a bare array.
@@ -28,9 +26,9 @@ def image_volume(image: Any, values_only: bool = False) -> Volume | None:
             return volume_of(image, options)
         volume = _labelled(image, options, values_only)
     except UnchosenError as error:
+        how = "Make an array of one component the active scalars. " if library == "VTK" else ""
         raise InputError(
-            f"This {kind} holds several volumes, so select one first. {_SELECTING.get(library, '')}"
-            f"It has: {error.listing}."
+            f"This {kind} holds several volumes, so select one first. {how}It has: {error.listing}."
         ) from None
     except (Error, MemoryError):
         raise

@@ -28,7 +28,8 @@ def chosen_array(arrays: Sequence[Labelled], options: ReadOptions, noun: str) ->
     choices = [
         array_choice(one.name, one.array.shape, one.array.dtype, f"/{one.name}") for one in arrays
     ]
-    return arrays[options.series_index(choices, noun, only_volume(arrays))]
+    default = only_volume(arrays) if options.series is None else None
+    return arrays[options.series_index(choices, noun, default)]
 
 
 def without_coordinates(arrays: Sequence[Labelled]) -> list[Labelled]:

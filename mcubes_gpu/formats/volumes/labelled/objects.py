@@ -14,9 +14,8 @@ def of_xarray(array: Any) -> Labelled:
     def labelled(name: object, variable: Any) -> Labelled:
         attributes = dict(variable.attrs)
         # xarray keeps a valid range through unpacking and arithmetic, which both outdate it.
-        if "source" not in variable.encoding or {"scale_factor", "add_offset"} & {
-            *variable.encoding
-        }:
+        was_packed = "scale_factor" in variable.encoding or "add_offset" in variable.encoding
+        if was_packed or "source" not in variable.encoding:
             attributes = {key: attributes[key] for key in attributes.keys() - VALID_RANGE}
         return Labelled(str(name), _samples(variable), list(map(str, variable.dims)), attributes)
 

@@ -56,8 +56,8 @@ def read(folder: Path, options: ReadOptions) -> Volume:
 
 
 def _ome_of(file: Path) -> Ome | None:
-    with contextlib.suppress(Exception), opening.opened(file) as opened:  # a stray may be anything
-        return ome_of(file) if opened.is_ome else None
+    with contextlib.suppress(Exception), opening.raising_lost_pages():  # a stray may be anything
+        return ome_of(file)
     return None
 
 

@@ -20,12 +20,7 @@ class Ome(NamedTuple):
     home: Path  # the file that holds the XML
     xml: str
     images: list[Element]  # each image's Pixels element
-
-    @property
-    def files(self) -> list[Path]:
-        """The files that hold the images' planes, if it names them."""
-        names = (name for pixels in self.images for name in _file_names(pixels))
-        return [self.home.with_name(name) for name in dict.fromkeys(names)]
+    files: list[Path]  # those that hold the images' planes, if the XML names them
 
     def image(self, number: int) -> Element | None:
         return self.images[number] if number < len(self.images) else None
@@ -42,12 +37,14 @@ def ome_of(path: Path) -> Ome | None:
         path = path.with_name(PureWindowsPath(pointer.get("MetadataFile", "")).name or path.name)
         xml, root = _xml_in(path) if path.is_file() else ("", None)
         if root is None:
-            return Ome(path, "", [])
+            return Ome(path, "", [], [])
     if root is None:
         return None
     every = root.findall("{*}Image/{*}Pixels")
     # tifffile numbers only the images that have data.
-    return Ome(path, xml, [one for one in every if one.find("{*}TiffData") is not None] or every)
+    images = [one for one in every if one.find("{*}TiffData") is not None] or every
+    names = dict.fromkeys(name for pixels in images for name in _file_names(pixels))
+    return Ome(path, xml, images, [path.with_name(name) for name in names])
 
 
 def channel_names(pixels: Element | None) -> list[str]:

@@ -35,18 +35,14 @@ def _grid(path: Path) -> Any:
     kind = stated[1].upper().replace(b"_", b"") if stated else b"IMAGEDATA"
     if kind not in (b"IMAGEDATA", b"STRUCTUREDPOINTS", b"RECTILINEARGRID"):
         raise ValueError(NOT_A_GRID)
-    is_image = kind != b"RECTILINEARGRID"
-    reader: Any
-    if path.suffix.lower() != ".vtk":
-        reader = (
-            vtkIOXML.vtkXMLImageDataReader if is_image else vtkIOXML.vtkXMLRectilinearGridReader
-        )()
+    if kind == b"RECTILINEARGRID":
+        xml, legacy = "vtkXMLRectilinearGridReader", "vtkRectilinearGridReader"
     else:
-        reader = (
-            vtkIOLegacy.vtkStructuredPointsReader
-            if is_image
-            else vtkIOLegacy.vtkRectilinearGridReader
-        )()
+        xml, legacy = "vtkXMLImageDataReader", "vtkStructuredPointsReader"
+    if path.suffix.lower() != ".vtk":
+        reader = getattr(vtkIOXML, xml)()
+    else:
+        reader = getattr(vtkIOLegacy, legacy)()
         reader.ReadAllScalarsOn()
         reader.ReadAllVectorsOn()
         reader.ReadAllFieldsOn()

@@ -96,8 +96,7 @@ def _chosen_array(image: Any, options: ReadOptions) -> tuple[Any, bool]:
         if usual := active or scalars:
             defaults.append(None if usual[1:] else usual[0])
     # VTK has active scalars of both kinds, and PyVista knows which were chosen last.
-    if (
-        chosen := getattr(image, "active_scalars_info", None)
-    ) and chosen.association.name == "CELL":
+    latest = getattr(image, "active_scalars_info", None)
+    if latest and latest.association.name == "CELL":
         defaults.reverse()
     return arrays[options.series_index(choices, "arrays", next(iter(defaults), None))]
