@@ -4,7 +4,6 @@ import json
 import math
 import os
 import re
-import struct
 import subprocess
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from matplotlib import colormaps
 
 import mcubes_gpu as mc
 from tests import threemf
+from tests.glb import glb
 from tests.oracle import noise
 
 DISTANCE = ["sqrt(x^2 + y^2 + z^2)", "--resolution", 32]
@@ -23,20 +23,6 @@ VALIDATE = """
 const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
 require("gltf-validator").validateBytes(bytes).then(r => console.log(JSON.stringify(r.issues)));
 """
-
-
-def glb(path):
-    """Its document, and what reads an accessor of three floats."""
-    data = Path(path).read_bytes()
-    (length,) = struct.unpack_from("<I", data, 12)
-    document = json.loads(data[20 : 20 + length])
-
-    def read(accessor):
-        view = document["bufferViews"][document["accessors"][accessor]["bufferView"]]
-        start = 28 + length + view["byteOffset"]
-        return np.frombuffer(data[start : start + view["byteLength"]], "<f4").reshape(-1, 3)
-
-    return document, read
 
 
 def srgb(linear):

@@ -1,8 +1,6 @@
 """Our files open upright, whole and at their true size in other programs."""
 
-import json
 import os
-import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from vtkmodules.vtkIOImport import vtkOBJImporter
 
 import mcubes_gpu as mc
 from tests import threemf
+from tests.glb import glb
 from tests.oracle import dot, face_normals, noise
 
 X, Y, Z = np.indices((32, 32, 32))
@@ -94,8 +93,7 @@ def test_a_slicer_and_a_glb_reader_find_the_true_size(slicer, unit):
 
 
 def node_of(path):
-    raw = Path(path).read_bytes()
-    return json.loads(raw[20 : 20 + struct.unpack_from("<I", raw, 12)[0]])["nodes"][0]
+    return glb(path)[0]["nodes"][0]
 
 
 @pytest.mark.parametrize(("unit", "metres"), [("nm", 1e-9), ("angstrom", 1e-10), ("pm", 1e-12)])

@@ -1,9 +1,5 @@
 """Every segment comes out, whole and in its place, with its name and its colour."""
 
-import json
-import struct
-from pathlib import Path
-
 import nibabel
 import nrrd
 import numpy as np
@@ -13,6 +9,7 @@ from pydicom.pixels import pack_bits
 
 import mcubes_gpu as mc
 from tests.formats.dicom_files import AFFINE, COSINES, item
+from tests.glb import glb
 from tests.oracle import assert_same_surface
 
 SHAPE = (9, 7, 30)  # so that a frame's bits end within a byte
@@ -90,8 +87,7 @@ def test_one_that_is_cropped_to_its_extent_is_still_whole():
 def test_names_and_colours_reach_the_exported_file(command):
     save_layers()
     assert command("export", "a.seg.nrrd", "--all-labels", "-o", "a.glb")[::2] == (0, "")
-    raw = Path("a.glb").read_bytes()
-    document = json.loads(raw[20 : 20 + struct.unpack_from("<I", raw, 12)[0]])
+    document, _ = glb("a.glb")
     assert tuple(node["name"] for node in document["nodes"]) == NAMES
     assert document["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][:2] == [1, 0]
 

@@ -1,13 +1,10 @@
-import json
-import struct
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import ndimage
 
 import mcubes_gpu as mc
 from mcubes_gpu.meshing import label_boxes
+from tests.glb import glb
 from tests.oracle import assert_same_surface, is_closed
 from tests.threemf import parts_of
 
@@ -70,8 +67,7 @@ def test_export_writes_each_as_a_named_watertight_object(command, name):
 def test_each_object_has_its_own_colour(command):
     np.save("a.npy", segmentation())
     command("export", "a.npy", "--all-labels", "-o", "a.glb")
-    raw = Path("a.glb").read_bytes()
-    materials = json.loads(raw[20 : 20 + struct.unpack_from("<I", raw, 12)[0]])["materials"]
+    materials = glb("a.glb")[0]["materials"]
     assert len({tuple(m["pbrMetallicRoughness"]["baseColorFactor"]) for m in materials}) == 23
     assert ".glb or .3mf" in command("export", "a.npy", "--all-labels", "-o", "a.stl")[2]
 
