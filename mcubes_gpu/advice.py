@@ -1,18 +1,23 @@
 """Warnings about options that have no effect."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcubes_gpu.core import InputError, warn
+from mcubes_gpu.core import InputError, coordinates, warn
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.meshing.options import Options, given_fields
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.sources.splatting import ParticleSource
 
 if TYPE_CHECKING:  # `extract` should not have to import the code that draws
+    from mcubes_gpu.formats.structures import AtomFile
     from mcubes_gpu.rendering.animation import RenderOptions
-    from mcubes_gpu.rendering.style import Style
+    from mcubes_gpu.rendering.style import Plane, Style
     from mcubes_gpu.rendering.subject import Subject
 
+USING_UNIT = ("scale_bar", "slices", "atoms")  # a picture's options
+FOR_COLOR_BY = ("colormap", "limits", "threshold", "bar_title")
 _NOT_FOR_SPHERES = ("blur", "inside", "closed", "lobes", "topology", "shading")
 
 
@@ -23,7 +28,7 @@ def warn_of_request(request: Request) -> None:
             "" if source.has_resolution else " To choose a volume of a 4D file, use --timepoint."
         )
         warn(f"--time is ignored: {source.name} does not change with time.{advice}")
-    if options.filters.color_by and any(level.color for level in options.levels.surfaces):
+    if options.filters.replaces_colors and any(level.color for level in options.levels.surfaces):
         warn("The colour of a --surface is ignored: --color-by gives them. Write LEVEL::OPACITY.")
 
 
@@ -32,8 +37,12 @@ def check_picture(subject: "Subject", style: "Style") -> None:
     world = subject.source if isinstance(subject, Request) else subject
     if style.spheres and not isinstance(world, ParticleSource):
         raise InputError(f"Only particles can be drawn as spheres, and {world.name} is not.")
+    check_atoms(subject, style.atoms)
     if not isinstance(subject, Request):
+        if style.slicing.shown:
+            raise InputError("Slices show a source's values, which meshes lack. Give the source.")
         return
+    _check_planes(style.slicing.planes, world.grid)
     warn_of_request(subject)
     if style.spheres:
         options, surfaces = subject.options, subject.options.levels.surfaces
@@ -41,10 +50,37 @@ def check_picture(subject: "Subject", style: "Style") -> None:
         flags = _flags([name for name in _NOT_FOR_SPHERES if name in given])
         flags += _flags(given_fields(options.filters))
         flags += ["every --surface but the first"] if surfaces[1:] else []
+        flags += ["slices"] if style.slicing.shown else []
         flags += ["opacity"] if any(level.opacity < 1 for level in surfaces) else []
         if flags:
             advice = "Leave it out to draw the particles' surface."
             warn(f"--spheres ignores {', '.join(flags)}. {advice}")
+
+
+def _check_planes(planes: Sequence["Plane"], grid: Grid) -> None:
+    for axis, position in planes:
+        low, high = (end[axis] for end in grid.extent())
+        slack = 1e-4 * (high - low)  # for a position that was copied from what `info` prints
+        if position is not None and not low - slack <= position <= high + slack:
+            raise InputError(
+                f"The slice at {'xyz'[axis]} = {position:.12g} misses the source, which reaches "
+                f"from {low:.6g} to {high:.6g}. A slice's position is a coordinate in the world."
+            )
+
+
+def check_atoms(subject: "Subject", file: "AtomFile | None") -> None:
+    """Read a file's atoms, and warn if they are somewhere else than the subject."""
+    from mcubes_gpu.rendering.subject import atoms_of
+
+    if file is None or (atoms := atoms_of(subject, file)) is None:
+        return
+    low, high = (subject.source if isinstance(subject, Request) else subject).grid.extent()
+    margin = (high - low).max() * (not isinstance(subject, Request))  # a mesh may be a small part
+    if not len(atoms.within(low - margin, high + margin).numbers):
+        warn(
+            f"No atom of {Path(str(file)).name} is between {coordinates(low)} and "
+            f"{coordinates(high)}, where the surface is. The two may differ in origin or in unit."
+        )
 
 
 def warn_of_ignored(
@@ -63,11 +99,13 @@ def warn_of_ignored(
         say_ignored(given, ["duration"], reason)
     if style and style.spheres:
         say_ignored(given, ["mode"], "it draws a surface, so leave out --spheres")
-    if file and "scale_bar" not in given and filters.color_by is None:
-        reason = "it is for mesh files and --scale-bar, and changes no other picture"
+    if file and style and not style.slicing.shown:  # in the viewer, the panel can still add slices
+        say_ignored(given, ["window"], "there is no --slice or --slices")
+    if file and {*given}.isdisjoint(USING_UNIT) and filters.color_by is None:
+        reason = "it is for mesh files, --scale-bar, --slices and --atoms"
         say_ignored(given, ["unit"], reason)
     if filters.color_by is None:
-        say_ignored(given, ["colormap", "limits"], "there is no --color-by")
+        say_ignored(given, FOR_COLOR_BY, "there is no --color-by")
     if not filters.moves_vertices:
         say_ignored(given, ["shared_walls"], "without --smooth, the walls are shared already")
     if "scheduler" in given and not (filters.moves_vertices or options.live.sharp):

@@ -11,8 +11,9 @@ from PIL import Image
 
 from mcubes_gpu.advice import check_picture, warn_of_ignored
 from mcubes_gpu.core import Error, InputError, warn
-from mcubes_gpu.filters.coloring import ColorSource
+from mcubes_gpu.filters.color_source import color_source
 from mcubes_gpu.filters.options import FilterOptions
+from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Mesh, Resolution, color_of
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.levels import LevelOptions
@@ -21,7 +22,7 @@ from mcubes_gpu.rendering import animation
 from mcubes_gpu.rendering.animation import RenderOptions
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.mesh_set import Meshes
-from mcubes_gpu.rendering.style import BACKGROUND, Clip, Overlays, Style
+from mcubes_gpu.rendering.style import BACKGROUND, Clip, Overlays, Slicing, Style
 from mcubes_gpu.rendering.subject import open_subject
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.options import SourceOptions
@@ -47,6 +48,10 @@ def render(
     clip: str | None = None,
     shading: str = "smooth",
     spheres: bool = False,
+    slices: bool | str | Sequence[bool | str] | None = None,
+    window: Sequence[float] | None = None,
+    atoms: str | os.PathLike[str] | None = None,
+    legend: bool = False,
     animate: str = "turntable",
     frames: int | None = None,
     fps: int = 25,
@@ -55,8 +60,11 @@ def render(
     surfaces: Sequence[Any] | None = None,
     lobes: bool = False,
     color_by: SourceLike | None = None,
+    color_channel: str | int | None = None,
     colormap: Any = DEFAULT_COLORMAP,
     limits: Sequence[float] | None = None,
+    threshold: float | None = None,
+    bar_title: str | None = None,
     resolution: Resolution | None = None,
     bounds: Bounds | None = None,
     time: float = 0.0,
@@ -84,11 +92,18 @@ def render(
         clip: "z:0.4" shows the lowest 40% along z, and "-z:0.4" the rest.
         shading: "smooth", "flat" or "wireframe".
         spheres: draw `Particles` one by one.
+        slices: planes of the world that show the source's values, such as `["x", "z:12"]`. True
+            shows three flat, beside the 3D view, and `[True, "z:12"]` moves one of those.
+        window: the values that slices show as black and as white.
+        atoms: an XYZ, PDB, mmCIF or cube file to draw as balls and sticks, or "none". By default,
+            a cube file's or a CHGCAR's own atoms are drawn.
+        legend: list the surfaces' names and colours.
         animate: a movie is a "turntable", runs through "time", or does "both".
         duration: the span of a scene's time. A 4D file has a frame for each timepoint instead.
         surfaces: several levels, each as `(level, colour, opacity)` or the start of that.
         lobes: draw the surfaces at `+level` and `-level`, in two colours.
-        color_by, colormap, limits: as for `Mesh.colored_by`.
+        color_by, colormap, limits, threshold, bar_title: as for `Mesh.colored_by`.
+        color_channel: the array or the channel of the file `color_by`, or else of the source's own.
 
     The other options are `extract`'s, and are for a source.
     """
@@ -99,20 +114,28 @@ def render(
     file = RenderOptions(
         output, size, transparent, frames, fps, animate, duration, camera_given, up, orthographic
     )
-    colors = None if color_by is None else ColorSource(color_by)
+    filters = FilterOptions(
+        smooth,
+        color_by=color_source(color_by, color_channel, what),
+        colormap=colormap,
+        limits=limits,
+        threshold=threshold,
+        bar_title=bar_title,
+    )
     options = Options(
         SourceOptions(resolution, bounds, closed, label, blur, lipschitz),
         LevelOptions(level, inside, () if surfaces is None else surfaces, lobes),
         LiveOptions(time, params, topology, sharp),
-        FilterOptions(smooth, color_by=colors, colormap=colormap, limits=limits),
+        filters,
     )
     mode = choose_mode(None, options.needs_indexed_mode)
-    style = Style(mode, shading, None if clip is None else Clip.of(clip), spheres)
+    beside = Slicing.of(slices, window), None if atoms is None else AtomFile.of(atoms)
+    style = Style(mode, shading, None if clip is None else Clip.of(clip), spheres, *beside)
     color = BACKGROUND if background is None else color_of(background)
-    overlays = Overlays(box, scale_bar, color, transparent)
+    overlays = Overlays(box, scale_bar, color, transparent, legend)
     check_picture(subject := open_subject(what, options), style)
     image, _, caveat = animation.render(shared_device(), subject, style, overlays, file)
-    warn_of_ignored(given_fields(file, options.filters), options, style, file)
+    warn_of_ignored(given_fields(file, options.filters, style.slicing), options, style, file)
     if caveat:
         warn(f"The picture is {caveat}.")
     return image

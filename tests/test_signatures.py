@@ -13,11 +13,12 @@ del EXTRACT["source"]
 # What each takes that `extract` does not, and what it leaves out.
 OTHERS = [
     (mc.Isosurface, {"source", "ctx"}, {"brick"}),
-    (mc.view, {"source", "mode", "spheres"}, {"brick"}),
+    (mc.view, {"source", "mode", "spheres", "slices", "window", "atoms", "legend"}, {"brick"}),
     (mc.distributed.extract, {"array", "client"}, set()),
 ]
 PICTURES = "size camera transparent background up orthographic scale_bar box clip shading spheres"
 PICTURES += " animate frames fps duration surfaces lobes color_by colormap limits"
+PICTURES += " slices window atoms legend color_channel threshold bar_title"
 UNUSUAL = {"resolution": 9, "bounds": (0, 1), "time": 2, "params": {"a": 1}, "inside": "above"}
 UNUSUAL |= {"level": 3, "closed": True, "label": 4, "blur": 5, "smooth": 6, "brick": 7}
 UNUSUAL |= {"lipschitz": 8, "topology": "trilinear", "sharp": True}

@@ -16,8 +16,8 @@ class Filter:
     title: ClassVar[str]  # its name in messages
     bytes_per_face: ClassVar[int]  # the working memory that it needs
 
-    def at(self, time: float) -> "Filter":
-        """Return the filter for an animated surface at that time."""
+    def at(self, time: float, timepoint: int) -> "Filter":
+        """Return the filter for a surface that changes, at that time or timepoint."""
         return self
 
     def check(self, space: str | None, unit: str | None) -> None:

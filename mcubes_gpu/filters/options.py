@@ -6,7 +6,8 @@ from typing import Any
 
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.cavities import Fill
-from mcubes_gpu.filters.coloring import ColorBy, ColorSource
+from mcubes_gpu.filters.color_source import ColorSource
+from mcubes_gpu.filters.coloring import ColorBy
 from mcubes_gpu.filters.pieces import Largest, WithoutSpecks
 from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.filters.smoothing import Smooth
@@ -25,6 +26,8 @@ class FilterOptions:
     color_by: ColorSource | None = None
     colormap: Any = DEFAULT_COLORMAP
     limits: Sequence[float] | None = None
+    threshold: float | None = None
+    bar_title: str | None = None
     steps: tuple[Filter, ...] = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -33,6 +36,11 @@ class FilterOptions:
     @property
     def moves_vertices(self) -> bool:
         return any(isinstance(step, Smooth | Simplify) for step in self.steps)
+
+    @property
+    def replaces_colors(self) -> bool:
+        """Whether a field's colours leave nothing of the surfaces' own."""
+        return self.color_by is not None and self.threshold is None
 
     def _steps(self) -> Iterator[Filter]:
         if self.smooth != 0:
@@ -46,4 +54,4 @@ class FilterOptions:
         if self.triangles is not None or self.tolerance is not None:
             yield Simplify(self.triangles, self.tolerance)
         if self.color_by is not None:
-            yield ColorBy(self.color_by, self.colormap, self.limits)
+            yield ColorBy(self.color_by, self.colormap, self.limits, self.threshold, self.bar_title)

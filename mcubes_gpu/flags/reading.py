@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from mcubes_gpu.core import InputError, warn
+from mcubes_gpu.filters.color_source import color_source
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.flags.table import FLAGS, ROWS, Flag
 from mcubes_gpu.flags.values import split
@@ -14,7 +15,7 @@ from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Resolution
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LabelOptions, LiveOptions, Options, choose_mode
-from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.style import Overlays, Slicing, Style
 from mcubes_gpu.sources.options import SourceOptions
 
 _NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*|[-+]?inf")
@@ -86,9 +87,11 @@ def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
         flags.largest,
         flags.triangles,
         flags.tolerance,
-        flags.color_by,
+        color_source(flags.color_by, flags.color_channel, flags.source, source.reading),
         flags.colormap,
         flags.limits,
+        flags.threshold,
+        flags.bar_title,
     )
     levels = LevelOptions(flags.level, flags.inside, flags.surfaces, flags.lobes)
     live = LiveOptions(flags.time, dict(flags.params), flags.topology, flags.sharp)
@@ -97,11 +100,12 @@ def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
 
 def read_style(flags: Namespace, options: Options) -> Style:
     mode = choose_mode(flags.mode, None if flags.spheres else options.needs_indexed_mode)
-    return Style(mode, flags.shading, flags.clip, flags.spheres)
+    slicing = Slicing(tuple(flags.planes), flags.slices, flags.window)
+    return Style(mode, flags.shading, flags.clip, flags.spheres, slicing, flags.atoms)
 
 
 def read_overlays(flags: Namespace) -> Overlays:
-    return Overlays(flags.box, flags.scale_bar, flags.background, flags.transparent)
+    return Overlays(flags.box, flags.scale_bar, flags.background, flags.transparent, flags.legend)
 
 
 def _read_options(flags: Namespace) -> ReadOptions | None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import built_in_scenes
-from mcubes_gpu.filters.coloring import ColorSource
 from mcubes_gpu.flags import values
 from mcubes_gpu.formats.meshes import WRITERS
+from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, color_of
 from mcubes_gpu.geometry.upright import UPS
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
-from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS, Clip
+from mcubes_gpu.rendering.style import ANIMATIONS, BACKGROUND, SHADINGS, Clip, Plane
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TOPOLOGIES
 
 COMPARED_MODES = ("histopyramid", "geometry-shader")
@@ -119,12 +119,16 @@ FLAGS = {
              type=values.positive),
         Flag("--tolerance DISTANCE", _FINISHING, "decimate, and stay within DISTANCE of every "
              "vertex", type=values.number),
-        Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field",
-             type=ColorSource),
+        Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field"),
+        Flag("--color-channel NAME", _FINISHING, "the array or the channel to colour by, in the "
+             "--color-by file or else in the source's own"),
         Flag("--colormap NAME", _FINISHING, "a colour map of matplotlib's (default: "
              f"{DEFAULT_COLORMAP})", default=DEFAULT_COLORMAP),
         Flag("--limits LOW HIGH", _FINISHING, "the values at the colour map's ends (default: the "
              "range on the surface)", 2, type=values.limits),
+        Flag("--threshold SIZE", _FINISHING, "keep the surface's own colour where a value's size "
+             "is under SIZE", type=values.number),
+        Flag("--bar-title TEXT", _FINISHING, "the colour bar's title (default: the field's name)"),
     ],
     "labels": [
         Flag("--all-labels", _FINISHING, "mesh each value but 0 as a closed, named object"),
@@ -168,6 +172,18 @@ FLAGS = {
         Flag("--box", "render", "draw the box and the axes", action=_NEGATABLE),
         Flag("--spheres", _DRAWING, "draw particles one by one, not their surface"),
         Flag("--transparent", "render", "leave a PNG's background clear"),
+    ],
+    "beside the surface": [
+        Flag("--slice AXIS[:POSITION]", _DRAWING, "show the source's values on this plane of the "
+             "world, such as z:12 (default: the middle); may be repeated", type=Plane.of,
+             action="append", default=[], dest="planes"),
+        Flag("--slices", _DRAWING, "show three flat slices beside the 3D view, which --slice "
+             "moves"),
+        Flag("--window LOW HIGH", _DRAWING, "the values that slices show as black and white "
+             "(default: the range of most values)", 2, type=values.limits),
+        Flag("--atoms FILE", _DRAWING, "draw balls and sticks from an XYZ, PDB or mmCIF file, or "
+             "'none' (default: a cube file's or a CHGCAR's own)", type=AtomFile.of),
+        Flag("--legend", _DRAWING, "list the surfaces' names and colours"),
     ],
     "movies": [
         Flag("--animate", "render", "what moves: the camera, the time or both (default: turntable)",

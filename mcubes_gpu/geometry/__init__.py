@@ -1,5 +1,6 @@
 """Meshes, volumes and grids, with their colours, as plain NumPy values with no OpenGL."""
 
+from mcubes_gpu.geometry.atoms import Atoms
 from mcubes_gpu.geometry.colors import (
     DEFAULT_COLOR,
     DEFAULT_COLORMAP,

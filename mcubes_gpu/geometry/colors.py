@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core import Array, InputError, finite, suggestion, warn
+from mcubes_gpu.core import Array, InputError, Mask, finite, suggestion, warn
 
 Color = tuple[float, float, float]  # sRGB, from 0 to 1
 
@@ -21,6 +21,12 @@ class ColorScale:
     low: float
     high: float
     title: str = ""
+    threshold: float | None = None  # a smaller value, or none, leaves the surface's own colour
+
+    def applies_to(self, values: Array) -> Mask:
+        if self.threshold is None:
+            return np.ones(len(values), bool)
+        return np.asarray(abs(values) >= self.threshold)
 
     def colors(self, values: Array) -> NDArray[np.uint8]:
         """Map values to (n, 3) sRGB bytes. Values are clamped to the range, and NaN is grey."""

@@ -132,12 +132,14 @@ class Mesh:
         """Return a copy with this name, colour (any that matplotlib takes) or opacity (0 to 1)."""
         if not isinstance(name, str | None):
             raise InputError(f"A mesh's name is text, not {name!r}.")
+        scale = self.color_scale  # under a threshold, there is room for both kinds of colour
+        keeps_scale = color is None or (scale is not None and scale.threshold is not None)
         return replace(
             self,
             name=self.name if name is None else name,
             opacity=self.opacity if opacity is None else opacity_of(opacity),
             color=self.color if color is None else color_of(color),
-            color_scale=self.color_scale if color is None else None,
+            color_scale=scale if keeps_scale else None,
         )
 
     def colored_by(
@@ -146,18 +148,23 @@ class Mesh:
         *,
         colormap: Any = DEFAULT_COLORMAP,
         limits: Sequence[float] | None = None,
+        threshold: float | None = None,
+        title: str | None = None,
     ) -> "Mesh":
         """Return a copy coloured by another field, whose `values` it holds for each vertex.
 
         Args:
-            source: a volume, which is interpolated and gives NaN and grey outside; or a scene, a
-                formula or a function, which is evaluated.
+            source: a volume, which is interpolated and gives NaN and grey outside; a scene, a
+                formula or a function, which is evaluated; or a (V,) array of the values.
             colormap: a matplotlib colour map, or its name.
             limits: the values at the colour map's ends. By default, the least and the greatest.
+            threshold: the mesh keeps its own colour where a value is smaller in size, or NaN.
+            title: the colour bar's title. By default it is the name of a file or a formula.
         """
-        from mcubes_gpu.filters.coloring import ColorBy, ColorSource
+        from mcubes_gpu.filters.color_source import ColorSource
+        from mcubes_gpu.filters.coloring import ColorBy
 
-        return ColorBy(ColorSource(source), colormap, limits)(self)
+        return ColorBy(ColorSource(source), colormap, limits, threshold, title)(self)
 
     def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
         """Write an .stl, .ply, .obj, .glb or .3mf file, replacing any old one atomically.

@@ -25,7 +25,8 @@ def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:
     paint = as_bytes((*(mesh.color or DEFAULT_COLOR), mesh.opacity))
     colors = np.tile(paint, (len(mesh.vertices), 1))
     if (scale := scale_of(mesh)) is not None:
-        colors[:, :3] = scale.colors(np.asarray(mesh.values))
+        values = np.asarray(mesh.values)
+        np.copyto(colors[:, :3], scale.colors(values), where=scale.applies_to(values)[:, None])
     return colors
 
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_of
 from mcubes_gpu.core.arrays import as_array, finite_array
+from mcubes_gpu.geometry.atoms import Atoms
 from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of, slanted_cut
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
 from mcubes_gpu.geometry.layers import Layers, rectilinear
@@ -98,6 +99,7 @@ class Volume:
             raise InputError("scale must not be 0.")
         self._cut: Floats | None = None
         self._segments: Mapping[float, Segment] = {}  # keyed by label
+        self._atoms: Atoms | None = None  # those that a chemist's file lists
         self._provenance = Provenance()
 
     @staticmethod
@@ -141,6 +143,7 @@ class Volume:
         other.data, other.affine = window(self.data, box), part.affine
         other._layers, other._cut = part.layers, slanted_cut(part, low, high)
         other._segments = {label: one.within(box) for label, one in self._segments.items()}
+        other._atoms = self._atoms and self._atoms.within(*crop_corners(low, high))
         return other
 
     @property

@@ -138,6 +138,9 @@ class Arena(Releasable):
         Unlike a storage buffer, a texture can be read by any vertex shader, and has room for more.
         """
         size = (min(_power_of_two(length), ARRAY_WIDTH), max(1, -(-length // ARRAY_WIDTH)))
+        return self.image(size, components, dtype)
+
+    def image(self, size: tuple[int, int], components: int, dtype: str) -> moderngl.Texture:
         return self._take(
             (size, components, dtype),
             4 * components * math.prod(size),

@@ -1,8 +1,9 @@
 """The surfaces that a request asks for: one for each level, or one for each label."""
 
 import colorsys
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from mcubes_gpu.core import Box, InputError, printable, some_of, warn
 from mcubes_gpu.geometry import Color, Segment
@@ -11,6 +12,7 @@ from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.meshing.options import LabelOptions
 from mcubes_gpu.meshing.plan import load_if_small
 from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.samples.label_maps import LabelLevel
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
@@ -50,6 +52,23 @@ def level_parts(request: Request) -> list[Part]:
     return parts
 
 
+def name_of(request: Request, part: Part) -> str:
+    """Return a surface's name, or for a lone one, which has none, what it is."""
+    if part.name:
+        return part.name
+    if (label := request.options.source.label) is not None:
+        return label_name(request, label) or f"label {label:g}"
+    is_mask = request.options.labels or isinstance(part.settings.level, LabelLevel)
+    return "all labels" if is_mask else f"level {part.settings.level:.6g}"
+
+
+def label_name(request: Request, label: float) -> str:
+    """Return the name that the user or else the file gives a label, which may be empty."""
+    given: Mapping[Any, Segment] = request.options.labels.segments if request.options.labels else {}
+    named = (segments.get(label) for segments in (given, request.segmentation._segments))
+    return printable(next((one.name for one in named if one and one.name), ""))
+
+
 def source_of(request: Request, part: Part) -> Source:
     if part.label is None:
         return request.source
@@ -77,7 +96,7 @@ def _label_parts(request: Request, options: LabelOptions, may_lack: bool) -> lis
     for label in sorted(boxes.keys() & set(wanted)):
         own = request.segmentation._segments.get(label, Segment(""))
         given = options.segments.get(label, own)
-        name = printable(given.name or own.name) or f"label {label}"
+        name = label_name(request, label) or f"label {label}"
         usual = colorsys.hsv_to_rgb(label * 0.618034 % 1, 0.55, 0.95 - 0.12 * (label % 3))
         color = given.color or own.color or usual
         parts.append(Part(settings, name, color, label=label, box=boxes[label]))

@@ -56,8 +56,9 @@ def plan_for(request: Request, part: Part, mesher: Mesher) -> Plan:
 def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter, ...]:
     """List all that is done to the whole meshes of the surfaces that have these settings."""
     source, filters = request.source, request.options.filters.steps
-    if source.animated:
-        filters = tuple(step.at(settings[0].time) for step in filters)
+    if source.animated or request.timepoint:
+        time = settings[0].time if source.animated else 0.0
+        filters = tuple(step.at(time, request.timepoint) for step in filters)
     if source.grid.cut is not None and filters and isinstance(filters[0], Smooth):
         filters = replace(filters[0], box=tuple(map(tuple, source.grid.cut))), *filters[1:]
     if request.options.live.sharp and isinstance(source, Field):

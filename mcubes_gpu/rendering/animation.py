@@ -125,6 +125,8 @@ def render(
         surfaces = [part.settings for part in level_parts(timeline.request)]
         facts += choices(subject, surfaces, style.spheres)
         caveat = subsampling_notice(timeline.request.source)
+    if (window := timeline.style.slicing.window) != style.slicing.window and window:
+        facts.append(f"window {window[0]:.12g} {window[1]:.12g}")
     facts += [byte_size(file.output.stat().st_size)] if file.output else []
     return Rendered(first, f"{file.output}: {', '.join(filter(None, [*facts, caveat]))}", caveat)
 
@@ -190,5 +192,7 @@ def _frames(
         if empty.any():
             empty = empty & np.array(timeline.emptiness(), bool)
         yield device.call(target.image)
+    scene, style = timeline.scene, timeline.style
+    is_blank = empty.all() and not (scene.has_slices(style) or scene.atoms(style.atoms))
     for number in np.flatnonzero(empty).tolist():
-        warn(timeline.why_empty(number) + (" The picture is blank." if empty.all() else ""))
+        warn(timeline.why_empty(number) + (" The picture is blank." if is_blank else ""))

@@ -1,5 +1,6 @@
 """A camera that orbits a grid."""
 
+import functools
 import math
 from dataclasses import dataclass, replace
 from typing import Any
@@ -75,28 +76,28 @@ class Camera:
     def zoomed(self, steps: float) -> "Camera":
         return replace(self, zoom=clamp_zoom(self.zoom * 1.12**steps))
 
-    def matrices(self, corners: Floats, aspect: float) -> tuple[Floats, Floats]:
-        """Return row-vector view and projection matrices for grids with these world corners."""
-        from pyrr import matrix44  # slow to import, and the command line's --help needs this class
+    def matrices(self, corners: Floats, aspect: float, reach: float = 1) -> tuple[Floats, Floats]:
+        """Return row-vector view and projection matrices for grids with these world corners.
+
+        All is drawn that lies within `reach` of the grid's centre, in radii of the grid.
+        """
+        from pyrr import matrix44
 
         centre, radius = sphere_around(corners)
         to_unit = np.diag([1 / radius] * 3 + [1])
         to_unit[3, :3] = -centre / radius
 
-        _, up, back = self.axes()
-        eye = self.target + self.distance * back
-        view = to_unit @ matrix44.create_look_at(eye, np.array(self.target), up)
-
-        depth = float(eye @ back)  # the depth of the grid's centre
+        view, room = to_unit @ _look_at(self), reach + 0.5
+        depth = float(self.target @ self.axes()[2]) + self.distance  # that of the grid's centre
         if self.orthographic:
             x, y = self.distance * slopes(aspect)
             return view, matrix44.create_orthogonal_projection(
-                -x, x, -y, y, depth - 1.5, depth + 1.5
+                -x, x, -y, y, depth - room, depth + room
             )
-        near = max(depth - 1.5, self.distance / 100)
+        near = max(depth - room, self.distance / 100)
         x, y = near * slopes(aspect)
         return view, matrix44.create_perspective_projection_from_bounds(
-            -x, x, -y, y, near, max(depth, near) + 1.5
+            -x, x, -y, y, near, max(depth, near) + room
         )
 
     @property
@@ -110,12 +111,25 @@ class Camera:
 
     def axes(self) -> tuple[Floats, Floats, Floats]:
         """Return the unit vectors to the right, up, and back towards the eye."""
-        azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
-        first, second, up = to_z_up(self.up)
-        heading = math.cos(azimuth) * first + math.sin(azimuth) * second
-        back = math.cos(elevation) * heading + math.sin(elevation) * up
-        across = np.cross(up, heading)
-        return across, np.cross(back, across), back
+        return _axes(self.azimuth, self.elevation, self.up)
+
+
+@functools.lru_cache
+def _axes(azimuth: float, elevation: float, up_name: str) -> tuple[Floats, Floats, Floats]:
+    (first, second, up), turn, tilt = to_z_up(up_name), *map(math.radians, (azimuth, elevation))
+    heading = math.cos(turn) * first + math.sin(turn) * second
+    back = math.cos(tilt) * heading + math.sin(tilt) * up
+    across = np.cross(up, heading)
+    return across, np.cross(back, across), back
+
+
+@functools.lru_cache
+def _look_at(camera: Camera) -> Floats:
+    from pyrr import matrix44  # slow to import, and the command line's --help needs this module
+
+    _, up, back = camera.axes()
+    eye = camera.target + camera.distance * back
+    return np.asarray(matrix44.create_look_at(eye, np.array(camera.target), up))
 
 
 def clamp_zoom(zoom: float) -> float:

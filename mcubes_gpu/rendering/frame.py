@@ -1,7 +1,7 @@
 """What a drawable needs to draw itself: the target, the matrices, the style and its shading."""
 
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from mcubes_gpu.geometry import DEFAULT_COLOR
 from mcubes_gpu.geometry.colors import as_bytes
 from mcubes_gpu.gl import LAYERING, Defines, Inputs
 from mcubes_gpu.marching_cubes.triangles import Shading
-from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.drawables import Drawable
-from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.rendering.target import RenderTarget
+
+if TYPE_CHECKING:
+    from mcubes_gpu.rendering.picture import Picture
 
 _BACK_COLOR = (0.40, 0.63, 0.79)  # for the back faces of a surface that has no colour
 _ON_LIGHT, _ON_DARK = (0.72, 0.0), (0.0, 0.10)  # `outline` in shaders/rendering/lighting.glsl
@@ -22,15 +23,14 @@ _WEIGHT_HALVINGS = 8  # how often a layer's weight halves from the scene's front
 
 
 class Frame:
-    def __init__(
-        self, target: RenderTarget, corners: Floats, style: Style, camera: Camera, is_light: bool
-    ) -> None:
+    def __init__(self, target: RenderTarget, picture: "Picture") -> None:
+        corners, style, camera = picture.grid.corners(), picture.style, picture.camera
         self.target, self.corners, self.style, self.camera = target, corners, style, camera
-        self.view, self.projection = camera.matrices(corners, target.aspect)
+        self.view, self.projection = picture.matrices(target.size)
         self.to_clip = self.view @ self.projection
         self._defines = {"PICTURE": 1}
         self._inputs: dict[str, Any] = {
-            "outline": _ON_LIGHT if is_light else _ON_DARK,
+            "outline": _ON_LIGHT if picture.overlays.is_light else _ON_DARK,
             "words_per_node": style.words_per_node,
         }
         if camera.orthographic:
@@ -52,6 +52,16 @@ class Frame:
             return Shading(shader, defines, inputs)
         defines["TRANSLUCENT"] = 1
         return Shading(shader, defines, {**inputs, **self.fading}, blending=LAYERING)
+
+    @property
+    def unit(self) -> float:
+        """The length in the world that is 1 in view space."""
+        return float(1 / np.linalg.norm(self.view[0, :3]))
+
+    def placed(self, origin: Floats) -> Inputs:
+        """Return the uniforms for points that are measured from `origin`, in `unit`s."""
+        to_view = np.vstack([self.view[:3] * self.unit, self.view[3] + origin @ self.view[:3]])
+        return {"clip_plane": (0, 0, 0, 0), "to_view": to_view, "projection": self.projection}
 
     @functools.cached_property
     def fading(self) -> Inputs:

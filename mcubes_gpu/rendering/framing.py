@@ -33,7 +33,7 @@ class Extent:
         camera = replace(picture.camera, zoom=1.0, target=(0.0, 0.0, 0.0), fits=False)
         if not len(self._points):
             return camera
-        centre, radius = sphere_around(picture.grid.corners())
+        (centre, radius), size = sphere_around(picture.grid.corners()), picture.view_size(size)
         points = (self._points - centre) / radius
         margins = room_beside(picture.legends(size), size) + _MARGIN * min(size)
         shares = np.maximum(1 - 2 * margins / size, 0.2) * [[-1], [1]]

@@ -1,4 +1,4 @@
-"""The colour bar and the scale bar, as small images that are laid over a picture."""
+"""Colour bars, the scale bar, names and captions, as small images that are laid over a picture."""
 
 import functools
 import math
@@ -12,16 +12,23 @@ from PIL import Image, ImageDraw, ImageFont
 from mcubes_gpu.core import Floats, printable
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import Color, ColorScale, hex_color
+from mcubes_gpu.geometry.colors import as_bytes
 
 MAX_COLOR_BARS = 3
 _SYMBOLS = {"angstrom": "Å", "um": "µm"}
-_MAX_TITLE = 40  # characters
+_MAX_UNIT, _MAX_NAME, _MAX_TITLE = 40, 60, 120  # characters
+_MIN_FONT_SIZE = 9
+_NAMES_SHARE = 0.4  # the most of a picture's width that the list of names takes
+_NARROWEST_COLUMN = 10  # in font sizes
+
+Entries = tuple[tuple[str, Color | None], ...]  # names, with their colours
 
 
 class Legend(NamedTuple):
     image: Image.Image  # RGBA
     left: int
     top: int
+    side: str | None = None  # the side of the picture at which framing leaves room for it
 
 
 def color_bars(scales: Sequence[ColorScale], size: tuple[int, int], ink: Color) -> list[Legend]:
@@ -32,7 +39,7 @@ def color_bars(scales: Sequence[ColorScale], size: tuple[int, int], ink: Color) 
     each = min(height // len(scales), round(0.7 * height))
     images = [_color_bar(scale, each, em, ink) for scale in scales]
     left, top = width - em - max(one.width for one in images), (height - each * len(scales)) // 2
-    return [Legend(image, left, top + each * number) for number, image in enumerate(images)]
+    return [Legend(image, left, top + each * n, "right") for n, image in enumerate(images)]
 
 
 def scale_bar(pixel: float, unit: str | None, size: tuple[int, int], ink: Color) -> Legend:
@@ -40,21 +47,69 @@ def scale_bar(pixel: float, unit: str | None, size: tuple[int, int], ink: Color)
     most, em = pixel * size[0] / 4, _font_size(size)
     power = 10.0 ** math.floor(math.log10(most))
     length = max((step * power for step in (2, 5) if step * power <= most), default=power)
+    image = _scale_bar(round(length / pixel), length_text(length, unit), em, ink)
+    return Legend(image, em, size[1] - em - image.height, "bottom")
+
+
+def list_of_names(entries: Entries, size: tuple[int, int], ink: Color) -> list[Legend]:
+    """List names beside their colours down the left side, in as many columns as they need."""
+    if not entries:
+        return []
+    image = _names(entries, size, ink)
+    return [Legend(image, _font_size(size), (size[1] - image.height) // 2, "left")]
+
+
+@functools.lru_cache(64)
+def caption(text: str, em: int, ink: Color) -> Image.Image:
+    image, pen = _canvas(math.ceil(_font(em).getlength(text)), 5 * em // 4, ink)
+    pen.text((0, 0), text, hex_color(ink), _font(em))
+    return image
+
+
+def length_text(length: float, unit: str | None) -> str:
     name = unit_named(unit) or ""
-    label = f"{_number(length)} {_SYMBOLS.get(name, printable(name)[:_MAX_TITLE])}".strip()
-    image = _scale_bar(round(length / pixel), label, em, ink)
-    return Legend(image, em, size[1] - em - image.height)
+    return f"{_number(length)} {_SYMBOLS.get(name, printable(name)[:_MAX_UNIT])}".strip()
 
 
 def room_beside(legends: Sequence[Legend], size: tuple[int, int]) -> Floats:
     """Return the pixels that legends take up, as [[left, bottom], [right, top]]."""
     room = np.zeros((2, 2))
-    for _, left, top in legends:
-        if left == _font_size(size):
+    for image, left, top, side in legends:
+        if side == "left":
+            room[0, 0] = left + image.width
+        elif side == "bottom":
             room[0, 1] = size[1] - top
-        else:
+        elif side == "right":
             room[1, 0] = size[0] - left
     return room
+
+
+@functools.lru_cache(8)
+def _names(entries: Entries, size: tuple[int, int], ink: Color) -> Image.Image:
+    """Take the largest lettering that fits. If none does, shorten the names and then the list."""
+    largest, widest = _font_size(size), _NAMES_SHARE * size[0]
+    for em in range(largest, min(max(largest // 2, _MIN_FONT_SIZE), largest) - 1, -1):
+        font, step = _font(em), 3 * em // 2
+        rows = max((size[1] - 7 * largest) // step, 1)  # this leaves room for a scale bar
+        longest = max(font.getlength(name[:_MAX_NAME]) for name, _ in entries)
+        width, columns = step + longest + em, -(-len(entries) // rows)
+        if columns * width <= widest:
+            break
+    columns = min(columns, max(int(widest // (_NARROWEST_COLUMN * em)), 1))
+    width = math.ceil(min(width, widest / columns))
+    if len(entries) > rows * columns:
+        kept = entries[: rows * columns - 1]
+        entries = (*kept, (f"and {len(entries) - len(kept):,} more", None))
+    rows = -(-len(entries) // columns)
+    image, pen = _canvas(columns * width, rows * step, ink)
+    for number, (name, color) in enumerate(entries):
+        x, y = number // rows * width, number % rows * step + step // 2
+        if color is not None:
+            swatch = (x, y - em // 2, x + em, y + em // 2)
+            pen.rectangle(swatch, hex_color(color), hex_color((*ink, 0.5)))
+        label = _shortened(name, font, width - step - em // 2, _MAX_NAME)
+        pen.text((x + step, y), label, hex_color(ink), font, "lm")
+    return image
 
 
 @functools.lru_cache(8)
@@ -71,8 +126,9 @@ def _color_bar(scale: ColorScale, height: int, em: int, ink: Color) -> Image.Ima
     width = em + gap + math.ceil(max(map(font.getlength, labels), default=0))
     image, pen = _canvas(width + (2 * em if scale.title else 0), height, ink)
 
-    column = scale.colors(np.linspace(scale.high, scale.low, length))[:, None]
-    image.paste(Image.fromarray(column.repeat(em, axis=1)), (0, em))
+    values = np.linspace(scale.high, scale.low, length)
+    column = np.column_stack([scale.colors(values), as_bytes(scale.applies_to(values))])
+    image.paste(Image.fromarray(column[:, None].repeat(em, axis=1)), (0, em))
     stroke = max(em // 16, 1)
     pen.rectangle((0, em - stroke, em, em + length + stroke - 1), outline=color, width=stroke)
     for share, label in zip(shares[is_on_bar], labels, strict=True):
@@ -81,7 +137,8 @@ def _color_bar(scale: ColorScale, height: int, em: int, ink: Color) -> Image.Ima
         pen.text((em + gap, y), label, color, font, "lm")
     if scale.title:
         title, pen = _canvas(height, 3 * em // 2, ink)
-        pen.text((height / 2, 0), _shortened(scale.title, font, height), color, font, "ma")
+        words = _shortened(scale.title, font, height, _MAX_TITLE)
+        pen.text((height / 2, 0), words, color, font, "ma")
         image.paste(title.rotate(90, expand=True), (width + gap, 0))
     return image
 
@@ -102,9 +159,9 @@ def _canvas(width: int, height: int, ink: Color) -> tuple[Image.Image, ImageDraw
     return image, ImageDraw.Draw(image)
 
 
-def _shortened(title: str, font: ImageFont.FreeTypeFont, room: int) -> str:
+def _shortened(title: str, font: ImageFont.FreeTypeFont, room: int, most: int) -> str:
     title = " ".join(printable(title).split())
-    for length in range(_MAX_TITLE, 0, -1):
+    for length in range(most, 0, -1):
         label = title if len(title) <= length else f"{title[: length - 1]}…"
         if font.getlength(label) <= room:
             break
@@ -126,7 +183,7 @@ def _pad_decimals(numbers: list[str]) -> list[str]:
 
 
 def _font_size(size: tuple[int, int]) -> int:
-    return max(9, round(min(size) / 32))
+    return max(_MIN_FONT_SIZE, round(min(size) / 32))
 
 
 @functools.lru_cache

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
+from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import DEFAULT_COLOR, Grid
 from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.drawables import Drawable
 from mcubes_gpu.rendering.frame import Frame
-from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
+from mcubes_gpu.rendering.legends import Legend, color_bars, list_of_names, scale_bar
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Area, RenderTarget
 
@@ -30,12 +31,28 @@ class Picture:
     camera: Camera
     overlays: Overlays
 
+    def view_size(self, size: tuple[int, int]) -> tuple[int, int]:
+        """Return the size of the camera's view in a picture of this size."""
+        return size
+
+    def matrices(self, size: tuple[int, int]) -> tuple[Floats, Floats]:
+        centre, radius = sphere_around(corners := self.grid.corners())
+        reach = max([radius, *(one.reach(centre) for one in self.drawables)]) / radius
+        return self.camera.matrices(corners, size[0] / size[1], reach)
+
     def legends(self, size: tuple[int, int]) -> list[Legend]:
         scales = list(dict.fromkeys(one.scale for one in self.drawables if one.scale))
-        legends = color_bars(scales, size, self.overlays.ink)
+        legends, ink = color_bars(scales, size, self.overlays.ink), self.overlays.ink
         if self.overlays.scale_bar:
             pixel = self.camera.span * sphere_around(self.grid.corners())[1] / min(size)
-            legends.append(scale_bar(pixel, self.unit, size, self.overlays.ink))
+            legends.append(scale_bar(pixel, self.unit, size, ink))
+        if self.overlays.legend:
+            entries = [
+                (one.name, None if one.is_all_mapped else one.color or DEFAULT_COLOR)
+                for one in self.drawables
+                if one.name
+            ]
+            legends += list_of_names(tuple(entries), size, ink)
         return legends
 
     def draw(self, target: RenderTarget) -> None:
@@ -44,14 +61,17 @@ class Picture:
 
     def drawing(self, target: RenderTarget) -> Iterator[None]:
         """Draw the picture. During slow work, yield whenever the target has something to show."""
-        frame = Frame(target, self.grid.corners(), self.style, self.camera, self.overlays.is_light)
+        frame = Frame(target, self)
         ordered = list(enumerate(sorted((d for d in self.drawables if d.opacity), key=_outwards)))
+        for drawable in self.drawables:
+            drawable.prepare()
         target.begin(self.overlays.background)
         for _ in _draw(frame, [(bias, one) for bias, one in ordered if one.opacity == 1]):
             composition.estimate_occlusion(frame)
             composition.compose(frame)
             yield
-        composition.estimate_occlusion(frame)
+        if any(one.is_lit for _, one in ordered):
+            composition.estimate_occlusion(frame)
         self._draw_lines(frame)
         translucent = [(bias, one) for bias, one in ordered if one.opacity < 1]
         composition.compose(frame, _draw_layers(frame, translucent) if translucent else None)

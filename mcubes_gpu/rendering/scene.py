@@ -4,65 +4,130 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import Grid, Mesh
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.live.uploaded import UploadedMeshes
-from mcubes_gpu.meshing.parts import level_parts
+from mcubes_gpu.meshing.parts import Part, level_parts, name_of
 from mcubes_gpu.meshing.pipeline import Result
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.drawables import Drawable
-from mcubes_gpu.rendering.drawables.finished_mesh import FinishedMesh
+from mcubes_gpu.rendering.drawables.atoms import BallsAndSticks, balls_and_sticks
+from mcubes_gpu.rendering.drawables.finished_mesh import FinishedMesh, Listed
 from mcubes_gpu.rendering.drawables.live_surface import LiveSurface
 from mcubes_gpu.rendering.drawables.solid import signed_level
 from mcubes_gpu.rendering.drawables.spheres import Spheres
 from mcubes_gpu.rendering.mesh_set import MeshSet
+from mcubes_gpu.rendering.panes import Figure
 from mcubes_gpu.rendering.picture import Picture
+from mcubes_gpu.rendering.slicing.slicer import Slicer, holds_labels
 from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.subject import Subject, atoms_of
 from mcubes_gpu.samples.sampled_grid import depends_on_level
-from mcubes_gpu.sources.base import Source
+from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.sources.real_values import default_window
 from mcubes_gpu.sources.splatting import ParticleSource
 
 
 class Scene(Releasable):
     """A scene of finished meshes. Its name, grid, unit and way up are those of `world`."""
 
-    def __init__(self, device: Device, world: Source | MeshSet) -> None:
-        self.device, self.world = device, world
+    def __init__(self, device: Device, subject: Subject) -> None:
+        self.device, self.subject = device, subject
+        self.world = subject.source if isinstance(subject, Request) else subject
         self.results: Sequence[Result] | None = None  # the pipeline's meshes, if those are shown
         self.finished: list[FinishedMesh] = []
         self._uploaded: UploadedMeshes | None = None
-        if isinstance(world, MeshSet):
-            self._upload([(mesh, 0) for mesh in world.meshes])
+        self._slicer: Slicer | None = None
+        self._atoms: dict[AtomFile | None, list[BallsAndSticks]] = {}  # for the last file asked for
+        if isinstance(subject, MeshSet):
+            numbered = enumerate(subject.meshes)
+            self._upload([(mesh, Listed(n, mesh.name or "surface")) for n, mesh in numbered])
+
+    @property
+    def request(self) -> Request:
+        assert isinstance(self.subject, Request)
+        return self.subject
 
     @property
     def memory(self) -> int:
         """The bytes that it holds on the GPU."""
-        return self._uploaded.arena.size if self._uploaded else 0
+        meshes = self._uploaded.arena.size if self._uploaded else 0
+        return meshes + (self._slicer.memory if self._slicer else 0)
 
     def drawables(self, style: Style) -> Sequence[Drawable]:
-        return self.finished
+        """List the surfaces, or what stands for them."""
+        return self.unhidden(style)
+
+    def unhidden(self, style: Style) -> list[FinishedMesh]:
+        is_listed = isinstance(self.subject, MeshSet) or self.subject.options.labels
+        return [one for one in self.finished if not (is_listed and one.key in style.hidden)]
 
     def picture(self, style: Style, camera: Camera, overlays: Overlays) -> Picture:
-        world = self.world
-        return Picture(self.drawables(style), world.grid, world.unit, style, camera, overlays)
+        """Gather all that is drawn. A user's function may be called, on this thread."""
+        surfaces, world = self.drawables(style), self.world
+        drawables = [*surfaces, *self.atoms(style.atoms)]
+        setting = (world.grid, world.unit, style, camera, overlays)
+        if not self.has_slices(style):
+            return Picture(drawables, *setting)
+        self._slicer = self._slicer or Slicer(self.device, self.request.source)
+        slicing, has_labels = self.with_window(style).slicing, holds_labels(self.request)
+        slices = self._slicer.slices(slicing, has_labels, *self._samples(), surfaces)
+        if slicing.panes:
+            return Figure(
+                [*drawables, *(one.border for one in slices)], *setting, slices, world.space
+            )
+        flat = (drawable for one in slices for drawable in (one.values, one.outlines))
+        return Picture([*drawables, *flat], *setting)
+
+    def has_slices(self, style: Style) -> bool:
+        has_samples = isinstance(self.subject, Request) and not self.shows_spheres(style)
+        return has_samples and bool(style.slicing.shown)
+
+    def shows_spheres(self, style: Style) -> bool:
+        return style.spheres and isinstance(self.world, ParticleSource)
+
+    def with_window(self, style: Style) -> Style:
+        """Return a style whose slices have a window, so that new data cannot change it."""
+        if style.slicing.window is not None or not self.has_slices(style):
+            return style
+        source, (settings, _) = self.request.source, self._samples()
+        window = default_window(source, settings, lambda: self.device, holds_labels(self.request))
+        return replace(style, slicing=replace(style.slicing, window=window))
+
+    def atoms(self, file: AtomFile | None) -> list[BallsAndSticks]:
+        if file not in self._atoms:
+            self._atoms = {file: balls_and_sticks(atoms_of(self.subject, file))}
+        return self._atoms[file]
 
     def show(self, results: Sequence[Result] | None) -> None:
         """Show the pipeline's meshes in place of any earlier ones, or with None, remove them."""
-        self._upload([(one.mesh, signed_level(one.part.settings)) for one in results or ()])
+        self._upload([(one.mesh, self._listed(n, one.part)) for n, one in enumerate(results or ())])
         self.results = results
 
     def release(self) -> None:
         self.show(None)
+        if self._slicer is not None:
+            self.device.on_thread(self._slicer.release)
 
-    def _upload(self, with_levels: list[tuple[Mesh, float]]) -> None:
+    def _samples(self) -> tuple[Settings, VolumeTexture | None]:
+        """Return the first surface's settings, and its texture if the scene has one."""
+        return level_parts(self.request)[0].settings, None
+
+    def _listed(self, number: int, part: Part) -> Listed:
+        key = number if part.label is None else part.label
+        return Listed(key, name_of(self.request, part), signed_level(part.settings))
+
+    def _upload(self, meshes: list[tuple[Mesh, Listed]]) -> None:
         if self._uploaded is not None:
             self.device.on_thread(self._uploaded.release)
         self._uploaded, self.finished = None, []
-        if kept := [(mesh, level) for mesh, level in with_levels if len(mesh.faces)]:
-            meshes, origin = [mesh for mesh, _ in kept], self.world.grid.origin
-            self._uploaded = self.device.call(lambda: UploadedMeshes(self.device, meshes, origin))
+        if kept := [(mesh, listed) for mesh, listed in meshes if len(mesh.faces)]:
+            solids, origin = [mesh for mesh, _ in kept], self.world.grid.origin
+            self._uploaded = self.device.call(lambda: UploadedMeshes(self.device, solids, origin))
             self.finished = [FinishedMesh(self._uploaded, n, one[1]) for n, one in enumerate(kept)]
 
 
@@ -73,7 +138,7 @@ class LiveScene(Scene):
     """
 
     def __init__(self, device: Device, request: Request) -> None:
-        super().__init__(device, request.source)
+        super().__init__(device, request)
         self.surfaces: list[Surface] = []
         try:
             self.arrange(request)
@@ -102,7 +167,7 @@ class LiveScene(Scene):
             self.device.on_thread(self.surfaces.pop().release)
         for surface, part in zip(self.surfaces, parts, strict=True):
             surface.settings = part.settings
-        self.request, self.parts = request, parts
+        self.subject, self.parts = request, parts
         if self.results and (painted := self.painted(self.results)) != self.results:
             self.show(painted)
 
@@ -127,13 +192,17 @@ class LiveScene(Scene):
         if style.spheres and isinstance(self.world, ParticleSource):
             return [Spheres(self.world, self.parts[0].settings.level, self.parts[0].color)]
         if self.results is not None:
-            return self.finished
+            return super().drawables(style)
+        names = [name_of(self.request, part) for part in self.parts]
         return [
-            LiveSurface(surface, part.settings, style.mode, part.color, part.opacity)
-            for surface, part in zip(self.surfaces, self.parts, strict=True)
+            LiveSurface(surface, part.settings, style.mode, part.color, part.opacity, name)
+            for surface, part, name in zip(self.surfaces, self.parts, names, strict=True)
         ]
 
     def release(self) -> None:
         super().release()
         while self.surfaces:
             self.device.on_thread(self.surfaces.pop().release)
+
+    def _samples(self) -> tuple[Settings, VolumeTexture | None]:
+        return self.parts[0].settings, self.surfaces[0].samples

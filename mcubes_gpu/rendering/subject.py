@@ -6,7 +6,9 @@ from typing import cast
 
 from mcubes_gpu.core import InputError
 from mcubes_gpu.export.label_table import write_label_table
-from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.formats.structures import AtomFile
+from mcubes_gpu.geometry import Atoms, Mesh, Volume
+from mcubes_gpu.geometry.cropping import crop_corners
 from mcubes_gpu.gl import Capabilities
 from mcubes_gpu.live.surface import load_whole
 from mcubes_gpu.meshing.emptiness import check_labels
@@ -47,6 +49,16 @@ def prepared(request: Request, device: Capabilities) -> Request:
         levels = levels.fixed_for(source)
     params = source.parameters.completed(live.params)
     return request.changed(levels=levels, live=replace(live, params=params))
+
+
+def atoms_of(subject: Subject, file: AtomFile | None) -> Atoms | None:
+    """Return the atoms to show, in the subject's unit and within its crop: a file's, or its own."""
+    if isinstance(subject, MeshSet):
+        return None if file is None else file.atoms_in(subject.unit)
+    content, crop = subject.parsed.content, subject.options.source.crop
+    own = content._atoms if isinstance(content, Volume) else None
+    atoms = own if file is None else file.atoms_in(subject.source.unit)
+    return atoms if atoms is None or crop is None else atoms.within(*crop_corners(*crop))
 
 
 def results_to_show(request: Request) -> list[Result]:

@@ -17,6 +17,7 @@ from mcubes_gpu.rendering.style import BACKGROUND
 Area = tuple[int, int, int, int]  # left, bottom, width and height
 
 _MAX_TEXELS = 1 << 26  # a larger picture is not supersampled
+_UNLIT = 254  # as in shaders/rendering/unlit.glsl
 
 
 class RenderTarget(Releasable):
@@ -43,6 +44,8 @@ class RenderTarget(Releasable):
         self.depths = device.ctx.depth_texture(self.texels)
         self.depths.compare_func, self.depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
         self._parts: list[moderngl.Texture | moderngl.Framebuffer] = [self.depths]
+        self._cells: dict[int, RenderTarget] = {}
+        self.contents: object = None  # what a figure has drawn here, and need not draw again
         try:
             self.opaque = self._framebuffer(self.texels, [(4, "f1")], self.depths)
             # `output` has no depth buffer, because moderngl would copy that to the screen too.
@@ -75,6 +78,20 @@ class RenderTarget(Releasable):
         """The ambient occlusion before and after its blur."""
         return [self._framebuffer(self.size, [(2, "f4")]) for _ in range(2)]
 
+    def cell(self, number: int, size: tuple[int, int]) -> "RenderTarget":
+        """Return a target of the same kind, for one of the pictures that make up a figure."""
+        if number in self._cells and self._cells[number].size != size:
+            self._cells.pop(number).release()
+        if number not in self._cells:
+            kind = self.supersampled, self._transparent
+            self._cells[number] = RenderTarget(self.device, size, *kind)
+        return self._cells[number]
+
+    def is_unlit_at(self, x: float, y: float) -> bool:
+        """Say whether the nearest opaque thing is a slice or a line. Pixels count from the top."""
+        texel = int(x * self.supersampling), self.texels[1] - 1 - int(y * self.supersampling)
+        return self.opaque.read((*texel, 1, 1), components=4)[3] == _UNLIT
+
     def area_around(self, points: Floats, to_clip: Floats) -> Area:
         """Return the texels that the convex hull of these world points can cover."""
         clipped = points @ to_clip[:3] + to_clip[3]
@@ -86,8 +103,10 @@ class RenderTarget(Releasable):
         return left, bottom, right - left, top - bottom
 
     def begin(self, background: Color = BACKGROUND) -> None:
-        self.opaque.use()
-        self.opaque.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))
+        self._clear(self.opaque, background)
+
+    def clear_output(self, background: Color) -> None:
+        self._clear(self.output, background)
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
         """Copy the picture to the screen's lower left corner."""
@@ -104,10 +123,17 @@ class RenderTarget(Releasable):
         return Image.frombytes(mode, self.size, pixels, "raw", stored, 0, -1)
 
     def release(self) -> None:
+        while self._cells:
+            self._cells.popitem()[1].release()
         if self.device.ctx.fbo in self._parts:  # or moderngl would rebind it once deleted
             self.device.unbind()
         while self._parts:
             self._parts.pop().release()
+
+    def _clear(self, framebuffer: moderngl.Framebuffer, background: Color) -> None:
+        self.contents = None
+        framebuffer.use()
+        framebuffer.clear(color=(0, 0, 0, 0) if self._transparent else (*background, 1))
 
     def _framebuffer(
         self,

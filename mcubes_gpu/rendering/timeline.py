@@ -26,10 +26,10 @@ class Moment(NamedTuple):
 
 
 class Timeline(Releasable):
-    """A timeline holds one timepoint at a time, and keeps the levels chosen for the first."""
+    """A timeline holds one timepoint at a time, and keeps the first one's levels and window."""
 
     def __init__(self, device: Device, subject: Subject, style: Style, overlays: Overlays) -> None:
-        self._style, self._overlays, self._cache = style, overlays, ReaderCache()
+        self.style, self._overlays, self._cache = style, overlays, ReaderCache()
         self.request, self.start = None, Moment()
         self._in_bricks: Source | None = None  # particles whose grid the GPU cannot hold whole
         if isinstance(subject, Request):
@@ -40,7 +40,7 @@ class Timeline(Releasable):
                     self._in_bricks = source
             self.request = prepared(subject, device.capabilities)
             self.start = Moment(subject.options.live.time, subject.timepoint)
-            self.scene = Scene(device, self.request.source)
+            self.scene = Scene(device, self.request)
         else:
             self.scene = Scene(device, subject)
         self._shown: Moment | None = None
@@ -50,7 +50,8 @@ class Timeline(Releasable):
             # After the first moment, hide progress bars that would cover the whole movie's.
             with reported_to(None) if self._shown else nullcontext():
                 self.request, self._shown = self._show(self.request, moment), moment
-        return self.scene.picture(self._style, camera, self._overlays)
+        self.style = self.scene.with_window(self.style)
+        return self.scene.picture(self.style, camera, self._overlays)
 
     def fix_limits(self, limits: tuple[float, float]) -> None:
         assert self.request is not None
@@ -61,7 +62,7 @@ class Timeline(Releasable):
         """Say which levels are empty now. All the labels, or all the meshes, count as one."""
         scene = self.scene
         if isinstance(scene, LiveScene):
-            surfaces = [] if self._style.spheres else scene.surfaces
+            surfaces = [] if self.style.spheres else scene.surfaces
             return [not scene.device.call(surface.triangle_count) for surface in surfaces]
         if self.request is None or self.request.options.labels:
             return [not scene.finished]
@@ -87,9 +88,9 @@ class Timeline(Releasable):
             self.scene.release()
             request = request.at_timepoint(moment.timepoint, self._cache)
             request = prepared(request, device.capabilities)
-            self.scene = Scene(device, request.source)
-        if self._in_bricks or (options.needs_whole_mesh and not self._style.spheres):
-            whole = replace(request, source=self._in_bricks or request.source)
+            self.scene = Scene(device, request)
+        if self._in_bricks or (options.needs_whole_mesh and not self.style.spheres):
+            whole = self.scene.subject = replace(request, source=self._in_bricks or request.source)
             self.scene.show(results_to_show(whole))
             # The table describes the first moment.
             return request.changed(labels=options.labels and replace(options.labels, table=None))
@@ -97,6 +98,6 @@ class Timeline(Releasable):
             self.scene.arrange(request)
         else:
             self.scene = LiveScene(device, request)
-        if not self._style.spheres:
+        if not self.style.spheres:
             self.scene.evaluate()
         return request

@@ -35,7 +35,7 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
         pass
 
     with np.errstate(all="ignore"):
-        exponent = _exponent_at_surface(volume, level)
+        exponent = samples.exponent = _exponent_at_surface(volume, level)
 
         def rescale(out: Array, slab: Array) -> None:
             difference = _difference(volume, slab, level)
@@ -46,17 +46,20 @@ def upload_differences(samples: VolumeTexture, volume: Volume, level: float) -> 
 
 
 def _exponent_at_surface(volume: Volume, level: float) -> int:
-    """Return the median exponent at crossed edges. Other samples need only their sign."""
-    exponents = []
+    """Return the median exponent at crossed edges. Other samples need only their sign.
+
+    If no edge is crossed, return that of the largest finite difference, for slices to show.
+    """
+    exponents, largest = [], 0.0
     previous = _difference(volume, volume.data[0], level)
     for plane in volume.data:
         here = _difference(volume, plane, level)
         for a, b in ((previous, here), (here[1:], here[:-1]), (here[:, 1:], here[:, :-1])):
             steps = np.maximum(abs(a), abs(b))[(a < 0) != (b < 0)]
             exponents.append(np.frexp(steps[np.isfinite(steps)])[1])
-        previous = here
+        previous, largest = here, abs(here).max(initial=largest, where=np.isfinite(here))
     found = np.concatenate(exponents)
-    return int(np.median(found)) if len(found) else 0
+    return min(int(np.median(found)) if len(found) else math.frexp(largest)[1], 1023)
 
 
 def _difference(volume: Volume, stored: Array, level: float) -> Array:

@@ -4,6 +4,7 @@ The texture's x is the array's last axis, so an array in C order is uploaded as 
 packs 16 bytes of samples, which makes classification four to sixteen times cheaper in fetches.
 """
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
@@ -18,6 +19,7 @@ from mcubes_gpu.samples.missing import NO_GAPS
 from mcubes_gpu.samples.nodes import Nodes
 from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import Settings
+from mcubes_gpu.samples.threshold import Encoding
 from mcubes_gpu.samples.upload import TEXEL_BYTES, Convert, upload
 
 _BRICK_SLACK = 3  # texels: the first brick along an axis has no halo before it
@@ -50,6 +52,7 @@ class VolumeTexture:
         self.filling = Replay(device)  # the passes that last filled it, ready to run again
         self.is_unchecked = False  # whether `fill` put off a check that would wait for the GPU
         self.gap_levels = NO_GAPS  # the source's, if any of these samples is missing
+        self.exponent = 0  # extreme values are stored divided by this power of two
         self._generation = 0
         self._spare_texel: moderngl.Buffer | None = None  # made by the first upload
         self.inputs: Inputs = {
@@ -74,12 +77,17 @@ class VolumeTexture:
         wanted = (generation, time, level, *settings.params.items(), source.encoding(settings))
         if wanted != self.contents:
             self.contents = None  # in case filling fails halfway
-            self.gap_levels = NO_GAPS
+            self.gap_levels, self.exponent = NO_GAPS, 0
             if source.blur:
                 self._fill_blurred(settings)
             else:
                 source.fill(self, settings)
             self.contents = wanted
+
+    def encoding(self, settings: Settings) -> Encoding:
+        """Return the real values that the samples stand for, once filled for `settings`."""
+        encoding = self.source.encoding(settings)
+        return encoding._replace(scale=math.ldexp(encoding.scale, self.exponent))
 
     def invalidate(self) -> None:
         """Make the next refresh fill the texture, and so every later stage run again."""
@@ -104,3 +112,4 @@ class VolumeTexture:
             self.source.fill(scratch, settings)
             gaussian_blur(scratch, self, self.source.blur)
             self.is_unchecked, self.gap_levels = scratch.is_unchecked, scratch.gap_levels
+            self.exponent = scratch.exponent

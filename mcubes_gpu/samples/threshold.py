@@ -24,6 +24,11 @@ class Encoding(NamedTuple):
     def real(self, stored: float) -> float:
         return stored * self.scale + self.offset + self.origin
 
+    def in_shaders(self, dtype: np.dtype[Any], real: float) -> float:
+        """Convert a real value to the scale of `value_of` in samples.glsl."""
+        unsigned = (real - self.origin - self.offset) / self.scale - lowest_value(dtype)
+        return clamp32(unsigned * FLOAT_SCALE if dtype.kind == "f" else unsigned)
+
 
 @functools.lru_cache
 def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: str) -> Inputs:
@@ -31,6 +36,7 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
 
     The boundary is found by searching the stored values, so rounding cannot move it.
     """
+    on_gpu = encoding.in_shaders(dtype, level)
     scale, offset, level = encoding.scale, encoding.offset, level - encoding.origin
     is_float = dtype.kind == "f"
     keys = _FLOAT_KEYS if is_float else range(256**dtype.itemsize)
@@ -49,7 +55,6 @@ def threshold(dtype: np.dtype[Any], encoding: Encoding, level: float, inside: st
     chosen = keys[boundary:] if inside_is_high else keys[:boundary]
 
     unsigned_level = stored_level - lowest_value(dtype)
-    on_gpu = clamp32(unsigned_level * FLOAT_SCALE if is_float else unsigned_level)
     coarse = float(np.float32(on_gpu))
     return {
         "inside_keys": (chosen.start, len(chosen)),

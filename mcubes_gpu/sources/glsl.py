@@ -1,8 +1,10 @@
 """A `GlslField` as a source, which the GPU evaluates straight into the texture."""
 
+import copy
 import functools
 import math
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -54,6 +56,12 @@ class GlslSource(Field):
                 nodes.inherit()
             near = nodes.near_texels()
         self._evaluate_fully(samples, settings, side, near)
+
+    def without_bound(self) -> Self:
+        """Return a copy that evaluates every sample, and not only a narrow band."""
+        other = copy.copy(self)
+        other._bound, other.skips_samples = None, False
+        return other
 
     def values_at(
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array

@@ -4,17 +4,19 @@
 and the panel shows both.
 """
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcubes_gpu.filters.options import FilterOptions
+from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LiveOptions, Options, choose_mode
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.mesh_set import Meshes
-from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.style import Overlays, Slicing, Style
 from mcubes_gpu.rendering.subject import open_subject
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
 from mcubes_gpu.sources.options import SourceOptions
@@ -41,10 +43,14 @@ def view(
     topology: str = DEFAULT_TOPOLOGY,
     sharp: bool = False,
     spheres: bool = False,
+    slices: bool | str | Sequence[bool | str] | None = None,
+    window: Sequence[float] | None = None,
+    atoms: str | os.PathLike[str] | None = None,
+    legend: bool = False,
 ) -> None:
     """Show a source, a `Mesh`, or a list or a dict of meshes in a window, until that closes.
 
-    `spheres` draws `Particles` one by one. The other options are `extract`'s.
+    `spheres`, `slices`, `window`, `atoms` and `legend` are `render`'s, and the others `extract`'s.
     """
     from mcubes_gpu.viewer.app import show
     from mcubes_gpu.viewer.state import ViewerOptions
@@ -58,4 +64,6 @@ def view(
     has_source = isinstance(subject := open_subject(source, options), Request)
     needs_indexed = options.needs_indexed_mode if has_source else "A mesh"
     mode = choose_mode(None if mode == DEFAULT_MODE else mode, needs_indexed)
-    show(subject, ViewerOptions(Style(mode, spheres=spheres), Overlays(box=has_source)))
+    file = None if atoms is None else AtomFile.of(atoms)
+    style = Style(mode, spheres=spheres, slicing=Slicing.of(slices, window), atoms=file)
+    show(subject, ViewerOptions(style, Overlays(box=has_source, legend=legend)))

@@ -7,7 +7,7 @@ from mcubes_gpu.core import built_in_scenes, unused
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import SHADINGS
 from mcubes_gpu.samples.histogram import Histogram
-from mcubes_gpu.viewer import export, level_editing
+from mcubes_gpu.viewer import export, level_editing, slice_editing
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
 
@@ -15,6 +15,8 @@ HELP = {
     "Drag": "orbit",
     "Right or Shift drag": "pan",
     "Wheel": "zoom",
+    "Drag or wheel on a pane": "move the other slices, or this one",
+    "Right drag on a pane": "change the window",
     "Right click the histogram": "add or remove a level",
     "Drop a file or folder": "open it",
     "Ctrl click a slider": "type its value",
@@ -24,7 +26,9 @@ HELP = {
     "Up, Down": "raise or lower the level",
     "+, -": "raise or lower the resolution",
     "W": "smooth, flat or wireframe",
+    "V": "slices: as planes, as flat panes, or none",
     "B": "box and axes",
+    "L": "legend",
     "R": "reset the camera",
     "F": "fill the view with the surfaces",
     "P": "inspect the pyramid",
@@ -34,7 +38,7 @@ HELP = {
     "C": "copy the command for this view",
     "Tab": "hide or show the panel",
     "H": "this help",
-    "Esc": "quit",
+    "Esc": "close this help, or else quit",
 }
 _RESOLUTIONS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048)
 
@@ -62,6 +66,11 @@ def _act(session: Session, key: str) -> None:
             _step_resolution(state, -1)
         case "W":
             state.restyle(shading=_after(state.style.shading, SHADINGS))
+        case "V" if state.has_surfaces:
+            layout = _after(slice_editing.layout_of(state), slice_editing.LAYOUTS)
+            slice_editing.set_layout(state, layout)
+        case "L":
+            state.overlay(legend=not state.overlays.legend)
         case "B":
             state.overlay(box=not state.overlays.box)
         case "R":
@@ -82,6 +91,8 @@ def _act(session: Session, key: str) -> None:
             session.panel_shown = not session.panel_shown
         case "H" | "F1" | "QUESTION":
             session.help_shown = not session.help_shown
+        case "ESCAPE" if session.help_shown:
+            session.help_shown = False
         case "ESCAPE":
             session.running = False
 

@@ -35,7 +35,7 @@ class Display:
         self.size = (0, 0)
         self._unfinished: Iterator[None] | None = None
         self._targets: list[RenderTarget] = []  # one for a changing picture, one for a still one
-        self._shown: RenderTarget | None = None
+        self.shown: RenderTarget | None = None
         self._drawn: object = None
         self._timed: object = None
         self._changed = 0.0
@@ -49,15 +49,15 @@ class Display:
             self.inspector.mark()
             self.octree.mark()
             news |= self._draw(size, screen)
-            if state.has_surfaces and self._shown is not None:
+            if state.has_surfaces and self.shown is not None:
                 self.readings.refresh()
                 self.inspector.refresh()
                 self.octree.refresh()
         return news
 
     def copy_to(self, screen: moderngl.Framebuffer) -> None:
-        if self._shown is not None:
-            self._shown.copy_to(screen)
+        if self.shown is not None:
+            self.shown.copy_to(screen)
 
     def image(self) -> Image.Image:
         """Return the picture at its best quality."""
@@ -83,7 +83,7 @@ class Display:
             self._changed = time.monotonic()
         elif self._unfinished is not None:
             self._draw_more()
-        elif self._shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
+        elif self.shown is not self._targets[-1] and time.monotonic() > self._changed + _SETTLED:
             self._draw_at_rest()
         else:
             return False
@@ -125,7 +125,7 @@ class Display:
             raise
 
     def _start_drawing(self, target: RenderTarget) -> None:
-        self._shown = target
+        self.shown = target
         self._unfinished = self._state.picture.drawing(target)
         self._draw_more()
 
@@ -144,4 +144,4 @@ class Display:
         targets = [RenderTarget(device, size, supersampled) for supersampled in qualities]
         for target in self._targets:
             target.release()
-        self.size, self._targets, self._shown = size, targets, None
+        self.size, self._targets, self.shown = size, targets, None

@@ -6,7 +6,9 @@ from typing import Any
 from imgui_bundle import imgui
 from pyglet.window import key, mouse
 
-from mcubes_gpu.viewer import controls
+from mcubes_gpu.formats.structures import is_macromolecule
+from mcubes_gpu.rendering.panes import Figure, Pane
+from mcubes_gpu.viewer import controls, pointing, slice_editing
 from mcubes_gpu.viewer.session import Session
 
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
@@ -33,6 +35,8 @@ class Events:
         self._window, self._session, self._io = window, session, imgui.get_io()
         self.happened = True
         self._turning = False  # whether the drag began in the view
+        self._pane: Pane | None = None  # the pane that it began in, if any
+        self._scrolled = 0.0  # what a touchpad has scrolled short of a whole layer
         self._pointer = (0, 0)  # in pixels; on a Mac, an event's dx and dy are not
         clipboard = imgui.get_platform_io()
         clipboard.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
@@ -41,34 +45,58 @@ class Events:
 
     def on_mouse_motion(self, x: int, y: int, *_: object) -> bool:
         self._pointer, scale = (x, y), self._window.scale
+        is_free = self._in_view(x) and not self._io.want_capture_mouse
+        self._session.pointer = self._pixel if is_free else None
         self._io.add_mouse_pos_event(x / scale, (self._window.height - y) / scale)
         return self._handled()
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> bool:
         self.on_mouse_motion(x, y)
         self._io.add_mouse_button_event(_BUTTONS.get(button, 3), True)
-        self._turning = self._in_view(x)
+        self._turning, self._pane = self._in_view(x), self._pane_here()
+        if self._pane and button == mouse.LEFT and not self._io.want_capture_mouse:
+            self._cross_here(self._pane)
         return True
+
+    def on_mouse_leave(self, *_: object) -> bool:
+        self._session.pointer = None
+        return self._handled()
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> bool:
         self._io.add_mouse_button_event(_BUTTONS.get(button, 3), False)
         return self._handled()
 
     def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> bool:
+        state, (right, down) = self._session.state, (x - self._pointer[0], self._pointer[1] - y)
+        self.on_mouse_motion(x, y)
         # A press can come before the panel has seen where the pointer is, so ask it again.
-        if self._turning and not self._io.want_capture_mouse:
-            state, side = self._session.state, max(1, min(self._session.display.size))
-            pans = buttons != mouse.LEFT or modifiers & key.MOD_SHIFT
-            move = state.camera.panned if pans else state.camera.orbited
-            state.camera = move((x - self._pointer[0]) / side, (self._pointer[1] - y) / side)
-        return self.on_mouse_motion(x, y)
+        if not self._turning or self._io.want_capture_mouse:
+            return True
+        side = max(1, min(state.picture.view_size(self._session.display.size)))
+        is_plain = buttons == mouse.LEFT and not modifiers & key.MOD_SHIFT
+        if self._pane is None:
+            move = state.camera.orbited if is_plain else state.camera.panned
+            state.camera, self._session.pointer = move(right / side, down / side), None
+        elif is_plain:
+            self._cross_here(self._pane)
+        else:
+            slice_editing.drag_window(state, right / side, down / side)
+        return True
 
     def on_mouse_scroll(self, x: int, y: int, sideways: float, steps: float) -> bool:
-        if self._in_view(x) and not self._io.want_capture_mouse:
-            self._session.state.camera = self._session.state.camera.zoomed(steps)
-        else:
+        state = self._session.state
+        self.on_mouse_motion(x, y)
+        if not self._in_view(x) or self._io.want_capture_mouse:
             self._io.add_mouse_wheel_event(sideways, steps)
-        return self._handled()
+        elif pane := self._pane_here():
+            layers = int(self._scrolled + steps)
+            self._scrolled += steps - layers
+            if layers:
+                point = pointing.hit_in_pane(state.picture, pane, self._pixel).point
+                slice_editing.step(state, point, pane.axis, layers)
+        else:
+            state.camera = state.camera.zoomed(steps)
+        return True
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         typing = self._io.want_text_input
@@ -84,8 +112,11 @@ class Events:
         return self._handled()
 
     def on_file_drop(self, x: int, y: int, paths: list[str]) -> bool:
-        # Several files at once are the slices of their folder.
-        self._session.state.opener.open(Path(paths[0]).parent if len(paths) > 1 else Path(paths[0]))
+        state, first = self._session.state, Path(paths[0])
+        if is_macromolecule(first):
+            state.show_atoms(paths[0])
+        else:  # several files at once are the slices of their folder
+            state.opener.open(first.parent if paths[1:] else first)
         return self._handled()
 
     def on_deactivate(self) -> None:
@@ -97,6 +128,22 @@ class Events:
 
     def on_expose(self) -> None:
         self._handled()
+
+    @property
+    def _pixel(self) -> pointing.Pixel:
+        """The centre of the pixel that the pointer is on, from the top left."""
+        return self._pointer[0] + 0.5, self._window.height - self._pointer[1] + 0.5
+
+    def _pane_here(self) -> Pane | None:
+        return pointing.pane_at(
+            self._session.state.picture, self._session.display.size, self._pixel
+        )
+
+    def _cross_here(self, pane: Pane) -> None:
+        state = self._session.state
+        if isinstance(picture := state.picture, Figure):  # a key may have closed the panes
+            point = pointing.hit_in_pane(picture, pane, self._pixel).point
+            slice_editing.cross_at(state, point, pane.axis)
 
     def _in_view(self, x: int) -> bool:
         return x < self._session.display.size[0]

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from mcubes_gpu.advice import FOR_COLOR_BY, USING_UNIT
 from mcubes_gpu.core import InputError, built_in_scenes, protect, unused
 from mcubes_gpu.export.files import ExportOptions, export, export_meshes
 from mcubes_gpu.flags.writing import spell
@@ -18,7 +19,7 @@ from mcubes_gpu.formats.meshes import UPRIGHT, check_holds_parts
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.geometry import hex_color, is_painted
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.rendering.style import BACKGROUND
+from mcubes_gpu.rendering.style import BACKGROUND, Plane, Slicing
 from mcubes_gpu.samples.label_maps import LabelLevel
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import full_resolution
@@ -47,13 +48,18 @@ def save_screenshot(state: ViewerState, picture: Image.Image) -> None:
 
 def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
     file, subject, here = ExportOptions(path.absolute(), up=state.camera.up), state.subject, False
+    if state.scene.finished and not state.scene.unhidden(state.style):
+        raise InputError(f"Everything is hidden, so {path.name} was not written.")
     if isinstance(subject, Request):
         protect(subject.parsed.inputs, path)
         whole, here = replace(subject, source=full_resolution(subject.source)), subject.calls_back
         is_as_shown = whole.source is subject.source or subject.options.labels
         results = state.finisher.results_for(state.live) if is_as_shown else None
+        if (labels := _shown_labels(state)) is not None and whole.options.labels:
+            whole = whole.changed(labels=replace(whole.options.labels, labels=labels, table=None))
+            results = results and [one for one in results if one.part.label in labels]
         write = functools.partial(export, whole, file, results)
-    elif not (meshes := [one.mesh for one in state.scene.finished]):
+    elif not (meshes := [one.mesh for one in state.scene.unhidden(state.style)]):
         raise InputError(f"The mesh is empty, so {path.name} was not written.")
     else:
         if meshes[1:]:
@@ -75,7 +81,7 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
     if source not in built_in_scenes() and os.path.exists(os.path.expanduser(source)):
         source = os.path.abspath(os.path.expanduser(source))
     arguments = _surface_arguments(state) | _picture_arguments(state)
-    if verb == "render" and not state.overlays.scale_bar:
+    if verb == "render" and not any(arguments[name] for name in USING_UNIT):
         arguments["unit"] = None
     if verb == "export" and Path(suggested_mesh_name(state)).suffix not in UPRIGHT:
         arguments["up"] = None
@@ -84,6 +90,12 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
         is_picture = verb == "render"
         words += ["-o", suggested_name(state, ".png") if is_picture else suggested_mesh_name(state)]
     return shlex.join(["mcubes-gpu", verb, *words])
+
+
+def _shown_labels(state: ViewerState) -> list[int] | None:
+    """List the labels that are not hidden, or return None if none is."""
+    shown = [one.key for one in state.scene.unhidden(state.style)]
+    return shown if 0 < len(shown) < len(state.scene.finished) else None
 
 
 def _surface_arguments(state: ViewerState) -> dict[str, Any]:
@@ -102,10 +114,13 @@ def _surface_arguments(state: ViewerState) -> dict[str, Any]:
             given["inside"] = state.settings.inside
     for box in given.keys() & {"bounds", "crop"}:
         given[box] = [np.broadcast_to(end, 3) for end in given[box]]
-    if options.filters.color_by:
+    if options.filters.replaces_colors:
         given["surfaces"] = [replace(level, color=None) for level in options.levels.surfaces]
+    if options.filters.color_by:
+        given["color_channel"] = options.filters.color_by.channel
     else:
-        given["colormap"] = given["limits"] = None
+        given |= dict.fromkeys(FOR_COLOR_BY)
+    given["labels"] = _shown_labels(state) or given.get("labels")
     if "names" in given:
         given["names"] = os.path.abspath(os.path.expanduser(given["names"]))
     params = state.settings.params.items()
@@ -118,7 +133,19 @@ def _surface_arguments(state: ViewerState) -> dict[str, Any]:
 
 def _picture_arguments(state: ViewerState) -> dict[str, Any]:
     style, overlays, camera = state.style, state.overlays, state.camera
+    slicing = style.slicing if state.scene.has_slices(style) else Slicing()
+    low, high = state.source.grid.extent()  # a crop may have left a slice behind
+    planes = [
+        Plane(axis, None if at is None else float(np.clip(at, low[axis], high[axis])))
+        for axis, at in slicing.planes
+        if at is not None or not slicing.panes
+    ]
     return {
+        "planes": planes,
+        "slices": slicing.panes,
+        "window": slicing.window,
+        "atoms": style.atoms,
+        "legend": overlays.legend,
         "mode": None if state.shows_spheres else style.mode,
         "shading": style.shading,
         "clip": style.clip,

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 from mcubes_gpu.advice import warn_of_request
 from mcubes_gpu.core import built_in_scenes
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.levels import LevelOptions
+from mcubes_gpu.meshing.options import LabelOptions, Options
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.rendering.subject import Subject, prepared
 from mcubes_gpu.sources.parsing import SourceLike
 from mcubes_gpu.viewer.playback import Playback
@@ -27,7 +29,7 @@ class Opener:
     def __init__(self, state: "ViewerState") -> None:
         self._state, self.playback, self._watcher = state, Playback(), Watcher(set())
         self.task: Task | None = None
-        self.set_aside: tuple[Subject, Camera] | None = None  # while a built-in scene is shown
+        self.set_aside: tuple[Subject, Camera, Style] | None = None  # for a built-in scene
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         state = self._state
@@ -37,8 +39,10 @@ class Opener:
             return request
 
         def show(request: Request) -> None:
-            before, was_own = (state.subject, state.camera), state.argument not in built_in_scenes()
+            before = (state.subject, state.camera, state.style)
+            was_own = state.argument not in built_in_scenes()
             self.install(request)
+            state.forget_last_source()
             if state.argument not in built_in_scenes():
                 self.set_aside = None
             elif was_own:
@@ -59,11 +63,25 @@ class Opener:
 
         self._load("Rebuilding", make, self._swap, now.source.calls_back)
 
+    def set_labels(self, is_on: bool) -> None:
+        """Mesh each label of a label map, or else one surface around them all."""
+        now = self._state.live.request
+
+        def make() -> Request:
+            source = replace(now.options.source, label=None, closed=True)
+            labels = LabelOptions() if is_on else None
+            options = replace(now.options, source=source, levels=LevelOptions(), labels=labels)
+            return Request.of(now.parsed, options)
+
+        self._load("Rebuilding", make, self.install)
+
     def bring_back(self) -> None:
         assert self.set_aside is not None
         self._abandon()
-        self.install(self.set_aside[0])
-        self._state.camera, self.set_aside = self.set_aside[1], None
+        subject, camera, style = self.set_aside
+        self.install(subject)
+        self._state.camera, self.set_aside = camera, None
+        self._state.restyle(slicing=style.slicing, atoms=style.atoms, hidden=style.hidden)
         if self._watcher.files:  # they may have been saved meanwhile
             self._reload()
 

@@ -47,6 +47,7 @@ class Readings:
     def _bin(self, arena: Arena) -> Reader:
         state = self._state
         source, settings, samples = state.source, state.settings, state.surface.samples
+        encoding = samples.encoding(settings)
         samples = samples if samples.nodes is None else samples.nodes.centres
         if source.animated and state.playing:
             stored = measure(samples, arena, ranged=1 << 17, binned=1 << 17)
@@ -55,7 +56,7 @@ class Readings:
 
         def read() -> None:
             low, high, counts = stored()
-            low, high = map(source.encoding(settings).real, (low, high))
+            low, high = map(encoding.real, (low, high))
             if high < low:
                 low, high, counts = high, low, counts[::-1]
             self.histogram = Histogram(low, high, counts)

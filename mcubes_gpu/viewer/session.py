@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mcubes_gpu.core import Error, printable
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import subsampling_notice
-from mcubes_gpu.viewer import export
+from mcubes_gpu.viewer import export, pointing
 from mcubes_gpu.viewer.display import Display
 from mcubes_gpu.viewer.state import Message, ViewerState
 
@@ -16,6 +16,7 @@ class Session:
         self.state, self.display, self._copy = state, Display(state), copy
         self.panel_shown, self.help_shown, self.running = True, False, True
         self.verb = "view"  # the command that is copied
+        self.pointer: pointing.Pixel | None = None  # None if it is outside, or is turning the view
 
     @property
     def title(self) -> str:
@@ -33,6 +34,15 @@ class Session:
         parts += [] if state.playing else ["paused"]
         parts += [state.message.text.splitlines()[0][:200]] if state.message else []
         return printable(f"{' | '.join(parts)} - mcubes-gpu")
+
+    def value_under_pointer(self) -> str | None:
+        state, target = self.state, self.display.shown
+        if self.pointer is None or target is None or not state.scene.has_slices(state.style):
+            return None
+        with state.reporting():
+            hit = pointing.hit_at(state.picture, target, self.pointer)
+            return hit and pointing.described(state, hit)
+        return None
 
     def copy_command(self) -> None:
         command = export.command_line(self.state, self.verb)

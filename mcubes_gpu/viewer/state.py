@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from mcubes_gpu.core import Error
+from mcubes_gpu.advice import check_atoms
+from mcubes_gpu.core import Error, warned_to
 from mcubes_gpu.filters.options import FilterOptions
+from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.gl import Device
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import INDEXED_MODE
@@ -17,11 +19,10 @@ from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.scene import LiveScene, Scene
-from mcubes_gpu.rendering.style import Overlays, Style
+from mcubes_gpu.rendering.style import Overlays, Plane, Slicing, Style
 from mcubes_gpu.rendering.subject import Subject
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.base import Source
-from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import subsampling_notice
 from mcubes_gpu.viewer.finishing import Finisher
 from mcubes_gpu.viewer.opening import Opener
@@ -52,9 +53,11 @@ class ViewerState:
         self.message: Message | None = None
         self.saving: list[Task] = []
         self.finisher, self.opener = Finisher(), Opener(self)
-        world = subject.source if isinstance(subject, Request) else subject
-        self.scene, up = Scene(device, world), start.up or world.up
-        self.camera = Camera.first(start.camera, up, start.orthographic, world.space)
+        self.scene = Scene(device, subject)
+        world = self.scene.world
+        self.camera = Camera.first(
+            start.camera, start.up or world.up, start.orthographic, world.space
+        )
         if isinstance(subject, Request):
             self.opener.install(self.opener.ready(subject))
         else:
@@ -72,7 +75,7 @@ class ViewerState:
 
     @property
     def subject(self) -> Subject:
-        return self.scene.world if isinstance(self.scene.world, MeshSet) else self.live.request
+        return self.scene.subject
 
     @property
     def argument(self) -> str | None:
@@ -106,7 +109,7 @@ class ViewerState:
 
     @property
     def shows_spheres(self) -> bool:
-        return self.style.spheres and isinstance(self.scene.world, ParticleSource)
+        return self.scene.shows_spheres(self.style)
 
     @property
     def caveat(self) -> str | None:
@@ -170,7 +173,7 @@ class ViewerState:
                 scene = Scene(self.device, subject)
             else:
                 scene = stack.enter_context(LiveScene(self.device, subject))
-                if not (self.style.spheres and isinstance(scene.world, ParticleSource)):
+                if not scene.shows_spheres(self.style):
                     scene.evaluate()
             stack.pop_all()
         if self.camera.up == self.scene.world.up:  # else the user has chosen it
@@ -186,6 +189,21 @@ class ViewerState:
 
     def restyle(self, **changes: Any) -> None:
         self.style = replace(self.style, **changes)
+
+    def show_atoms(self, given: str) -> None:
+        """Show a file's atoms, or "none", or with no name the source's own."""
+        file, warnings = AtomFile.of(given) if given else None, list[str]()
+        with self.reporting(), warned_to(warnings.append):
+            check_atoms(self.subject, file)
+            self.restyle(atoms=file)
+            self.message = Message("\n".join(warnings), is_error=True) if warnings else None
+
+    def forget_last_source(self) -> None:
+        """Drop the choices that mean nothing for another source. Slices stay, in the middle."""
+        slicing = self.style.slicing
+        planes = tuple(dict.fromkeys(Plane(plane.axis) for plane in slicing.planes))
+        self.restyle(slicing=Slicing(planes, slicing.panes), atoms=None, hidden=frozenset())
+        self._follow_scene()
 
     def overlay(self, **changes: Any) -> None:
         self.overlays = replace(self.overlays, **changes)
@@ -248,3 +266,4 @@ class ViewerState:
             self.selected = min(self.selected, len(self.live.parts) - 1)
         if self.options.needs_indexed_mode or not self.has_source:
             self.restyle(mode=INDEXED_MODE)
+        self.style = self.scene.with_window(self.style)

@@ -4,6 +4,7 @@
 // Defines: SUPERSAMPLING is a pixel's side in texels. TRANSLUCENT is defined if there are layers.
 
 #include "rendering/layers.glsl"
+#include "rendering/unlit.glsl"
 #include "rendering/unproject.glsl"
 
 uniform sampler2D colors, occlusion;
@@ -27,7 +28,8 @@ void main() {
     for (int n = 0; n < SUPERSAMPLING * SUPERSAMPLING; n++) {
         ivec2 within = ivec2(n & 1, n >> 1), texel = SUPERSAMPLING * pixel + within;
         vec4 seen = texelFetch(colors, texel, 0);
-        seen.rgb *= shade(pixel, within);
+        bool is_unlit = abs(seen.a - UNLIT) < 0.5 / 255.0;
+        seen = vec4(is_unlit ? seen.rgb : seen.rgb * shade(pixel, within), ceil(seen.a));
 #ifdef TRANSLUCENT
         vec4 layers = layers_at(texel);
         seen = layers + (1.0 - layers.a) * seen;

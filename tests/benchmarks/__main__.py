@@ -24,6 +24,7 @@ NAMES = (
     "fidelity",
     "shape",
     "pictures",
+    "slices",
     "viewer",
     "blocks",
     "large",

@@ -1,4 +1,5 @@
 import shlex
+from argparse import Namespace
 
 import pytest
 
@@ -19,7 +20,7 @@ PICTURE = "--mode indexed --camera 10,20,2,0.1,0,0 --shading flat --clip -y:0.4"
 def parsed(command, line):
     parser = _Parser()
     add_flags(parser, command)
-    return parser.parse_args(join_numbers(shlex.split(line)))
+    return parser.parse_args(join_numbers(shlex.split(line)), Namespace(source="sphere"))
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,10 @@ DRAWN = sorted(
     for path in SHADERS.rglob(f"*.{stage}.glsl")
 )
 SKIPPING = {"LISTED": 1, "NARROW_BAND": 1}
+SLICES = {
+    410: {"GREYS": 0, "LEVELS": 2, "NEAREST": 0},
+    430: {"GREYS": 2, "LEVELS": 0, "NEAREST": 1},
+}
 VARIANTS = [
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}),
     (430, {"READ_THROUGH_IMAGES": 1, "SAMPLE_BITS": 16, "UNEVEN": 1, "TALLY": 0}),
@@ -55,7 +59,7 @@ def assert_valid(validator, stage, *texts):
 @pytest.mark.parametrize("name", DRAWN)
 def test_every_stage_of_a_draw_is_valid_glsl(program, name):
     texts = [
-        compose([name], version, {"SUPERSAMPLING": 2, **defines}).text
+        compose([name], version, {"SUPERSAMPLING": 2, **SLICES[version], **defines}).text
         for version, defines in VARIANTS
     ]
     assert_valid(program("glslangValidator"), name.split(".")[-2], *texts)

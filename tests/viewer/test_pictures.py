@@ -12,7 +12,7 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
-from mcubes_gpu.filters.coloring import ColorSource
+from mcubes_gpu.filters.color_source import ColorSource
 from mcubes_gpu.viewer import controls, export, level_editing
 from tests.pictures import ball, box_around, save_beating
 

@@ -1,8 +1,9 @@
 """Particles as text: plain columns, perhaps under a header, or a chemist's XYZ file."""
 
+import contextlib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from mcubes_gpu.core import some_of, warn
@@ -21,16 +22,36 @@ _SAMPLE_ROWS = 100  # rows examined to choose the columns
 
 
 def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
+    with _opened(path) as (count, start, lines):
+        if count is None:
+            yield from _table(itertools.chain(start, lines), path.name, sized)
+        else:
+            yield from _xyz_frame(count, start[-1][1], lines, path.name, sized)
+
+
+def elements(path: Path, check_count: Callable[[int], None]) -> list[str]:
+    """Return the word that names each atom's element, in the first frame of an XYZ file."""
+    with _opened(path) as (count, _, lines):
+        if count is None:
+            raise ValueError("an XYZ file starts with its number of atoms, and a line of comment")
+        check_count(count)
+        atoms = itertools.islice(itertools.filterfalse(_is_blank, lines), count)
+        rows = [fields_of(text, "," if "," in text else None) for _, text in atoms]
+    if any(len(row) < 4 for row in rows):
+        raise ValueError("each atom's line must have its element, and then x, y and z")
+    return [next((word for word in row[:4] if word[:1].isalpha()), row[0]) for row in rows]
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[int | None, list[Numbered], Iterator[Numbered]]]:
+    """Yield the number of atoms if this is an XYZ file, the first two lines, and the others."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         plain = ((_END_COMMENT.sub("", t) if "#" in t else t).replace("−", "-") for t in file)
         lines = itertools.dropwhile(_is_blank, enumerate(plain, start=1))
         start = list(itertools.islice(lines, 2))
         if start and "\0" in start[0][1]:
             raise ValueError("it is not UTF-8 text. Save it as UTF-8")
-        if start and start[0][1].strip().isdecimal():
-            yield from _xyz_frame(int(start[0][1]), start[-1][1], lines, path.name, sized)
-        else:
-            yield from _table(itertools.chain(start, lines), path.name, sized)
+        yield int(start[0][1]) if start and start[0][1].strip().isdecimal() else None, start, lines
 
 
 def _xyz_frame(

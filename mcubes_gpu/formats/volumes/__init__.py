@@ -38,7 +38,7 @@ _READERS = {
 }
 _MAY_BE_COMPRESSED = ("nifti", "mrc", "cube", "opendx")
 # VASP's files have no extension, and are known by their names.
-_VASP_NAME = re.compile(r"CHGCAR|PARCHG|AECCAR|LOCPOT|ELFCAR|\bCHG(DIFF|_|\b)", re.IGNORECASE)
+VASP_NAME = re.compile(r"CHGCAR|PARCHG|AECCAR|LOCPOT|ELFCAR|\bCHG(DIFF|_|\b)", re.IGNORECASE)
 
 
 def read_volume(path: Path, options: ReadOptions) -> Volume:
@@ -89,7 +89,7 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
         )
     if path.suffix.lower() in SLICE_SUFFIXES:
         raise ValueError("it is one 2D image. Give the folder that holds all the slices")
-    if _VASP_NAME.search(path.name):
+    if VASP_NAME.search(path.name):
         return "vasp"
     known = " ".join(suffixes.split()[0] for _, suffixes in _READERS.values() if suffixes)
     raise ValueError(

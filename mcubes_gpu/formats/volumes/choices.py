@@ -22,6 +22,14 @@ class UnchosenError(InputError):
         self.advice, self.first, self.listing = advice, first, listing
 
 
+class NoSuchChoiceError(ValueError):
+    """A name was given that is none of those in `listing`."""
+
+    def __init__(self, message: str, listing: str = "") -> None:
+        super().__init__(message)
+        self.listing = listing
+
+
 def array_choice(name: str, shape: Sequence[int], dtype: object, *aliases: str) -> Choice:
     return Choice(name, f"{dimensions(shape)} {dtype}", aliases)
 

@@ -2,35 +2,65 @@
 
 import math
 from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
 
 from mcubes_gpu.core import Floats, warn
 from mcubes_gpu.formats.text import check_line_ends
-from mcubes_gpu.geometry import Volume, affine_of
+from mcubes_gpu.formats.units import METRES
+from mcubes_gpu.geometry import Atoms, Volume, affine_of
 
 from .blocks import decompressed, encoding_of
 from .choices import Choice
 from .fortran import all_numbers, as_block, next_numbers
 from .options import ReadOptions
 
+_LAST_ELEMENT = 118
+
+
+class _Header(NamedTuple):
+    shape: list[int]
+    affine: Floats
+    unit: str
+    values: int  # for each sample
+    announces_orbitals: bool
+    atoms: Atoms
+
 
 def read(path: Path, options: ReadOptions) -> Volume:
     with decompressed(path, encoding_of(path)) as file:
-        check_line_ends(file.readline())  # the first two lines are comments
-        file.readline()
-        atoms, *origin = next_numbers(file, 4, "the number of atoms and the origin")
-        axes = [next_numbers(file, 4, "an axis")[:4] for _ in range(3)]
-        for _ in range(abs(int(atoms))):
-            next_numbers(file, 4, "an atom")
-        numbers = all_numbers(file.read())
+        header, numbers = _header(file), all_numbers(file.read())
+    orbitals = _orbitals(numbers, math.prod(header.shape), header.announces_orbitals)
+    values = len(orbitals) or header.values
+    data = as_block(numbers[len(orbitals) + 1 if orbitals else 0 :], (values, *header.shape[::-1]))
+    chosen = data[_chosen(orbitals, values, options)].T
+    return options.volume(chosen, header.affine, atoms=header.atoms, unit=header.unit)
 
-    shape = [abs(int(axis[0])) for axis in axes]
-    orbitals = _orbitals(numbers, math.prod(shape), are_announced=atoms < 0)
-    values = len(orbitals) or max(int(origin[3]) if len(origin) > 3 else 1, 1)
-    data = as_block(numbers[len(orbitals) + 1 if orbitals else 0 :], (values, *shape[::-1]))
-    return options.volume(
-        data[_chosen(orbitals, values, options)].T,
+
+def read_atoms(path: Path) -> Atoms:
+    with decompressed(path, encoding_of(path)) as file:
+        return _header(file).atoms
+
+
+def _header(file: IO[bytes]) -> _Header:
+    check_line_ends(file.readline())  # the first two lines are comments
+    file.readline()
+    count, *origin = next_numbers(file, 4, "the number of atoms and the origin")
+    axes = [next_numbers(file, 4, "an axis")[:4] for _ in range(3)]
+    # An atom has its number, its charge, which a few programs leave out, and its position.
+    lines = [next_numbers(file, 4, "an atom")[:5] for _ in range(abs(int(count)))]
+    rows = np.reshape([[line[0], *line[-3:]] for line in lines], (-1, 4))
+    is_element = (rows[:, 0] >= 1) & (rows[:, 0] <= _LAST_ELEMENT)  # and not a dummy atom
+    rows = rows[is_element & np.isfinite(rows).all(axis=1)]
+    unit = "angstrom" if axes[0][0] < 0 else "bohr"
+    return _Header(
+        [abs(int(axis[0])) for axis in axes],
         affine_of([axis[1:] for axis in axes], origin[:3]),
-        unit="angstrom" if axes[0][0] < 0 else "bohr",
+        unit,
+        max(int(origin[3]) if len(origin) > 3 else 1, 1),
+        count < 0,
+        Atoms(rows[:, 0].round().astype(np.intp), rows[:, 1:], METRES["angstrom"] / METRES[unit]),
     )
 
 

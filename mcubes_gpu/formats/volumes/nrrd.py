@@ -53,7 +53,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
     affine = _affine(header, spatial) if len(spatial) == 3 else np.eye(4)
     units = header.get("space units") or [header.get("units", [None] * 16)[spatial[0]]]
-    frame = {"space": _space(header.get("space", "")), "unit": unit_named(units[0])}
+    frame: dict[str, Any] = {"space": _space(header.get("space", "")), "unit": unit_named(units[0])}
     if len(spatial) == 3 and slicer.is_segmentation(path, keys):
         return slicer.segmentation(layers(), keys, options, affine, frame)
     is_list = all(_kinds(header)[axis] in _NOT_COMPONENTS for axis in others if sizes[axis] > 1)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core import Array, Floats, InputError, dimensions, warn
-from mcubes_gpu.geometry import Volume, affine_of, triple
+from mcubes_gpu.geometry import Atoms, Volume, affine_of, triple
 from mcubes_gpu.geometry.volume import Provenance
 
-from .choices import Choice, UnchosenError, find, listing, numbered
+from .choices import Choice, NoSuchChoiceError, UnchosenError, find, listing, numbered
 
 T = TypeVar("T")
 
@@ -107,7 +107,7 @@ class ReadOptions:
             advice = f"choose one of its {noun} with {ways}: {listing(choices)}"
             if given is None:
                 raise UnchosenError(advice, advice, {kind: choices[0].name}, listing(choices))
-            raise ValueError(f"it has no {kind} {given}, so {advice}")
+            raise NoSuchChoiceError(f"it has no {kind} {given}, so {advice}", listing(choices))
         for at, one in enumerate(choices if choices[1:] else ()):
             about = f"{one.about or 'unnamed'}{' (shown)' if at == chosen else ''}"
             self.facts.contents[f"{kind} {one.name}"] = about
@@ -123,6 +123,7 @@ class ReadOptions:
         data: Any,
         affine: Floats | None = None,
         axes: str | None = "xyz",
+        atoms: Atoms | None = None,
         **attributes: Any,
     ) -> Volume:
         """Build a reader's `Volume`, checking the options. `axes` is None for a bare array.
@@ -154,10 +155,15 @@ class ReadOptions:
             affine = affine_of(second - first, first)
         affine = np.eye(4) if affine is None else affine
         if self.spacing is not None:
-            steps = np.nan_to_num(affine[:3, :3])
+            own, steps = affine.copy(), np.nan_to_num(affine[:3, :3])
             steps = np.where(steps.any(axis=0), steps, np.eye(3))  # a spacing of 0 has no direction
             affine[:3, :3] = steps / np.linalg.norm(steps, axis=0) * triple("spacing", self.spacing)
-        return Volume(data, affine=affine, axes=axes, **attributes)
+            atoms = atoms and atoms.moved(affine @ np.linalg.pinv(np.nan_to_num(own)))
+        volume = Volume(data, affine=affine, axes=axes, **attributes)
+        volume._atoms = atoms
+        if atoms is not None:
+            self.facts.contents["atoms"] = f"{len(atoms.numbers):,}"
+        return volume
 
 
 def _warn_if_uneven(coordinates: Sequence[Array]) -> None:

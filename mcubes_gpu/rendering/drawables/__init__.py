@@ -19,6 +19,13 @@ class Drawable(ABC):
     color: Color | None = None  # None stands for the default, with blue back faces
     opacity = 1.0
     scale: ColorScale | None = None  # shown as a colour bar
+    name: str | None = None  # shown in the legend
+    is_lit = True
+
+    @property
+    def is_all_mapped(self) -> bool:
+        """Whether a field gives all of its colours, so that its own is seen nowhere."""
+        return self.scale is not None and self.scale.threshold is None
 
     @property
     def order(self) -> tuple[float, float]:
@@ -42,6 +49,13 @@ class Drawable(ABC):
     @abstractmethod
     def draw(self, frame: "Frame", bias: int, batch: Sequence[Self]) -> Iterable[None]:
         """Draw a batch that begins with this one, set back by `bias`. Slow work may yield."""
+
+    def reach(self, centre: Floats) -> float:
+        """Return how far from the grid's centre it goes, if it may go beyond the grid."""
+        return 0
+
+    def prepare(self) -> None:  # noqa: B027
+        """Draw into any textures of its own first, as a change of framebuffer stalls a picture."""
 
     def draw_cut_face(self, frame: "Frame") -> None:  # noqa: B027
         """Draw the face that the clip plane leaves, if this is a closed solid."""

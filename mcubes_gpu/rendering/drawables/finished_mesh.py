@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Hashable, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,11 +16,18 @@ from mcubes_gpu.rendering.style import Style
 from .solid import Solid, outline_of
 
 
+class Listed(NamedTuple):
+    key: int  # what hides it: its label, or else its number
+    name: str
+    level: float = 0  # lower for a surface that lies within another
+
+
 class FinishedMesh(Solid):
     """One of the meshes of an upload. It is measured only if a picture needs that."""
 
-    def __init__(self, uploaded: UploadedMeshes, number: int, level: float) -> None:
-        self._uploaded, self._number, self._level = uploaded, number, level
+    def __init__(self, uploaded: UploadedMeshes, number: int, listed: Listed) -> None:
+        self._uploaded, self._number = uploaded, number
+        self.key, self.name, self._level = listed
         mesh = self.mesh = uploaded.meshes[number]
         self.color, self.opacity, self.scale = mesh.color, mesh.opacity, scale_of(mesh)
 

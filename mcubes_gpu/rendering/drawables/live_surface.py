@@ -24,6 +24,7 @@ class LiveSurface(Solid):
     mode: str
     color: Color | None = None
     opacity: float = 1.0
+    name: str | None = None
 
     @property
     def order(self) -> tuple[float, float]:

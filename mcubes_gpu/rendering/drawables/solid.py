@@ -17,6 +17,7 @@ from mcubes_gpu.geometry.colors import NO_VALUE
 from mcubes_gpu.gl import ADDING, Defines, Inputs
 from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
 from mcubes_gpu.rendering.frame import Frame
+from mcubes_gpu.rendering.slicing.cuts import crossings
 from mcubes_gpu.rendering.style import Clip, Style
 from mcubes_gpu.rendering.target import drawing_into
 from mcubes_gpu.samples.settings import Settings
@@ -72,7 +73,8 @@ class Solid(Drawable):
         triangles.draw(frame.view, frame.projection, counting)
 
         rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
-        color = NO_VALUE if self.scale else self.color or DEFAULT_COLOR  # no field is known inside
+        # A field's values are not known inside the solid.
+        color = NO_VALUE if self.is_all_mapped else self.color or DEFAULT_COLOR
         inputs = {
             **shading.inputs,
             **closed,
@@ -100,12 +102,7 @@ def outline_of(mesh: Mesh, plane: Floats | None) -> Floats:
     if plane is None:
         return outermost(mesh.vertices)
     heights = mesh.vertices @ plane[:3] + plane[3]
-    sides = (heights > 0)[mesh.faces]
-    faces, corners = np.nonzero(sides != np.roll(sides, 1, axis=1))
-    a, b = mesh.faces[faces, corners], mesh.faces[faces, corners - 1]
-    shares = (heights[a] / (heights[a] - heights[b]))[:, None]
-    cuts = mesh.vertices[a] + shares * (mesh.vertices[b] - mesh.vertices[a])
-    return outermost(np.concatenate([mesh.vertices[heights <= 0], cuts]))
+    return outermost(np.concatenate([mesh.vertices[heights <= 0], crossings(mesh, heights)]))
 
 
 def _rectangle(clip: Clip, place: float, low: Floats, high: Floats) -> Floats:

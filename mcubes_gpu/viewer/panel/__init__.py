@@ -3,14 +3,17 @@
 from imgui_bundle import imgui
 
 from mcubes_gpu.viewer.gui import Gui
+from mcubes_gpu.viewer.sections import kind_of, sections_for
 from mcubes_gpu.viewer.session import Session
 
 from . import (
     coloring,
     finishing,
+    labels,
     modes,
     overlays,
     pyramid,
+    slices,
     style,
     surface,
     widgets,
@@ -21,7 +24,6 @@ from .source import SourceSection
 
 _WIDTHS = {"inspector": 384, "controls": 320}
 _MIN_VIEW_WIDTH = 240
-_FOR_MESHES = ("Source", "Style", "Export")
 _FIXED = (
     imgui.WindowFlags_.no_title_bar
     | imgui.WindowFlags_.no_resize
@@ -39,6 +41,9 @@ class Panel:
         self._sections = {
             "Source": SourceSection().draw,
             "Surface": surface.draw,
+            "Labels": labels.draw,
+            "Meshes": labels.draw,
+            "Slices": slices.draw,
             "Crop": CropSection().draw,
             "Clean and simplify": finishing.draw,
             "Colour by a field": coloring.draw,
@@ -46,6 +51,7 @@ class Panel:
             "Style": style.draw,
             "Export": ExportSection().draw,
         }
+        self._kind = ""  # the kind of source that the sections were last opened for
         widgets.apply_theme()
 
     @property
@@ -74,6 +80,7 @@ class Panel:
         if left > view.x:
             overlays.hint(session, view)
         overlays.caveat(session)
+        overlays.value_under_pointer(session)
         self._notices.draw(session, view)
         if session.help_shown:
             overlays.key_help(session, view)
@@ -92,17 +99,10 @@ class Panel:
 
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
-        options = self._session.state.options
-        is_colored = options.filters.color_by is not None
-        starts_open = {
-            "Crop": options.source.crop,
-            "Clean and simplify": len(options.filters.steps) > is_colored or options.labels,
-            "Colour by a field": is_colored,
-        }
-        for title, draw in self._sections.items():
-            if not self._session.state.has_source and title not in _FOR_MESHES:
-                continue
-            imgui.set_next_item_open(bool(starts_open.get(title, True)), imgui.Cond_.once)
+        kind, before = kind_of(self._session.state), self._kind
+        self._kind = kind
+        for title, starts_open in sections_for(self._session.state).items():
+            imgui.set_next_item_open(starts_open, imgui.Cond_.once if kind == before else 0)
             if imgui.collapsing_header(title):
-                draw(self._session)
+                self._sections[title](self._session)
         imgui.pop_item_width()

@@ -24,7 +24,7 @@ class CropSection:
         imgui.push_item_width((imgui.get_content_region_avail().x - 24) / 2)
         for axis, name in enumerate("xyz"):
             for side, label in enumerate((f"##low {name}", f"{name}##high")):
-                value = _slider(label, box[side, axis], *whole[:, axis])
+                value = widgets.length_slider(label, box[side, axis], *whole[:, axis])
                 is_moved, box[side, axis] = is_moved or value != box[side, axis], value
                 is_held |= imgui.is_item_active()
                 is_settled |= imgui.is_item_deactivated_after_edit()
@@ -44,12 +44,3 @@ class CropSection:
             widgets.text("In world coordinates.", widgets.DIM)
         elif imgui.button("Whole again"):
             state.opener.rebuild(crop=None)
-
-
-def _slider(label: str, value: float, low: float, high: float) -> float:
-    step = (high - low) / 1000  # no finer than a pixel can mean
-    digits = max(0, -int(np.floor(np.log10(step))))
-    changed, moved = imgui.slider_float(label, value, low, high, f"%.{digits}f")
-    if not changed:
-        return value
-    return low if moved < low + step else high if moved > high - step else round(moved, digits)

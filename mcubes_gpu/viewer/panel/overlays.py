@@ -38,6 +38,13 @@ def caveat(session: Session) -> None:
         pen.add_text((10, 28), imgui.get_color_u32(widgets.ACCENT), words)
 
 
+def value_under_pointer(session: Session) -> None:
+    if words := session.value_under_pointer():
+        imgui.begin_tooltip()
+        widgets.text(words, width=-1)
+        imgui.end_tooltip()
+
+
 class Notices:
     """An error stays until it is mended or clicked. Other messages last a few seconds."""
 

@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.geometry.upright import UPS
 from mcubes_gpu.rendering.style import SHADINGS, Clip
+from mcubes_gpu.rendering.subject import atoms_of
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
@@ -34,6 +35,7 @@ def draw(session: Session) -> None:
     state.restyle(shading=shading, clip=clip)
 
     _view(state)
+    _beside(state)
 
     widgets.key_buttons(session, {"Reset camera": "R", "Fit": "F", "Pyramid": "P"})
     session.display.octree.is_shown = imgui.checkbox("octree", session.display.octree.is_shown)[1]
@@ -55,3 +57,14 @@ def _view(state: ViewerState) -> None:
     state.camera = replace(camera, up=up, orthographic=orthographic)
     imgui.same_line()
     state.overlay(scale_bar=imgui.checkbox("scale bar", state.overlays.scale_bar)[1])
+
+
+def _beside(state: ViewerState) -> None:
+    """Show the controls of the legend and the atoms."""
+    state.overlay(legend=imgui.checkbox("legend", state.overlays.legend)[1])
+    imgui.same_line()
+    imgui.set_next_item_width(-44)
+    hint = "the source's own" if atoms_of(state.subject, None) else "an XYZ, PDB or CIF file"
+    if (typed := widgets.typed_text("atoms", str(state.style.atoms or ""), hint)) is not None:
+        state.show_atoms(typed.strip(" \"'"))
+    imgui.set_item_tooltip("Type a path, or none. You can also drop a PDB or an mmCIF file.")

@@ -1,5 +1,6 @@
 """The panel's theme and shared widgets."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -99,3 +100,13 @@ def swatch(label: str, color: Color) -> Color | None:
     changed, picked = imgui.color_edit3(label, list(color), imgui.ColorEditFlags_.no_inputs)
     red, green, blue = (round(255 * channel) / 255 for channel in list(picked)[:3])
     return (red, green, blue) if changed else None
+
+
+def length_slider(label: str, value: float, low: float, high: float) -> float:
+    """Show a slider for a coordinate in the world, and return its value."""
+    step = (high - low) / 1000  # no finer than a pixel can mean
+    digits = max(0, -math.floor(math.log10(step)))
+    changed, moved = imgui.slider_float(label, value, low, high, f"%.{digits}f")
+    if not changed:
+        return value
+    return low if moved < low + step else high if moved > high - step else round(moved, digits)

@@ -1,0 +1,87 @@
+// Shows a section's values as greys, with their contours at some levels.
+//
+// Values are blended here, because a GPU's own filtering has too few digits for a smooth contour.
+//
+// Defines: LEVELS is the number of contours. GREYS is 1 to blend the values, 2 to show the nearest,
+// and 0 for the contours alone.
+
+#include "rendering/unlit.glsl"
+
+uniform sampler2D section;
+uniform vec2 last_place;
+uniform vec2 window;  // the value that is black, and how far white is from it
+uniform float half_width;  // of a contour, in texels of the picture
+#if LEVELS > 0
+// Each has its level, with +1 if the inside is above or else -1, and 1 if NaN is a gap; then its colour.
+uniform vec3 contours[2 * LEVELS];
+#endif
+
+in vec2 place;
+out vec4 color;
+
+const vec3 MISSING = vec3(0.13, 0.17, 0.30);
+
+struct Cell {
+    vec4 values, known;  // at the corners, in rows; a missing value is 0
+    vec2 shares, sides;
+};
+
+// Returns the cell around the pixel, or a wider one that holds `reach` more places on each side.
+Cell cell_around(vec2 reach) {
+    vec2 low = clamp(floor(place - reach), vec2(0.0), last_place - 1.0);
+    vec2 high = clamp(floor(place + reach) + 1.0, low + 1.0, last_place);
+    ivec4 at = ivec4(low, high);
+    vec4 values = vec4(
+        texelFetch(section, at.xy, 0).x, texelFetch(section, at.zy, 0).x,
+        texelFetch(section, at.xw, 0).x, texelFetch(section, at.zw, 0).x
+    );
+    // This tests the bits, because drivers may assume that arithmetic never meets a NaN.
+    bvec4 is_known = lessThan(floatBitsToUint(values) & 0x7fffffffu, uvec4(0x7f800000u));
+    return Cell(mix(vec4(0.0), values, is_known), vec4(is_known), (place - low) / (high - low), high - low);
+}
+
+vec4 weights_at(vec2 shares) {
+    vec4 sides = vec4(1.0 - shares, shares);
+    return sides.xzxz * sides.yyww;
+}
+
+vec3 grey_in(Cell cell) {
+    vec4 weights = cell.known * weights_at(GREYS == 2 ? step(0.5, cell.shares) : cell.shares);
+    float known = dot(weights, vec4(1.0)), value = dot(weights, cell.values) / max(known, 0.5);
+    return known >= 0.5 ? vec3(clamp((value - window.x) / window.y, 0.0, 1.0)) : MISSING;
+}
+
+float largest(vec4 values) {
+    return max(max(values.x, values.y), max(values.z, values.w));
+}
+
+// The distance to a contour is about the value's distance from the level, over its slope.
+bool is_on_contour(Cell cell, vec3 level, mat2 per_texel) {
+    vec4 depths = level.y * (cell.values - level.x) * cell.known;
+    depths /= max(largest(abs(depths)), 1e-37);
+    depths -= (1.0 - cell.known) * max(largest(depths), 1e-6);  // the surface passes midway to a NaN
+    vec2 rises = mix(depths.yz - depths.xx, depths.ww - depths.zy, cell.shares.yx);
+    vec2 slope = half_width * (rises / cell.sides) * per_texel;
+    float depth = dot(weights_at(cell.shares), depths);
+    return depth * depth < dot(slope, slope) && level.z * largest(1.0 - cell.known) == 0.0;
+}
+
+void main() {
+    Cell cell = cell_around(vec2(0.0));
+    vec3 shown = GREYS > 0 ? grey_in(cell) : vec3(-1.0);
+#if LEVELS > 0
+    // Where cells are smaller than the line is wide, the contour is looked for across several.
+    mat2 per_texel = mat2(dFdx(place), dFdy(place));
+    vec2 reach = max(half_width * max(abs(per_texel[0]), abs(per_texel[1])) - 0.5, 0.0);
+    for (int once = 0; once < int(reach.x + reach.y > 0.0); once++) {  // llvmpipe would not skip an `if`
+        cell = cell_around(reach);
+    }
+    for (int n = 0; n < LEVELS; n++) {
+        shown = is_on_contour(cell, contours[2 * n], per_texel) ? contours[2 * n + 1] : shown;
+    }
+#endif
+    color = vec4(shown, UNLIT);
+#if !GREYS
+    if (shown.x < 0.0) discard;
+#endif
+}
