@@ -12,7 +12,7 @@ from mcubes_gpu.sources.splatting import ParticleSource
 
 if TYPE_CHECKING:  # `extract` should not have to import the code that draws
     from mcubes_gpu.formats.structures import AtomFile
-    from mcubes_gpu.rendering.animation import RenderOptions
+    from mcubes_gpu.rendering.options import RenderOptions
     from mcubes_gpu.rendering.style import Plane, Style
     from mcubes_gpu.rendering.subject import Subject
 

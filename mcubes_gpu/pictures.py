@@ -1,5 +1,6 @@
-"""The public function that draws a picture, and the thumbnail that a notebook shows."""
+"""The public function that draws a picture, and the views that a notebook shows of a mesh."""
 
+import html
 import io
 import math
 import os
@@ -13,15 +14,17 @@ from mcubes_gpu.advice import check_picture, warn_of_ignored
 from mcubes_gpu.core import Error, InputError, warn
 from mcubes_gpu.filters.color_source import color_source
 from mcubes_gpu.filters.options import FilterOptions
+from mcubes_gpu.formats.meshes.html import page
 from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Mesh, Resolution, color_of
+from mcubes_gpu.geometry.mesh import check_mesh
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LiveOptions, Options, choose_mode, given_fields
 from mcubes_gpu.rendering import animation
-from mcubes_gpu.rendering.animation import RenderOptions
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.mesh_set import Meshes
+from mcubes_gpu.rendering.options import RenderOptions
 from mcubes_gpu.rendering.style import BACKGROUND, Clip, Overlays, Slicing, Style
 from mcubes_gpu.rendering.subject import open_subject
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY
@@ -31,6 +34,7 @@ from mcubes_gpu.sources.parsing import SourceLike
 __all__: list[str] = []
 
 _THUMBNAIL_SIZE = (640, 480)
+_MAX_NOTEBOOK_FACES = 1_000_000  # these add 33 MB to a notebook's file
 
 
 def render(
@@ -81,7 +85,8 @@ def render(
     """Draw a source, a `Mesh`, or a list or a dict of meshes. This needs no display.
 
     Args:
-        path: a .png file to write, or a .gif or an .mp4, whose first frame is returned.
+        path: a .png file to write, or a .gif or an .mp4, whose first frame is returned. With
+            {name}, {label} or {timepoint} in it, there is a file for each.
         camera: `(azimuth, elevation)` in degrees; then a zoom, where 1 shows the whole grid, or
             "fit"; then the target's x, y, z. By default the surfaces fill the picture.
         transparent: leave the background clear, in an RGBA image.
@@ -134,11 +139,32 @@ def render(
     color = BACKGROUND if background is None else color_of(background)
     overlays = Overlays(box, scale_bar, color, transparent, legend)
     check_picture(subject := open_subject(what, options), style)
-    image, _, caveat = animation.render(shared_device(), subject, style, overlays, file)
+    pictures = animation.render(shared_device(), subject, style, overlays, file)
+    image, _, caveat = next(pictures)
+    for _ in pictures:  # a name with fields stands for several files
+        pass
     warn_of_ignored(given_fields(file, options.filters, style.slicing), options, style, file)
     if caveat:
         warn(f"The picture is {caveat}.")
     return image
+
+
+def turning_view(mesh: Mesh) -> str | None:
+    """Return the mesh's web page in a frame, or None if a notebook should show a still picture."""
+    if not len(mesh.faces):
+        return None
+    if len(mesh.faces) > _MAX_NOTEBOOK_FACES:
+        warn(
+            f"A notebook turns up to {_MAX_NOTEBOOK_FACES:,} faces, so this is a still picture. "
+            f"Simplify the mesh, or save it as an .html file."
+        )
+        return None
+    check_mesh(mesh)
+    # The frame is in a <div>, because IPython warns of HTML that starts with one.
+    return (
+        f'<div><iframe sandbox="allow-scripts" style="width: 100%; height: 480px; border: 0" '
+        f'srcdoc="{html.escape(page([mesh]))}"></iframe></div>'
+    )
 
 
 def thumbnail(mesh: Mesh) -> bytes | None:

@@ -27,7 +27,7 @@ from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.rendering.animation import MAX_FRAMES
+from mcubes_gpu.rendering.options import MAX_FRAMES
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.sources.parsing import parse_input
 

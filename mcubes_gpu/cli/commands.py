@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcubes_gpu.advice import check_picture, say_ignored, warn_of_ignored, warn_of_request
-from mcubes_gpu.core import protect
+from mcubes_gpu.core import printable, protect
 from mcubes_gpu.flags.reading import read_options, read_overlays, read_style
 from mcubes_gpu.flags.table import COMPARED_MODES
 from mcubes_gpu.formats.meshes import UPRIGHT
@@ -59,24 +59,30 @@ def capture(flags: Namespace) -> None:
 def render(flags: Namespace) -> None:
     """Draw a picture or a movie, with no display."""
     from mcubes_gpu.rendering import animation
+    from mcubes_gpu.rendering.options import RenderOptions
 
     movie = (flags.frames, flags.fps, flags.animate, flags.duration)
     lens = (flags.camera, flags.up, flags.orthographic)
-    file = animation.RenderOptions(flags.output, flags.size, flags.transparent, *movie, *lens)
+    file = RenderOptions(
+        flags.output, flags.size, flags.transparent, *movie, *lens, flags.timepoint
+    )
     options = read_options(flags, flags.resolution)
     style, overlays = read_style(flags, options), read_overlays(flags)
     check_picture(request := Request.read(flags.source, options), style)
-    print(animation.render(shared_device(flags.gpu), request, style, overlays, file).line)
+    for rendered in animation.render(shared_device(flags.gpu), request, style, overlays, file):
+        print(printable(rendered.line), flush=True)
     warn_of_ignored(flags.given, options, style, file)
 
 
 def export(flags: Namespace) -> None:
-    """Write a source's surface as a mesh file."""
-    from mcubes_gpu.export import files
+    """Write a source's surface as a mesh file or a web page, or its measures as a table."""
+    from mcubes_gpu.export import files, job
 
-    file = files.ExportOptions(flags.output, flags.points, flags.scheduler, flags.up)
+    how = (flags.points, flags.scheduler, flags.up)
+    file = files.ExportOptions(flags.output, *how, flags.table, flags.timepoint)
     options = read_options(flags, flags.resolution)
-    protect([Path(os.path.expanduser(flags.source))], file.output)  # before it is read
+    for output in filter(None, (file.output, file.table)):  # before the source is read
+        protect([Path(os.path.expanduser(flags.source))], output)
     warn_of_request(request := Request.read(flags.source, options))
     if flags.gpu is not None:
         shared_device(flags.gpu)
@@ -84,10 +90,15 @@ def export(flags: Namespace) -> None:
         if file.scheduler is not None:  # Dask logs pages about errors that we report in a line
             stack.callback(logging.disable, logging.root.manager.disable)
             logging.disable()
-        print(files.export(request, file))
+        for line in job.export(request, file):
+            print(printable(line), flush=True)
     warn_of_ignored(flags.given, options)
     if file.suffix not in UPRIGHT:
-        say_ignored(flags.given, ["up"], "only .glb and .3mf files have a way up")
+        say_ignored(flags.given, ["up"], "only .glb, .3mf and .html files have a way up")
+    if file.suffix != ".html" and options.filters.color_by:
+        say_ignored(flags.given, ["bar_title"], "only pictures and .html files have a colour bar")
+    if file.output is None:
+        say_ignored(flags.given, ["color_by", "color_channel"], "a table has no colours")
 
 
 def _say_chosen(chosen: Sequence[str]) -> None:

@@ -27,7 +27,7 @@ _FOR_SEVERAL = {
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     """Add a command's flags. Those of other commands read as if they were left out."""
-    parser.set_defaults(**{flag.dest: flag.default for flag in ROWS})
+    parser.set_defaults(command=command, **{flag.dest: flag.default for flag in ROWS})
     for heading, rows in FLAGS.items():
         group = parser.add_argument_group(heading)
         for flag in rows:
@@ -118,6 +118,6 @@ def _label_options(flags: Namespace) -> LabelOptions | None:
     if flags.all_labels:
         return LabelOptions(flags.labels, flags.names, flags.table)
     for flag in FLAGS["labels"]:
-        if getattr(flags, flag.dest):
+        if getattr(flags, flag.dest) and flags.command in flag.commands:
             raise InputError(f"{flag.names[0]} goes with --all-labels.")
     return None

@@ -51,6 +51,7 @@ _READING, _FINISHING = f"{_MESHING} info", f"{_DRAWING} export"
 _RESOLUTION = (
     "the samples along the longest side, or NxNxN (default: 128, or more for small particles)"
 )
+_FIELDS = "With {label}, {name} or {timepoint} in its name, there is a file for each"
 _OUTPUT: Any = {"type": Path, "required": True}
 _NEGATABLE = argparse.BooleanOptionalAction
 
@@ -58,8 +59,12 @@ _NEGATABLE = argparse.BooleanOptionalAction
 FLAGS = {
     "the command": [
         Flag("-o --output DIR", "capture", "the folder to write", **_OUTPUT),
-        Flag("-o --output FILE", "render", "the .png, .gif or .mp4 file to write", **_OUTPUT),
-        Flag("-o --output FILE", "export", f"the file to write: {' '.join(WRITERS)}", **_OUTPUT),
+        Flag("-o --output FILE", "render", f"the .png, .gif or .mp4 file to write. {_FIELDS}",
+             **_OUTPUT),
+        Flag("-o --output FILE", "export", f"the file to write: {' '.join(WRITERS)}. {_FIELDS}",
+             type=Path),
+        Flag("--table FILE", "export", "write the volume, the area and the centroid of each "
+             "surface or label, at each timepoint, as a .csv; this needs no -o", type=Path),
         Flag("--paused", "view", "start with time standing still"),
         Flag("--points", "export", "write only the vertices and normals, as a .ply"),
         Flag("--brick N", "export", "work in bricks of N samples a side", type=values.whole),
@@ -136,7 +141,7 @@ FLAGS = {
         Flag("--names FILE", _FINISHING, "take names and colours from a colour table of Slicer's, "
              "FreeSurfer's or ITK-SNAP's"),
         Flag("--shared-walls", _FINISHING, "smooth the labels together, so that they still touch"),
-        Flag("--table FILE", _FINISHING, "write the labels' volumes, areas and centroids as a .csv",
+        Flag("--table FILE", _DRAWING, "write the labels' volumes, areas and centroids as a .csv",
              type=Path),
     ],
     "volume files": [
@@ -158,8 +163,8 @@ FLAGS = {
              "the view's angles in degrees (default: -60,25, or for a patient 120,25). A ZOOM of 1 "
              "shows the whole grid, and 'fit' fills the picture, as render does by default. X,Y,Z "
              "moves the target, in radii of the grid", 6, type=values.camera),
-        Flag("--up", _FINISHING, "the axis that points up in a picture, a .glb or a .3mf (default: "
-             "the source's, which is usually z)", choices=UPS),
+        Flag("--up", _FINISHING, "the axis that points up in a picture, a page, a .glb or a .3mf "
+             "(default: the source's, which is usually z)", choices=UPS),
         Flag("--orthographic", _DRAWING, "draw with no perspective"),
         Flag("--scale-bar", _DRAWING, "add a scale bar, which is true at the camera's target"),
         Flag("--background COLOR", _DRAWING, "the background, such as white (default: dark grey)",

@@ -8,13 +8,14 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from mcubes_gpu.core import check_destination, missing_extra, replacing
+from mcubes_gpu.core import missing_extra, replacing
+from mcubes_gpu.formats.file_names import check_output
 
 _BT709, _LIMITED_RANGE = 1, 1  # as FFmpeg numbers them
 
 
 def check_picture_path(path: Path) -> None:
-    check_destination(path, "a picture", (".png", ".gif", ".mp4"))
+    check_output(path, "a picture", (".png", ".gif", ".mp4"))
     if path.suffix.lower() == ".mp4" and importlib.util.find_spec("av") is None:
         raise missing_extra("PyAV, to write MP4", "movies")
 

@@ -167,7 +167,7 @@ class Mesh:
         return ColorBy(ColorSource(source), colormap, limits, threshold, title)(self)
 
     def save(self, path: str | os.PathLike[str], *, unit: str | None = None) -> None:
-        """Write an .stl, .ply, .obj, .glb or .3mf file, replacing any old one atomically.
+        """Write an .stl, .ply, .obj, .glb, .3mf or .html file, replacing any old one atomically.
 
         `unit` names the coordinates' unit, such as "mm", if the source did not.
         """
@@ -177,6 +177,11 @@ class Mesh:
 
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
+
+    def _repr_html_(self) -> str | None:
+        from mcubes_gpu.pictures import turning_view
+
+        return turning_view(self)
 
     def _repr_png_(self) -> bytes | None:
         from mcubes_gpu.pictures import thumbnail

@@ -1,5 +1,6 @@
 """Shading data for a mesh: vertex colours, and a normal on each side of a crease."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.geometry.colors import DEFAULT_COLOR, ColorScale, as_bytes
+from mcubes_gpu.geometry.colors import DEFAULT_COLOR, ColorScale, as_bytes, nth_color
 from mcubes_gpu.geometry.mesh import Mesh, lengths, take
 
 
@@ -18,6 +19,13 @@ def scale_of(mesh: Mesh) -> ColorScale | None:
 
 def is_painted(mesh: Mesh) -> bool:
     return mesh.color is not None or mesh.opacity < 1 or scale_of(mesh) is not None
+
+
+def told_apart(meshes: Sequence[Mesh]) -> list[Mesh]:
+    """Colour the plain meshes in order of falling area, so that their own order does not matter."""
+    plain = [mesh for mesh in meshes if mesh.color is None and scale_of(mesh) is None]
+    colors = {m: nth_color(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
+    return [replace(mesh, color=colors.get(mesh, mesh.color)) for mesh in meshes]
 
 
 def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:

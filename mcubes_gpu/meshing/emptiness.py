@@ -14,6 +14,10 @@ from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.settings import Settings
 
 
+class NoSurfaceError(InputError):
+    """There is nothing to write."""
+
+
 def why_empty(
     request: Request, settings: Settings, open_device: OpenDevice, had_surface: bool = False
 ) -> str:
@@ -54,9 +58,9 @@ def nonempty_meshes(request: Request, results: Sequence[Result]) -> list[Mesh]:
     return [result.mesh for result in results if len(result.mesh.faces)]
 
 
-def nothing_written(request: Request, part: Part, had_surface: bool = False) -> InputError:
+def nothing_written(request: Request, part: Part, had_surface: bool = False) -> NoSurfaceError:
     reason = why_empty(request, part.settings, shared_device, had_surface)
-    return InputError(f"{reason} Nothing was written.")
+    return NoSurfaceError(f"{reason} Nothing was written.")
 
 
 def check_labels(request: Request, results: Sequence[Result]) -> None:
@@ -64,7 +68,7 @@ def check_labels(request: Request, results: Sequence[Result]) -> None:
     options, parts = request.options, [result.part for result in results]
     lost = [result.part for result in results if not len(result.mesh.faces)]
     if not parts:
-        raise InputError(f"There is no label but 0 to mesh in {segmentation_name(request)}.")
+        raise NoSurfaceError(f"There is no label but 0 to mesh in {segmentation_name(request)}.")
     causes = {
         "blurred away": options.source.blur,
         "under --min-volume": options.filters.min_volume,
@@ -72,7 +76,7 @@ def check_labels(request: Request, results: Sequence[Result]) -> None:
     }
     cause = " or ".join(words for words, applies in causes.items() if applies)
     if len(lost) == len(parts):
-        raise InputError(f"Every label is {cause}.")
+        raise NoSurfaceError(f"Every label is {cause}.")
     if lost:
         warn(f"These labels are {cause}: {some_of((part.label for part in lost), 40)}.")
     if options.labels and options.labels.labels is None and options.source.crop is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from mcubes_gpu.core import InputError, check_destination, finite, one_of, protect, whole
+from mcubes_gpu.core import InputError, finite, one_of, whole
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.color_tables import read_color_table
 from mcubes_gpu.geometry import Segment
@@ -38,16 +38,12 @@ class LiveOptions:
 class LabelOptions:
     labels: Iterable[int] | None = None  # None stands for all but 0
     names: Names | None = None
-    table: Path | None = None
+    table: Path | None = None  # for a picture or the viewer to write
     segments: Mapping[int, Segment] = field(init=False, compare=False)  # read from `names`
 
     def __post_init__(self) -> None:
         if self.labels is not None:
             object.__setattr__(self, "labels", _labels("labels", self.labels))
-        if self.table is not None:
-            check_destination(self.table, "a table", [".csv"])
-            if isinstance(self.names, str):
-                protect([Path(os.path.expanduser(self.names))], self.table)
         object.__setattr__(self, "segments", {} if self.names is None else _segments(self.names))
 
 

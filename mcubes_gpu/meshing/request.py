@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import moderngl
 
-from mcubes_gpu.core import InputError, protect, warned_to
+from mcubes_gpu.core import InputError, warned_to
 from mcubes_gpu.formats.volumes.options import ReaderCache, ReadOptions
 from mcubes_gpu.geometry import Grid, Volume
 from mcubes_gpu.meshing.options import Options
@@ -40,8 +40,6 @@ class Request:
         """Make a new source, and refuse what can be refused before any long work."""
         if options.labels and not isinstance(parsed.content, Volume):
             raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
-        if options.labels and options.labels.table:
-            protect(parsed.inputs, options.labels.table)
         source = make_source(parsed, options.source, options.levels.numbers)
         for step in options.filters.steps:
             step.check(source.space, source.unit)

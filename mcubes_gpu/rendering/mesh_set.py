@@ -1,6 +1,6 @@
 """Meshes that a user gives to a picture or to the viewer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.formats.meshes import named_meshes, shared_frame
-from mcubes_gpu.geometry import Grid, Mesh, affine_of, extent_of, nth_color, scale_of
+from mcubes_gpu.geometry import Grid, Mesh, affine_of, extent_of, scale_of
 from mcubes_gpu.geometry.colors import opacity_of
 from mcubes_gpu.geometry.mesh import check_mesh
+from mcubes_gpu.geometry.shading import told_apart
 from mcubes_gpu.rendering.legends import MAX_COLOR_BARS
 
 Meshes = Mesh | Collection[Mesh] | Mapping[Any, Mesh]
@@ -28,7 +29,7 @@ class MeshSet:
         low, sides = ends.min(axis=0), np.ptp(ends, axis=0)
         self.grid = Grid((2, 2, 2), affine_of(np.maximum(sides, 1e-6 * sides.max() or 1), low))
         self.name = f"{len(meshes)} meshes" if meshes[1:] else meshes[0].name or "mesh"
-        self.meshes = _told_apart(meshes) if meshes[1:] else meshes
+        self.meshes = told_apart(meshes) if meshes[1:] else meshes
         self.unit = next((mesh.unit for mesh in solids if mesh.unit), None)
         self.space, self.up = shared_frame(
             [replace(m, unit=m.unit or self.unit) for m in solids], "picture"
@@ -44,10 +45,3 @@ def _checked(mesh: Mesh) -> Mesh:
     """Return a copy that the GPU can take. A user may have changed any field."""
     check_mesh(copied := replace(mesh, opacity=opacity_of(mesh.opacity)))
     return copied
-
-
-def _told_apart(meshes: Sequence[Mesh]) -> list[Mesh]:
-    """Colour the plain meshes in order of falling area, so that their own order does not matter."""
-    plain = [mesh for mesh in meshes if mesh.color is None and scale_of(mesh) is None]
-    colors = {m: nth_color(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
-    return [replace(mesh, color=colors.get(mesh, mesh.color)) for mesh in meshes]

@@ -62,9 +62,12 @@ class Scene(Releasable):
         """List the surfaces, or what stands for them."""
         return self.unhidden(style)
 
+    def listed(self) -> list[tuple[int, str]]:
+        """List each surface's key and name, whether it is hidden or not."""
+        return [(one.key, str(one.name)) for one in self.finished]
+
     def unhidden(self, style: Style) -> list[FinishedMesh]:
-        is_listed = isinstance(self.subject, MeshSet) or self.subject.options.labels
-        return [one for one in self.finished if not (is_listed and one.key in style.hidden)]
+        return [one for one in self.finished if style.shows(one.key)]
 
     def picture(self, style: Style, camera: Camera, overlays: Overlays) -> Picture:
         """Gather all that is drawn. A user's function may be called, on this thread."""
@@ -193,11 +196,18 @@ class LiveScene(Scene):
             return [Spheres(self.world, self.parts[0].settings.level, self.parts[0].color)]
         if self.results is not None:
             return super().drawables(style)
-        names = [name_of(self.request, part) for part in self.parts]
         return [
             LiveSurface(surface, part.settings, style.mode, part.color, part.opacity, name)
-            for surface, part, name in zip(self.surfaces, self.parts, names, strict=True)
+            for (key, name), surface, part in zip(
+                self.listed(), self.surfaces, self.parts, strict=True
+            )
+            if style.shows(key)
         ]
+
+    def listed(self) -> list[tuple[int, str]]:
+        if self.results is not None:
+            return super().listed()
+        return [(number, name_of(self.request, part)) for number, part in enumerate(self.parts)]
 
     def release(self) -> None:
         super().release()

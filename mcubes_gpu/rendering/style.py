@@ -113,11 +113,15 @@ class Style:
     spheres: bool = False  # draw particles one by one, in place of their surface
     slicing: Slicing = field(default_factory=Slicing)
     atoms: AtomFile | None = None  # None stands for the source's own, if it has any
-    hidden: frozenset[int] = frozenset()  # labels, or the numbers of meshes that a user gave
+    hidden: frozenset[int] = frozenset()  # surfaces, by their labels or else their numbers
+    alone: int | None = None  # if set, all surfaces but this one are hidden
     words_per_node: int | None = None  # colour by the pyramid's nodes of this size
 
     def __post_init__(self) -> None:
         one_of("shading", self.shading, SHADINGS)
+
+    def shows(self, key: int) -> bool:
+        return key not in self.hidden and self.alone in (None, key)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from mcubes_gpu.core import InputError
-from mcubes_gpu.export.label_table import write_label_table
+from mcubes_gpu.export.tables import Table
 from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import Atoms, Mesh, Volume
 from mcubes_gpu.geometry.cropping import crop_corners
@@ -61,11 +61,19 @@ def atoms_of(subject: Subject, file: AtomFile | None) -> Atoms | None:
     return atoms if atoms is None or crop is None else atoms.within(*crop_corners(*crop))
 
 
+def table_of(request: Request) -> Table | None:
+    labels = request.options.labels
+    return Table(labels.table, request) if labels and labels.table else None
+
+
 def results_to_show(request: Request) -> list[Result]:
     """Run the pipeline for a picture, and write any table. A 4D file may lack labels at times."""
     has_timepoints = request.parsed.timepoints > 1
+    table = table_of(request)
     results = make_meshes(request, parts_of(request, may_lack_labels=has_timepoints))
     if request.options.labels and not has_timepoints:
         check_labels(request, results)
-    write_label_table(request, results)
+    if table is not None:
+        table.add(request, results)
+        table.write()
     return results

@@ -10,7 +10,7 @@ from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.parts import parts_of
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.rendering.subject import Subject
+from mcubes_gpu.rendering.subject import Subject, table_of
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerOptions, ViewerState
 from mcubes_gpu.viewer.window import open_window
@@ -38,8 +38,9 @@ def show(
 @contextlib.contextmanager
 def opened(subject: Subject, start: ViewerOptions) -> Iterator["App"]:
     check_picture(subject, start.style)
-    if isinstance(subject, Request) and subject.options.labels:  # refuse bad labels at once
+    if isinstance(subject, Request) and subject.options.labels:  # refuse bad ones at once
         parts_of(subject, may_lack_labels=subject.parsed.timepoints > 1)
+        table_of(subject)
     with (
         open_window(start.size) as window,
         contextlib.closing(ViewerState(Device(window.ctx), subject, start)) as state,

@@ -1,6 +1,5 @@
 """Exporting from the viewer: a screenshot, the mesh, and the command that repeats it."""
 
-import functools
 import os
 import re
 import shlex
@@ -13,9 +12,10 @@ from PIL import Image
 
 from mcubes_gpu.advice import FOR_COLOR_BY, USING_UNIT
 from mcubes_gpu.core import InputError, built_in_scenes, protect, unused
-from mcubes_gpu.export.files import ExportOptions, export, export_meshes
+from mcubes_gpu.export.files import ExportOptions, export_meshes
+from mcubes_gpu.export.job import export
 from mcubes_gpu.flags.writing import spell
-from mcubes_gpu.formats.meshes import UPRIGHT, check_holds_parts
+from mcubes_gpu.formats.meshes import UPRIGHT
 from mcubes_gpu.formats.pictures import write_frames
 from mcubes_gpu.geometry import hex_color, is_painted
 from mcubes_gpu.meshing.request import Request
@@ -47,8 +47,9 @@ def save_screenshot(state: ViewerState, picture: Image.Image) -> None:
 
 
 def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
-    file, subject, here = ExportOptions(path.absolute(), up=state.camera.up), state.subject, False
-    if state.scene.finished and not state.scene.unhidden(state.style):
+    file = ExportOptions(path.absolute(), up=state.camera.up, may_replace=overwrite)
+    subject, shown, here = state.subject, state.scene.unhidden(state.style), False
+    if state.scene.finished and not shown:
         raise InputError(f"Everything is hidden, so {path.name} was not written.")
     if isinstance(subject, Request):
         protect(subject.parsed.inputs, path)
@@ -56,22 +57,22 @@ def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
         is_as_shown = whole.source is subject.source or subject.options.labels
         results = state.finisher.results_for(state.live) if is_as_shown else None
         if (labels := _shown_labels(state)) is not None and whole.options.labels:
-            whole = whole.changed(labels=replace(whole.options.labels, labels=labels, table=None))
+            whole = whole.changed(labels=replace(whole.options.labels, labels=labels))
             results = results and [one for one in results if one.part.label in labels]
-        write = functools.partial(export, whole, file, results)
-    elif not (meshes := [one.mesh for one in state.scene.unhidden(state.style)]):
+        lines = export(whole, file, results)
+    elif not shown:
         raise InputError(f"The mesh is empty, so {path.name} was not written.")
     else:
-        if meshes[1:]:
-            check_holds_parts(path, "Saving several meshes")
-        write = functools.partial(export_meshes, meshes, file)
+        lines = export_meshes([one.mesh for one in shown], file)
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists already.")
 
-    def announce(text: str) -> None:
-        state.message = Message(f"Saved {text}")
+    def announce(said: list[str]) -> None:
+        state.message = Message(
+            f"Saved {said[0]}" + (f", and {len(said) - 1:,} more files" if said[1:] else "")
+        )
 
-    state.saving.append(Task(f"Saving {path.name}", write, announce, here))
+    state.saving.append(Task(f"Saving {path.name}", lambda: list(lines), announce, here))
 
 
 def command_line(state: ViewerState, verb: str = "view") -> str | None:

@@ -73,6 +73,7 @@ class Opener:
             options = replace(now.options, source=source, levels=LevelOptions(), labels=labels)
             return Request.of(now.parsed, options)
 
+        self._state.restyle(hidden=frozenset())
         self._load("Rebuilding", make, self.install)
 
     def bring_back(self) -> None:

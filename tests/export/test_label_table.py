@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from scipy.special import elliprg
 
 import mcubes_gpu as mc
-from mcubes_gpu.export import label_table
+from mcubes_gpu.export import label_measures
 from mcubes_gpu.geometry import grid_of
 
 pytestmark = pytest.mark.one_driver
@@ -24,7 +24,7 @@ def table(command, *words):
 
 
 def area_of(volume):
-    return label_table._measures(volume, 1, tuple(map(range, grid_of(volume).shape)))[2]
+    return label_measures.label_measures(volume, 1, tuple(map(range, grid_of(volume).shape)))[2]
 
 
 def points(spacing, reach):
@@ -65,7 +65,7 @@ def test_a_block_of_voxels_is_exact_also_at_the_border_of_a_sheared_grid(shape):
 def test_reading_in_blocks_does_not_change_the_area(monkeypatch):
     volume = mc.Volume(np.random.default_rng(0).random((13, 14, 15)) < 0.5)
     whole = area_of(volume)
-    monkeypatch.setattr(label_table.store, "block_shape", lambda _: (4, 5, 6))
+    monkeypatch.setattr(label_measures.store, "block_shape", lambda _: (4, 5, 6))
     assert area_of(volume) == pytest.approx(whole)
 
 

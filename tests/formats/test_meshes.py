@@ -16,6 +16,8 @@ import mcubes_gpu as mc
 from mcubes_gpu.formats.meshes import WRITERS, stl
 from tests.oracle import dot, face_normals, noise
 
+MESH_FILES = [suffix for suffix in WRITERS if suffix != ".html"]  # test_page.py has that
+
 
 @pytest.fixture(scope="module")
 def mesh():
@@ -24,7 +26,7 @@ def mesh():
     return mc.extract(mc.Volume(data, (-0.5, 1, 2), (100, 0, -7)), 1, closed=True)
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", MESH_FILES)
 def test_another_reader_gets_the_mesh_back_watertight_and_outward(mesh, suffix):
     replace(mesh, up="y" if suffix == ".glb" else "z").save(f"a{suffix.upper()}")
     back = trimesh.load_mesh(f"a{suffix.upper()}", process=False)
@@ -80,7 +82,7 @@ def test_3mf_records_the_unit():
     assert b'unit="micron"' in zipfile.ZipFile("a.3mf").read("3D/3dmodel.model")
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", MESH_FILES)
 def test_a_strange_unit_stays_text(suffix):
     mc.extract(mc.Volume(dot(), unit='"<\nv 9 9 9\nend_header\n' * 9, space="ü&")).save(
         f"a{suffix}"
@@ -88,7 +90,7 @@ def test_a_strange_unit_stays_text(suffix):
     assert trimesh.load_mesh(f"a{suffix}").volume == pytest.approx(1 / 6)
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", MESH_FILES)
 def test_far_from_the_origin_a_format_is_exact_or_warns(suffix):
     mesh = mc.extract(mc.Volume(dot(), origin=1e8))
     if suffix == ".stl":

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from mcubes_gpu.core import InputError, check_destination, replacing, some_of, warn
+from mcubes_gpu.formats.file_names import FileNames, check_output, fields_of
 from mcubes_gpu.formats.units import METRES, stated_unit, unit_named
 from mcubes_gpu.geometry import Mesh, scale_of
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
+WRITERS[".html"] = "html"
 STREAMED = (".ply", ".stl")
-COLORED = (".glb", ".ply", ".3mf", ".obj")
-UPRIGHT = (".glb", ".3mf")  # the formats that say which way is up, and what a unit is
+COLORED = (".glb", ".ply", ".3mf", ".obj", ".html")
+UPRIGHT = (".glb", ".3mf", ".html")  # the formats that say which way is up
 
 
 def save(
@@ -26,10 +28,11 @@ def save(
     *,
     unit: str | None = None,
 ) -> None:
-    """Write a list or a dict of meshes as the named, coloured parts of one .glb, .3mf or .obj.
+    """Write a list or a dict of meshes as the named, coloured parts of one file.
 
-    String keys become the meshes' names. `unit` names the coordinates' unit, such as "mm", if the
-    source did not.
+    That is a .glb, a .3mf, an .obj, or an .html page. With {name} in its name, or {label} for a
+    dict of labels, each mesh gets a file of its own, in any format. String keys become the meshes'
+    names. `unit` names the coordinates' unit, such as "mm", if the source did not.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"The path comes last, and is not of type {type(path).__name__}.")
@@ -38,12 +41,29 @@ def save(
     if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
         what = "The mesh is" if len(parts) == 1 else "The meshes are all"
         raise InputError(f"{what} empty, so {path} was not written.")
-    if len(parts) > 1:
+    if len(parts) > 1 and not fields_of(target):
         check_holds_parts(target, "Saving several meshes")
-    space, up = shared_frame(kept, "file")
+    space, up = (None, "z") if fields_of(target) else shared_frame(kept, "file")
     if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
         warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
-    write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
+    if fields_of(target):
+        _save_each(
+            target, list(meshes) if isinstance(meshes, Mapping) else [None] * len(parts), parts
+        )
+    else:
+        write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
+
+
+def _save_each(pattern: Path, keys: Sequence[object], meshes: Sequence[Mesh]) -> None:
+    labels = [int(key) if isinstance(key, numbers.Integral) else None for key in keys]
+    if "timepoint" in fields_of(pattern):
+        raise InputError("Meshes have no {timepoint}: that is for the export command and render.")
+    if "label" in fields_of(pattern) and None in labels:
+        raise InputError("{label} needs a dict of labels. For other meshes, use {name}.")
+    check_output(pattern, "a mesh", WRITERS)
+    names, pairs = FileNames(pattern), zip(labels, meshes, strict=True)
+    for label, mesh in ((label, mesh) for label, mesh in pairs if len(mesh.faces)):
+        write_meshes(names.path_for(label=label, name=mesh.name or ""), [mesh])
 
 
 def shared_frame(meshes: Sequence[Mesh], whole: str) -> tuple[str | None, str]:
@@ -61,8 +81,11 @@ def shared_frame(meshes: Sequence[Mesh], whole: str) -> tuple[str | None, str]:
 
 
 def check_holds_parts(path: Path, what: str) -> None:
-    if path.suffix.lower() not in (".obj", ".glb", ".3mf"):
-        raise InputError(f"{what} writes an .obj, .glb or .3mf file, not {path.name}.")
+    if path.suffix.lower() not in (".obj", ".glb", ".3mf", ".html"):
+        raise InputError(
+            f"{what} writes an .obj, .glb or .3mf file or an .html page, not {path.name}. "
+            f"For a file each, put {{name}} in the name."
+        )
 
 
 def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> None:

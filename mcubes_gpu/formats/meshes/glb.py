@@ -25,10 +25,25 @@ _GREY = (0.85, 0.82, 0.76)
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
+    pack(file, *contents(meshes))
+
+
+def contents(meshes: Sequence[Mesh]) -> tuple[dict[str, Any], list[Array]]:
+    """Return the document, which has a node for each mesh, and the arrays that it describes."""
     origins = [local_origin([mesh]) for mesh in meshes]
     named = list(map(_arrays, map(with_creases_split, meshes), origins))
     arrays = [array for own in named for array in own.values()]
-    text = json.dumps(_document(meshes, origins, named, arrays), separators=(",", ":")).encode()
+    return _document(meshes, origins, named, arrays), arrays
+
+
+def to_gltf(mesh: Mesh) -> Floats:
+    """Return the matrix that takes a mesh's coordinates to glTF's."""
+    unit = unit_named(mesh.unit) or ("mm" if is_anatomical(mesh.space) else "m")
+    return to_y_up(mesh.up, mesh.space) * METRES.get(unit, 1)
+
+
+def pack(file: BinaryIO, document: dict[str, Any], arrays: list[Array]) -> None:
+    text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     binary = sum(array.nbytes for array in arrays)
     size = 12 + 8 + len(text) + 8 + binary
@@ -106,7 +121,6 @@ def _material(mesh: Mesh) -> dict[str, Any]:
 
 
 def _transform(mesh: Mesh, origin: Floats) -> dict[str, list[float]]:
-    unit = unit_named(mesh.unit) or ("mm" if is_anatomical(mesh.space) else "m")
-    axes = to_y_up(mesh.up, mesh.space) * METRES.get(unit, 1)
+    axes = to_gltf(mesh)
     columns = affine_of(axes.T, axes @ origin).T
     return {} if (columns == np.eye(4)).all() else {"matrix": (columns.ravel() + 0.0).tolist()}

@@ -1,55 +1,19 @@
-"""Each label's measures, as a CSV file."""
+"""A label's measures, taken from its voxels."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from mcubes_gpu.core import Box, Floats, Mask, replacing, track
+from mcubes_gpu.core import Box, Floats, Mask
 from mcubes_gpu.core.box import box_of, grown, overlap, shape_of, slices, tiles
 from mcubes_gpu.export.mask_area import mask_area, voxel_faces
 from mcubes_gpu.geometry import Volume, grid_of, labels_in
 from mcubes_gpu.geometry.cropping import within_cut
 from mcubes_gpu.geometry.segments import own_samples
-from mcubes_gpu.meshing.pipeline import Result
-from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.storage import store
 
-_COLUMNS = ("label", "name", "voxels", "voxel_volume", "mesh_volume", "area", "x", "y", "z")
-_MONTH = (
-    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
-    r"|oct(ober)?|nov(ember)?|dec(ember)?)"
-)
-# A spreadsheet would not take these names for text.
-_NOT_TEXT = re.compile(
-    rf"""[-=+@＝＋－＠].*                       # a formula
-    | [\W\d]+ (e[-+]?\d+ | [ap]m)?              # a number, a date or a time
-    | (?=.*\d) [\W\d]* {_MONTH} [\W\d]*         # a date, such as the gene MARCH1
-    | true | false | \#n/a | \#[a-z/0]+[!?]     # a boolean, or an error
-    """,
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
 
-
-def write_label_table(request: Request, results: Sequence[Result]) -> None:
-    if not request.options.labels or (path := request.options.labels.table) is None:
-        return
-    text = io.StringIO()
-    (table := csv.writer(text)).writerow(_COLUMNS)
-    for part, mesh, _ in track(results, "Measuring labels"):
-        label, box = part.label, part.box
-        assert label is not None and box is not None
-        count, size, area, centroid = _measures(request.segmentation, label, box)
-        name = f"'{mesh.name}" if _NOT_TEXT.fullmatch(str(mesh.name).strip()) else mesh.name
-        figures = (f"{figure:.10g}" for figure in (size, mesh.volume, area, *centroid))
-        table.writerow([label, name, count, *figures])
-    with replacing(path) as file:
-        file.write(text.getvalue().encode())
-
-
-def _measures(volume: Volume, label: int, within: Box) -> tuple[int, float, float, Floats]:
+def label_measures(volume: Volume, label: int, within: Box) -> tuple[int, float, float, Floats]:
     """Return a label's voxel count, volume, area and centroid."""
     grid, count, faces = grid_of(volume), 0, []
     i, j, k = map(grid.thicknesses, range(3))
