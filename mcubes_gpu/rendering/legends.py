@@ -19,7 +19,8 @@ _SYMBOLS = {"angstrom": "Å", "um": "µm"}
 _MAX_UNIT, _MAX_NAME, _MAX_TITLE = 40, 60, 120  # characters
 _MIN_FONT_SIZE = 9
 _NAMES_SHARE = 0.4  # the most of a picture's width that the list of names takes
-_NARROWEST_COLUMN = 10  # in font sizes
+_SMALLEST_SHARE = 0.55  # of the usual size of lettering, for a long list
+_SHORT_COLUMN = 12  # in font sizes: names are not shortened to less than this
 
 Entries = tuple[tuple[str, Color | None], ...]  # names, with their colours
 
@@ -86,21 +87,25 @@ def room_beside(legends: Sequence[Legend], size: tuple[int, int]) -> Floats:
 
 @functools.lru_cache(8)
 def _names(entries: Entries, size: tuple[int, int], ink: Color) -> Image.Image:
-    """Take the largest lettering that fits. If none does, shorten the names and then the list."""
+    """Use smaller lettering to save a column. If need be, shorten the names and then the list."""
     largest, widest = _font_size(size), _NAMES_SHARE * size[0]
-    for em in range(largest, min(max(largest // 2, _MIN_FONT_SIZE), largest) - 1, -1):
-        font, step = _font(em), 3 * em // 2
-        rows = max((size[1] - 7 * largest) // step, 1)  # this leaves room for a scale bar
-        longest = max(font.getlength(name[:_MAX_NAME]) for name, _ in entries)
-        width, columns = step + longest + em, -(-len(entries) // rows)
-        if columns * width <= widest:
-            break
-    columns = min(columns, max(int(widest // (_NARROWEST_COLUMN * em)), 1))
-    width = math.ceil(min(width, widest / columns))
-    if len(entries) > rows * columns:
-        kept = entries[: rows * columns - 1]
-        entries = (*kept, (f"and {len(entries) - len(kept):,} more", None))
-    rows = -(-len(entries) // columns)
+    height = size[1] - 7 * largest  # this leaves room for a scale bar
+
+    def columns_at(em: int) -> int:
+        return -(-len(entries) // max(height // (3 * em // 2), 1))
+
+    def width_at(em: int) -> float:
+        return 2.5 * em + max(_font(em).getlength(name[:_MAX_NAME]) for name, _ in entries)
+
+    sizes = range(max(round(_SMALLEST_SHARE * largest), _MIN_FONT_SIZE), largest + 1)
+    fitting = [em for em in sizes if columns_at(em) * width_at(em) <= widest]
+    em = min(fitting, key=lambda em: (columns_at(em), -em), default=sizes[0])
+    font, step, columns = _font(em), 3 * em // 2, columns_at(em)
+    if not fitting:
+        columns = min(columns, max(int(widest // min(width_at(em), _SHORT_COLUMN * em)), 1))
+    if len(entries) > (room := columns * max(height // step, 1)):
+        entries = (*entries[: room - 1], (f"{len(entries) - room + 1:,} more", None))
+    width, rows = math.ceil(min(width_at(em), widest / columns)), -(-len(entries) // columns)
     image, pen = _canvas(columns * width, rows * step, ink)
     for number, (name, color) in enumerate(entries):
         x, y = number // rows * width, number % rows * step + step // 2

@@ -45,8 +45,7 @@ class Events:
 
     def on_mouse_motion(self, x: int, y: int, *_: object) -> bool:
         self._pointer, scale = (x, y), self._window.scale
-        is_free = self._in_view(x) and not self._io.want_capture_mouse
-        self._session.pointer = self._pixel if is_free else None
+        self._session.pointer = self._pixel
         self._io.add_mouse_pos_event(x / scale, (self._window.height - y) / scale)
         return self._handled()
 

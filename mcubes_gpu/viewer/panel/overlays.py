@@ -39,7 +39,7 @@ def caveat(session: Session) -> None:
 
 
 def value_under_pointer(session: Session) -> None:
-    if words := session.value_under_pointer():
+    if not imgui.get_io().want_capture_mouse and (words := session.value_under_pointer()):
         imgui.begin_tooltip()
         widgets.text(words, width=-1)
         imgui.end_tooltip()

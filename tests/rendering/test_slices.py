@@ -1,0 +1,328 @@
+"""Slices show real values at the right places, with the surface's outline."""
+
+import nibabel
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+import mcubes_gpu as mc
+from tests.pictures import ball, box_around, frames_of, picture, save_beating
+
+SIDE = 120
+CLEAR = (0, 0, 255)
+TURN = Rotation.from_rotvec([0.3, -0.5, 0.4]).as_matrix()
+
+
+def from_above(source, level, position=None, **options):
+    """See a slice across z with no perspective, and with the surface itself left clear."""
+    options["surfaces"] = [(level, "red", 0)]
+    plane = "z" if position is None else f"z:{position}"
+    view = {"camera": (-90, 90, 1), "orthographic": True, "background": "blue"}
+    return picture(source, (SIDE, SIDE), slices=[plane], **view, **options)
+
+
+def world_of(corners):
+    """Each pixel's x and y. At a zoom of 1, a perspective view would just hold the grid's ball."""
+    centre = corners.mean(axis=0)
+    reach = np.linalg.norm(corners - centre, axis=1).max() / np.cos(np.radians(15))
+    steps = (np.arange(SIDE) + 0.5 - SIDE / 2) * 2 * reach / SIDE
+    return np.meshgrid(centre[0] + steps, centre[1] - steps)
+
+
+def cube(low, high):
+    return np.where(np.indices((2, 2, 2)).reshape(3, -1).T, high, low).astype(float)
+
+
+def is_grey(seen):
+    return np.ptp(seen, axis=2) == 0
+
+
+def is_outline(seen):
+    return seen[..., 0] > seen[..., 1:].max(axis=2) + 60
+
+
+def ramp(x, y, z):
+    return 3 * x - 2 * y + 5 * z
+
+
+def sampled(function, affine, shape):
+    points = np.moveaxis(np.indices(shape), 0, -1) @ affine[:3, :3].T + affine[:3, 3]
+    corners = cube(0, np.subtract(shape, 1)) @ affine[:3, :3].T + affine[:3, 3]
+    return function(*np.moveaxis(points, -1, 0)), corners
+
+
+def affine_from(axes, shape, centre=(0, 0, 0)):
+    affine = np.eye(4)
+    affine[:3, :3] = axes
+    affine[:3, 3] = centre - axes @ (np.subtract(shape, 1) / 2)
+    return affine
+
+
+def volume_of(kind, function):
+    """A volume around the origin, of the function's values, and its corners."""
+    shape = (21, 26, 17)
+    if kind == "rectilinear":
+        axes = [10 * np.sinh(np.linspace(-1.5, 1.5, n)) / np.sinh(1.5) for n in shape]
+        axes[1] = axes[1][::-1]
+        data = function(*np.meshgrid(*axes, indexing="ij"))
+        return mc.Volume(data, coordinates=axes), cube(-10, 10)
+    steps = {"oblique": TURN * (1, 0.8, 1.25), "permuted": np.diag((-1, 0.8, 1.25))[[2, 0, 1]]}
+    affine = affine_from(steps.get(kind, np.diag((1, 0.8, 1.25))), shape)
+    data, corners = sampled(function, affine, shape)
+    if kind == "scaled":
+        stored = np.rint((data - 7) / -0.01).astype(np.int16)
+        return mc.Volume(stored, affine=affine, scale=-0.01, offset=7), corners
+    return mc.Volume(data.astype("f8" if kind == "float64" else "f4"), affine=affine), corners
+
+
+KINDS = ["plain", "float64", "scaled", "permuted", "oblique", "rectilinear"]
+
+
+def assert_shows(seen, expected, window, least=0.15):
+    greys = 255 * np.clip((expected - window[0]) / (window[1] - window[0]), 0, 1)
+    assert is_grey(seen).mean() > least
+    assert abs(seen[..., 0] - greys)[is_grey(seen)].max() < 2
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_pixel_has_the_real_value_of_its_place(kind):
+    volume, corners = volume_of(kind, ramp)
+    seen = from_above(volume, 4, 2.3, window=(-20, 50))
+    assert_shows(seen, ramp(*world_of(corners), 2.3), (-20, 50))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_outline_is_where_the_surface_meets_the_plane(kind):
+    volume, corners = volume_of(kind, lambda x, y, z: 9 - np.sqrt((x - 1) ** 2 + y**2 + z**2))
+    x, y = world_of(corners)
+    for level in (2, 4):
+        outline = is_outline(from_above(volume, level, 3))
+        radii = np.hypot(x - 1, y)[outline]
+        np.testing.assert_allclose(radii, np.sqrt((9 - level) ** 2 - 9), atol=0.6)
+        assert np.histogram(np.arctan2(y, x - 1)[outline], 24, (-np.pi, np.pi))[0].all()
+
+
+def test_an_oblique_slice_ends_where_the_grid_does():
+    volume, corners = volume_of("oblique", ramp)
+    x, y = world_of(corners)
+    points = np.stack([x, y, np.full_like(x, 6)], axis=-1)
+    indices = (points - volume.origin) @ np.linalg.inv(volume.affine[:3, :3]).T
+    beyond = np.maximum(-indices, indices - np.subtract(volume.data.shape, 1)).max(axis=-1)
+    is_clear = (from_above(volume, 4, 6) == CLEAR).all(axis=2)
+    assert is_clear[beyond > 0.4].all() and not is_clear[beyond < 0].any()
+
+
+FORMULA = "sqrt(x^2 + y^2 + z^2) - 0.6"
+
+
+def distance(x, y, z):
+    return np.sqrt(x**2 + y**2 + z**2) - 0.6
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (FORMULA, {}),
+        (FORMULA, {"lipschitz": 1}),
+        (FORMULA, {"blur": 2}),
+        (FORMULA, {"lipschitz": 1, "blur": 1}),
+        (FORMULA, {"smooth": 3}),
+        (f"{FORMULA} + a * (t - 2)", {"time": 2, "params": {"a": 1}, "sharp": True}),
+        (distance, {}),
+        (distance, {"lipschitz": 1}),
+        (distance, {"blur": 2}),
+    ],
+)
+def test_a_field_shows_its_own_values_whatever_the_surface_is_made_from(source, options):
+    seen = from_above(source, 0.1, 0.3, window=(-0.5, 1), resolution=48, **options)
+    x, y = world_of(cube(-1, 1))
+    assert_shows(seen, distance(x, y, 0.3), (-0.5, 1))
+    radii = np.hypot(x, y)[is_outline(seen)]
+    assert len(radii) > 100
+    np.testing.assert_allclose(radii, np.sqrt(0.7**2 - 0.3**2), atol=0.065)
+
+
+def test_the_outline_is_that_of_the_blurred_or_the_filtered_surface():
+    data = np.zeros((31, 31, 31), "u1")
+    data[4:16, 4:27, 4:27] = data[24, 15, 15] = 200
+    x, _ = world_of(cube(0, 30))
+    plain, blurred = (from_above(data, 100, 15, blur=blur) for blur in (0, 1.5))
+    assert is_outline(plain)[x > 20].any() and not is_outline(blurred)[x > 20].any()
+    assert blurred[x > 20][is_grey(blurred)[x > 20]].max() > 150  # the speck is still in the data
+
+
+def test_a_piece_that_is_dropped_has_no_outline(render):
+    np.save("two.npy", np.pad([[[1.0] * 9] * 9] * 6 + [[[0.0] * 9] * 9] * 4 + [[[1.0] * 9] * 9], 3))
+    words = ["two.npy", "--surface", "0.5:red:0", "--slice", "z", "--camera", "-90,90,1"]
+    whole, largest = (box_around(is_outline(render(*words, *more))) for more in ([], ["--largest"]))
+    assert abs(whole - largest)[[0, 1, 3]].max() <= 2 and largest[2] < whole[2] - 50
+
+
+@pytest.mark.parametrize("options", [{}, {"label": 40}, {"label": 40, "smooth": 2}])
+def test_labels_are_shown_as_they_are_and_are_not_blended(options):
+    data = np.zeros((12, 12, 12), "u1")
+    data[1:4, 1:11, 1:11], data[4:7, 1:11, 1:11], data[9:11, 1:11, 1:3] = 100, 200, 40
+    view = {"camera": (-90, 90, 1), "orthographic": True, "clip": "z:0", "window": (0, 255)}
+    seen = picture(data, (SIDE, SIDE), slices="z:5.5", background="blue", **view, **options)
+    values, counts = np.unique(seen[is_grey(seen), 0], return_counts=True)
+    is_label = np.isin(values, [0, 100, 200])
+    assert counts[is_label].min() > 500
+    assert counts[~is_label].sum() < 0.1 * counts.sum()  # edges are antialiased; blending gives half
+
+
+@pytest.mark.parametrize("size", [1e-60, 1e60])
+def test_values_beyond_float32_are_shown_too(size):
+    volume, corners = volume_of("float64", lambda *point: size * ramp(*point))
+    seen = from_above(volume, 4 * size, 2.3, window=(-20 * size, 50 * size))
+    assert_shows(seen, ramp(*world_of(corners), 2.3), (-20, 50))
+    assert is_outline(seen).sum() > 50
+
+
+def test_a_slice_far_from_the_origin_is_as_exact():
+    near, _ = volume_of("oblique", ramp)
+    affine = near.affine.copy()
+    affine[:3, 3] += (500000, 5400000, 100)
+    for options in ({}, {"smooth": 1}):
+        far = from_above(mc.Volume(near.data, affine=affine), 4, 102.3, **options)
+        assert (abs(far - from_above(near, 4, 2.3, **options)).max(axis=2) > 2).mean() < 0.002
+
+
+def test_missing_samples_have_a_colour_of_their_own_and_a_thresholded_map_keeps_its_outline():
+    volume, corners = volume_of("plain", lambda x, y, z: 9 - np.sqrt(x**2 + y**2 + z**2))
+    volume.data[volume.data < 3] = np.nan
+    seen, radii = from_above(volume, 2, 0), np.hypot(*world_of(corners))
+    beyond = seen[(radii > 7.5) & (radii < 9.5)]
+    assert len(np.unique(beyond, axis=0)) == 1 and np.ptp(beyond[0]) > 20
+    assert is_outline(seen).sum() > 150
+    np.testing.assert_allclose(radii[is_outline(seen)], 6, atol=1)
+
+
+def test_the_outline_of_a_fine_mask_is_unbroken_in_a_small_picture():
+    mask = np.linalg.norm(np.indices((400, 400, 2))[:2] - 199.5, axis=0) < 150
+    x, y = world_of(cube(0, (399, 399, 1)))
+    outline = is_outline(from_above(mask, 0.5))
+    assert np.histogram(np.arctan2(y - 199.5, x - 199.5)[outline], 120, (-np.pi, np.pi))[0].all()
+
+
+def test_particles_have_slices_too():
+    options = {"bounds": (-1, 1), "resolution": 40, "window": (-0.6, 0.04)}
+    seen = from_above(mc.Particles([[0, 0, 0]], 0.6), 0, 0.3, **options)
+    x, y = world_of(cube(-1, 1))
+    assert_shows(seen, distance(x, y, 0.3), (-0.6, 0.04))
+    np.testing.assert_allclose(np.hypot(x, y)[is_outline(seen)], 0.52, atol=0.05)
+
+
+def test_slices_are_unlit_and_are_framed():
+    data = np.full((20, 20, 20), 100, "u1")
+    data[8:12, 8:12, 14:18] = 250
+    options = {"level": 200, "window": (0, 200), "background": "blue"}
+    seen = picture(data, (200, 200), slices=["x:3", "y:16", "z:4"], **options)
+    values, counts = np.unique(seen[is_grey(seen), 0], return_counts=True)
+    assert values[counts.argmax()] in (127, 128) and counts.max() > 0.99 * counts.sum() > 5000
+    left, top, right, bottom = box_around((seen != CLEAR).any(axis=2))
+    assert min(left, top) > 5 and 185 < max(right, bottom) < 195
+
+
+def test_a_slice_shows_in_place_of_the_face_that_a_clip_leaves():
+    seen = picture(FORMULA, clip="z:0.5", slices="z", window=(-1, 1), camera=(0, 70, 1))
+    np.testing.assert_allclose(seen[60, 60], 51, atol=4)
+
+
+def test_a_clear_background_stays_clear_and_a_slice_is_solid():
+    seen = picture(FORMULA, slices=True, transparent=True, size=(300, 300), resolution=16)
+    assert seen[0, 0, 3] == 0 and (seen[200:250, 200:250, 3] == 255).all()
+
+
+def test_a_movie_keeps_one_window_and_each_frame_has_its_timepoint(command):
+    save_beating("a.nii", [4, 8, 6])
+    words = ["--surface", "0:red:0", "--slice", "z", "--camera", "-90,90,1", "--orthographic"]
+    status, out, _ = command(
+        "render", "a.nii", *words, "--size", "120x120", "-o", "{timepoint}.png"
+    )
+    (window,) = {line.split("window ")[1].split(",")[0] for line in out.splitlines()}
+    assert status == 0
+    radii = np.hypot(*(along - 12 for along in world_of(cube(0, 24))))
+    for timepoint, radius in enumerate([4, 8, 6]):
+        seen = np.asarray(Image.open(f"{timepoint}.png")).astype(int)
+        np.testing.assert_allclose(radii[is_outline(seen)], radius, atol=0.6)
+        seen[radii < 2] = CLEAR  # the cone's tip is between samples
+        assert_shows(seen, radius - radii, list(map(float, window.split())))
+    command("render", "a.nii", *words, "--size", "120x120", "--animate", "time", "-o", "a.gif")
+    assert abs(frames_of("a.gif")[1] - np.asarray(Image.open("1.png"))).mean() < 1
+
+
+def test_the_default_window_ignores_outliers_and_a_large_background():
+    data = np.zeros((60, 60, 60), "f4")
+    data[20:40, 20:40, 20:40] = np.linspace(10, 100, 20)[:, None, None]
+    data[30, 30, 5] = 1e6
+    seen = from_above(data, 5)
+    assert np.unique(seen[is_grey(seen)]).size > 15 and seen[is_grey(seen)].max() > 230
+
+
+def spot_in_panes(seen):
+    """Where the white spot is in each pane, from -1 to 1 to the right and up, or None."""
+    places = []
+    for cell in (seen[:200, 200:], seen[200:, :200], seen[200:, 200:]):
+        left, top, right, bottom = box_around((cell == 64).all(axis=2))
+        rows, columns = np.nonzero((cell[top:bottom, left:right] > 200).all(axis=2))
+        found = len(rows) and (columns.mean() / (right - left), 1 - rows.mean() / (bottom - top))
+        places.append(tuple(np.sign(np.subtract(found, 0.5))) if found else None)
+    return places
+
+
+@pytest.mark.parametrize(
+    ("space", "expected"),
+    [
+        (None, [(1, -1), (1, 1), (-1, 1)]),  # from above, from -y, and from +x
+        ("RAS", [(-1, -1), (-1, 1), (1, 1)]),  # the patient's right is on the left
+        ("LPS", [(1, 1), (1, 1), (-1, 1)]),
+    ],
+)
+def test_panes_are_turned_as_their_readers_expect(space, expected):
+    data = np.full((21, 21, 21), 64, "f4")
+    data[14:19, 2:7, 14:19] = 255
+    options = {"size": (400, 400), "window": (0, 255), "level": 100, "background": "blue"}
+    volume = mc.Volume(data, space=space)
+    assert spot_in_panes(picture(volume, slices=True, **options)) == [None] * 3
+    moved = picture(volume, slices=[True, "x:16", "y:4", "z:16"], **options)
+    assert spot_in_panes(moved) == expected
+    assert (moved[:200, :200, 0] > moved[:200, :200, 2] + 40).sum() > 200  # the surface, in 3D
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 2), (300, 60), (60, 300), (101, 77)])
+def test_a_figure_may_have_any_shape(size):
+    seen = picture(FORMULA, size, slices=True, scale_bar=True, legend=True, resolution=8)
+    assert seen.shape == (*size[::-1], 3)
+
+
+def test_the_command_gives_the_same_figure(render):
+    volume, _ = volume_of("oblique", ramp)
+    nibabel.Nifti1Image(volume.data, volume.affine).to_filename("a.nii")
+    words = ["--slices", "--slice", "z:-2.5", "--window", -20, 50, "--size", "200x200"]
+    expected = picture("a.nii", (200, 200), slices=[True, "z:-2.5"], window=(-20, 50))
+    np.testing.assert_array_equal(render("a.nii", *words), expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"slices": "z:1.5"}, "z = 1.5 misses the source, which reaches from -1 to 1"),
+        ({"slices": "w"}, "A slice is x, y or z"),
+        ({"slices": "z:nan"}, "A slice is x, y or z"),
+        ({"slices": [3]}, "A slice is x, y or z"),
+        ({"slices": [True, "z:0", "z:0.5"]}, "one --slice for each"),
+        ({"slices": ["z"] * 33}, "may be 32 slices"),
+        ({"slices": True, "window": (1, 1)}, "two finite numbers that differ"),
+    ],
+)
+def test_what_cannot_be_shown_is_refused(options, words):
+    with pytest.raises(mc.Error, match=words):
+        picture(FORMULA, **options)
+
+
+def test_meshes_have_no_slices_and_a_window_needs_one():
+    with pytest.raises(mc.Error, match="which meshes lack"):
+        picture(ball(), slices=True)
+    with pytest.warns(UserWarning, match="--window is ignored"):
+        picture(FORMULA, window=(0, 1), resolution=8)
