@@ -20,13 +20,13 @@ from PIL import Image, ImageGrab
 PICTURES = Path(__file__).parent / "pictures"
 COMMAND = [sys.executable, "-m", "mcubes_gpu"]
 TILE = 400
-STENT = shlex.quote(str(Path(os.environ["MCUBES_VOLUMES"], "stent.nrrd")))
+STENT = Path(os.environ["MCUBES_VOLUMES"], "stent.nrrd").absolute()
 RADIUS = "sqrt(x^2+y^2+z^2)"
 TILES = [
     f"'(6 - {RADIUS}) * z * exp(-{RADIUS} / 3)' --bounds -26 26 --resolution 192 --lobes "
     "--surface 0.2::0.35 --surface 0.7 --camera -60,12,fit",
-    f"{STENT} --surface 0.02:skyblue:0.15 --surface 0.1:wheat --blur 1 --closed --min-volume 300 "
-    "--camera -90,5,fit",
+    f"{shlex.quote(str(STENT))} --surface 0.02:skyblue:0.15 --surface 0.1:wheat --blur 1 --closed "
+    "--min-volume 300 --camera -90,5,fit",
     f"mandelbulb --resolution 384 --color-by '{RADIUS}' --colormap magma",
     "flange --resolution 192 --sharp --surface 0:lightsteelblue --clip -y:0.5 --camera -55,40,fit "
     "--orthographic --scale-bar --unit cm",
@@ -81,21 +81,23 @@ def coral(frames: tuple[int, ...] = (15, 50, 110, 300), side: int = 320) -> None
     whole.save(PICTURES / "coral.png", optimize=True)
 
 
-def tutorial() -> None:
-    """Make the tutorial's volume, and run its own `render` commands."""
-    page = Path(__file__).with_name("tutorial.md").read_text(encoding="utf-8")
-    script = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
+def figures_of(page: str, prefix: str, *making_data: str) -> None:
+    """Run a page's own `render` commands, on the data that Python makes with these words."""
+    text = Path(__file__).with_name(page).read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
-        for line in re.findall(r"^mcubes-gpu (render .*)", page, re.MULTILINE):
+        shutil.copy(STENT, folder)
+        making_data = making_data or ("-c", re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0])
+        subprocess.run([sys.executable, *making_data], cwd=folder, check=True)
+        for line in re.findall(r"^mcubes-gpu (render .*)", text, re.MULTILINE):
             words = shlex.split(line)
             subprocess.run([*COMMAND, *words], cwd=folder, check=True)
-            shutil.copy(Path(folder, words[-1]), PICTURES / f"tutorial-{words[-1]}")
+            shutil.copy(Path(folder, words[-1]), PICTURES / f"{prefix}-{words[-1]}")
 
 
 strip("gallery.png", TILES, 500)
 strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
 strip("sharp.png", [PART, f"{PART} --sharp"])
-tutorial()
+figures_of("tutorial.md", "tutorial")
+figures_of("figures.md", "figure", str(Path(__file__).absolute().with_name("sample_data.py")))
 coral()
 viewer()

@@ -54,6 +54,20 @@ def test_the_command_examples_run(command, page):
         assert status == 0, errors
 
 
+@pytest.mark.slow
+@pytest.mark.one_driver
+def test_the_five_figures_are_what_their_commands_give(command, volumes, tmp_path):
+    subprocess.run([sys.executable, DOCS / "sample_data.py"], check=True)
+    (tmp_path / "stent.nrrd").symlink_to(volumes / "stent.nrrd")
+    lines = "".join(blocks(DOCS / "figures.md", "sh")).splitlines()
+    assert len(lines) == 5
+    for line in lines:
+        run_line(command, line)
+        made = np.asarray(Image.open(name := line.split()[-1]), float)
+        shown = np.asarray(Image.open(DOCS / "pictures" / f"figure-{name}"), float)
+        assert np.abs(made - shown).mean() < 2, name
+
+
 def test_the_example_scene_is_a_solid(tmp_path):
     (tmp_path / "ring.glsl").write_text(blocks(DOCS / "sources.md", "glsl")[0])
     assert mc.extract(tmp_path / "ring.glsl", resolution=32).is_watertight

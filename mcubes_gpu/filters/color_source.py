@@ -60,12 +60,19 @@ class ColorSource:
             self._frame_change(space, unit)
 
     def values_for(
-        self, meshes: list[Mesh], time: float, timepoint: int, open_device: OpenDevice
+        self,
+        meshes: list[Mesh],
+        time: float,
+        timepoint: int,
+        open_device: OpenDevice,
+        is_thresholded: bool,
     ) -> Floats:
         """Return the value at each vertex of the meshes, end to end."""
         if (given := self._vertex_values) is None:
             points = [mesh.vertices * self._frame_change(mesh.space, mesh.unit) for mesh in meshes]
-            return values_at(self._at(timepoint), np.concatenate(points), time, open_device)
+            return values_at(
+                self._at(timepoint), np.concatenate(points), time, open_device, is_thresholded
+            )
         if len(given) != (count := sum(len(mesh.vertices) for mesh in meshes)):
             raise InputError(
                 f"There are {len(given):,} values to colour by, but the mesh has {count:,} "

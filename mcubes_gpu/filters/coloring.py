@@ -50,7 +50,8 @@ class ColorBy(Filter):
     def apply_together(self, meshes: Sequence[Mesh], open_device: OpenDevice) -> list[Mesh]:
         """Colour all the meshes by one scale."""
         self.check_memory(meshes)
-        values = self.color_by.values_for(list(meshes), self.time, self.timepoint, open_device)
+        when, is_thresholded = (self.time, self.timepoint), self.threshold is not None
+        values = self.color_by.values_for(list(meshes), *when, open_device, is_thresholded)
         self._warn_if_lacking(values)
         low, high = self.limits or limits_of(values)
         title = self.color_by.title if self.bar_title is None else self.bar_title

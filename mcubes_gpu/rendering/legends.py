@@ -124,6 +124,10 @@ def _color_bar(scale: ColorScale, height: int, em: int, ink: Color) -> Image.Ima
     length, gap = max(height - 2 * em, 2), em // 2
     locator = MaxNLocator(min(max(length // (3 * em), 2), 6), steps=[1, 2, 2.5, 5, 10])
     ticks = np.asarray(locator.tick_values(scale.low, scale.high))
+    if scale.threshold:  # it takes the place of the ticks that are under it or too near
+        room = 1.2 * em * (scale.high - scale.low) / length
+        ends = [scale.threshold * sign for sign in (1, -1)[: 1 + (2 * scale.threshold > room)]]
+        ticks = np.append(ticks[abs(ticks) > scale.threshold + room], ends)
     shares = (ticks - scale.low) / (scale.high - scale.low)
     is_on_bar = abs(shares - 0.5) < 0.5 + 1e-6
     labels = _pad_decimals(list(map(_number, ticks[is_on_bar])))

@@ -91,7 +91,9 @@ class Figure(Picture):
         em, position = _font_size(cell.size), self.slices[pane.axis].values.cut.position
         digits = 3 - math.floor(math.log10(np.ptp(extent, axis=0)[pane.axis]))
         place = f"{'xyz'[pane.axis]} = {length_text(round(position, digits), self.unit)}"
-        yield Legend(caption(place, em, ink), cell.left + em // 2, cell.top + em // 4)
+        image, (left, top, (width, _)) = caption(place, em, ink), pane.place
+        left = min(left, left + width // 2 - image.width - 3 * em // 2)  # clear of a side's name
+        yield Legend(image, max(left, cell.left), top - em - image.height // 2)
         if self.overlays.scale_bar:
             image, left, top, _ = scale_bar(pane.pixel, self.unit, cell.size, ink)
             yield Legend(image, cell.left + left, cell.top + top + em // 2)

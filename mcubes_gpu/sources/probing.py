@@ -19,11 +19,16 @@ _TOLERANCE = 1e-3  # cells: rounding can put a cap's vertices this far beyond th
 _MAX_OVERHANG, _MAX_MEAN_OVERHANG = 1.5, 0.3
 
 
-def values_at(parsed: ParsedInput, points: Array, time: float, open_device: OpenDevice) -> Array:
-    """Evaluate a field at (n, 3) points, or interpolate a volume, which is NaN outside."""
+def values_at(
+    parsed: ParsedInput, points: Array, time: float, open_device: OpenDevice, is_thresholded: bool
+) -> Array:
+    """Evaluate a field at (n, 3) points, or interpolate a volume, which is NaN outside.
+
+    A thresholded map's values reach midway to its missing samples, so its clusters keep their size.
+    """
     content = parsed.content
     if isinstance(content, Volume):
-        return _interpolated(content, points)
+        return _interpolated(content, points, 0.5 if is_thresholded else 1 - _TOLERANCE)
     if callable(content):
         return Function(content).in_batches(points.T.astype(np.float64))
     if not isinstance(content, GlslField):
@@ -36,7 +41,7 @@ def values_at(parsed: ParsedInput, points: Array, time: float, open_device: Open
     return content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1))).ravel().astype(float)
 
 
-def _interpolated(volume: Volume, points: Array) -> Floats:
+def _interpolated(volume: Volume, points: Array, least_known: float) -> Floats:
     """Interpolate trilinearly. A point outside, or beside a missing sample, usually gets NaN.
 
     The exception is a surface that stays close to known samples everywhere, as the volume's own
@@ -48,8 +53,9 @@ def _interpolated(volume: Volume, points: Array) -> Floats:
     rounding = np.finfo(points.dtype).eps * abs(grid.corners()).max() / least_steps
     beyond = np.maximum(-indices, indices - last)
     inside = (beyond <= np.minimum(_TOLERANCE + 2 * rounding, 0.25)).all(axis=1)
-    values[inside] = _sampled(volume.data, indices[inside], least_known=1 - _TOLERANCE)
-    if (lacking := np.isnan(values)).any() and _only_overhangs(beyond.max(axis=1).clip(0)):
+    values[inside] = _sampled(volume.data, indices[inside], least_known)
+    lacking = np.isnan(values) if least_known > 0.5 else ~inside
+    if lacking.any() and _only_overhangs(beyond.max(axis=1).clip(0)):
         nearby = _nearby_values(volume.data, indices[lacking], most_strays=len(points) // 8)
         if not np.isnan(nearby).any():
             values[lacking] = nearby

@@ -168,7 +168,9 @@ def test_labels_are_shown_as_they_are_and_are_not_blended(options):
     values, counts = np.unique(seen[is_grey(seen), 0], return_counts=True)
     is_label = np.isin(values, [0, 100, 200])
     assert counts[is_label].min() > 500
-    assert counts[~is_label].sum() < 0.1 * counts.sum()  # edges are antialiased; blending gives half
+    assert (
+        counts[~is_label].sum() < 0.1 * counts.sum()
+    )  # edges are antialiased; blending gives half
 
 
 @pytest.mark.parametrize("size", [1e-60, 1e60])
