@@ -1,7 +1,5 @@
-"""The public function that draws a picture, and the views that a notebook shows of a mesh."""
+"""The public function that draws a picture."""
 
-import html
-import io
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -11,13 +9,11 @@ from typing import Any
 from PIL import Image
 
 from mcubes_gpu.advice import check_picture, warn_of_ignored
-from mcubes_gpu.core import Error, InputError, warn
+from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.filters.color_source import color_source
 from mcubes_gpu.filters.options import FilterOptions
-from mcubes_gpu.formats.meshes.html import page
 from mcubes_gpu.formats.structures import AtomFile
-from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Mesh, Resolution, color_of
-from mcubes_gpu.geometry.mesh import check_mesh
+from mcubes_gpu.geometry import DEFAULT_COLORMAP, Bounds, Resolution, color_of
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LiveOptions, Options, choose_mode, given_fields
@@ -32,9 +28,6 @@ from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import SourceLike
 
 __all__: list[str] = []
-
-_THUMBNAIL_SIZE = (640, 480)
-_MAX_NOTEBOOK_FACES = 1_000_000  # these add 33 MB to a notebook's file
 
 
 def render(
@@ -147,34 +140,3 @@ def render(
     if caveat:
         warn(f"The picture is {caveat}.")
     return image
-
-
-def turning_view(mesh: Mesh) -> str | None:
-    """Return the mesh's web page in a frame, or None if a notebook should show a still picture."""
-    if not len(mesh.faces):
-        return None
-    if len(mesh.faces) > _MAX_NOTEBOOK_FACES:
-        warn(
-            f"A notebook turns up to {_MAX_NOTEBOOK_FACES:,} faces, so this is a still picture. "
-            f"Simplify the mesh, or save it as an .html file."
-        )
-        return None
-    check_mesh(mesh)
-    # The frame is in a <div>, because IPython warns of HTML that starts with one.
-    return (
-        f'<div><iframe sandbox="allow-scripts" style="width: 100%; height: 480px; border: 0" '
-        f'srcdoc="{html.escape(page([mesh]))}"></iframe></div>'
-    )
-
-
-def thumbnail(mesh: Mesh) -> bytes | None:
-    """Return a PNG, or None if a notebook should show only the mesh's text."""
-    if not len(mesh.faces):
-        return None
-    try:
-        image = render(mesh, size=_THUMBNAIL_SIZE, background="white")
-    except Error as error:
-        warn(f"There is no picture of this mesh. {error}")
-        return None
-    image.save(file := io.BytesIO(), "PNG")
-    return file.getvalue()

@@ -126,6 +126,11 @@ class ColorSource:
         """Choose the failure that lists what the file holds."""
         causes = [cause for one in failures for cause in (one, one.__cause__)]
         unchosen = [one for one in causes if isinstance(one, UnchosenError | NoSuchChoiceError)]
+        if not unchosen and self.channel is not None:
+            parse_input(
+                self._given, SourceOptions(reading=self._own)
+            )  # this raises any other fault
+            return InputError(f"{self._given} holds one volume, so it has no --color-channel.")
         if not unchosen:
             return failures[0]
         held = "; or ".join(dict.fromkeys(one.listing for one in unchosen))

@@ -1,8 +1,10 @@
 """Atoms from a file: XYZ, PDB or mmCIF, or those that a cube file or one of VASP's lists."""
 
 import functools
+import gzip
 import os
 import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from mcubes_gpu.core.errors import one_line
 from mcubes_gpu.formats.elements import atomic_number
 from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.geometry import Atoms
+from mcubes_gpu.geometry.atoms import import_gemmi
 
 MAX_ATOMS = 2_000_000
 _NO_FILE = "none"
@@ -59,7 +62,7 @@ class AtomFile:
                 raise ValueError("the position of an atom is not a finite number")
         except InputError:
             raise
-        except (OSError, RuntimeError, ValueError, IndexError, EOFError) as error:
+        except (OSError, RuntimeError, ValueError, IndexError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or one_line(str(error)) or "it is cut short"
             cause = printable(cause[:400]).rstrip(".")
             raise InputError(f"Cannot read the atoms of {path}: {cause}.") from error
@@ -87,10 +90,15 @@ def _read(path: Path) -> Atoms:
 
 
 def _macromolecule(path: Path, is_cif: bool) -> Atoms:
-    import gemmi
-
-    kind = gemmi.CoorFormat.Mmcif if is_cif else gemmi.CoorFormat.Pdb
-    structure = gemmi.read_structure(str(path), format=kind)
+    gemmi = import_gemmi()
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        text = file.read()  # gemmi would drop an atom that follows a byte-order mark
+    if not is_cif:
+        structure = gemmi.read_pdb_string(text)
+    else:
+        blocks = gemmi.cif.read_string(text)
+        structure = gemmi.make_structure_from_block(blocks[0]) if len(blocks) else gemmi.Structure()
     if len(structure) > 1:
         warn(f"{path.name} holds {len(structure)} models, and the first is drawn.")
     _check_count(structure[0].count_atom_sites() if len(structure) else 0)

@@ -1,6 +1,7 @@
 """The atoms of a molecule or a crystal, and the bonds between them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +27,7 @@ class Atoms:
         return Atoms(self.numbers, positions, self.angstrom * growth)
 
     def covalent_radii(self) -> Floats:
-        import gemmi
-
+        gemmi = import_gemmi()
         numbers, places = np.unique(self.numbers, return_inverse=True)
         radii = np.array([gemmi.Element(int(number)).covalent_r for number in numbers])
         return np.asarray(self.angstrom * radii[places])
@@ -48,3 +48,10 @@ class Atoms:
             )
             pairs.append(np.column_stack([members[a][near["i"]], members[b][near["j"]]])[is_bond])
         return np.concatenate(pairs)
+
+
+def import_gemmi() -> Any:
+    import gemmi
+
+    gemmi.set_leak_warnings(False)  # or a thread that outlives the program prints pages of them
+    return gemmi

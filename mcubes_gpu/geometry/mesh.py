@@ -179,12 +179,12 @@ class Mesh:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} faces>"
 
     def _repr_html_(self) -> str | None:
-        from mcubes_gpu.pictures import turning_view
+        from mcubes_gpu.notebook import turning_view
 
         return turning_view(self)
 
     def _repr_png_(self) -> bytes | None:
-        from mcubes_gpu.pictures import thumbnail
+        from mcubes_gpu.notebook import thumbnail
 
         return thumbnail(self)
 

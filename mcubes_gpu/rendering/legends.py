@@ -90,12 +90,14 @@ def _names(entries: Entries, size: tuple[int, int], ink: Color) -> Image.Image:
     """Use smaller lettering to save a column. If need be, shorten the names and then the list."""
     largest, widest = _font_size(size), _NAMES_SHARE * size[0]
     height = size[1] - 7 * largest  # this leaves room for a scale bar
+    last_row = f"{len(entries):,} more"  # no such row is longer
 
     def columns_at(em: int) -> int:
         return -(-len(entries) // max(height // (3 * em // 2), 1))
 
     def width_at(em: int) -> float:
-        return 2.5 * em + max(_font(em).getlength(name[:_MAX_NAME]) for name, _ in entries)
+        names = [name[:_MAX_NAME] for name, _ in entries] + [last_row] * (columns_at(em) > 1)
+        return 2.5 * em + max(map(_font(em).getlength, names))
 
     sizes = range(max(round(_SMALLEST_SHARE * largest), _MIN_FONT_SIZE), largest + 1)
     fitting = [em for em in sizes if columns_at(em) * width_at(em) <= widest]

@@ -82,17 +82,21 @@ def default_window(
     if isinstance(source, Field):
         axes = np.linspace(*source.grid.extent(), _SURVEYED_SIDE).T
         points = np.reshape(np.meshgrid(*axes), (3, -1))
-        ends = _without_outliers(source.values_at(open_device, settings, points, _NO_OFFSET))
-        return _rounded(*ends)
-    assert isinstance(source, ArraySource)
-    low, high = (math.nan,) * 2 if has_labels else source.statistic(_usual_range)
-    return _rounded(*((low, high) if low < high else source.statistic(statistics.value_range)))
-
-
-def _usual_range(volume: Volume) -> Range:
-    step = math.ceil((math.prod(volume.data.shape) / _SURVEYED_SAMPLES) ** (1 / 3))
-    some = np.asarray(volume.data[::step, ::step, ::step], np.float64)
-    return _without_outliers(real_values(volume, some))
+        values = source.values_at(open_device, settings, points, _NO_OFFSET)
+        whole = statistics.value_range(Volume(values.reshape([_SURVEYED_SIDE] * 3)))
+    else:
+        assert isinstance(source, ArraySource)
+        volume = source.volume  # it is in memory, even if it is a subsample of one that is not
+        step = math.ceil((math.prod(volume.data.shape) / _SURVEYED_SAMPLES) ** (1 / 3))
+        values = real_values(volume, np.asarray(volume.data[::step, ::step, ::step], np.float64))
+        whole = statistics.value_range(volume)
+    low, high = _without_outliers(values)
+    if has_labels or not low < high:
+        return _rounded(*whole)
+    # A small feature may be all outliers, and the values around its level must still be seen.
+    level = settings.level
+    low, high = min(low, level - (high - level) / 8), max(high, level + (level - low) / 8)
+    return _rounded(max(low, whole[0]), min(high, whole[1]))
 
 
 def _without_outliers(values: Array) -> Range:

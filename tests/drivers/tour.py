@@ -16,7 +16,7 @@ from mcubes_gpu.gl import Binding, headless
 from mcubes_gpu.gl.program import Programs
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import Clip
-from mcubes_gpu.viewer import level_editing
+from mcubes_gpu.viewer import level_editing, slice_editing
 from tests.oracle import noise
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
@@ -121,8 +121,16 @@ def views(device):
     session.state.opener.rebuild(closed=True)
     session.settle()
     yield np.asarray(display.image())
+    slice_editing.set_layout(session.state, "panes")
+    session.state.opener.rebuild(blur=1)
+    session.settle()
+    yield np.asarray(display.image())
     assert session.state.message is None, session.state.message
     session.state.close()
+    with tempfile.TemporaryDirectory() as folder:
+        (atoms := Path(folder, "a.xyz")).write_text("2\n\nC 3 3 3\nO 4 3 3.5\n")
+        uneven = mc.Volume(DATA[:6, :6, :4], coordinates=(range(6), range(6), [0, 1, 3, 7]))
+        yield np.asarray(mc.render(uneven, size=(80, 60), slices="y", atoms=atoms, smooth=1))
 
 
 def main(path):

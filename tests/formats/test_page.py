@@ -12,7 +12,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 import mcubes_gpu as mc
-from mcubes_gpu import pictures
+from mcubes_gpu import notebook
 from mcubes_gpu.formats.meshes import html
 from tests.pictures import ball, box_around
 
@@ -162,7 +162,7 @@ def test_a_notebook_shows_the_same_view(browser, tmp_path):
 
 def test_what_is_too_large_for_a_page_or_a_notebook_says_so(monkeypatch, tmp_path):
     monkeypatch.setattr(html, "MAX_GLB_BYTES", 1000)
-    monkeypatch.setattr(pictures, "_MAX_NOTEBOOK_FACES", 10)
+    monkeypatch.setattr(notebook, "_MAX_NOTEBOOK_FACES", 10)
     with pytest.raises(mc.Error, match="Simplify"):
         ball().save(tmp_path / "a.html")
     assert not list(tmp_path.iterdir())

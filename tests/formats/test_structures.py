@@ -88,6 +88,12 @@ def test_an_xyz_file_may_be_written_in_many_ways(read, text):
     np.testing.assert_allclose(atoms.positions, PLACES)
 
 
+def test_a_pdb_file_may_be_saved_by_any_editor(read):
+    text = pdb_line(1, " C", " ", 0, "C") + pdb_line(2, " O", " ", 1.2, "O")
+    for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
+        assert read("a.pdb", saved).numbers.tolist() == [6, 8]
+
+
 def test_a_structure_takes_the_unit_of_what_it_is_drawn_with(read):
     for unit, length in [("bohr", 1 / Bohr), ("nm", 0.1), (None, 1), ("furlong", 1)]:
         atoms = read("a.xyz", WATER, unit)
@@ -134,6 +140,8 @@ def test_a_cubes_atoms_follow_its_crop_and_its_spacing(tmp_path):
         ("a.xyz", "3000000\n\n", "the limit is 2,000,000"),
         ("a.pdb", "HEADER nothing\n", "no atom"),
         ("a.cif", "data_x\n_cell_length_a 3\n", "no atom"),
+        ("a.cif", "", "no atom"),
+        ("a.pdb.gz", "plain", "Not a gzipped file"),
         ("a.cif", "this is no CIF", "Cannot read the atoms"),
         ("a.cube", "a\nb\n2 0 0 0\n", "cut short"),
         ("a.mol2", "x", "not that of an .xyz"),

@@ -262,6 +262,17 @@ def test_the_default_window_ignores_outliers_and_a_large_background():
     assert np.unique(seen[is_grey(seen)]).size > 15 and seen[is_grey(seen)].max() > 230
 
 
+def test_the_default_window_reaches_the_level_of_a_small_feature(command):
+    data = np.random.default_rng(0).normal(size=(40, 40, 40))
+    data[20, 20, 20] = 500
+    np.save("a.npy", data)
+    out = command(
+        "render", "a.npy", "--level", 200, "--slice", "z", "--size", "9x9", "-o", "a.png"
+    )[1]
+    low, high = map(float, out.split("window ")[1].split(",")[0].split())
+    assert -5 < low < -2 and 200 < high <= 500
+
+
 def spot_in_panes(seen):
     """Where the white spot is in each pane, from -1 to 1 to the right and up, or None."""
     places = []

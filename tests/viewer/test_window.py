@@ -67,7 +67,7 @@ float field(vec3 p) { return length(p) - radius; }
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
 TRILINEAR_SWITCH, SHARP_SWITCH = (977, 259), (1100, 259)
-EXPORT_BUTTON = (1226, 701)
+EXPORT_BUTTON = (1226, 632)
 VIEW_WIDTH = 960
 
 
@@ -196,6 +196,29 @@ def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     viewer.press("e")
     viewer.shows("100 triangles")
     np.testing.assert_allclose(trimesh.load_mesh(tmp_path / "ball.stl").extents[0], 9.5, atol=1.5)
+
+
+def test_panes_follow_the_mouse_and_a_label_is_hidden_from_its_list(launch, tmp_path):
+    data = np.zeros((21, 21, 21), "u1")
+    data[2:9, 2:19, 2:19], data[12:19, 2:19, 2:19] = 1, 2
+    np.save(tmp_path / "a.npy", data)
+    viewer = launch(COUNTED_VIEWER, "a.npy", "--all-labels", "--slices", "--window", 0, 2)
+
+    def grey_at(x, y):
+        return viewer.picture()[y, x, 0]
+
+    viewer.eventually(lambda: grey_at(720, 540) == 0)  # the pane across x, between the labels
+    viewer.click(800, 180)  # the pane across z, in the second label
+    viewer.eventually(lambda: grey_at(720, 540) == 255)
+    viewer.send("mousemove", 700, 500)
+    viewer.eventually(lambda: (viewer.picture()[520:560, 725:800] < 100).any())  # its value
+    viewer.send("click", "--repeat", 5, "--delay", 1, 5)  # five layers back
+    viewer.eventually(lambda: grey_at(660, 480) == 0)
+    viewer.drag((200, 500), (200, 400), button=3)
+    viewer.eventually(lambda: grey_at(660, 480) > 0)
+    viewer.click(977, 110)
+    viewer.press("h", "Escape", "e")
+    viewer.shows("1 label")
 
 
 def test_keys_export_and_a_still_scene_rests(launch, tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import Atoms, Color
+from mcubes_gpu.geometry.atoms import import_gemmi
 from mcubes_gpu.geometry.colors import from_hex
 from mcubes_gpu.rendering.frame import Frame
 
@@ -71,8 +72,7 @@ class BallsAndSticks(Drawable):
 def balls_and_sticks(atoms: Atoms | None) -> list[BallsAndSticks]:
     if atoms is None or not len(atoms.numbers):
         return []
-    import gemmi
-
+    gemmi = import_gemmi()
     radii = _BALL_SHARE * atoms.covalent_radii() + _BALL_BASE * atoms.angstrom
     balls, bonds, drawables = np.column_stack([atoms.positions, radii]), atoms.bonds(), []
     halves, thickness = np.concatenate([bonds, bonds[:, ::-1]]), _STICK_RADIUS * atoms.angstrom

@@ -51,7 +51,7 @@ class Panel:
             "Style": style.draw,
             "Export": ExportSection().draw,
         }
-        self._kind = ""  # the kind of source that the sections were last opened for
+        self._kind, self._suited = "", dict[str, bool]()  # as they were at the last layout
         widgets.apply_theme()
 
     @property
@@ -99,10 +99,11 @@ class Panel:
 
     def _controls(self) -> None:
         imgui.push_item_width(-widgets.LABEL_WIDTH)
-        kind, before = kind_of(self._session.state), self._kind
-        self._kind = kind
-        for title, starts_open in sections_for(self._session.state).items():
-            imgui.set_next_item_open(starts_open, imgui.Cond_.once if kind == before else 0)
+        kind, sections = kind_of(self._session.state), sections_for(self._session.state)
+        for title, is_open in sections.items():  # otherwise each stays as the user has left it
+            if kind != self._kind or (is_open and not self._suited.get(title)):
+                imgui.set_next_item_open(is_open)
             if imgui.collapsing_header(title):
                 self._sections[title](self._session)
+        self._kind, self._suited = kind, sections
         imgui.pop_item_width()
