@@ -128,9 +128,9 @@ def test_any_size_and_place_fills_the_view_upright_with_its_fields_colours(
 @pytest.mark.slow
 def test_a_colour_is_close_to_that_of_a_picture(browser, tmp_path):
     (mesh := ball().styled(color=(0.8, 0.5, 0.2))).save(path := tmp_path / "a.html")
-    seen, drawn = browser.open(path), np.asarray(mc.render(mesh, size=(65, 65)))
-    middle = seen[len(seen) // 2 + 12, seen.shape[1] // 2 + 12]  # beside the highlight
-    np.testing.assert_allclose(middle, drawn[32, 32], atol=25)
+    both = browser.open(path), np.asarray(mc.render(mesh, size=(65, 65), background="white"))
+    in_page, in_picture = (np.median(seen[is_drawn(seen)], axis=0) for seen in both)
+    np.testing.assert_allclose(in_page, in_picture, atol=15)
 
 
 @pytest.mark.slow

@@ -4,7 +4,6 @@ import gzip
 
 import ase.build
 import ase.io
-import gemmi
 import numpy as np
 import pytest
 from ase.units import Bohr
@@ -12,6 +11,7 @@ from ase.units import Bohr
 import mcubes_gpu as mc
 from mcubes_gpu.formats import structures
 from mcubes_gpu.formats.structures import AtomFile
+from mcubes_gpu.geometry.atoms import import_gemmi
 
 pytestmark = pytest.mark.one_driver
 WATER = "3\nwater\nO 0 0 0.12\nH 0 0.76 -0.48\nH 0 -0.76 -0.48\n"
@@ -64,7 +64,7 @@ def test_one_of_each_atoms_alternative_places_is_drawn(read, tmp_path, name):
     ]
     text = "".join(pdb_line(number, *row) for number, row in enumerate(rows, 1))
     if "cif" in name:
-        text = gemmi.read_pdb_string(text).make_mmcif_document().as_string()
+        text = import_gemmi().read_pdb_string(text).make_mmcif_document().as_string()
     (tmp_path / name).write_bytes((gzip.compress if name.endswith("gz") else bytes)(text.encode()))
     atoms = read(name)
     assert atoms.numbers.tolist() == [6, 8, 20] and atoms.positions[:, 0].tolist() == [0, 1.4, 6]

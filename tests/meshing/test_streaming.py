@@ -16,7 +16,7 @@ import pytest
 import trimesh
 
 import mcubes_gpu as mc
-from mcubes_gpu.export import files as export
+from mcubes_gpu.export import job
 from mcubes_gpu.formats.meshes import ply, stl
 from mcubes_gpu.meshing.bricks import Mesher
 from tests.oracle import assert_same_surface, in_order
@@ -36,7 +36,7 @@ def test_bricks_and_dense_surfaces_give_the_same_file(command, monkeypatch, flag
     whole = mc.extract("gyroid", resolution=40, closed=True)
     line = command(*GYROID, "-o", "a.ply")[1]
     assert f"area {whole.area:.6g}, volume {whole.volume:.6g}, watertight" in line
-    monkeypatch.setattr(export, "Mesher", lambda run: Mesher(run, max_triangles=most))
+    monkeypatch.setattr(job, "Mesher", lambda run: Mesher(run, max_triangles=most))
     assert command(*GYROID, *flags, "-o", "a.ply")[1] == line
     assert_same_surface(read_ply("a.ply"), whole)
     assert not np.array_equal(read_ply("a.ply").faces, whole.faces)  # it did come in bricks
