@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # `extract` should not have to import the code that draws
 
 USING_UNIT = ("scale_bar", "slices", "atoms")  # a picture's options
 FOR_COLOR_BY = ("colormap", "limits", "threshold", "bar_title")
+_SMALLEST_ATOM = 1e-5  # an angstrom, as a share of what is drawn
 _NOT_FOR_SPHERES = ("blur", "inside", "closed", "lobes", "topology", "shading")
 
 
@@ -76,7 +77,9 @@ def check_atoms(subject: "Subject", file: "AtomFile | None") -> None:
         return
     low, high = (subject.source if isinstance(subject, Request) else subject).grid.extent()
     margin = (high - low).max() * (not isinstance(subject, Request))  # a mesh may be a small part
-    if not len(atoms.within(low - margin, high + margin).numbers):
+    if atoms.angstrom < _SMALLEST_ATOM * (high - low).max():
+        warn(f"The atoms of {Path(str(file)).name} are too small to see at the surface's size.")
+    elif not len(atoms.within(low - margin, high + margin).numbers):
         warn(
             f"No atom of {Path(str(file)).name} is between {coordinates(low)} and "
             f"{coordinates(high)}, where the surface is. The two may differ in origin or in unit."

@@ -55,7 +55,12 @@ def check_destination(path: Path, what: str = "", suffixes: Collection[str] = ()
     with _writing(path):
         _check_replaceable(path)
         if not path.parent.is_dir():
-            raise OSError(f"the folder {path.parent} does not exist")
+            is_file = path.parent.exists()
+            raise OSError(
+                f"{path.parent} is no folder"
+                if is_file
+                else f"the folder {path.parent} does not exist"
+            )
         tempfile.TemporaryFile(dir=path.parent).close()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcubes_gpu.core import InputError, reported_to, some_of, track, warn
 from mcubes_gpu.export.files import ExportOptions, can_stream, check_format, stream, write
-from mcubes_gpu.export.naming import check_fields, timepoints_of
+from mcubes_gpu.export.naming import check_fields
 from mcubes_gpu.export.tables import Table
 from mcubes_gpu.formats.file_names import FileNames, fields_of, is_for_each_surface
 from mcubes_gpu.formats.volumes.options import ReaderCache
@@ -16,8 +16,8 @@ from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.emptiness import NoSurfaceError, nonempty_meshes
 from mcubes_gpu.meshing.parts import Part, name_of, parts_of
 from mcubes_gpu.meshing.pipeline import Result, make_meshes
-from mcubes_gpu.meshing.plan import load_if_small
 from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.meshing.timepoints import first_with_values, timepoints_of
 
 
 def export(
@@ -37,6 +37,8 @@ def export(
             yield from job.at(request, results)
     if job.table is not None:
         yield job.table.write(*([] if file.output else job.facts))
+    if job.unwritten is not None:
+        raise job.unwritten
 
 
 class _Export:
@@ -48,20 +50,22 @@ class _Export:
         self.timepoints = timepoints_of(
             asked, file.timepoint, is_measured or self._is_for_each_time
         )
-        self.table = Table(file.table, asked, len(self.timepoints) > 1) if file.table else None
+        varies = len(self.timepoints) > 1
+        self.table = Table(file.table, asked, varies, file.output) if file.table else None
         inputs = asked.parsed.inputs
         self._names = FileNames(file.output, inputs, file.may_replace) if file.output else None
         if self._names and not fields_of(file.output):
             self._names.path_for()  # to fail before the long work
         self.facts: list[str] = []  # what was chosen for the user
+        self.unwritten: InputError | None = None  # why there is a table but no mesh file
         self._labels_seen: set[int | None] = set()
 
     def at_each_timepoint(self, cache: ReaderCache) -> Iterator[str]:
-        """Keep the levels that suit the first timepoint, so that the others can be compared."""
+        """Keep the levels that suit one timepoint, so that all can be compared."""
         first, empty = self._asked, dict[int, NoSurfaceError]()
         if not first.options.has_labels:
-            load_if_small(first.source, first.options.brick)
-            first = first.changed(levels=first.options.levels.fixed_for(first.source))
+            typical = first_with_values(first, cache).source
+            first = first.changed(levels=first.options.levels.fixed_for(typical))
         timepoints = self.timepoints  # the lines about files show the progress, if there are any
         for at in timepoints if self._is_for_each_time else track(timepoints, "Timepoints"):
             try:
@@ -70,8 +74,6 @@ class _Export:
                     lines = list(self.at(request))
                 yield from lines
             except NoSurfaceError as error:
-                if self._writes_at(at) and not self._is_for_each_time:
-                    raise
                 empty[at] = error
         wanted = first.options.labels.labels if first.options.labels else None
         if unseen := [label for label in wanted or () if label not in self._labels_seen]:
@@ -80,7 +82,12 @@ class _Export:
                 raise InputError(message)
             warn(message)
         if len(empty) == len(timepoints):
-            raise empty[timepoints[0]]
+            raise InputError(f"No timepoint has a surface. At the first: {empty[timepoints[0]]}")
+        if self._names and not self._is_for_each_time and timepoints[0] in empty:
+            self.unwritten = InputError(
+                f"{self._file.output} is not written, as timepoint {timepoints[0]} has no surface. "
+                f"Give --timepoint, or put {{timepoint}} in the name."
+            )
         if empty:
             warn(f"These timepoints have no surface: {some_of(empty, 20)}.")
 

@@ -8,11 +8,13 @@ from mcubes_gpu.formats.file_names import fields_of
 from mcubes_gpu.meshing.request import Request
 
 
-def check_fields(output: Path | None, request: Request | None) -> None:
+def check_fields(output: Path | None, request: Request | None, has_labels: bool = False) -> None:
     """Refuse a field that would stand for nothing. With no request, the meshes are a user's own."""
     fields = fields_of(output)
-    if "label" in fields and not (request and request.options.has_labels):
-        raise InputError("{label} needs --all-labels or --label. For other surfaces, use {name}.")
+    if "label" in fields and not (request.options.has_labels if request else has_labels):
+        raise InputError(
+            "{label} needs --all-labels, --label or a dict of labels. Else use {name}."
+        )
     if "timepoint" in fields and (request is None or request.source.has_resolution):
         raise InputError("{timepoint} is for a volume's file, whose timepoints it numbers.")
     if "timepoint" in fields and request and request.parsed.timepoints == 1:
@@ -22,10 +24,3 @@ def check_fields(output: Path | None, request: Request | None) -> None:
             warn(
                 f"{{{word}}} stays in the name: only {{label}}, {{name}} and {{timepoint}} change."
             )
-
-
-def timepoints_of(request: Request, chosen: int | None, wants_all: bool) -> list[int]:
-    """List all the timepoints if they are wanted, unless the user has `chosen` one."""
-    if wants_all and chosen is None and request.parsed.timepoints > 1:
-        return list(range(request.parsed.timepoints))
-    return [request.timepoint]

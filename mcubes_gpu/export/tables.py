@@ -9,7 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, check_destination, protect, replacing, track, warn
+from mcubes_gpu.core import (
+    InputError,
+    check_destination,
+    make_folder,
+    protect,
+    replacing,
+    track,
+    warn,
+)
 from mcubes_gpu.export.label_measures import label_measures
 from mcubes_gpu.formats.file_names import fields_of
 from mcubes_gpu.geometry import Mesh, area_and_volume
@@ -38,9 +46,13 @@ _NOT_TEXT = re.compile(
 class Table:
     """Rows that are gathered a timepoint at a time. Labels have that column only if they vary."""
 
-    def __init__(self, path: Path, request: Request, has_timepoints: bool = False) -> None:
+    def __init__(
+        self, path: Path, request: Request, has_timepoints: bool = False, beside: Path | None = None
+    ) -> None:
         if fields_of(path):
             raise InputError(f"One table has a row for each, so {path.name} takes no field.")
+        if beside and fields_of(beside) and path.absolute().parent in beside.absolute().parents:
+            make_folder(path.parent)  # the other files would make it
         check_destination(path, "a table", [".csv"])
         protect(request.parsed.inputs, path)
         if (labels := request.options.labels) and isinstance(labels.names, str):

@@ -85,6 +85,10 @@ class ColorSource:
         """The values, if they are given as one for each vertex. Masked ones are NaN."""
         is_listed = isinstance(self._given, list | tuple | range)
         shape = tuple(getattr(self._given, "shape", ()))
+        if len(shape) == 2 and shape[1] > 1:
+            raise InputError(
+                f"Give one value for each vertex to colour by, not an array of {shape}."
+            )
         if is_listed or len(shape) == 1 or shape[1:] == (1,):
             with contextlib.suppress(TypeError, ValueError):  # then it is told that it is no source
                 values = np.ma.asarray(self._given)
@@ -134,11 +138,13 @@ class ColorSource:
         if not unchosen:
             return failures[0]
         held = "; or ".join(dict.fromkeys(one.listing for one in unchosen))
-        what = "holds several volumes" if self.channel is None else f"has no single {self.channel}"
+        chosen = (
+            "several volumes" if self.channel is None else f"no one volume named {self.channel}"
+        )
         return InputError(
             printable(
-                f"{self._given} {what} to colour by. Choose with --color-channel: {held}. In "
-                f"Python, mesh.colored_by takes what Volume.load gives with a series or a channel."
+                f"{self._given} holds {chosen}. Choose with --color-channel: {held}. In Python, "
+                f"mesh.colored_by takes what Volume.load gives with a series or a channel."
             )
         )
 

@@ -72,6 +72,8 @@ class ColorBy(Filter):
             warn(f"The surface is {share} grey: {reason}.")
         elif lacking == len(values) > 0:
             warn(f"The surface has only its own colour: {reason}.")
+        elif self.threshold and len(values) and (most := np.nanmax(abs(values))) < self.threshold:
+            warn(f"No value on the surface reaches the threshold: the largest size is {most:.6g}.")
 
 
 def limits_of(values: Array) -> tuple[float, float]:

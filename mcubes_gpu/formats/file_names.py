@@ -75,7 +75,10 @@ class FileNames:
             plain = _NOT_IN_A_NAME.sub("_", short) or "surface"
             plain = f"_{plain}" if _DEVICES.fullmatch(plain) else plain
             mark = "" if label is None else f"-{_spelled(label, '')}"
-            self._names[label, name] = _unique(plain, self._taken_names, mark)
+            is_numbered = "label" in fields_of(self._pattern)  # then names may repeat
+            self._names[label, name] = (
+                plain if is_numbered else _unique(plain, self._taken_names, mark)
+            )
         return self._names[label, name]
 
 

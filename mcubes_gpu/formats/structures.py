@@ -99,6 +99,8 @@ def _macromolecule(path: Path, is_cif: bool) -> Atoms:
     else:
         blocks = gemmi.cif.read_string(text)
         structure = gemmi.make_structure_from_block(blocks[0]) if len(blocks) else gemmi.Structure()
+    if is_cif and not len(structure) and "_atom_site_fract_x" in text:
+        raise ValueError("it is a small molecule's CIF, and not an mmCIF. Save it as an XYZ file")
     if len(structure) > 1:
         warn(f"{path.name} holds {len(structure)} models, and the first is drawn.")
     _check_count(structure[0].count_atom_sites() if len(structure) else 0)

@@ -23,11 +23,13 @@ from mcubes_gpu.gl import Device
 from mcubes_gpu.meshing.choices import choices
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.meshing.timepoints import timepoints_of
 from mcubes_gpu.rendering.camera import Camera
+from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.options import RenderOptions
 from mcubes_gpu.rendering.shots import shots
 from mcubes_gpu.rendering.style import Overlays, Style
-from mcubes_gpu.rendering.subject import Subject
+from mcubes_gpu.rendering.subject import Subject, table_of
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.rendering.timeline import Moment, Timeline
 from mcubes_gpu.sources.subsampling import subsampling_notice
@@ -47,18 +49,25 @@ def render(
     This may be called from any thread.
     """
     request = subject if isinstance(subject, Request) else None
-    check_fields(file.output, request)
+    check_fields(file.output, request, isinstance(subject, MeshSet) and None not in subject.labels)
     inputs = request.parsed.inputs if request else ()
     names = FileNames(file.output, inputs) if file.output else None
     if names and not fields_of(file.output):
         names.path_for()  # to fail before the long work
+    table, measured = None, set[int]()  # it describes the first moment of each file
+    if request is not None:
+        count = len(timepoints_of(request, file.timepoint, "timepoint" in fields_of(file.output)))
+        table = table_of(request, count > 1, file.output)
     target = device.call(lambda: RenderTarget(device, file.frame_size, True, file.transparent))
     try:
         with Timeline(device, subject, style, overlays) as timeline:
             for moments, camera, label, name in shots(timeline, file):
                 frames = _frames(target, timeline, moments, camera, file)
-                first = next(frames)
-                path = names.path_for(moments[0].timepoint, label, name) if names else None
+                first, at = next(frames), moments[0].timepoint
+                if table and at not in measured:
+                    table.add(timeline.scene.request, timeline.scene.results or ())
+                    measured.add(at)
+                path = names.path_for(at, label, name) if names else None
                 if path is not None:
                     write_frames(path, itertools.chain([first], frames), file.fps)
                 next(frames, None)  # lets it warn of empty surfaces
@@ -67,6 +76,8 @@ def render(
                 yield _described(first, path, facts, request, style, timeline)
     finally:
         device.on_thread(target.release)
+    if table:
+        table.write()
 
 
 def _described(
@@ -106,5 +117,6 @@ def _frames(
         yield device.call(target.image)
     scene, style = timeline.scene, timeline.style
     is_blank = empty.all() and not (scene.has_slices(style) or scene.atoms(style.atoms))
+    when = f"At timepoint {moments[0].timepoint}: " if "timepoint" in fields_of(file.output) else ""
     for number in np.flatnonzero(empty).tolist():
-        warn(timeline.why_empty(number) + (" The picture is blank." if is_blank else ""))
+        warn(when + timeline.why_empty(number) + (" The picture is blank." if is_blank else ""))

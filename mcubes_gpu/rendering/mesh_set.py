@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import InputError, warn
-from mcubes_gpu.formats.meshes import named_meshes, shared_frame
+from mcubes_gpu.formats.meshes import labels_of, named_meshes, shared_frame
 from mcubes_gpu.geometry import Grid, Mesh, affine_of, extent_of, scale_of
 from mcubes_gpu.geometry.colors import opacity_of
 from mcubes_gpu.geometry.mesh import check_mesh
@@ -24,6 +24,7 @@ class MeshSet:
         meshes = list(map(_checked, named_meshes(given, "shown")))
         if not meshes:
             raise InputError(f"This {type(given).__name__} is empty, so there is nothing to show.")
+        self.labels = labels_of(given, len(meshes))
         solids = [mesh for mesh in meshes if len(mesh.faces)]
         ends = np.reshape(list(map(extent_of, solids)) or np.eye(3), (-1, 3))
         low, sides = ends.min(axis=0), np.ptp(ends, axis=0)

@@ -15,7 +15,8 @@ from mcubes_gpu.geometry import Grid, hex_color
 from mcubes_gpu.geometry.upright import UPS, anatomical_letters, direction_of, to_z_up, up_in
 from mcubes_gpu.rendering import composition
 from mcubes_gpu.rendering.camera import Camera, sphere_around
-from mcubes_gpu.rendering.legends import Legend, caption, length_text, scale_bar
+from mcubes_gpu.rendering.legends import Legend, scale_bar
+from mcubes_gpu.rendering.lettering import caption, length_text
 from mcubes_gpu.rendering.lines import AXIS_COLORS
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.slicing.slicer import Sliced
@@ -92,7 +93,7 @@ class Figure(Picture):
         digits = 3 - math.floor(math.log10(np.ptp(extent, axis=0)[pane.axis]))
         place = f"{'xyz'[pane.axis]} = {length_text(round(position, digits), self.unit)}"
         image, (left, top, (width, _)) = caption(place, em, ink), pane.place
-        left = min(left, left + width // 2 - image.width - 3 * em // 2)  # clear of a side's name
+        left = min(left, left + width // 2 - image.width - 3 * em)  # clear of a side's name
         yield Legend(image, max(left, cell.left), top - em - image.height // 2)
         if self.overlays.scale_bar:
             image, left, top, _ = scale_bar(pane.pixel, self.unit, cell.size, ink)

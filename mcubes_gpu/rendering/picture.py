@@ -1,4 +1,4 @@
-"""One whole picture: opaque drawables, then lines, then translucent drawables, then legends."""
+"""One whole picture: opaque drawables, slices and lines, translucent drawables, and legends."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.drawables import Drawable
 from mcubes_gpu.rendering.frame import Frame
-from mcubes_gpu.rendering.legends import Legend, color_bars, list_of_names, scale_bar
+from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
+from mcubes_gpu.rendering.name_list import list_of_names
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Area, RenderTarget
 
@@ -66,12 +67,14 @@ class Picture:
         for drawable in self.drawables:
             drawable.prepare()
         target.begin(self.overlays.background)
-        for _ in _draw(frame, [(bias, one) for bias, one in ordered if one.opacity == 1]):
+        lit = [(bias, one) for bias, one in ordered if one.opacity == 1 and one.is_lit]
+        for _ in _draw(frame, lit):
             composition.estimate_occlusion(frame)
             composition.compose(frame)
             yield
         if any(one.is_lit for _, one in ordered):
             composition.estimate_occlusion(frame)
+        list(_draw(frame, [(bias, one) for bias, one in ordered if not one.is_lit]))
         self._draw_lines(frame)
         translucent = [(bias, one) for bias, one in ordered if one.opacity < 1]
         composition.compose(frame, _draw_layers(frame, translucent) if translucent else None)

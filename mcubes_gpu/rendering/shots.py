@@ -12,13 +12,14 @@ from mcubes_gpu.core import (
     track,
     warn,
 )
-from mcubes_gpu.export.naming import timepoints_of
 from mcubes_gpu.filters.coloring import limits_of
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.file_names import fields_of, is_for_each_surface
 from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.meshing.timepoints import timepoints_of
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.framing import Extent
+from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.options import RenderOptions
 from mcubes_gpu.rendering.timeline import Moment, Timeline
 
@@ -39,6 +40,8 @@ def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
     if request and "timepoint" in fields_of(file.output):
         timepoints = timepoints_of(request, file.timepoint, wants_all=True)
         runs = [[moment._replace(timepoint=at) for moment in moments] for at in timepoints]
+    if len({moment.timepoint for run in runs for moment in run}) > 1:
+        timeline.choose_for_all_timepoints()
     camera, count = _surveyed(timeline, list(itertools.chain(*runs)), file), 0
     for run in runs:
         if not is_for_each_surface(file.output):
@@ -48,6 +51,9 @@ def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
         for key, name in timeline.scene.listed():
             timeline.style, count = replace(timeline.style, alone=key), count + 1
             label = key if options.labels else options.source.label
+            label = (
+                world.labels[key] if isinstance(world := timeline.scene.world, MeshSet) else label
+            )
             yield Shot(run, _surveyed(timeline, run, file), label, name)
     if is_for_each_surface(file.output) and not count:
         raise InputError(f"{timeline.why_empty(0)} Nothing was written.")

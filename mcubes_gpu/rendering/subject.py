@@ -2,6 +2,7 @@
 
 from collections.abc import ValuesView
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from mcubes_gpu.core import InputError
@@ -61,19 +62,15 @@ def atoms_of(subject: Subject, file: AtomFile | None) -> Atoms | None:
     return atoms if atoms is None or crop is None else atoms.within(*crop_corners(*crop))
 
 
-def table_of(request: Request) -> Table | None:
+def table_of(request: Request, varies: bool = False, beside: Path | None = None) -> Table | None:
     labels = request.options.labels
-    return Table(labels.table, request) if labels and labels.table else None
+    return Table(labels.table, request, varies, beside) if labels and labels.table else None
 
 
 def results_to_show(request: Request) -> list[Result]:
-    """Run the pipeline for a picture, and write any table. A 4D file may lack labels at times."""
+    """Run the pipeline for a picture. A 4D file may lack labels at times."""
     has_timepoints = request.parsed.timepoints > 1
-    table = table_of(request)
     results = make_meshes(request, parts_of(request, may_lack_labels=has_timepoints))
     if request.options.labels and not has_timepoints:
         check_labels(request, results)
-    if table is not None:
-        table.add(request, results)
-        table.write()
     return results

@@ -11,6 +11,7 @@ from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.meshing.emptiness import why_empty
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.request import Request
+from mcubes_gpu.meshing.timepoints import first_with_values
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.scene import LiveScene, Scene
@@ -31,6 +32,7 @@ class Timeline(Releasable):
     def __init__(self, device: Device, subject: Subject, style: Style, overlays: Overlays) -> None:
         self.style, self._overlays, self._cache = style, overlays, ReaderCache()
         self.request, self.start = None, Moment()
+        self._asked = subject if isinstance(subject, Request) else None
         self._in_bricks: Source | None = None  # particles whose grid the GPU cannot hold whole
         if isinstance(subject, Request):
             if isinstance(source := subject.source, ParticleSource):
@@ -44,6 +46,15 @@ class Timeline(Releasable):
         else:
             self.scene = Scene(device, subject)
         self._shown: Moment | None = None
+
+    def choose_for_all_timepoints(self) -> None:
+        """Take the levels and the window from a later timepoint, if the first is uniform."""
+        assert self._asked is not None and self.request is not None
+        device = self.scene.device
+        if (typical := first_with_values(self._asked, self._cache)) is not self._asked:
+            typical = prepared(typical, device.capabilities)
+            self.request = self.request.changed(levels=typical.options.levels)
+            self.style = Scene(device, typical).with_window(self.style)
 
     def picture(self, moment: Moment, camera: Camera) -> Picture:
         if self.request is not None and moment != self._shown:
@@ -72,7 +83,7 @@ class Timeline(Releasable):
         if (request := self.request) is None:
             return "There are no faces to draw."
         if request.options.labels:
-            return f"{request.parsed.name} has no such labels in these frames."
+            return f"{request.parsed.name} has no such labels."
         scene, settings = self.scene, level_parts(request)[number].settings
         had_surface = scene.results is not None and scene.results[number].had_surface
         return why_empty(request, settings, lambda: scene.device, had_surface)
@@ -92,8 +103,7 @@ class Timeline(Releasable):
         if self._in_bricks or (options.needs_whole_mesh and not self.style.spheres):
             whole = self.scene.subject = replace(request, source=self._in_bricks or request.source)
             self.scene.show(results_to_show(whole))
-            # The table describes the first moment.
-            return request.changed(labels=options.labels and replace(options.labels, table=None))
+            return request
         if isinstance(self.scene, LiveScene):
             self.scene.arrange(request)
         else:

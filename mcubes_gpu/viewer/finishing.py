@@ -7,7 +7,7 @@ from mcubes_gpu.filters import Filter
 from mcubes_gpu.meshing.pipeline import Result
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.scene import LiveScene
-from mcubes_gpu.rendering.subject import results_to_show
+from mcubes_gpu.rendering.subject import results_to_show, table_of
 from mcubes_gpu.sources.base import Source
 from mcubes_gpu.viewer.tasks import Task
 
@@ -20,6 +20,9 @@ class Finished(NamedTuple):
     @classmethod
     def of(cls, request: Request) -> "Finished":
         results = results_to_show(request)
+        if table := table_of(request):
+            table.add(request, results)
+            table.write()
         solids = [result.mesh for result in results if len(result.mesh.faces)]
         is_closed = all(mesh.is_watertight for mesh in solids)
         volume = sum(mesh.volume for mesh in solids) if is_closed else None

@@ -19,8 +19,9 @@ def layout_of(state: ViewerState) -> str:
 
 
 def set_layout(state: ViewerState, layout: str) -> None:
-    """Show no slices, or three as planes or as panes. Those that are shown keep their places."""
-    known = {plane.axis: plane for plane in state.style.slicing.planes}
+    """Show no slices, or three as planes or as panes. Each comes back where it last was."""
+    known = state.last_planes
+    known.update({plane.axis: plane for plane in state.style.slicing.planes})
     planes = tuple(known.get(axis, Plane(axis)) for axis in range(3))
     change(state, planes=() if layout == "off" else planes, panes=layout == "panes")
 

@@ -51,6 +51,7 @@ class ViewerState:
         self.device, self.selected = device, 0  # the level that the keys and the panel act on
         self.style, self.overlays, self.playing = start.style, start.overlays, not start.paused
         self.message: Message | None = None
+        self.last_planes: dict[int, Plane] = {}  # where each axis's slice was, if it is hidden
         self.saving: list[Task] = []
         self.finisher, self.opener = Finisher(), Opener(self)
         self.scene = Scene(device, subject)
@@ -200,7 +201,7 @@ class ViewerState:
 
     def forget_last_source(self) -> None:
         """Drop the choices that mean nothing for another source. Slices stay, in the middle."""
-        slicing = self.style.slicing
+        slicing, self.last_planes = self.style.slicing, {}
         planes = tuple(dict.fromkeys(Plane(plane.axis) for plane in slicing.planes))
         self.restyle(slicing=Slicing(planes, slicing.panes), atoms=None, hidden=frozenset())
         self._follow_scene()

@@ -9,9 +9,10 @@ import trimesh
 from PIL import Image
 
 import mcubes_gpu as mc
+from mcubes_gpu.export.files import ExportOptions
+from mcubes_gpu.export.job import export
 from mcubes_gpu.geometry import Segment
 from mcubes_gpu.geometry.layers import Layers
-from mcubes_gpu.rendering.subject import results_to_show
 from tests.oracle import assert_same_points, noise
 from tests.surfaces import request_of
 
@@ -94,7 +95,8 @@ def test_hidden_segments_and_uneven_slices_are_cropped_and_counted(tmp_path):
     assert (meshes[1].name, meshes[1].color, meshes[2].name) == ("liver", (1, 0, 0), "vein")
     assert 2 not in mc.extract_labels(volume.crop((14, 0, 0), 99).crop(0, 99))
     assert len(mc.extract(volume.crop((14, 0, 0), 99), label=2).faces) == 0
-    results_to_show(request_of(part, all_labels=True, labels=[2], table=tmp_path / "t.csv"))
+    request = request_of(part, all_labels=True, labels=[2])
+    list(export(request, ExportOptions(None, table=tmp_path / "t.csv")))
     (row,) = rows(tmp_path / "t.csv")
     assert [float(row[n]) for n in ("voxels", "voxel_volume", "x", "z")] == [16, 32, 9.5, 4.5]
 

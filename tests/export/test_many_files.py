@@ -189,3 +189,28 @@ def test_a_misspelt_field_is_pointed_out_and_no_input_is_overwritten(command):
     before = Path("level 0.ply").read_bytes()
     status, _, err = command("export", "level 0.ply", "--resolution", 24, "-o", "{name}.ply")
     assert status == 1 and "it is the input" in err and Path("level 0.ply").read_bytes() == before
+
+
+def test_a_uniform_first_timepoint_chooses_neither_the_level_nor_the_window(command):
+    data = np.zeros((9, 9, 9, 2), "f4")
+    data[3:6, 3:6, 3:6, 1] = 200
+    nibabel.Nifti1Image(data, np.eye(4)).to_filename("a.nii")
+    assert "level 100," in command("export", "a.nii", "-o", "{timepoint}.ply")[1]
+    _, out, err = command("render", "a.nii", "--slices", "--size", "40x40", "-o", "{timepoint}.png")
+    assert out.count("level 100, window 0 200,") == 2 and "At timepoint 0: " in err
+    status, _, err = command("export", "a.nii", "-o", "a.ply", "--table", "t.csv")
+    assert status == 1 and "a.ply is not written, as timepoint 0" in err and len(rows()) == 2
+
+
+@pytest.mark.parametrize("output", ["export -o o/{timepoint}.glb", "render -o o/{timepoint}.png"])
+def test_a_table_may_lie_beside_the_files_and_covers_them_all(command, output):
+    data = np.stack([blocks(2), blocks(2) & 2], axis=-1)
+    nibabel.Nifti1Image(data, np.eye(4)).to_filename("a.nii")
+    assert command(*output.split(), "a.nii", "--all-labels", "--table", "o/t.csv")[0] == 0
+    assert [row["timepoint"] + row["label"] for row in rows("o/t.csv")] == ["01", "02", "12"]
+
+
+def test_a_dict_of_labels_is_drawn_by_number_and_a_number_lets_names_repeat(command):
+    meshes = mc.extract_labels(blocks(3), labels=[1, 3], names={1: "rib", 3: "rib"})
+    mc.render(meshes, "{label}-{name}.png", size=(9, 9))
+    assert files() == ["1-rib.png", "3-rib.png"]

@@ -51,6 +51,8 @@ def test_a_thresholded_maps_clusters_keep_their_size_and_give_no_warning():
     assert values[away < 0.25] == pytest.approx(5) and np.isnan(values[away > 0.55]).all()
     with pytest.warns(UserWarning, match="only its own colour"):
         ball(1, (50, 0, 0)).colored_by(scores, threshold=2)
+    with pytest.warns(UserWarning, match="the largest size is 5"):
+        sheet.colored_by(scores, threshold=6)
 
 
 @pytest.mark.parametrize(
@@ -74,6 +76,7 @@ def test_given_values_are_copied_and_masked_ones_are_missing():
     ("source", "options", "words"),
     [
         ([1, 2, 3], {}, "3 values to colour by, but the mesh has"),
+        (np.zeros((5, 3)), {}, "one value for each vertex"),
         ("z", {"threshold": -1}, "A threshold is a size"),
         ("z", {"threshold": np.nan}, "finite"),
         ("z", {"title": 3}, "title is text"),

@@ -141,6 +141,7 @@ def test_a_cubes_atoms_follow_its_crop_and_its_spacing(tmp_path):
         ("a.pdb", "HEADER nothing\n", "no atom"),
         ("a.cif", "data_x\n_cell_length_a 3\n", "no atom"),
         ("a.cif", "", "no atom"),
+        ("a.cif", "data_x\n_atom_site_fract_x 0.5\n", "a small molecule's CIF"),
         ("a.pdb.gz", "plain", "Not a gzipped file"),
         ("a.cif", "this is no CIF", "Cannot read the atoms"),
         ("a.cube", "a\nb\n2 0 0 0\n", "cut short"),

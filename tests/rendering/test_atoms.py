@@ -65,3 +65,5 @@ def test_atoms_far_beyond_a_mesh_are_framed_and_drawn(cube):
 def test_atoms_that_are_somewhere_else_get_a_warning(cube):
     with pytest.warns(UserWarning, match="No atom of a.cube is between"):
         picture("sphere", atoms=cube, resolution=8)
+    with pytest.warns(UserWarning, match="too small to see"):
+        picture(mc.Mesh(ball().vertices, ball().faces, unit="mm"), atoms=cube)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import ImageDraw
 
-from mcubes_gpu.rendering import legends
+from mcubes_gpu.rendering import lettering, name_list
 from tests.pictures import ball, box_around, picture
 
 pytestmark = pytest.mark.one_driver
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.one_driver
 def lettered(monkeypatch):
     """All the text that is drawn."""
     words, draw = [], ImageDraw.ImageDraw.text
-    legends._names.cache_clear()
+    name_list._names.cache_clear()
     monkeypatch.setattr(
         ImageDraw.ImageDraw, "text", lambda *a, **k: (words.append(a[2]), draw(*a, **k))
     )
@@ -54,8 +54,15 @@ def test_labels_levels_and_atoms_have_their_names(lettered, render):
 )
 def test_a_list_stays_in_its_room_and_counts_what_it_leaves_out(lettered, count, length, size):
     entries = tuple((f"{n}".ljust(length, "x"), (1.0, 0.0, 0.0)) for n in range(count))
-    ((image, _, top, _),) = legends.list_of_names(entries, size, (0.0, 0.0, 0.0))
+    ((image, _, top, _),) = name_list.list_of_names(entries, size, (0.0, 0.0, 0.0))
     assert top >= 0 and image.width <= 0.41 * size[0]
     if len(lettered) < count:
         assert lettered[-1] == f"{count - len(lettered) + 1:,} more"
         assert count > 25 and (count, length, size) != (120, 5, (1280, 720))
+
+
+def test_a_name_gets_a_font_that_has_its_characters_or_else_a_warning():
+    assert "DejaVuSans.ttf" in lettering.font_of(12, "Łódź β").path
+    assert "DejaVuSans.ttf" not in lettering.font_of(12, "gate \N{SCRIPT SMALL G}").path
+    with pytest.warns(UserWarning, match="drawn as boxes"):
+        picture({"\U000f0001": ball()}, legend=True, camera=(0, 0))

@@ -226,6 +226,20 @@ def test_slices_are_unlit_and_are_framed():
     assert min(left, top) > 5 and 185 < max(right, bottom) < 195
 
 
+def test_slices_and_their_borders_do_not_shade_the_surface():
+    options = {"camera": (-60, 25, 1.5), "resolution": 24}
+    plain, cut = (picture(FORMULA, slices=planes, **options) for planes in (None, "z"))
+    is_surface = (cut[..., 0] > cut[..., 2] + 30) & (cut[..., 2] > 0.45 * cut[..., 0])
+    assert np.median(abs(plain - cut)[is_surface]) == 0 and is_surface.sum() > 500
+    assert (abs(plain - cut).max(axis=2)[is_surface] > 2).mean() < 0.15  # the outline's edges
+
+
+def test_a_label_maps_middle_slice_is_one_of_its_layers():
+    data = np.zeros((12, 12, 12), "u1")
+    data[2:10, 2:10, 2:6], data[2:6, 2:10, 6:10], data[6:10, 2:10, 6:10] = 1, 2, 40
+    np.testing.assert_array_equal(*(picture(data, slices=at, label=2) for at in ("z", "z:6")))
+
+
 def test_a_slice_shows_in_place_of_the_face_that_a_clip_leaves():
     seen = picture(FORMULA, clip="z:0.5", slices="z", window=(-1, 1), camera=(0, 70, 1))
     np.testing.assert_allclose(seen[60, 60], 51, atol=4)

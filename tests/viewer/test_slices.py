@@ -52,6 +52,10 @@ def test_v_goes_through_planes_and_panes_and_back(start):
         controls.press(session, "V")
     assert all((seen[a] != seen[b]).mean() > 0.1 for a, b in ((0, 1), (1, 2), (0, 2)))
     np.testing.assert_array_equal(seen[3], seen[0])
+    slice_editing.move(session.state, 2, 0.25)
+    for _ in range(3):
+        controls.press(session, "V")
+    assert str(session.state.style.slicing.planes[2]) == "z:0.25"
 
 
 def test_the_pointer_reads_a_volumes_real_value_in_each_pane(start):

@@ -47,15 +47,12 @@ def save(
     if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
         warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
     if fields_of(target):
-        _save_each(
-            target, list(meshes) if isinstance(meshes, Mapping) else [None] * len(parts), parts
-        )
+        _save_each(target, labels_of(meshes, len(parts)), parts)
     else:
         write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
 
 
-def _save_each(pattern: Path, keys: Sequence[object], meshes: Sequence[Mesh]) -> None:
-    labels = [int(key) if isinstance(key, numbers.Integral) else None for key in keys]
+def _save_each(pattern: Path, labels: Sequence[int | None], meshes: Sequence[Mesh]) -> None:
     if "timepoint" in fields_of(pattern):
         raise InputError("Meshes have no {timepoint}: that is for the export command and render.")
     if "label" in fields_of(pattern) and None in labels:
@@ -127,6 +124,12 @@ def named_meshes(given: Any, verb: str = "saved") -> list[Mesh]:
     if len(meshes) == 1:
         return meshes
     return [replace(mesh, name=mesh.name or f"surface {n}") for n, mesh in enumerate(meshes, 1)]
+
+
+def labels_of(given: Any, count: int) -> list[int | None]:
+    """List the labels of some meshes, which are the keys of a dict that are whole numbers."""
+    keys = given if isinstance(given, Mapping) else [None] * count
+    return [int(key) if isinstance(key, numbers.Integral) else None for key in keys]
 
 
 def _name(key: object, mesh: Mesh) -> str:

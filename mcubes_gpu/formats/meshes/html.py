@@ -112,8 +112,9 @@ def _color_bar(scale: ColorScale) -> str:
     stops = ", ".join(hex_color((*color / 255, applies)) for color, applies in pairs)
     ticks = (scale.low, scale.low / 2 + scale.high / 2, scale.high)
     digits = 3 + max(0, round(math.log10(max(map(abs, ticks)) / (scale.high / 2 - scale.low / 2))))
+    note = f" (from a size of {scale.threshold:g})" if scale.threshold else ""
     return (
-        f"<figure><figcaption>{html.escape(printable(scale.title))}</figcaption>"
+        f"<figure><figcaption>{html.escape(printable(scale.title))}{note}</figcaption>"
         f'<div style="background: linear-gradient(to right, {stops})"></div>'
         f"<p>{''.join(f'<span>{tick:.{digits}g}</span>' for tick in ticks)}</p></figure>"
     )

@@ -20,7 +20,7 @@ class Drawable(ABC):
     opacity = 1.0
     scale: ColorScale | None = None  # shown as a colour bar
     name: str | None = None  # shown in the legend
-    is_lit = True
+    is_lit = True  # if not, it neither casts ambient occlusion nor takes it
 
     @property
     def is_all_mapped(self) -> bool:

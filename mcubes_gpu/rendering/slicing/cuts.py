@@ -23,7 +23,7 @@ class Cut:
     def __init__(self, grid: Grid, axis: int, position: float | None, has_labels: bool) -> None:
         (low, high), self.grid, self.axis = grid.extent(), grid, axis
         self.has_labels = has_labels  # if so, a point takes its nearest sample and not a blend
-        position = (low[axis] + high[axis]) / 2 if position is None else position
+        position = middle_of(grid, axis, has_labels) if position is None else position
         self.position = float(np.clip(position, low[axis], high[axis]))
         self.across = [other for other in range(3) if other != axis]
         self._first, self._sides = low.copy(), np.diag(high - low)[self.across]
@@ -95,6 +95,14 @@ class Cut:
         rounding = 2 * float(np.spacing(mesh.vertices.dtype.type(abs(self.position))))
         beside = self.position + np.copysign(max(abs(self._nudge), rounding), self._nudge)
         return crossings(mesh, mesh.vertices[:, self.axis].astype(np.float64) - beside)
+
+
+def middle_of(grid: Grid, axis: int, has_labels: bool) -> float:
+    """Return the middle of a grid. Labels' faces lie between layers, so for those take a layer."""
+    centre = np.mean(grid.extent(), axis=0)[None]
+    if has_labels:
+        centre = grid.to_world(np.floor(grid.to_indices(centre) + 0.501))
+    return float(centre[0, axis])
 
 
 def crossings(mesh: Mesh, heights: Floats) -> Floats:

@@ -1,9 +1,10 @@
 """The slices: their layout, their places and their window."""
 
-import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.fields.formula import constant
+from mcubes_gpu.rendering.slicing.cuts import middle_of
+from mcubes_gpu.rendering.slicing.slicer import holds_labels
 from mcubes_gpu.rendering.style import Plane
 from mcubes_gpu.viewer import slice_editing
 from mcubes_gpu.viewer.session import Session
@@ -29,10 +30,14 @@ def draw(session: Session) -> None:
 
 
 def _places(state: ViewerState) -> None:
-    slicing, extent = state.style.slicing, np.array(state.source.grid.extent())
+    slicing, grid = state.style.slicing, state.source.grid
     for number, (axis, position) in enumerate(slicing.shown):
-        low, high = extent[:, axis]
-        now = (low + high) / 2 if position is None else position
+        low, high = (end[axis] for end in grid.extent())
+        now = (
+            middle_of(grid, axis, holds_labels(state.live.request))
+            if position is None
+            else position
+        )
         if (moved := widgets.length_slider(f"{'xyz'[axis]}##{number}", now, low, high)) != now:
             slice_editing.move(state, number, moved)
         if not slicing.panes:
