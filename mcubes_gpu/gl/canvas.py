@@ -76,6 +76,19 @@ class Canvas:
             finally:
                 self._attach(blank.glo)
 
+    def copy(
+        self, source: moderngl.Framebuffer, target: moderngl.Framebuffer, x: int, y: int
+    ) -> None:
+        """Copy all of a framebuffer's colours to this place in another."""
+        wanted: state.GlState = {
+            state.READ_FRAMEBUFFER: (source.glo,),
+            state.DRAW_FRAMEBUFFER: (target.glo,),
+            state.SCISSOR_TEST: False,
+        }
+        corners = (0, 0, *source.size, x, y, x + source.width, y + source.height)
+        with self._drawing(wanted):
+            self._gl.BlitFramebuffer(*corners, raw.COLOR_BUFFER_BIT, moderngl.NEAREST)
+
     def release(self) -> None:
         if self._scratch:
             framebuffer, blank = self._scratch

@@ -8,7 +8,7 @@ import moderngl
 from mcubes_gpu.gl.loader import PROTOTYPE, lookup_of
 
 DRAW_FRAMEBUFFER, READ_FRAMEBUFFER, COLOR_ATTACHMENT0 = 0x8CA9, 0x8CA8, 0x8CE0
-DRAW_FRAMEBUFFER_BINDING = 0x8CA6
+DRAW_FRAMEBUFFER_BINDING, COLOR_BUFFER_BIT = 0x8CA6, 0x4000
 PIXEL_PACK_BUFFER, PIXEL_UNPACK_BUFFER = 0x88EB, 0x88EC
 DRAW_INDIRECT_BUFFER, DISPATCH_INDIRECT_BUFFER, TRANSFORM_FEEDBACK_BUFFER = 0x8F3F, 0x90EE, 0x8C8E
 TEXTURE0, TEXTURE_2D, TEXTURE_3D, TEXTURE_BUFFER = 0x84C0, 0x0DE1, 0x806F, 0x8C2A
@@ -33,6 +33,7 @@ _ARGUMENTS = {
     "BindVertexArray": "i",
     "BlendEquationSeparatei": "iii",
     "BlendFuncSeparatei": "iiiii",
+    "BlitFramebuffer": "iiiiiiiiii",
     "BufferSubData": "ippp",
     "ClipControl": "ii",
     "ColorMaski": "iiiii",

@@ -48,19 +48,13 @@ def compose(frame: Frame, layered: Area | None = None) -> None:
 
 
 def lay_over(target: RenderTarget, legends: Sequence[Legend]) -> None:
+    height = target.size[1]
     for image, left, top, _ in legends:
-        pixels = image.convert("RGBa").tobytes("raw", "RGBa", 0, -1)
-        texture = target.device.ctx.texture(image.size, 4, pixels)
-        paste(target, texture, left, top, OVER)
+        texture = target.device.ctx.texture(image.size, 4, image.convert("RGBa").tobytes())
+        inputs = {"legend": texture, "top_left": (left, height - top - 1)}
+        area = (left, height - top - image.height, *image.size)
+        _run(target, target.output, "legend", inputs, {}, OVER, area)
         texture.release()
-
-
-def paste(
-    target: RenderTarget, image: moderngl.Texture, left: int, top: int, blending: GlState = {}
-) -> None:
-    corner = (left, target.size[1] - top - image.height)
-    inputs = {"image": image, "corner": corner}
-    _run(target, target.output, "paste", inputs, {}, blending, (*corner, image.width, image.height))
 
 
 def _unproject_inputs(frame: Frame) -> Inputs:

@@ -4,9 +4,8 @@ import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import moderngl
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -76,13 +75,15 @@ class Figure(Picture):
             cell = target.cell(number, place.size)
             if target.contents != backdrop or cell.contents != picture:
                 picture.draw(cell)
-                stale.append((cast(moderngl.Texture, cell.output.color_attachments[0]), place))
+                stale.append((cell, place))
                 cell.contents = picture if number else None
         if target.contents != backdrop:
             target.clear_output(self.overlays.background)
             composition.lay_over(target, [one for pane in panes for one in self._captions(pane)])
-        for image, (left, top, _) in stale:
-            composition.paste(target, image, left, top)
+        for cell, (left, top, (_, height)) in stale:
+            target.device.canvas.copy(
+                cell.output, target.output, left, target.size[1] - top - height
+            )
         target.contents = backdrop
         yield from ()
 

@@ -4,11 +4,12 @@
 //
 // Defines: LEVELS is the number of contours. GREYS is 1 to blend the values, 2 to show the nearest,
 // and 0 for the contours alone.
+// FINE_CELLS is 1 if a cell may be smaller than a contour is wide.
 
 #include "rendering/unlit.glsl"
 
 uniform sampler2D section;
-uniform vec2 last_place;
+uniform vec2 last_place, per_place;  // the second is a place's size in texture coordinates
 uniform vec2 window;  // the value that is black, and how far white is from it
 uniform float half_width;  // of a contour, in texels of the picture
 #if LEVELS > 0
@@ -26,18 +27,27 @@ struct Cell {
     vec2 shares, sides;
 };
 
-// Returns the cell around the pixel, or a wider one that holds `reach` more places on each side.
-Cell cell_around(vec2 reach) {
-    vec2 low = clamp(floor(place - reach), vec2(0.0), last_place - 1.0);
-    vec2 high = clamp(floor(place + reach) + 1.0, low + 1.0, last_place);
-    ivec4 at = ivec4(low, high);
-    vec4 values = vec4(
-        texelFetch(section, at.xy, 0).x, texelFetch(section, at.zy, 0).x,
-        texelFetch(section, at.xw, 0).x, texelFetch(section, at.zw, 0).x
-    );
+Cell cell_of(vec4 values, vec2 low, vec2 sides) {
     // This tests the bits, because drivers may assume that arithmetic never meets a NaN.
     bvec4 is_known = lessThan(floatBitsToUint(values) & 0x7fffffffu, uvec4(0x7f800000u));
-    return Cell(mix(vec4(0.0), values, is_known), vec4(is_known), (place - low) / (high - low), high - low);
+    return Cell(mix(vec4(0.0), values, is_known), vec4(is_known), (place - low) / sides, sides);
+}
+
+Cell own_cell() {
+    vec2 low = clamp(floor(place), vec2(0.0), last_place - 1.0);
+    return cell_of(textureGather(section, (low + 1.0) * per_place).wzxy, low, vec2(1.0));
+}
+
+// Returns a larger cell, which holds `reach` more places on each side of the pixel.
+Cell wide_cell(vec2 reach) {
+    vec2 low = clamp(floor(place - reach), vec2(0.0), last_place - 1.0);
+    vec2 high = clamp(floor(place + reach) + 1.0, low + 1.0, last_place);
+    vec4 at = (vec4(low, high) + 0.5) * per_place.xyxy;
+    vec4 values = vec4(
+        texture(section, at.xy).x, texture(section, at.zy).x,
+        texture(section, at.xw).x, texture(section, at.zw).x
+    );
+    return cell_of(values, low, high - low);
 }
 
 vec4 weights_at(vec2 shares) {
@@ -67,15 +77,13 @@ bool is_on_contour(Cell cell, vec3 level, mat2 per_texel) {
 }
 
 void main() {
-    Cell cell = cell_around(vec2(0.0));
+    Cell cell = own_cell();
     vec3 shown = GREYS > 0 ? grey_in(cell) : vec3(-1.0);
 #if LEVELS > 0
-    // Where cells are smaller than the line is wide, the contour is looked for across several.
     mat2 per_texel = mat2(dFdx(place), dFdy(place));
-    vec2 reach = max(half_width * max(abs(per_texel[0]), abs(per_texel[1])) - 0.5, 0.0);
-    for (int once = 0; once < int(reach.x + reach.y > 0.0); once++) {  // llvmpipe would not skip an `if`
-        cell = cell_around(reach);
-    }
+#if FINE_CELLS  // the line would break up, so the contour is looked for across several cells
+    cell = wide_cell(max(half_width * max(abs(per_texel[0]), abs(per_texel[1])) - 0.5, 0.0));
+#endif
     for (int n = 0; n < LEVELS; n++) {
         shown = is_on_contour(cell, contours[2 * n], per_texel) ? contours[2 * n + 1] : shown;
     }

@@ -21,8 +21,8 @@ DRAWN = sorted(
 )
 SKIPPING = {"LISTED": 1, "NARROW_BAND": 1}
 SLICES = {
-    410: {"GREYS": 0, "LEVELS": 2, "NEAREST": 0},
-    430: {"GREYS": 2, "LEVELS": 0, "NEAREST": 1},
+    410: {"GREYS": 0, "LEVELS": 2, "NEAREST": 0, "FINE_CELLS": 1},
+    430: {"GREYS": 2, "LEVELS": 0, "NEAREST": 1, "FINE_CELLS": 0},
 }
 VARIANTS = [
     (410, {"READ_THROUGH_IMAGES": 0, "SAMPLE_BITS": 32, "UNEVEN": 0, "TALLY": 0}),

@@ -25,7 +25,7 @@ from mcubes_gpu.geometry.upright import is_anatomical
 from . import glb
 from .common import name_of
 
-MAX_GLB_BYTES = 300_000_000  # browsers hold no longer string than its base64
+MAX_GLB_BYTES = 150_000_000  # Chromium opens this within a minute, and not twice as much
 _FIELD_OF_VIEW, _AZIMUTH, _ELEVATION = map(math.radians, (30, 30, 25))
 _FILLED = 0.9  # the share of the view that the meshes take
 _BAR_STEPS = 64

@@ -83,12 +83,18 @@ class Slice(OnPlane):
             "corners": corners @ frame.to_clip[:3] + frame.to_clip[3],
             "places": cut.places_of(corners),
             "last_place": np.subtract(cut.size, 1),
+            "per_place": 1 / np.array(cut.size),
             "half_width": _line_width(frame) * frame.target.supersampling / 2,
         }
+        is_fine = _has_cells_under(cut, frame, _line_width(frame))
         try:
             for number, layer in enumerate(self.layers):
                 greys = 0 if number else 2 if cut.has_labels else 1
-                defines = {"GREYS": greys, "LEVELS": len(layer.contours)}
+                defines = {
+                    "GREYS": greys,
+                    "LEVELS": len(layer.contours),
+                    "FINE_CELLS": int(is_fine),
+                }
                 program = device.program(*_SHADERS, defines=defines)
                 program.bind({**inputs, **self._inputs_of(layer)})
                 device.ctx.polygon_offset = (_OFFSET[0], _OFFSET[1] * (number + 1))
@@ -143,6 +149,17 @@ def outlines_of(cut: Cut, meshes: Sequence[tuple[Mesh, Color]]) -> Strokes:
 def border_of(cut: Cut) -> Strokes:
     ends = np.roll(cut.polygon.repeat(2, axis=0), -1, axis=0)
     return Strokes(cut, Lines(lines.colored(ends, lines.AXIS_COLORS[cut.axis])), False)
+
+
+def _has_cells_under(cut: Cut, frame: Frame, pixels: float) -> bool:
+    """Say whether a cell is seen narrower than this at some corner of a slice."""
+    points = cut.polygon[:, None] + np.vstack([np.zeros(3), cut.steps])
+    clipped = points @ frame.to_clip[:3] + frame.to_clip[3]
+    if (clipped[..., 3] <= 0).any():  # it reaches behind the eye
+        return True
+    seen = clipped[..., :2] / clipped[..., 3:] * frame.target.size / 2
+    (a, b), (c, d) = np.moveaxis(sides := seen[:, 1:] - seen[:, :1], 0, -1)
+    return bool((abs(a * d - b * c) < pixels * abs(sides).max(axis=(1, 2))).any())
 
 
 def _line_width(frame: Frame) -> int:

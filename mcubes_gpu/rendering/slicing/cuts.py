@@ -36,7 +36,7 @@ class Cut:
         cells = (high - low) * rates.max(axis=0) * np.where(is_exact, 1, _OVERSAMPLING)
         counts = np.clip(cells.round() + 1, 2, _MAX_UNEVEN_SIDE if grid.layers else _MAX_SIDE)
         self.size = int(counts[self.across[0]]), int(counts[self.across[1]])
-        self._steps = self._sides / (np.array(self.size) - 1)[:, None]
+        self.steps = self._sides / (np.array(self.size) - 1)[:, None]
 
         # The plane may hold a label's faces or a cap. Just beside it, voxels and meshes agree.
         nudge = _NUDGE / rates[:, axis].max()
@@ -67,14 +67,14 @@ class Cut:
     def indices(self) -> Floats:
         """The place of each point in the grid, row after row."""
         rows, columns = np.indices(self.size[::-1]).reshape(2, -1)
-        points = self._first + np.column_stack([columns, rows]) @ self._steps
+        points = self._first + np.column_stack([columns, rows]) @ self.steps
         return self.grid.to_indices(self.as_sampled(points))
 
     @functools.cached_property
     def to_indices(self) -> Floats:
         """The row-vector matrix from a point's (column, row, 1) to an even grid's indices."""
         first = self.as_sampled(self._first) - self.grid.origin
-        return np.asarray(np.vstack([self._steps, first]) @ np.linalg.inv(self.grid.axes).T)
+        return np.asarray(np.vstack([self.steps, first]) @ np.linalg.inv(self.grid.axes).T)
 
     def as_sampled(self, points: Floats) -> Floats:
         """Return where the values of these points of the plane are taken."""
@@ -82,7 +82,7 @@ class Cut:
 
     def places_of(self, points: Floats) -> Floats:
         """Return the columns and the rows, which may be fractional, of points on the plane."""
-        return np.asarray((points - self._first)[:, self.across] / self._steps.sum(axis=1))
+        return np.asarray((points - self._first)[:, self.across] / self.steps.sum(axis=1))
 
     def holds(self, point: Floats) -> bool:
         """Say whether a point of the plane is within the polygon."""
