@@ -32,6 +32,7 @@ class ExportOptions:
     table: Path | None = None
     timepoint: int | None = None  # the only one that is wanted, if the user chose one
     may_replace: bool = True
+    hidden: frozenset[int] = frozenset()  # labels that are left out
 
     def __post_init__(self) -> None:
         if self.output is None and self.table is None:

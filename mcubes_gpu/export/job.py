@@ -102,6 +102,7 @@ class _Export:
                 return
             results = make_meshes(request, parts, self._mesher)
         self._labels_seen |= {one.part.label for one in results}
+        results = [one for one in results if one.part.label not in self._file.hidden]
         if not request.options.labels:
             self.facts = choices(self._asked, [one.part.settings for one in results])
         if self.table is not None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcubes_gpu.core import InputError, printable, some_of, warn
 from mcubes_gpu.core.errors import one_line
-from mcubes_gpu.formats.elements import atomic_number
+from mcubes_gpu.formats.elements import atomic_numbers
 from mcubes_gpu.formats.units import METRES, unit_named
 from mcubes_gpu.geometry import Atoms
 from mcubes_gpu.geometry.atoms import import_gemmi
@@ -120,10 +120,10 @@ def _xyz(path: Path) -> Atoms:
     symbols = text.elements(path, _check_count)
     rows = [batch.rows[:, :3] for batch in text.read(path, sized=False)]
     positions = np.concatenate([np.empty((0, 3)), *rows])
-    numbers = {symbol: atomic_number(symbol) for symbol in dict.fromkeys(symbols)}
-    if unknown := [symbol for symbol, number in numbers.items() if not number]:
+    numbers = atomic_numbers(symbols)
+    if unknown := {symbol: 0 for symbol, known in zip(symbols, numbers, strict=True) if not known}:
         warn(f"These names in {path.name} are no elements, and are drawn as X: {some_of(unknown)}.")
-    return Atoms(np.array([numbers[symbol] for symbol in symbols], np.intp), positions)
+    return Atoms(np.array(numbers, np.intp), positions)
 
 
 def _check_count(count: int) -> None:

@@ -47,8 +47,7 @@ def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
         if not is_for_each_surface(file.output):
             yield Shot(run, camera)
             continue
-        timeline.picture(run[0], camera)
-        for key, name in timeline.scene.listed():
+        for key, name in _surfaces(timeline, run, camera):
             timeline.style, count = replace(timeline.style, alone=key), count + 1
             label = key if options.labels else options.source.label
             label = (
@@ -57,6 +56,15 @@ def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
             yield Shot(run, _surveyed(timeline, run, file), label, name)
     if is_for_each_surface(file.output) and not count:
         raise InputError(f"{timeline.why_empty(0)} Nothing was written.")
+
+
+def _surfaces(timeline: Timeline, run: list[Moment], camera: Camera) -> list[tuple[int, str]]:
+    """List the keys and the names of a run's surfaces. A label may come at any timepoint."""
+    found: dict[int, str] = {}
+    for moment in {moment.timepoint: moment for moment in run}.values():
+        timeline.picture(moment, camera)
+        found.update(timeline.scene.listed())
+    return sorted(found.items())[: 1 if timeline.style.spheres else None]
 
 
 def _moments(timeline: Timeline, file: RenderOptions) -> list[Moment]:

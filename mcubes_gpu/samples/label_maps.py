@@ -38,7 +38,9 @@ class LabelLevel(float):
 
     def mask(self, volume: Volume, stored: Array) -> Array:
         labels = labels_in(volume, stored)
-        return (labels > self.background) | (labels < self.background)  # NaN is neither
+        if labels.dtype.kind == "f":  # a later timepoint may have values between the labels
+            return np.asarray(abs(labels - self.background) >= 0.5)  # NaN is outside
+        return np.asarray(labels != self.background)
 
 
 class _Survey(NamedTuple):

@@ -10,6 +10,7 @@ from PIL import Image
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes import DEFAULT_MODE
 from mcubes_gpu.rendering.framing import Extent
+from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.style import Overlays
 from mcubes_gpu.rendering.target import RenderTarget
 from mcubes_gpu.viewer.inspector import Inspector
@@ -36,9 +37,15 @@ class Display:
         self._unfinished: Iterator[None] | None = None
         self._targets: list[RenderTarget] = []  # one for a changing picture, one for a still one
         self.shown: RenderTarget | None = None
+        self.picture: Picture | None = None  # the one that is on screen
         self._drawn: object = None
         self._timed: object = None
         self._changed = 0.0
+
+    @property
+    def view_size(self) -> tuple[int, int]:
+        """The size of the 3D view, which panes leave less room for."""
+        return self.picture.view_size(self.size) if self.picture else self.size
 
     def update(self, size: tuple[int, int], screen: moderngl.Framebuffer) -> bool:
         """Bring the picture and its figures up to date. Return whether anything is new."""
@@ -125,8 +132,8 @@ class Display:
             raise
 
     def _start_drawing(self, target: RenderTarget) -> None:
-        self.shown = target
-        self._unfinished = self._state.picture.drawing(target)
+        self.shown, self.picture = target, self._state.picture
+        self._unfinished = self.picture.drawing(target)
         self._draw_more()
 
     def _draw_more(self) -> None:

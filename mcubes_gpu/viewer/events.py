@@ -6,6 +6,7 @@ from typing import Any
 from imgui_bundle import imgui
 from pyglet.window import key, mouse
 
+from mcubes_gpu.core import Floats
 from mcubes_gpu.formats.structures import is_macromolecule
 from mcubes_gpu.rendering.panes import Figure, Pane
 from mcubes_gpu.viewer import controls, pointing, slice_editing
@@ -71,7 +72,7 @@ class Events:
         # A press can come before the panel has seen where the pointer is, so ask it again.
         if not self._turning or self._io.want_capture_mouse:
             return True
-        side = max(1, min(state.picture.view_size(self._session.display.size)))
+        side = max(1, min(self._session.display.view_size))
         is_plain = buttons == mouse.LEFT and not modifiers & key.MOD_SHIFT
         if self._pane is None:
             move = state.camera.orbited if is_plain else state.camera.panned
@@ -90,8 +91,7 @@ class Events:
         elif pane := self._pane_here():
             layers = int(self._scrolled + steps)
             self._scrolled += steps - layers
-            if layers:
-                point = pointing.hit_in_pane(state.picture, pane, self._pixel).point
+            if layers and (point := self._point_in(pane)) is not None:
                 slice_editing.step(state, point, pane.axis, layers)
         else:
             state.camera = state.camera.zoomed(steps)
@@ -134,15 +134,19 @@ class Events:
         return self._pointer[0] + 0.5, self._window.height - self._pointer[1] + 0.5
 
     def _pane_here(self) -> Pane | None:
-        return pointing.pane_at(
-            self._session.state.picture, self._session.display.size, self._pixel
-        )
+        display = self._session.display
+        return pointing.pane_at(display.picture, display.size, self._pixel)
+
+    def _point_in(self, pane: Pane) -> Floats | None:
+        state = self._session.state
+        with state.reporting():  # a slice that has moved may call a user's function
+            if isinstance(picture := state.picture, Figure):  # a key may have closed the panes
+                return pointing.hit_in_pane(picture, pane, self._pixel).point
+        return None
 
     def _cross_here(self, pane: Pane) -> None:
-        state = self._session.state
-        if isinstance(picture := state.picture, Figure):  # a key may have closed the panes
-            point = pointing.hit_in_pane(picture, pane, self._pixel).point
-            slice_editing.cross_at(state, point, pane.axis)
+        if (point := self._point_in(pane)) is not None:
+            slice_editing.cross_at(self._session.state, point, pane.axis)
 
     def _in_view(self, x: int) -> bool:
         return x < self._session.display.size[0]

@@ -47,7 +47,9 @@ def save_screenshot(state: ViewerState, picture: Image.Image) -> None:
 
 
 def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
-    file = ExportOptions(path.absolute(), up=state.camera.up, may_replace=overwrite)
+    file = ExportOptions(
+        path.absolute(), up=state.camera.up, may_replace=overwrite, hidden=state.style.hidden
+    )
     subject, shown, here = state.subject, state.scene.unhidden(state.style), False
     if state.scene.finished and not shown:
         raise InputError(f"Everything is hidden, so {path.name} was not written.")
@@ -56,9 +58,6 @@ def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
         whole, here = replace(subject, source=full_resolution(subject.source)), subject.calls_back
         is_as_shown = whole.source is subject.source or subject.options.labels
         results = state.finisher.results_for(state.live) if is_as_shown else None
-        if (labels := _shown_labels(state)) is not None and whole.options.labels:
-            whole = whole.changed(labels=replace(whole.options.labels, labels=labels))
-            results = results and [one for one in results if one.part.label in labels]
         lines = export(whole, file, results)
     elif not shown:
         raise InputError(f"The mesh is empty, so {path.name} was not written.")

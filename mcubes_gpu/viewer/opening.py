@@ -29,6 +29,7 @@ class Opener:
     def __init__(self, state: "ViewerState") -> None:
         self._state, self.playback, self._watcher = state, Playback(), Watcher(set())
         self.task: Task | None = None
+        self._labels = LabelOptions()  # their names and table are kept while they are switched off
         self.set_aside: tuple[Subject, Camera, Style] | None = None  # for a built-in scene
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
@@ -43,6 +44,7 @@ class Opener:
             was_own = state.argument not in built_in_scenes()
             self.install(request)
             state.forget_last_source()
+            self._labels = LabelOptions()
             if state.argument not in built_in_scenes():
                 self.set_aside = None
             elif was_own:
@@ -66,10 +68,11 @@ class Opener:
     def set_labels(self, is_on: bool) -> None:
         """Mesh each label of a label map, or else one surface around them all."""
         now = self._state.live.request
+        kept = self._labels = now.options.labels or self._labels
 
         def make() -> Request:
             source = replace(now.options.source, label=None, closed=True)
-            labels = LabelOptions() if is_on else None
+            labels = kept if is_on else None
             options = replace(now.options, source=source, levels=LevelOptions(), labels=labels)
             return Request.of(now.parsed, options)
 

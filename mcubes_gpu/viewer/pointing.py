@@ -22,7 +22,7 @@ class Hit(NamedTuple):
     cut: Cut
 
 
-def pane_at(picture: Picture, size: tuple[int, int], pixel: Pixel) -> Pane | None:
+def pane_at(picture: Picture | None, size: tuple[int, int], pixel: Pixel) -> Pane | None:
     panes = picture.panes(size) if isinstance(picture, Figure) else ()
     return next((pane for pane in panes if _is_in(pane.cell, pixel)), None)
 

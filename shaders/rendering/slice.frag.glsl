@@ -69,11 +69,13 @@ float largest(vec4 values) {
 bool is_on_contour(Cell cell, vec3 level, mat2 per_texel) {
     vec4 depths = level.y * (cell.values - level.x) * cell.known;
     depths /= max(largest(abs(depths)), 1e-37);
-    depths -= (1.0 - cell.known) * max(largest(depths), 1e-6);  // the surface passes midway to a NaN
+    // A missing sample is outside, so it gives a contour only beside one that is inside.
+    bool may_cross = cell.known == vec4(1.0) || (level.z == 0.0 && largest(depths) > 0.0);
+    depths -= (1.0 - cell.known) * largest(depths);  // the surface passes midway to a NaN
     vec2 rises = mix(depths.yz - depths.xx, depths.ww - depths.zy, cell.shares.yx);
     vec2 slope = half_width * (rises / cell.sides) * per_texel;
     float depth = dot(weights_at(cell.shares), depths);
-    return depth * depth < dot(slope, slope) && level.z * largest(1.0 - cell.known) == 0.0;
+    return may_cross && depth * depth < dot(slope, slope);
 }
 
 void main() {

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from scipy import ndimage
 
 import mcubes_gpu as mc
 from tests.pictures import ball, box_around, save_beating
@@ -214,3 +215,21 @@ def test_a_dict_of_labels_is_drawn_by_number_and_a_number_lets_names_repeat(comm
     meshes = mc.extract_labels(blocks(3), labels=[1, 3], names={1: "rib", 3: "rib"})
     mc.render(meshes, "{label}-{name}.png", size=(9, 9))
     assert files() == ["1-rib.png", "3-rib.png"]
+
+
+def test_a_first_timepoint_of_whole_numbers_does_not_swell_the_later_ones(command):
+    steps = np.zeros((24, 24, 24), "f4")
+    steps[8:16, 8:16, 8:16], steps[10:14, 10:14, 10:14] = 1, 2
+    data = np.stack([steps, ndimage.gaussian_filter(steps, 1)], axis=-1)
+    nibabel.Nifti1Image(data, np.eye(4)).to_filename("a.nii")
+    command("export", "a.nii", "--table", "t.csv")
+    volumes = [float(row["mesh_volume"]) for row in rows()]
+    assert volumes == pytest.approx((data >= 0.5).sum(axis=(0, 1, 2)), rel=0.05)
+
+
+def test_a_label_that_comes_later_gets_its_movie_too(command):
+    nibabel.Nifti1Image(np.stack([blocks(2) & 1, blocks(2)], -1), np.eye(4)).to_filename("a.nii")
+    command(
+        "render", "a.nii", "--all-labels", "--animate", "time", "--size", "9x9", "-o", "{label}.gif"
+    )
+    assert files() == ["1.gif", "2.gif", "a.nii"]

@@ -88,6 +88,24 @@ def test_an_xyz_file_may_be_written_in_many_ways(read, text):
     np.testing.assert_allclose(atoms.positions, PLACES)
 
 
+@pytest.mark.parametrize(
+    ("names", "numbers"),
+    [
+        ("CA CB HG1 CD1 NE2 SG HO NA CL FE", [6, 6, 1, 6, 7, 16, 1, 11, 17, 26]),
+        ("CA HG1 O", [20, 80, 8]),
+    ],
+)
+def test_names_are_a_force_fields_only_beside_one_that_is_no_element(read, names, numbers):
+    lines = [f"{name} {3 * at} 0 0\n" for at, name in enumerate(names.split())]
+    assert read("a.xyz", f"{len(lines)}\n\n{''.join(lines)}").numbers.tolist() == numbers
+
+
+def test_a_chgcar_whose_atom_has_no_place_still_has_its_grid(tmp_path):
+    text = "a\n1\n2 0 0\n0 2 0\n0 0 2\nH O\n1 1\nDirect\nNaN 0 0\n0 0 0\n\n2 2 2\n" + "1 " * 8
+    (path := tmp_path / "CHGCAR").write_text(text)
+    assert mc.Volume.load(path)._atoms.numbers.tolist() == [8]
+
+
 def test_a_pdb_file_may_be_saved_by_any_editor(read):
     text = pdb_line(1, " C", " ", 0, "C") + pdb_line(2, " O", " ", 1.2, "O")
     for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):

@@ -3,10 +3,14 @@
 import nibabel
 import numpy as np
 import pytest
+import zarr
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
+from mcubes_gpu.geometry.layers import Layers
+from mcubes_gpu.gl import shared_device
+from mcubes_gpu.sources import subsampling
 from tests.pictures import ball, box_around, frames_of, picture, save_beating
 
 SIDE = 120
@@ -101,6 +105,24 @@ def test_the_outline_is_where_the_surface_meets_the_plane(kind):
         radii = np.hypot(x - 1, y)[outline]
         np.testing.assert_allclose(radii, np.sqrt((9 - level) ** 2 - 9), atol=0.6)
         assert np.histogram(np.arctan2(y, x - 1)[outline], 24, (-np.pi, np.pi))[0].all()
+
+
+def test_a_lazy_volume_that_is_drawn_subsampled_keeps_its_values(monkeypatch):
+    monkeypatch.setattr(subsampling, "MAX_DRAWN_BYTES", 10_000)
+    data = ramp(*np.indices((21, 21, 21), "f4"))
+    with pytest.warns(UserWarning, match="subsampled"):
+        seen = from_above(zarr.array(data, chunks=(8, 8, 8)), 60, 7.3, window=(0, 100))
+    assert_shows(seen, ramp(*world_of(cube(0, 20)), 7.3), (0, 100))
+
+
+def test_a_stack_of_shifted_slices_is_sampled_where_they_lie():
+    volume, shifts = mc.Volume(np.zeros((21, 21, 5), "f4")), np.zeros((5, 3))
+    shifts[1:4, 0], shifts[2, 2] = (3, 6, 1), 0.4
+    volume._layers = Layers.of_slices(volume.data.shape, shifts)
+    volume.data[...] = ramp(*np.indices((21, 21, 5)) + shifts.T[:, None, None])
+    seen, (x, y) = from_above(volume, 20, 2.4, window=(-30, 90)), world_of(cube(0, (20, 20, 4)))
+    assert_shows(np.where((x > 6.2)[..., None], seen, CLEAR), ramp(x, y, 2.4), (-30, 90))
+    assert not is_grey(seen)[x < 5].any()
 
 
 def test_an_oblique_slice_ends_where_the_grid_does():
@@ -198,6 +220,7 @@ def test_missing_samples_have_a_colour_of_their_own_and_a_thresholded_map_keeps_
     assert len(np.unique(beyond, axis=0)) == 1 and np.ptp(beyond[0]) > 20
     assert is_outline(seen).sum() > 150
     np.testing.assert_allclose(radii[is_outline(seen)], 6, atol=1)
+    np.testing.assert_allclose(radii[is_outline(from_above(volume, 6, 0))], 3, atol=0.5)
 
 
 def test_the_outline_of_a_fine_mask_is_unbroken_in_a_small_picture():
@@ -213,6 +236,14 @@ def test_particles_have_slices_too():
     x, y = world_of(cube(-1, 1))
     assert_shows(seen, distance(x, y, 0.3), (-0.6, 0.04))
     np.testing.assert_allclose(np.hypot(x, y)[is_outline(seen)], 0.52, atol=0.05)
+
+
+@pytest.mark.one_driver
+def test_a_slice_that_no_texture_could_hold_says_what_to_do():
+    length = shared_device().capabilities.texture_3d_side + 1000
+    far_apart = mc.Particles([[0, 0, 0], [length, 0, 0]], 1)
+    with pytest.raises(mc.Error, match=r"A slice may be .* samples long"):
+        picture(far_apart, slices="z")
 
 
 def test_slices_are_unlit_and_are_framed():

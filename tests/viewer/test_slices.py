@@ -164,6 +164,24 @@ def test_a_label_map_lists_its_labels_and_a_hidden_one_is_not_drawn_or_exported(
     assert len(session.drawn()) == every
 
 
+def test_only_hidden_labels_are_left_out_at_other_timepoints_and_names_outlast_a_switch(start):
+    data = np.stack([labelled() * (labelled() < 40), labelled()], axis=-1)
+    nibabel.Nifti1Image(data, np.eye(4)).to_filename("a.nii")
+    session = start("a.nii", all_labels=True, closed=True, names={2: "spleen"})
+    state = session.state
+    state.playing = False
+    for is_on in (False, True):
+        state.opener.set_labels(is_on)
+        session.settle()
+    state.restyle(hidden=frozenset([1]))
+    state.adjust(topology="trilinear")
+    state.advance(0)  # the meshes are being made again
+    export.save_mesh(state, Path("o/{timepoint} {name}.stl"))
+    session.settle()
+    written = sorted(path.stem for path in Path("o").iterdir())
+    assert written == ["0 spleen", "1 label 40", "1 spleen"]
+
+
 def test_a_bad_file_of_atoms_leaves_the_picture_as_it_was(start):
     state = start("sphere", resolution=8).state
     Path("a.pdb").write_text("nothing")

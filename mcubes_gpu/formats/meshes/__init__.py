@@ -91,7 +91,10 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
     module = importlib.import_module(f"{__name__}.{WRITERS[suffix]}")
     write = module.stream if streamed else module.write
     if not streamed and suffix in (".stl", ".3mf") and any(map(scale_of, meshes)):
-        warn(f"{path.name} loses the colours of the field: only .glb, .ply and .obj hold them.")
+        warn(
+            f"{path.name} loses the colours of the field: only .glb, .ply and .obj "
+            f"files and .html pages hold them."
+        )
     with contextlib.ExitStack() as files:  # none replaces an old one until all are written
         file = files.enter_context(replacing(path))
         if suffix == ".obj" and (materials := module.materials(path, meshes)):

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.formats.elements import atomic_number
+from mcubes_gpu.formats.elements import atomic_numbers
 from mcubes_gpu.formats.text import check_line_ends
 from mcubes_gpu.geometry import Atoms, Volume, affine_of
 
@@ -41,9 +41,8 @@ def read(path: Path, options: ReadOptions) -> Volume:
     data = as_block(numbers, shape)
     if is_density:
         data /= abs(np.linalg.det(cell))
-    return options.volume(
-        data, affine_of(cell / np.c_[list(shape)]), "xyz", structure, unit="angstrom"
-    )
+    placed = structure.within(np.full(3, -np.inf), np.full(3, np.inf))  # a run may have failed
+    return options.volume(data, affine_of(cell / np.c_[list(shape)]), atoms=placed, unit="angstrom")
 
 
 def names_a_structure(path: Path) -> bool:
@@ -61,13 +60,12 @@ def _structure(file: IO[bytes]) -> tuple[Floats, Atoms]:
     cell, factors = _cell(file)
     names, counts, is_direct = _species(file)
     rows = [next_numbers(file, 3, "an atom's position")[:3] for _ in range(sum(counts))]
-    places = np.reshape(rows, (-1, 3))
+    places = np.array(rows, np.float64).reshape(-1, 3)
+    places[~np.isfinite(places)] = np.nan
     places = places if is_direct else places * factors @ np.linalg.inv(cell)
-    if not np.isfinite(places).all():
-        raise ValueError("the position of an atom is not a finite number")
     # Before VASP 5 the elements had no line of their own, and by custom the comment names them.
     words = (names or comment.split())[: len(counts)]
-    numbers = [atomic_number(word.decode(errors="replace")) for word in words]
+    numbers = atomic_numbers([word.decode(errors="replace") for word in words])
     numbers = numbers if len(numbers) == len(counts) else [0] * len(counts)
     return cell, Atoms(np.repeat(numbers, counts), (places - np.floor(places + _ROUNDING)) @ cell)
 

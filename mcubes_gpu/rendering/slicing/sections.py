@@ -5,12 +5,14 @@ from collections.abc import Hashable
 import moderngl
 import numpy as np
 
+from mcubes_gpu.core import InputError
+from mcubes_gpu.core.box import shape_of
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.parallel.sparse import as_texels
 from mcubes_gpu.samples.missing import NO_GAPS
 from mcubes_gpu.samples.sampled_grid import depends_on_level
 from mcubes_gpu.samples.settings import Settings
-from mcubes_gpu.samples.texture import VolumeTexture
+from mcubes_gpu.samples.texture import VolumeTexture, texel_counts
 from mcubes_gpu.samples.threshold import Encoding, key_flips
 from mcubes_gpu.sources.base import Source
 
@@ -41,6 +43,12 @@ class Section(Releasable):
         level = settings.level if depends_on_level(source) else None
         failures = self._device.errors.failures
         if (wanted := (cut, source, moment, level, settings.params, failures)) != self._contents:
+            most = self._device.capabilities.texture_3d_side
+            if max(texel_counts(shape_of(cut.box), source.dtype)) > most:
+                raise InputError(
+                    f"A slice may be {most:,} samples long, and the grid is {cut.grid}. "
+                    f"Give --crop, or a lower --resolution."
+                )
             with self._device.arena() as arena:
                 (samples := VolumeTexture(self._device, arena, source, cut.box)).refresh(settings)
                 self._resample(cut, samples, settings, nearest)
