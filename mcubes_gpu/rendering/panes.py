@@ -24,6 +24,7 @@ from mcubes_gpu.rendering.target import RenderTarget
 
 Size = tuple[int, int]
 
+_LINE_GAIN = 1.2
 _MARGIN, _SCALE_BAR_ROOM = 1.9, 1.2  # around a pane, and then under it, in font sizes
 
 
@@ -43,6 +44,11 @@ class Pane(NamedTuple):
     pixel: float  # in the world; the panes share one scale
 
 
+class Layout(NamedTuple):
+    view: Place
+    panes: tuple[Pane, ...]
+
+
 @dataclass(frozen=True)
 class Figure(Picture):
     """The fields that it has as a picture are those of the 3D view."""
@@ -51,16 +57,16 @@ class Figure(Picture):
     space: str | None
 
     def view_size(self, size: Size) -> Size:
-        return _cells(size)[0].size
+        return self._layout(size).view.size
 
     def panes(self, size: Size) -> tuple[Pane, ...]:
-        return _panes(self.grid, self.camera.up, self.space, size, self.overlays.scale_bar)
+        return self._layout(size).panes
 
     def parts(self, size: Size) -> list[tuple[Picture, Place]]:
         view = Picture(self.drawables, self.grid, self.unit, self.style, self.camera, self.overlays)
         paper = Overlays(background=self.overlays.background, transparent=self.overlays.transparent)
         flat = replace(view, style=Style(), overlays=paper)
-        return [(view, _cells(size)[0])] + [
+        return [(view, self._layout(size).view)] + [
             (replace(flat, drawables=self.slices[axis][:2], camera=camera), place)
             for axis, camera, place, _, _ in self.panes(size)
         ]
@@ -87,6 +93,9 @@ class Figure(Picture):
         target.contents = backdrop
         yield from ()
 
+    def _layout(self, size: Size) -> Layout:
+        return _best_layout(self.grid, self.camera.up, self.space, size, self.overlays.scale_bar)
+
     def _captions(self, pane: Pane) -> Iterator[Legend]:
         """Yield a pane's place, its frame, the names of its sides and any scale bar."""
         cell, ink, extent = pane.cell, self.overlays.ink, self.grid.extent()
@@ -110,10 +119,17 @@ class Figure(Picture):
                     yield _centred(caption(name, em, ink), centre + sign * step)
 
 
-def _cells(size: Size) -> list[Place]:
-    """Divide a figure in four: as a square, or if it is long, in a line."""
+@functools.lru_cache(4)
+def _best_layout(grid: Grid, up: str, space: str | None, size: Size, has_scale_bar: bool) -> Layout:
+    """Put the four cells in a square, unless a row or a column shows the slices much larger."""
+    ways = _orientations(up, space)
+    square, *lines = (_layout(grid, ways, _cells(size, n), has_scale_bar) for n in (2, 4, 1))
+    line = min(lines, key=lambda layout: layout.panes[0].pixel)
+    return line if _LINE_GAIN * line.panes[0].pixel < square.panes[0].pixel else square
+
+
+def _cells(size: Size, across: int) -> list[Place]:
     width, height = size
-    across = 4 if width >= 2.5 * height else 1 if height >= 2.5 * width else 2
     lefts = [width * n // across for n in range(across + 1)]
     tops = [height * n * across // 4 for n in range(4 // across + 1)]
     return [
@@ -123,11 +139,8 @@ def _cells(size: Size) -> list[Place]:
     ]
 
 
-@functools.lru_cache(4)
-def _panes(
-    grid: Grid, up: str, space: str | None, size: Size, has_scale_bar: bool
-) -> tuple[Pane, ...]:
-    cells, ways, sides = _cells(size)[1:], _orientations(up, space), np.ptp(grid.extent(), axis=0)
+def _layout(grid: Grid, ways: list[Floats], places: list[Place], has_scale_bar: bool) -> Layout:
+    (view, *cells), sides = places, np.ptp(grid.extent(), axis=0)
     least, em = np.min([cell.size for cell in cells], axis=0), _font_size(cells[0].size)
     below = np.array([0, _SCALE_BAR_ROOM * em if has_scale_bar else 0])
     room = np.maximum(least - 2 * _MARGIN * em - below, least / 2)
@@ -138,7 +151,7 @@ def _panes(
         camera = _facing(grid, way, pixel * min(width, height))
         axis = int(abs(np.cross(*way)).argmax())
         panes.append(Pane(axis, camera, Place(left, top, (width, height)), cell, pixel))
-    return tuple(panes)
+    return Layout(view, tuple(panes))
 
 
 def _orientations(up: str, space: str | None) -> list[Floats]:

@@ -31,17 +31,19 @@ void main() {
     shares = step(0.5, shares);
 #endif
 
-    float sum = 0.0, known = 0.0;
+    float sum = 0.0, known = 0.0, least = LARGEST, most = -LARGEST;
     for (int n = 0; n < 8; n++) {
         ivec3 corner = ivec3(n, n >> 1, n >> 2) & 1;
         uint stored = sample_at(ivec3(cell) + corner);
         vec3 weights = mix(1.0 - shares, shares, vec3(corner));
         float weight = is_nan(stored) ? 0.0 : weights.x * weights.y * weights.z;
-        sum += weight * clamp(value_of(is_nan(stored) ? 0u : stored), -LARGEST, LARGEST);
-        known += weight;
+        float own = clamp(value_of(is_nan(stored) ? 0u : stored), -LARGEST, LARGEST);
+        sum += weight * own, known += weight;
+        least = min(least, weight > 0.0 ? own : LARGEST), most = max(most, weight > 0.0 ? own : -LARGEST);
     }
 #if UNEVEN  // a stack of shifted slices does not fill its polygon
     if (any(greaterThan(abs(place - within), vec3(0.5)))) known = 0.0;
 #endif
-    value = known >= 0.5 ? sum / known : uintBitsToFloat(0x7fc00000u);
+    // Rounding must not take a region of equal samples across a level that equals them.
+    value = known >= 0.5 ? clamp(sum / known, least, most) : uintBitsToFloat(0x7fc00000u);
 }

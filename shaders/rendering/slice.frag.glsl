@@ -13,8 +13,8 @@ uniform vec2 last_place, per_place;  // the second is a place's size in texture 
 uniform vec2 window;  // the value that is black, and how far white is from it
 uniform float half_width;  // of a contour, in texels of the picture
 #if LEVELS > 0
-// Each has its level, with +1 if the inside is above or else -1, and 1 if NaN is a gap; then its colour.
-uniform vec3 contours[2 * LEVELS];
+// Each has a `level` for is_on_contour(), and then its colour.
+uniform vec4 contours[2 * LEVELS];
 #endif
 
 in vec2 place;
@@ -65,17 +65,20 @@ float largest(vec4 values) {
     return max(max(values.x, values.y), max(values.z, values.w));
 }
 
-// The distance to a contour is about the value's distance from the level, over its slope.
-bool is_on_contour(Cell cell, vec3 level, mat2 per_texel) {
+// In a cell that a contour crosses, the distance to it is about the depth over the slope.
+// `level` has the value; +1 if the inside is above, else -1; 1 if the value itself is inside; and
+// 1 if a missing sample is a gap, in which there is no surface.
+bool is_on_contour(Cell cell, vec4 level, mat2 per_texel) {
     vec4 depths = level.y * (cell.values - level.x) * cell.known;
+    vec4 inside = cell.known * mix(vec4(greaterThan(depths, vec4(0.0))), step(0.0, depths), level.z);
+    float count = dot(inside, vec4(1.0));
+    bool is_crossed = count > 0.0 && count < 4.0 && (level.w == 0.0 || cell.known == vec4(1.0));
     depths /= max(largest(abs(depths)), 1e-37);
-    // A missing sample is outside, so it gives a contour only beside one that is inside.
-    bool may_cross = cell.known == vec4(1.0) || (level.z == 0.0 && largest(depths) > 0.0);
     depths -= (1.0 - cell.known) * largest(depths);  // the surface passes midway to a NaN
     vec2 rises = mix(depths.yz - depths.xx, depths.ww - depths.zy, cell.shares.yx);
     vec2 slope = half_width * (rises / cell.sides) * per_texel;
     float depth = dot(weights_at(cell.shares), depths);
-    return may_cross && depth * depth < dot(slope, slope);
+    return is_crossed && depth * depth < dot(slope, slope);
 }
 
 void main() {
@@ -87,7 +90,7 @@ void main() {
     cell = wide_cell(max(half_width * max(abs(per_texel[0]), abs(per_texel[1])) - 0.5, 0.0));
 #endif
     for (int n = 0; n < LEVELS; n++) {
-        shown = is_on_contour(cell, contours[2 * n], per_texel) ? contours[2 * n + 1] : shown;
+        shown = is_on_contour(cell, contours[2 * n], per_texel) ? contours[2 * n + 1].rgb : shown;
     }
 #endif
     color = vec4(shown, UNLIT);

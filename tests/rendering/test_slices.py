@@ -223,6 +223,15 @@ def test_missing_samples_have_a_colour_of_their_own_and_a_thresholded_map_keeps_
     np.testing.assert_allclose(radii[is_outline(from_above(volume, 6, 0))], 3, atol=0.5)
 
 
+@pytest.mark.parametrize("level", [99.9, 100])
+def test_values_that_come_close_to_the_level_but_never_cross_it_have_no_outline(level):
+    data = np.where(np.random.default_rng(0).random((20, 20, 3)) < 0.3, 200, 100).astype("u1")
+    with pytest.warns(UserWarning, match="no surface"):
+        assert not is_outline(
+            from_above(mc.Volume(data, affine=affine_from(TURN, data.shape)), level)
+        ).any()
+
+
 def test_the_outline_of_a_fine_mask_is_unbroken_in_a_small_picture():
     mask = np.linalg.norm(np.indices((400, 400, 2))[:2] - 199.5, axis=0) < 150
     x, y = world_of(cube(0, (399, 399, 1)))
@@ -352,6 +361,12 @@ def test_panes_are_turned_as_their_readers_expect(space, expected):
 def test_a_figure_may_have_any_shape(size):
     seen = picture(FORMULA, size, slices=True, scale_bar=True, legend=True, resolution=8)
     assert seen.shape == (*size[::-1], 3)
+
+
+def test_a_tall_volumes_panes_stand_in_a_row_and_fill_the_height():
+    seen = picture(np.indices((8, 8, 32))[0], (640, 360), slices=True, background="blue", level=3)
+    _, top, _, bottom = box_around(is_grey(seen[:, 480:]) & (seen[:, 480:, 0] < 200))
+    assert bottom - top > 300
 
 
 def test_the_command_gives_the_same_figure(render):

@@ -107,7 +107,7 @@ class Slice(OnPlane):
     def _inputs_of(self, layer: Layer) -> Inputs:
         section = layer.section
         black, white = map(section.stored, self.window)
-        contours = ((section.level_of(settings), color) for settings, color in layer.contours)
+        contours = ((section.level_of(settings), (*color, 1)) for settings, color in layer.contours)
         return {
             "section": section.texture,
             "window": (black, clamp32(white - black) or 1e-37),

@@ -58,10 +58,11 @@ class Section(Releasable):
         """Convert a real value to the texture's scale."""
         return self._encoding.in_shaders(self._dtype, real)
 
-    def level_of(self, settings: Settings) -> tuple[float, int, bool]:
-        """Describe a surface as `contours` in slice.frag.glsl does."""
-        is_high = (settings.inside == "above") == (self._encoding.scale > 0)
-        return self.stored(settings.level), 1 if is_high else -1, self._gaps.include(settings.level)
+    def level_of(self, settings: Settings) -> tuple[float, int, bool, bool]:
+        """Describe a surface as `level` in slice.frag.glsl does."""
+        level, is_above = settings.level, settings.inside == "above"
+        side = 1 if is_above == (self._encoding.scale > 0) else -1
+        return self.stored(level), side, is_above, self._gaps.include(level)
 
     def release(self) -> None:
         self.arena.release()
