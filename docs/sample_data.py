@@ -6,6 +6,8 @@ import nibabel
 import numpy as np
 from scipy import ndimage
 
+Point = tuple[float, float, float] | np.ndarray
+
 BOHR = 0.529177  # in angstroms
 # Each organ is a chain of ellipsoids, each with its centre and its radii in millimetres.
 ORGANS = {
@@ -22,7 +24,7 @@ ORGANS = {
 }
 
 
-def lattice(low, high, step):
+def lattice(low: Point, high: Point, step: float) -> tuple[np.ndarray, np.ndarray]:
     """Return a grid's points, with their coordinates last, and its affine."""
     axes = [np.arange(start, end, step) for start, end in zip(low, high, strict=True)]
     affine = np.diag([step, step, step, 1.0])
@@ -30,13 +32,13 @@ def lattice(low, high, step):
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1), affine
 
 
-def save_nifti(name, data, affine):
+def save_nifti(name: str, data: np.ndarray, affine: np.ndarray) -> None:
     image = nibabel.Nifti1Image(data, affine)
     image.header.set_xyzt_units("mm")
     image.to_filename(name)
 
 
-def organs():
+def organs() -> None:
     points, affine = lattice((-135, -90, -190), (135, 90, 210), 2.5)
     labels, rows = np.zeros(points.shape[:3], np.uint8), []
     for label, (line, parts) in enumerate(ORGANS.items(), 1):
@@ -48,7 +50,7 @@ def organs():
     Path("organs.csv").write_text("\n".join(["label,name,red,green,blue", *rows]) + "\n")
 
 
-def orbital():
+def orbital() -> None:
     """Write the highest occupied pi orbital of quinoline, by Hückel's method."""
     turns = np.radians(np.arange(30, 390, 60))
     hexagon = 1.4 * np.column_stack([np.cos(turns), np.sin(turns), np.zeros(6)])
@@ -77,7 +79,7 @@ def orbital():
     )
 
 
-def brain():
+def brain() -> None:
     """Write two folded lobes, and a map of scores that has a few strong patches."""
     points, affine = lattice((-80, -100, -60), (80, 100, 75), 1.25)
     noise = np.random.default_rng(3).normal(size=(2, *points.shape[:3]))
@@ -101,7 +103,7 @@ def brain():
     save_nifti("scores.nii.gz", scores.astype(np.float32), affine)
 
 
-def flow():
+def flow() -> None:
     """Write the vorticity and the speed around a knotted vortex, by the Biot-Savart law."""
     turns = np.linspace(0, 2 * np.pi, 300, endpoint=False)
     around = (2 + np.cos(3 * turns)) * np.exp(2j * turns)

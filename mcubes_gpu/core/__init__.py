@@ -20,6 +20,7 @@ from mcubes_gpu.core.errors import (
     cause_of,
     check_memory,
     coordinates,
+    decimals_for,
     dimensions,
     finite,
     import_extra,

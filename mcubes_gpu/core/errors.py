@@ -105,6 +105,11 @@ def coordinates(values: Iterable[float], digits: int = 6) -> str:
     return f"({', '.join(f'{value:.{digits}g}' for value in values)})"
 
 
+def decimals_for(size: float, figures: int) -> int:
+    """Return the decimal places that leave a number of this size so many significant figures."""
+    return figures - 1 - math.floor(math.log10(size))
+
+
 def byte_size(count: float) -> str:
     power = min(4, int(math.log10(max(count, 1))) // 3)
     return f"{count / 1000**power:,.{min(power, 1)}f} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"

@@ -52,9 +52,9 @@ def export_meshes(meshes: Sequence[Mesh], file: ExportOptions) -> Iterator[str]:
     """Write meshes that a user gave, which have only names to tell them apart."""
     assert file.output is not None
     check_fields(file.output, None)
-    names = FileNames(file.output, may_replace=file.may_replace)
     if meshes[1:] and not is_for_each_surface(file.output):
         check_holds_parts(file.output, "Saving several meshes")
+    names = FileNames(file.output, may_replace=file.may_replace)
     for group in [[mesh] for mesh in meshes] if is_for_each_surface(file.output) else [meshes]:
         yield write(group, names.path_for(name=group[0].name or ""), file)
 
@@ -104,10 +104,10 @@ def check_format(file: ExportOptions, options: Options) -> None:
         raise InputError("--all-labels takes no --scheduler.")
     if path is None:
         return
-    several = (
-        "--lobes" if levels.lobes else "More than one --surface" if levels.surfaces[1:] else ""
-    )
-    if (options.labels or several) and not is_for_each_surface(path):
-        check_holds_parts(path, several or "--all-labels")
+    if not is_for_each_surface(path):
+        if levels.lobes or levels.surfaces[1:]:
+            check_holds_parts(path, "--lobes" if levels.lobes else "More than one --surface")
+        elif options.labels:
+            check_holds_parts(path, "--all-labels")
     if any(level.is_painted for level in levels.surfaces) and file.suffix not in COLORED:
         warn(f"{path.name} has no colours or opacities: every other format holds them.")

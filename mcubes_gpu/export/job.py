@@ -54,8 +54,6 @@ class _Export:
         self.table = Table(file.table, asked, varies, file.output) if file.table else None
         inputs = asked.parsed.inputs
         self._names = FileNames(file.output, inputs, file.may_replace) if file.output else None
-        if self._names and not fields_of(file.output):
-            self._names.path_for()  # to fail before the long work
         self.facts: list[str] = []  # what was chosen for the user
         self.unwritten: InputError | None = None  # why there is a table but no mesh file
         self._labels_seen: set[int | None] = set()

@@ -131,9 +131,8 @@ class ColorSource:
         causes = [cause for one in failures for cause in (one, one.__cause__)]
         unchosen = [one for one in causes if isinstance(one, UnchosenError | NoSuchChoiceError)]
         if not unchosen and self.channel is not None:
-            parse_input(
-                self._given, SourceOptions(reading=self._own)
-            )  # this raises any other fault
+            # Reading the file with no channel raises any other fault that it has.
+            parse_input(self._given, SourceOptions(reading=self._own))
             return InputError(f"{self._given} holds one volume, so it has no --color-channel.")
         if not unchosen:
             return failures[0]

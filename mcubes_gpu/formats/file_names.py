@@ -51,6 +51,8 @@ class FileNames:
         self._names: dict[tuple[float | None, str], str] = {}  # the same at every timepoint
         self._taken_names: set[str] = set()
         self._taken_paths: set[str] = set()
+        if not fields_of(pattern):
+            self._check_unclaimed(pattern)  # before any long work
 
     def path_for(self, timepoint: int = 0, label: float | None = None, name: str = "") -> Path:
         """Return a new file's path, once its folder exists."""
@@ -64,10 +66,13 @@ class FileNames:
             if path != filled:
                 warn(f"Two files would be named {filled}, so the second is {path.name}.")
             make_folder(path.parent)
+        self._check_unclaimed(path)
+        return path
+
+    def _check_unclaimed(self, path: Path) -> None:
         protect(self._inputs, path)
         if not self._may_replace and os.path.lexists(path):
             raise InputError(f"{path} exists already.")
-        return path
 
     def _safe(self, label: float | None, name: str) -> str:
         if (label, name) not in self._names:

@@ -38,13 +38,9 @@ class AtomFile:
     def __str__(self) -> str:
         return self.given
 
-    @property
-    def is_none(self) -> bool:
-        return self.given == _NO_FILE
-
     def atoms_in(self, unit: str | None) -> Atoms | None:
         """Return the atoms in this unit of length, or in angstroms if there is none."""
-        if self.is_none:
+        if self.given == _NO_FILE:
             return None
         length = METRES["angstrom"] / METRES.get(unit_named(unit) or "", METRES["angstrom"])
         own = self._atoms
@@ -121,7 +117,8 @@ def _xyz(path: Path) -> Atoms:
     rows = [batch.rows[:, :3] for batch in text.read(path, sized=False)]
     positions = np.concatenate([np.empty((0, 3)), *rows])
     numbers = atomic_numbers(symbols)
-    if unknown := {symbol: 0 for symbol, known in zip(symbols, numbers, strict=True) if not known}:
+    pairs = zip(symbols, numbers, strict=True)
+    if unknown := dict.fromkeys(symbol for symbol, known in pairs if not known):
         warn(f"These names in {path.name} are no elements, and are drawn as X: {some_of(unknown)}.")
     return Atoms(np.array(numbers, np.intp), positions)
 

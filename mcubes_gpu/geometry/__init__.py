@@ -8,6 +8,7 @@ from mcubes_gpu.geometry.colors import (
     ColorScale,
     color_of,
     hex_color,
+    maps_everything,
     nth_color,
 )
 from mcubes_gpu.geometry.grid import Bounds, Grid, Resolution, affine_of, bounding_corners, triple

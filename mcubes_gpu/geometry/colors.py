@@ -38,6 +38,11 @@ class ColorScale:
         return table.take(rows.astype(np.intp), axis=0)
 
 
+def maps_everything(scale: ColorScale | None) -> bool:
+    """Say whether a field gives all of a surface's colours, so that its own is seen nowhere."""
+    return scale is not None and scale.threshold is None
+
+
 def color_table(colormap: Any) -> bytes:
     import matplotlib
 

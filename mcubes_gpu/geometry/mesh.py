@@ -19,7 +19,14 @@ from mcubes_gpu.core import (
     finite,
     one_of,
 )
-from mcubes_gpu.geometry.colors import DEFAULT_COLORMAP, Color, ColorScale, color_of, opacity_of
+from mcubes_gpu.geometry.colors import (
+    DEFAULT_COLORMAP,
+    Color,
+    ColorScale,
+    color_of,
+    maps_everything,
+    opacity_of,
+)
 from mcubes_gpu.geometry.upright import UPS, up_in
 
 MAX_MESH_VERTICES = 2**31 - 1
@@ -132,14 +139,13 @@ class Mesh:
         """Return a copy with this name, colour (any that matplotlib takes) or opacity (0 to 1)."""
         if not isinstance(name, str | None):
             raise InputError(f"A mesh's name is text, not {name!r}.")
-        scale = self.color_scale  # under a threshold, there is room for both kinds of colour
-        keeps_scale = color is None or (scale is not None and scale.threshold is not None)
+        drops_scale = color is not None and maps_everything(self.color_scale)
         return replace(
             self,
             name=self.name if name is None else name,
             opacity=self.opacity if opacity is None else opacity_of(opacity),
             color=self.color if color is None else color_of(color),
-            color_scale=scale if keeps_scale else None,
+            color_scale=None if drops_scale else self.color_scale,
         )
 
     def colored_by(

@@ -52,8 +52,6 @@ def render(
     check_fields(file.output, request, isinstance(subject, MeshSet) and None not in subject.labels)
     inputs = request.parsed.inputs if request else ()
     names = FileNames(file.output, inputs) if file.output else None
-    if names and not fields_of(file.output):
-        names.path_for()  # to fail before the long work
     table, measured = None, set[int]()  # it describes the first moment of each file
     if request is not None:
         count = len(timepoints_of(request, file.timepoint, "timepoint" in fields_of(file.output)))

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Floats, decimals_for
 from mcubes_gpu.geometry import Grid, hex_color
 from mcubes_gpu.geometry.upright import UPS, anatomical_letters, direction_of, to_z_up, up_in
 from mcubes_gpu.rendering import composition
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.legends import Legend, scale_bar
-from mcubes_gpu.rendering.lettering import caption, length_text
+from mcubes_gpu.rendering.lettering import MIN_FONT_SIZE, caption, length_text
 from mcubes_gpu.rendering.lines import AXIS_COLORS
 from mcubes_gpu.rendering.picture import Picture
 from mcubes_gpu.rendering.slicing.slicer import Sliced
@@ -100,7 +100,7 @@ class Figure(Picture):
         """Yield a pane's place, its frame, the names of its sides and any scale bar."""
         cell, ink, extent = pane.cell, self.overlays.ink, self.grid.extent()
         em, position = _font_size(cell.size), self.slices[pane.axis].values.cut.position
-        digits = 3 - math.floor(math.log10(np.ptp(extent, axis=0)[pane.axis]))
+        digits = decimals_for(np.ptp(extent, axis=0)[pane.axis], 4)
         place = f"{'xyz'[pane.axis]} = {length_text(round(position, digits), self.unit)}"
         image, (left, top, (width, _)) = caption(place, em, ink), pane.place
         left = min(left, left + width // 2 - image.width - 3 * em)  # clear of a side's name
@@ -195,4 +195,4 @@ def _centred(image: Image.Image, centre: Floats) -> Legend:
 
 
 def _font_size(size: Size) -> int:
-    return max(9, round(min(size) / 26))
+    return max(MIN_FONT_SIZE, round(min(size) / 26))

@@ -15,7 +15,6 @@ from mcubes_gpu.core import (
 from mcubes_gpu.filters.coloring import limits_of
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.file_names import fields_of, is_for_each_surface
-from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.timepoints import timepoints_of
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.framing import Extent
@@ -36,7 +35,7 @@ class Shot(NamedTuple):
 def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
     """Yield what each file shows. Timepoints share a camera, and a lone surface gets its own."""
     request, moments = timeline.request, _moments(timeline, file)
-    options, runs = request.options if request else Options(), [moments]
+    runs = [moments]
     if request and "timepoint" in fields_of(file.output):
         timepoints = timepoints_of(request, file.timepoint, wants_all=True)
         runs = [[moment._replace(timepoint=at) for moment in moments] for at in timepoints]
@@ -49,11 +48,7 @@ def shots(timeline: Timeline, file: RenderOptions) -> Iterator[Shot]:
             continue
         for key, name in _surfaces(timeline, run, camera):
             timeline.style, count = replace(timeline.style, alone=key), count + 1
-            label = key if options.labels else options.source.label
-            label = (
-                world.labels[key] if isinstance(world := timeline.scene.world, MeshSet) else label
-            )
-            yield Shot(run, _surveyed(timeline, run, file), label, name)
+            yield Shot(run, _surveyed(timeline, run, file), _label_of(timeline, key), name)
     if is_for_each_surface(file.output) and not count:
         raise InputError(f"{timeline.why_empty(0)} Nothing was written.")
 
@@ -65,6 +60,13 @@ def _surfaces(timeline: Timeline, run: list[Moment], camera: Camera) -> list[tup
         timeline.picture(moment, camera)
         found.update(timeline.scene.listed())
     return sorted(found.items())[: 1 if timeline.style.spheres else None]
+
+
+def _label_of(timeline: Timeline, key: int) -> float | None:
+    if isinstance(world := timeline.scene.world, MeshSet):
+        return world.labels[key]
+    options = timeline.scene.request.options
+    return key if options.labels else options.source.label
 
 
 def _moments(timeline: Timeline, file: RenderOptions) -> list[Moment]:

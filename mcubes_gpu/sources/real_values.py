@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Box, Floats
+from mcubes_gpu.core import Array, Box, Floats, decimals_for
 from mcubes_gpu.geometry import Grid, Volume, real_values
 from mcubes_gpu.gl import OpenDevice
 from mcubes_gpu.samples import statistics
@@ -90,8 +90,10 @@ def default_window(
         step = math.ceil((math.prod(volume.data.shape) / _SURVEYED_SAMPLES) ** (1 / 3))
         values = real_values(volume, np.asarray(volume.data[::step, ::step, ::step], np.float64))
         whole = statistics.value_range(volume)
+    if has_labels:
+        return _rounded(*whole)
     low, high = _without_outliers(values)
-    if has_labels or not low < high:
+    if not low < high:
         return _rounded(*whole)
     # A small feature may be all outliers, and the values around its level must still be seen.
     level = settings.level
@@ -112,5 +114,5 @@ def _rounded(low: float, high: float) -> Range:
     if not low < high:
         middle = low if math.isfinite(low) else 0.0
         low, high = middle - (abs(middle) or 1), middle + (abs(middle) or 1)
-    digits = 2 - math.floor(math.log10(high / 2 - low / 2))
+    digits = decimals_for(high / 2 - low / 2, 3)
     return round(low, digits) + 0.0, round(high, digits) + 0.0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcubes_gpu.core import Floats, coordinates
+from mcubes_gpu.core import Floats, coordinates, decimals_for
 from mcubes_gpu.meshing.parts import label_name
 from mcubes_gpu.rendering.drawables.slice import Slice
 from mcubes_gpu.rendering.panes import Figure, Pane, Place
@@ -65,7 +65,7 @@ def described(state: ViewerState, hit: Hit) -> str:
     words = "missing" if value != value else f"{value:.7g}" if value % 1 else f"{value:.16g}"
     if hit.cut.has_labels and value % 1 == 0:
         words += f": {name}" if (name := label_name(state.live.request, value)) else ""
-    digits = 3 - int(np.floor(np.log10(np.ptp(source.grid.extent(), axis=0).max())))
+    digits = decimals_for(np.ptp(source.grid.extent(), axis=0).max(), 4)
     words += f"\nat {coordinates(hit.point.round(digits) + 0, 12)} {unit or ''}".rstrip()
     if not source.has_resolution:
         words += f"\nsample {nearest_sample(state.live.whole_grid, point)}"

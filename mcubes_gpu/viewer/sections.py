@@ -27,6 +27,7 @@ def sections_for(state: ViewerState) -> dict[str, bool]:
     """List the sections in order. One starts open if it suits the source, or an option needs it."""
     kind, options, style = kind_of(state), state.options, state.style
     is_colored = options.filters.color_by is not None
+    is_cleaned = len(options.filters.steps) > is_colored + bool(options.filters.smooth)
     is_needed = {
         "Source": state.has_time,
         "Surface": state.has_source and not options.labels,
@@ -34,8 +35,7 @@ def sections_for(state: ViewerState) -> dict[str, bool]:
         "Meshes": False,
         "Slices": style.slicing.shown,
         "Crop": options.source.crop,
-        "Clean and simplify": len(options.filters.steps)
-        > is_colored + bool(options.filters.smooth),
+        "Clean and simplify": is_cleaned,
         "Colour by a field": is_colored,
         "Mode": False,
         "Style": style.clip or state.scene.atoms(style.atoms),

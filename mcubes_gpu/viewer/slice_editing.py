@@ -1,12 +1,11 @@
 """Showing, hiding and moving slices."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Floats, decimals_for
 from mcubes_gpu.rendering.style import Plane
 from mcubes_gpu.viewer.state import ViewerState
 
@@ -37,7 +36,7 @@ def move(state: ViewerState, number: int, position: float) -> None:
     """Move one of the slices that are shown, but not out of the grid."""
     planes = list(state.style.slicing.shown)
     low, high = (end[planes[number].axis] for end in state.source.grid.extent())
-    digits = 6 - math.floor(math.log10(high - low))  # so that the command stays short
+    digits = decimals_for(high - low, 7)  # so that the command stays short
     rounded = round(float(np.clip(position, low, high)), digits) + 0.0
     planes[number] = planes[number]._replace(position=rounded)
     change(state, planes=tuple(planes))
@@ -63,5 +62,5 @@ def drag_window(state: ViewerState, right: float, down: float) -> None:
     if (window := state.style.slicing.window) is not None:
         half = (window[1] - window[0]) / 2
         middle, half = window[0] + half + 2 * half * down, half * 4**right
-        digits = 3 - math.floor(math.log10(abs(half)))
+        digits = decimals_for(abs(half), 4)
         change(state, window=(round(middle - half, digits), round(middle + half, digits)))

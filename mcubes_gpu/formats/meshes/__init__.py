@@ -41,15 +41,20 @@ def save(
     if not (kept := [mesh for mesh in parts if len(mesh.faces)]):
         what = "The mesh is" if len(parts) == 1 else "The meshes are all"
         raise InputError(f"{what} empty, so {path} was not written.")
-    if len(parts) > 1 and not fields_of(target):
-        check_holds_parts(target, "Saving several meshes")
-    space, up = (None, "z") if fields_of(target) else shared_frame(kept, "file")
-    if empty := [mesh.name for mesh in parts if not len(mesh.faces)]:
-        warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
     if fields_of(target):
+        _warn_of_empty(parts)
         _save_each(target, labels_of(meshes, len(parts)), parts)
-    else:
-        write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
+        return
+    if len(parts) > 1:
+        check_holds_parts(target, "Saving several meshes")
+    space, up = shared_frame(kept, "file")
+    _warn_of_empty(parts)
+    write_meshes(target, [replace(mesh, space=space, up=up) for mesh in kept])
+
+
+def _warn_of_empty(meshes: Sequence[Mesh]) -> None:
+    if empty := [mesh.name for mesh in meshes if not len(mesh.faces)]:
+        warn(f"These meshes are empty, and are left out: {some_of(empty)}.")
 
 
 def _save_each(pattern: Path, labels: Sequence[int | None], meshes: Sequence[Mesh]) -> None:

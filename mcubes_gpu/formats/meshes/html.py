@@ -17,7 +17,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import InputError, byte_size, printable
-from mcubes_gpu.geometry import DEFAULT_COLOR, ColorScale, Mesh, extent_of, hex_color, scale_of
+from mcubes_gpu.geometry import (
+    DEFAULT_COLOR,
+    ColorScale,
+    Mesh,
+    extent_of,
+    hex_color,
+    maps_everything,
+    scale_of,
+)
 from mcubes_gpu.geometry.mesh import lengths
 from mcubes_gpu.geometry.shading import told_apart
 from mcubes_gpu.geometry.upright import is_anatomical
@@ -90,17 +98,16 @@ def _glb(meshes: Sequence[Mesh]) -> bytes:
 
 
 def _addition(meshes: Sequence[Mesh]) -> str:
-    names = map(_name_row, range(len(meshes)), meshes) if meshes[1:] or meshes[0].name else ()
+    names = map(_name_row, meshes) if meshes[1:] or meshes[0].name else ()
     bars = map(_color_bar, dict.fromkeys(filter(None, map(scale_of, meshes))))
     template = string.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return template.substitute(names="\n".join(names), bars="\n".join(bars))
 
 
-def _name_row(number: int, mesh: Mesh) -> str:
-    scale = scale_of(mesh)
-    color = "none" if scale and scale.threshold is None else hex_color(mesh.color or DEFAULT_COLOR)
+def _name_row(mesh: Mesh) -> str:
+    color = "none" if maps_everything(scale_of(mesh)) else hex_color(mesh.color or DEFAULT_COLOR)
     return (
-        f'<label><input type="checkbox" checked value="{number}">'
+        '<label><input type="checkbox" checked>'
         f'<i style="background: {color}"></i>{html.escape(name_of(mesh))}</label>'
     )
 

@@ -23,11 +23,6 @@ class Drawable(ABC):
     is_lit = True  # if not, it neither casts ambient occlusion nor takes it
 
     @property
-    def is_all_mapped(self) -> bool:
-        """Whether a field gives all of its colours, so that its own is seen nowhere."""
-        return self.scale is not None and self.scale.threshold is None
-
-    @property
     def order(self) -> tuple[float, float]:
         """A key that is lower for inner things, which show where two surfaces coincide."""
         return 0, 0

@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, maps_everything
 from mcubes_gpu.geometry.colors import NO_VALUE
 from mcubes_gpu.gl import ADDING, Defines, Inputs
 from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
@@ -74,7 +74,7 @@ class Solid(Drawable):
 
         rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
         # A field's values are not known inside the solid.
-        color = NO_VALUE if self.is_all_mapped else self.color or DEFAULT_COLOR
+        color = NO_VALUE if maps_everything(self.scale) else self.color or DEFAULT_COLOR
         inputs = {
             **shading.inputs,
             **closed,

@@ -54,9 +54,8 @@ def _places(state: ViewerState) -> None:
 def _window(state: ViewerState) -> None:
     if (window := state.style.slicing.window) is None:
         return
-    if (
-        typed := widgets.typed_text("window", f"{window[0]:.8g} {window[1]:.8g}", "automatic")
-    ) is not None:
+    typed = widgets.typed_text("window", f"{window[0]:.8g} {window[1]:.8g}", "automatic")
+    if typed is not None:
         with state.reporting():
             ends = list(map(constant, typed.replace(",", " ").split()))
             slice_editing.change(state, window=ends or None)

@@ -1,12 +1,11 @@
 """The panel's theme and shared widgets."""
 
-import math
 import re
 from collections.abc import Sequence
 
 from imgui_bundle import imgui
 
-from mcubes_gpu.core import printable
+from mcubes_gpu.core import decimals_for, printable
 from mcubes_gpu.geometry import Color
 from mcubes_gpu.viewer import controls
 from mcubes_gpu.viewer.session import Session
@@ -105,7 +104,7 @@ def swatch(label: str, color: Color) -> Color | None:
 def length_slider(label: str, value: float, low: float, high: float) -> float:
     """Show a slider for a coordinate in the world, and return its value."""
     step = (high - low) / 1000  # no finer than a pixel can mean
-    digits = max(0, -math.floor(math.log10(step)))
+    digits = max(0, decimals_for(step, 1))
     changed, moved = imgui.slider_float(label, value, low, high, f"%.{digits}f")
     if not changed:
         return value
