@@ -13,7 +13,7 @@ import numpy as np
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import runs
 from mcubes_gpu.geometry import Mesh
-from mcubes_gpu.geometry.mesh import end_to_end
+from mcubes_gpu.geometry.renumbering import end_to_end
 
 
 @dataclass(frozen=True)

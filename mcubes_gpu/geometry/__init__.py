@@ -12,7 +12,8 @@ from mcubes_gpu.geometry.colors import (
     nth_color,
 )
 from mcubes_gpu.geometry.grid import Bounds, Grid, Resolution, affine_of, bounding_corners, triple
-from mcubes_gpu.geometry.mesh import Mesh, area_and_volume, extent_of, lengths, take
+from mcubes_gpu.geometry.mesh import Mesh, area_and_volume, extent_of, lengths
+from mcubes_gpu.geometry.renumbering import take
 from mcubes_gpu.geometry.segments import Segment, labels_in
 from mcubes_gpu.geometry.shading import is_painted, scale_of
 from mcubes_gpu.geometry.volume import Volume, grid_of, is_scaled, real_values, with_data

@@ -1,9 +1,9 @@
-"""An indexed triangle mesh, with its measurements, subsets and concatenation."""
+"""An indexed triangle mesh, with its measurements."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,7 @@ from mcubes_gpu.core import (
     Array,
     Faces,
     Floats,
-    Indices,
     InputError,
-    Mask,
     as_array,
     finite,
     one_of,
@@ -32,7 +30,6 @@ from mcubes_gpu.geometry.upright import UPS, up_in
 MAX_MESH_VERTICES = 2**31 - 1
 FACE_CHUNK = 1 << 15  # faces at a time, so that temporaries stay in the cache
 ON_BORDER, ON_CAP = 1, 2  # a vertex on the grid's border; a border vertex that is part of a cap
-_PER_VERTEX = ("vertices", "normals", "values", "border", "creases")
 
 
 @dataclass(eq=False, repr=False)
@@ -195,38 +192,6 @@ class Mesh:
         return thumbnail(self)
 
 
-class Numbering(NamedTuple):
-    """The indices of a part's vertices in a larger mesh. New vertices count up from `first`."""
-
-    first: int
-    size: int  # the part's vertex count
-    repeated: Indices  # the vertices that an earlier part has too
-    earlier: NDArray[np.int64]  # their indices in the larger mesh
-
-    @property
-    def stop(self) -> int:
-        return self.first + self.size - len(self.repeated)
-
-    def is_new(self) -> Mask:
-        is_new = np.ones(self.size, bool)
-        is_new[self.repeated] = False
-        return is_new
-
-    def renumber(self, faces: Faces, out: Faces) -> Faces:
-        if not len(faces):  # a point cloud may be of any size
-            return out
-        if self.stop > MAX_MESH_VERTICES:
-            raise InputError(
-                f"The mesh has over {MAX_MESH_VERTICES:,} vertices, more than its indices can "
-                f"number. STL has none."
-            )
-        numbers = np.cumsum(self.is_new(), dtype=np.int32) + (self.first - 1)
-        numbers[self.repeated] = self.earlier
-        for at in range(0, len(faces), FACE_CHUNK):
-            numbers.take(faces[at : at + FACE_CHUNK], out=out[at : at + FACE_CHUNK], mode="clip")
-        return out
-
-
 def check_mesh(mesh: Mesh) -> None:
     """Raise if a mesh's arrays are inconsistent, as a user may have made or changed them."""
     vertices, faces, normals = mesh.vertices, mesh.faces, mesh.normals
@@ -241,43 +206,6 @@ def check_mesh(mesh: Mesh) -> None:
         faces.dtype.kind == "i" and 0 <= faces.min() <= faces.max() < len(vertices)
     ):
         raise InputError(f"A mesh's faces must number its {len(vertices):,} vertices, from 0.")
-
-
-def take(mesh: Mesh, kept: Mask | Indices, faces: Faces) -> Mesh:
-    indices = np.flatnonzero(kept) if kept.dtype == bool else kept
-    arrays: dict[str, Any] = {name: rows.take(indices, axis=0) for name, rows in _per_vertex(mesh)}
-    return replace(mesh, faces=faces, **arrays)
-
-
-def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
-    """Join meshes into one. This empties `parts`, so that each is freed once copied."""
-    mesh, numbering = parts[-1]
-    arrays: dict[str, Any] = {
-        name: np.empty((numbering.stop, *rows.shape[1:]), rows.dtype)
-        for name, rows in _per_vertex(mesh)
-    }
-    end = sum(len(mesh.faces) for mesh, _ in parts)
-    whole = replace(mesh, faces=np.empty((end, 3), np.int32), **arrays)
-    while parts:
-        mesh, numbering = parts.pop()
-        new = np.flatnonzero(numbering.is_new())
-        for name, rows in _per_vertex(mesh):
-            rows.take(new, axis=0, out=arrays[name][numbering.first : numbering.stop], mode="clip")
-        numbering.renumber(mesh.faces, whole.faces[end - len(mesh.faces) : end])
-        end -= len(mesh.faces)
-    return whole
-
-
-def end_to_end(meshes: Sequence[Mesh]) -> Mesh:
-    """Join meshes that share no vertex."""
-    if len(meshes) == 1:
-        return meshes[0]
-    sizes, none = [len(mesh.vertices) for mesh in meshes], np.empty(0, np.intp)
-    firsts = np.cumsum([0, *sizes]).tolist()
-    places = (
-        Numbering(first, size, none, none) for first, size in zip(firsts, sizes, strict=False)
-    )
-    return concatenate(list(zip(meshes, places, strict=True)))
 
 
 def area_and_volume(mesh: Mesh, apex: Floats | None = None) -> tuple[float, float]:
@@ -356,9 +284,3 @@ def _as_faces(given: Any) -> Array:
     if faces.dtype == np.int32 or faces.dtype.kind not in "iu":
         return faces
     return np.where((faces >= 0) & (faces <= MAX_MESH_VERTICES), faces.astype(np.int32), -1)
-
-
-def _per_vertex(mesh: Mesh) -> list[tuple[str, Array]]:
-    named = ((name, getattr(mesh, name)) for name in _PER_VERTEX)
-    count = len(mesh.vertices)
-    return [(name, rows) for name, rows in named if rows is not None and len(rows) == count]

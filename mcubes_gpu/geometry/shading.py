@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Array
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.geometry.colors import DEFAULT_COLOR, ColorScale, as_bytes, nth_color
-from mcubes_gpu.geometry.mesh import Mesh, lengths, take
+from mcubes_gpu.geometry.mesh import Mesh, lengths
+from mcubes_gpu.geometry.renumbering import take
 
 
 def scale_of(mesh: Mesh) -> ColorScale | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats
 from mcubes_gpu.geometry import Mesh, scale_of
-from mcubes_gpu.geometry.mesh import end_to_end
+from mcubes_gpu.geometry.renumbering import end_to_end
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 from mcubes_gpu.gl import Device, Releasable
 from mcubes_gpu.marching_cubes.triangles import IndexedTriangles

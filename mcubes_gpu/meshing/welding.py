@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Box, Error, check_memory
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.grid import MAX_GRID_SIDE
-from mcubes_gpu.geometry.mesh import Numbering, concatenate
+from mcubes_gpu.geometry.renumbering import Numbering, concatenate
 from mcubes_gpu.marching_cubes.indexed import STREAMING_ADVICE, BrickMesh
 
 _KEY_SHAPE = (MAX_GRID_SIDE + 2,) * 3 + (3,)

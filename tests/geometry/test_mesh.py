@@ -7,7 +7,7 @@ import trimesh
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry import take
-from mcubes_gpu.geometry.mesh import Numbering, concatenate
+from mcubes_gpu.geometry.renumbering import Numbering, concatenate
 from tests.oracle import assert_same_mesh, dot
 
 CORNER = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]

@@ -85,7 +85,7 @@ def test_a_failure_midway_harms_nothing(command, monkeypatch, failure, said, nam
 
 
 def test_too_many_vertices_are_refused_except_by_stl(command, monkeypatch):
-    monkeypatch.setattr("mcubes_gpu.geometry.mesh.MAX_MESH_VERTICES", 10_000)
+    monkeypatch.setattr("mcubes_gpu.geometry.renumbering.MAX_MESH_VERTICES", 10_000)
     assert "over 10,000 vertices" in command(*GYROID, "--brick", 15, "-o", "a.ply")[2]
     assert command(*GYROID, "--brick", 15, "-o", "a.stl")[0] == 0
 

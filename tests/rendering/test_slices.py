@@ -1,21 +1,19 @@
 """Slices show real values at the right places, with the surface's outline."""
 
-import nibabel
 import numpy as np
 import pytest
 import zarr
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 import mcubes_gpu as mc
 from mcubes_gpu.geometry.layers import Layers
 from mcubes_gpu.gl import shared_device
 from mcubes_gpu.sources import subsampling
 from tests.pictures import ball, box_around, frames_of, picture, save_beating
+from tests.slices import FORMULA, TURN, affine_from, cube, is_grey, ramp, volume_of
 
 SIDE = 120
 CLEAR = (0, 0, 255)
-TURN = Rotation.from_rotvec([0.3, -0.5, 0.4]).as_matrix()
 
 
 def from_above(source, level, position=None, **options):
@@ -34,50 +32,8 @@ def world_of(corners):
     return np.meshgrid(centre[0] + steps, centre[1] - steps)
 
 
-def cube(low, high):
-    return np.where(np.indices((2, 2, 2)).reshape(3, -1).T, high, low).astype(float)
-
-
-def is_grey(seen):
-    return np.ptp(seen, axis=2) == 0
-
-
 def is_outline(seen):
     return seen[..., 0] > seen[..., 1:].max(axis=2) + 60
-
-
-def ramp(x, y, z):
-    return 3 * x - 2 * y + 5 * z
-
-
-def sampled(function, affine, shape):
-    points = np.moveaxis(np.indices(shape), 0, -1) @ affine[:3, :3].T + affine[:3, 3]
-    corners = cube(0, np.subtract(shape, 1)) @ affine[:3, :3].T + affine[:3, 3]
-    return function(*np.moveaxis(points, -1, 0)), corners
-
-
-def affine_from(axes, shape, centre=(0, 0, 0)):
-    affine = np.eye(4)
-    affine[:3, :3] = axes
-    affine[:3, 3] = centre - axes @ (np.subtract(shape, 1) / 2)
-    return affine
-
-
-def volume_of(kind, function):
-    """A volume around the origin, of the function's values, and its corners."""
-    shape = (21, 26, 17)
-    if kind == "rectilinear":
-        axes = [10 * np.sinh(np.linspace(-1.5, 1.5, n)) / np.sinh(1.5) for n in shape]
-        axes[1] = axes[1][::-1]
-        data = function(*np.meshgrid(*axes, indexing="ij"))
-        return mc.Volume(data, coordinates=axes), cube(-10, 10)
-    steps = {"oblique": TURN * (1, 0.8, 1.25), "permuted": np.diag((-1, 0.8, 1.25))[[2, 0, 1]]}
-    affine = affine_from(steps.get(kind, np.diag((1, 0.8, 1.25))), shape)
-    data, corners = sampled(function, affine, shape)
-    if kind == "scaled":
-        stored = np.rint((data - 7) / -0.01).astype(np.int16)
-        return mc.Volume(stored, affine=affine, scale=-0.01, offset=7), corners
-    return mc.Volume(data.astype("f8" if kind == "float64" else "f4"), affine=affine), corners
 
 
 KINDS = ["plain", "float64", "scaled", "permuted", "oblique", "rectilinear"]
@@ -133,9 +89,6 @@ def test_an_oblique_slice_ends_where_the_grid_does():
     beyond = np.maximum(-indices, indices - np.subtract(volume.data.shape, 1)).max(axis=-1)
     is_clear = (from_above(volume, 4, 6) == CLEAR).all(axis=2)
     assert is_clear[beyond > 0.4].all() and not is_clear[beyond < 0].any()
-
-
-FORMULA = "sqrt(x^2 + y^2 + z^2) - 0.6"
 
 
 def distance(x, y, z):
@@ -285,11 +238,6 @@ def test_a_slice_shows_in_place_of_the_face_that_a_clip_leaves():
     np.testing.assert_allclose(seen[60, 60], 51, atol=4)
 
 
-def test_a_clear_background_stays_clear_and_a_slice_is_solid():
-    seen = picture(FORMULA, slices=True, transparent=True, size=(300, 300), resolution=16)
-    assert seen[0, 0, 3] == 0 and (seen[200:250, 200:250, 3] == 255).all()
-
-
 def test_a_movie_keeps_one_window_and_each_frame_has_its_timepoint(command):
     save_beating("a.nii", [4, 8, 6])
     words = ["--surface", "0:red:0", "--slice", "z", "--camera", "-90,90,1", "--orthographic"]
@@ -325,56 +273,6 @@ def test_the_default_window_reaches_the_level_of_a_small_feature(command):
     )[1]
     low, high = map(float, out.split("window ")[1].split(",")[0].split())
     assert -5 < low < -2 and 200 < high <= 500
-
-
-def spot_in_panes(seen):
-    """Where the white spot is in each pane, from -1 to 1 to the right and up, or None."""
-    places = []
-    for cell in (seen[:200, 200:], seen[200:, :200], seen[200:, 200:]):
-        left, top, right, bottom = box_around((cell == 64).all(axis=2))
-        rows, columns = np.nonzero((cell[top:bottom, left:right] > 200).all(axis=2))
-        found = len(rows) and (columns.mean() / (right - left), 1 - rows.mean() / (bottom - top))
-        places.append(tuple(np.sign(np.subtract(found, 0.5))) if found else None)
-    return places
-
-
-@pytest.mark.parametrize(
-    ("space", "expected"),
-    [
-        (None, [(1, -1), (1, 1), (-1, 1)]),  # from above, from -y, and from +x
-        ("RAS", [(-1, -1), (-1, 1), (1, 1)]),  # the patient's right is on the left
-        ("LPS", [(1, 1), (1, 1), (-1, 1)]),
-    ],
-)
-def test_panes_are_turned_as_their_readers_expect(space, expected):
-    data = np.full((21, 21, 21), 64, "f4")
-    data[14:19, 2:7, 14:19] = 255
-    options = {"size": (400, 400), "window": (0, 255), "level": 100, "background": "blue"}
-    volume = mc.Volume(data, space=space)
-    assert spot_in_panes(picture(volume, slices=True, **options)) == [None] * 3
-    moved = picture(volume, slices=[True, "x:16", "y:4", "z:16"], **options)
-    assert spot_in_panes(moved) == expected
-    assert (moved[:200, :200, 0] > moved[:200, :200, 2] + 40).sum() > 200  # the surface, in 3D
-
-
-@pytest.mark.parametrize("size", [(1, 1), (3, 2), (300, 60), (60, 300), (101, 77)])
-def test_a_figure_may_have_any_shape(size):
-    seen = picture(FORMULA, size, slices=True, scale_bar=True, legend=True, resolution=8)
-    assert seen.shape == (*size[::-1], 3)
-
-
-def test_a_tall_volumes_panes_stand_in_a_row_and_fill_the_height():
-    seen = picture(np.indices((8, 8, 32))[0], (640, 360), slices=True, background="blue", level=3)
-    _, top, _, bottom = box_around(is_grey(seen[:, 480:]) & (seen[:, 480:, 0] < 200))
-    assert bottom - top > 300
-
-
-def test_the_command_gives_the_same_figure(render):
-    volume, _ = volume_of("oblique", ramp)
-    nibabel.Nifti1Image(volume.data, volume.affine).to_filename("a.nii")
-    words = ["--slices", "--slice", "z:-2.5", "--window", -20, 50, "--size", "200x200"]
-    expected = picture("a.nii", (200, 200), slices=[True, "z:-2.5"], window=(-20, 50))
-    np.testing.assert_array_equal(render("a.nii", *words), expected)
 
 
 @pytest.mark.parametrize(
