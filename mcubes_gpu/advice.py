@@ -104,9 +104,12 @@ def warn_of_ignored(
         say_ignored(given, ["mode"], "it draws a surface, so leave out --spheres")
     if file and style and not style.slicing.shown:  # in the viewer, the panel can still add slices
         say_ignored(given, ["window"], "there is no --slice or --slices")
-    if file and {*given}.isdisjoint(USING_UNIT) and filters.color_by is None:
-        reason = "it is for mesh files, --scale-bar, --slices and --atoms"
+    if file and {*given}.isdisjoint(USING_UNIT) and not options.uses_unit:
+        reason = "it is for mesh files, lengths such as 2mm, --scale-bar, --slices and --atoms"
         say_ignored(given, ["unit"], reason)
+    if options.keeps_mesh:
+        reason = "a mesh is taken as it is, unless it is given a --level"
+        say_ignored(given, ["closed", "lipschitz", "brick", "scheduler"], reason)
     if filters.color_by is None:
         say_ignored(given, FOR_COLOR_BY, "there is no --color-by")
     if not filters.moves_vertices:

@@ -1,8 +1,10 @@
 """The public functions that make meshes, and the public class for a surface on the GPU."""
 
 import functools
+import os
 import weakref
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 import moderngl
@@ -21,7 +23,14 @@ from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE
 from mcubes_gpu.marching_cubes.triangles import Triangles
 from mcubes_gpu.meshing.emptiness import only_mesh
 from mcubes_gpu.meshing.levels import LevelOptions, level_of, resolve
-from mcubes_gpu.meshing.options import LabelOptions, LiveOptions, Names, Options, choose_mode
+from mcubes_gpu.meshing.options import (
+    LabelOptions,
+    LiveOptions,
+    Names,
+    Options,
+    choose_mode,
+    split_params,
+)
 from mcubes_gpu.meshing.pipeline import make_meshes
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, Settings
@@ -42,7 +51,7 @@ def extract(
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
-    blur: float = 0.0,
+    blur: float | str = 0.0,
     smooth: int = 0,
     brick: int | None = None,
     lipschitz: float | None = None,
@@ -54,17 +63,18 @@ def extract(
     Args:
         source: a built-in scene's name, a file, a scene's GLSL, a formula, a function of x, y
             and z or of (N, 3) points, a 3D array, a `Volume`, `Particles`, an image of nibabel's
-            or SimpleITK's, or a moderngl `Texture3D` whose context is current.
+            or SimpleITK's, or a moderngl `Texture3D` whose context is current. A `Mesh` or a mesh
+            file stands for its signed distance, which is negative inside.
         level: the isovalue. It defaults to 0, or for a volume to Otsu's threshold or to midway
             between its only two values. "3sigma" is the mean plus three standard deviations.
         resolution: samples along the longest side, or along each. Not for volumes.
         bounds: `(low, high)`, each a number or a triple. Not for volumes.
         time: the value of a scene's `time` or a formula's `t`.
-        params: values for a scene's or a formula's parameters.
+        params: values for a scene's or a formula's parameters. A value may be a mesh or a volume.
         inside: "above" (value >= level; the default for volumes) or "below" (value < level).
         closed: cap the surface flat where it meets the grid's outermost samples.
         label: mesh `data == label`, in place of a level.
-        blur: the sigma, in samples, of a Gaussian that is applied to the volume.
+        blur: the sigma of a Gaussian that is applied to the volume: in samples, or such as "2mm".
         smooth: the number of Taubin iterations that are applied to the mesh.
         brick: the side, in samples, of the bricks to work in. By default it is chosen for you.
         lipschitz: a promise that the field changes by at most this much per unit of length: 1 for
@@ -90,7 +100,7 @@ def extract_labels(
     source: SourceLike,
     *,
     closed: bool = True,
-    blur: float = 0.0,
+    blur: float | str = 0.0,
     smooth: int = 0,
     brick: int | None = None,
     labels: Iterable[int] | None = None,
@@ -157,7 +167,7 @@ class Isosurface(Releasable):
         inside: str | None = None,
         closed: bool = False,
         label: float | None = None,
-        blur: float = 0.0,
+        blur: float | str = 0.0,
         smooth: int = 0,
         lipschitz: float | None = None,
         topology: str = DEFAULT_TOPOLOGY,
@@ -186,7 +196,7 @@ class Isosurface(Releasable):
             raise
         self.level: float = settings.level
         self.time: float = settings.time
-        self.params: dict[str, Any] = dict(settings.params)
+        self.params: dict[str, Any] = {**(options.source.sources or {}), **settings.params}
 
     def update(self, array: ArrayLike | moderngl.Texture3D | None = None) -> None:
         """Read the source's samples again, or replace them with `array`.
@@ -201,7 +211,6 @@ class Isosurface(Releasable):
             self._device.call(surface.evaluate, frame=True)
         else:
             self._open(request, surface.settings)
-            self._device.on_thread(surface.release)
         self._array = array
 
     def draw(
@@ -264,6 +273,7 @@ class Isosurface(Releasable):
         surface = FilteredSurface.open(self._device, request, settings)
         if self._surface is not None:
             self._finalizer.detach()
+            self._device.on_thread(self._surface.release)
         free = functools.partial(_release_dropped, surface)
         self._surface, self._finalizer = surface, weakref.finalize(self, self._device.defer, free)
         return surface
@@ -281,11 +291,23 @@ class Isosurface(Releasable):
             raise Error("This Isosurface has been released.")
         source, old = surface.source, surface.settings
         level, time = resolve(source, level_of(self.level)), finite("time", self.time)
-        params = source.parameters.completed(self.params)
+        params, sources = split_params(self.params)
+        if sources and not _are_same(sources, surface.request.options.source.sources or {}):
+            raise InputError("A source among the params gives the grid: make a new Isosurface.")
+        params = source.parameters.completed(params)
+        settings = Settings(level, old.inside, time, params, old.topology, old.sharp)
+        if level > source.highest_level:
+            options = replace(surface.request.options, levels=LevelOptions(level))
+            return self._open(Request.of(surface.request.parsed, options), settings)
         if source.calls_back:
             source.load(level)
-        surface.settings = Settings(level, old.inside, time, params, old.topology, old.sharp)
+        surface.settings = settings
         return surface
+
+
+def _are_same(some: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
+    pairs = ((one, others.get(name)) for name, one in some.items())
+    return all(a is b or (isinstance(a, str | os.PathLike) and str(a) == str(b)) for a, b in pairs)
 
 
 def _release_dropped(surface: FilteredSurface) -> None:

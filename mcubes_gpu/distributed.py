@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcubes_gpu.advice import warn_of_request
+from mcubes_gpu.bricks.cluster import connected
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.geometry import Bounds, Mesh, Resolution
-from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.emptiness import only_mesh
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LiveOptions, Options
@@ -31,7 +31,7 @@ def extract(
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
-    blur: float = 0.0,
+    blur: float | str = 0.0,
     smooth: int = 0,
     lipschitz: float | None = None,
     topology: str = DEFAULT_TOPOLOGY,

@@ -69,7 +69,7 @@ def render(
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
-    blur: float = 0.0,
+    blur: float | str = 0.0,
     smooth: int = 0,
     lipschitz: float | None = None,
     topology: str = DEFAULT_TOPOLOGY,
@@ -125,7 +125,7 @@ def render(
         LevelOptions(level, inside, () if surfaces is None else surfaces, lobes),
         LiveOptions(time, params, topology, sharp),
         filters,
-    )
+    ).for_showing(what)
     mode = choose_mode(None, options.needs_indexed_mode)
     beside = Slicing.of(slices, window), None if atoms is None else AtomFile.of(atoms)
     style = Style(mode, shading, None if clip is None else Clip.of(clip), spheres, *beside)
@@ -136,7 +136,8 @@ def render(
     image, _, caveat = next(pictures)
     for _ in pictures:  # a name with fields stands for several files
         pass
-    warn_of_ignored(given_fields(file, options.filters, style.slicing), options, style, file)
+    given = given_fields(file, options.source, options.filters, style.slicing)
+    warn_of_ignored(given, options, style, file)
     if caveat:
         warn(f"The picture is {caveat}.")
     return image

@@ -6,10 +6,10 @@ import shutil
 import hypothesis
 import pytest
 
+from mcubes_gpu.bricks import plan
 from mcubes_gpu.cli import main
 from mcubes_gpu.gl import headless, shared_device
 from mcubes_gpu.gl.slabs import Pace
-from mcubes_gpu.meshing import plan
 from tests.drivers import NOT_IN_4_1, WORKER_DEFAULTS
 from tests.scans import VOLUMES
 

@@ -2,10 +2,10 @@
 
 from dataclasses import fields
 
+from mcubes_gpu.bricks.mesher import Mesher, mesh_bricks
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.gl import CACHE_SIZES
 from mcubes_gpu.live.filtered import FilteredSurface
-from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import LabelOptions, LiveOptions, Options
 from mcubes_gpu.meshing.parts import parts_of

@@ -17,8 +17,8 @@ from dask.distributed import Client, LocalCluster
 
 import mcubes_gpu as mc
 from mcubes_gpu import distributed
+from mcubes_gpu.bricks import cluster as workers
 from mcubes_gpu.core import reported_to
-from mcubes_gpu.meshing import cluster as workers
 from mcubes_gpu.storage import store
 from mcubes_gpu.storage.portable import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise

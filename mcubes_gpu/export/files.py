@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from mcubes_gpu.bricks.mesher import BrickMeshes, Mesher
+from mcubes_gpu.bricks.welding import weld
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.export.naming import check_fields
 from mcubes_gpu.export.report import Report
@@ -14,13 +16,11 @@ from mcubes_gpu.formats.file_names import FileNames, check_output, is_for_each_s
 from mcubes_gpu.formats.meshes import COLORED, STREAMED, WRITERS, check_holds_parts, write_meshes
 from mcubes_gpu.geometry import Mesh, take
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
-from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher
 from mcubes_gpu.meshing.emptiness import nothing_written
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.parts import Part
 from mcubes_gpu.meshing.pipeline import plan_for
 from mcubes_gpu.meshing.request import Request
-from mcubes_gpu.meshing.welding import weld
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class ExportOptions:
     timepoint: int | None = None  # the only one that is wanted, if the user chose one
     may_replace: bool = True
     hidden: frozenset[int] = frozenset()  # labels that are left out
+    is_given: bool = False  # whether the meshes are a user's own, and not a source's surfaces
 
     def __post_init__(self) -> None:
         if self.output is None and self.table is None:
@@ -56,7 +57,7 @@ def export_meshes(meshes: Sequence[Mesh], file: ExportOptions) -> Iterator[str]:
         check_holds_parts(file.output, "Saving several meshes")
     names = FileNames(file.output, may_replace=file.may_replace)
     for group in [[mesh] for mesh in meshes] if is_for_each_surface(file.output) else [meshes]:
-        yield write(group, names.path_for(name=group[0].name or ""), file)
+        yield write(group, names.path_for(name=group[0].name or ""), replace(file, is_given=True))
 
 
 def can_stream(request: Request, parts: Sequence[Part], file: ExportOptions) -> bool:
@@ -91,7 +92,7 @@ def write(meshes: Sequence[Mesh], path: Path, file: ExportOptions, *facts: str) 
     if file.points:
         meshes = [replace(mesh, faces=mesh.faces[:0]) for mesh in meshes]
     meshes = [replace(mesh, up=file.up or mesh.up) for mesh in meshes]
-    report = Report(meshes[0].unit, file.points)
+    report = Report(meshes[0].unit, file.points, file.is_given)
     for mesh in meshes:
         report.add(mesh, len(mesh.vertices), not mesh.is_watertight)
     write_meshes(path, meshes)

@@ -2,17 +2,18 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from mcubes_gpu.bricks.cluster import connected
+from mcubes_gpu.bricks.mesher import Mesher, mesh_bricks
 from mcubes_gpu.core import InputError, reported_to, some_of, track, warn
 from mcubes_gpu.export.files import ExportOptions, can_stream, check_format, stream, write
 from mcubes_gpu.export.naming import check_fields
 from mcubes_gpu.export.tables import Table
 from mcubes_gpu.formats.file_names import FileNames, fields_of, is_for_each_surface
 from mcubes_gpu.formats.volumes.options import ReaderCache
-from mcubes_gpu.meshing.bricks import Mesher, mesh_bricks
 from mcubes_gpu.meshing.choices import choices
-from mcubes_gpu.meshing.cluster import connected
 from mcubes_gpu.meshing.emptiness import NoSurfaceError, nonempty_meshes
 from mcubes_gpu.meshing.parts import Part, name_of, parts_of
 from mcubes_gpu.meshing.pipeline import Result, make_meshes
@@ -30,7 +31,7 @@ def export(
         mesher = Mesher(mesh_bricks)
         if file.scheduler is not None:
             mesher = stack.enter_context(connected(file.scheduler))
-        job = _Export(request, file, mesher)
+        job = _Export(request, replace(file, is_given=request.options.keeps_mesh), mesher)
         if len(job.timepoints) > 1:
             yield from job.at_each_timepoint(stack.enter_context(ReaderCache()))
         else:
@@ -115,7 +116,7 @@ class _Export:
             return
         kept = [one for one in results if len(one.mesh.faces)]
         paths = [self._path_of(request, one.part) for one in kept]  # none is written if one fails
-        for (part, mesh, _), path in zip(kept, paths, strict=True):
+        for (part, mesh, *_), path in zip(kept, paths, strict=True):
             facts = [] if request.options.labels else choices(self._asked, [part.settings])
             yield write([mesh], path, self._file, *facts)
 

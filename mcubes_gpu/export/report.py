@@ -8,13 +8,23 @@ from mcubes_gpu.core import Floats, byte_size
 from mcubes_gpu.formats.meshes import untrue_scale
 from mcubes_gpu.geometry import Mesh, area_and_volume, extent_of
 
+_OPEN = "it is open at the border, which --closed caps"
+_CAVITY = "but a cavity: --closed makes a solid around it, and --inside swaps the sides"
+_UNWELDED = "--offset 0 remeshes it as one solid"
+_INSIDE_OUT = "but inside out: --offset 0 remeshes it the right way round"
+
 
 def measure(value: float, unit: str | None, power: int) -> str:
     return f"{value:,.6g}" + (f" {unit}^{power}" if unit else "")
 
 
+def sides_of(sides: Floats, unit: str | None) -> str:
+    return " x ".join(f"{side:.4g}" for side in sides) + (f" {unit}" if unit else "")
+
+
 class Report:
-    def __init__(self, unit: str | None, points: bool) -> None:
+    def __init__(self, unit: str | None, points: bool, is_given: bool = False) -> None:
+        self._is_given = is_given  # whether the mesh is a user's own, which no --closed can cap
         self.vertices = self._faces = 0
         self._unit, self._points, self._is_open = unit, points, False
         self._area = self._volume = 0.0
@@ -33,21 +43,18 @@ class Report:
         self._low, self._high = np.minimum(self._low, low), np.maximum(self._high, high)
 
     def line(self, path: Path, *first: str) -> str:
-        sides = " x ".join(f"{side:.4g}" for side in self._high - self._low)
         count = f"{self.vertices:,} points" if self._points else f"{self._faces:,} triangles"
         size = byte_size(path.stat().st_size)
-        facts = [*first, count, size, f"{sides} {self._unit or ''}".strip()]
+        facts = [*first, count, size, sides_of(self._high - self._low, self._unit)]
         if scale := untrue_scale(path, self._unit):
             facts.append(scale)
         if not self._points:
             facts.append(f"area {measure(self._area, self._unit, 2)}")
             if self._is_open:
                 facts.append("volume undefined")
-                facts.append("not watertight: it is open at the border, which --closed caps")
+                facts.append(f"not watertight: {_UNWELDED if self._is_given else _OPEN}")
             else:
                 facts += [f"volume {measure(self._volume, self._unit, 3)}", "watertight"]
         if self._volume < 0 and not self._is_open:
-            facts.append(
-                "but a cavity: --closed makes a solid around it, and --inside swaps the sides"
-            )
+            facts.append(_INSIDE_OUT if self._is_given else _CAVITY)
         return f"{path}: {', '.join(facts)}"

@@ -82,6 +82,7 @@ def _label_row(request: Request, result: Result) -> Row:
     label, box, mesh = result.part.label, result.part.box, result.mesh
     assert label is not None and box is not None
     count, size, area, centroid = label_measures(request.segmentation, label, box)
+    size, area, centroid = size * result.scale**3, area * result.scale**2, centroid * result.scale
     cells = (label, str(mesh.name), count, size, mesh.volume, area, *centroid)
     return dict(zip(_LABEL_COLUMNS, cells, strict=True))
 

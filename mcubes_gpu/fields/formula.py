@@ -8,7 +8,7 @@ import ast
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from mcubes_gpu.core import SHADERS, InputError, clamp32, printable, quietly, suggestion
@@ -51,13 +51,20 @@ _FUNCTIONS: dict[str, Operation] = {
 }
 
 
-def read_formula(text: str) -> GlslField:
+def read_formula(text: str, sources: Collection[str] = ()) -> GlslField:
+    """Translate a formula. Each name among `sources` is a function's value at the point."""
     translation = _Translation(text)
-    if not translation.mentioned & {"x", "y", "z"}:
+    uniforms = {name: own for name, own in translation.uniforms.items() if name not in sources}
+    called = {name: own for name, own in translation.uniforms.items() if name in sources}
+    functions = {name: f"float {own}_at(vec3 mc_p)" for name, own in called.items()}
+    reads_position = bool(translation.mentioned & {"x", "y", "z"})
+    if not (reads_position or sources):
         raise InputError(f"The formula {text!r} must mention x, y or z.")
     glsl = [
-        *(f"uniform float {uniform};" for uniform in translation.uniforms.values()),
+        *(f"uniform float {uniform};" for uniform in uniforms.values()),
+        *(f"{prototype};" for prototype in functions.values()),
         "float field(vec3 p) {",
+        *(f"float {own} = {own}_at(p);" for own in called.values()),
         *translation.statements,
         f"return {_glsl(translation.result)}; }}",
     ]
@@ -65,9 +72,12 @@ def read_formula(text: str) -> GlslField:
     return GlslField(
         name,
         code=Code(_functions().lines + tuple(Line(row, "formula", 1) for row in glsl)),
-        parameters=Parameters(name, dict.fromkeys(translation.uniforms, Parameter())),
-        uniforms=translation.uniforms,
+        parameters=Parameters(name, dict.fromkeys(uniforms, Parameter())),
+        uniforms=uniforms,
         animated="t" in translation.mentioned,
+        functions=functions,
+        is_pointwise=True,
+        reads_position=reads_position,
     )
 
 

@@ -2,8 +2,8 @@
 
 import functools
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from mcubes_gpu.core import SHADERS, Array, clamp32
 from mcubes_gpu.fields.parameters import Parameters, Value
 from mcubes_gpu.geometry import Bounds
 from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
-from mcubes_gpu.gl import Code, Device, Inputs, Pass, run_over_rows
+from mcubes_gpu.gl import Code, Defines, Device, Inputs, Pass, run_over_rows
 from mcubes_gpu.parallel.sparse import as_texels
 
 _LOOP = re.compile(r"\b(for|while|value_noise|fractal_noise)\b")
@@ -32,12 +32,20 @@ class GlslField:
     clocks: tuple[str, ...] = ("time",)  # the uniforms that take the time
     is_shadertoy: bool = False
     channels: tuple[str, ...] = ()  # the Shadertoy channels that it reads
+    functions: Mapping[str, str] = field(default_factory=dict)  # prototypes that await sources
+    is_pointwise: bool = False  # whether it calls those only at the point itself
+    reads_position: bool = True  # whether it uses the point for anything else
+    defines: Defines = field(default_factory=dict)  # for the passes that evaluate it
+    searches: bool = False  # whether it searches a mesh, which takes loops
 
     @functools.cached_property
     def has_loops(self) -> bool:
         """Whether the user's code loops, itself or by calling our noise functions."""
         looping = {line.file for line in self.code.lines if _LOOP.search(line.text)}
-        return not all(Path(file).is_relative_to(SHADERS) for file in looping)
+        return self.searches or not all(Path(file).is_relative_to(SHADERS) for file in looping)
+
+    def without_parameters(self, names: Collection[str]) -> "GlslField":
+        return replace(self, parameters=self.parameters.without(names))
 
     def inputs(self, time: float, params: Mapping[str, Value]) -> Inputs:
         values = {self.uniforms[n]: self.parameters[n].uniform(one) for n, one in params.items()}
@@ -49,7 +57,8 @@ class GlslField:
 
         def probe(some: Array) -> Array:
             count = len(some)
-            code = Pass("fields/probe.pass.glsl", {"MC_OFFSETS": count}, self.code, count)
+            defines = {**self.defines, "MC_OFFSETS": count}
+            code = Pass("fields/probe.pass.glsl", defines, self.code, count)
             given = {**inputs, "mc_offsets": some.tolist() if count > 1 else some[0]}
             (values,) = run_over_rows(device, code, given, rows, {"mc_values": ("f4", (count,))})
             return values.T

@@ -1,6 +1,6 @@
 """A scene's or a formula's parameters, and the values that each kind takes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from mcubes_gpu.core import InputError, clamp32, finite, finite_array, suggestio
 Value = float | tuple[float, ...]  # ints and bools keep their types
 
 COMPONENTS = {"float": 1, "int": 1, "bool": 1, "vec2": 2, "vec3": 3}  # for each GLSL type
+SOURCE = "source"  # the kind of a scene's function that has no body, until a source is given
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Parameter:
     kind: str = "float"
 
     def checked(self, name: str, given: Any) -> Value:
+        if self.kind == SOURCE:
+            raise InputError(_needs_source(name))
         what, count = f"The parameter {name}", COMPONENTS[self.kind]
         if self.kind == "float":
             return finite(what, given)
@@ -61,6 +64,18 @@ class Parameters(dict[str, Parameter]):
         super().__init__(settable)
         self._owner, self._ignored = owner, ignored
 
+    @property
+    def lacks_sources(self) -> bool:
+        return any(one.kind == SOURCE for one in self.values())
+
+    def without(self, names: Collection[str]) -> "Parameters":
+        kept = {name: one for name, one in self.items() if name not in names}
+        return Parameters(self._owner, kept, self._ignored)
+
+    def with_ones(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Add a 1 for each parameter that has no value, as a formula's have no defaults."""
+        return {name: 1.0 for name, one in self.items() if one.default is None} | dict(given)
+
     def completed(self, given: Mapping[str, Any], quietly: bool = False) -> dict[str, Value]:
         """Check the given values, and add the default of every other parameter."""
         if not isinstance(given, Mapping):
@@ -73,7 +88,7 @@ class Parameters(dict[str, Parameter]):
                 warn(f"The parameter {name} is ignored: {self._owner} {self._ignored[name]}.")
         values = {}
         for name, parameter in self.items():
-            if name not in given and parameter.default is None:
+            if name not in given and parameter.default is None and parameter.kind != SOURCE:
                 raise InputError(
                     f"{self._owner} needs a value for its parameter {name!r}: "
                     f"pass params={{{name!r}: 1}}, or --param {name}=1."
@@ -82,8 +97,17 @@ class Parameters(dict[str, Parameter]):
         return values
 
 
-def spelled(value: Value, form: str = "") -> str:
+def _needs_source(name: str) -> str:
+    return (
+        f"The scene's function {name} has no body, so it needs a mesh or a volume: pass "
+        f"params={{{name!r}: source}}, or --param {name}=FILE."
+    )
+
+
+def spelled(value: Value | str, form: str = "") -> str:
     """Write a value as --param takes it."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     return ",".join(format(number, form) for number in np.ravel(value).tolist())

@@ -10,6 +10,8 @@ from mcubes_gpu.fields.annotations import LIKE_AN_ANNOTATION, annotation_numbers
 from mcubes_gpu.fields.conditions import Live, walk
 from mcubes_gpu.fields.constants import PRECISION
 from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.fields.parameters import SOURCE, Parameter
+from mcubes_gpu.fields.prototypes import bodiless_functions, is_needed
 from mcubes_gpu.fields.uniforms import annotation_evaluator, read_parameters
 from mcubes_gpu.geometry import Bounds, bounding_corners
 from mcubes_gpu.geometry.grid import DEFAULT_BOUNDS
@@ -53,7 +55,11 @@ def _field_of(written: Code, file: str, name: str) -> GlslField:
     else:
         field = shadertoy.adapt(code, file, name)
     files = dict.fromkeys(line.file for line in code.lines if line.file != _UNNAMED)
-    return replace(field, bounds=_bounds(file, lines), files=tuple(map(Path, files)))
+    functions = bodiless_functions(field.code)
+    needed = (function for function in functions if is_needed(function, field.code))
+    field.parameters.update(dict.fromkeys(needed, Parameter(kind=SOURCE)))
+    bounds = _bounds(file, lines)
+    return replace(field, bounds=bounds, files=tuple(map(Path, files)), functions=functions)
 
 
 def _bounds(own_file: str, lines: list[Live]) -> Bounds:

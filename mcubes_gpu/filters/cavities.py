@@ -22,14 +22,18 @@ class Fill(Filter):
 
     def apply(self, mesh: Mesh, open_device: OpenDevice) -> Mesh:
         pieces = Pieces(mesh)
-        removed = pieces.enclosed() < 0
-        if removed.any() and not removed.all():
-            others, walls = np.flatnonzero(~removed), removed[pieces.of_face]
-            points = mesh.vertices.astype(np.float64)
-            cavities = (np.cumsum(removed) - 1)[pieces.of_face[walls]]
-            corners = points[mesh.faces[walls].T]
-            removed[others] = _within(points[pieces.members[others]], corners, cavities)
-        return pieces.only(~removed)
+        return without_cavities(mesh, pieces, pieces.enclosed() < 0)
+
+
+def without_cavities(mesh: Mesh, pieces: Pieces, removed: Mask) -> Mesh:
+    """Remove the pieces that are marked, and all those that lie within them."""
+    if removed.any() and not removed.all():
+        others, walls = np.flatnonzero(~removed), removed[pieces.of_face]
+        points = mesh.vertices.astype(np.float64)
+        cavities = (np.cumsum(removed) - 1)[pieces.of_face[walls]]
+        corners = points[mesh.faces[walls].T]
+        removed[others] = _within(points[pieces.members[others]], corners, cavities)
+    return pieces.only(~removed)
 
 
 def _within(starts: Floats, corners: Floats, cavities: Indices) -> Mask:

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, printable, warn, warned_to
-from mcubes_gpu.formats.units import unit_named
+from mcubes_gpu.formats.units import frame_signs, unit_named
 from mcubes_gpu.formats.volumes.choices import NoSuchChoiceError, UnchosenError
 from mcubes_gpu.formats.volumes.options import ReadOptions
 from mcubes_gpu.geometry import Mesh, Volume
 from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.proximity.distance import MeshField
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import ParsedInput, parse_input
 from mcubes_gpu.sources.probing import values_at
@@ -160,23 +161,17 @@ class ColorSource:
 
     def _frame_change(self, space: str | None, unit: str | None) -> Array:
         """Return the signs that take a surface's coordinates to this volume's frame."""
-        volume, name = self.parsed.content, self.parsed.name
-        if not isinstance(volume, Volume):
+        content, name = self.parsed.content, self.parsed.name
+        volume = content.mesh if isinstance(content, MeshField) else content
+        if not isinstance(volume, Volume | Mesh):
             return np.ones(3, np.int8)
         units = [unit_named(unit), unit_named(volume.unit)]
-        spaces = [str(one or "").upper() for one in (space, volume.space)]
         if all(units) and units[0] != units[1]:
             raise InputError(
                 f"The surface is in {units[0]} and the {name} to colour it by is in {units[1]}. "
                 f"Both must be in one unit."
             )
-        is_turned = set(spaces) == {"RAS", "LPS"}
-        if all(spaces) and spaces[0] != spaces[1] and not is_turned:
-            raise InputError(
-                f"The surface's frame is {space} and that of the {name} to colour it by is "
-                f"{volume.space}. Only RAS and LPS are converted."
-            )
-        return np.array([-1, -1, 1] if is_turned else [1, 1, 1], np.int8)
+        return frame_signs(space, volume.space, f"the {name} to colour it by")
 
 
 def color_source(

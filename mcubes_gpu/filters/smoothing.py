@@ -8,7 +8,6 @@ import numpy as np
 
 from mcubes_gpu.core import Array, track, whole
 from mcubes_gpu.filters import Filter
-from mcubes_gpu.filters.crossings import CrossingTest
 from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.volume_preservation import Volumes
 from mcubes_gpu.filters.walls import Joined
@@ -16,6 +15,7 @@ from mcubes_gpu.geometry import Mesh, lengths
 from mcubes_gpu.geometry.mesh import ON_CAP, vertex_areas, with_new_normals
 from mcubes_gpu.gl import Device, OpenDevice
 from mcubes_gpu.parallel.sparse import Product, as_texels
+from mcubes_gpu.proximity.crossings import CrossingTest
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -18,7 +18,7 @@ from mcubes_gpu.meshing.options import LabelOptions, LiveOptions, Options, choos
 from mcubes_gpu.rendering.style import Overlays, Slicing, Style
 from mcubes_gpu.sources.options import SourceOptions
 
-_NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*|[-+]?inf")
+_NUMBERS = re.compile(r"[-+]?\.?\d[-+\d.,eE]*([cmnu]m)?|[-+]?inf")
 _FOR_SEVERAL = {
     "--label": "For several labels, export with --all-labels.",
     "--level": "For several levels, give --surface once for each.",
@@ -78,6 +78,7 @@ def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
         _read_options(flags),
         flags.crop,
         flags.unit,
+        flags.resample,
     )
     filters = FilterOptions(
         flags.smooth,
@@ -92,10 +93,14 @@ def read_options(flags: Namespace, resolution: Resolution | None) -> Options:
         flags.limits,
         flags.threshold,
         flags.bar_title,
+        flags.offset,
+        flags.hollow,
+        flags.scale,
     )
     levels = LevelOptions(flags.level, flags.inside, flags.surfaces, flags.lobes)
     live = LiveOptions(flags.time, dict(flags.params), flags.topology, flags.sharp)
-    return Options(source, levels, live, filters, _label_options(flags), flags.brick)
+    options = Options(source, levels, live, filters, _label_options(flags), flags.brick)
+    return options if flags.command in ("capture", "info") else options.for_showing(flags.source)
 
 
 def read_style(flags: Namespace, options: Options) -> Style:

@@ -43,13 +43,14 @@ class Flag:
 
 
 SOURCE_HELP = (
-    "a volume's file or folder, a particle file, a .glsl scene or Shadertoy shader, "
+    "a volume's file or folder, a mesh file, a particle file, a .glsl scene or Shadertoy shader, "
     f"a formula such as 'x^2 + y^2 = z', or one of: {', '.join(built_in_scenes())}"
 )
 _MESHING, _DRAWING = "view capture render export", "view render"
 _READING, _FINISHING = f"{_MESHING} info", f"{_DRAWING} export"
 _RESOLUTION = (
-    "the samples along the longest side, or NxNxN (default: 128, or more for small particles)"
+    "the samples along the longest side, or NxNxN (default: 128, or more for small particles, "
+    "or 256 for a mesh, --offset and --hollow)"
 )
 _FIELDS = "With {label}, {name} or {timepoint} in its name, there is a file for each"
 _OUTPUT: Any = {"type": Path, "required": True}
@@ -92,11 +93,14 @@ FLAGS = {
              6, type=values.bounds),
         Flag("--crop X Y Z X Y Z", _READING, "keep only the box between these corners in the "
              "world, or the samples around it if it runs along the grid", 6, type=values.bounds),
+        Flag("--resample SPACING", _READING, "resample a volume to one spacing or three, by a "
+             "cubic that does not ring; labels stay labels", 3, type=values.lengths),
         Flag("--unit UNIT", _FINISHING, "the unit of length, such as mm, if the source has none"),
         Flag("--time TIME", _MESHING, "the value of a scene's time or a formula's t (default: 0)",
              type=float, default=0.0),
         Flag("--param NAME=VALUE", _MESHING,
-             "set a scene's or a formula's parameter, as a=2, on=true or c=0,1,0; may be repeated",
+             "set a scene's or a formula's parameter, as a=2, on=true or c=0,1,0, or to a mesh or "
+             "a volume, as part=part.stl; may be repeated",
              type=values.parameter, action="append", default=[], dest="params"),
         Flag("--inside", _MESHING, "the side of the level that is solid (default: below, or for "
              "a volume above, unless it holds signed distances)", choices=SIDES),
@@ -104,8 +108,8 @@ FLAGS = {
         Flag("--label N", _MESHING, "mesh the samples that equal N", type=values.number),
         Flag("--radius R", _READING, "the particles' radius (default: the file's, or a guess)",
              type=float),
-        Flag("--blur SIGMA", _MESHING, "blur the volume by a Gaussian of SIGMA samples",
-             type=float, default=0.0),
+        Flag("--blur SIGMA", _MESHING, "blur the volume by a Gaussian of SIGMA samples, or of a "
+             "length such as 2mm", type=values.length, default=0.0),
         Flag("--lipschitz SLOPE", _MESHING, "sample only a narrow band, given that the field is "
              "no steeper than SLOPE, which is 1 for a distance", type=values.number),
         Flag("--topology", _MESHING, "trilinear joins what the interpolant joins, such as thin "
@@ -120,11 +124,16 @@ FLAGS = {
         Flag("--min-volume VOLUME", _FINISHING, "drop closed pieces that enclose less than VOLUME",
              type=values.number),
         Flag("--largest", _FINISHING, "keep only the piece of largest area that is not a cavity"),
+        Flag("--offset DISTANCE", _FINISHING, "grow the mesh by DISTANCE, or shrink it if that is "
+             "negative; 0 remeshes it as one solid", type=values.length),
+        Flag("--hollow WALL", _FINISHING, "keep the outside, and add cavities that leave a wall "
+             "this thick", type=values.length),
         Flag("--triangles N", _FINISHING, "decimate to N triangles in all, with the same topology",
              type=values.positive),
         Flag("--tolerance DISTANCE", _FINISHING, "decimate, and stay within DISTANCE of every "
              "vertex", type=values.number),
-        Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field"),
+        Flag("--color-by SOURCE", _FINISHING, "colour by the values of a volume or a field, or by "
+             "the distance from a mesh"),
         Flag("--color-channel NAME", _FINISHING, "the array or the channel to colour by, in the "
              "--color-by file or else in the source's own"),
         Flag("--colormap NAME", _FINISHING, "a colour map of matplotlib's (default: "
@@ -134,6 +143,8 @@ FLAGS = {
         Flag("--threshold SIZE", _FINISHING, "keep the surface's own colour where a value's size "
              "is under SIZE", type=values.number),
         Flag("--bar-title TEXT", _FINISHING, "the colour bar's title (default: the field's name)"),
+        Flag("--scale SIZE", _FINISHING, "scale by a factor, or until the longest side is a length "
+             "such as 80mm", type=values.length),
     ],
     "labels": [
         Flag("--all-labels", _FINISHING, "mesh each value but 0 as a closed, named object"),

@@ -2,11 +2,13 @@
 
 import argparse
 import functools
+import os
 import re
 from collections.abc import Callable
 
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.fields.parameters import Value
+from mcubes_gpu.formats.units import Length, length_of
 from mcubes_gpu.geometry import Bounds, Resolution
 from mcubes_gpu.meshing.levels import Level, Sigmas, level_of
 from mcubes_gpu.rendering.camera import Camera
@@ -24,6 +26,17 @@ def level(text: str) -> float | Sigmas:
         return number(text.replace("−", "-"))
     except ValueError:
         return level_of(text)
+
+
+def length(text: str) -> float | Length:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return length_of("it", text)
+
+
+def lengths(text: str) -> list[float | Length]:
+    return [length(one) for one in _fields(text, (1, 3), "one length or three")]
 
 
 def surface(text: str) -> Level:
@@ -85,7 +98,8 @@ def labels(text: str) -> list[int]:
     return list(map(int, split(text)))
 
 
-def parameter(text: str) -> tuple[str, Value]:
+def parameter(text: str) -> tuple[str, Value | str]:
+    """Read a name and its value. Text that is no number or vector names a source."""
     name, _, value = (part.strip() for part in text.partition("="))
     if value.lower() in _TRUTHS:
         return name, _TRUTHS[value.lower()]
@@ -93,7 +107,10 @@ def parameter(text: str) -> tuple[str, Value]:
         listed = re.sub(r"^(?:vec[23])?[(\[](.*)[)\]]$", r"\1", value).strip()
         numbers = tuple(map(float, re.split(r"\s*,\s*|\s+", listed.replace("−", "-"))))
     except ValueError:
-        raise InputError(f"expected NAME=NUMBER, NAME=X,Y,Z or NAME=true, not {text!r}") from None
+        if re.search(r"[^-+\d\s.,()\[\]]", value) or os.path.exists(value):
+            return name, value
+        forms = "NAME=NUMBER, NAME=X,Y,Z, NAME=true or NAME=FILE"
+        raise InputError(f"expected {forms}, not {text!r}") from None
     return name, numbers if numbers[1:] else numbers[0]
 
 

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from mcubes_gpu.core import InputError, some_of
+import numpy as np
+
+from mcubes_gpu.core import Array, InputError, finite, some_of
+from mcubes_gpu.geometry.upright import is_anatomical
 
 _PREFIXES = {
     "M": ("mega", 1e6),
@@ -39,6 +43,57 @@ _SPELLINGS = {
 }
 _NAMES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 _NO_UNIT = ("", "1", "unknown", "none", "pixel", "pixels", "px", "voxel", "voxels")
+_LENGTH = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\W\d]+)")
+
+
+@dataclass(frozen=True)
+class Length:
+    """A length in one of the known units."""
+
+    size: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.size:.12g}{self.unit}"
+
+    def __float__(self) -> float:
+        return self.size
+
+    def __bool__(self) -> bool:
+        return self.size != 0
+
+
+def length_of(name: str, given: object) -> float | Length:
+    """Check a number, or text such as "2mm"."""
+    if not isinstance(given, str):
+        return given if isinstance(given, Length) else finite(name, given)
+    if not (found := _LENGTH.fullmatch(given.strip().replace("−", "-"))):
+        raise InputError(f"{name} must be a finite number, or a length such as 2mm, not {given!r}.")
+    return Length(finite(name, float(found[1])), known_unit(found[2]))
+
+
+def in_unit(given: float | str | Length, unit: str | None, space: str | None) -> float:
+    """Convert a length to a source's unit. An anatomical frame with none is in millimetres."""
+    if not isinstance(length := length_of("A length", given), Length):
+        return length
+    if (own := unit_named(unit) or ("mm" if is_anatomical(space) else None)) not in METRES:
+        raise InputError(
+            f"{length} cannot be measured on a source whose unit is {own or 'not stated'}. "
+            f"State its unit with --unit, or in Python with unit=."
+        )
+    return length.size * (METRES[length.unit] / METRES[own])
+
+
+def frame_signs(space: str | None, other: str | None, what: str) -> Array:
+    """Return the signs that take a surface's coordinates to the frame of `what`."""
+    spaces = [str(one or "").upper() for one in (space, other)]
+    is_turned = set(spaces) == {"RAS", "LPS"}
+    if all(spaces) and spaces[0] != spaces[1] and not is_turned:
+        raise InputError(
+            f"The surface's frame is {space} and that of {what} is {other}. Only RAS and LPS are "
+            f"converted."
+        )
+    return np.array([-1, -1, 1] if is_turned else [1, 1, 1], np.int8)
 
 
 def unit_named(text: object) -> str | None:

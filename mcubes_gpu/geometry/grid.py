@@ -70,6 +70,20 @@ class Grid:
     def origin(self) -> Floats:
         return self.affine[:3, 3]
 
+    @property
+    def is_straight(self) -> bool:
+        """Whether its steps are even, and run along x, y and z in that order and direction."""
+        return self.layers is None and bool((np.sign(self.axes) == np.eye(3)).all())
+
+    def longest_steps(self) -> Floats:
+        """Return `axes`, each lengthened to the longest step between two layers of samples."""
+        if self.layers is None:
+            return self.axes
+        longest = np.array([np.diff(places).max() for places in self.layers.places])
+        slide = np.linalg.norm(np.diff(self.layers.slides, axis=0) @ self.axes[:, :2].T, axis=1)
+        longest[2] += slide.max() / np.linalg.norm(self.axes[:, 2])
+        return np.asarray(self.axes * longest)
+
     def corners(self) -> Floats:
         """Return the world positions of the eight corners, the last axis running fastest."""
         return self.to_world(UNIT_CUBE * [count - 1 for count in self.shape])

@@ -31,11 +31,11 @@ class Layers:
         """Convert (N, 3) indices, which may be fractional, to even indices."""
         pairs = zip(indices.T, self.places, strict=True)
         even = np.column_stack([_mapped(at, np.arange(len(to)), to) for at, to in pairs])
-        even[:, :2] += self._slides_at(even[:, 2])
+        even[:, :2] += self.slides_at(even[:, 2])
         return even
 
     def from_even(self, even: Floats) -> Floats:
-        straight = [*(even[:, :2] - self._slides_at(even[:, 2])).T, even[:, 2]]
+        straight = [*(even[:, :2] - self.slides_at(even[:, 2])).T, even[:, 2]]
         pairs = zip(straight, self.places, strict=True)
         return np.column_stack([_mapped(at, own, np.arange(len(own))) for at, own in pairs])
 
@@ -49,7 +49,7 @@ class Layers:
         places = [own[::step] / step for own, step in zip(self.places, steps, strict=True)]
         return Layers(places, self.slides[:: steps[2]] / steps[:2])
 
-    def _slides_at(self, heights: Floats) -> Floats:
+    def slides_at(self, heights: Floats) -> Floats:
         return np.column_stack([np.interp(heights, self.places[2], way) for way in self.slides.T])
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from mcubes_gpu.geometry.colors import (
     maps_everything,
     opacity_of,
 )
+from mcubes_gpu.geometry.grid import Resolution
 from mcubes_gpu.geometry.upright import UPS, up_in
 
 MAX_MESH_VERTICES = 2**31 - 1
@@ -68,6 +70,13 @@ class Mesh:
             self.normals = _normals_from_faces(self, fallback=np.array([0, 0, 1]))
         else:
             self.normals = as_array("normals", self.normals, np.float32)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Mesh":
+        """Read an STL, OBJ, PLY, GLB or 3MF file, with its parts in place, welded by position."""
+        from mcubes_gpu.formats.meshes.reading import read_mesh_file
+
+        return read_mesh_file(Path(os.path.expanduser(path)))
 
     @property
     def area(self) -> float:
@@ -116,6 +125,27 @@ class Mesh:
         from mcubes_gpu.filters.pieces import WithoutSpecks
 
         return WithoutSpecks(finite("volume", volume))(self)
+
+    def offset(self, distance: float | str, *, resolution: Resolution = 256) -> "Mesh":
+        """Return the mesh grown by a distance, or shrunk if that is negative, as one solid.
+
+        `resolution` is the number of samples along the longest side of the grid that remeshes it.
+        """
+        from mcubes_gpu.filters.offsetting import Offset
+
+        return Offset(distance, resolution)(self)
+
+    def hollow(self, wall: float | str, *, resolution: Resolution = 256) -> "Mesh":
+        """Return the mesh with the same outside, and cavities that leave a wall this thick."""
+        from mcubes_gpu.filters.offsetting import Hollow
+
+        return Hollow(wall, resolution)(self)
+
+    def scaled(self, size: float | str) -> "Mesh":
+        """Scale about the origin: by a factor, or until the longest side is such as "80mm"."""
+        from mcubes_gpu.filters.scaling import Scale
+
+        return Scale(size)(self)
 
     def simplify(self, triangles: int | None = None, *, tolerance: float | None = None) -> "Mesh":
         """Return a decimated mesh of the same topology, stopping at the first limit reached.

@@ -146,6 +146,15 @@ class Volume:
         other._atoms = self._atoms and self._atoms.within(*crop_corners(low, high))
         return other
 
+    def resampled(self, spacing: ArrayLike | str) -> "Volume":
+        """Return the volume at another spacing: one length, or three for x, y and z.
+
+        Values follow a monotone cubic, which does not ring. A label map or a mask keeps its values.
+        """
+        from mcubes_gpu.samples.resampling import resampled
+
+        return resampled(self, spacing)
+
     @property
     def spacing(self) -> Floats:
         """The distance between neighbouring samples along each of the array's axes, or its mean."""

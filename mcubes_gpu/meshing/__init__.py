@@ -2,6 +2,5 @@
 
     Request -> a Part for each level or label -> Plan -> bricks -> welding -> filters -> Mesh
 
-`pipeline` runs these steps. A brick is meshed by the shaders that mesh a whole source, from its
-own samples and a halo around them, here or on a cluster. A source that fits is one brick.
+`pipeline` runs these steps. A mesh that is taken as it is goes straight to the filters.
 """

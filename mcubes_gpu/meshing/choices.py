@@ -11,6 +11,8 @@ from mcubes_gpu.sources.splatting import ParticleSource
 def choices(request: Request, surfaces: Sequence[Settings], as_spheres: bool = False) -> list[str]:
     """List phrases such as "level 5". `request` is the user's own, and `surfaces` came of it."""
     source, options = request.source, request.options.source
+    if request.options.keeps_mesh:
+        return []
     phrases = [] if request.options.has_labels else _level_choices(request, surfaces)
     if isinstance(source, ParticleSource) and options.radius is None:
         phrases.append(f"radius {source.radii}")

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+from mcubes_gpu.bricks.mesher import Mesher
 from mcubes_gpu.core import InputError, some_of, warn
 from mcubes_gpu.filters.cavities import Fill
+from mcubes_gpu.filters.offsetting import DistanceFilter
 from mcubes_gpu.filters.pieces import WithoutSpecks
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import OpenDevice, shared_device
-from mcubes_gpu.meshing.bricks import Mesher
 from mcubes_gpu.meshing.parts import Part, segmentation_name
 from mcubes_gpu.meshing.pipeline import Result, make_meshes
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.settings import Settings
+
+_MAY_EMPTY = (Fill, WithoutSpecks, DistanceFilter)
 
 
 class NoSurfaceError(InputError):
@@ -23,7 +26,7 @@ def why_empty(
 ) -> str:
     options, filters = request.options.source, request.options.filters
     if had_surface:
-        steps = [step.title for step in filters.steps if isinstance(step, Fill | WithoutSpecks)]
+        steps = [step.title for step in filters.steps if isinstance(step, _MAY_EMPTY)]
         cavity = " One that faces inward is a cavity: --closed makes a solid around it."
         advice = cavity if filters.fill and not options.closed else ""
         return f"No piece of the surface is left after {' and '.join(steps)}.{advice}"
@@ -33,13 +36,13 @@ def why_empty(
     if options.crop is not None:
         where += " within the crop"
     if options.blur:
-        where += f" with blur {options.blur:g}"
+        where += f" with blur {options.blur}".removesuffix(".0")
     return request.source.why_empty(where, settings, open_device)
 
 
 def only_mesh(request: Request, mesher: Mesher | None = None) -> Mesh:
     """Mesh one level. A Shadertoy shader states no bounds, so if it gives nothing, say why."""
-    ((part, mesh, had_surface),) = make_meshes(request, mesher=mesher)
+    ((part, mesh, had_surface, _),) = make_meshes(request, mesher=mesher)
     if request.parsed.is_shadertoy and not had_surface:
         warn(why_empty(request, part.settings, shared_device))
     return mesh
@@ -72,6 +75,7 @@ def check_labels(request: Request, results: Sequence[Result]) -> None:
     causes = {
         "blurred away": options.source.blur,
         "under --min-volume": options.filters.min_volume,
+        "shrunk away by --offset": float(options.filters.offset or 0) < 0,
         "cut away by the crop": request.source.grid.cut is not None,
     }
     cause = " or ".join(words for words, applies in causes.items() if applies)

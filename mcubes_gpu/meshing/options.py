@@ -3,20 +3,26 @@
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from mcubes_gpu.core import InputError, finite, one_of, whole
 from mcubes_gpu.filters.options import FilterOptions
 from mcubes_gpu.formats.color_tables import read_color_table
+from mcubes_gpu.formats.units import Length
 from mcubes_gpu.geometry import Segment
 from mcubes_gpu.marching_cubes import DEFAULT_MODE, INDEXED_MODE, MODE_NAMES
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, TOPOLOGIES
 from mcubes_gpu.sources.options import SourceOptions
+from mcubes_gpu.sources.parsing import is_source, names_a_mesh
 
 Names = Mapping[int, str] | str | os.PathLike[str]
+
+_FOR_FIELDS = ("bounds", "crop", "blur", "inside", "topology", "sharp")
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,19 @@ class Options:
     filters: FilterOptions = field(default_factory=FilterOptions)
     labels: LabelOptions | None = None  # with these, every label is meshed, and no level
     brick: int | None = None  # the side of the bricks, which does not change the surface
+    keeps_mesh: bool = False  # whether the source is a mesh that is taken as it is
 
     def __post_init__(self) -> None:
         levels, label = self.levels, self.source.label
+        params, sources = split_params(self.live.params)
+        if sources:  # they give the grid, so it takes a new source to change them
+            object.__setattr__(self, "live", replace(self.live, params=params))
+            object.__setattr__(self, "source", replace(self.source, sources=sources))
+        if self.keeps_mesh and (named := [one for one in self.given() if one in _FOR_FIELDS]):
+            raise InputError(
+                f"--{named[0]} works on a mesh's distances, and with no level a mesh is taken as "
+                f"it is. Give --level 0 to remesh it."
+            )
         if self.brick is not None:
             whole("brick", self.brick, 2**31 - 1, 2)
         if label is not None and levels.level is not None:
@@ -85,6 +101,8 @@ class Options:
         """The name of the first option that works on a whole mesh, if there is one."""
         if self.labels or self.live.sharp:
             return "--all-labels" if self.labels else "--sharp"
+        if self.keeps_mesh:
+            return "A mesh"
         return self.filters.steps[0].title if self.filters.steps else None
 
     @property
@@ -94,10 +112,37 @@ class Options:
         other = None if topology == DEFAULT_TOPOLOGY else f"--topology {topology}"
         return self.needs_whole_mesh or other
 
+    @property
+    def uses_unit(self) -> bool:
+        """Whether the source's unit is compared with another, such as that of a length."""
+        source, filters = self.source, self.filters
+        given = (source.blur, filters.offset, filters.hollow, *np.ravel(source.resample))
+        has_length = any(isinstance(one, Length) for one in given)
+        return has_length or bool(source.sources) or filters.color_by is not None
+
+    @property
+    def remeshes(self) -> bool:
+        """Whether they ask for a level of a mesh's distances, if the source is a mesh."""
+        has_grid = self.source.resolution is not None and not self.filters.measures_distances
+        return has_grid or bool(self.levels.given) or self.levels.lobes
+
+    def for_showing(self, given: object) -> "Options":
+        """Return the options of `export`, `render` or `view`, which may take a mesh as it is."""
+        is_kept = not self.remeshes and names_a_mesh(given, self.source)
+        return replace(self, keeps_mesh=True) if is_kept else self
+
     def given(self) -> dict[str, Any]:
         """List the options that are not at their defaults, for a message or a command line."""
         groups = (self.source, self.source.reading, self.levels, self.live, self.filters)
         return given_fields(*groups, self.labels)
+
+
+def split_params(given: Any) -> tuple[Any, dict[str, Any]]:
+    """Separate the parameters that are numbers from those that are sources."""
+    if not isinstance(given, Mapping):
+        return given, {}
+    sources = {name: value for name, value in given.items() if is_source(value)}
+    return {name: value for name, value in given.items() if name not in sources}, sources
 
 
 def choose_mode(asked: str | None, needs_indexed: str | None) -> str:

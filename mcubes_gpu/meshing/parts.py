@@ -3,14 +3,15 @@
 import colorsys
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from mcubes_gpu.bricks.plan import load_if_small
 from mcubes_gpu.core import Box, InputError, printable, some_of, warn
 from mcubes_gpu.geometry import Color, Segment
 from mcubes_gpu.meshing.label_boxes import label_boxes
 from mcubes_gpu.meshing.levels import Level
 from mcubes_gpu.meshing.options import LabelOptions
-from mcubes_gpu.meshing.plan import load_if_small
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.label_maps import LabelLevel
 from mcubes_gpu.samples.settings import Settings
@@ -35,7 +36,8 @@ def parts_of(request: Request, may_lack_labels: bool = False) -> list[Part]:
     request.source.parameters.completed(request.options.live.params, quietly=True)  # fail early
     if request.options.labels:
         return _label_parts(request, request.options.labels, may_lack_labels)
-    load_if_small(request.source, request.options.brick)  # so that it is read only once
+    if not request.options.keeps_mesh:
+        load_if_small(request.source, request.options.brick)  # so that it is read only once
     return level_parts(request)
 
 
@@ -56,6 +58,8 @@ def name_of(request: Request, part: Part) -> str:
     """Return a surface's name, or for a lone one, which has none, what it is."""
     if part.name:
         return part.name
+    if request.options.keeps_mesh:
+        return Path(request.source.name).stem
     if (label := request.options.source.label) is not None:
         return label_name(request, label) or f"label {label:g}"
     is_mask = request.options.labels or isinstance(part.settings.level, LabelLevel)
@@ -72,7 +76,8 @@ def label_name(request: Request, label: float) -> str:
 def source_of(request: Request, part: Part) -> Source:
     if part.label is None:
         return request.source
-    options = replace(request.options.source, label=part.label, crop=None)
+    options = request.options.source
+    options = replace(options, label=part.label, crop=None, resample=None, resolution=None)
     return make_source(request.parsed._replace(content=request.segmentation), options)
 
 

@@ -8,13 +8,14 @@ import moderngl
 
 from mcubes_gpu.core import InputError, warned_to
 from mcubes_gpu.formats.volumes.options import ReaderCache, ReadOptions
-from mcubes_gpu.geometry import Grid, Volume
+from mcubes_gpu.geometry import Grid, Mesh, Volume, grid_of
 from mcubes_gpu.meshing.options import Options
+from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field, Source
-from mcubes_gpu.sources.kinds import cropped, make_source
+from mcubes_gpu.sources.composite import MeshSource
+from mcubes_gpu.sources.kinds import make_source
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import ParsedInput, SourceLike, parse_input
-from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.sources.subsampling import full_resolution
 
 
@@ -28,7 +29,8 @@ class Request:
         if self.options.live.sharp and not can_sharpen(self.source):
             raise InputError(
                 "--sharp evaluates a field between its samples, so it is for scenes, formulas and "
-                "functions, with no --blur. Volumes and particles have only their samples."
+                "functions, with no --blur, on an even grid along x, y and z. Volumes and "
+                "particles have only their samples."
             )
 
     @classmethod
@@ -40,7 +42,10 @@ class Request:
         """Make a new source, and refuse what can be refused before any long work."""
         if options.labels and not isinstance(parsed.content, Volume):
             raise InputError("Labels are for sampled volumes, not scenes, formulas or functions.")
-        source = make_source(parsed, options.source, options.levels.numbers)
+        own, has_labels = options.source, options.labels is not None
+        if isinstance(parsed.content, Volume) and options.filters.measures_distances:
+            own = replace(own, resolution=None)  # it is the filters' alone
+        source = make_source(parsed, own, options.levels.numbers, options.live.params, has_labels)
         for step in options.filters.steps:
             step.check(source.space, source.unit)
         return cls(parsed, options, source)
@@ -69,18 +74,28 @@ class Request:
     @functools.cached_property
     def whole_grid(self) -> Grid:
         """The grid before any crop or subsampling, which `resolution` and `bounds` describe."""
-        if isinstance(self.source, ParticleSource):
+        if self.source.whole_grid is not None:
             return self.source.whole_grid
         if self.options.source.crop is None:
             return full_resolution(self.source).grid
+        if isinstance(self.parsed.content, Volume):
+            return grid_of(self.parsed.content)
         return make_source(self.parsed, replace(self.options.source, crop=None)).grid
 
-    @functools.cached_property
+    @property
     def segmentation(self) -> Volume:
-        """The volume whose labels are meshed, after any crop."""
-        assert isinstance(self.parsed.content, Volume)
-        return cropped(self.parsed.content, self.options.source)
+        """The volume whose labels are meshed, after any crop and resampling."""
+        assert isinstance(self.source, ArraySource)
+        return self.source.segmentation
+
+    @property
+    def given_mesh(self) -> Mesh | None:
+        """A copy of the source, if that is a mesh that is taken as it is."""
+        if not self.options.keeps_mesh:
+            return None
+        assert isinstance(self.source, MeshSource)
+        return replace(self.source.mesh, unit=self.source.unit)
 
 
 def can_sharpen(source: Source) -> bool:
-    return isinstance(source, Field) and not source.blur
+    return isinstance(source, Field) and not source.blur and source.grid.is_straight

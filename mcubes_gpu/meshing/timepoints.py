@@ -2,8 +2,8 @@
 
 from typing import cast
 
+from mcubes_gpu.bricks.plan import load_if_small
 from mcubes_gpu.formats.volumes.options import ReaderCache
-from mcubes_gpu.meshing.plan import load_if_small
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.samples.statistics import value_range
 from mcubes_gpu.sources.array import ArraySource

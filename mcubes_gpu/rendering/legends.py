@@ -42,12 +42,20 @@ def color_bars(scales: Sequence[ColorScale], size: tuple[int, int], ink: Color) 
     return [Legend(image, left, top + each * n, "right") for n, image in enumerate(images)]
 
 
-def scale_bar(pixel: float, unit: str | None, size: tuple[int, int], ink: Color) -> Legend:
+class Ruler(NamedTuple):
+    """How a picture states lengths: in `unit`, and times `scale` if its meshes have been scaled."""
+
+    unit: str | None
+    scale: float = 1.0
+
+
+def scale_bar(pixel: float, ruler: Ruler, size: tuple[int, int], ink: Color) -> Legend:
     """Make a bar of a round length, at most a quarter of the width. `pixel` is a pixel's size."""
+    pixel *= ruler.scale
     most, em = pixel * size[0] / 4, font_size(size)
     power = 10.0 ** math.floor(math.log10(most))
     length = max((step * power for step in (2, 5) if step * power <= most), default=power)
-    image = _scale_bar(round(length / pixel), length_text(length, unit), em, ink)
+    image = _scale_bar(round(length / pixel), length_text(length, ruler.unit), em, ink)
     return Legend(image, em, size[1] - em - image.height, "bottom")
 
 

@@ -63,7 +63,9 @@ class Figure(Picture):
         return self._layout(size).panes
 
     def parts(self, size: Size) -> list[tuple[Picture, Place]]:
-        view = Picture(self.drawables, self.grid, self.unit, self.style, self.camera, self.overlays)
+        view = Picture(
+            self.drawables, self.grid, self.ruler, self.style, self.camera, self.overlays
+        )
         paper = Overlays(background=self.overlays.background, transparent=self.overlays.transparent)
         flat = replace(view, style=Style(), overlays=paper)
         return [(view, self._layout(size).view)] + [
@@ -75,7 +77,7 @@ class Figure(Picture):
         """Draw only what has changed. Orbiting changes no pane, and a new level no caption."""
         panes, parts = self.panes(target.size), self.parts(target.size)
         cuts, failures = [one.values.cut for one in self.slices], target.device.errors.failures
-        backdrop = (panes, cuts, self.unit, parts[1][0].overlays, failures)
+        backdrop = (panes, cuts, self.ruler, parts[1][0].overlays, failures)
         stale = []
         for number, (picture, place) in enumerate(parts):
             cell = target.cell(number, place.size)
@@ -100,13 +102,14 @@ class Figure(Picture):
         """Yield a pane's place, its frame, the names of its sides and any scale bar."""
         cell, ink, extent = pane.cell, self.overlays.ink, self.grid.extent()
         em, position = _font_size(cell.size), self.slices[pane.axis].values.cut.position
-        digits = decimals_for(np.ptp(extent, axis=0)[pane.axis], 4)
-        place = f"{'xyz'[pane.axis]} = {length_text(round(position, digits), self.unit)}"
+        unit, scale = self.ruler
+        digits = decimals_for(scale * np.ptp(extent, axis=0)[pane.axis], 4)
+        place = f"{'xyz'[pane.axis]} = {length_text(round(scale * position, digits), unit)}"
         image, (left, top, (width, _)) = caption(place, em, ink), pane.place
         left = min(left, left + width // 2 - image.width - 3 * em)  # clear of a side's name
         yield Legend(image, max(left, cell.left), top - em - image.height // 2)
         if self.overlays.scale_bar:
-            image, left, top, _ = scale_bar(pane.pixel, self.unit, cell.size, ink)
+            image, left, top, _ = scale_bar(pane.pixel, self.ruler, cell.size, ink)
             yield Legend(image, cell.left + left, cell.top + top + em // 2)
 
         half = np.array(pane.place.size) / 2

@@ -13,7 +13,7 @@ from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
 from mcubes_gpu.rendering.drawables import Drawable
 from mcubes_gpu.rendering.frame import Frame
-from mcubes_gpu.rendering.legends import Legend, color_bars, scale_bar
+from mcubes_gpu.rendering.legends import Legend, Ruler, color_bars, scale_bar
 from mcubes_gpu.rendering.name_list import list_of_names
 from mcubes_gpu.rendering.style import Overlays, Style
 from mcubes_gpu.rendering.target import Area, RenderTarget
@@ -27,7 +27,7 @@ class Picture:
 
     drawables: Sequence[Drawable]
     grid: Grid  # the camera, the box and the clip plane are placed by this
-    unit: str | None
+    ruler: Ruler
     style: Style
     camera: Camera
     overlays: Overlays
@@ -46,7 +46,7 @@ class Picture:
         legends, ink = color_bars(scales, size, self.overlays.ink), self.overlays.ink
         if self.overlays.scale_bar:
             pixel = self.camera.span * sphere_around(self.grid.corners())[1] / min(size)
-            legends.append(scale_bar(pixel, self.unit, size, ink))
+            legends.append(scale_bar(pixel, self.ruler, size, ink))
         if self.overlays.legend:
             entries = [
                 (one.name, None if maps_everything(one.scale) else one.color or DEFAULT_COLOR)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mcubes_gpu.filters.scaling import scaled_by
 from mcubes_gpu.formats.structures import AtomFile
 from mcubes_gpu.geometry import Grid, Mesh
 from mcubes_gpu.gl import Device, Releasable
@@ -19,6 +20,7 @@ from mcubes_gpu.rendering.drawables.finished_mesh import FinishedMesh, Listed
 from mcubes_gpu.rendering.drawables.live_surface import LiveSurface
 from mcubes_gpu.rendering.drawables.solid import signed_level
 from mcubes_gpu.rendering.drawables.spheres import Spheres
+from mcubes_gpu.rendering.legends import Ruler
 from mcubes_gpu.rendering.mesh_set import MeshSet
 from mcubes_gpu.rendering.panes import Figure
 from mcubes_gpu.rendering.picture import Picture
@@ -73,7 +75,9 @@ class Scene(Releasable):
         """Gather all that is drawn. A user's function may be called, on this thread."""
         surfaces, world = self.drawables(style), self.world
         drawables = [*surfaces, *self.atoms(style.atoms)]
-        setting = (world.grid, world.unit, style, camera, overlays)
+        first = self.results[0] if self.results else None
+        ruler = Ruler(first.mesh.unit, first.scale) if first else Ruler(world.unit)
+        setting = (world.grid, ruler, style, camera, overlays)
         if not self.has_slices(style):
             return Picture(drawables, *setting)
         self._slicer = self._slicer or Slicer(self.device, self.request.source)
@@ -108,11 +112,13 @@ class Scene(Releasable):
 
     def show(self, results: Sequence[Result] | None) -> None:
         """Show the pipeline's meshes in place of any earlier ones, or with None, remove them."""
-        self._upload([(one.mesh, self._listed(n, one.part)) for n, one in enumerate(results or ())])
+        # They are drawn in the source's world, beside its box, slices and atoms.
+        meshes = [(scaled_by(one.mesh, 1 / one.scale), one.part) for one in results or ()]
+        self._upload([(mesh, self._listed(n, part)) for n, (mesh, part) in enumerate(meshes)])
         self.results = results
 
     def release(self) -> None:
-        self.show(None)
+        Scene.show(self, None)
         if self._slicer is not None:
             self.device.on_thread(self._slicer.release)
 
@@ -161,18 +167,27 @@ class LiveScene(Scene):
     def arrange(self, request: Request) -> None:
         """Follow a request for the same source, whose levels or live options may differ."""
         parts, source = level_parts(request), request.source
-        for part in parts[len(self.surfaces) :]:
+        live = [] if request.options.keeps_mesh else parts
+        for part in live[len(self.surfaces) :]:
             is_shared = self.surfaces and not depends_on_level(source)
             shared = self.surfaces[0].samples if is_shared else None
             make = functools.partial(Surface, self.device, source, part.settings, shared)
             self.surfaces.append(self.device.call(make))
-        while len(self.surfaces) > len(parts):
+        while len(self.surfaces) > len(live):
             self.device.on_thread(self.surfaces.pop().release)
-        for surface, part in zip(self.surfaces, parts, strict=True):
+        for surface, part in zip(self.surfaces, live, strict=True):
             surface.settings = part.settings
         self.subject, self.parts = request, parts
         if self.results and (painted := self.painted(self.results)) != self.results:
             self.show(painted)
+        if self.results is None:
+            self.show(None)
+
+    def show(self, results: Sequence[Result] | None) -> None:
+        """A mesh that is taken as it is has no live surface, and stands in for its own results."""
+        if results is None and (mesh := self.request.given_mesh) is not None:
+            results = [Result(self.parts[0], mesh, had_surface=True)]
+        super().show(results)
 
     def painted(self, results: Sequence[Result]) -> list[Result]:
         """Give each level's mesh the colour and the opacity that the level has now."""
@@ -215,4 +230,4 @@ class LiveScene(Scene):
             self.device.on_thread(self.surfaces.pop().release)
 
     def _samples(self) -> tuple[Settings, VolumeTexture | None]:
-        return self.parts[0].settings, self.surfaces[0].samples
+        return self.parts[0].settings, self.surfaces[0].samples if self.surfaces else None

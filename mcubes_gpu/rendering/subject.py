@@ -30,7 +30,7 @@ def open_subject(given: SourceLike | Meshes, options: Options) -> Subject:
     if isinstance(members, list | tuple | set | ValuesView):  # `Mesh.split` may give an empty one
         is_meshes = not members or any(isinstance(member, Mesh) for member in members)
     else:
-        is_meshes = isinstance(given, Mesh)
+        is_meshes = isinstance(given, Mesh) and not options.remeshes
     if not is_meshes:
         return Request.read(cast(SourceLike, given), options)
     for name in options.given():
@@ -44,6 +44,8 @@ def prepared(request: Request, device: Capabilities) -> Request:
     if isinstance(source, ParticleSource) and not source.is_drawable:
         source = source.for_spheres()
     request = replace(request, source=source)
+    if request.options.keeps_mesh:
+        return request
     load_whole(request, device)
     levels, live = request.options.levels, request.options.live
     if not request.options.has_labels:

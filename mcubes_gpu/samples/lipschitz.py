@@ -5,11 +5,13 @@ from the level, no surface crosses it, and all its samples take that value. A sa
 depends only on its index, so bricks agree on it even if the bound is wrong.
 """
 
-import math
 from dataclasses import dataclass
+
+import numpy as np
 
 from mcubes_gpu.core import Array, Box
 from mcubes_gpu.geometry import Grid
+from mcubes_gpu.geometry.grid import UNIT_CUBE
 
 TOP_SIDE = 16  # the side of the largest nodes, which decide whether a brick is skipped
 _SLACK = 1.01
@@ -23,8 +25,9 @@ class LipschitzBound:
 
     def near_values(self, grid: Grid, side: int, level: float) -> tuple[float, float]:
         """Return the range of centre values for which a node may be near the surface."""
-        steps = abs(grid.axes.diagonal())
-        reach = (side - 1) / 2 * math.hypot(*steps) + self.margin * steps.max()
+        steps = grid.longest_steps()
+        diagonal = np.linalg.norm((2 * UNIT_CUBE - 1) @ steps.T, axis=1).max()
+        reach = (side - 1) / 2 * diagonal + self.margin * np.linalg.norm(steps, axis=0).max()
         change = self.constant * _SLACK * float(reach) + _ROUNDING * abs(level)
         return level - change, level + change
 

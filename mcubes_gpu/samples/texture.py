@@ -50,6 +50,7 @@ class VolumeTexture:
         self.nodes: Nodes | None = None  # set when only a narrow band of samples is written
         self.contents: Hashable = None  # a key that changes whenever the samples do
         self.filling = Replay(device)  # the passes that last filled it, ready to run again
+        self.resources: Inputs | None = None  # what the source has uploaded to `arena`, to fill it
         self.is_unchecked = False  # whether `fill` put off a check that would wait for the GPU
         self.gap_levels = NO_GAPS  # the source's, if any of these samples is missing
         self.exponent = 0  # extreme values are stored divided by this power of two

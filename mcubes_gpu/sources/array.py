@@ -29,6 +29,7 @@ class ArraySource(Source):
     def __init__(self, name: str, volume: Volume, stored_type: np.dtype[Any]) -> None:
         super().__init__(name, grid_of(volume))
         self.volume, self.space, self.unit = volume, volume.space, volume.unit
+        self.segmentation = volume  # with all its segments, which loading or a label would drop
         self.up = volume._up or up_in(volume.space)
         self.stored_type = stored_type  # the samples' type on the host
         self._is_exact = False  # whether `dtype` holds them, or only their distance from the level
@@ -79,6 +80,6 @@ class ArraySource(Source):
         If any is missing, the copy calls `ask_whole` for the whole source's `gap_levels`.
         """
         part = copy.copy(self)
-        part.volume = part._measured = with_data(self.volume, data)
+        part.volume = part._measured = part.segmentation = with_data(self.volume, data)
         part._held, part._statistics, part._ask_whole = box, {}, ask_whole
         return part

@@ -1,6 +1,7 @@
 """What every source has, and what a continuous field adds to that."""
 
 import functools
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 
@@ -26,6 +27,8 @@ class Source(SampledGrid):
     def __init__(self, name: str, grid: Grid) -> None:
         super().__init__(grid)
         self.name, self.parameters = name, Parameters(name)
+        self.whole_grid: Grid | None = None  # before any crop, if that is costly to find again
+        self.highest_level = math.inf  # above this, the surface outgrows a default grid
         self.has_resolution = True  # false for a volume, whose grid cannot be chosen
         self.calls_back = False  # whether it runs a user's code, which needs the user's thread
 

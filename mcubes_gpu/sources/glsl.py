@@ -8,9 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Box, InputError
+from mcubes_gpu.core import Array, Box, Floats, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.fields.glsl_field import GlslField
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import Counted, Inputs, OpenDevice, Outputs, Pass, Tally, Texels
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
 from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
@@ -25,37 +26,34 @@ _VERTEX_REACH = math.hypot(2, 1, 1)  # steps from a vertex to the furthest sampl
 
 class GlslSource(Field):
     def __init__(
-        self, field: GlslField, options: SourceOptions, bound: LipschitzBound | None
+        self,
+        field: GlslField,
+        grid: Grid,
+        bound: LipschitzBound | None,
+        ends: tuple[Floats, Floats] | None = None,  # the grid's, if they are known more exactly
     ) -> None:
-        grid, low, high = options.cropped_grid(*options.corners(field.bounds))
         super().__init__(field.name, grid)
         self.parameters = field.parameters
         self.animated, self.up = field.animated, "y" if field.is_shadertoy else "z"
         self.skips_samples = bound is not None
-        self._field, self._is_cropped = field, options.crop is not None
+        self._field, self._is_cropped = field, False
         self._one_at_a_time = False  # whether each sample needs an invocation of its own
         self._bound = bound and replace(bound, margin=bound.margin + _VERTEX_REACH)
-        step, reach = grid.axes.diagonal(), np.maximum(abs(low), abs(high))
-        if (step < np.maximum(reach * 2.0**-23, 1e-37)).any():
-            raise InputError(
-                f"Scenes and formulas are evaluated in float32, which cannot tell {grid} "
-                f"samples apart between {low} and {high}. Move the bounds nearer the origin, "
-                f"lower the resolution, or use a Python function."
-            )
-        last = np.subtract(grid.shape, 1)
+        (low, high), last = ends or grid.extent(), np.subtract(grid.shape, 1)
+        step = np.linalg.norm(grid.axes, axis=0)
         self._sampling = {"mc_low": low, "mc_high": high, "mc_step": step, "mc_last": last}
+
+    @staticmethod
+    def of(field: GlslField, options: SourceOptions, bound: LipschitzBound | None) -> "GlslSource":
+        grid, low, high = options.cropped_grid(*options.corners(field.bounds))
+        check_precision(grid)
+        source = GlslSource(field, grid, bound, (low, high))
+        source._is_cropped = options.crop is not None
+        return source
 
     def fill(self, samples: VolumeTexture, settings: Settings, side: int = 1) -> None:
         """Evaluate the centres of the nodes that are `side` samples wide: at 1, the samples."""
-        near = None
-        if self._bound is not None and side < TOP_SIDE:
-            nodes = samples.nodes = samples.nodes or Nodes(samples)
-            self.fill(nodes.centres, settings, NODE_SIDE * side)
-            nodes.find_sides(self._bound.near_values(self.grid, NODE_SIDE * side, settings.level))
-            if side > 1 or self.blur:
-                nodes.inherit()
-            near = nodes.near_texels()
-        self._evaluate_fully(samples, settings, side, near)
+        self._fill(samples, settings, side, self._resources(samples, side))
 
     def without_bound(self) -> Self:
         """Return a copy that evaluates every sample, and not only a narrow band."""
@@ -66,8 +64,7 @@ class GlslSource(Field):
     def values_at(
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
-        inputs = {**self._field.inputs(settings.time, settings.params), **self._sampling}
-        return self._field.evaluate(open_device(), inputs, points, offsets)
+        return self._field.evaluate(open_device(), self._uniforms(settings), points, offsets)
 
     def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
         if self._bound is None:
@@ -88,7 +85,7 @@ class GlslSource(Field):
         if self._bound is not None:
             return self._bound.why_empty(self.name, where)
         reason = super().why_empty(where, settings, open_device)
-        within = functools.partial(GlslSource, self._field, bound=None)
+        within = functools.partial(GlslSource.of, self._field, bound=None)
         if not self._is_cropped and (flags := what_to_try(self, within, open_device, settings)):
             reason += f" Try {flags}."
         return reason
@@ -100,8 +97,31 @@ class GlslSource(Field):
             facts["channels"] = f"{channels}, read as black"
         return facts
 
+    def _uniforms(self, settings: Settings) -> Inputs:
+        return {**self._field.inputs(settings.time, settings.params), **self._sampling}
+
+    def _resources(self, samples: VolumeTexture, side: int) -> Inputs:
+        """Return the inputs that last as long as the texture does."""
+        return {}
+
+    def _fill(self, samples: VolumeTexture, settings: Settings, side: int, given: Inputs) -> None:
+        near = None
+        if self._bound is not None and side < TOP_SIDE:
+            nodes = samples.nodes = samples.nodes or Nodes(samples)
+            self._fill(nodes.centres, settings, NODE_SIDE * side, given)
+            nodes.find_sides(self._bound.near_values(self.grid, NODE_SIDE * side, settings.level))
+            if side > 1 or self.blur:
+                nodes.inherit()
+            near = nodes.near_texels()
+        self._evaluate_fully(samples, settings, side, near, given)
+
     def _evaluate_fully(
-        self, samples: VolumeTexture, settings: Settings, side: int, near: Counted | None
+        self,
+        samples: VolumeTexture,
+        settings: Settings,
+        side: int,
+        near: Counted | None,
+        given: Inputs,
     ) -> None:
         """Evaluate the field, and check that llvmpipe has not cut its loops short.
 
@@ -109,7 +129,7 @@ class GlslSource(Field):
         The check waits for the device, so a frame on a GPU, which has no such limit, puts it off.
         """
         uniforms = self._field.inputs(settings.time, settings.params)
-        evaluate = functools.partial(self._evaluate, samples, uniforms, side, near)
+        evaluate = functools.partial(self._evaluate, samples, {**uniforms, **given}, side, near)
         may_wait = samples.device.submitter.may_wait or samples.device.capabilities.software
         checking = self._field.has_loops and may_wait
         samples.is_unchecked = self._field.has_loops and not checking
@@ -128,8 +148,9 @@ class GlslSource(Field):
         self, samples: VolumeTexture, uniforms: Inputs, side: int, near: Counted | None
     ) -> None:
         loops = self._field.has_loops
+        defines: dict[str, int | str]
         defines = {"MC_HAS_LOOPS": int(loops), "MC_BY_SLOT": int(self._one_at_a_time)}
-        defines |= _listed(near)
+        defines |= _listed(near) | dict(self._field.defines)
         code = Pass("sources/evaluate.pass.glsl", defines, self._field.code, has_loops=loops)
         texture = samples.texture
         inputs = {
@@ -143,6 +164,16 @@ class GlslSource(Field):
         target: Outputs = {"mc_placed": Texels(texture)} if near else {"mc_samples": texture}
         for slot in range(4 if self._one_at_a_time else 1):
             samples.device.run(code, near or samples.texels, {**inputs, "mc_slot": slot}, target)
+
+
+def check_precision(grid: Grid) -> None:
+    (low, high), step = grid.extent(), abs(grid.axes).max(axis=1)
+    if (step < np.maximum(np.maximum(abs(low), abs(high)) * 2.0**-23, 1e-37)).any():
+        raise InputError(
+            f"Scenes and formulas are evaluated in float32, which cannot tell {grid} "
+            f"samples apart between {low} and {high}. Move the bounds nearer the origin, "
+            f"lower the resolution, or use a Python function."
+        )
 
 
 def _is_cut_short(samples: VolumeTexture, near: Counted | None) -> bool:

@@ -6,10 +6,14 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, track
 from mcubes_gpu.fields.glsl_field import GlslField
-from mcubes_gpu.geometry import Volume, grid_of, real_values
+from mcubes_gpu.geometry import Volume, extent_of, grid_of, real_values
 from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.gl import OpenDevice
+from mcubes_gpu.proximity.distance import MeshField
+from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.calling import Function
+from mcubes_gpu.sources.composite import MeshSource
+from mcubes_gpu.sources.mesh_grid import grid_around
 from mcubes_gpu.sources.parsing import ParsedInput
 from mcubes_gpu.storage import store
 
@@ -31,14 +35,25 @@ def values_at(
         return _interpolated(content, points, 0.5 if is_thresholded else 1 - _TOLERANCE)
     if callable(content):
         return Function(content).in_batches(points.T.astype(np.float64))
+    if isinstance(content, MeshField):
+        return distances(content, points, open_device)
     if not isinstance(content, GlslField):
         raise InputError(f"{parsed.name} has no values to colour by: give a volume or a field.")
     if unset := [name for name, one in content.parameters.items() if one.default is None]:
-        raise InputError(f"A formula to colour by has no parameters: write {unset[0]} as a number.")
+        raise InputError(f"Only the main field has parameters: write {unset[0]} as a number.")
     if not len(points):
         return np.empty(0)
     inputs = content.inputs(time, content.parameters.completed({}))
     return content.evaluate(open_device(), inputs, points.T, np.zeros((3, 1))).ravel().astype(float)
+
+
+def distances(mesh: MeshField, points: Array, open_device: OpenDevice) -> Floats:
+    """Return the signed distances of (n, 3) points from a mesh."""
+    if not len(points):
+        return np.empty(0)
+    source = MeshSource(mesh, grid_around(*extent_of(mesh.mesh), 2, is_blurred=False), None)
+    values = source.values_at(open_device, Settings(0), points.T, np.zeros((3, 1)))
+    return values.ravel().astype(float)
 
 
 def _interpolated(volume: Volume, points: Array, least_known: float) -> Floats:

@@ -7,6 +7,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Array, InputError, clamp32
+from mcubes_gpu.geometry import Grid
 from mcubes_gpu.gl import KEEPING_GREATEST, Device, Inputs, OpenDevice, Pass
 from mcubes_gpu.parallel.outputs import EntryPoints, ranges, run_range
 from mcubes_gpu.parallel.pyramid import SATURATED, Pyramid
@@ -29,8 +30,9 @@ class ParticleSource(Source):
         if finer is not None and not framing.can_mesh(finer):
             self._complaint = framing.complaint(finer, "too large to mesh")
             finer = None
-        self.whole_grid, grid = framing.grids(finer)  # before and after any crop
+        whole, grid = framing.grids(finer)
         super().__init__(name, grid)
+        self.whole_grid: Grid = whole
         self.framing, self.particles, self._is_refined = framing, framing.particles, bool(finer)
         self._deepest = -BAND if framing.options.blur else -1e30  # or a blur would swell the balls
         self._layout = self.particles._layout

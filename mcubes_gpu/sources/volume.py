@@ -128,7 +128,7 @@ class LabelSource(VolumeSource):
     def __init__(self, name: str, volume: Volume, label: float) -> None:
         alone = own_samples(volume, label)
         super().__init__(name, volume if alone is None else with_data(volume, alone))
-        self._label = label
+        self._label, self.segmentation = label, volume
 
     def fill(self, samples: VolumeTexture, settings: Settings) -> None:
         samples.upload(self.volume.data[slices(samples.box, self._held)], self._mask)

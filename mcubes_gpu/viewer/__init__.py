@@ -37,7 +37,7 @@ def view(
     inside: str | None = None,
     closed: bool = False,
     label: float | None = None,
-    blur: float = 0.0,
+    blur: float | str = 0.0,
     smooth: int = 0,
     lipschitz: float | None = None,
     topology: str = DEFAULT_TOPOLOGY,
@@ -60,7 +60,7 @@ def view(
         LevelOptions(level, inside),
         LiveOptions(time, params, topology, sharp),
         FilterOptions(smooth),
-    )
+    ).for_showing(source)
     has_source = isinstance(subject := open_subject(source, options), Request)
     needs_indexed = options.needs_indexed_mode if has_source else "A mesh"
     mode = choose_mode(None if mode == DEFAULT_MODE else mode, needs_indexed)

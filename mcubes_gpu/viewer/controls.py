@@ -7,6 +7,7 @@ from mcubes_gpu.core import built_in_scenes, unused
 from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import SHADINGS
 from mcubes_gpu.samples.histogram import Histogram
+from mcubes_gpu.sources.composite import CompositeSource
 from mcubes_gpu.viewer import export, level_editing, slice_editing
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
@@ -58,7 +59,7 @@ def _act(session: Session, key: str) -> None:
             state.playing = not state.playing
         case "LEFT" | "RIGHT":
             _step_scene(state, 1 if key == "RIGHT" else -1)
-        case "UP" | "DOWN" if state.has_source:
+        case "UP" | "DOWN" if state.has_level:
             _step_level(state, display.readings.histogram, 1 if key == "UP" else -1)
         case "PLUS" | "EQUAL" | "NUM_ADD":
             _step_resolution(state, 1)
@@ -66,7 +67,7 @@ def _act(session: Session, key: str) -> None:
             _step_resolution(state, -1)
         case "W":
             state.restyle(shading=_after(state.style.shading, SHADINGS))
-        case "V" if state.has_surfaces:
+        case "V" if state.has_source and not state.shows_spheres:
             layout = _after(slice_editing.layout_of(state), slice_editing.LAYOUTS)
             slice_editing.set_layout(state, layout)
         case "L":
@@ -78,7 +79,7 @@ def _act(session: Session, key: str) -> None:
         case "F":
             state.fit_camera()
         case "P":
-            display.inspector.is_open = state.has_source and not display.inspector.is_open
+            display.inspector.is_open = state.has_level and not display.inspector.is_open
         case "O":
             display.octree.is_shown = not display.octree.is_shown
         case "S" | "F12":
@@ -99,7 +100,8 @@ def _act(session: Session, key: str) -> None:
 
 def _step_level(state: ViewerState, histogram: Histogram | None, step: int) -> None:
     size = 0.02
-    if not state.source.has_resolution and histogram is not None and histogram.low < histogram.high:
+    has_own_scale = not state.source.has_resolution or isinstance(state.source, CompositeSource)
+    if has_own_scale and histogram is not None and histogram.low < histogram.high:
         size = float(f"{(histogram.high - histogram.low) / 100:.1g}")
     level_editing.move(state, float(f"{state.settings.level + size * step:.12g}"))
 
@@ -115,7 +117,7 @@ def _step_scene(state: ViewerState, step: int) -> None:
 
 
 def _step_resolution(state: ViewerState, step: int) -> None:
-    if state.has_source and state.source.has_resolution:
+    if state.has_level and state.source.has_resolution:
         now = max(state.live.whole_grid.shape)
         if beyond := [count for count in _RESOLUTIONS[::step] if (count - now) * step > 0]:
             state.opener.rebuild(resolution=beyond[0])

@@ -78,10 +78,12 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
     """Return the command that repeats the view, or None for a source that no command can name."""
     if (source := state.argument) is None:
         return None
-    if source not in built_in_scenes() and os.path.exists(os.path.expanduser(source)):
-        source = os.path.abspath(os.path.expanduser(source))
+    if any(one.argument is None for one in state.live.request.parsed.sources.values()):
+        return None
+    source = _from_anywhere(source)
     arguments = _surface_arguments(state) | _picture_arguments(state)
-    if verb == "render" and not any(arguments[name] for name in USING_UNIT):
+    uses_unit = state.options.uses_unit or any(arguments[name] for name in USING_UNIT)
+    if verb == "render" and not uses_unit:
         arguments["unit"] = None
     if verb == "export" and Path(suggested_mesh_name(state)).suffix not in UPRIGHT:
         arguments["up"] = None
@@ -90,6 +92,12 @@ def command_line(state: ViewerState, verb: str = "view") -> str | None:
         is_picture = verb == "render"
         words += ["-o", suggested_name(state, ".png") if is_picture else suggested_mesh_name(state)]
     return shlex.join(["mcubes-gpu", verb, *words])
+
+
+def _from_anywhere(argument: str) -> str:
+    """Make a source's name absolute if it is a path."""
+    is_path = argument not in built_in_scenes() and os.path.exists(os.path.expanduser(argument))
+    return os.path.abspath(os.path.expanduser(argument)) if is_path else argument
 
 
 def _shown_labels(state: ViewerState) -> list[int] | None:
@@ -124,10 +132,12 @@ def _surface_arguments(state: ViewerState) -> dict[str, Any]:
     if "names" in given:
         given["names"] = os.path.abspath(os.path.expanduser(given["names"]))
     params = state.settings.params.items()
+    moved = {name: one for name, one in params if one != source.parameters[name].default}
+    sources = state.live.request.parsed.sources.items()
     return given | {
         "all_labels": options.labels is not None,
         "time": options.live.time if source.animated else None,
-        "params": {name: one for name, one in params if one != source.parameters[name].default},
+        "params": {name: _from_anywhere(str(one.argument)) for name, one in sources} | moved,
     }
 
 

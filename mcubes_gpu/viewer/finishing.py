@@ -3,7 +3,11 @@
 import functools
 from typing import NamedTuple
 
+import numpy as np
+
+from mcubes_gpu.export.report import sides_of
 from mcubes_gpu.filters import Filter
+from mcubes_gpu.geometry import extent_of
 from mcubes_gpu.meshing.pipeline import Result
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.scene import LiveScene
@@ -16,6 +20,8 @@ class Finished(NamedTuple):
     results: list[Result]
     triangles: int
     volume: float | None  # None unless all the meshes are watertight
+    unit: str | None
+    size: str  # the sides of the box around them
 
     @classmethod
     def of(cls, request: Request) -> "Finished":
@@ -26,7 +32,9 @@ class Finished(NamedTuple):
         solids = [result.mesh for result in results if len(result.mesh.faces)]
         is_closed = all(mesh.is_watertight for mesh in solids)
         volume = sum(mesh.volume for mesh in solids) if is_closed else None
-        return cls(results, sum(len(mesh.faces) for mesh in solids), volume)
+        unit, ends = next((mesh.unit for mesh in solids), None), list(map(extent_of, solids))
+        size = sides_of(np.ptp(np.concatenate(ends), axis=0), unit) if solids else ""
+        return cls(results, sum(len(mesh.faces) for mesh in solids), volume, unit, size)
 
 
 class _Recipe(NamedTuple):

@@ -48,7 +48,7 @@ class Inspector:
 
     def mark(self) -> None:
         """Put the chosen tier and the chosen triangle's cell into the picture."""
-        self.is_open, words = self.is_open and self._state.has_source, None
+        self.is_open, words = self.is_open and self._state.has_level, None
         if self.is_open:
             self.tier = min(max(self.tier, 0), len(self.tier_sizes) - 1)
             words = FAN_OUT ** (len(self.tier_sizes) - 1 - self.tier) if self.coloring else None

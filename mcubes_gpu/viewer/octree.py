@@ -33,7 +33,7 @@ class Octree:
             done, self._making = self._making, None
             with state.reporting():
                 self._lines = done.outcome.result()
-        state.overlay(octree=self._lines if self.is_shown and state.has_source else None)
+        state.overlay(octree=self._lines if self.is_shown and state.has_level else None)
 
     def refresh(self) -> None:
         """Ask for new blocks, once the surface has been drawn."""

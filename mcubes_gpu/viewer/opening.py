@@ -14,6 +14,7 @@ from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.rendering.camera import Camera
 from mcubes_gpu.rendering.style import Style
 from mcubes_gpu.rendering.subject import Subject, prepared
+from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import SourceLike
 from mcubes_gpu.viewer.playback import Playback
 from mcubes_gpu.viewer.tasks import Task
@@ -30,13 +31,14 @@ class Opener:
         self._state, self.playback, self._watcher = state, Playback(), Watcher(set())
         self.task: Task | None = None
         self._labels = LabelOptions()  # their names and table are kept while they are switched off
+        self._outgrown: Options | None = None  # the last that needed a larger grid, tried only once
         self.set_aside: tuple[Subject, Camera, Style] | None = None  # for a built-in scene
 
     def open(self, given: SourceLike, keep_camera: bool = False) -> None:
         state = self._state
 
         def read() -> Request:
-            warn_of_request(request := Request.read(given, Options()))
+            warn_of_request(request := Request.read(given, Options().for_showing(given)))
             return request
 
         def show(request: Request) -> None:
@@ -79,6 +81,13 @@ class Opener:
         self._state.restyle(hidden=frozenset())
         self._load("Rebuilding", make, self.install)
 
+    def set_remeshing(self, is_on: bool) -> None:
+        """Show a level of a mesh's distances, or else the mesh as it is."""
+        now = self._state.live.request
+        source = SourceOptions(unit=now.options.source.unit)
+        options = Options(source, filters=now.options.filters, keeps_mesh=not is_on)
+        self._load("Rebuilding", lambda: Request.of(now.parsed, options), self.install)
+
     def bring_back(self) -> None:
         assert self.set_aside is not None
         self._abandon()
@@ -90,10 +99,14 @@ class Opener:
             self._reload()
 
     def advance(self, seconds: float) -> None:
-        """Reload a scene whose file has been saved, or move on to another timepoint."""
+        """Reload a scene that was saved, give a level more room, or go to another timepoint."""
         state = self._state
         if self._watcher.saved() and self.task is None:
             self._reload()
+        may_grow = state.has_source and self.task is None and state.options is not self._outgrown
+        if may_grow and max(state.options.levels.numbers) > state.source.highest_level:
+            self._outgrown = state.options
+            self.rebuild()
         if self.task is not None or self.playback.count == 1:
             return
         try:
@@ -110,8 +123,7 @@ class Opener:
     def ready(self, request: Request) -> Request:
         """Do the slow work. A formula's parameters have no defaults, so here they start at 1."""
         live, parameters = request.options.live, request.source.parameters
-        unset = {name: 1.0 for name, known in parameters.items() if known.default is None}
-        request = request.changed(live=replace(live, params={**unset, **live.params}))
+        request = request.changed(live=replace(live, params=parameters.with_ones(live.params)))
         return prepared(request, self._state.device.capabilities)
 
     def install(self, subject: Subject) -> None:

@@ -6,16 +6,21 @@ from mcubes_gpu.viewer.state import ViewerState
 
 _OPEN = {
     "meshes": ("Meshes", "Style"),
+    "mesh file": ("Source", "Clean and simplify", "Print"),
     "labels": ("Labels", "Slices"),
     "volume": ("Surface", "Slices"),
     "particles": ("Source", "Surface", "Style"),
     "field": ("Source", "Surface", "Mode"),
 }
+_LACKING = {"labels": ("Meshes",), "mesh file": ("Surface", "Labels", "Meshes", "Crop", "Mode")}
+FOR_PRINTING = ("offset", "hollow", "scale")
 
 
 def kind_of(state: ViewerState) -> str:
     if not state.has_source:
         return "meshes"
+    if state.options.keeps_mesh:
+        return "mesh file"
     if holds_labels(state.live.request):
         return "labels"
     if isinstance(state.source, ParticleSource):
@@ -27,7 +32,8 @@ def sections_for(state: ViewerState) -> dict[str, bool]:
     """List the sections in order. One starts open if it suits the source, or an option needs it."""
     kind, options, style = kind_of(state), state.options, state.style
     is_colored = options.filters.color_by is not None
-    is_cleaned = len(options.filters.steps) > is_colored + bool(options.filters.smooth)
+    printing = sum(getattr(options.filters, name) is not None for name in FOR_PRINTING)
+    is_cleaned = len(options.filters.steps) > is_colored + printing + bool(options.filters.smooth)
     is_needed = {
         "Source": state.has_time,
         "Surface": state.has_source and not options.labels,
@@ -36,6 +42,7 @@ def sections_for(state: ViewerState) -> dict[str, bool]:
         "Slices": style.slicing.shown,
         "Crop": options.source.crop,
         "Clean and simplify": is_cleaned,
+        "Print": printing,
         "Colour by a field": is_colored,
         "Mode": False,
         "Style": style.clip or state.scene.atoms(style.atoms),
@@ -44,6 +51,6 @@ def sections_for(state: ViewerState) -> dict[str, bool]:
     if kind == "meshes":
         titles = ["Source", "Meshes", "Style", "Export"]
     else:
-        lacking = ("Meshes",) if kind == "labels" else ("Meshes", "Labels")
+        lacking = _LACKING.get(kind, ("Meshes", "Labels"))
         titles = [title for title in is_needed if title not in lacking]
     return {title: title in _OPEN[kind] or bool(is_needed[title]) for title in titles}

@@ -23,7 +23,7 @@ class Session:
         state, frames = self.state, list(self.display.stopwatch.frames)[-5:]
         parts = [state.scene.world.name[:80], state.style.mode]
         parts += [f"{statistics.median(frames):.1f} ms"] if frames else []
-        if state.has_source:
+        if state.has_level:
             parts += [str(state.source.grid), f"level {state.settings.level:.4g}"]
             parts += [f"{count} surfaces"] if (count := len(state.live.parts)) > 1 else []
             if isinstance(state.source, ParticleSource):

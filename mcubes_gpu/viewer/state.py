@@ -61,7 +61,7 @@ class ViewerState:
         )
         if isinstance(subject, Request):
             self.opener.install(self.opener.ready(subject))
-        else:
+        if not self.has_level and (start.camera is None or not self.has_source):
             self.fit_camera()
         self._follow_scene()
 
@@ -97,16 +97,21 @@ class ViewerState:
 
     @property
     def settings(self) -> Settings:
-        return self.surface.settings
+        return self.live.parts[self.selected].settings
 
     @property
     def picture(self) -> Picture:
         return self.scene.picture(self.style, self.camera, self.overlays)
 
     @property
+    def has_level(self) -> bool:
+        """Whether there is a level to move: not for meshes that are shown as they are."""
+        return self.has_source and not self.options.keeps_mesh
+
+    @property
     def has_surfaces(self) -> bool:
         """Whether there are live surfaces to classify and measure: not for meshes or spheres."""
-        return self.has_source and not self.shows_spheres
+        return self.has_level and not self.shows_spheres
 
     @property
     def shows_spheres(self) -> bool:
@@ -115,7 +120,7 @@ class ViewerState:
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if not self.has_surfaces:
+        if not self.has_source or self.shows_spheres:
             return "Spheres: exports are of their surface." if self.shows_spheres else None
         if self.options.needs_whole_mesh and not self.finisher.result:
             return None if self.is_moving else "Preview: the mesh is not finished."
@@ -148,7 +153,7 @@ class ViewerState:
                 self._take_in(task)
         with self.reporting():
             self.opener.advance(seconds)
-            if self.has_surfaces:
+            if self.has_source and not self.shows_spheres:
                 self.finisher.advance(self.live, self.is_moving)
 
     def adjust(self, **changes: Any) -> None:
@@ -211,7 +216,7 @@ class ViewerState:
 
     def reset_camera(self) -> None:
         start = self.camera.at_start(self.scene.world.space)
-        self.camera = replace(start, fits=not self.has_source)
+        self.camera = replace(start, fits=not self.has_level)
 
     def fit_camera(self) -> None:
         """Ask the display to fit the camera, since only that knows the picture's shape."""
@@ -220,8 +225,8 @@ class ViewerState:
     def set_mode(self, mode: str) -> None:
         """Switch to a mode, and turn off the options that it cannot draw."""
         options = self.options
-        if mode != INDEXED_MODE and (options.labels or not self.has_source):
-            parts = "Labels" if self.has_source else "Meshes"
+        if mode != INDEXED_MODE and (options.labels or not self.has_level):
+            parts = "Labels" if self.has_level else "Meshes"
             self.message = self.message or Message(f"{parts} need the indexed mode.")
             return
         if mode != INDEXED_MODE and (what := options.needs_indexed_mode):

@@ -2,6 +2,8 @@
 //
 // Meshes that share a wall share its vertices, so a fan may hold faces of several pieces.
 
+#include "proximity/triangle.glsl"
+
 // The most faces at a collapse's source, where a uint has a bit for each, and at its target.
 const int MAX_FAN = 32, MAX_TARGET_FAN = 256;
 
@@ -50,15 +52,6 @@ bool is_on_wall(uvec4 vertex) {
     return vertex.w >> 24 != 0u;
 }
 
-float squared(vec3 vector) {
-    return dot(vector, vector);
-}
-
 vec3 unit_or_zero(vec3 vector) {
     return vector * inversesqrt(max(squared(vector), 1e-30));
-}
-
-// Returns a point's squared distance from the segment (origin, end).
-float from_segment(vec3 point, vec3 end) {
-    return squared(point - end * clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0));
 }

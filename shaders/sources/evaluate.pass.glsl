@@ -3,11 +3,15 @@
 // The scene's code is appended, so names here are prefixed to avoid clashes.
 //
 // Defines: MC_HAS_LOOPS and MC_BY_SLOT (one sample per invocation) are 0 or 1. MC_LISTED, if
-// defined, limits the pass to the texels of the listed nodes.
+// defined, limits the pass to the texels of the listed nodes. MC_SOURCES is defined if the field's
+// parameters include meshes or volumes, and its grid may then be oblique or uneven.
 
 #include "gl/pass.glsl"
 #include "sources/cut_short.glsl"
 #include "samples/listed_texels.glsl"
+#ifdef MC_SOURCES
+#include "fields/sources.glsl"
+#endif
 
 uniform vec3 mc_low, mc_high, mc_step, mc_last;
 uniform ivec3 mc_start;  // the texture's offset in the grid
@@ -25,9 +29,13 @@ float field(vec3 p);
 uint mc_sample(ivec3 texel, int slot) {
     vec3 index = vec3(mc_start.zyx + ivec3(texel.zy, 4 * texel.x + slot));  // x is the last axis
     index = index * mc_side + 0.5 * (mc_side - 1.0);
+#ifdef MC_SOURCES
+    vec3 p = mc_point_of_sample(min(index, mc_last));
+#else
     precise vec3 p = 0.5 * (mc_low + mc_high) + (index - 0.5 * mc_last) * mc_step;
     p = mix(p, mc_low, equal(index, vec3(0.0)));
     p = mix(p, mc_high, greaterThanEqual(index, mc_last));
+#endif
     return floatBitsToUint(field(p));
 }
 

@@ -5,9 +5,9 @@ import pytest
 from scipy import ndimage
 
 import mcubes_gpu as mc
-from mcubes_gpu.filters.crossings import CrossingTest
 from mcubes_gpu.filters.simplification import Simplify
 from mcubes_gpu.gl import shared_device
+from mcubes_gpu.proximity.crossings import CrossingTest
 from tests.crossings import assert_untangled, crossing_pairs, flat_folds
 from tests.oracle import noise
 

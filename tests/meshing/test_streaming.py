@@ -16,9 +16,9 @@ import pytest
 import trimesh
 
 import mcubes_gpu as mc
+from mcubes_gpu.bricks.mesher import Mesher
 from mcubes_gpu.export import job
 from mcubes_gpu.formats.meshes import ply, stl
-from mcubes_gpu.meshing.bricks import Mesher
 from tests.oracle import assert_same_surface, in_order
 
 GYROID = ["export", "gyroid", "--resolution", 40, "--closed"]

@@ -133,7 +133,7 @@ def broken(**changes):
 @pytest.mark.parametrize(
     ("what", "options", "message"),
     [
-        (sheet(0), {"level": 1}, "level is for sources"),
+        ([sheet(0)], {"level": 1}, "level is for sources"),
         (sheet(0), {"smooth": 1}, "smooth is for sources"),
         (sheet(0), {"spheres": True}, "Only particles"),
         ([sheet(0), "sphere"], {}, "list or a dict of meshes, not of str"),

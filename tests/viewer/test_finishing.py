@@ -37,7 +37,7 @@ def test_frames_go_on_during_a_slow_step_and_only_the_last_result_shows(start, g
     session.settle()
     expected = mc.extract("sphere", 0.1, resolution=20).simplify(300)
     np.testing.assert_array_equal(session.drawn(), expected.vertices[expected.faces])
-    assert state.finisher.result[1:] == (300, pytest.approx(expected.volume))
+    assert state.finisher.result[1:3] == (300, pytest.approx(expected.volume))
     assert state.caveat is state.message is None
 
 
@@ -59,7 +59,7 @@ def test_an_unfiltered_surface_is_measured_only_while_the_panel_shows_that(start
     assert session.state.finisher.result is None
     session.state.finisher.is_watched = True
     session.settle()
-    assert session.state.finisher.result[1:] == (len(mc.extract(organs(), 0.5).faces), None)
+    assert session.state.finisher.result[1:3] == (len(mc.extract(organs(), 0.5).faces), None)
     assert session.state.style.mode == "histopyramid"
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import runs
-from mcubes_gpu.filters.crossings import CrossingTest
 from mcubes_gpu.filters.pieces import mask_of, renumbered
 from mcubes_gpu.gl import Device
+from mcubes_gpu.proximity.crossings import CrossingTest
 
 from .edits import NONE
 from .projection import VertexStore

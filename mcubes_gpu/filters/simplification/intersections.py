@@ -3,10 +3,10 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
-from mcubes_gpu.filters.crossings import CrossingTest
 from mcubes_gpu.filters.pieces import Pieces, mask_of
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.gl import Device
+from mcubes_gpu.proximity.crossings import CrossingTest
 
 from .fans import NOWHERE, Corners
 

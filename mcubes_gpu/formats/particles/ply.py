@@ -1,5 +1,6 @@
 """The vertices of a PLY file, text or binary, a batch at a time."""
 
+import contextlib
 import io
 import itertools
 from collections.abc import Iterator
@@ -39,11 +40,22 @@ def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
             yield batch
     if count:
         raise ValueError(f"it is cut short: it lacks {count:,} of its vertices")
-    face_elements = (["element", "face"], ["element", "tristrips"])
-    if any(words[:2] in face_elements and words[2:] != ["0"] for words in header):
+    if _count_of_faces(header):
         warn(
             f"{path.name} is a mesh. Its faces are ignored, and its vertices are read as particles."
         )
+
+
+def face_count(path: Path) -> int:
+    """Return the number of faces that the header states, or 0 if it cannot be read."""
+    with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
+        return _count_of_faces(_header(file))
+    return 0
+
+
+def _count_of_faces(header: list[list[str]]) -> int:
+    elements = (["element", "face"], ["element", "tristrips"])
+    return sum(int(words[-1]) for words in header if words[:2] in elements)
 
 
 def _header(file: BinaryIO) -> list[list[str]]:

@@ -8,8 +8,8 @@ import importlib
 import re
 from pathlib import Path
 
-from mcubes_gpu.core import Error, InputError, printable
-from mcubes_gpu.core.errors import one_line
+from mcubes_gpu.core import InputError
+from mcubes_gpu.formats.failures import reason_for
 from mcubes_gpu.geometry import Volume
 
 from .choices import UnchosenError
@@ -56,10 +56,10 @@ def read_volume(path: Path, options: ReadOptions) -> Volume:
         volume._provenance = options.facts
         return volume
     except UnchosenError as error:
-        error.args = (f"{where}: {_cause(error, path)}",)
+        error.args = (f"{where}: {reason_for(error, path)}",)
         raise
     except Exception as error:  # on a damaged file, the libraries raise all kinds
-        raise InputError(f"{where}: {_cause(error, path)}") from error
+        raise InputError(f"{where}: {reason_for(error, path)}") from error
 
 
 def _reader_for(path: Path, options: ReadOptions) -> str:
@@ -84,9 +84,7 @@ def _reader_for(path: Path, options: ReadOptions) -> str:
     if is_dicom(path):
         return "dicom"
     if path.suffix.lower() in _MESH_SUFFIXES:
-        raise ValueError(
-            "it is a mesh, and meshes are not sources. Give the volume that it came from"
-        )
+        raise ValueError("it is a mesh. Those in STL, OBJ, PLY, GLB and 3MF are read as meshes")
     if path.suffix.lower() in SLICE_SUFFIXES:
         raise ValueError("it is one 2D image. Give the folder that holds all the slices")
     if VASP_NAME.search(path.name):
@@ -107,17 +105,3 @@ def is_dicom(path: Path) -> bool:
     has_tag = len(start) == 132 and bool(re.match(rb"[\x02\x08]\0[\0-\x18]\0", start))
     signed = start[128:] == b"DICM" and path.suffix.lower() not in SLICE_SUFFIXES
     return signed or has_tag or path.suffix.lower() == ".dcm"
-
-
-def _cause(error: Exception, path: Path) -> str:
-    if isinstance(error, MemoryError):
-        return "it needs more memory than there is."
-    if isinstance(error, EOFError):
-        return "it is cut short."
-    if isinstance(error, OSError) and error.strerror:
-        other = error.filename and Path(error.filename) != path
-        return f"{error.strerror}{f': {error.filename}' if other else ''}."
-    if type(error) is Error:  # a missing extra
-        return str(error)
-    text = f"it lacks {error}" if isinstance(error, KeyError) else one_line(str(error))
-    return (printable(text[:2000]) or "it is damaged").rstrip(".") + "."

@@ -37,5 +37,6 @@ def _figures(state: ViewerState) -> str:
     if (result := state.finisher.result) is None:
         return "Working." if state.finisher.task else "Not measured."
     if result.volume is None:
-        return f"{result.triangles:,} triangles, open at the border"
-    return f"{result.triangles:,} triangles, volume {measure(result.volume, state.source.unit, 3)}"
+        fault = "not watertight" if state.options.keeps_mesh else "open at the border"
+        return f"{result.triangles:,} triangles, {fault}"
+    return f"{result.triangles:,} triangles, volume {measure(result.volume, result.unit, 3)}"

@@ -23,7 +23,7 @@ _NEWS_SECONDS = 6
 def hint(session: Session, view: imgui.ImVec2) -> None:
     state, scene, pen = session.state, session.state.scene, imgui.get_background_draw_list()
     words = printable(scene.world.name[:70])
-    words += f"    {scene.world.grid}" if state.has_source else ""
+    words += f"    {scene.world.grid}" if state.has_level else ""
     if scene.results is not None or not state.has_source:
         words += "" if scene.finished else "    Nothing is left of the surface."
     elif session.display.readings.triangles == 0 and state.has_surfaces:

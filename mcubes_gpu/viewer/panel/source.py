@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from mcubes_gpu.core import built_in_scenes, clamp32
 from mcubes_gpu.fields.parameters import Parameter
+from mcubes_gpu.sources.composite import MeshSource
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
 
@@ -36,7 +37,13 @@ class SourceSection:
             state.opener.open(typed, keep_camera=not os.path.exists(typed))
         if not state.has_source:
             return
-        if state.source.has_resolution:
+        if isinstance(state.source, MeshSource):
+            changed, is_on = imgui.checkbox("remesh its distances", state.has_level)
+            if changed:
+                state.opener.set_remeshing(is_on)
+        for name, given in state.live.request.parsed.sources.items():
+            widgets.text(f"{name} is {given.name or given.argument or 'a function'}", widgets.DIM)
+        if state.source.has_resolution and state.has_level:
             now = max(state.live.whole_grid.shape)
             count = widgets.settled_slider("resolution", now, 8, 512, True)
             if count is not None:

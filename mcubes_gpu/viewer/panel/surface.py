@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from imgui_bundle import imgui
 
+from mcubes_gpu.flags import values
 from mcubes_gpu.meshing.request import can_sharpen
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, SIDES, TRILINEAR
+from mcubes_gpu.sources.subsampling import full_resolution
 from mcubes_gpu.viewer.session import Session
 from mcubes_gpu.viewer.state import ViewerState
 
@@ -19,6 +21,8 @@ def draw(session: Session) -> None:
         _sides(state)
     _shape(state)
     _filters(state)
+    if state.live.request.parsed.has_volume:
+        _resampling(state)
 
 
 def _sides(state: ViewerState) -> None:
@@ -46,7 +50,9 @@ def _shape(state: ViewerState) -> None:
 
 def _filters(state: ViewerState) -> None:
     imgui.push_item_width(100)
-    sigma = widgets.settled_slider("blur", state.options.source.blur, 0, 8, False)
+    sigma = widgets.settled_slider(
+        "blur", min(full_resolution(state.source).blur, default=0), 0, 8, False
+    )
     imgui.same_line()
     iterations = widgets.settled_slider("smooth", state.options.filters.smooth, 0, 50, True)
     imgui.pop_item_width()
@@ -54,3 +60,10 @@ def _filters(state: ViewerState) -> None:
         state.opener.rebuild(blur=round(sigma, 2))
     if iterations is not None:
         state.refilter(smooth=int(iterations))
+
+
+def _resampling(state: ViewerState) -> None:
+    typed = widgets.typed_length("resample", state.options.source.resample, "a spacing, or three")
+    if typed is not None:
+        with state.reporting():
+            state.opener.rebuild(resample=values.lengths(typed) if typed.strip() else None)

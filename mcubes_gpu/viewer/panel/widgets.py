@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 from imgui_bundle import imgui
 
 from mcubes_gpu.core import decimals_for, printable
@@ -86,6 +87,12 @@ def settled_slider(label: str, value: float, low: float, high: float, whole: boo
 
 def typed_number(label: str, value: float | None) -> str | None:
     return typed_text(label, "" if value is None else f"{value:.8g}")
+
+
+def typed_length(label: str, value: object, hint: str) -> str | None:
+    """Show a text box for a number or a length, or for three."""
+    parts = [] if value is None else np.ravel(np.array(value, dtype=object)).tolist()
+    return typed_text(label, " ".join(str(one).removesuffix(".0") for one in parts), hint)
 
 
 def typed_text(label: str, text: str, hint: str = "none") -> str | None:

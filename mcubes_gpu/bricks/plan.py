@@ -11,6 +11,7 @@ from mcubes_gpu.samples.sampled_grid import bytes_per_sample
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field, Source
+from mcubes_gpu.sources.composite import CompositeSource
 from mcubes_gpu.storage import store
 from mcubes_gpu.storage.lazy import mapping_of
 from mcubes_gpu.storage.store import MAX_TEXTURE_SIDE, blocks_from
@@ -43,7 +44,9 @@ def planned(source: Source, settings: Settings, box: Box, brick: int | None, siz
 
 
 def load_if_small(source: Source, brick: int | None) -> None:
-    """Read a lazy source into memory, if it would be meshed as one brick."""
+    """Read a lazy source into memory, if it would be meshed as one brick. Prepare any meshes."""
+    if isinstance(source, CompositeSource):
+        source.load()
     if isinstance(source, ArraySource) and store.is_lazy(source.volume.data):
         _, sides = _cuts(source, source.box, brick, CACHE_SIZES)
         if math.prod(map(len, sides)) == 1:

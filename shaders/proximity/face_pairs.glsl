@@ -2,7 +2,7 @@
 //
 // Defines: SPLIT is 1 if each position is the sum of two floats.
 
-#include "filters/separating_axes.glsl"
+#include "proximity/separating_axes.glsl"
 
 ARRAY(rgba32ui) vertices;  // a position, and 1 if the vertex is on a wall that meshes share
 #if SPLIT

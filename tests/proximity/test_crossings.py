@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mcubes_gpu as mc
-from mcubes_gpu.filters import crossings
 from mcubes_gpu.gl import shared_device
+from mcubes_gpu.proximity import crossings
 from tests.crossings import crossing_pairs, flat_folds
 from tests.oracle import noise
 

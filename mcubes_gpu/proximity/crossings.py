@@ -16,7 +16,7 @@ from mcubes_gpu.gl import Device, Inputs, Pass, run_over_rows, uploaded
 _TREE_FACES = 1 << 22  # a larger mesh gets several trees, so that each fits any GPU
 _RANKS = 0xFFFF  # a box's ends have 16 bits
 _UNCHANGED = 0xFFFFFFFF  # a face number after all others
-_ROOT, _DONE, _NOWHERE = 1, 0, -1  # as in shaders/filters/crossings.pass.glsl
+_ROOT, _DONE, _NOWHERE = 1, 0, -1  # as in shaders/proximity/crossings.pass.glsl
 
 
 class CrossingTest:
@@ -53,7 +53,7 @@ class CrossingTest:
         return order.take(np.concatenate(found)).astype(np.intp)
 
     def _search(self, faces: Array, boxes: Array, own: Indices) -> Iterator[Array]:
-        code = Pass("filters/crossings.pass.glsl", {"SPLIT": int("remainders" in self._texels)})
+        code = Pass("proximity/crossings.pass.glsl", {"SPLIT": int("remainders" in self._texels)})
         for first in range(0, len(faces), _TREE_FACES):
             part = slice(first, first + _TREE_FACES)
             with self._device.arena() as arena:

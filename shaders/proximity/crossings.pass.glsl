@@ -5,7 +5,7 @@
 // resume one.
 
 #include "gl/pass.glsl"
-#include "filters/face_pairs.glsl"
+#include "proximity/face_pairs.glsl"
 
 ARRAY(rgba32ui) faces;  // three vertices and a mesh
 

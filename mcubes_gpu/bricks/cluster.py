@@ -9,16 +9,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
+from mcubes_gpu.bricks.mesher import BrickMeshes, Mesher, mesh_brick
+from mcubes_gpu.bricks.plan import Plan
 from mcubes_gpu.core import Box, Error, InputError, cause_of, import_extra, quietly, track
 from mcubes_gpu.core.box import describe_box
 from mcubes_gpu.gl import GPU_VARIABLE, hardware_gpus, shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions
-from mcubes_gpu.meshing.bricks import BrickMeshes, Mesher, mesh_brick
-from mcubes_gpu.meshing.plan import Plan
 from mcubes_gpu.samples.missing import GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Source
+from mcubes_gpu.sources.composite import CompositeSource
 from mcubes_gpu.sources.splatting import ParticleSource
 from mcubes_gpu.storage.portable import for_worker
 
@@ -123,6 +124,8 @@ def _submit(
     if isinstance(source, ArraySource):
         data = for_worker(source.array(plan.settings.level), box)
         source = source.holding(box, None, functools.partial(_decided, gaps))
+    elif isinstance(source, CompositeSource):
+        source = source.holding(box)
     work = functools.partial(_on_worker, source, plan.settings, brick, options, ranks)
     with quietly():  # Dask warns of a large graph where that holds the samples
         return client.compute(delayed(work)(data))

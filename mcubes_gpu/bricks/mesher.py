@@ -6,12 +6,14 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from mcubes_gpu.bricks.plan import Plan, halves
+from mcubes_gpu.bricks.welding import join
 from mcubes_gpu.core import Array, Box, TooLargeError, reported_to, track
 from mcubes_gpu.core.box import shape_of, size_of
+from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import CACHE_SIZES, Sizes, shared_device
-from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
+from mcubes_gpu.marching_cubes.classifier import MAX_SURFACE_TRIANGLES, Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickMesh, BrickOptions, read_mesh
-from mcubes_gpu.meshing.plan import Plan, halves
 from mcubes_gpu.samples.missing import GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.samples.texture import VolumeTexture
@@ -30,6 +32,18 @@ class Mesher(NamedTuple):
     run: Callable[[Plan, BrickOptions], BrickMeshes]
     sizes: Sizes = CACHE_SIZES
     max_triangles: int = MAX_BRICK_TRIANGLES
+
+    @classmethod
+    def local(cls) -> "Mesher":
+        """Return the way that uses this machine, and the largest bricks that suit its device."""
+        return cls(mesh_bricks, shared_device().sizes, MAX_SURFACE_TRIANGLES)
+
+
+def welded_mesh(plan: Plan, mesher: Mesher, is_filtered: bool = False) -> Mesh:
+    needs_seam = is_filtered or not plan.is_one_brick
+    options = BrickOptions(needs_seam, border=is_filtered, max_triangles=mesher.max_triangles)
+    with contextlib.closing(mesher.run(plan, options)) as bricks:
+        return join(bricks, plan.box)
 
 
 def mesh_bricks(plan: Plan, options: BrickOptions) -> BrickMeshes:

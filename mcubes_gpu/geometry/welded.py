@@ -1,0 +1,60 @@
+"""Making a mesh of loose triangles: joining equal positions, and finding the sharp edges."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcubes_gpu.core import Array, Indices
+from mcubes_gpu.geometry.mesh import Mesh, face_crosses, lengths
+
+_CREASE_COSINE = np.cos(np.radians(35))
+
+
+def distinct_rows(rows: Array) -> tuple[Indices, Indices]:
+    """Return where each distinct row first occurs, in that order, and each row's place in that."""
+    order = np.lexsort(rows.T)
+    ordered = rows.take(order, axis=0)
+    is_first = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])[: len(rows)]
+    firsts, places = order[is_first], np.empty(len(rows), np.intp)
+    places[order] = np.argsort(np.argsort(firsts))[np.cumsum(is_first) - 1]
+    return np.sort(firsts), places
+
+
+def welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
+    """Join the vertices that have one position. Drop faces with a repeated one, and unused ones."""
+    firsts, places = distinct_rows(vertices)
+    faces = without_collapsed(places[faces])
+    is_used = np.bincount(faces.ravel(), minlength=len(firsts)) > 0
+    return vertices[firsts[is_used]], (np.cumsum(is_used) - 1)[faces]
+
+
+def without_collapsed(faces: Indices) -> Indices:
+    return np.asarray(faces[(faces != faces[:, [1, 2, 0]]).all(axis=1)])
+
+
+def half_edges(faces: Array) -> tuple[Indices, Indices]:
+    """Return the start and the end of each side of each face, three for a face."""
+    return faces.ravel().astype(np.intp), faces[:, [1, 2, 0]].ravel().astype(np.intp)
+
+
+def edge_keys(starts: Indices, ends: Indices) -> Indices:
+    """Return a number for each edge, which is the same in both directions."""
+    return np.asarray(np.minimum(starts, ends) << 32 | np.maximum(starts, ends))
+
+
+def manifold_pairs(faces: Array) -> tuple[Indices, Indices]:
+    """Return the two half-edges of each edge that has exactly two faces."""
+    keys = edge_keys(*half_edges(faces))
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    firsts = firsts[np.diff(firsts, append=len(keys)) == 2]
+    return order[firsts], order[firsts + 1]
+
+
+def crease_counts(mesh: Mesh) -> NDArray[np.uint8]:
+    """Count the sharp edges at each vertex, so that a machined part is not shaded as if round."""
+    crosses = np.concatenate([some for _, some in face_crosses(mesh)])
+    one, other = manifold_pairs(mesh.faces)
+    a, b = crosses[one // 3], crosses[other // 3]
+    sharp = one[np.vecdot(a, b) < _CREASE_COSINE * lengths(a) * lengths(b)]
+    ends = np.concatenate([end[sharp] for end in half_edges(mesh.faces)])
+    return np.bincount(ends, minlength=len(mesh.vertices)).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,85 @@
+// A point's signed distance from a mesh, which proximity/distance.py has prepared.
+
+#include "proximity/triangle.glsl"
+#include "proximity/winding.glsl"
+
+// A user's code may follow, and may use these names for itself.
+#define Query mc_Query
+#define from_box mc_from_box
+#define nearest mc_nearest
+#define signed_distance mc_signed_distance
+
+#define ROUNDED 3e-7  // lengths that differ by less than this are equal
+
+// Near the centre of a fine sphere, all its triangles are almost equally near. A search that has
+// taken this many steps starts to pass over those that are barely nearer than its best so far.
+#define EXACT_STEPS 8192
+
+struct Query {
+    vec3 point;
+    float distance;
+    uint leaf;  // the leaf that has the nearest triangle, or 0 if that is not known
+};
+
+float from_box(Box box, vec3 point) {
+    vec3 place = turned(point, box.turn);
+    return squared(place - clamp(place, box.low, box.high));
+}
+
+// Searches the tree with no stack, nearer child first. `guess` is a leaf to try before that.
+Query nearest(uvec3 tree, vec3 point, uint guess) {
+    Query best = Query(point, 1e18, 0u);
+    float limit = 1e36;  // the squared distance under which a box is worth a visit
+    uint leaf = max(guess, tree.y), node = 1u;
+    uint waiting = 0u;  // a bit for each tier above `node`, which is set if a sibling waits there
+    int steps = 0;
+    while (leaf != 0u) {
+        float square = 1e36;
+        for (uint i = 0u; i < tree.z; i++) {
+            mat3 corners = triangle_of(tree, leaf, i);
+            square = min(square, from_face(point - corners[0], corners[1] - corners[0], corners[2] - corners[0]));
+        }
+        if (sqrt(square) < best.distance) best = Query(point, sqrt(square), leaf);
+        float slack = exp2(float(min(steps - EXACT_STEPS, 10240)) / 512.0 - 21.0);
+        limit = max(best.distance * (1.0 - slack) - ROUNDED, 0.0);
+        limit *= limit;
+
+        leaf = 0u, steps += 4;
+        while (leaf == 0u && node != 0u) {
+            bool descends = node < tree.y;
+            uint child = descends ? 2u * node : node;
+            float first = from_box(box_of(tree, child), point);
+            float second = from_box(box_of(tree, child | uint(descends)), point);
+            bool is_near = min(first, second) < limit;
+            if (descends && is_near) {
+                node = child + uint(second < first);
+                waiting = waiting << 1 | uint(max(first, second) < limit);
+            } else {
+                leaf = is_near && node != best.leaf ? node : 0u;
+                int up = max(findLSB(waiting), 0);
+                node = waiting == 0u ? 0u : node >> up ^ 1u;
+                waiting = waiting >> up & ~1u;
+            }
+            steps++;
+        }
+    }
+    return best;
+}
+
+// `last` is any earlier query of this mesh. If it was nearby, it saves most of the work.
+Query signed_distance(uvec3 exposed, uvec3 whole, vec3 point, Query last) {
+    Query found = nearest(exposed, point, last.leaf);
+    float size = found.distance < ROUNDED ? 0.0 : found.distance;
+
+    // No surface is nearer to a point than its distance. If two such balls overlap, they share a side.
+    bool is_known = last.leaf != 0u && distance(point, last.point) < 0.9 * (size + abs(last.distance));
+    bool is_inside = is_known && last.distance < 0.0;
+
+    // A point may fall in the hairline gap between two parts that touch, so there two are tested.
+    int tests = is_known ? 0 : exposed == whole ? 1 : 2;
+    for (int i = 0; i < tests && !is_inside; i++) {
+        vec3 aside = i == 0 ? vec3(0.13, 0.29, 0.19) : vec3(-0.31, 0.11, -0.23);
+        is_inside = winding_number(whole, point + size * aside) != 0;
+    }
+    return Query(point, is_inside ? -size : size, found.leaf);
+}

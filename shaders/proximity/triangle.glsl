@@ -1,0 +1,28 @@
+// Squared distances from a point to a segment and to a triangle.
+
+// A user's code may follow, and may use these names for itself.
+#define squared mc_squared
+#define from_segment mc_from_segment
+#define from_face mc_from_face
+
+float squared(vec3 vector) {
+    return dot(vector, vector);
+}
+
+// Returns a point's squared distance from the segment (origin, end).
+float from_segment(vec3 point, vec3 end) {
+    return squared(point - end * clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0));
+}
+
+// Returns a point's squared distance from the face (origin, a, b). It is measured to a point on the
+// face, so that rounding in a sliver cannot make it too small.
+float from_face(vec3 point, vec3 a, vec3 b) {
+    vec3 normal = cross(a, b);
+    vec2 weights = vec2(dot(normal, cross(point, b)), dot(normal, cross(a, point)));
+    weights = clamp(weights / max(squared(normal), 1e-30), 0.0, 1.0);
+    weights /= max(weights.x + weights.y, 1.0);
+    float from_rim = min(
+        min(from_segment(point, a), from_segment(point, b)), from_segment(point - a, b - a)
+    );
+    return min(from_rim, squared(point - weights.x * a - weights.y * b));
+}
