@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array, Indices
+from mcubes_gpu.core.arrays import components
 from mcubes_gpu.geometry.mesh import Mesh, face_crosses, lengths
 
 _CREASE_COSINE = np.cos(np.radians(35))
@@ -19,7 +20,33 @@ def distinct_rows(rows: Array) -> tuple[Indices, Indices]:
     return np.sort(firsts), places
 
 
-def welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
+def border_of(faces: Indices) -> tuple[Indices, Indices]:
+    """Return the starts and the ends of the half-edges that no opposite one cancels."""
+    starts, ends = half_edges(faces)
+    keys, places = np.unique(edge_keys(starts, ends), return_inverse=True)
+    net = np.bincount(places, np.sign(ends - starts), len(keys)).astype(np.intp)
+    lows, highs = np.divmod(np.repeat(keys, abs(net)), 1 << 32)
+    rises = np.repeat(net > 0, abs(net))
+    return np.where(rises, lows, highs), np.where(rises, highs, lows)
+
+
+def welded(vertices: Array, faces: Indices, share: float) -> tuple[Array, Array]:
+    """Join equal positions, and those on a border that are within this share of the mesh's size."""
+    from scipy.spatial import KDTree
+
+    vertices, faces = _joined(vertices, faces)
+    starts, ends = border_of(faces)
+    if not len(starts):
+        return vertices, faces
+    rim, usual = np.unique(starts), np.median(lengths(vertices[starts] - vertices[ends]))
+    reach = min(share * np.ptp(vertices, axis=0).max(), usual / 10)
+    pairs = KDTree(vertices[rim]).query_pairs(reach, output_type="ndarray")
+    groups, moved = components(len(rim), *pairs.T), vertices.copy()
+    moved[rim] = vertices[rim[np.unique(groups, return_index=True)[1][groups]]]
+    return _joined(moved, faces)
+
+
+def _joined(vertices: Array, faces: Array) -> tuple[Array, Array]:
     """Join the vertices that have one position. Drop faces with a repeated one, and unused ones."""
     firsts, places = distinct_rows(vertices)
     faces = without_collapsed(places[faces])

@@ -8,9 +8,8 @@ from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.core.arrays import components
 from mcubes_gpu.geometry import lengths
 from mcubes_gpu.geometry.welded import (
+    border_of,
     distinct_rows,
-    edge_keys,
-    half_edges,
     manifold_pairs,
     welded,
     without_collapsed,
@@ -32,43 +31,17 @@ class Closed(NamedTuple):
 
 
 def closed(vertices: Floats, faces: Array) -> Closed:
-    vertices, faces = welded(vertices, faces)
-    vertices, faces = _without_cracks(vertices, faces)
+    vertices, faces = welded(vertices, faces, _CRACK)
     faces, sheets = _without_repeats(faces)
     if len(sheets) > _MOSTLY * (len(faces) + len(sheets)):  # it was made to be seen from both sides
         faces, sheets = np.concatenate([faces, sheets]), sheets[:0]
     faces = _wound_alike(vertices, faces)
-    return Closed(vertices, faces, _caps(vertices, *_border(faces)), sheets)
+    return Closed(vertices, faces, _caps(vertices, *border_of(faces)), sheets)
 
 
 def areas_of(corners: Array) -> Floats:
     """Return each of the (n, 3, 3) triangles' areas, as a vector along its normal."""
     return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
-
-
-def _border(faces: Indices) -> tuple[Indices, Indices]:
-    """Return the starts and the ends of the half-edges that no opposite one cancels."""
-    starts, ends = half_edges(faces)
-    keys, places = np.unique(edge_keys(starts, ends), return_inverse=True)
-    net = np.bincount(places, np.sign(ends - starts), len(keys)).astype(np.intp)
-    lows, highs = np.divmod(np.repeat(keys, abs(net)), 1 << 32)
-    rises = np.repeat(net > 0, abs(net))
-    return np.where(rises, lows, highs), np.where(rises, highs, lows)
-
-
-def _without_cracks(vertices: Floats, faces: Indices) -> tuple[Floats, Indices]:
-    """Join the border vertices that only rounding keeps apart."""
-    from scipy.spatial import KDTree
-
-    starts, ends = _border(faces)
-    if not len(starts):
-        return vertices, faces
-    rim, usual = np.unique(starts), np.median(lengths(vertices[starts] - vertices[ends]))
-    reach = min(_CRACK * np.ptp(vertices, axis=0).max(), usual / 10)
-    pairs = KDTree(vertices[rim]).query_pairs(reach, output_type="ndarray")
-    groups, moved = components(len(rim), *pairs.T), vertices.copy()
-    moved[rim] = vertices[rim[np.unique(groups, return_index=True)[1][groups]]]
-    return welded(moved, faces)
 
 
 def _without_repeats(faces: Indices) -> tuple[Indices, Indices]:

@@ -11,7 +11,7 @@ from mcubes_gpu.geometry import lengths
 
 from .closing import areas_of
 
-_TOUCHING = 2e-7  # a length, in a mesh whose coordinates are at most 1
+_TOUCHING = 2e-6  # a length that rounding may leave, in a mesh whose coordinates are at most 1
 _NEXT = [1, 2, 0]
 _BYTES_PER_SEGMENT = 2000
 
@@ -22,7 +22,7 @@ def cut(corners: Floats, pairs: Indices) -> tuple[Floats, Indices]:
     normals = _unit(areas_of(corners))
     segments, exists = _in_plane(corners[others], corners[owners, 0], normals[owners])
     segments, holders = segments[exists], owners[exists]
-    pieces, faces, done = corners, np.arange(len(corners)), []
+    pieces, faces, done = corners, np.arange(len(corners)), list[tuple[Floats, Indices]]()
     rng = np.random.default_rng(0)  # cuts in a random order leave few pieces, in few rounds
     while len(pieces):
         check_memory(_BYTES_PER_SEGMENT * len(segments), "Cutting the mesh where its faces cross")
@@ -31,7 +31,9 @@ def cut(corners: Floats, pairs: Indices) -> tuple[Floats, Indices]:
         inside = _straddles(heights) & _within(segments, pieces[holders], normals[faces[holders]])
         order = rng.permutation(np.flatnonzero(inside))
         busy, chosen, holders = np.unique(holders[order], return_index=True, return_inverse=True)
-        done.append((np.delete(pieces, busy, axis=0), np.delete(faces, busy)))
+        is_done = _is_wide(pieces) if done else np.ones(len(pieces), bool)
+        is_done[busy] = False
+        done.append((pieces[is_done], faces[is_done]))
         pieces, faces = _split(pieces[busy], heights[order[chosen]]), np.repeat(faces[busy], 3)
         segments = np.repeat(segments[np.delete(order, chosen)], 3, axis=0)
         holders = (3 * np.delete(holders, chosen)[:, None] + np.arange(3)).ravel()
@@ -40,6 +42,12 @@ def cut(corners: Floats, pairs: Indices) -> tuple[Floats, Indices]:
 
 def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
+
+
+def _is_wide(triangles: Floats) -> Mask:
+    """Find those that are no needles. A cut leaves needles along seams, where no side is sure."""
+    longest = np.linalg.norm(triangles[:, _NEXT] - triangles, axis=2).max(axis=1)
+    return np.asarray(lengths(areas_of(triangles)) > 2 * _TOUCHING * longest)
 
 
 def _straddles(heights: Floats) -> Mask:

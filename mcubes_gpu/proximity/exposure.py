@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats
+from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.geometry import lengths
 from mcubes_gpu.gl import Device, Pass, run_over_rows
 from mcubes_gpu.parallel.sparse import as_texels
@@ -13,7 +13,9 @@ from .cutting import cut
 from .tree import Tree
 
 _BESIDE = 1e-5  # how far from a triangle its sides are tested, where coordinates are at most 1
-_CENTRE, _NEAR_CORNERS = np.full((1, 3), 1 / 3), 0.05 + 0.85 * np.eye(3)
+# These are the corners' weights. They are no simple fractions, so that they miss other parts' seams.
+_CENTRE = np.array([[0.3117, 0.3361, 0.3522]])
+_NEAR_CORNERS = 0.1417 * _CENTRE + 0.8583 * np.eye(3)
 _DOUBTFUL = 0.15  # the share of a surface that may be guessed without a warning
 _NEGLIGIBLE = 0.005
 
@@ -24,8 +26,7 @@ class Exposure:
     def __init__(self, surfaces: Closed, whole: Tree, device: Device) -> None:
         vertices, own, caps, sheets = surfaces
         faces, self._whole, self._device = np.concatenate([own, caps, sheets]), whole, device
-        test = CrossingTest(device, vertices.astype(np.float32))
-        pairs = test.pairs(faces, np.ones(len(faces), bool))
+        pairs = _meeting(vertices, faces, device)
         pieces, owners = cut(vertices[faces], pairs)
         areas = lengths(areas_of(pieces))
         pieces, owners, areas = pieces[areas > 0], owners[areas > 0], areas[areas > 0]
@@ -71,3 +72,15 @@ class Exposure:
                 return run_over_rows(device, code, tree, rows, {"winding": "i4"})[0]
 
         return device.call(count).reshape(points.shape[:3])
+
+
+def _meeting(vertices: Floats, faces: Indices, device: Device) -> Indices:
+    """Return the pairs of faces that cross, or that only rounding keeps from touching."""
+    normals = areas_of(corners := vertices[faces])
+    outward = np.sign(np.vecdot(corners[:, 0], normals).sum())
+    normals /= np.maximum(lengths(normals), 1e-300)[:, None]
+    sums = np.column_stack([np.bincount(faces.ravel(), np.repeat(along, 3)) for along in normals.T])
+    swollen = vertices + outward * _BESIDE * sums / np.maximum(lengths(sums), 1e-3)[:, None]
+    tests = (CrossingTest(device, points.astype(np.float32)) for points in (vertices, swollen))
+    pairs = np.concatenate([test.pairs(faces, np.ones(len(faces), bool)) for test in tests])
+    return np.unique(np.sort(pairs, axis=1), axis=0)

@@ -9,8 +9,8 @@ from mcubes_gpu.geometry import Grid, Resolution
 
 DEFAULT_MESH_RESOLUTION = 256
 _SPARE_CELLS, _BLURRED_SPARE_CELLS = 1.5, 4.5  # a half, so that no flat side lies on the samples
-_REACHES = 0.01 * 1.3 ** np.arange(21)  # shares of the mesh's size, up to about twice that
-_TESTED_SIDE = 24
+_REACHES = 0.004 * 1.3 ** np.arange(25)  # shares of the mesh's size, up to about twice that
+_TESTED_SIDE = 16
 
 
 def grid_around(low: Floats, high: Floats, resolution: Resolution, is_blurred: bool) -> Grid:
@@ -31,17 +31,14 @@ def reach_of(field: Callable[[Floats], Array], tips: Floats, levels: Sequence[fl
 
     `tips` are the vertices that touch the box, and `field` takes (n, 3) points.
     """
-    size = float(np.ptp(tips, axis=0).max())
-
-    def sides_at(reach: float) -> set[int]:
-        values = np.nan_to_num(field(_on_box(tips, reach)), nan=np.inf)
-        return set(np.searchsorted(sorted(levels), values, "right").tolist())
-
-    if sides_at(size / DEFAULT_MESH_RESOLUTION) == {len(levels)}:  # all is above every level
+    reaches = _REACHES * np.ptp(tips, axis=0).max()
+    boxes = [_on_box(tips, reach) for reach in reaches]
+    values = np.nan_to_num(field(np.concatenate(boxes)), nan=np.inf).reshape(len(boxes), -1)
+    sides = np.searchsorted(sorted(levels), values, "right")
+    is_crossed = (sides != sides[-1, 0]).any(axis=1)
+    if is_crossed[-1] or not is_crossed.any():
         return 0.0
-    if len(far := sides_at(size * _REACHES[-1])) > 1:
-        return 0.0
-    return next(float(reach) for reach in size * _REACHES if sides_at(reach) == far)
+    return float(reaches[np.flatnonzero(is_crossed)[-1] + 1])
 
 
 def _on_box(tips: Floats, reach: float) -> Floats:

@@ -11,9 +11,11 @@
 
 #define ROUNDED 3e-7  // lengths that differ by less than this are equal
 
-// Near the centre of a fine sphere, all its triangles are almost equally near. A search that has
-// taken this many steps starts to pass over those that are barely nearer than its best so far.
-#define EXACT_STEPS 8192
+// Near the centre of a fine sphere, all its triangles are almost equally near, and llvmpipe would end
+// the loops before all were tried. So after this many rounds, a search starts to pass over the boxes
+// that are barely nearer than its best so far, and it ends within half as many rounds again.
+#define EXACT_ROUNDS 2560
+#define ROUND_STEPS 6
 
 struct Query {
     vec3 point;
@@ -29,23 +31,21 @@ float from_box(Box box, vec3 point) {
 // Searches the tree with no stack, nearer child first. `guess` is a leaf to try before that.
 Query nearest(uvec3 tree, vec3 point, uint guess) {
     Query best = Query(point, 1e18, 0u);
-    float limit = 1e36;  // the squared distance under which a box is worth a visit
     uint leaf = max(guess, tree.y), node = 1u;
     uint waiting = 0u;  // a bit for each tier above `node`, which is set if a sibling waits there
-    int steps = 0;
-    while (leaf != 0u) {
+    for (int late = -EXACT_ROUNDS; leaf != 0u || node != 0u; late++) {
         float square = 1e36;
-        for (uint i = 0u; i < tree.z; i++) {
+        for (uint i = 0u; i < tree.z && leaf != 0u; i++) {
             mat3 corners = triangle_of(tree, leaf, i);
             square = min(square, from_face(point - corners[0], corners[1] - corners[0], corners[2] - corners[0]));
         }
         if (sqrt(square) < best.distance) best = Query(point, sqrt(square), leaf);
-        float slack = exp2(float(min(steps - EXACT_STEPS, 10240)) / 512.0 - 21.0);
-        limit = max(best.distance * (1.0 - slack) - ROUNDED, 0.0);
+        float slack = late < 0 ? 0.0 : exp2(float(late) / 64.0 - 20.0);
+        float limit = max(best.distance * (1.0 - slack) - ROUNDED, 0.0);  // for a box to be visited
         limit *= limit;
 
-        leaf = 0u, steps += 4;
-        while (leaf == 0u && node != 0u) {
+        leaf = 0u;  // finding one first keeps neighbouring invocations in step
+        for (int step = 0; step < ROUND_STEPS && leaf == 0u && node != 0u; step++) {
             bool descends = node < tree.y;
             uint child = descends ? 2u * node : node;
             float first = from_box(box_of(tree, child), point);
@@ -60,7 +60,6 @@ Query nearest(uvec3 tree, vec3 point, uint guess) {
                 node = waiting == 0u ? 0u : node >> up ^ 1u;
                 waiting = waiting >> up & ~1u;
             }
-            steps++;
         }
     }
     return best;

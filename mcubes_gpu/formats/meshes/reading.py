@@ -14,7 +14,10 @@ from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.geometry.welded import crease_counts, welded
 
+from .tidying import tidy_obj, tidy_ply, tidy_stl
+
 SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".3mf")
+_ROUNDING = 1e-6  # of the mesh's size: CAD programs write one corner as 0 and as 1e-16
 _HEADER_BYTES = 1024
 _COMPRESSIONS = re.compile(rb'"extensionsRequired"\s*:\s*\[[^]]*(draco|meshopt)')
 
@@ -45,7 +48,7 @@ def _read(path: Path, kind: str) -> Mesh:
     vertices, faces = _triangles(scene)
     if kind == "ply" and len(faces) < face_count(path):
         raise EOFError
-    vertices, faces = welded(vertices, faces)
+    vertices, faces = welded(vertices, faces, _ROUNDING)
     if not len(faces):
         raise ValueError("it has no triangles")
     if ((single := vertices.astype(np.float32)) == vertices).all():
@@ -69,48 +72,13 @@ def _scene(data: bytes, kind: str) -> Any:
             import_extra(module, f"{module}, to read 3MF", "meshes")
     if kind == "glb" and (found := _COMPRESSIONS.search(data)):
         raise ValueError(f"it is compressed by {found[1].decode()}. Export it with no compression")
-    if kind == "stl":
-        data = _checked_stl(data)
-    if kind == "obj":
-        data = _geometry_of_obj(data)
+    data = {"stl": tidy_stl, "obj": tidy_obj, "ply": tidy_ply}.get(kind, bytes)(data)
     try:
         return trimesh.load_scene(io.BytesIO(data), kind, process=False, skip_materials=True)
     except MemoryError:
         raise
     except Exception as error:
         raise ValueError(f"it is damaged, or of another format ({error})") from error
-
-
-def _checked_stl(data: bytes) -> bytes:
-    """Refuse a file that is cut short, of which trimesh would give a part or nothing."""
-    count = int.from_bytes(data[80:84], "little")
-    if count and len(data) >= 84 + 50 * count:
-        return data[: 84 + 50 * count]  # some programs pad the end
-    text = data.decode("utf-8-sig", "replace").lower()
-    if "\0" in text and count:
-        raise ValueError(f"it is cut short, or is no STL: its header promises {count:,} triangles")
-    if text.rfind("vertex") > text.rfind("endsolid"):
-        raise EOFError
-    return re.sub(r"\r\n?", "\n", text).encode()
-
-
-def _geometry_of_obj(data: bytes) -> bytes:
-    """Keep only positions and faces, and make every index count from the start of the file."""
-    text = re.sub(r"\\[ \t]*(\r\n?|\n)", " ", data.decode("utf-8-sig", "replace"))
-    lines, count = [], 0
-    for number, line in enumerate(text.splitlines(), 1):
-        word, *rest = line.partition("#")[0].split() or [""]
-        if word in ("v", "f") and (len(rest) < 3 or "," in rest[0] + rest[1] + rest[2]):
-            raise ValueError(f"line {number} needs three numbers, with a point for decimals")
-        if word == "v":
-            lines.append(f"v {' '.join(rest[:3])}")
-            count += 1
-        elif word == "f":
-            indices = [int(corner.partition("/")[0]) for corner in rest]
-            if 0 in indices or min(indices) < -count:
-                raise ValueError(f"line {number} has a vertex that is not in the file")
-            lines.append(f"f {' '.join(str(n if n > 0 else n + count + 1) for n in indices)}")
-    return "\n".join(lines).encode()
 
 
 def _triangles(scene: Any) -> tuple[Array, Array]:
