@@ -22,6 +22,7 @@ from mcubes_gpu.core import reported_to
 from mcubes_gpu.storage import store
 from mcubes_gpu.storage.portable import portable
 from tests.oracle import assert_same_mesh, assert_same_surface, noise
+from tests.parts import ball
 
 DATA = (255 * noise((30, 34, 40))).astype(np.uint8)
 
@@ -176,3 +177,10 @@ def test_the_workers_of_a_machine_take_a_gpu_each(monkeypatch):
     for rank in range(3):
         workers._claim_gpu.__wrapped__(rank)
     assert (opened, os.environ) == ([0, 2, 0], {})
+
+
+def test_a_formula_of_a_volume_and_a_mesh_gives_the_very_mesh_of_local_bricks(client):
+    volume = mc.Volume(dask.array.from_array(DATA, chunks=12)).resampled(0.9)
+    options = {"params": {"v": volume, "part": ball(12, (15, 15, 15))}, "brick": 16}
+    found = distributed.extract("max(part, 128 - v)", client=client, **options)
+    assert_same_mesh(found, mc.extract("max(part, 128 - v)", **options))

@@ -4,28 +4,39 @@ Each triangle is partitioned in its own plane. In every round, a piece that stil
 is cut along the line of one, and its children keep the segments that run through them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, Indices, Mask, check_memory
+from mcubes_gpu.core import Array, Floats, Indices, Mask
 from mcubes_gpu.geometry import lengths
 
 from .closing import areas_of
 
 _TOUCHING = 2e-6  # a length that rounding may leave, in a mesh whose coordinates are at most 1
 _NEXT = [1, 2, 0]
-_BYTES_PER_SEGMENT = 2000
+_MAX_PAIRS = 1 << 20
+_MAX_WORK = 1 << 23  # segments in all the rounds together, which take some seconds
 
 
-def cut(corners: Floats, pairs: Indices) -> tuple[Floats, Indices]:
-    """Return the pieces of (F, 3, 3) triangles, given the (n, 2) that meet, and whose each is."""
+class Pieces(NamedTuple):
+    corners: Floats
+    owners: Indices  # the triangle that each was cut from
+    is_finished: bool  # if not, the triangles were too tangled, and some pieces still cross
+
+
+def cut(corners: Floats, pairs: Indices) -> Pieces:
+    """Cut (F, 3, 3) triangles, given the (n, 2) that meet."""
+    if len(pairs) > _MAX_PAIRS:
+        return Pieces(corners, np.arange(len(corners)), is_finished=False)
     owners, others = np.concatenate([pairs, pairs[:, ::-1]]).T
     normals = _unit(areas_of(corners))
     segments, exists = _in_plane(corners[others], corners[owners, 0], normals[owners])
     segments, holders = segments[exists], owners[exists]
     pieces, faces, done = corners, np.arange(len(corners)), list[tuple[Floats, Indices]]()
     rng = np.random.default_rng(0)  # cuts in a random order leave few pieces, in few rounds
-    while len(pieces):
-        check_memory(_BYTES_PER_SEGMENT * len(segments), "Cutting the mesh where its faces cross")
+    work = 0
+    while len(segments) <= 2 * _MAX_PAIRS and (work := work + len(segments)) <= _MAX_WORK:
         across = _unit(np.cross(segments[:, 1] - segments[:, 0], normals[faces[holders]]))
         heights = np.vecdot(pieces[holders] - segments[:, :1], across[:, None])
         inside = _straddles(heights) & _within(segments, pieces[holders], normals[faces[holders]])
@@ -37,7 +48,10 @@ def cut(corners: Floats, pairs: Indices) -> tuple[Floats, Indices]:
         pieces, faces = _split(pieces[busy], heights[order[chosen]]), np.repeat(faces[busy], 3)
         segments = np.repeat(segments[np.delete(order, chosen)], 3, axis=0)
         holders = (3 * np.delete(holders, chosen)[:, None] + np.arange(3)).ravel()
-    return np.concatenate([some for some, _ in done]), np.concatenate([own for _, own in done])
+        if not len(pieces):
+            break
+    corners, owners = map(np.concatenate, zip(*done, (pieces, faces), strict=True))
+    return Pieces(corners, owners, is_finished=not len(pieces))
 
 
 def _unit(vectors: Floats) -> Floats:

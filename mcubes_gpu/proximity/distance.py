@@ -42,6 +42,11 @@ class MeshDistance:
         self.facing = pieces.facing
         if doubts := pieces.doubts():
             warn(f"{name} has no clear inside. Of its surface, {doubts}.")
+        if not pieces.is_exact:
+            warn(
+                f"{name} crosses itself too often to be cut along every seam, so near its seams "
+                f"its distances may be off by up to the size of a face."
+            )
 
 
 class MeshField:

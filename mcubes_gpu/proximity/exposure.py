@@ -13,7 +13,7 @@ from .cutting import cut
 from .tree import Tree
 
 _BESIDE = 1e-5  # how far from a triangle its sides are tested, where coordinates are at most 1
-# These are the corners' weights. They are no simple fractions, so that they miss other parts' seams.
+# These weights of the corners are no simple fractions, so that they miss other parts' seams.
 _CENTRE = np.array([[0.3117, 0.3361, 0.3522]])
 _NEAR_CORNERS = 0.1417 * _CENTRE + 0.8583 * np.eye(3)
 _DOUBTFUL = 0.15  # the share of a surface that may be guessed without a warning
@@ -27,7 +27,7 @@ class Exposure:
         vertices, own, caps, sheets = surfaces
         faces, self._whole, self._device = np.concatenate([own, caps, sheets]), whole, device
         pairs = _meeting(vertices, faces, device)
-        pieces, owners = cut(vertices[faces], pairs)
+        pieces, owners, self.is_exact = cut(vertices[faces], pairs)
         areas = lengths(areas_of(pieces))
         pieces, owners, areas = pieces[areas > 0], owners[areas > 0], areas[areas > 0]
 

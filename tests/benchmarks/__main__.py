@@ -23,6 +23,7 @@ NAMES = (
     "finishing",
     "fidelity",
     "shape",
+    "distances",
     "pictures",
     "slices",
     "viewer",

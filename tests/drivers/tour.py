@@ -18,6 +18,7 @@ from mcubes_gpu.marching_cubes import MODE_NAMES
 from mcubes_gpu.rendering.style import Clip
 from mcubes_gpu.viewer import level_editing, slice_editing
 from tests.oracle import noise
+from tests.parts import ball, box, joined
 from tests.surfaces import open_surface
 from tests.viewer.conftest import Driven
 
@@ -67,6 +68,9 @@ def meshes():
     yield mc.extract(balls, resolution=40, brick=30)
     yield mc.extract("flange", resolution=60, lipschitz=1, brick=40)
     yield mc.extract("x^2 + y^2 = 0.2", resolution=50, lipschitz=0.3, closed=True)
+    parts = joined(ball(subdivisions=1), box(centre=(1, 0.2, 0.3)))
+    yield parts.offset(-0.2, resolution=20)
+    yield mc.extract("max(part - 9, 99 - v)", params={"v": uneven, "part": parts}, brick=40)
 
 
 def frames(device):

@@ -199,6 +199,6 @@ def test_arrays_of_points_and_of_cells_can_each_be_chosen(check, info, data, wri
 
 
 @pytest.mark.parametrize("name", ["a.stl", "a.OBJ", "a.glb"])
-def test_a_mesh_is_no_source(refused, name):
+def test_a_mesh_is_no_volume(refused, name):
     mc.extract("sphere", resolution=6).save(name)
-    refused(name, "meshes are not sources")
+    refused(name, "it is a mesh")

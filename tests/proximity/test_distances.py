@@ -5,6 +5,7 @@ import pytest
 import trimesh
 
 import mcubes_gpu as mc
+from mcubes_gpu.proximity import cutting
 from tests.distances import distances
 from tests.parts import TURN, ball, box, from_box, inside_out, joined, measured, of_trimesh, turned
 
@@ -167,3 +168,11 @@ def test_blocks_that_overlap_and_touch_are_their_union_even_when_turned_and_roun
     mesh = turned(joined(*blocks))
     found = measured(mc.Mesh(mesh.vertices.astype(np.float32), mesh.faces), points @ TURN.T)
     np.testing.assert_allclose(found, np.where(to_filled > 0, to_filled, -to_empty), atol=1e-4)
+
+
+@pytest.mark.parametrize("limit", ["_MAX_PAIRS", "_MAX_WORK"])
+def test_parts_that_are_too_tangled_to_cut_still_lose_their_buried_faces(monkeypatch, limit):
+    monkeypatch.setattr(cutting, limit, 100)
+    balls = joined(*(ball(1, (x, 0, 0)) for x in (-0.6, 0.6)))
+    with pytest.warns(UserWarning, match="up to the size of a face"):
+        assert measured(balls, np.zeros((1, 3))) == pytest.approx(-0.8, abs=0.15)

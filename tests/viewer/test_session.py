@@ -253,10 +253,12 @@ def test_a_function_is_sampled_again_on_the_windows_thread(start):
 
 
 def test_a_files_warning_is_shown_and_the_file_is_never_exported_over(start):
-    mc.extract("sphere", resolution=6).save("a.ply")
+    mc.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]).save("a.ply")
     session = start("sphere", resolution=6)
     session.state.opener.open("a.ply")
     session.settle()
-    assert "a.ply is a mesh" in session.state.message.text
+    session.state.opener.set_remeshing(True)
+    session.settle()
+    assert "a.ply has no clear inside" in session.state.message.text
     with pytest.raises(mc.Error, match="it is the input"):
         export.save_mesh(session.state, Path("a.ply"), overwrite=True)
