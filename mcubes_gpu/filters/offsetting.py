@@ -10,7 +10,7 @@ from mcubes_gpu.bricks.plan import planned
 from mcubes_gpu.core import Floats, InputError, Mask, warn
 from mcubes_gpu.filters import Filter
 from mcubes_gpu.filters.cavities import without_cavities
-from mcubes_gpu.filters.pieces import Pieces, WithoutSpecks
+from mcubes_gpu.filters.pieces import Pieces
 from mcubes_gpu.formats.units import Length, in_unit, length_of
 from mcubes_gpu.geometry import Grid, Mesh, Resolution, extent_of
 from mcubes_gpu.geometry.renumbering import end_to_end, take
@@ -107,7 +107,9 @@ def _surface(field: MeshField, grid: Grid, level: float, open_device: OpenDevice
     mesh = welded_mesh(planned(source, Settings(level), source.box, None, mesher.sizes), mesher)
     _move_onto_level(mesh, field, grid, level, open_device)
     # A sheet that is thinner than a cell breaks into crumbs, which only the grid has made.
-    mesh = WithoutSpecks(float(np.linalg.det(grid.axes))).apply(mesh, open_device)
+    if (pieces := Pieces(mesh)).count > 1:
+        volumes = pieces.volumes(pieces.centred(mesh.vertices), np.ones(pieces.count, bool))
+        mesh = pieces.only(abs(volumes) >= np.linalg.det(grid.axes))
     return _styled_like(field.mesh, mesh)
 
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, check_memory, warn
+from mcubes_gpu.core import Array, Floats, InputError, check_memory, warn
 from mcubes_gpu.geometry import Mesh, extent_of
 from mcubes_gpu.geometry.mesh import check_mesh
-from mcubes_gpu.gl import Device, shared_device
+from mcubes_gpu.gl import Device, Inputs, Pass, run_over_rows, shared_device
+from mcubes_gpu.parallel.sparse import as_texels
 
 from .closing import areas_of, closed
 from .exposure import Exposure
@@ -13,13 +14,15 @@ from .tree import tree_of
 
 MAX_FACES = 1 << 24
 _BYTES_PER_FACE = 1200
+_GUIDES = 32  # along the longest side
 
 
 class MeshDistance:
     """The trees of one mesh. Their coordinates are measured from `centre`, in units of `scale`.
 
-    The last of `trees` has the closed surfaces, which decide the inside. The first has only the
-    boundary of that inside, and any sheets that stand outside it. Most meshes need only one.
+    `texels` hold a tree of the closed surfaces, which decide the inside. If any are buried,
+    a second tree has only what is exposed. Last come the *guides*: a coarse grid of finished
+    queries, from which most points can take their sign and a first guess of the nearest triangle.
     """
 
     def __init__(self, mesh: Mesh, name: str, device: Device) -> None:
@@ -37,7 +40,13 @@ class MeshDistance:
             raise InputError(f"{name} has no face with any area, so it has no distances.")
         whole = tree_of(surfaces.vertices[np.concatenate([surfaces.faces, surfaces.caps])])
         pieces = Exposure(surfaces, whole, device)
-        self.trees = [whole] if pieces.are_all_exposed else [tree_of(pieces.exposed), whole]
+        self.texels = whole.texels
+        self._headers = {"whole": whole.header(), "exposed": whole.header()}
+        if not pieces.are_all_exposed:
+            exposed = tree_of(pieces.exposed)
+            self._headers["exposed"] = exposed.header(len(self.texels))
+            self.texels = np.concatenate([self.texels, exposed.texels])
+        self._add_guides(np.ptp(points, axis=0), device)
         self.buried = pieces.buried * self.scale + self.centre  # a point of each buried piece
         self.facing = pieces.facing
         if doubts := pieces.doubts():
@@ -47,6 +56,26 @@ class MeshDistance:
                 f"{name} crosses itself too often to be cut along every seam, so near its seams "
                 f"its distances may be off by up to the size of a face."
             )
+
+    def uniforms(self, start: int) -> Inputs:
+        """Describe the trees as distance.glsl's `Trees`, if `texels` are uploaded from `start`."""
+        headers = {name: (start + first, *rest) for name, (first, *rest) in self._headers.items()}
+        guides = start + len(self.texels) - self._guide_counts.prod()
+        grid = {"guide_counts": self._guide_counts, "guide_step": self._guide_step}
+        return {**headers, **grid, "guides": guides}
+
+    def _add_guides(self, sides: Floats, device: Device) -> None:
+        step = self._guide_step = float(sides.max()) / _GUIDES
+        counts = self._guide_counts = np.ceil(sides / step).astype(int) + 3
+        points = (np.reshape(np.indices(counts), (3, -1)).T - (counts - 1) / 2) * step
+        code, rows = Pass("proximity/guide.pass.glsl"), {"points": as_texels(points)}
+
+        def measure() -> Array:
+            with device.arena() as arena:
+                inputs = {"mc_trees": arena.array_of(self.texels), **self._headers}
+                return run_over_rows(device, code, inputs, rows, {"guide": "4u4"})[0]
+
+        self.texels = np.concatenate([self.texels, device.call(measure)])
 
 
 class MeshField:

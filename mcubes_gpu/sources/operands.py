@@ -29,14 +29,13 @@ class MeshOperand:
         self.field, self._factors = field, factors
 
     def uniforms(self, centre: Floats, start: int) -> Inputs:
-        """Describe the mesh, whose trees' texels begin at `start`."""
-        own, trees = self.field.distance, self.field.distance.trees
+        """Describe the mesh, whose texels begin at `start`."""
+        own = self.field.distance
         frame = affine_of(self._factors, self._factors * centre - own.centre) / own.scale
         return {
             "frame": frame.T,
             "scale": own.scale / self._factors[2],
-            "exposed": trees[0].header(start),
-            "whole": trees[-1].header(start + sum(len(tree.texels) for tree in trees[:-1])),
+            **{f"trees.{name}": value for name, value in own.uniforms(start).items()},
         }
 
 
@@ -143,7 +142,7 @@ class Operands:
         for n, operand in enumerate(self._operands.values()):
             if isinstance(operand, MeshOperand):
                 own = operand.uniforms(self.centre, sum(map(len, trees)))
-                trees += [tree.texels for tree in operand.field.distance.trees]
+                trees.append(operand.field.distance.texels)
             else:
                 block, first = operand.block_around(points), sum(map(len, numbers))
                 _check_size(first + size_of(block))

@@ -29,7 +29,7 @@ struct Layers {
 struct MeshSource {
     mat4 frame;  // takes a position from the centre to the trees' coordinates
     float scale;
-    uvec3 exposed, whole;
+    Trees trees;
 };
 
 struct VolumeSource {
@@ -97,7 +97,7 @@ vec3 within(mat4 frame, vec3 point) {
 }
 
 float mc_distance(MeshSource mesh, vec3 point, inout Query last) {
-    last = signed_distance(mesh.exposed, mesh.whole, within(mesh.frame, point), last);
+    last = signed_distance(mesh.trees, within(mesh.frame, point), last);
     return mesh.scale * last.distance;
 }
 

@@ -6,7 +6,10 @@
 // A user's code may follow, and may use these names for itself.
 #define Query mc_Query
 #define from_box mc_from_box
+#define next_waiting mc_next_waiting
 #define nearest mc_nearest
+#define query_near mc_query_near
+#define Trees mc_Trees
 #define signed_distance mc_signed_distance
 
 #define ROUNDED 3e-7  // lengths that differ by less than this are equal
@@ -28,11 +31,17 @@ float from_box(Box box, vec3 point) {
     return squared(place - clamp(place, box.low, box.high));
 }
 
-// Searches the tree with no stack, nearer child first. `guess` is a leaf to try before that.
+// Returns the lowest sibling that waits above a node, or 0. `waiting` has a bit for each tier.
+uint next_waiting(uint node, inout uint waiting) {
+    int up = findLSB(waiting);
+    waiting = up < 0 ? 0u : waiting >> up ^ 1u;
+    return up < 0 ? 0u : node >> up ^ 1u;
+}
+
+// Searches the tree with no stack, nearer child first. It starts at the leaf `guess`, unless that is 0.
 Query nearest(uvec3 tree, vec3 point, uint guess) {
     Query best = Query(point, 1e18, 0u);
-    uint leaf = max(guess, tree.y), node = 1u;
-    uint waiting = 0u;  // a bit for each tier above `node`, which is set if a sibling waits there
+    uint leaf = guess, node = 1u, waiting = 0u;
     for (int late = -EXACT_ROUNDS; leaf != 0u || node != 0u; late++) {
         float square = 1e36;
         for (uint i = 0u; i < tree.z && leaf != 0u; i++) {
@@ -43,6 +52,13 @@ Query nearest(uvec3 tree, vec3 point, uint guess) {
         float slack = late < 0 ? 0.0 : exp2(float(late) / 64.0 - 20.0);
         float limit = max(best.distance * (1.0 - slack) - ROUNDED, 0.0);  // for a box to be visited
         limit *= limit;
+
+        if (late == -EXACT_ROUNDS && guess != 0u) {  // going up tests half as many boxes as going down
+            for (int tier = 0; guess >> tier > 1u; tier++) {
+                waiting |= uint(from_box(box_of(tree, guess >> tier ^ 1u), point) < limit) << tier;
+            }
+            node = next_waiting(guess, waiting);
+        }
 
         leaf = 0u;  // finding one first keeps neighbouring invocations in step
         for (int step = 0; step < ROUND_STEPS && leaf == 0u && node != 0u; step++) {
@@ -56,17 +72,15 @@ Query nearest(uvec3 tree, vec3 point, uint guess) {
                 waiting = waiting << 1 | uint(max(first, second) < limit);
             } else {
                 leaf = is_near && node != best.leaf ? node : 0u;
-                int up = max(findLSB(waiting), 0);
-                node = waiting == 0u ? 0u : node >> up ^ 1u;
-                waiting = waiting >> up & ~1u;
+                node = next_waiting(node, waiting);
             }
         }
     }
     return best;
 }
 
-// `last` is any earlier query of this mesh. If it was nearby, it saves most of the work.
-Query signed_distance(uvec3 exposed, uvec3 whole, vec3 point, Query last) {
+// `last` is any earlier query of this mesh. If it was nearby, it saves half of the work.
+Query query_near(uvec3 exposed, uvec3 whole, vec3 point, Query last) {
     Query found = nearest(exposed, point, last.leaf);
     float size = found.distance < ROUNDED ? 0.0 : found.distance;
 
@@ -81,4 +95,22 @@ Query signed_distance(uvec3 exposed, uvec3 whole, vec3 point, Query last) {
         is_inside = winding_number(whole, point + size * aside) != 0;
     }
     return Query(point, is_inside ? -size : size, found.leaf);
+}
+
+struct Trees {
+    uvec3 exposed, whole;
+    uint guides;         // the first texel of a coarse grid of queries, which is centred on 0
+    ivec3 guide_counts;
+    float guide_step;
+};
+
+// Starts from the invocation's last query, or from the nearest of the guides if that is nearer.
+Query signed_distance(Trees trees, vec3 point, Query last) {
+    vec3 middle = 0.5 * vec3(trees.guide_counts - 1);
+    ivec3 at = ivec3(clamp(point / trees.guide_step + middle, vec3(0.0), 2.0 * middle) + 0.5);
+    at = clamp(at, ivec3(0), trees.guide_counts - 1);  // in case the point is NaN
+    uvec4 stored = fetch(mc_trees, trees.guides + uint((at.x * trees.guide_counts.y + at.y) * trees.guide_counts.z + at.z));
+    Query guide = Query((vec3(at) - middle) * trees.guide_step, uintBitsToFloat(stored.x), stored.y);
+    if (last.leaf == 0u || distance(point, guide.point) < distance(point, last.point)) last = guide;
+    return query_near(trees.exposed, trees.whole, point, last);
 }

@@ -17,9 +17,9 @@ MEMORY = "import mcubes_gpu as mc; mc.Mesh.load({!r}).offset({}, resolution={})"
 
 
 def run():
-    fine = mc.extract(KNOT, resolution=262)
-    meshes = {"ring": mc.extract(KNOT, resolution=46), "fine ring": fine}
-    meshes["tangle"] = mc.extract(CUBES, bounds=(-1.2, 1.2), resolution=29)
+    fine = mc.extract(KNOT, resolution=224)
+    meshes = {"ring": mc.extract(KNOT, resolution=40), "fine ring": fine}
+    meshes["tangle"] = mc.extract(CUBES, bounds=(-1.2, 1.2), resolution=28)
     table([{"Mesh": name, **_compared(mesh)} for name, mesh in meshes.items()])
     table(list(_memory(meshes["ring"])))
 
@@ -30,7 +30,7 @@ def _compared(mesh):
     grid = grid_around(vertices.min(axis=0) - distance, vertices.max(axis=0) + distance, 256, False)
     points = grid.to_world(np.reshape(np.indices(grid.shape), (3, -1)).T)
     ours = in_turn({"ours": lambda _: mesh.offset(distance)}, repeats=3)["ours"] / 1000
-    begun = time.perf_counter()
+    begun = time.perf_counter()  # this is libigl's fastest way to find the sign
     igl.signed_distance(points, vertices, faces, igl.SIGNED_DISTANCE_TYPE_PSEUDONORMAL)
     theirs = time.perf_counter() - begun
     found = mesh.offset(distance).vertices.astype(np.float64)
