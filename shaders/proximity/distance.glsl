@@ -16,8 +16,9 @@
 
 // Near the centre of a fine sphere, all its triangles are almost equally near, and llvmpipe would end
 // the loops before all were tried. So after this many rounds, a search starts to pass over the boxes
-// that are barely nearer than its best so far, and it ends within half as many rounds again.
-#define EXACT_ROUNDS 2560
+// that are barely nearer than its best so far, and it ends within 720 more. A round takes 13 of
+// the 65,535 iterations that llvmpipe allows.
+#define EXACT_ROUNDS 3840
 #define ROUND_STEPS 6
 
 struct Query {
@@ -49,7 +50,7 @@ Query nearest(uvec3 tree, vec3 point, uint guess) {
             square = min(square, from_face(point - corners[0], corners[1] - corners[0], corners[2] - corners[0]));
         }
         if (sqrt(square) < best.distance) best = Query(point, sqrt(square), leaf);
-        float slack = late < 0 ? 0.0 : exp2(float(late) / 64.0 - 20.0);
+        float slack = late < 0 ? 0.0 : exp2(float(late) / 40.0 - 18.0);
         float limit = max(best.distance * (1.0 - slack) - ROUNDED, 0.0);  // for a box to be visited
         limit *= limit;
 
