@@ -52,6 +52,17 @@ def strip(name: str, tiles: list[str], side: int = TILE) -> None:
     whole.save(PICTURES / name, optimize=True)
 
 
+def printing() -> None:
+    gyroid = "abs(sin(x)*cos(y) + sin(y)*cos(z) + sin(z)*cos(x)) - 0.4"
+    with tempfile.TemporaryDirectory() as folder:
+        part = shlex.quote(str(Path(folder, "part.stl")))
+        words = f"export flange --sharp --scale 80mm -o {part}"
+        subprocess.run([*COMMAND, *shlex.split(words)], check=True)
+        tiles = [part, f"{part} --offset 2", f"{part} --hollow 2"]
+        tiles.append(f"'max(part, {gyroid})' --param part={part}")
+        strip("printing.png", [f"{one} --clip -y:0.5 --camera -70,25,fit" for one in tiles])
+
+
 def viewer() -> None:
     words = "metaballs --surface 0.1:skyblue:0.3 --surface -0.1:gold --camera -60,25,1.15"
     with subprocess.Popen([*COMMAND, "view", *words.split()]) as window:
@@ -99,5 +110,6 @@ strip("topology.png", [THREAD, f"{THREAD} --topology trilinear"])
 strip("sharp.png", [PART, f"{PART} --sharp"])
 figures_of("tutorial.md", "tutorial")
 figures_of("figures.md", "figure", str(Path(__file__).absolute().with_name("sample_data.py")))
+printing()
 coral()
 viewer()

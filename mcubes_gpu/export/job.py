@@ -53,7 +53,7 @@ class _Export:
         )
         varies = len(self.timepoints) > 1
         self.table = Table(file.table, asked, varies, file.output) if file.table else None
-        inputs = asked.parsed.inputs
+        inputs = asked.inputs
         self._names = FileNames(file.output, inputs, file.may_replace) if file.output else None
         self.facts: list[str] = []  # what was chosen for the user
         self.unwritten: InputError | None = None  # why there is a table but no mesh file

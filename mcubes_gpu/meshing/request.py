@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import moderngl
@@ -53,6 +54,12 @@ class Request:
     def changed(self, **groups: Any) -> "Request":
         """Replace groups of options that need no new source, such as `levels` or `filters`."""
         return replace(self, options=replace(self.options, **groups))
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """All the files that are read, which no output may replace."""
+        color_by = self.options.filters.color_by
+        return self.parsed.inputs + (color_by.parsed.inputs if color_by else ())
 
     @property
     def timepoint(self) -> int:

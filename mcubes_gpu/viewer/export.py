@@ -29,7 +29,9 @@ from mcubes_gpu.viewer.tasks import Task
 
 def suggested_name(state: ViewerState, suffix: str) -> str:
     stem, is_file = state.scene.world.name.split(".")[0], os.path.exists(state.argument or "")
-    return (stem if stem and (is_file or re.fullmatch(r"[\w-]+", stem)) else "surface") + suffix
+    stem = stem if stem and (is_file or re.fullmatch(r"[\w-]+", stem)) else "surface"
+    is_the_input = (stem + suffix).lower() == state.scene.world.name.lower()
+    return f"{stem}-new{suffix}" if is_the_input else stem + suffix
 
 
 def suggested_mesh_name(state: ViewerState) -> str:
@@ -54,7 +56,7 @@ def save_mesh(state: ViewerState, path: Path, overwrite: bool = False) -> None:
     if state.scene.finished and not shown:
         raise InputError(f"Everything is hidden, so {path.name} was not written.")
     if isinstance(subject, Request):
-        protect(subject.parsed.inputs, path)
+        protect(subject.inputs, path)
         whole, here = replace(subject, source=full_resolution(subject.source)), subject.calls_back
         is_as_shown = whole.source is subject.source or subject.options.labels
         results = state.finisher.results_for(state.live) if is_as_shown else None

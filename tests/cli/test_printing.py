@@ -112,10 +112,10 @@ def test_a_mistake_gets_one_message_and_no_file(export, command, words, message)
     assert re.search(message, errors), errors
 
 
-@pytest.mark.parametrize("source", [["part.stl"], ["part", "--param", "part=part.stl"]])
+@pytest.mark.parametrize("source", ["part.stl", "p --param p=part.stl", "x --color-by part.stl"])
 def test_no_input_is_written_over(export, command, source):
     before = Path("part.stl").read_bytes()
-    status, _, errors = command("export", *source, "--resolution", 9, "-o", "part.stl")
+    status, _, errors = command("export", *source.split(), "--resolution", 9, "-o", "part.stl")
     assert (status, "it is the input" in errors, Path("part.stl").read_bytes()) == (1, True, before)
 
 

@@ -40,6 +40,7 @@ def test_a_mesh_file_is_shown_as_it_is_with_no_distances_measured(session, comma
     assert len(session.drawn()) == 12 and not session.state.message.is_error
     assert session.state.live.request.parsed.content._distance is None
     assert len(exported(session, command).faces) == 12
+    assert export.suggested_mesh_name(session.state) == "part-new.stl"
 
 
 def test_it_is_hollowed_and_scaled_and_stays_in_its_place(session, command):
