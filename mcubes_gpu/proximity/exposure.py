@@ -79,7 +79,7 @@ def _meeting(vertices: Floats, faces: Indices, device: Device) -> Indices:
     normals = areas_of(corners := vertices[faces])
     outward = np.sign(np.vecdot(corners[:, 0], normals).sum())
     normals /= np.maximum(lengths(normals), 1e-300)[:, None]
-    sums = np.column_stack([np.bincount(faces.ravel(), np.repeat(along, 3)) for along in normals.T])
+    sums: Array = np.column_stack([np.bincount(faces.ravel(), way.repeat(3)) for way in normals.T])
     swollen = vertices + outward * _BESIDE * sums / np.maximum(lengths(sums), 1e-3)[:, None]
     tests = (CrossingTest(device, points.astype(np.float32)) for points in (vertices, swollen))
     pairs = np.concatenate([test.pairs(faces, np.ones(len(faces), bool)) for test in tests])

@@ -144,6 +144,14 @@ def test_a_file_is_drawn_as_its_mesh_is(export):
     assert np.abs(np.subtract(grown, drawn[1], dtype=float)).mean() > 3
 
 
+def test_an_offset_far_beyond_the_grid_is_drawn_and_cut_whole(export, command):
+    grown = export("part.stl", "--offset", 60, "--resolution", 30)
+    words = ("part.stl", "--offset", 60, "--resolution", 30, "--clip", "z:0.5", "--orthographic")
+    assert command("render", *words, *SMALL, "-o", "a.png")[::2] == (0, "")
+    expected = mc.render(grown, size=(240, 160), clip="z:0.5", orthographic=True)
+    assert np.abs(np.subtract(Image.open("a.png"), expected, dtype=float)).mean() < 1
+
+
 def test_a_scale_changes_only_what_the_scale_bar_says(export, command):
     def picture(*words):
         assert command("render", *words, *SMALL, "-o", "a.png")[::2] == (0, "")

@@ -67,7 +67,7 @@ float field(vec3 p) { return length(p) - radius; }
 # Where the panel's controls are, in a window of the default size, for a scene with one parameter.
 FORMULA_BOX, SLIDER, HISTOGRAM, LEVEL_BOX = (1100, 63), (1000, 109), (1120, 175), (1100, 213)
 TRILINEAR_SWITCH, SHARP_SWITCH = (977, 259), (1100, 259)
-EXPORT_BUTTON = (1226, 632)
+EXPORT_BUTTON = (1226, 655)
 VIEW_WIDTH = 960
 
 
@@ -189,9 +189,9 @@ def test_the_crop_is_dragged_and_a_count_is_typed(launch, tmp_path):
     np.save(tmp_path / "ball.npy", 9 - np.linalg.norm(np.mgrid[-10:11, -10:11, -10:11], axis=0))
     words = ["ball.npy", "--level", 0, "--closed", "--crop", 0, 20, "--fill", "--size", "1280x900"]
     viewer = launch(COUNTED_VIEWER, *words)
-    viewer.drag((980, 306), (1039, 306))  # the low end of x, to the middle
+    viewer.drag((980, 329), (1039, 329))  # the low end of x, to the middle
     viewer.eventually(lambda: "21x21x21" not in viewer.title())
-    viewer.click(1050, 466)
+    viewer.click(1050, 489)
     viewer.type("100")
     viewer.press("e")
     viewer.shows("100 triangles")

@@ -53,7 +53,7 @@ def tidy_ply(data: bytes) -> bytes:
     if "format ascii 1.0" in lines:
         if b"," in body:
             raise ValueError("it has commas, and its numbers need a point for their decimals")
-        body = b"\n" + b"\n".join(filter(bytes.strip, body.splitlines()))
+        body = b"\n" + b"\n".join(line for line in body.splitlines() if line.strip())
     return "\n".join([*lines, ""]).encode() + end + body
 
 

@@ -43,6 +43,9 @@ class FinishedMesh(Solid):
     def extent(self) -> tuple[Floats, Floats]:
         return extent_of(self.mesh)
 
+    def reach(self, centre: Floats) -> float:
+        return float(np.linalg.norm(abs(np.subtract(self.extent, centre)).max(axis=0)))
+
     def outline(self, plane: Floats | None) -> Floats:
         return outline_of(self.mesh, plane)
 

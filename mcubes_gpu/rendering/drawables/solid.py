@@ -72,7 +72,8 @@ class Solid(Drawable):
         counting = Shading("rendering/crossings.frag.glsl", {}, shading.inputs, False, ADDING)
         triangles.draw(frame.view, frame.projection, counting)
 
-        rectangle = _rectangle(clip, place, corners.min(axis=0), corners.max(axis=0))
+        around = np.vstack([corners, low, high])  # an offset reaches beyond the grid
+        rectangle = _rectangle(clip, place, around.min(axis=0), around.max(axis=0))
         # A field's values are not known inside the solid.
         color = NO_VALUE if maps_everything(self.scale) else self.color or DEFAULT_COLOR
         inputs = {
