@@ -4,7 +4,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mcubes_gpu.core import InputError, coordinates, warn
+from mcubes_gpu.formats.units import in_unit
 from mcubes_gpu.geometry import Grid
 from mcubes_gpu.meshing.options import Options, given_fields
 from mcubes_gpu.meshing.request import Request
@@ -29,6 +32,13 @@ def warn_of_request(request: Request) -> None:
             "" if source.has_resolution else " To choose a volume of a 4D file, use --timepoint."
         )
         warn(f"--time is ignored: {source.name} does not change with time.{advice}")
+    if options.filters.scale is not None and options.filters.offset:
+        size = float(np.ptp(source.grid.extent(), axis=0).max())
+        if (offset := in_unit(options.filters.offset, source.unit, source.space)) > size:
+            warn(
+                f"An offset of {offset:g} swallows {source.name}, whose size is {size:.3g}. "
+                f"A length is taken before --scale, so scale the file first."
+            )
     if options.filters.replaces_colors and any(level.color for level in options.levels.surfaces):
         warn("The colour of a --surface is ignored: --color-by gives them. Write LEVEL::OPACITY.")
 

@@ -12,7 +12,8 @@ from mcubes_gpu.filters.pieces import mask_of
 from mcubes_gpu.filters.volume_preservation import Volumes
 from mcubes_gpu.filters.walls import Joined
 from mcubes_gpu.geometry import Mesh, lengths
-from mcubes_gpu.geometry.mesh import ON_CAP, vertex_areas, with_new_normals
+from mcubes_gpu.geometry.mesh import ON_BORDER, ON_CAP, vertex_areas, with_new_normals
+from mcubes_gpu.geometry.welded import border_of
 from mcubes_gpu.gl import Device, OpenDevice
 from mcubes_gpu.parallel.sparse import Product, as_texels
 from mcubes_gpu.proximity.crossings import CrossingTest
@@ -43,6 +44,7 @@ class Smooth(Filter):
         self.check_memory(meshes)
         if not any(len(mesh.faces) for mesh in meshes):
             return list(meshes)
+        meshes = [_with_border(mesh) if mesh.border is None else mesh for mesh in meshes]
         joined, device = Joined.of(meshes), open_device()
         mesh, twins = joined.mesh, joined.first_twins
         assert mesh.border is not None
@@ -66,6 +68,13 @@ class Smooth(Filter):
             replace(part, vertices=result.vertices[span], normals=result.normals[span])
             for part, span in zip(meshes, joined.spans, strict=True)
         ]
+
+
+def _with_border(mesh: Mesh) -> Mesh:
+    """Mark the open edges of a file's mesh. Its creases were only guessed, and may be noise."""
+    border = np.zeros(len(mesh.vertices), np.uint8)
+    border[border_of(mesh.faces)[0]] = ON_BORDER
+    return replace(mesh, border=border, creases=None)
 
 
 def _strengths(joined: Joined) -> Array:

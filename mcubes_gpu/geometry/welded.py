@@ -20,7 +20,7 @@ def distinct_rows(rows: Array) -> tuple[Indices, Indices]:
     return np.sort(firsts), places
 
 
-def border_of(faces: Indices) -> tuple[Indices, Indices]:
+def border_of(faces: Array) -> tuple[Indices, Indices]:
     """Return the starts and the ends of the half-edges that no opposite one cancels."""
     starts, ends = half_edges(faces)
     keys, places = np.unique(edge_keys(starts, ends), return_inverse=True)

@@ -29,6 +29,8 @@ def why_empty(
         steps = [step.title for step in filters.steps if isinstance(step, _MAY_EMPTY)]
         cavity = " One that faces inward is a cavity: --closed makes a solid around it."
         advice = cavity if filters.fill and not options.closed else ""
+        if filters.measures_distances:
+            advice += " A part that ends up thinner than a cell needs a higher --resolution."
         return f"No piece of the surface is left after {' and '.join(steps)}.{advice}"
     where = f"at level {settings.level:.9g}"
     if options.label is not None:

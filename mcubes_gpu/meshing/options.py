@@ -72,7 +72,7 @@ class Options:
         if self.keeps_mesh and (named := [one for one in self.given() if one in _FOR_FIELDS]):
             raise InputError(
                 f"--{named[0]} works on a mesh's distances, and with no level a mesh is taken as "
-                f"it is. Give --level 0 to remesh it."
+                f"it is. To remesh it, give a --level, which is an offset, such as 0."
             )
         if self.brick is not None:
             whole("brick", self.brick, 2**31 - 1, 2)

@@ -86,7 +86,7 @@ class MeshSource(CompositeSource):
 
     def __init__(self, given: MeshField, grid: Grid, bound: LipschitzBound | None) -> None:
         field = replace(read_formula("mesh", ["mesh"]), name=given.name)
-        operands = Operands(grid, {field.functions["mesh"]: MeshOperand(given, np.ones(3))})
+        operands = Operands(grid, {field.functions["mesh"]: MeshOperand(given, np.eye(3))})
         super().__init__(field, grid, operands, bound)
         self.mesh = mesh = given.mesh
         self.unit, self.space, self.up = mesh.unit, mesh.space, mesh.up

@@ -23,34 +23,34 @@ _NAN = 0x7FC00000
 
 
 class MeshOperand:
-    """A mesh. `factors` take the field's coordinates to its own."""
+    """A mesh. `matrix` takes the field's coordinates to its own."""
 
-    def __init__(self, field: MeshField, factors: Floats) -> None:
-        self.field, self._factors = field, factors
+    def __init__(self, field: MeshField, matrix: Floats) -> None:
+        self.field, self._matrix = field, matrix
 
     def uniforms(self, centre: Floats, start: int) -> Inputs:
         """Describe the mesh, whose texels begin at `start`."""
         own = self.field.distance
-        frame = affine_of(self._factors, self._factors * centre - own.centre) / own.scale
+        frame = affine_of(self._matrix.T, self._matrix @ centre - own.centre) / own.scale
         return {
             "frame": frame.T,
-            "scale": own.scale / self._factors[2],
+            "scale": own.scale / np.linalg.norm(self._matrix[0]),
             **{f"trees.{name}": value for name, value in own.uniforms(start).items()},
         }
 
 
 class VolumeOperand:
-    """A volume. `factors` take the field's coordinates to its own."""
+    """A volume. `matrix` takes the field's coordinates to its own."""
 
-    def __init__(self, volume: Volume, factors: Floats) -> None:
-        self.grid, self._volume, self._factors = grid_of(volume), volume, factors
+    def __init__(self, volume: Volume, matrix: Floats) -> None:
+        self.grid, self._volume, self._matrix = grid_of(volume), volume, matrix
         self._held = box_of(self.grid.shape)  # the samples that `_volume` has
 
     def block_around(self, points: Floats | None) -> Box:
         """Return the samples that the hull of (n, 3) points needs, or with None, all of them."""
         if points is None:
             return self._held
-        indices = self.grid.to_indices(points * self._factors)
+        indices = self.grid.to_indices(points @ self._matrix.T)
         lows, highs = np.floor(indices.min(axis=0)), np.ceil(indices.max(axis=0))
         if self.grid.layers is not None and self.grid.layers.slides.any():
             lows[:2], highs[:2] = -np.inf, np.inf
@@ -73,7 +73,7 @@ class VolumeOperand:
 
     def uniforms(self, centre: Floats, block: Box, first: int, may_be_left: bool) -> Inputs:
         """Describe a block, whose samples begin at `first` and are followed by its layers."""
-        frame = np.linalg.inv(self.grid.affine) @ affine_of(self._factors, self._factors * centre)
+        frame = np.linalg.inv(self.grid.affine) @ affine_of(self._matrix.T, self._matrix @ centre)
         return {
             "frame": frame.T,
             "layers.first": first + size_of(block),
@@ -87,7 +87,7 @@ class VolumeOperand:
     def holds(self, points: Floats | None) -> bool:
         if points is None:
             return False
-        indices = self.grid.to_indices(points * self._factors)
+        indices = self.grid.to_indices(points @ self._matrix.T)
         return bool(((indices > -1e-4) & (indices < np.subtract(self.grid.shape, 1 - 1e-4))).all())
 
     @functools.cached_property

@@ -11,7 +11,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import InputError, built_in_scenes, suggestion
+from mcubes_gpu.core import InputError, built_in_scenes, suggestion, warn
 from mcubes_gpu.fields.formula import read_formula
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.fields.scene import is_glsl, parse_scene, read_scene
@@ -92,7 +92,8 @@ def is_source(given: object) -> bool:
     """Tell a parameter that is a source from one that is a number or a vector."""
     if isinstance(given, str | os.PathLike | Mesh | Volume | Particles) or hasattr(given, "mglo"):
         return True
-    return callable(given) or bool(library_of(given)) or len(getattr(given, "shape", ())) > 2
+    is_large = hasattr(given, "faces") or len(getattr(given, "shape", ())) > 2
+    return is_large or callable(given) or bool(library_of(given))
 
 
 def names_a_mesh(given: object, options: SourceOptions) -> bool:
@@ -136,6 +137,7 @@ def _array(given: Any) -> Any:
         if (array := np.asarray(given)).dtype.kind in "biuf" and array.ndim:
             return array
     advice = " If it holds arrays by name, pick one." if hasattr(given, "keys") else ""
+    advice = " For a mesh, give Mesh(vertices, faces)." if hasattr(given, "faces") else advice
     raise InputError(
         f"This {type(given).__name__} is not a source. A source is a file's path, a scene's name, "
         f"GLSL, a formula, a function, a 3D array or texture, a Volume, a Mesh, Particles, or a "
@@ -162,6 +164,8 @@ def _with_sources(given: Any, options: SourceOptions, sources: Mapping[str, Any]
             raise InputError(f"The parameter {name} is particles. Give their mesh instead.")
         if isinstance(one.content, MeshField) and not one.inputs:
             one.content.name = f"The mesh {name}"
+        if one.timepoints > 1 and reading is None:
+            warn(f"{one.name} has {one.timepoints} timepoints, and the parameter takes the first.")
         reading = None if isinstance(one.content, Volume) and one.inputs else reading
     if reading is not None:
         raise InputError(FOR_VOLUMES)

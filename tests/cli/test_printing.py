@@ -59,6 +59,20 @@ def test_the_flags_are_the_methods_in_order(export):
     assert mesh.unit == "mm" and size_of(mesh)[0] == pytest.approx(44)
 
 
+def test_a_meshs_steps_are_smoothed_away_and_its_open_border_stays(export):
+    steps = mc.extract(np.linalg.norm(np.mgrid[-14:15, -14:15, 0:15], axis=0) < 12)
+    steps.save("steps.ply")
+    mesh, is_border = export("steps.ply", "--smooth", 20), steps.vertices[:, 2] == 0
+    np.testing.assert_array_equal(mesh.vertices[is_border], steps.vertices[is_border])
+    assert mesh.area < 0.96 * steps.area
+
+
+def test_a_size_that_would_surprise_a_printer_is_pointed_out(export, command):
+    assert "1 mm for each cm" in command("export", "part.stl", "--scale", "8cm", "-o", "a.stl")[1]
+    words = ("part.stl", "--offset", 50, "--scale", 9, "--resolution", 12, "-o", "a.stl")
+    assert "before --scale" in command("export", *words)[2]
+
+
 def test_a_length_may_have_a_unit_once_the_source_has_one(export, command):
     words = ("part.stl", "--offset", "-1mm", "--resolution", 30)
     np.testing.assert_allclose(size_of(export(*words, "--unit", "cm")), (19.8, 9.8, 5.8), atol=0.01)
@@ -95,7 +109,10 @@ def test_labels_are_resampled_offset_and_scaled_together_and_their_table_follows
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("part.stl --crop 0 1", "--crop works on a mesh's distances.*--level 0"),
+        (
+            "part.stl --crop 0 1",
+            "--crop works on a mesh's distances.*--level, which is an offset, such as 0",
+        ),
         ("part.stl --blur 1", "--blur works on"),
         ("part.stl --resample 1", "--resample is for volumes"),
         ("part.stl --offset -4 --resolution 20", "No piece.*after --offset"),

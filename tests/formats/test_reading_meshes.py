@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 import sys
 from pathlib import Path
 
@@ -76,6 +77,44 @@ CUBES = {
 def test_a_cube_is_read_however_it_was_saved(name):
     mesh = loaded(name, CUBES[name])
     assert (len(mesh.vertices), mesh.is_watertight, mesh.volume) == (8, True, pytest.approx(1))
+
+
+def ply_of(vertices, polygons, order):
+    """A PLY file whose faces have other properties on both sides of their corners."""
+    name = {"": "ascii", "<": "binary_little_endian", ">": "binary_big_endian"}[order]
+    header = (
+        f"ply\nformat {name} 1.0\nelement vertex {len(vertices)}\nproperty float z\n"
+        f"property double y\nproperty float x\nelement face {len(polygons)}\nproperty uchar red\n"
+        "property list ushort uint vertex_index\nproperty list uchar float texcoord\n"
+        "element edge 1\nproperty int a\nend_header\n"
+    )
+    rows = [("fdf", *point[::-1]) for point in vertices]
+    rows += [(f"BH{len(one)}IBff", 9, len(one), *one, 2, 0.5, 0.5) for one in polygons] + [("i", 0)]
+    if order:
+        return header.encode() + b"".join(struct.pack(order + kind, *row) for kind, *row in rows)
+    return header + "".join(" ".join(map(str, row)) + "\n" for _, *row in rows)
+
+
+@pytest.mark.parametrize("order", ["", "<", ">", "obj"])
+@pytest.mark.parametrize("start", range(8))
+def test_concave_polygons_of_several_sizes_are_cut_within_their_outlines(order, start):
+    outline = np.roll([(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)], start, 0)
+    vertices = [(x, y, z) for z in (0, 1) for x, y in outline.tolist()]
+    polygons = [range(7, -1, -1), range(8, 16)]
+    polygons += [(n, (n + 1) % 8, (n + 1) % 8 + 8, n + 8) for n in range(8)]
+    if order == "obj":
+        lines = [("v", *point) for point in vertices] + [("f", *np.add(p, 1)) for p in polygons]
+        mesh = loaded("a.obj", "\n".join(" ".join(map(str, line)) for line in lines))
+    else:
+        mesh = loaded("a.ply", ply_of(vertices, polygons, order))
+    assert mesh.is_watertight and (mesh.volume, mesh.area) == pytest.approx((7, 30))
+    np.testing.assert_array_equal(mesh.vertices, vertices)
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_binary_quads_are_read_at_once(order):
+    mesh = loaded("a.ply", ply_of(list(np.ndindex(2, 2, 2)), np.subtract(QUADS, 1), order))
+    assert mesh.is_watertight and mesh.volume == pytest.approx(1)
 
 
 def test_a_machined_edge_is_shaded_sharp():

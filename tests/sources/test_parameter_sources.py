@@ -3,6 +3,7 @@
 import dask.array
 import numpy as np
 import pytest
+import trimesh
 from scipy.interpolate import RegularGridInterpolator
 
 import mcubes_gpu as mc
@@ -123,6 +124,22 @@ def test_the_first_source_gives_the_unit_and_the_frame_and_the_others_are_conver
     np.testing.assert_allclose(ends, [(-16, -11, -1), (-4, 1, 11)], atol=0.01)
 
 
+@pytest.mark.parametrize("other", [box((1, 1, 1), (9, 0, 0)), box((9, 1, 1), (5, 0, 0))])
+def test_the_default_grid_holds_another_mesh_only_if_the_surface_reaches_it(other):
+    options = {"params": {"a": box(), "b": other}, "resolution": 90}
+    union, rest = mc.extract("min(a, b)", **options), mc.extract("max(a, -b)", **options)
+    assert union.is_watertight and union.vertices[:, 0].max() == pytest.approx(9.5)
+    assert rest.is_watertight and len(rest.faces) > 12 * 80**2  # its grid is the first's alone
+
+
+@pytest.mark.parametrize("space", [None, "LPS"])
+def test_a_glb_file_lines_up_with_the_mesh_that_it_was_written_from(tmp_path, space):
+    (part := box((10, 20, 30), (7, 8, 9), unit="mm", space=space)).save(path := tmp_path / "a.glb")
+    for params, scale in [({"a": part, "b": path}, 1), ({"b": path, "a": part}, 1e-9)]:
+        mesh = mc.extract("max(a, b)", params=params, resolution=60)
+        assert mesh.volume == pytest.approx(6000 * scale, rel=0.005)
+
+
 def test_a_mesh_masks_an_oblique_volume():
     volume = mc.Volume(np.ones((30, 30, 30)), affine=TURNED)
     part = ball(8, TURN @ [14.5, 14.5, 14.5] + 1)
@@ -184,6 +201,7 @@ def test_a_live_surface_changes_its_numbers_and_keeps_its_sources(device):
         ("part + x", {"prat": box()}, "no parameter 'prat'.*Did you mean part"),
         ("part + x", {"part": "prat.stl"}, "parameter part.*prat.stl does not exist"),
         ("part + x", {"part": mc.Particles([(0, 0, 0)])}, "Give their mesh"),
+        ("part", {"part": trimesh.creation.box()}, r"Mesh\(vertices, faces\)"),
         ("part + a", {"part": box()}, "needs a value for its parameter 'a'"),
         (SCENE % "part(p)", {}, "part has no body.*--param part=FILE"),
         (SCENE % "part(p)", {"part": 1}, "needs a mesh or a volume"),

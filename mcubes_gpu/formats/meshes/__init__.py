@@ -110,12 +110,14 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
 
 
 def untrue_scale(path: Path, unit: str | None) -> str | None:
-    """Say what a unit becomes in a file that has units, but cannot give this one its true size."""
+    """Say what a unit becomes in a file that cannot give it its true size."""
     from .threemf import written_unit
 
     name, suffix = unit_named(unit), path.suffix.lower()
     if name and suffix == ".3mf" and written_unit(name) is None:
         return f"written at a scale of 1 mm for each {name}"
+    if name in ("cm", "m", "in", "ft") and suffix == ".stl":
+        return f"read by slicers at a scale of 1 mm for each {name}, which a .3mf avoids"
     if name and suffix == ".glb" and name not in METRES:
         return f"written at a scale of 1 m for each {name}"
     return None

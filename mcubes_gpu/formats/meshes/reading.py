@@ -1,4 +1,4 @@
-"""Reading a mesh file through trimesh, as one mesh with its parts in their places."""
+"""Reading a mesh file, as one mesh with its parts in their places."""
 
 import io
 import re
@@ -7,18 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, InputError, import_extra, quietly
+from mcubes_gpu.core import InputError, import_extra, quietly
 from mcubes_gpu.formats.failures import reason_for
 from mcubes_gpu.formats.particles.ply import face_count
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.polygons import triangulated
 from mcubes_gpu.geometry.welded import crease_counts, welded
 
-from .tidying import tidy_obj, tidy_ply, tidy_stl
+from .ply_faces import ply_polygons
+from .text import Polygons, obj_polygons, stl_polygons
 
 SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".3mf")
 _ROUNDING = 1e-6  # of the mesh's size: CAD programs write one corner as 0 and as 1e-16
 _HEADER_BYTES = 1024
+_STL_HEADER, _STL_TRIANGLE = 84, 50
+_NO_SUCH_VERTEX = "a face has a vertex that is not in the file"
 _COMPRESSIONS = re.compile(rb'"extensionsRequired"\s*:\s*\[[^]]*(draco|meshopt)')
 
 
@@ -44,11 +48,17 @@ def read_mesh_file(path: Path) -> Mesh:
 def _read(path: Path, kind: str) -> Mesh:
     if not (data := path.read_bytes()):
         raise ValueError("it is empty")
-    scene = _scene(data, kind)
-    vertices, faces = _triangles(scene)
-    if kind == "ply" and len(faces) < face_count(path):
-        raise EOFError
-    vertices, faces = welded(vertices, faces, _ROUNDING)
+    if kind in ("glb", "3mf"):
+        polygons = _placed(scene := _scene(data, kind))
+    else:
+        polygons = {"stl": _stl, "obj": obj_polygons, "ply": ply_polygons}[kind](data)
+    vertices, sizes, corners = polygons
+    if len(corners) and not 0 <= corners.min() <= corners.max() < len(vertices):
+        raise ValueError(_NO_SUCH_VERTEX)
+    if not np.isfinite(vertices[corners]).all():
+        raise ValueError("it has a vertex that is not finite")
+    vertices = vertices.astype(np.float64)
+    vertices, faces = welded(vertices, triangulated(vertices, sizes, corners), _ROUNDING)
     if not len(faces):
         raise ValueError("it has no triangles")
     if ((single := vertices.astype(np.float32)) == vertices).all():
@@ -63,6 +73,18 @@ def _read(path: Path, kind: str) -> Mesh:
     return mesh
 
 
+def _stl(data: bytes) -> Polygons:
+    """Tell binary from text by the size, since a binary header may begin with "solid" too."""
+    count = int.from_bytes(data[_STL_HEADER - 4 : _STL_HEADER], "little")
+    if count and len(data) >= (size := _STL_HEADER + _STL_TRIANGLE * count):
+        if len(data) - size >= _STL_TRIANGLE and any(data[size:]):
+            raise ValueError(f"it is longer than the {count:,} triangles that its header states")
+        return _placed(_scene(data[:size], "stl"))  # some programs pad the end
+    if b"\0" in data and count:
+        raise ValueError(f"it is cut short, or is no STL: its header states {count:,} triangles")
+    return stl_polygons(data)
+
+
 def _scene(data: bytes, kind: str) -> Any:
     """Parse the file alone. trimesh is not told its folder, so it opens no other that it names."""
     import trimesh
@@ -72,7 +94,6 @@ def _scene(data: bytes, kind: str) -> Any:
             import_extra(module, f"{module}, to read 3MF", "meshes")
     if kind == "glb" and (found := _COMPRESSIONS.search(data)):
         raise ValueError(f"it is compressed by {found[1].decode()}. Export it with no compression")
-    data = {"stl": tidy_stl, "obj": tidy_obj, "ply": tidy_ply}.get(kind, bytes)(data)
     try:
         return trimesh.load_scene(io.BytesIO(data), kind, process=False, skip_materials=True)
     except MemoryError:
@@ -81,7 +102,7 @@ def _scene(data: bytes, kind: str) -> Any:
         raise ValueError(f"it is damaged, or of another format ({error})") from error
 
 
-def _triangles(scene: Any) -> tuple[Array, Array]:
+def _placed(scene: Any) -> Polygons:
     """Put each instance of each part in its place. Points and lines are left out."""
     vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.intp)], 0
     for node in scene.graph.nodes_geometry:
@@ -90,14 +111,12 @@ def _triangles(scene: Any) -> tuple[Array, Array]:
         if not len(own := np.asarray(getattr(part, "faces", ()))):
             continue
         if not 0 <= own.min() <= own.max() < len(part.vertices):
-            raise ValueError("a face has a vertex that is not in the file")
+            raise ValueError(_NO_SUCH_VERTEX)
         vertices.append(np.asarray(part.vertices) @ matrix[:3, :3].T + matrix[:3, 3])
         faces.append(count + (own[:, ::-1] if np.linalg.det(matrix) < 0 else own))
         count += len(part.vertices)
-    every, joined = np.concatenate(vertices), np.concatenate(faces)
-    if not np.isfinite(every[joined]).all():
-        raise ValueError("it has a vertex that is not finite")
-    return every, joined
+    joined = np.concatenate(faces)
+    return Polygons(np.concatenate(vertices), np.full(len(joined), 3), joined.ravel())
 
 
 def _stated(word: bytes, data: bytes, kind: str) -> str | None:

@@ -16,14 +16,14 @@ from .columns import Columns, named_columns
 from .table import BATCH, ParticleRows, batches
 
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
-_OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
+OLD_NAMES = {"char": "i1", "uchar": "u1", "int": "i4", "uint": "u4", "float": "f4"}
 _MAX_HEADER_LINES = 10_000
 
 
 def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
     with path.open("rb") as file:
-        header = _header(file)
-        order, count, record = _vertices(header)
+        header = read_header(file)
+        order, count, record = vertex_layout(header)
         names = record.names or ()
         columns = named_columns(names)
         if columns is None:
@@ -49,7 +49,7 @@ def read(path: Path, sized: bool) -> Iterator[ParticleRows]:
 def face_count(path: Path) -> int:
     """Return the number of faces that the header states, or 0 if it cannot be read."""
     with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
-        return _count_of_faces(_header(file))
+        return _count_of_faces(read_header(file))
     return 0
 
 
@@ -58,7 +58,7 @@ def _count_of_faces(header: list[list[str]]) -> int:
     return sum(int(words[-1]) for words in header if words[:2] in elements)
 
 
-def _header(file: BinaryIO) -> list[list[str]]:
+def read_header(file: BinaryIO) -> list[list[str]]:
     lines: list[list[str]] = []
     while len(lines) < _MAX_HEADER_LINES and (line := file.readline(10_000)):
         words = check_line_ends(line).decode("utf-8-sig", "replace").split()
@@ -70,7 +70,7 @@ def _header(file: BinaryIO) -> list[list[str]]:
     raise ValueError("it does not start with a whole PLY header")
 
 
-def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
+def vertex_layout(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
     order, count, fields, reading = None, None, [], False
     for words in header:
         match words:
@@ -82,7 +82,7 @@ def _vertices(header: list[list[str]]) -> tuple[Any, int, np.dtype[Any]]:
                     raise ValueError(f"its first element is {name}, not vertex")
                 count = int(number) if reading else count
             case ["property", kind, name] if reading:
-                fields.append((name, _OLD_NAMES.get(kind, kind)))
+                fields.append((name, OLD_NAMES.get(kind, kind)))
             case ["property", *_] if reading:
                 raise ValueError(f"its vertices cannot have a {' '.join(words)}")
     if order is None or count is None or count < 0:

@@ -1,0 +1,111 @@
+"""The polygons of a PLY file. trimesh cannot read binary ones that differ in size."""
+
+import io
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mcubes_gpu.core import Array
+from mcubes_gpu.formats.particles.ply import OLD_NAMES, read_header, vertex_layout
+
+from .text import Polygons, lines_of
+
+_Rows = list[Array] | Array
+
+
+class _Property(NamedTuple):
+    name: str
+    kind: np.dtype[Any]
+    length: np.dtype[Any] | None  # the type of a list's length
+
+
+def ply_polygons(data: bytes) -> Polygons:
+    header = read_header(file := io.BytesIO(data))
+    order, count, record = vertex_layout(header)
+    faces, properties = _face_layout(header, order)
+    if order:
+        if len(data) < (start := file.tell() + count * record.itemsize):
+            raise EOFError
+        table = np.frombuffer(data, record.newbyteorder(order), count, file.tell())
+        vertices = np.column_stack([table[axis] for axis in "xyz"])
+        rows = _binary_rows(data, start, faces, properties)
+    else:
+        lines = [words for _, words in lines_of(file.read().decode("latin-1"))]
+        if len(lines) < count + faces:
+            raise EOFError
+        names = record.names or ()
+        columns = [names.index(axis) for axis in "xyz"]
+        vertices = np.array(lines[:count], float).reshape(count, len(names))[:, columns]
+        rows = [_text_row(words, properties) for words in lines[count : count + faces]]
+    if isinstance(rows, np.ndarray):
+        return Polygons(vertices, np.full(faces, rows.shape[1]), rows.ravel().astype(np.intp))
+    sizes = np.array(list(map(len, rows)), np.intp)
+    return Polygons(vertices, sizes, np.concatenate([sizes[:0], *rows]).astype(np.intp))
+
+
+def _face_layout(header: list[list[str]], order: Any) -> tuple[int, list[_Property]]:
+    """Return the number of faces, and their properties, of which the first list has the corners."""
+    starts = [at for at, words in enumerate(header) if words[:1] == ["element"] and words[2] != "0"]
+    if len(starts) < 2 or header[starts[1]][1] != "face":
+        raise ValueError("it has no faces after its vertices")
+    lines = itertools.takewhile(lambda words: words[:1] != ["element"], header[starts[1] + 1 :])
+    properties = []
+    for words in (words for words in lines if words[:1] == ["property"]):
+        *count, kind = (
+            np.dtype(OLD_NAMES.get(name, name)).newbyteorder(order or "=")
+            for name in words[2 if words[1] == "list" else 1 : -1]
+        )
+        properties.append(_Property(words[-1], kind, count[0] if count else None))
+    if not any(_has_corners(one) for one in properties):
+        raise ValueError("its faces have no vertex_indices")
+    return int(header[starts[1]][2]), properties
+
+
+def _has_corners(one: _Property) -> bool:
+    return one.length is not None and one.name in ("vertex_indices", "vertex_index")
+
+
+def _text_row(words: list[str], properties: list[_Property]) -> Array:
+    at = 0
+    for one in itertools.takewhile(lambda one: not _has_corners(one), properties):
+        at += 1 if one.length is None else 1 + int(words[at])
+    if len(words) <= at + (size := int(words[at])):
+        raise EOFError
+    return np.array(words[at + 1 : at + 1 + size], np.intp)
+
+
+def _binary_rows(data: bytes, start: int, faces: int, properties: list[_Property]) -> _Rows:
+    """Read the faces one at a time, unless all are laid out as the first is."""
+    rows = list[Array]()
+    while len(rows) < faces:
+        row, end, counts = _binary_row(data, start, properties)
+        if not rows and start + faces * (end - start) <= len(data):
+            table = np.frombuffer(data, np.uint8, faces * (end - start), start).reshape(faces, -1)
+            if (table[:, counts] == table[0, counts]).all():
+                first = row.ctypes.data - table.ctypes.data
+                return np.ascontiguousarray(table[:, first : first + row.nbytes]).view(row.dtype)
+        rows.append(row)
+        start = end
+    return rows
+
+
+def _binary_row(
+    data: bytes, start: int, properties: list[_Property]
+) -> tuple[Array, int, list[int]]:
+    """Return a face's corners, where it ends, and which of its bytes are its lists' lengths."""
+    at, counts = start, list[int]()
+    for one in properties:
+        size = 1
+        if one.length is not None:
+            if at + one.length.itemsize > len(data):
+                raise EOFError
+            size = max(int(np.frombuffer(data, one.length, 1, at)[0]), 0)
+            counts += range(at - start, at - start + one.length.itemsize)
+            at += one.length.itemsize
+        if at + size * one.kind.itemsize > len(data):
+            raise EOFError
+        if _has_corners(one):
+            row = np.frombuffer(data, one.kind, size, at)
+        at += size * one.kind.itemsize
+    return row, at, counts
