@@ -153,6 +153,8 @@ def test_a_damaged_file_is_refused_by_name_and_nothing_is_printed(suffix, damage
         ("a.obj", CUBE, "no triangles"),
         ("a.ply", PLY.rsplit("\n3 ", 1)[0], "cut short"),
         ("a.ply", PLY.replace("\n3 1 ", "\n3 88 "), "not in the file"),
+        ("a.ply", PLY.replace("list uchar", "list word"), "faces cannot have a property list word"),
+        ("a.ply", PLY.replace("vertex_indices", "vertex indices"), "faces cannot have a property"),
         ("a.glb", json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}), "draco"),
         ("a.step", "ISO-10303-21;", "ends in .stl"),
     ],

@@ -1,5 +1,6 @@
 """The polygons of a PLY file. trimesh cannot read binary ones that differ in size."""
 
+import contextlib
 import io
 import itertools
 from typing import Any, NamedTuple
@@ -50,16 +51,23 @@ def _face_layout(header: list[list[str]], order: Any) -> tuple[int, list[_Proper
     if len(starts) < 2 or header[starts[1]][1] != "face":
         raise ValueError("it has no faces after its vertices")
     lines = itertools.takewhile(lambda words: words[:1] != ["element"], header[starts[1] + 1 :])
-    properties = []
-    for words in (words for words in lines if words[:1] == ["property"]):
-        *count, kind = (
-            np.dtype(OLD_NAMES.get(name, name)).newbyteorder(order or "=")
-            for name in words[2 if words[1] == "list" else 1 : -1]
-        )
-        properties.append(_Property(words[-1], kind, count[0] if count else None))
+    properties = [_property(words, order) for words in lines if words[:1] == ["property"]]
     if not any(_has_corners(one) for one in properties):
         raise ValueError("its faces have no vertex_indices")
     return int(header[starts[1]][2]), properties
+
+
+def _property(words: list[str], order: Any) -> _Property:
+    def kind_of(name: str) -> np.dtype[Any]:
+        return np.dtype(OLD_NAMES.get(name, name)).newbyteorder(order or "=")
+
+    with contextlib.suppress(TypeError):
+        match words:
+            case [_, "list", length, kind, name]:
+                return _Property(name, kind_of(kind), kind_of(length))
+            case [_, kind, name]:
+                return _Property(name, kind_of(kind), None)
+    raise ValueError(f"its faces cannot have a {' '.join(words)}")
 
 
 def _has_corners(one: _Property) -> bool:

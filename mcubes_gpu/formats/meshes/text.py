@@ -11,8 +11,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_POINT = re.compile(" ".join([_NUMBER] * 3))
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_POINT = re.compile(" ".join([_NUMBER] * 3), re.ASCII)
 _INDEX = re.compile(r"-?\d{1,18}")
 
 
