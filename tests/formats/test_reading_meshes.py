@@ -4,6 +4,7 @@ import json
 import re
 import struct
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,43 @@ def test_each_instance_of_a_part_is_in_its_place_and_a_mirrored_one_faces_outwar
     large, small = mc.Mesh.load(f"a{suffix}").split()
     assert (large.volume, small.volume) == pytest.approx((2, 1))
     np.testing.assert_allclose(large.vertices.mean(axis=0), (5, 0, 0))
+
+
+def body(number, side):
+    points = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in UNIT_CUBE.vertices * side)
+    faces = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in UNIT_CUBE.faces)
+    mesh = f"<mesh><vertices>{points}</vertices><triangles>{faces}</triangles></mesh>"
+    return f'<object name="Body > {side}" id="{number}">{mesh}</object>'
+
+
+def assembly_of(references, bodies="", **files):
+    """Load a 3MF with an object around each reference, and those objects 10 apart."""
+    core = "http://schemas.microsoft.com/3dmanufacturing"
+    spaces = f'xmlns="{core}/core/2015/02" xmlns:p="{core}/production/2015/06"'
+    build = ""
+    for n, reference in enumerate(references, 10):
+        components = f"<components><component {reference}/></components>"
+        bodies += f'<object id="{n}" name="Part({n})">{components}</object>'
+        build += f'<item objectid="{n}" partnumber="a" transform="1 0 0 0 1 0 0 0 1 {n}0 0 0"/>'
+    with zipfile.ZipFile("a.3mf", "w") as archive:
+        for name, objects in {"3dmodel": bodies, **files}.items():
+            items = build if name == "3dmodel" else ""
+            model = f"<resources>{objects}</resources><build>{items}</build>"
+            archive.writestr(f"3D/{name}.model", f"<model {spaces}>{model}</model>")
+    return mc.Mesh.load("a.3mf")
+
+
+def test_the_bodies_of_an_assembly_are_kept_apart_though_their_names_or_numbers_are_alike():
+    named = assembly_of(['objectid="1"', 'objectid="2"'], body(1, 1) + body(2, 2))
+    paths = [f'objectid="1" p:path="/3D/{name}.model"' for name in "aba"]
+    numbered = assembly_of(paths, a=body(1, 1), b=body(1, 2))
+    assert [part.volume for part in named.split()] == pytest.approx([8, 1], rel=1e-4)
+    assert [part.volume for part in numbered.split()] == pytest.approx([8, 1, 1], rel=1e-4)
+
+
+def test_an_assembly_that_lacks_a_body_is_refused():
+    with pytest.raises(mc.Error, match="the object 2, which is not in the file"):
+        assembly_of(['objectid="1"', 'objectid="2"'], body(1, 1))
 
 
 CUBES = {

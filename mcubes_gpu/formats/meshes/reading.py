@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,11 @@ SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".3mf")
 _ROUNDING = 1e-6  # of the mesh's size: CAD programs write one corner as 0 and as 1e-16
 _HEADER_BYTES = 1024
 _STL_HEADER, _STL_TRIANGLE = 84, 50
+# Postprocessing renames a 3MF's bodies after their parents, and may lose one if two are alike.
+_AS_IT_IS: dict[str, Any] = {"process": False, "postprocess": False, "skip_materials": True}
 _NO_SUCH_VERTEX = "a face has a vertex that is not in the file"
+_DEFINED = re.compile(rb"""<(?:\w+:)?object\s(?:"[^"]*"|'[^']*'|[^<>"'])*?\bid\s*=\s*["'](\d+)""")
+_PLACED = re.compile(rb"""\sobjectid\s*=\s*["'](\d+)""")
 _COMPRESSIONS = re.compile(rb'"extensionsRequired"\s*:\s*\[[^]]*(draco|meshopt)')
 
 
@@ -95,11 +100,23 @@ def _scene(data: bytes, kind: str) -> Any:
     if kind == "glb" and (found := _COMPRESSIONS.search(data)):
         raise ValueError(f"it is compressed by {found[1].decode()}. Export it with no compression")
     try:
-        return trimesh.load_scene(io.BytesIO(data), kind, process=False, skip_materials=True)
+        scene = trimesh.load_scene(io.BytesIO(data), kind, **_AS_IT_IS)
     except MemoryError:
         raise
     except Exception as error:
         raise ValueError(f"it is damaged, or of another format ({error})") from error
+    if kind == "3mf":
+        _check_objects(data)
+    return scene
+
+
+def _check_objects(data: bytes) -> None:
+    """Refuse a 3MF that lacks one of its parts, which trimesh would leave out."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = (name for name in archive.namelist() if name.lower().endswith(".model"))
+        text = b"".join(map(archive.read, names))
+    if lacking := {*_PLACED.findall(text)} - {*_DEFINED.findall(text)}:
+        raise ValueError(f"it places the object {int(min(lacking))}, which is not in the file")
 
 
 def _placed(scene: Any) -> Polygons:
