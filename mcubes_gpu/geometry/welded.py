@@ -63,9 +63,9 @@ def half_edges(faces: Array) -> tuple[Indices, Indices]:
     return faces.ravel().astype(np.intp), faces[:, [1, 2, 0]].ravel().astype(np.intp)
 
 
-def edge_keys(starts: Indices, ends: Indices) -> Indices:
+def edge_keys(starts: Array, ends: Array) -> Indices:
     """Return a number for each edge, which is the same in both directions."""
-    return np.asarray(np.minimum(starts, ends) << 32 | np.maximum(starts, ends))
+    return np.asarray(np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends))
 
 
 def manifold_pairs(faces: Array) -> tuple[Indices, Indices]:

@@ -67,7 +67,7 @@ def _act(session: Session, key: str) -> None:
             _step_resolution(state, -1)
         case "W":
             state.restyle(shading=_after(state.style.shading, SHADINGS))
-        case "V" if state.has_source and not state.shows_spheres:
+        case "V" if state.shows_source:
             layout = _after(slice_editing.layout_of(state), slice_editing.LAYOUTS)
             slice_editing.set_layout(state, layout)
         case "L":

@@ -109,6 +109,11 @@ class ViewerState:
         return self.has_source and not self.options.keeps_mesh
 
     @property
+    def shows_source(self) -> bool:
+        """Whether a source's surfaces or its own mesh are drawn, to be filtered and sliced."""
+        return self.has_source and not self.shows_spheres
+
+    @property
     def has_surfaces(self) -> bool:
         """Whether there are live surfaces to classify and measure: not for meshes or spheres."""
         return self.has_level and not self.shows_spheres
@@ -120,7 +125,7 @@ class ViewerState:
     @property
     def caveat(self) -> str | None:
         """How the picture differs from what would be exported."""
-        if not self.has_source or self.shows_spheres:
+        if not self.shows_source:
             return "Spheres: exports are of their surface." if self.shows_spheres else None
         if self.options.needs_whole_mesh and not self.finisher.result:
             return None if self.is_moving else "Preview: the mesh is not finished."
@@ -153,7 +158,7 @@ class ViewerState:
                 self._take_in(task)
         with self.reporting():
             self.opener.advance(seconds)
-            if self.has_source and not self.shows_spheres:
+            if self.shows_source:
                 self.finisher.advance(self.live, self.is_moving)
 
     def adjust(self, **changes: Any) -> None:

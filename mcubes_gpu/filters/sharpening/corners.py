@@ -7,8 +7,9 @@ from scipy.spatial import KDTree
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
+from mcubes_gpu.geometry.welded import edge_keys
 
-from .edges import BENT, bent_sides, edge_keys
+from .edges import BENT, bent_sides
 from .edits import NONE, FaceEdits
 from .features import features
 from .field import FieldProbe

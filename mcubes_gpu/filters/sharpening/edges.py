@@ -4,6 +4,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices, Mask
 from mcubes_gpu.core.arrays import components
+from mcubes_gpu.geometry.welded import edge_keys
 
 from .edits import NONE
 from .projection import VertexStore
@@ -41,10 +42,6 @@ def in_noise(verts: Vertices, faces: Array) -> Mask:
     within = is_noisy[tails] & is_noisy[heads]
     patches = components(len(verts), tails[within], heads[within])
     return np.bincount(patches)[patches] > _MAX_TIP
-
-
-def edge_keys(tails: Array, heads: Array) -> Array:
-    return np.asarray(np.minimum(tails, heads).astype(np.int64) << 32 | np.maximum(tails, heads))
 
 
 class BentEdges:
