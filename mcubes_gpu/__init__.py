@@ -45,7 +45,7 @@ _HOMES |= {"Error": "core", "render": "pictures", "view": "viewer"}
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in ("compat", "distributed", "parallel"):
+        if name in ("compat", "distributed", "parallel", "torch"):
             return importlib.import_module(f"{__name__}.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -62,9 +62,10 @@ def extract(
 
     Args:
         source: a built-in scene's name, a file, a scene's GLSL, a formula, a function of x, y
-            and z or of (N, 3) points, a 3D array, a `Volume`, `Particles`, an image of nibabel's
-            or SimpleITK's, or a moderngl `Texture3D` whose context is current. A `Mesh` or a mesh
-            file stands for its signed distance, which is negative inside.
+            and z or of (N, 3) points, a `torch.nn.Module` that takes such points, a 3D array or
+            tensor, a `Volume`, `Particles`, an image of nibabel's or SimpleITK's, or a moderngl
+            `Texture3D` whose context is current. A `Mesh` or a mesh file stands for its signed
+            distance, which is negative inside.
         level: the isovalue. It defaults to 0, or for a volume to Otsu's threshold or to midway
             between its only two values. "3sigma" is the mean plus three standard deviations.
         resolution: samples along the longest side, or along each. Not for volumes.
@@ -184,7 +185,8 @@ class Isosurface(Releasable):
         if ctx is None and isinstance(source, moderngl.Texture3D):
             ctx = source.ctx
         warn_of_request(request := Request.read(source, options, ctx))
-        self._array: Any = source if isinstance(source, np.ndarray | list) else None
+        is_array = isinstance(source, list) or hasattr(source, "__dlpack__")
+        self._array: Any = source if is_array else None  # what it converts to may be a copy
         self._device = shared_device() if ctx is None else Device(ctx)
         self._copy = MeshBufferCopy(self._device)
         self._surface: FilteredSurface | None = None

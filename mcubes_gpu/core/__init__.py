@@ -34,3 +34,4 @@ from mcubes_gpu.core.files import check_destination, make_folder, protect, repla
 from mcubes_gpu.core.notices import quietly, some_of, warn, warned_to
 from mcubes_gpu.core.progress import reported_to, track
 from mcubes_gpu.core.resources import SCENES, SHADERS, built_in_scenes
+from mcubes_gpu.core.tensors import on_host

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core.errors import InputError
+from mcubes_gpu.core.tensors import on_host
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -18,9 +19,10 @@ _MAX_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def as_array(name: str, given: Any, dtype: Any = None) -> Array:
+    given = on_host(given)
     try:
         return np.asarray(given, dtype)
-    except (TypeError, ValueError) as error:
+    except (RuntimeError, TypeError, ValueError) as error:  # a list may hold tensors
         raise InputError(f"{name} must be an array of numbers: {error}") from error
 
 
@@ -56,8 +58,8 @@ def components(count: int, starts: Array, ends: Array) -> NDArray[np.int32]:
 def finite_array(given: Any, shapes: Collection[tuple[int, ...]], complaint: str) -> Floats:
     """Return a finite float64 copy with one of `shapes`, or raise `complaint`."""
     try:
-        array = np.array(given, np.float64)
-    except (TypeError, ValueError):
+        array = np.array(on_host(given), np.float64)
+    except (RuntimeError, TypeError, ValueError):
         raise InputError(complaint) from None
     if array.shape not in shapes or not np.isfinite(array).all():
         raise InputError(complaint)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Floats, InputError, printable, warn, warned_to
+from mcubes_gpu.core import Array, Floats, InputError, on_host, printable, warn, warned_to
 from mcubes_gpu.formats.units import frame_signs, unit_named
 from mcubes_gpu.formats.volumes.choices import NoSuchChoiceError, UnchosenError
 from mcubes_gpu.formats.volumes.options import ReadOptions
@@ -19,6 +19,7 @@ from mcubes_gpu.proximity.distance import MeshField
 from mcubes_gpu.sources.options import SourceOptions
 from mcubes_gpu.sources.parsing import ParsedInput, parse_input
 from mcubes_gpu.sources.probing import values_at
+from mcubes_gpu.storage.store import is_lazy
 
 _NO_FILE = "--color-channel chooses among the arrays or the channels of a volume's file."
 
@@ -84,15 +85,17 @@ class ColorSource:
     @functools.cached_property
     def _vertex_values(self) -> Floats | None:
         """The values, if they are given as one for each vertex. Masked ones are NaN."""
-        is_listed = isinstance(self._given, list | tuple | range)
-        shape = tuple(getattr(self._given, "shape", ()))
+        given = self._given if is_lazy(self._given) else on_host(self._given)
+        is_listed = isinstance(given, list | tuple | range)
+        shape = tuple(getattr(given, "shape", ()))
         if len(shape) == 2 and shape[1] > 1:
             raise InputError(
-                f"Give one value for each vertex to colour by, not an array of {shape}."
+                f"Give one value for each vertex to colour by, not an array of {shape}. For a "
+                f"colour at each vertex, use with_colors."
             )
         if is_listed or len(shape) == 1 or shape[1:] == (1,):
             with contextlib.suppress(TypeError, ValueError):  # then it is told that it is no source
-                values = np.ma.asarray(self._given)
+                values = np.ma.asarray(on_host(given))
                 if values.shape[1:] in ((), (1,)) and values.dtype.kind in "biuf":
                     return np.asarray(np.ma.filled(values.astype(np.float64), np.nan)).ravel()
         return None

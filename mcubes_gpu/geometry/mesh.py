@@ -16,6 +16,7 @@ from mcubes_gpu.core import (
     InputError,
     as_array,
     finite,
+    on_host,
     one_of,
 )
 from mcubes_gpu.geometry.colors import (
@@ -301,7 +302,7 @@ def _normals_from_faces(mesh: Mesh, fallback: Array) -> NDArray[np.float32]:
 
 
 def _as_vertices(given: Any) -> Array:
-    is_single = getattr(given, "dtype", None) == np.float32
+    is_single = getattr(given := on_host(given), "dtype", None) == np.float32
     vertices = as_array("vertices", given, np.float32 if is_single else np.float64)
     return vertices if vertices.size else vertices.reshape(0, 3)
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from mcubes_gpu.core import Array, Floats, InputError, dimensions, finite, one_of
 from mcubes_gpu.core.arrays import as_array, finite_array
+from mcubes_gpu.core.tensors import is_narrow_float
 from mcubes_gpu.geometry.atoms import Atoms
 from mcubes_gpu.geometry.cropping import block_holding, crop_corners, part_of, slanted_cut
 from mcubes_gpu.geometry.grid import MAX_COORDINATE, Grid, affine_of, triple
@@ -207,7 +208,8 @@ def _own_volume(data: Any, is_placed: bool, has_steps: bool) -> Volume | None:
 def as_samples(data: Any) -> Any:
     if hasattr(data, "keys") and not hasattr(data, "shape"):
         raise InputError(f"This {type(data).__name__} holds arrays by name: pick one of them.")
-    array = data if is_lazy(data) else as_array("A volume", data)
+    stays_lazy = is_lazy(data) and not is_narrow_float(data.dtype)
+    array = data if stays_lazy else as_array("A volume", data)
     if np.dtype(array.dtype).kind not in "biuf":
         raise InputError(f"A volume's samples must be real numbers or bools, not {array.dtype}.")
     if not all(isinstance(count, int | np.integer) for count in array.shape):

@@ -57,7 +57,7 @@ class Emitter:
         )
 
     def emit_vertices(self, first: int, count: int, targets: Outputs) -> None:
-        """Write vertices into the targets `positions` and `normals`, and perhaps `seam_edges`."""
+        """Write vertices into the target `positions`, and perhaps `normals` and `seam_edges`."""
         code = Pass("marching_cubes/emit_vertices.pass.glsl", self._classifier.defines)
         outputs = {**targets, "offsets": Scatter(self.inputs["vertex_offsets"])}
         run_range(self._device, code, first, count, self._vertex_inputs, outputs)
@@ -96,6 +96,7 @@ class BrickOptions:
     seam: bool = True
     border: bool = False  # whether to fill in `Mesh.border`, which needs the seam
     faces: bool = True
+    normals: bool = True  # if not, the mesh's array of them is never written
     max_triangles: int = MAX_SURFACE_TRIANGLES
 
 
@@ -116,7 +117,9 @@ def read_mesh(classifier: Classifier, options: BrickOptions) -> BrickMesh:
         jobs: list[_Job] = []
         for part, vertex_end, face_end in zip(parts, vertex_ends, face_ends, strict=True):
             own = slice(vertex_end - part.vertices, vertex_end)
-            arrays: dict[str, Array] = {"positions": vertices[own], "normals": normals[own]}
+            arrays: dict[str, Array] = {"positions": vertices[own]}
+            if options.normals:
+                arrays["normals"] = normals[own]
             if options.seam and part is parts[0]:  # the other part's vertices are inside cells
                 arrays["seam_edges"] = edges
             jobs.append(_Job(part.emit_vertices, arrays, "Placing vertices"))

@@ -13,7 +13,7 @@ from mcubes_gpu.samples.missing import NO_GAPS, GapLevels
 from mcubes_gpu.samples.settings import Settings
 from mcubes_gpu.sources.array import ArraySource
 from mcubes_gpu.sources.base import Field
-from mcubes_gpu.sources.calling import MAX_BATCH, Function
+from mcubes_gpu.sources.calling import Function
 from mcubes_gpu.sources.options import SourceOptions
 
 
@@ -60,7 +60,7 @@ class Values:
     def __getitem__(self, part: tuple[slice, ...]) -> Array:
         x, y, z = (axis[cut] for axis, cut in zip(self.axes, part, strict=True))
         values = np.empty((len(x), len(y), len(z)))
-        steps = [max(1, MAX_BATCH // later) for later in (len(y) * len(z), len(z), 1)]
+        steps = [max(1, self.function.batch // later) for later in (len(y) * len(z), len(z), 1)]
         for i, j, k in map(slices, tiles(box_of(values.shape), steps)):
             values[i, j, k] = self.function(*np.meshgrid(x[i], y[j], z[k], indexing="ij"))
         return values
@@ -68,8 +68,8 @@ class Values:
     def at(self, numbers: Indices, axes: Sequence[Floats]) -> Floats:
         """Evaluate the function at some points of another grid, given by their flat indices."""
         values, shape = np.empty(len(numbers)), [len(axis) for axis in axes]
-        for start in range(0, len(numbers), MAX_BATCH):
-            batch = slice(start, start + MAX_BATCH)
+        for start in range(0, len(numbers), self.function.batch):
+            batch = slice(start, start + self.function.batch)
             places = np.unravel_index(numbers[batch], shape)
             values[batch] = self.function(*map(np.take, axes, places))
         return values

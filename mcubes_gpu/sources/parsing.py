@@ -11,7 +11,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import InputError, built_in_scenes, suggestion, warn
+from mcubes_gpu.core import InputError, built_in_scenes, on_host, suggestion, warn
 from mcubes_gpu.fields.formula import read_formula
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.fields.scene import is_glsl, parse_scene, read_scene
@@ -92,7 +92,8 @@ def is_source(given: object) -> bool:
     """Tell a parameter that is a source from one that is a number or a vector."""
     if isinstance(given, str | os.PathLike | Mesh | Volume | Particles) or hasattr(given, "mglo"):
         return True
-    is_large = hasattr(given, "faces") or len(getattr(given, "shape", ())) > 2
+    shape = given.shape if hasattr(given, "shape") else getattr(on_host(given), "shape", ())
+    is_large = hasattr(given, "faces") or len(shape) > 2
     return is_large or callable(given) or bool(library_of(given))
 
 
@@ -131,17 +132,17 @@ def with_samples(parsed: ParsedInput, array: Any) -> ParsedInput:
 
 
 def _array(given: Any) -> Any:
-    if isinstance(given, np.ndarray) or is_lazy(given):
+    if is_lazy(given) or isinstance(given := on_host(given), np.ndarray):
         return given
-    with contextlib.suppress(TypeError, ValueError):
+    with contextlib.suppress(RuntimeError, TypeError, ValueError):
         if (array := np.asarray(given)).dtype.kind in "biuf" and array.ndim:
             return array
     advice = " If it holds arrays by name, pick one." if hasattr(given, "keys") else ""
     advice = " For a mesh, give Mesh(vertices, faces)." if hasattr(given, "faces") else advice
     raise InputError(
         f"This {type(given).__name__} is not a source. A source is a file's path, a scene's name, "
-        f"GLSL, a formula, a function, a 3D array or texture, a Volume, a Mesh, Particles, or a "
-        f"volume of xarray's, VTK's, nibabel's or SimpleITK's.{advice}"
+        f"GLSL, a formula, a function, a 3D array, tensor or texture, a Volume, a Mesh, Particles, "
+        f"or a volume of xarray's, VTK's, nibabel's or SimpleITK's.{advice}"
     )
 
 

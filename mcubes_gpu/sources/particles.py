@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, track
+from mcubes_gpu.core import Array, Floats, InputError, as_array, finite, on_host, track
 from mcubes_gpu.formats.particles import read_particles
 from mcubes_gpu.formats.particles.columns import Columns
 from mcubes_gpu.formats.particles.table import ParticleRows
@@ -168,8 +168,10 @@ def _checked_radius(given: ArrayLike) -> float | Array:
 
 def _is_one_array(given: Any) -> bool:
     if isinstance(given, list | tuple):  # it may list points or batches
-        return not given or (np.ndim(first := np.array(given[0], object)) < 2 and first.size > 0)
-    return hasattr(given, "__array__")
+        return not given or (
+            np.ndim(first := np.array(on_host(given[0]), object)) < 2 and first.size > 0
+        )
+    return hasattr(given, "__array__") or hasattr(given, "__dlpack__")
 
 
 def _iterate(given: Any) -> Iterator[Any]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Box, Error, InputError, cause_of, check_memory, printable, track
 from mcubes_gpu.core.box import box_of, describe_box, shape_of, size_of, slices, tiles
+from mcubes_gpu.core.tensors import on_host
 from mcubes_gpu.storage.lazy import LazyView, in_memory, mapping_of, zarr_folder
 
 _BLOCK = 1 << 24  # samples in a block, ideally
@@ -24,7 +25,7 @@ def is_lazy(data: object) -> bool:
         return False
     try:
         return hasattr(data, "shape") and bool(np.dtype(data.dtype).itemsize)  # type: ignore[attr-defined]
-    except (AttributeError, TypeError):  # another library's tensor, which NumPy can convert
+    except (AttributeError, TypeError):  # another library's tensor, which `on_host` converts
         return False
     except Exception as error:  # a dataset whose file is closed, say
         raise InputError(f"Cannot read this {type(data).__name__}. {cause_of(error)}") from error
@@ -123,7 +124,8 @@ def _sliced(data: Any, box: Box) -> Array:
 
 
 def checked_slice(given: Any, box: Box) -> Array:
-    array = np.asanyarray(given.compute() if hasattr(given, "dask") else given)  # keeps a mask
+    given = given.compute() if hasattr(given, "dask") else on_host(given)
+    array = np.asanyarray(given)  # keeps a mask
     if array.shape != shape_of(box) or array.dtype.kind not in "biuf":
         raise ValueError(f"it gave {array.dtype} shaped {array.shape}")
     if isinstance(array, np.ma.MaskedArray):  # netCDF masks its missing samples

@@ -24,6 +24,7 @@ NAMES = (
     "fidelity",
     "shape",
     "distances",
+    "tensors",
     "pictures",
     "slices",
     "viewer",

@@ -10,9 +10,8 @@ from mcubes_gpu.core.arrays import components
 from mcubes_gpu.filters.pieces import renumbered
 from mcubes_gpu.geometry import Mesh, Volume
 from mcubes_gpu.geometry.grid import UNIT_CUBE
+from mcubes_gpu.marching_cubes.sites import without_margins
 from mcubes_gpu.samples.settings import DEFAULT_TOPOLOGY, TRILINEAR
-
-__all__ = ["marching_cubes"]
 
 _TOPOLOGIES = {"lewiner": TRILINEAR, "lorensen": DEFAULT_TOPOLOGY}
 
@@ -56,7 +55,7 @@ def marching_cubes(
         raise _NoSurfaceError("No surface found at the given iso value.")
 
     values = _local_ranges(data, vertices, cells)
-    vertices = _unclamped(data, level, vertices) * np.float32(step)
+    vertices = without_margins(data, level, vertices).astype(np.float32) * np.float32(step)
     if gradient_direction == "descent":
         faces = faces[:, ::-1]
     if not np.array_equal(spacing, (1, 1, 1)):
@@ -89,18 +88,6 @@ def _checked(
     if mask is not None and np.shape(mask) != volume.shape:
         raise InputError("volume and mask must have the same shape.")
     return data, float(0.5 * (low + high) if level is None else level), int(step)
-
-
-def _unclamped(data: Array, level: float, vertices: Array) -> Array:
-    """Interpolate along the edges again, without the margin that keeps vertices off samples."""
-    starts = vertices.astype(np.intp)
-    along = np.eye(3, dtype=np.intp)[(vertices - starts).argmax(axis=1)]
-    a, b = (data[tuple(ends.T)].astype(np.float64) for ends in (starts, starts + along))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        t = np.where(np.isfinite(b - a), (level - a) / (b - a), 0.5)
-        on_edges = starts + along * t[:, None]
-    is_inner = (vertices > starts).all(axis=1, keepdims=True)
-    return np.where(is_inner, vertices, on_edges).astype(np.float32)
 
 
 def _local_ranges(data: Array, vertices: Array, cells: Array | None) -> Array:
