@@ -9,7 +9,8 @@ import numpy as np
 from mcubes_gpu.core import InputError, coordinates, warn
 from mcubes_gpu.formats.units import in_unit
 from mcubes_gpu.geometry import Grid
-from mcubes_gpu.meshing.options import Options, given_fields
+from mcubes_gpu.marching_cubes import DEFAULT_MODE
+from mcubes_gpu.meshing.options import Options, choose_mode, given_fields
 from mcubes_gpu.meshing.request import Request
 from mcubes_gpu.sources.splatting import ParticleSource
 
@@ -53,6 +54,8 @@ def check_picture(subject: "Subject", style: "Style") -> None:
         if style.slicing.shown:
             raise InputError("Slices show a source's values, which meshes lack. Give the source.")
         return
+    if style.mode != DEFAULT_MODE and not style.spheres:
+        choose_mode(style.mode, subject.needs_whole_mesh)
     _check_planes(style.slicing.planes, world.grid)
     warn_of_request(subject)
     if style.spheres:

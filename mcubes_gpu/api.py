@@ -230,7 +230,7 @@ class Isosurface(Releasable):
 
         Args:
             model: a matrix that places the surface in the world.
-            color: any colour that matplotlib takes.
+            color: any colour that matplotlib takes. By default a scene's own `color` shows.
             fragment_shader: a whole shader of your own, which is compiled once for each mode.
                 It may read `in vec3 world_position;` and `in vec3 world_normal;`.
             uniforms: its uniforms by name, as numbers, vectors, matrices, textures or their units.
@@ -239,7 +239,12 @@ class Isosurface(Releasable):
         matrices = matrix_of("view", view), matrix_of("projection", projection)
         placed = None if model is None else matrix_of("model", model)
         shading = shading_of(color, fragment_shader, uniforms)
-        self._use(mode, lambda built: built.draw(*matrices, shading, placed), frame=True)
+
+        def draw(built: Triangles) -> None:
+            surface = cast(FilteredSurface, self._surface)
+            built.draw(*matrices, shading or surface.own_shading(), placed)
+
+        self._use(mode, draw, frame=True)
 
     def buffers(self) -> MeshBuffers:
         """Return the indexed mesh on the GPU, which is valid until the next change.

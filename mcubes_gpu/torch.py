@@ -81,7 +81,7 @@ def _surface(
     vertices, faces = vertices_and_faces(Volume(on_host(field)), options)
     level = torch.as_tensor(level, dtype=field.dtype, device="cpu")
     around_inner = faces if options.live.topology == TRILINEAR else None
-    indices = Vertices.apply(field, level, vertices, around_inner)
+    indices = Vertices.apply(field, level, vertices, around_inner)  # type: ignore[no-untyped-call]
     return indices, torch.from_numpy(faces.astype(np.int64))
 
 

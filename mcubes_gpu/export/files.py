@@ -12,14 +12,23 @@ from mcubes_gpu.bricks.welding import weld
 from mcubes_gpu.core import InputError, warn
 from mcubes_gpu.export.naming import check_fields
 from mcubes_gpu.export.report import Report
+from mcubes_gpu.filters import apply_filters
 from mcubes_gpu.formats.file_names import FileNames, check_output, is_for_each_surface
-from mcubes_gpu.formats.meshes import COLORED, STREAMED, WRITERS, check_holds_parts, write_meshes
+from mcubes_gpu.formats.meshes import (
+    COLORED,
+    STREAMED,
+    WRITERS,
+    check_holds_parts,
+    warn_if_colorless,
+    write_meshes,
+)
 from mcubes_gpu.geometry import Mesh, take
+from mcubes_gpu.gl import shared_device
 from mcubes_gpu.marching_cubes.indexed import BrickOptions
 from mcubes_gpu.meshing.emptiness import nothing_written
 from mcubes_gpu.meshing.options import Options
 from mcubes_gpu.meshing.parts import Part
-from mcubes_gpu.meshing.pipeline import plan_for
+from mcubes_gpu.meshing.pipeline import filters_for, plan_for
 from mcubes_gpu.meshing.request import Request
 
 
@@ -71,6 +80,8 @@ def stream(
     request: Request, part: Part, mesher: Mesher, path: Path, file: ExportOptions, *facts: str
 ) -> str:
     plan, report = plan_for(request, part, mesher), Report(request.source.unit, file.points)
+    if paint := filters_for(request, [part.settings]):  # any other filter needs the whole mesh
+        warn_if_colorless(path)
 
     def meshes(bricks: BrickMeshes) -> Iterator[Mesh]:
         for mesh, numbering, is_open in weld(bricks, plan.box):
@@ -78,6 +89,7 @@ def stream(
             if file.suffix == ".ply":  # STL shares no vertices, and so has no limit on them
                 faces = numbering.renumber(mesh.faces, np.empty_like(mesh.faces))
                 mesh = take(mesh, numbering.is_new(), faces)
+                (mesh,) = apply_filters(paint, [mesh], shared_device)
             yield mesh
         if not report.vertices:
             raise nothing_written(request, part)

@@ -37,12 +37,18 @@ class GlslField:
     reads_position: bool = True  # whether it uses the point for anything else
     defines: Defines = field(default_factory=dict)  # for the passes that evaluate it
     searches: bool = False  # whether it searches a mesh, which takes loops
+    has_colors: bool = False  # whether it defines `vec3 color(vec3 p)`
 
     @functools.cached_property
     def has_loops(self) -> bool:
         """Whether the user's code loops, itself or by calling our noise functions."""
         looping = {line.file for line in self.code.lines if _LOOP.search(line.text)}
         return self.searches or not all(Path(file).is_relative_to(SHADERS) for file in looping)
+
+    @functools.cached_property
+    def color_code(self) -> Code:
+        """The code as shaders/fields/color.glsl needs it."""
+        return Code(self.code.lines + Code.read(SHADERS / "fields/own_color.glsl").lines)
 
     def without_parameters(self, names: Collection[str]) -> "GlslField":
         return replace(self, parameters=self.parameters.without(names))
@@ -66,3 +72,9 @@ class GlslField:
         if self.has_loops:  # one evaluation may use all the iterations that llvmpipe allows
             return device.call(lambda: np.vstack([probe(one[None]) for one in offsets.T]))
         return device.call(lambda: probe(offsets.T))
+
+    def colors(self, device: Device, inputs: Inputs, points: Array) -> Array:
+        """Return the (n, 3) colours at (3, n) points."""
+        code = Pass("fields/color.pass.glsl", self.defines, self.color_code)
+        rows, outputs = {"mc_points": as_texels(points.T)}, {"mc_channels": "3f4"}
+        return device.call(lambda: run_over_rows(device, code, inputs, rows, outputs)[0])

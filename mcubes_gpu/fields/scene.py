@@ -19,6 +19,7 @@ from mcubes_gpu.gl import Code
 
 _SUPPLIED = re.compile(rf"^\s*#\s*version\b.*|\buniform\s+{PRECISION}float\s+time\s*(=[^;,]*)?;")
 _FIELD = re.compile(r"\bfloat\s+field\s*\(\s*(?:\w+\s+)*vec3\s+\w+\s*\)\s*[^\s;]")
+_COLOR = re.compile(rf"\bvec3\s+color\s*\(\s*(?:(?:const|in)\s+)*{PRECISION}vec3\s+\w+\s*\)\s*\{{")
 _TIME = re.compile(r"\btime\b")
 _LIKE_GLSL = [re.compile(r"[;{]|#\s*define\b"), re.compile(r"\b(?:vec3|field|map|mainImage)\b")]
 _INCLUDED = [SHADERS / "include"]
@@ -51,7 +52,7 @@ def _field_of(written: Code, file: str, name: str) -> GlslField:
     if _FIELD.search(code.text) and not shadertoy.needs_its_inputs(code):
         parameters = read_parameters(name, lines)
         uniforms, animated = {one: one for one in parameters}, bool(_TIME.search(code.text))
-        field = GlslField(name, code, parameters, uniforms, animated)
+        field = GlslField(name, code, parameters, uniforms, animated, has_colors=_has_colors(lines))
     else:
         field = shadertoy.adapt(code, file, name)
     files = dict.fromkeys(line.file for line in code.lines if line.file != _UNNAMED)
@@ -60,6 +61,12 @@ def _field_of(written: Code, file: str, name: str) -> GlslField:
     field.parameters.update(dict.fromkeys(needed, Parameter(kind=SOURCE)))
     bounds = _bounds(file, lines)
     return replace(field, bounds=bounds, files=tuple(map(Path, files)), functions=functions)
+
+
+def _has_colors(lines: list[Live]) -> bool:
+    """A Shadertoy shader that has been given a `field` may still use the name for its own ends."""
+    text = "\n".join(one.line.text for one in lines if one.truth)
+    return bool(_COLOR.search(text)) and not re.search(r"\bmainImage\b", text)
 
 
 def _bounds(own_file: str, lines: list[Live]) -> Bounds:

@@ -100,7 +100,7 @@ class Hollow(DistanceFilter):
 
 
 def _surface(field: MeshField, grid: Grid, level: float, open_device: OpenDevice) -> Mesh:
-    """Mesh the distances at a level. The result has the name and the colour of the field's mesh."""
+    """Mesh the distances at a level. The result has the name and colours of the field's mesh."""
     source = MeshSource(field, grid, LipschitzBound(1, 0))
     mesher = Mesher.local()
     source.load()
@@ -110,11 +110,13 @@ def _surface(field: MeshField, grid: Grid, level: float, open_device: OpenDevice
     if (pieces := Pieces(mesh)).count > 1:
         volumes = pieces.volumes(pieces.centred(mesh.vertices), np.ones(pieces.count, bool))
         mesh = pieces.only(abs(volumes) >= np.linalg.det(grid.axes))
-    return _styled_like(field.mesh, mesh)
+    return _styled_like(field, mesh, open_device)
 
 
-def _styled_like(given: Mesh, mesh: Mesh) -> Mesh:
-    placed = replace(mesh, unit=given.unit, space=given.space, up=given.up)
+def _styled_like(field: MeshField, mesh: Mesh, open_device: OpenDevice) -> Mesh:
+    given = field.mesh
+    colors = None if given.colors is None else field.colors.at(open_device(), mesh.vertices)
+    placed = replace(mesh, unit=given.unit, space=given.space, up=given.up, colors=colors)
     return replace(placed, name=given.name, color=given.color, opacity=given.opacity)
 
 
@@ -152,7 +154,7 @@ def _own_outside(field: MeshField, wall: float, open_device: OpenDevice) -> Mesh
     if not mesh.is_watertight:
         vertices, faces, caps, _ = closed(mesh.vertices.astype(np.float64), mesh.faces)
         points, faces = vertices.astype(mesh.vertices.dtype), np.concatenate([faces, caps])
-        mesh = _styled_like(mesh, Mesh(points, faces.astype(np.int32)))
+        mesh = _styled_like(field, Mesh(points, faces.astype(np.int32)), open_device)
     if not mesh.is_watertight:
         return None
     return mesh if distance.facing > 0 else _turned_over(mesh)
@@ -166,7 +168,7 @@ def _with_cavities(outside: Mesh, cavities: Mesh) -> Mesh:
     """Join the two. The cavities get none of the outside's values, and no creases."""
     count, own = len(cavities.vertices), cavities.vertices
     inner = take(outside, np.zeros(count, np.intp), cavities.faces)
-    inner.vertices, inner.normals = own, cavities.normals
+    inner.vertices, inner.normals, inner.colors = own, cavities.normals, cavities.colors
     inner.values = None if outside.values is None else np.full(count, np.nan)
     inner.creases = None if outside.creases is None else np.zeros(count, np.uint8)
     wide = np.result_type(outside.vertices, own)

@@ -6,11 +6,12 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mcubes_gpu.core import Array, InputError, Mask, finite, suggestion, warn
+from mcubes_gpu.core import Array, InputError, Mask, as_array, finite, suggestion, warn
 
 Color = tuple[float, float, float]  # sRGB, from 0 to 1
 
 NO_VALUE = (0.5, 0.5, 0.5)
+OVERSHOOT = 0.01  # how far beyond 0 or 1 a channel may be, as a network's often is
 DEFAULT_COLORMAP = "viridis"
 _PALETTE = ("#E6B578", "#5C99E0", "#E0615C", "#73C27A", "#AD85D9", "#F2DB61", "#61C7CC", "#EB94C2")
 
@@ -88,6 +89,32 @@ def color_of(given: Any) -> Color:
     return red, green, blue
 
 
+def vertex_rgb(given: Any, count: int) -> NDArray[np.float32]:
+    """Convert a colour for each vertex to floats from 0 to 1.
+
+    Whole numbers run to 255, unless they are all 0 or 1 and are not bytes.
+    """
+    rows = as_array("colors", given)
+    rows = rows if rows.size else rows.reshape(0, 3)
+    if rows.shape != (count, 3) or rows.dtype.kind not in "biuf":
+        advice = " Leave out the alpha, with [:, :3]." if rows.shape == (count, 4) else ""
+        advice = " For one colour, use styled." if rows.ndim == 0 or rows.shape == (3,) else advice
+        raise InputError(
+            f"colors must be red, green and blue for each vertex, shaped ({count}, 3), not "
+            f"{rows.dtype} shaped {rows.shape}.{advice}"
+        )
+    low, high = float(rows.min(initial=1)), float(rows.max(initial=0))
+    full = 255 if rows.dtype == np.uint8 or (rows.dtype.kind in "iu" and high > 1) else 1
+    if not (low >= -OVERSHOOT and high <= full + OVERSHOOT):
+        raise InputError(
+            f"colors are floats from 0 to 1, or whole numbers from 0 to 255, but these "
+            f"{rows.dtype} run from {rows.min():g} to {rows.max():g}. Scale them, or clip them."
+        )
+    if rows.dtype == np.float32 and low >= 0 and high <= 1:
+        return rows
+    return np.asarray((rows / full).clip(0, 1), np.float32)
+
+
 def opacity_of(given: object) -> float:
     if not 0 <= (opacity := finite("An opacity", given)) <= 1:
         raise InputError(f"An opacity is from 0, for clear, to 1, for solid, not {given!r}.")
@@ -100,6 +127,11 @@ def as_bytes(channels: ArrayLike) -> NDArray[np.uint8]:
 
 def hex_color(channels: tuple[float, ...]) -> str:
     return "#" + as_bytes(channels).tobytes().hex().upper()
+
+
+def from_linear(channels: Array) -> Array:
+    """Convert linear RGB to sRGB."""
+    return np.where(channels <= 0.0031308, 12.92 * channels, 1.055 * channels ** (1 / 2.4) - 0.055)
 
 
 def linear(channels: ArrayLike) -> Array:

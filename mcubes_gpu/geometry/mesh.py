@@ -26,6 +26,7 @@ from mcubes_gpu.geometry.colors import (
     color_of,
     maps_everything,
     opacity_of,
+    vertex_rgb,
 )
 from mcubes_gpu.geometry.grid import Resolution
 from mcubes_gpu.geometry.upright import UPS, up_in
@@ -60,10 +61,12 @@ class Mesh:
     creases: NDArray[np.uint8] | None = None  # how many sharp edges meet at each vertex
     border: NDArray[np.uint8] | None = None  # 0, ON_BORDER or ON_CAP, until the filters have run
     up: str = None  # type: ignore[assignment]
+    colors: NDArray[np.float32] | None = None  # sRGB at each vertex, which hides `color`
 
     def __post_init__(self) -> None:
         self.vertices, self.faces = _as_vertices(self.vertices), _as_faces(self.faces)
         self.color = None if self.color is None else color_of(self.color)
+        self.colors = None if self.colors is None else vertex_rgb(self.colors, len(self.vertices))
         self.up = up_in(self.space) if self.up is None else one_of("up", self.up, UPS)
         if self.normals is None:
             self.normals = np.zeros(self.vertices.shape, np.float32)
@@ -173,8 +176,19 @@ class Mesh:
             name=self.name if name is None else name,
             opacity=self.opacity if opacity is None else opacity_of(opacity),
             color=self.color if color is None else color_of(color),
+            colors=self.colors if color is None else None,
             color_scale=None if drops_scale else self.color_scale,
         )
+
+    def with_colors(self, rgb: Any) -> "Mesh":
+        """Return a copy with a colour at each vertex, or with None, a copy that has none.
+
+        `rgb` is a (V, 3) array or tensor of sRGB, as floats from 0 to 1 or as uint8. It may also be
+        a function or a `torch.nn.Module` that gives such colours for (N, 3) points.
+        """
+        from mcubes_gpu.filters.painting import with_colors
+
+        return with_colors(self, rgb)
 
     def colored_by(
         self,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mcubes_gpu.core import Array, Faces, Indices, InputError, Mask
 from mcubes_gpu.geometry.mesh import FACE_CHUNK, MAX_MESH_VERTICES, Mesh
 
-_PER_VERTEX = ("vertices", "normals", "values", "border", "creases")
+_PER_VERTEX = ("vertices", "normals", "colors", "values", "border", "creases")
 
 
 class Numbering(NamedTuple):
@@ -59,15 +59,15 @@ def concatenate(parts: list[tuple[Mesh, Numbering]]) -> Mesh:
         for name, rows in _per_vertex(mesh)
     }
     end = sum(len(mesh.faces) for mesh, _ in parts)
-    whole = replace(mesh, faces=np.empty((end, 3), np.int32), **arrays)
+    faces, last = np.empty((end, 3), np.int32), mesh
     while parts:
         mesh, numbering = parts.pop()
         new = np.flatnonzero(numbering.is_new())
         for name, rows in _per_vertex(mesh):
             rows.take(new, axis=0, out=arrays[name][numbering.first : numbering.stop], mode="clip")
-        numbering.renumber(mesh.faces, whole.faces[end - len(mesh.faces) : end])
+        numbering.renumber(mesh.faces, faces[end - len(mesh.faces) : end])
         end -= len(mesh.faces)
-    return whole
+    return replace(last, faces=faces, **arrays)
 
 
 def end_to_end(meshes: Sequence[Mesh]) -> Mesh:

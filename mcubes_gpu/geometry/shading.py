@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 
 from mcubes_gpu.core import Array
 from mcubes_gpu.core.arrays import components
-from mcubes_gpu.geometry.colors import DEFAULT_COLOR, ColorScale, as_bytes, nth_color
+from mcubes_gpu.geometry.colors import (
+    DEFAULT_COLOR,
+    ColorScale,
+    as_bytes,
+    maps_everything,
+    nth_color,
+)
 from mcubes_gpu.geometry.mesh import Mesh, lengths
 from mcubes_gpu.geometry.renumbering import take
 
@@ -18,13 +24,22 @@ def scale_of(mesh: Mesh) -> ColorScale | None:
     return mesh.color_scale if has_values else None
 
 
+def has_vertex_colors(mesh: Mesh) -> bool:
+    return mesh.colors is not None or scale_of(mesh) is not None
+
+
+def hides_color(mesh: Mesh) -> bool:
+    """Say whether all its vertices have colours, so that its own one colour is seen nowhere."""
+    return mesh.colors is not None or maps_everything(scale_of(mesh))
+
+
 def is_painted(mesh: Mesh) -> bool:
-    return mesh.color is not None or mesh.opacity < 1 or scale_of(mesh) is not None
+    return mesh.color is not None or mesh.opacity < 1 or has_vertex_colors(mesh)
 
 
 def told_apart(meshes: Sequence[Mesh]) -> list[Mesh]:
     """Colour the plain meshes in order of falling area, so that their own order does not matter."""
-    plain = [mesh for mesh in meshes if mesh.color is None and scale_of(mesh) is None]
+    plain = [mesh for mesh in meshes if mesh.color is None and not has_vertex_colors(mesh)]
     colors = {m: nth_color(n) for n, m in enumerate(sorted(plain, key=lambda m: -m.area))}
     return [replace(mesh, color=colors.get(mesh, mesh.color)) for mesh in meshes]
 
@@ -33,6 +48,8 @@ def vertex_colors(mesh: Mesh) -> NDArray[np.uint8]:
     """Return (V, 4) bytes of sRGB and opacity."""
     paint = as_bytes((*(mesh.color or DEFAULT_COLOR), mesh.opacity))
     colors = np.tile(paint, (len(mesh.vertices), 1))
+    if mesh.colors is not None:
+        colors[:, :3] = as_bytes(mesh.colors)
     if (scale := scale_of(mesh)) is not None:
         values = np.asarray(mesh.values)
         np.copyto(colors[:, :3], scale.colors(values), where=scale.applies_to(values)[:, None])

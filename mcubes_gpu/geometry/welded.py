@@ -30,28 +30,32 @@ def border_of(faces: Array) -> tuple[Indices, Indices]:
     return np.where(rises, lows, highs), np.where(rises, highs, lows)
 
 
-def welded(vertices: Array, faces: Indices, share: float) -> tuple[Array, Array]:
-    """Join equal positions, and those on a border that are within this share of the mesh's size."""
+def welded(vertices: Array, faces: Indices, share: float) -> tuple[Indices, Array]:
+    """Join equal positions, and those on a border that are within this share of the mesh's size.
+
+    Return the numbers of the vertices that are kept, and the faces among those.
+    """
     from scipy.spatial import KDTree
 
-    vertices, faces = _joined(vertices, faces)
-    starts, ends = border_of(faces)
+    kept, faces = _joined(vertices, faces)
+    vertices, (starts, ends) = vertices[kept], border_of(faces)
     if not len(starts):
-        return vertices, faces
+        return kept, faces
     rim, usual = np.unique(starts), np.median(lengths(vertices[starts] - vertices[ends]))
     reach = min(share * np.ptp(vertices, axis=0).max(), usual / 10)
     pairs = KDTree(vertices[rim]).query_pairs(reach, output_type="ndarray")
     groups, moved = components(len(rim), *pairs.T), vertices.copy()
     moved[rim] = vertices[rim[np.unique(groups, return_index=True)[1][groups]]]
-    return _joined(moved, faces)
+    still_kept, faces = _joined(moved, faces)
+    return kept[still_kept], faces
 
 
-def _joined(vertices: Array, faces: Array) -> tuple[Array, Array]:
+def _joined(vertices: Array, faces: Array) -> tuple[Indices, Array]:
     """Join the vertices that have one position. Drop faces with a repeated one, and unused ones."""
     firsts, places = distinct_rows(vertices)
     faces = without_collapsed(places[faces])
     is_used = np.bincount(faces.ravel(), minlength=len(firsts)) > 0
-    return vertices[firsts[is_used]], (np.cumsum(is_used) - 1)[faces]
+    return firsts[is_used], (np.cumsum(is_used) - 1)[faces]
 
 
 def without_collapsed(faces: Indices) -> Indices:

@@ -14,6 +14,7 @@ from mcubes_gpu.gl.device import COMMAND_BYTES, Device, OpenDevice, hardware_gpu
 from mcubes_gpu.gl.glsl import RENAMED, Code, Defines, Line, compose
 from mcubes_gpu.gl.material import Material, MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Releasable
+from mcubes_gpu.gl.painting import Painting
 from mcubes_gpu.gl.passes.definition import (
     RUNS,
     Counted,

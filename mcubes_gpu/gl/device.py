@@ -20,6 +20,7 @@ from mcubes_gpu.gl.forking import check_not_forked
 from mcubes_gpu.gl.glsl import Code, Defines, compose
 from mcubes_gpu.gl.material import MaterialProgram
 from mcubes_gpu.gl.memory import Arena, Pool
+from mcubes_gpu.gl.painting import PaintedProgram
 from mcubes_gpu.gl.passes.bound import BoundPass
 from mcubes_gpu.gl.passes.compute import ComputeRunner
 from mcubes_gpu.gl.passes.definition import Counted, Extent, Offset, Outputs, Pass
@@ -120,6 +121,14 @@ class Device:
             return MaterialProgram(self.ctx, self.gl, self._stages(files, defines), fragment)
 
         return self.programs.get((files, tuple(defines.items()), shader), link)
+
+    def program_painted(self, scene: Code, *files: str, defines: Defines) -> Program:
+        """Return the cached program made of `files`, whose vertices take a scene's `color`."""
+
+        def link() -> PaintedProgram:
+            return PaintedProgram(self.ctx, self.gl, self._stages(files, defines), scene)
+
+        return self.programs.get((files, tuple(defines.items()), scene), link)
 
     def run(self, code: Pass, extent: Extent, inputs: Inputs, outputs: Outputs) -> None:
         """Run a pass for each index or place in `extent`. Later commands see its outputs."""

@@ -87,17 +87,18 @@ class Code:
 def compose(
     files: Sequence[str], version: int, defines: Defines, appendix: Code | None = None
 ) -> Code:
-    """Join a #version, `defines`, the `files` under shaders/ and `appendix` into one shader.
-
-    The appendix is a user's code, which sees only those of our macros that begin with MC_.
-    """
+    """Join a #version, `defines`, the `files` under shaders/ and `appendix` into one shader."""
     header = [f"#version {version} core", *(f"#define {k} {v}" for k, v in defines.items())]
     lines = [Line(text, files[0], 0) for text in header]
     lines += [line for file in files for line in Code.read(SHADERS / file).lines]
-    if appendix is not None:
-        macros = dict.fromkeys(found[1] for line in lines if (found := _DEFINE.match(line.text)))
-        lines += [Line(f"#undef {name}", files[0], 0) for name in macros] + list(appendix.lines)
-    return Code(tuple(lines))
+    return Code(tuple(lines)) if appendix is None else appended(Code(tuple(lines)), appendix)
+
+
+def appended(ours: Code, appendix: Code) -> Code:
+    """Add a user's code, which sees only those of our macros that begin with MC_."""
+    macros = dict.fromkeys(found[1] for line in ours.lines if (found := _DEFINE.match(line.text)))
+    endings = (Line(f"#undef {name}", ours.lines[0].file, 0) for name in macros)
+    return Code((*ours.lines, *endings, *appendix.lines))
 
 
 def read_text(path: Path) -> str:

@@ -91,7 +91,8 @@ def _middle_vertices(heights: Tensor, means: Tensor) -> Tensor:
         x, y, z = places
         (near, far), (near_rise, far_rise) = torch.addcmul(low, rises, x), rises
         first, last = torch.lerp(near, far, y)
-        across = [torch.lerp(*one, z) for one in (torch.lerp(near_rise, far_rise, y), far - near)]
+        pairs = (torch.lerp(near_rise, far_rise, y), far - near)
+        across = [torch.lerp(below, above, z) for below, above in pairs]
         slope, height = torch.stack([*across, last - first]), torch.lerp(first, last, z)
         damped = slope.square().sum(dim=0) + 4 * height.abs() + 1e-30
         places = (places - slope * (height / damped)).clamp(least, most)

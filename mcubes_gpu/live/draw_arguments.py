@@ -50,12 +50,13 @@ def _is_unit(line: list[float]) -> bool:
     return abs(math.hypot(*line[:3]) - 1) < _ROUNDING
 
 
-def shading_of(color: Any, fragment_shader: Any, uniforms: Any) -> Shading:
+def shading_of(color: Any, fragment_shader: Any, uniforms: Any) -> Shading | None:
+    """Return None if the caller leaves the shading to the surface."""
     if fragment_shader is None:
         if uniforms:
             raise InputError("uniforms are for a fragment_shader, and none is given.")
         if color is None:
-            return Shading()
+            return None
         return Shading(defines={"COLORED": 1}, inputs={"paint": color_of(by_columns(color))})
     if color is not None:
         raise InputError("color is for our own shading. Give a fragment_shader its uniforms.")

@@ -7,7 +7,7 @@ from mcubes_gpu.geometry import Mesh
 from mcubes_gpu.gl import Device
 from mcubes_gpu.live.surface import Surface, load_whole
 from mcubes_gpu.live.uploaded import UploadedMeshes
-from mcubes_gpu.marching_cubes.triangles import Triangles
+from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
 from mcubes_gpu.meshing.parts import level_parts
 from mcubes_gpu.meshing.pipeline import filters_for
 from mcubes_gpu.meshing.request import Request
@@ -51,6 +51,12 @@ class FilteredSurface(Surface):
 
     def build(self, mode: str) -> Triangles:
         return self.filtered() or super().build(mode)
+
+    def own_shading(self) -> Shading:
+        """Return the shading of the triangles that were last built, with any colours of theirs."""
+        if self._uploaded is None:
+            return Shading().painted(self.painting())
+        return Shading(defines={"PAINTED": 1} if self._uploaded[1].has_colors else {})
 
     def filtered(self) -> UploadedMeshes | None:
         """Bring the filtered mesh up to date, from any thread. With no filters, return None."""

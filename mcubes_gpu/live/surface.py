@@ -2,7 +2,7 @@
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import Mesh
-from mcubes_gpu.gl import Capabilities, Device, Releasable
+from mcubes_gpu.gl import Capabilities, Device, Painting, Releasable
 from mcubes_gpu.marching_cubes import INDEXED_MODE
 from mcubes_gpu.marching_cubes.classifier import Classifier, check_limits
 from mcubes_gpu.marching_cubes.indexed import BrickOptions, read_mesh
@@ -62,6 +62,9 @@ class Surface(Releasable):
 
     def draw(self, view: Floats, projection: Floats, mode: str) -> None:
         self.build(mode).draw(view, projection, _PLAIN)
+
+    def painting(self) -> Painting | None:
+        return self.source.painting(self.samples, self.settings)
 
     def triangle_count(self) -> int:
         """Read back the number of triangles, by the case table. This waits for the GPU."""

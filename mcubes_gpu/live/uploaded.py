@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats
-from mcubes_gpu.geometry import Mesh, scale_of
+from mcubes_gpu.geometry import Mesh, has_vertex_colors
 from mcubes_gpu.geometry.renumbering import end_to_end
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 from mcubes_gpu.gl import Device, Releasable
@@ -26,7 +26,7 @@ class UploadedMeshes(IndexedTriangles, Releasable):
         self.anchor = origin if whole.vertices.dtype == np.float64 else None
         vertices = whole.vertices if self.anchor is None else whole.vertices - self.anchor
         arrays: list[Array] = [vertices.astype(np.float32, copy=False), whole.normals, whole.faces]
-        self.has_colors = any(map(scale_of, meshes)) or len({mesh.color for mesh in meshes}) > 1
+        self.has_colors = any(map(has_vertex_colors, meshes)) or len({m.color for m in meshes}) > 1
         if self.has_colors:
             opaque = (replace(mesh, opacity=1.0) for mesh in shaded)  # opacity is a uniform
             arrays.append(np.concatenate(list(map(vertex_colors, opaque))))

@@ -44,7 +44,8 @@ class _DirectMode(Mode):
     def _bound_program(self, shading: Shading, inputs: Inputs) -> Program:
         classifier, material = self._classifier, shading.material
         fragment = shading.fragment if material is None else material.shader
-        key = (fragment, shading.defines, classifier.layout, self.device.programs.released)
+        scene = shading.painting and shading.painting.code
+        key = (fragment, scene, shading.defines, classifier.layout, self.device.programs.released)
         if self._bound is None or self._bound[0] != key:
             program = self._linked(shading, classifier.defines)
             binding = Binding(program.slots, {**classifier.inputs, **self._inputs})

@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.gl import Defines, Device, GlState, Inputs, Material, MaterialProgram, Program
+from mcubes_gpu.gl import (
+    Defines,
+    Device,
+    GlState,
+    Inputs,
+    Material,
+    MaterialProgram,
+    Painting,
+    Program,
+)
 from mcubes_gpu.marching_cubes.indexed import ROW_BYTES
 from mcubes_gpu.marching_cubes.transforms import transforms
 
@@ -22,6 +31,13 @@ class Shading(NamedTuple):
     depth_test: bool = True
     blending: GlState = {}
     material: Material | None = None  # a caller's own shader, which replaces `fragment`
+    painting: Painting | None = None  # a scene's own colours
+
+    def painted(self, painting: Painting | None) -> "Shading":
+        if painting is None:
+            return self
+        defines = {**self.defines, **painting.defines, "PAINTED": 1, "SCENE_COLORS": 1}
+        return self._replace(defines=defines, painting=painting)
 
 
 class Triangles(ABC):
@@ -37,8 +53,11 @@ class Triangles(ABC):
         """Draw into the bound framebuffer. The matrices multiply row vectors, as pyrr's do."""
         matrices, mirrored = transforms(view, projection, model, self.anchor)
         flags = moderngl.DEPTH_TEST if shading.depth_test else moderngl.NOTHING
+        inputs = {**shading.inputs, **matrices}
+        if shading.painting is not None:
+            inputs |= shading.painting.inputs(self.anchor)
         with self.device.canvas.bound(flags, mirrored, shading.blending):
-            self._draw(self._bound_program(shading, {**shading.inputs, **matrices}))
+            self._draw(self._bound_program(shading, inputs))
 
     @abstractmethod
     def count(self) -> int:
@@ -78,7 +97,10 @@ class Triangles(ABC):
         defines, material = {**own_defines, **shading.defines}, shading.material
         if material is not None:
             return self.device.program_with(material.shader, *self.shaders, defines=defines)
-        return self.device.program(*self.shaders, shading.fragment, defines=defines)
+        files = (*self.shaders, shading.fragment)
+        if shading.painting is not None:
+            return self.device.program_painted(shading.painting.code, *files, defines=defines)
+        return self.device.program(*files, defines=defines)
 
     def _recorder(self, defines: Defines = {}) -> Program:
         return self.device.program(*self.shaders, defines=defines, varyings=("world_position",))

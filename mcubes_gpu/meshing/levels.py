@@ -100,7 +100,7 @@ class LevelOptions:
         return values + [-value for value in values if self.lobes] or [0]
 
     def resolved(self, source: Source) -> list[Level]:
-        """Return every level as a number. Where there are several, each has a colour."""
+        """Return every level as a number. Several get colours, unless the source has its own."""
         levels = [
             Level(resolve(source, one.value), one.color, one.opacity, one.side)
             for one in self.given
@@ -112,10 +112,10 @@ class LevelOptions:
         if len(levels) == 1:
             return levels
         # Several levels share their samples, so none can have a mask of the labels in their place.
-        return [
-            replace(one, value=finite("level", one.value), color=one.color or nth_color(n))
-            for n, one in enumerate(levels)
-        ]
+        levels = [replace(one, value=finite("level", one.value)) for one in levels]
+        if source.has_colors:
+            return levels
+        return [replace(one, color=one.color or nth_color(n)) for n, one in enumerate(levels)]
 
     def sides(self, levels: Sequence[Level], source: Source) -> list[str]:
         """Return the side that is inside, for each of the resolved levels."""

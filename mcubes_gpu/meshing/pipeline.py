@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mcubes_gpu.bricks.mesher import Mesher, welded_mesh
 from mcubes_gpu.bricks.plan import Plan, planned
 from mcubes_gpu.core import reported_to, track
 from mcubes_gpu.core.box import overlap
 from mcubes_gpu.filters import Filter, apply_filters
+from mcubes_gpu.filters.coloring import ColorBy
 from mcubes_gpu.filters.offsetting import DistanceFilter
+from mcubes_gpu.filters.painting import Paint
 from mcubes_gpu.filters.scaling import Scale
 from mcubes_gpu.filters.sharpening import Sharpen
 from mcubes_gpu.filters.smoothing import Smooth
@@ -67,6 +69,9 @@ def filters_for(request: Request, settings: Sequence[Settings]) -> tuple[Filter,
             replace(step, resolution=resolution) if isinstance(step, DistanceFilter) else step
             for step in filters
         )
+    if source.has_colors and not request.options.keeps_mesh:
+        shaping = sum(not isinstance(step, ColorBy | Scale) for step in filters)
+        filters = (*filters[:shaping], Paint(cast(Field, source), settings[0]), *filters[shaping:])
     if request.options.live.sharp and isinstance(source, Field):
         return Sharpen(source, tuple(settings)), *filters
     return filters

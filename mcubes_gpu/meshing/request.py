@@ -74,6 +74,15 @@ class Request:
         return self.of(parsed._replace(argument=self.parsed.argument), options)
 
     @property
+    def needs_whole_mesh(self) -> str | None:
+        """Name the first step that a picture needs a finished mesh for, if there is one.
+
+        A search for a mesh's nearest colours would be too slow for every frame.
+        """
+        has_mesh_colors = isinstance(self.source, MeshSource) and self.source.has_colors
+        return self.options.needs_whole_mesh or ("Colouring" if has_mesh_colors else None)
+
+    @property
     def calls_back(self) -> bool:
         """Whether meshing calls a user's function even once the source is loaded."""
         return self.source.calls_back and (self.options.live.sharp or self.source.skips_samples)

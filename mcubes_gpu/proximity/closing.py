@@ -31,7 +31,8 @@ class Closed(NamedTuple):
 
 
 def closed(vertices: Floats, faces: Array) -> Closed:
-    vertices, faces = welded(vertices, faces, _CRACK)
+    kept, faces = welded(vertices, faces, _CRACK)
+    vertices = vertices[kept]
     faces, sheets = _without_repeats(faces)
     if len(sheets) > _MOSTLY * (len(faces) + len(sheets)):  # it was made to be seen from both sides
         faces, sheets = np.concatenate([faces, sheets]), sheets[:0]

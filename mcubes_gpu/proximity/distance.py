@@ -1,5 +1,7 @@
 """A mesh, prepared so that shaders can find any point's signed distance from it."""
 
+import functools
+
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, check_memory, warn
@@ -8,6 +10,7 @@ from mcubes_gpu.geometry.mesh import check_mesh
 from mcubes_gpu.gl import Device, Inputs, Pass, run_over_rows, shared_device
 from mcubes_gpu.parallel.sparse import as_texels
 
+from .blending import NearestColors
 from .closing import areas_of, closed
 from .exposure import Exposure
 from .tree import tree_of
@@ -91,6 +94,10 @@ class MeshField:
     @property
     def distance(self) -> MeshDistance:
         return self.prepare()
+
+    @functools.cached_property
+    def colors(self) -> NearestColors:
+        return NearestColors(self.mesh)
 
     def prepare(self) -> MeshDistance:
         self._distance = self._distance or MeshDistance(self.mesh, self.name, shared_device())

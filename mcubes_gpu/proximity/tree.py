@@ -18,7 +18,7 @@ _MAX_SHORT = 2**15 - 1
 class Tree(NamedTuple):
     """Node 1 is the root, node n has the children 2n and 2n + 1, and the last half are leaves."""
 
-    texels: Array  # two for each node, and then three for each triangle
+    texels: Array  # two for each node, and then three for each triangle, with its number
     leaves: int
     leaf_size: int
 
@@ -33,12 +33,14 @@ def tree_of(corners: Array) -> Tree:
     leaves, leaf_size = 2**tiers, -(-len(corners) // 2**tiers)
     # Some triangles' corners fill the spare places, as triangles of no size.
     spare = np.linspace(0, len(corners) - 1, leaves * leaf_size - len(corners), dtype=np.intp)
+    numbers = np.append(np.arange(len(corners)), spare)
     corners = np.concatenate([corners, corners[spare][:, [0, 0, 0]]], dtype=np.float32)
-    corners = corners.take(_split_at_medians(corners.sum(axis=1), tiers), axis=0)
+    corners = corners.take(order := _split_at_medians(corners.sum(axis=1), tiers), axis=0)
 
     texels = np.zeros((4 * leaves + 3 * len(corners), 4), np.float32)
     nodes, points = texels[: 4 * leaves].reshape(-1, 2, 4), corners.reshape(-1, 3)
     texels[4 * leaves :, :3] = points
+    texels.view(np.uint32)[4 * leaves :: 3, 3] = numbers[order]
     each = points.reshape(leaves, -1, 3).astype(np.float64)
     means, squares = each.mean(axis=1), each.mT @ each / each.shape[1]
     by_axis = np.ascontiguousarray(points.T)

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.geometry import DEFAULT_COLOR, Grid, maps_everything
+from mcubes_gpu.geometry import DEFAULT_COLOR, Grid
 from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.rendering import composition, lines
 from mcubes_gpu.rendering.camera import Camera, sphere_around
@@ -49,7 +49,7 @@ class Picture:
             legends.append(scale_bar(pixel, self.ruler, size, ink))
         if self.overlays.legend:
             entries = [
-                (one.name, None if maps_everything(one.scale) else one.color or DEFAULT_COLOR)
+                (one.name, None if one.hides_color else one.color or DEFAULT_COLOR)
                 for one in self.drawables
                 if one.name
             ]

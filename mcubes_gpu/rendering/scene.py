@@ -196,7 +196,7 @@ class LiveScene(Scene):
         return [
             one
             if (one.mesh.color, one.mesh.opacity) == (part.color, part.opacity)
-            else one._replace(mesh=replace(one.mesh, color=part.color, opacity=part.opacity))
+            else one._replace(mesh=_painted(one.mesh, part))
             for one, part in zip(results, self.parts, strict=True)
         ]
 
@@ -231,3 +231,8 @@ class LiveScene(Scene):
 
     def _samples(self) -> tuple[Settings, VolumeTexture | None]:
         return self.parts[0].settings, self.surfaces[0].samples if self.surfaces else None
+
+
+def _painted(mesh: Mesh, part: Part) -> Mesh:
+    colors = mesh.colors if part.color is None else None
+    return replace(mesh, color=part.color, opacity=part.opacity, colors=colors)

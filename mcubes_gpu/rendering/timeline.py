@@ -100,7 +100,7 @@ class Timeline(Releasable):
             request = request.at_timepoint(moment.timepoint, self._cache)
             request = prepared(request, device.capabilities)
             self.scene = Scene(device, request)
-        if self._in_bricks or (options.needs_whole_mesh and not self.style.spheres):
+        if self._in_bricks or (request.needs_whole_mesh and not self.style.spheres):
             whole = self.scene.subject = replace(request, source=self._in_bricks or request.source)
             self.scene.show(results_to_show(whole))
             return request

@@ -11,7 +11,7 @@ from mcubes_gpu.core import Array, Box, track
 from mcubes_gpu.core.box import box_of, tiles
 from mcubes_gpu.fields.parameters import Parameters
 from mcubes_gpu.geometry import Grid
-from mcubes_gpu.gl import Device, OpenDevice
+from mcubes_gpu.gl import Device, OpenDevice, Painting
 from mcubes_gpu.samples.histogram import stored_range
 from mcubes_gpu.samples.sampled_grid import SampledGrid
 from mcubes_gpu.samples.settings import Settings
@@ -31,6 +31,7 @@ class Source(SampledGrid):
         self.highest_level = math.inf  # above this, the surface outgrows a default grid
         self.has_resolution = True  # false for a volume, whose grid cannot be chosen
         self.calls_back = False  # whether it runs a user's code, which needs the user's thread
+        self.has_colors = False  # whether it is a `Field` that has `colors_at`
 
     def load(self, level: float | None = None) -> None:
         """Do the slow work that needs no GPU, on the user's thread, before `fill`."""
@@ -44,6 +45,10 @@ class Source(SampledGrid):
     def default_sides(self, levels: Sequence[float]) -> list[str]:
         """Choose the side that is inside, for each of the levels that the source is opened at."""
         return [self.default_inside()] * len(levels)
+
+    def painting(self, samples: VolumeTexture, settings: Settings) -> Painting | None:
+        """Return what colours a live surface of these samples, if a shader can."""
+        return None
 
     def facts(self) -> dict[str, str]:
         """List what `info` prints about this kind of source."""
@@ -62,6 +67,10 @@ class Field(Source):
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
         """Return (k, n) values: the field at (3, k) offsets from each of (3, n) points."""
+
+    def colors_at(self, open_device: OpenDevice, settings: Settings, points: Array) -> Array:
+        """Return the sRGB colours, from 0 to 1, at (n, 3) points."""
+        raise NotImplementedError
 
     def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
         """Return the side of the level that all of `box` is on, if a Lipschitz bound proves it."""

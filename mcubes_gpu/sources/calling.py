@@ -38,7 +38,7 @@ class Function:
         self.name = getattr(function, "__name__", unnamed).strip("<>")
         self.batch = _BATCH if module is None else _NETWORK_BATCH
         self._function, self._forms, self._each = function, _forms_of(function), each
-        self.kind = ""  # the NumPy kind of its last result
+        self.dtype: np.dtype[Any] | None = None  # that of its last result
 
     def __call__(self, x: Array, y: Array, z: Array) -> Array:
         """Return values shaped like `x`, or one for all points."""
@@ -49,7 +49,7 @@ class Function:
             except InputError as error:
                 failures.append(error)
             else:
-                self._forms, self.kind = [form], values.dtype.kind
+                self._forms, self.dtype = [form], values.dtype
                 return values
         raise next((e for e in failures if not isinstance(e.__cause__, _WRONG_FORM)), failures[0])
 

@@ -1,6 +1,8 @@
 """A scene or a formula whose parameters are other sources, and a mesh as the simplest such one."""
 
 import copy
+import functools
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
@@ -12,7 +14,7 @@ from mcubes_gpu.fields.formula import read_formula
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.geometry import Grid, extent_of
 from mcubes_gpu.geometry.cropping import part_of
-from mcubes_gpu.gl import Code, Inputs, OpenDevice
+from mcubes_gpu.gl import Code, Device, Inputs, OpenDevice
 from mcubes_gpu.proximity.distance import MeshField
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound
 from mcubes_gpu.samples.settings import Settings
@@ -31,7 +33,7 @@ class CompositeSource(GlslSource):
         code = Code(field.code.lines + operands.code.lines)
         field = replace(field, code=code, defines=operands.defines, searches=bool(operands.meshes))
         super().__init__(field, grid, bound)
-        self._operands = operands
+        self._operands, self._centre = operands, operands.centre
         if field.reads_position:
             check_precision(grid)
 
@@ -42,18 +44,14 @@ class CompositeSource(GlslSource):
     def values_at(
         self, open_device: OpenDevice, settings: Settings, points: Array, offsets: Array
     ) -> Array:
-        self.load()
-        device, operands, reach = open_device(), self._operands, abs(offsets).max()
+        reach = abs(offsets).max()
         ends = np.array([points.min(axis=1) - reach, points.max(axis=1) + reach])
         hull = np.reshape(np.meshgrid(*ends.T), (3, -1)).T if self._field.is_pointwise else None
+        evaluate = functools.partial(self._field.evaluate, offsets=offsets)
+        return self._probed(evaluate, open_device(), settings, points, hull)
 
-        def evaluate() -> Array:
-            with device.arena() as arena:
-                inputs = {**self._uniforms(settings), **operands.uploaded(arena, hull)}
-                from_centre = points - operands.centre[:, None]
-                return self._field.evaluate(device, inputs, from_centre, offsets)
-
-        return device.call(evaluate)
+    def colors_at(self, open_device: OpenDevice, settings: Settings, points: Array) -> Array:
+        return self._probed(self._field.colors, open_device(), settings, points.T, None)
 
     def holding(self, box: Box) -> Self:
         """Return a copy that has read its volumes' samples around `box`, and has no others."""
@@ -65,6 +63,24 @@ class CompositeSource(GlslSource):
         if self._bound is not None:
             return self._bound.why_empty(self.name, where)
         return Field.why_empty(self, where, settings, open_device)
+
+    def _probed(
+        self,
+        probe: Callable[[Device, Inputs, Array], Array],
+        device: Device,
+        settings: Settings,
+        points: Array,
+        hull: Floats | None,
+    ) -> Array:
+        """Run a pass at (3, n) points, with what the sources hold in `hull` on the GPU."""
+        self.load()
+
+        def work() -> Array:
+            with device.arena() as arena:
+                inputs = {**self._uniforms(settings), **self._operands.uploaded(arena, hull)}
+                return probe(device, inputs, points - self._centre[:, None])
+
+        return device.call(work)
 
     def _resources(self, samples: VolumeTexture, side: int) -> Inputs:
         if samples.resources is None:
@@ -90,6 +106,10 @@ class MeshSource(CompositeSource):
         super().__init__(field, grid, operands, bound)
         self.mesh = mesh = given.mesh
         self.unit, self.space, self.up = mesh.unit, mesh.space, mesh.up
+        self._given, self.has_colors = given, mesh.colors is not None
+
+    def colors_at(self, open_device: OpenDevice, settings: Settings, points: Array) -> Array:
+        return self._given.colors.at(open_device(), points)
 
     def facts(self) -> dict[str, str]:
         mesh, (low, high) = self.mesh, extent_of(self.mesh)
@@ -97,6 +117,7 @@ class MeshSource(CompositeSource):
             "mesh": f"{len(mesh.vertices):,} vertices and {len(mesh.faces):,} triangles",
             "size": coordinates(high - low),
             "watertight": f"yes, with volume {mesh.volume:.6g}" if mesh.is_watertight else "no",
+            **({"vertex colours": "yes"} if self.has_colors else {}),
             "space": self.space or "not stated",
             "unit": self.unit or "not stated",
         }

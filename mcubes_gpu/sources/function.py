@@ -53,9 +53,9 @@ class Values:
         self.function, self.axes, self.shape = function, axes, tuple(map(len, axes))
 
     def is_mask(self) -> bool:
-        if not self.function.kind:
+        if self.function.dtype is None:
             self[:2, :2, :2]
-        return self.function.kind == "b"
+        return self.function.dtype == np.bool_
 
     def __getitem__(self, part: tuple[slice, ...]) -> Array:
         x, y, z = (axis[cut] for axis, cut in zip(self.axes, part, strict=True))

@@ -12,7 +12,7 @@ from mcubes_gpu.core import Array, Box, Floats, InputError
 from mcubes_gpu.core.box import slices
 from mcubes_gpu.fields.glsl_field import GlslField
 from mcubes_gpu.geometry import Grid
-from mcubes_gpu.gl import Counted, Inputs, OpenDevice, Outputs, Pass, Tally, Texels
+from mcubes_gpu.gl import Counted, Inputs, OpenDevice, Outputs, Painting, Pass, Tally, Texels
 from mcubes_gpu.samples.lipschitz import TOP_SIDE, LipschitzBound, nodes_of
 from mcubes_gpu.samples.nodes import NODE_SIDE, Nodes, centres_box
 from mcubes_gpu.samples.settings import Settings
@@ -35,7 +35,8 @@ class GlslSource(Field):
         super().__init__(field.name, grid)
         self.parameters = field.parameters
         self.animated, self.up = field.animated, "y" if field.is_shadertoy else "z"
-        self.skips_samples = bound is not None
+        self.skips_samples, self.has_colors = bound is not None, field.has_colors
+        self._centre = np.zeros(3)  # what the passes that take points measure them from
         self._field, self._is_cropped = field, False
         self._one_at_a_time = False  # whether each sample needs an invocation of its own
         self._bound = bound and replace(bound, margin=bound.margin + _VERTEX_REACH)
@@ -66,6 +67,15 @@ class GlslSource(Field):
     ) -> Array:
         return self._field.evaluate(open_device(), self._uniforms(settings), points, offsets)
 
+    def colors_at(self, open_device: OpenDevice, settings: Settings, points: Array) -> Array:
+        return self._field.colors(open_device(), self._uniforms(settings), points.T)
+
+    def painting(self, samples: VolumeTexture, settings: Settings) -> Painting | None:
+        if not (field := self._field).has_colors:
+            return None
+        inputs = field.inputs(settings.time, settings.params), self._resources(samples, 1)
+        return Painting(field.color_code, field.defines, *inputs, self._centre)
+
     def side_of(self, open_device: OpenDevice, box: Box, settings: Settings) -> str | None:
         if self._bound is None:
             return None
@@ -93,6 +103,8 @@ class GlslSource(Field):
     def facts(self) -> dict[str, str]:
         listed = ", ".join(one.described(name) for name, one in self.parameters.items())
         facts = {"animated": "yes" if self.animated else "no", "parameters": listed or "none"}
+        if self.has_colors:
+            facts["vertex colours"] = "yes"
         if channels := ", ".join(self._field.channels):
             facts["channels"] = f"{channels}, read as black"
         return facts

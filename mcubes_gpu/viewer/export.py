@@ -36,6 +36,7 @@ def suggested_name(state: ViewerState, suffix: str) -> str:
 
 def suggested_mesh_name(state: ViewerState) -> str:
     options, has_colors = state.options, any(is_painted(one.mesh) for one in state.scene.finished)
+    has_colors |= state.has_source and state.source.has_colors
     is_plain = not (
         has_colors or options.labels or options.levels.surfaces or options.filters.color_by
     )

@@ -43,11 +43,13 @@ class _Recipe(NamedTuple):
     source: Source
     settings: object
     filters: tuple[Filter, ...]
+    painted: list[bool]  # which levels show the source's own colours
 
     @classmethod
     def of(cls, scene: LiveScene) -> "_Recipe":
         request, settings = scene.request, [part.settings for part in scene.parts]
-        return cls(request.source, settings, request.options.filters.steps)
+        painted = [request.source.has_colors and part.color is None for part in scene.parts]
+        return cls(request.source, settings, request.options.filters.steps, painted)
 
 
 class Finisher:
@@ -66,7 +68,7 @@ class Finisher:
 
     def advance(self, scene: LiveScene, moving: bool) -> None:
         request, wanted, before = scene.request, _Recipe.of(scene), self._wanted
-        step = request.options.needs_whole_mesh
+        step = request.needs_whole_mesh
         if wanted != before:
             is_refiltered = before and before._replace(filters=wanted.filters) == wanted
             if not (step and (moving or is_refiltered)):

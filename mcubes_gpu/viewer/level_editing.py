@@ -30,7 +30,8 @@ def move(state: ViewerState, value: float) -> None:
 def add(state: ViewerState, value: float) -> None:
     """Add a level and select it. If all were opaque, the outermost becomes translucent."""
     lobes = state.options.levels.lobes
-    levels = [replace(one, color=one.color or DEFAULT_COLOR) for one in levels_of(state)]
+    usual = None if state.source.has_colors else DEFAULT_COLOR
+    levels = [replace(one, color=one.color or usual) for one in levels_of(state)]
     used = {one.color for one in levels}
     unused = (color for color in map(nth_color, range(MAX_LEVELS)) if color not in used)
     levels.append(Level(value, None if lobes else next(unused, None), side=state.settings.inside))

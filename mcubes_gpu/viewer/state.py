@@ -127,7 +127,7 @@ class ViewerState:
         """How the picture differs from what would be exported."""
         if not self.shows_source:
             return "Spheres: exports are of their surface." if self.shows_spheres else None
-        if self.options.needs_whole_mesh and not self.finisher.result:
+        if self.live.request.needs_whole_mesh and not self.finisher.result:
             return None if self.is_moving else "Preview: the mesh is not finished."
         subsampled = not self.options.labels and subsampling_notice(self.source)
         return f"Preview: {subsampled}." if subsampled else None

@@ -1,6 +1,7 @@
 // Every mode ends by handing its vertex to the rasteriser here. Unread outputs cost nothing.
 //
-// Defines: MATERIAL gives the outputs that a caller's own fragment shader may read.
+// Defines: MATERIAL gives the outputs that a caller's own fragment shader may read. SCENE_COLORS
+// paints each vertex, by fields/color.glsl, which follows the stage's own code.
 
 #ifdef MATERIAL
 
@@ -28,7 +29,16 @@ out vec3 view_normal;
 noperspective out vec3 view_normal;
 #endif
 
+#ifdef SCENE_COLORS
+uniform vec3 mc_color_shift;
+out vec4 vertex_paint;
+vec3 mc_color(vec3 position);
+#endif
+
 void project(vec3 position, vec3 normal) {
+#ifdef SCENE_COLORS
+    vertex_paint = vec4(mc_color(position + mc_color_shift), 1.0);
+#endif
     world_position = position;
     view_position = (to_view * vec4(position, 1.0)).xyz;
     view_normal = normal_to_view * normal;

@@ -1,10 +1,15 @@
 // Shades Isosurface.draw and capture. It must not change, so that old baselines stay comparable.
 // The lights turn with the camera: a warm key, a cool fill, a sky and a rim light.
 //
-// Defines: COLORED uses the caller's colour, darkened for the inside.
+// Defines: COLORED uses the caller's colour, darkened for the inside, and PAINTED the vertices'.
 
-#ifdef COLORED
+#if defined(COLORED) || defined(PAINTED)
+#ifdef PAINTED
+in vec4 vertex_paint;
+#define paint vertex_paint.rgb
+#else
 uniform vec3 paint;  // sRGB
+#endif
 #define OUTSIDE (paint * paint)
 #define INSIDE (0.4 * OUTSIDE)
 #else

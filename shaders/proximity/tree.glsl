@@ -8,6 +8,7 @@
 #define box_of mc_box_of
 #define turned mc_turned
 #define triangle_of mc_triangle_of
+#define face_of mc_face_of
 
 ARRAY(rgba32ui) mc_trees;
 
@@ -34,4 +35,9 @@ mat3 triangle_of(uvec3 tree, uint leaf, uint number) {
         uintBitsToFloat(fetch(mc_trees, first + 1u).xyz),
         uintBitsToFloat(fetch(mc_trees, first + 2u).xyz)
     );
+}
+
+// Returns the place of a leaf's triangle among those that the tree was built from.
+uint face_of(uvec3 tree, uint leaf, uint number) {
+    return fetch(mc_trees, tree.x + 4u * tree.y + 3u * ((leaf - tree.y) * tree.z + number)).w;
 }

@@ -173,7 +173,7 @@ def test_what_cannot_be_exported_is_named(command, line, message):
         ("--surface 0.1 --surface 9 -o a.glb", "no surface at level 9"),
         ("--surface 0.1:red -o a.stl", "has no colours"),
         ("--surface 0.1:0.5 -o a.glb", "write --surface 0.1::0.5"),
-        ("--level 0.1 --color-by z -o a.3mf", "only .glb, .ply and .obj"),
+        ("--level 0.1 --color-by z -o a.stl", "loses the vertices' colours"),
         ("--surface 0.1:red --color-by z -o a.glb", "--color-by gives them"),
         ("--level 0.1 --colormap jet -o a.glb", "there is no --color-by"),
     ],

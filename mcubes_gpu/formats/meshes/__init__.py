@@ -13,7 +13,7 @@ from typing import Any
 from mcubes_gpu.core import InputError, check_destination, replacing, some_of, warn
 from mcubes_gpu.formats.file_names import FileNames, check_output, fields_of
 from mcubes_gpu.formats.units import METRES, stated_unit, unit_named
-from mcubes_gpu.geometry import Mesh, scale_of
+from mcubes_gpu.geometry import Mesh, has_vertex_colors
 
 WRITERS = {".stl": "stl", ".ply": "ply", ".obj": "obj", ".glb": "glb", ".3mf": "threemf"}
 WRITERS[".html"] = "html"
@@ -95,11 +95,8 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
     suffix = path.suffix.lower()
     module = importlib.import_module(f"{__name__}.{WRITERS[suffix]}")
     write = module.stream if streamed else module.write
-    if not streamed and suffix in (".stl", ".3mf") and any(map(scale_of, meshes)):
-        warn(
-            f"{path.name} loses the colours of the field: only .glb, .ply and .obj "
-            f"files and .html pages hold them."
-        )
+    if not streamed and any(map(has_vertex_colors, meshes)):
+        warn_if_colorless(path)
     with contextlib.ExitStack() as files:  # none replaces an old one until all are written
         file = files.enter_context(replacing(path))
         if suffix == ".obj" and (materials := module.materials(path, meshes)):
@@ -107,6 +104,11 @@ def write_meshes(path: Path, meshes: Iterable[Mesh], streamed: bool = False) -> 
             files.enter_context(replacing(library)).write(text)
             write = functools.partial(write, library=library)
         write(file, meshes)
+
+
+def warn_if_colorless(path: Path) -> None:
+    if path.suffix.lower() not in COLORED:
+        warn(f"{path.name} loses the vertices' colours: every other format holds them.")
 
 
 def untrue_scale(path: Path, unit: str | None) -> str | None:

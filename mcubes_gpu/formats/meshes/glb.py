@@ -10,7 +10,7 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, byte_size
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.geometry import Mesh, affine_of, scale_of
+from mcubes_gpu.geometry import Mesh, affine_of, has_vertex_colors
 from mcubes_gpu.geometry.colors import linear
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 from mcubes_gpu.geometry.upright import is_anatomical, to_y_up
@@ -57,7 +57,7 @@ def pack(file: BinaryIO, document: dict[str, Any], arrays: list[Array]) -> None:
 def _arrays(mesh: Mesh, origin: Floats) -> Arrays:
     positions = mesh.vertices - origin if origin.any() else mesh.vertices
     floats = {"POSITION": positions, "NORMAL": mesh.normals}
-    if scale_of(mesh) is not None:
+    if has_vertex_colors(mesh):
         floats["COLOR_0"] = linear(np.arange(256) / 255)[vertex_colors(mesh)[:, :3]]
     arrays: Arrays = {name: np.ascontiguousarray(rows, "<f4") for name, rows in floats.items()}
     return arrays | {"indices": np.ascontiguousarray(mesh.faces, "<i4").ravel()}
@@ -110,7 +110,7 @@ def _accessor(view: int, array: Array) -> dict[str, Any]:
 
 def _material(mesh: Mesh) -> dict[str, Any]:
     """Describe a material. Its colour multiplies any vertex colours, so it is then white."""
-    color = [1, 1, 1] if scale_of(mesh) else linear(mesh.color or _GREY).tolist()
+    color = [1, 1, 1] if has_vertex_colors(mesh) else linear(mesh.color or _GREY).tolist()
     factors = {"metallicFactor": 0, "roughnessFactor": 0.6}
     return {
         "name": name_of(mesh),

@@ -23,7 +23,7 @@ from mcubes_gpu.geometry import (
     Mesh,
     extent_of,
     hex_color,
-    maps_everything,
+    hides_color,
     scale_of,
 )
 from mcubes_gpu.geometry.mesh import lengths
@@ -105,7 +105,7 @@ def _addition(meshes: Sequence[Mesh]) -> str:
 
 
 def _name_row(mesh: Mesh) -> str:
-    color = "none" if maps_everything(scale_of(mesh)) else hex_color(mesh.color or DEFAULT_COLOR)
+    color = "none" if hides_color(mesh) else hex_color(mesh.color or DEFAULT_COLOR)
     return (
         '<label><input type="checkbox" checked>'
         f'<i style="background: {color}"></i>{html.escape(name_of(mesh))}</label>'

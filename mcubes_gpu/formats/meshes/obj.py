@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from mcubes_gpu.core import printable, unused
-from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, scale_of
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, has_vertex_colors
 from mcubes_gpu.geometry.shading import vertex_colors, with_creases_split
 
 from .common import as_text, chunks, header_comment, name_of, number_format, vertex_lines
@@ -44,7 +44,7 @@ def materials(path: Path, meshes: Sequence[Mesh]) -> tuple[Path, bytes] | None:
 
     Several OBJ files may share an MTL, so only one that was written for this file is replaced.
     """
-    if not any(mesh.opacity < 1 or (mesh.color and not scale_of(mesh)) for mesh in meshes):
+    if not any(mesh.opacity < 1 or (mesh.color and not has_vertex_colors(mesh)) for mesh in meshes):
         return None
     heading = f"# mcubes-gpu: the materials of {printable(path.name)}\n".encode()
     stem = re.sub(_NOT_IN_A_WORD, "_", path.stem)
@@ -59,7 +59,7 @@ def _starts_with(path: Path, start: bytes) -> bool:
 
 def _material(name: str, mesh: Mesh) -> str:
     """Describe a material. Its colour multiplies any vertex colours, so it is then white."""
-    red, green, blue = (1, 1, 1) if scale_of(mesh) else mesh.color or DEFAULT_COLOR
+    red, green, blue = (1, 1, 1) if has_vertex_colors(mesh) else mesh.color or DEFAULT_COLOR
     return f"\nnewmtl {name}\nKd {red:.6f} {green:.6f} {blue:.6f}\nd {mesh.opacity:.6f}\nillum 1\n"
 
 
@@ -71,8 +71,8 @@ def _material_names(meshes: Sequence[Mesh]) -> list[str]:
 
 
 def _vertices(mesh: Mesh) -> Iterator[bytes]:
-    """Format the vertices. A field's colours follow the coordinates, as most readers expect."""
-    if scale_of(mesh) is None:
+    """Format the vertices. Their colours follow the coordinates, as most readers expect."""
+    if not has_vertex_colors(mesh):
         yield from vertex_lines("v {0} {0} {0}\n", mesh.vertices)
         return
     layout = "v {0} {0} {0} %.4f %.4f %.4f\n".format(number_format(mesh.vertices))

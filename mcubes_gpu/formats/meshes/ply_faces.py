@@ -10,9 +10,11 @@ import numpy as np
 from mcubes_gpu.core import Array
 from mcubes_gpu.formats.particles.ply import OLD_NAMES, read_header, vertex_layout
 
+from .file_colors import file_colors
 from .text import Polygons, lines_of
 
 _Rows = list[Array] | Array
+_CHANNELS = [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], [*"rgb"]]
 
 
 class _Property(NamedTuple):
@@ -25,24 +27,29 @@ def ply_polygons(data: bytes) -> Polygons:
     header = read_header(file := io.BytesIO(data))
     order, count, record = vertex_layout(header)
     faces, properties = _face_layout(header, order)
+    names = record.names or ()
     if order:
         if len(data) < (start := file.tell() + count * record.itemsize):
             raise EOFError
         table = np.frombuffer(data, record.newbyteorder(order), count, file.tell())
-        vertices = np.column_stack([table[axis] for axis in "xyz"])
+        columns = {name: table[name] for name in names}
         rows = _binary_rows(data, start, faces, properties)
     else:
         lines = [words for _, words in lines_of(file.read().decode("latin-1"))]
         if len(lines) < count + faces:
             raise EOFError
-        names = record.names or ()
-        columns = [names.index(axis) for axis in "xyz"]
-        vertices = np.array(lines[:count], float).reshape(count, len(names))[:, columns]
+        table = np.array(lines[:count], float).reshape(count, len(names))
+        columns = dict(zip(names, table.T, strict=True))
         rows = [_text_row(words, properties) for words in lines[count : count + faces]]
     if isinstance(rows, np.ndarray):
-        return Polygons(vertices, np.full(faces, rows.shape[1]), rows.ravel().astype(np.intp))
-    sizes = np.array(list(map(len, rows)), np.intp)
-    return Polygons(vertices, sizes, np.concatenate([sizes[:0], *rows]).astype(np.intp))
+        sizes, corners = np.full(faces, rows.shape[1]), rows.ravel()
+    else:
+        sizes = np.array(list(map(len, rows)), np.intp)
+        corners = np.concatenate([sizes[:0], *rows])
+    vertices, colors = np.column_stack([columns[axis] for axis in "xyz"]), None
+    if channels := next((some for some in _CHANNELS if columns.keys() >= {*some}), None):
+        colors = file_colors(np.column_stack([columns[n] for n in channels]), record[channels[0]])
+    return Polygons(vertices, sizes, corners.astype(np.intp), colors)
 
 
 def _face_layout(header: list[list[str]], order: Any) -> tuple[int, list[_Property]]:

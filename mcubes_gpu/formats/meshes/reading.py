@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from mcubes_gpu.core import InputError, import_extra, quietly
+from mcubes_gpu.core import Array, InputError, import_extra, quietly
 from mcubes_gpu.formats.failures import reason_for
 from mcubes_gpu.formats.particles.ply import face_count
 from mcubes_gpu.formats.units import unit_named
 from mcubes_gpu.geometry import Mesh
+from mcubes_gpu.geometry.colors import from_linear
 from mcubes_gpu.geometry.polygons import triangulated
 from mcubes_gpu.geometry.welded import crease_counts, welded
 
+from .file_colors import file_colors
 from .ply_faces import ply_polygons
 from .text import Polygons, obj_polygons, stl_polygons
 
@@ -28,6 +30,7 @@ _AS_IT_IS: dict[str, Any] = {"process": False, "postprocess": False, "skip_mater
 _NO_SUCH_VERTEX = "a face has a vertex that is not in the file"
 _DEFINED = re.compile(rb"""<(?:\w+:)?object\s(?:"[^"]*"|'[^']*'|[^<>"'])*?\bid\s*=\s*["'](\d+)""")
 _PLACED = re.compile(rb"""\sobjectid\s*=\s*["'](\d+)""")
+_COLOR_KEY, _COLORS = re.compile(rb'"COLOR_0"(?=\s*:)'), "_COLOR0"  # the two are equally long
 _COMPRESSIONS = re.compile(rb'"extensionsRequired"\s*:\s*\[[^]]*(draco|meshopt)')
 
 
@@ -57,13 +60,14 @@ def _read(path: Path, kind: str) -> Mesh:
         polygons = _placed(scene := _scene(data, kind))
     else:
         polygons = {"stl": _stl, "obj": obj_polygons, "ply": ply_polygons}[kind](data)
-    vertices, sizes, corners = polygons
+    vertices, sizes, corners, colors = polygons
     if len(corners) and not 0 <= corners.min() <= corners.max() < len(vertices):
         raise ValueError(_NO_SUCH_VERTEX)
     if not np.isfinite(vertices[corners]).all():
         raise ValueError("it has a vertex that is not finite")
     vertices = vertices.astype(np.float64)
-    vertices, faces = welded(vertices, triangulated(vertices, sizes, corners), _ROUNDING)
+    kept, faces = welded(vertices, triangulated(vertices, sizes, corners), _ROUNDING)
+    vertices = vertices[kept]
     if not len(faces):
         raise ValueError("it has no triangles")
     if ((single := vertices.astype(np.float32)) == vertices).all():
@@ -75,6 +79,7 @@ def _read(path: Path, kind: str) -> Mesh:
         unit, space = (_stated(word, data, kind) for word in (b"UNIT", b"SPACE"))
         mesh = Mesh(vertices, faces, unit=unit_named(unit), space=space)
     mesh.creases = crease_counts(mesh)
+    mesh.colors = None if colors is None else colors[kept].astype(np.float32)
     return mesh
 
 
@@ -99,6 +104,8 @@ def _scene(data: bytes, kind: str) -> Any:
             import_extra(module, f"{module}, to read 3MF", "meshes")
     if kind == "glb" and (found := _COMPRESSIONS.search(data)):
         raise ValueError(f"it is compressed by {found[1].decode()}. Export it with no compression")
+    if kind == "glb":  # trimesh rounds linear colours to bytes, but keeps a custom attribute whole
+        data = _COLOR_KEY.sub(f'"{_COLORS}"'.encode(), data)
     try:
         scene = trimesh.load_scene(io.BytesIO(data), kind, **_AS_IT_IS)
     except MemoryError:
@@ -122,6 +129,7 @@ def _check_objects(data: bytes) -> None:
 def _placed(scene: Any) -> Polygons:
     """Put each instance of each part in its place. Points and lines are left out."""
     vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.intp)], 0
+    colors = [np.empty((0, 3))]
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         part = scene.geometry[name]
@@ -131,9 +139,19 @@ def _placed(scene: Any) -> Polygons:
             raise ValueError(_NO_SUCH_VERTEX)
         vertices.append(np.asarray(part.vertices) @ matrix[:3, :3].T + matrix[:3, 3])
         faces.append(count + (own[:, ::-1] if np.linalg.det(matrix) < 0 else own))
+        colors.append(_colors_of(part))
         count += len(part.vertices)
-    joined = np.concatenate(faces)
-    return Polygons(np.concatenate(vertices), np.full(len(joined), 3), joined.ravel())
+    joined, rgb = np.concatenate(faces), file_colors(np.concatenate(colors))
+    return Polygons(np.concatenate(vertices), np.full(len(joined), 3), joined.ravel(), rgb)
+
+
+def _colors_of(part: Any) -> Array:
+    """Return a GLB part's vertex colours as sRGB. Any other part's are NaN."""
+    rows = np.asarray(part.vertex_attributes.get(_COLORS, ()))
+    if rows.shape not in ((len(part.vertices), 3), (len(part.vertices), 4)):
+        return np.broadcast_to(np.float32("nan"), (len(part.vertices), 3))
+    full = np.iinfo(rows.dtype).max if rows.dtype.kind in "iu" else 1
+    return from_linear((rows[:, :3] / full).clip(0, 1))
 
 
 def _stated(word: bytes, data: bytes, kind: str) -> str | None:

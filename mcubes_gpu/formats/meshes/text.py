@@ -11,6 +11,8 @@ import numpy as np
 
 from mcubes_gpu.core import Array, Indices
 
+from .file_colors import file_colors
+
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _POINT = re.compile(" ".join([_NUMBER] * 3), re.ASCII)
 _INDEX = re.compile(r"-?\d{1,18}")
@@ -20,6 +22,7 @@ class Polygons(NamedTuple):
     vertices: Array
     sizes: Indices
     corners: Indices  # each polygon's vertices, end to end
+    colors: Array | None = None  # the vertices' sRGB, from 0 to 1
 
 
 def stl_polygons(data: bytes) -> Polygons:
@@ -40,8 +43,11 @@ def stl_polygons(data: bytes) -> Polygons:
 def obj_polygons(data: bytes) -> Polygons:
     text = re.sub(r"#[^\r\n]*", "", data.decode("utf-8-sig", "replace"))
     points, corners, sizes, highest = list[str](), list[int](), [], (0, 0)
+    colors = dict[int, str]()  # they follow the coordinates, perhaps with an alpha
     for number, (word, *rest) in lines_of(re.sub(r"\\[ \t]*(\r\n?|\n)", " ", text)):
         if word == "v":
+            if len(rest) in (6, 7) and _POINT.fullmatch(color := " ".join(rest[3:6])):
+                colors[len(points)] = color
             points.append(_point(rest, number))
         elif word == "f":
             written = [corner.partition("/")[0] for corner in rest]
@@ -55,7 +61,10 @@ def obj_polygons(data: bytes) -> Polygons:
             highest = max(highest, (max(own), number))
     if sizes and highest[0] >= len(points):
         raise ValueError(f"line {highest[1]} has a vertex that is not in the file")
-    return Polygons(_vertices(points), np.array(sizes, np.intp), np.array(corners, np.intp))
+    rows = np.full((len(points) if colors else 0, 3), np.nan)
+    rows[list(colors)] = _vertices(list(colors.values()))
+    polygons = np.array(sizes, np.intp), np.array(corners, np.intp)
+    return Polygons(_vertices(points), *polygons, file_colors(rows))
 
 
 def lines_of(text: str) -> Iterator[tuple[int, list[str]]]:

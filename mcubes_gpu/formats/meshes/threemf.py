@@ -12,9 +12,11 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from mcubes_gpu.core import Floats
+from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.formats.units import METRES, unit_named
-from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, extent_of, hex_color
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, extent_of, has_vertex_colors, is_painted
+from mcubes_gpu.geometry.colors import as_bytes
+from mcubes_gpu.geometry.shading import vertex_colors
 from mcubes_gpu.geometry.upright import to_z_up
 
 from .common import as_text, chunks, header_comment, local_origin, name_of, vertex_lines
@@ -53,11 +55,12 @@ class _Part(NamedTuple):
     first_vertex: int
     triangles: range
     color: int  # its place in the colour group, if there is one
+    vertex_colors: Indices | None  # its vertices' places there, if they have their own
 
 
 def write(file: BinaryIO, meshes: Sequence[Mesh]) -> None:
     # Some slicers cannot read Zip64, so it is used only where the text may pass 2 GB.
-    large = sum(100 * len(mesh.vertices) + 120 * len(mesh.faces) for mesh in meshes) > 2e9
+    large = sum(130 * len(mesh.vertices) + 150 * len(mesh.faces) for mesh in meshes) > 2e9
     parts, colors = _parts(_outermost_first(meshes))
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("[Content_Types].xml", _CONTENT_TYPES)
@@ -89,19 +92,30 @@ def _outermost_first(meshes: Sequence[Mesh]) -> Sequence[Mesh]:
     return [meshes[at] for at in np.argsort(depths, kind="stable")]
 
 
-def _parts(meshes: Sequence[Mesh]) -> tuple[list[_Part], list[str]]:
-    """Number the meshes' vertices and triangles end to end, and list their distinct colours."""
-    own = [hex_color((*(mesh.color or DEFAULT_COLOR), mesh.opacity)) for mesh in meshes]
+def _parts(meshes: Sequence[Mesh]) -> tuple[list[_Part], Array]:
+    """Number the meshes' vertices and triangles end to end, and list their colours as 0xRRGGBBAA.
+
+    The meshes' own distinct colours come first, and then those of each one's vertices.
+    """
+    own = [as_bytes((*(mesh.color or DEFAULT_COLOR), mesh.opacity)).tobytes() for mesh in meshes]
     places = {color: at for at, color in enumerate(dict.fromkeys(own))}
+    groups, of_vertices = [np.frombuffer(b"".join(places), ">u4")], list[Indices | None]()
+    for mesh in meshes:
+        numbers = None
+        if has_vertex_colors(mesh):
+            packed = vertex_colors(mesh).view(">u4").ravel()
+            distinct, numbers = np.unique(packed, return_inverse=True)
+            numbers += sum(map(len, groups))
+            groups.append(distinct)
+        of_vertices.append(numbers)
     firsts = itertools.accumulate((len(mesh.vertices) for mesh in meshes), initial=0)
     ends = itertools.accumulate((len(mesh.faces) for mesh in meshes), initial=0)
     spans = itertools.starmap(range, itertools.pairwise(ends))
-    parts = list(map(_Part, meshes, firsts, spans, map(places.__getitem__, own)))
-    is_colored = any(mesh.color is not None or mesh.opacity < 1 for mesh in meshes)
-    return parts, [color.removesuffix("FF") for color in places] if is_colored else []
+    parts = list(map(_Part, meshes, firsts, spans, map(places.__getitem__, own), of_vertices))
+    return parts, np.concatenate(groups) if any(map(is_painted, meshes)) else np.empty(0)
 
 
-def _document(parts: Sequence[_Part], colors: Sequence[str]) -> Iterator[bytes]:
+def _document(parts: Sequence[_Part], colors: Array) -> Iterator[bytes]:
     first = parts[0].mesh
     unit, factor = written_unit(first.unit) or (_UNITS["mm"], 1.0)
     matrix, origin = factor * to_z_up(first.up), local_origin([part.mesh for part in parts])
@@ -110,9 +124,11 @@ def _document(parts: Sequence[_Part], colors: Sequence[str]) -> Iterator[bytes]:
     name = name_of(first) if len(parts) == 1 else "surfaces"
     # Slicers refuse the type "surface", so even an open mesh is a "model".
     attributes = f'id="{_OBJECT}" type="model" name={quoteattr(name)}'
-    if colors:
-        group = "".join(f'<m:color color="{color}"/>' for color in colors)
-        yield f'<m:colorgroup id="{_COLORS}">{group}</m:colorgroup>\n'.encode()
+    if len(colors):
+        yield f'<m:colorgroup id="{_COLORS}">'.encode()
+        for chunk in chunks(len(colors)):  # an alpha of FF goes without saying
+            yield as_text('<m:color color="#%08X"/>', colors[chunk]).replace(b'FF"', b'"')
+        yield b"</m:colorgroup>\n"
         attributes += f' pid="{_COLORS}" pindex="0"'
     yield f"<object {attributes}><mesh>\n".encode()
     yield from _mesh(parts, matrix, origin, is_colored=len(colors) > 1)
@@ -133,10 +149,13 @@ def _mesh(
             lambda some: (some - origin) @ matrix.T,
         )
     yield b"</vertices><triangles>\n"
-    for mesh, first_vertex, _, color in parts:
+    for mesh, first_vertex, _, color, of_vertices in parts:
         paint = f' pid="{_COLORS}" p1="{color}"' if is_colored else ""
+        paint = paint if of_vertices is None else f' pid="{_COLORS}" p1="%d" p2="%d" p3="%d"'
         for chunk in chunks(len(mesh.faces)):
             corners = mesh.faces[chunk] + np.int64(first_vertex)
+            if of_vertices is not None:
+                corners = np.hstack([corners, of_vertices[mesh.faces[chunk]]])
             yield as_text(f'<triangle v1="%d" v2="%d" v3="%d"{paint}/>\n', corners)
     yield b"</triangles>\n"
     if len(parts) > 1:
@@ -146,7 +165,7 @@ def _mesh(
 def _triangle_sets(parts: Sequence[_Part]) -> Iterator[bytes]:
     """List each part's triangles one by one, since lib3mf cannot read the standard's ranges."""
     yield b"<t:trianglesets>\n"
-    for number, (mesh, _, triangles, _) in enumerate(parts, 1):
+    for number, (mesh, _, triangles, *_) in enumerate(parts, 1):
         yield f'<t:triangleset name={quoteattr(name_of(mesh))} identifier="part{number}">'.encode()
         for chunk in chunks(len(triangles)):
             yield as_text('<t:ref index="%d"/>', np.array(triangles[chunk]))
@@ -157,7 +176,7 @@ def _triangle_sets(parts: Sequence[_Part]) -> Iterator[bytes]:
 def _volumes(parts: Sequence[_Part]) -> Iterator[str]:
     """Describe the parts to PrusaSlicer. It reads no colours, so each colour is an extruder."""
     yield f'{_XML}<config><object id="{_OBJECT}">'
-    for mesh, _, triangles, color in parts:
+    for mesh, _, triangles, color, _ in parts:
         yield f'<volume firstid="{triangles[0]}" lastid="{triangles[-1]}">'
         yield f'<metadata type="volume" key="name" value={quoteattr(name_of(mesh))}/>'
         yield f'<metadata type="volume" key="extruder" value="{color + 1}"/>'

@@ -19,6 +19,7 @@ class Drawable(ABC):
     color: Color | None = None  # None stands for the default, with blue back faces
     opacity = 1.0
     scale: ColorScale | None = None  # shown as a colour bar
+    hides_color = False  # whether its vertices have colours, so that `color` is seen nowhere
     name: str | None = None  # shown in the legend
     is_lit = True  # if not, it neither casts ambient occlusion nor takes it
 

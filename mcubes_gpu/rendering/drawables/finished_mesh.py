@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.geometry import extent_of, scale_of
+from mcubes_gpu.geometry import extent_of, hides_color, scale_of
 from mcubes_gpu.gl import Defines, Inputs
 from mcubes_gpu.live.uploaded import UploadedMeshes
 from mcubes_gpu.marching_cubes.triangles import Triangles
@@ -30,6 +30,7 @@ class FinishedMesh(Solid):
         self.key, self.name, self._level = listed
         mesh = self.mesh = uploaded.meshes[number]
         self.color, self.opacity, self.scale = mesh.color, mesh.opacity, scale_of(mesh)
+        self.hides_color = hides_color(mesh)
 
     @functools.cached_property
     def order(self) -> tuple[float, float]:

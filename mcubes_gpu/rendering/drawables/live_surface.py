@@ -6,7 +6,7 @@ from typing import Self
 
 from mcubes_gpu.core import Floats
 from mcubes_gpu.geometry import Color
-from mcubes_gpu.gl import Defines, Inputs
+from mcubes_gpu.gl import Defines, Inputs, Painting
 from mcubes_gpu.live.surface import Surface
 from mcubes_gpu.marching_cubes.triangles import Triangles
 from mcubes_gpu.rendering.style import Style
@@ -25,6 +25,10 @@ class LiveSurface(Solid):
     color: Color | None = None
     opacity: float = 1.0
     name: str | None = None
+
+    @property
+    def hides_color(self) -> bool:  # type: ignore[override]
+        return self.color is None and self.surface.source.has_colors
 
     @property
     def order(self) -> tuple[float, float]:
@@ -49,3 +53,6 @@ class LiveSurface(Solid):
 
     def defines(self, style: Style) -> Defines:
         return {"TINTED": 1} if style.words_per_node and self.mode == "histopyramid" else {}
+
+    def painting(self, style: Style) -> Painting | None:
+        return self.surface.painting() if self.hides_color and not self.defines(style) else None

@@ -12,9 +12,9 @@ import moderngl
 import numpy as np
 
 from mcubes_gpu.core import Floats
-from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh, maps_everything
+from mcubes_gpu.geometry import DEFAULT_COLOR, Mesh
 from mcubes_gpu.geometry.colors import NO_VALUE
-from mcubes_gpu.gl import ADDING, Defines, Inputs
+from mcubes_gpu.gl import ADDING, Defines, Inputs, Painting
 from mcubes_gpu.marching_cubes.triangles import Shading, Triangles
 from mcubes_gpu.rendering.frame import Frame
 from mcubes_gpu.rendering.slicing.cuts import crossings
@@ -39,15 +39,20 @@ class Solid(Drawable):
     @abstractmethod
     def defines(self, style: Style) -> Defines: ...
 
+    def painting(self, style: Style) -> Painting | None:
+        return None
+
     def draw(self, frame: Frame, bias: int, batch: Sequence[Self]) -> Iterable[None]:
         triangles, defines = self.triangles(batch), self.defines(frame.style)
+        painting = self.painting(frame.style)
         ctx, has_wires = triangles.device.ctx, frame.style.shading == "wireframe"
         try:
             ctx.polygon_offset = tuple(bias * _BIAS_STEP + has_wires)
-            triangles.draw(frame.view, frame.projection, frame.shading(self, defines))
+            faces = frame.shading(self, defines).painted(painting)
+            triangles.draw(frame.view, frame.projection, faces)
             if has_wires:
                 ctx.polygon_offset, ctx.wireframe = (0, 0), True
-                wires = frame.shading(self, {**defines, "LINES": 1})
+                wires = frame.shading(self, {**defines, "LINES": 1}).painted(painting)
                 triangles.draw(frame.view, frame.projection, wires)
         finally:
             ctx.polygon_offset, ctx.wireframe = (0, 0), False
@@ -74,8 +79,8 @@ class Solid(Drawable):
 
         around = np.vstack([corners, low, high])  # an offset reaches beyond the grid
         rectangle = _rectangle(clip, place, around.min(axis=0), around.max(axis=0))
-        # A field's values are not known inside the solid.
-        color = NO_VALUE if maps_everything(self.scale) else self.color or DEFAULT_COLOR
+        # The vertices' colours say nothing of what is inside the solid.
+        color = NO_VALUE if self.hides_color else self.color or DEFAULT_COLOR
         inputs = {
             **shading.inputs,
             **closed,
