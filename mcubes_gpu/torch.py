@@ -50,6 +50,8 @@ def marching_cubes(
             f"field must hold real numbers, shaped (X, Y, Z) or (B, X, Y, Z), not {field.dtype} "
             f"shaped {tuple(field.shape)}."
         )
+    if field.is_meta:
+        raise InputError("field is on the meta device, so it has no data.")
     sides = LevelOptions(inside=one_of("inside", inside, SIDES))
     options = Options(SourceOptions(closed=closed), sides, LiveOptions(topology=topology))
     samples = field.cpu().to_dense()

@@ -6,7 +6,6 @@ A ball grows into a starfish. The result is written to fit.glb, and drawn in fit
 """
 
 import sys
-from collections.abc import Iterator
 
 import torch
 from scipy.spatial import KDTree
@@ -27,15 +26,15 @@ def chamfer(points: Tensor, target: Tensor) -> Tensor:
     return there.norm(dim=1).mean() + back.norm(dim=1).mean()
 
 
-def fit(target: Tensor, steps: int) -> Iterator[tuple[float, Tensor]]:
-    """Yield the loss and the field at each step."""
+def fit(target: Tensor, steps: int) -> Tensor:
+    """Return a field whose surface is near the target's points."""
     axis = torch.linspace(-1, 1, SIDE)
     ball = torch.cartesian_prod(axis, axis, axis).norm(dim=1).view(SIDE, SIDE, SIDE) - 0.5
     # Only the samples beside the surface get a gradient. Coarse grids pass it on to those beyond.
     grids = [torch.zeros(1, 1, side, side, side, requires_grad=True) for side in (6, 12, 24)]
     optimiser = torch.optim.Adam(grids, lr=0.005)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    for _ in range(steps):
+    for step in range(1, steps + 1):
         finer = (torch.nn.functional.interpolate(one, SIDE, mode="trilinear") for one in grids)
         field = ball + sum(finer)[0, 0]
         vertices, _ = marching_cubes(field, bounds=(-1, 1), closed=True)
@@ -44,14 +43,14 @@ def fit(target: Tensor, steps: int) -> Iterator[tuple[float, Tensor]]:
         loss.backward()
         optimiser.step()
         schedule.step()
-        yield loss.item(), field
+        if step % 25 == 0 or step in (1, steps):
+            print(f"step {step}: loss {loss.item():.4f}")
+    return field
 
 
 def main(steps: int = 150) -> None:
     target = torch.from_numpy(mc.extract(SHAPE, resolution=96).vertices)
-    for step, (loss, field) in enumerate(fit(target, steps), start=1):
-        if step % 25 == 0 or step in (1, steps):
-            print(f"step {step}: loss {loss:.4f}")
+    field = fit(target, steps)
     mesh = mc.extract(mc.Volume(field, spacing=2 / (SIDE - 1), origin=-1), 0, inside="below")
     mesh = mesh.with_colors(0.5 + 0.5 * mesh.normals)
     mesh.save("fit.glb")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcubes_gpu.core import Array, Indices
-from mcubes_gpu.marching_cubes.sites import flat_indices, samples_around
+from mcubes_gpu.marching_cubes.sites import flat_indices, index_margins, samples_around
 
 _CHUNK = 1 << 14  # vertices at a time, so that temporaries stay in the cache
 
@@ -32,16 +32,20 @@ def add_edge_gradients(gradients: Gradients, vertices: Array, outputs: Array) ->
     The margin that keeps it off the samples is ignored. Otherwise a surface that passes exactly
     through samples, as a box's may, would have no gradient and could never move.
     """
+    slack = 2 * index_margins(gradients.shape).max()
     for start in range(0, len(vertices), _CHUNK):
-        chunk = slice(start, start + _CHUNK)
-        starts, steps = samples_around(vertices[chunk], gradients.shape)
+        some, theirs = vertices[start : start + _CHUNK], outputs[start : start + _CHUNK]
+        starts, steps = samples_around(some, gradients.shape)
         first, last = (flat_indices(end, gradients.shape) for end in (starts, starts + steps))
         with np.errstate(all="ignore"):
-            a, (x, y, z) = gradients.heights(first), (steps * outputs[chunk]).T
-            fall = a - gradients.heights(last)
-            shares, weights = a / fall, (x + y + z) / fall
-            # A cap's two ends are one sample, and an end that is not finite gives no place.
-            stays = (fall == 0) | ~np.isfinite(fall)
+            fall = (a := gradients.heights(first)) - gradients.heights(last)
+            shares, weights = a / fall, _row_sums(steps * theirs) / fall
+            # The formula did not place a cap's vertex, or one beside a sample that is not finite.
+            stays = ~(abs(shares - _row_sums(some - starts)) < float(slack))
             shares[stays] = weights[stays] = 0
             gradients.add(first, weights * (1 - shares))
             gradients.add(last, weights * shares)
+
+
+def _row_sums(rows: Array) -> Array:
+    return np.asarray(rows[:, 0] + rows[:, 1] + rows[:, 2])  # `sum` is slow along a short axis

@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Indices
+from mcubes_gpu.core import Array, Floats, Indices
 from mcubes_gpu.geometry import Grid
 from mcubes_gpu.marching_cubes.placement import edge_margins
+
+
+def index_margins(shape: tuple[int, ...]) -> Floats:
+    i, j, k = shape
+    return edge_margins(Grid((i, j, k), np.eye(4)))
 
 
 def samples_around(vertices: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
@@ -13,8 +18,7 @@ def samples_around(vertices: Array, shape: tuple[int, ...]) -> tuple[Array, Arra
     The step is 1 along one axis for an edge, and along all three inside a cell. For a cap it is 0,
     as a cap's vertex is nearer to its sample than the margin lets any other come.
     """
-    i, j, k = shape
-    slack = edge_margins(Grid((i, j, k), np.eye(4))).astype(vertices.dtype) / 2
+    slack = index_margins(shape).astype(vertices.dtype) / 2
     slack = slack[0] if slack.min() == slack.max() else slack  # NumPy is slow to repeat three
     starts = np.floor(vertices + slack)
     return starts, np.ceil(vertices - slack) - starts

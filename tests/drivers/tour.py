@@ -25,6 +25,7 @@ from tests.viewer.conftest import Driven
 DATA = noise((9, 20, 70))
 STEP = "float advance(float value, inout vec4 state) { return state.x = 0.5 * state.x + value; }"
 LONG_LOOP = "float field(vec3 p) { for (int i = 0; i < 20000; i++) p = p.yzx; return p.x; }"
+PAINTED = "float field(vec3 p) { return length(p) - 0.7; } vec3 color(vec3 p) { return p; }"
 
 SHADERTOY = """float time, glow;
 vec2 map(vec3 p) {
@@ -69,6 +70,8 @@ def meshes():
     yield mc.extract("flange", resolution=60, lipschitz=1, brick=40)
     yield mc.extract("x^2 + y^2 = 0.2", resolution=50, lipschitz=0.3, closed=True)
     parts = joined(ball(subdivisions=1), box(centre=(1, 0.2, 0.3)))
+    yield ball(subdivisions=1).with_colors(abs).offset(0.2, resolution=12)
+    yield mc.extract(PAINTED, resolution=9)
     yield parts.offset(-0.2, resolution=20)
     yield mc.extract("max(part - 9, 99 - v)", params={"v": uneven, "part": parts}, brick=40)
 
@@ -135,6 +138,8 @@ def views(device):
         (atoms := Path(folder, "a.xyz")).write_text("2\n\nC 3 3 3\nO 4 3 3.5\n")
         uneven = mc.Volume(DATA[:6, :6, :4], coordinates=(range(6), range(6), [0, 1, 3, 7]))
         yield np.asarray(mc.render(uneven, size=(80, 60), slices="y", atoms=atoms, smooth=1))
+    of_a_part = "float part(vec3 p);" + PAINTED.replace("return p;", "return p + part(p);")
+    yield np.asarray(mc.render(of_a_part, size=(80, 60), resolution=9, params={"part": box()}))
 
 
 def main(path):
@@ -147,7 +152,8 @@ def main(path):
 
     Programs.link = recording_link
     Binding.update = lambda own, inputs: (given[id(own._slots)].update(inputs), update(own, inputs))
-    arrays = [array for mesh in meshes() for array in (mesh.vertices, mesh.normals, mesh.faces)]
+    each = ((mesh.vertices, mesh.normals, mesh.faces, mesh.colors) for mesh in meshes())
+    arrays = [array for own in each for array in own if array is not None]
     with headless() as device:
         results = [
             *arrays,

@@ -91,7 +91,14 @@ def test_importing_loads_no_window_reader_or_plotting_library():
     loaded = {name.split(".")[0] for name in result.stdout.split()}
     assert "mcubes_gpu" in loaded
     heavy = "pyglet moderngl_window imgui_bundle matplotlib PIL scipy nibabel nrrd pydicom tifffile"
-    assert not loaded & {*heavy.split(), "mrcfile", "vtkmodules", "glcontext"}
+    assert not loaded & {*heavy.split(), "mrcfile", "vtkmodules", "glcontext", "torch"}
+
+
+def test_meshing_arrays_and_functions_never_imports_torch():
+    script = """import sys, numpy, mcubes_gpu as mc, mcubes_gpu.compat.pymcubes
+mc.extract(lambda p: p[:, 0], resolution=4).with_colors(abs), mc.extract(numpy.ones([3] * 3))
+print("torch" in sys.modules)"""
+    assert python("-c", script).stdout.split()[-1] == "False"
 
 
 def test_extract_leaves_the_callers_context_current(device):
