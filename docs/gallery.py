@@ -92,6 +92,13 @@ def coral(frames: tuple[int, ...] = (15, 50, 110, 300), side: int = 320) -> None
     whole.save(PICTURES / "coral.png", optimize=True)
 
 
+def fit() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(__file__).absolute().parent / "examples" / "fit_grid.py"
+        subprocess.run([sys.executable, script], cwd=folder, check=True)
+        Image.open(Path(folder, "fit.png")).reduce(2).save(PICTURES / "fit.png", optimize=True)
+
+
 def figures_of(page: str, prefix: str, *making_data: str) -> None:
     """Run a page's own `render` commands, on the data that Python makes with these words."""
     text = Path(__file__).with_name(page).read_text(encoding="utf-8")
@@ -112,4 +119,5 @@ figures_of("tutorial.md", "tutorial")
 figures_of("figures.md", "figure", str(Path(__file__).absolute().with_name("sample_data.py")))
 printing()
 coral()
+fit()
 viewer()

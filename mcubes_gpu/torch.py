@@ -18,6 +18,7 @@ from mcubes_gpu.sources.options import SourceOptions
 __all__ = ["marching_cubes"]
 
 
+@torch.compiler.disable  # type: ignore[untyped-decorator]
 def marching_cubes(
     field: torch.Tensor,
     level: float | torch.Tensor = 0.0,

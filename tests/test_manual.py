@@ -39,7 +39,8 @@ def for_each(pages):
 @pytest.mark.slow
 @for_each([page for page in MANUAL if page != TUTORIAL and blocks(page, "python")])
 def test_the_python_examples_run(page, tmp_path):
-    script = "\n".join(blocks(page, "python"))
+    if "import torch" in (script := "\n".join(blocks(page, "python"))):
+        pytest.importorskip("torch")
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
 

@@ -41,3 +41,4 @@ from mcubes_gpu.gl.state import (
     OVER,
     GlState,
 )
+from mcubes_gpu.gl.triton import load_triton_first

@@ -12,6 +12,7 @@ import moderngl
 from mcubes_gpu.core import Error, InputError
 from mcubes_gpu.gl.forking import check_not_forked
 from mcubes_gpu.gl.loader import YieldingLoader
+from mcubes_gpu.gl.triton import load_triton_first
 
 _OLDEST_VERSION, _COMPUTE_VERSION = 410, 430
 ARRAY_WIDTH = 1 << 14  # as in shaders/gl/array.glsl; every OpenGL 4.1 device allows it
@@ -84,6 +85,7 @@ def versions_to_try() -> tuple[int, ...]:
 def open_headless(gpu: int | None = None) -> moderngl.Context:
     """Make a new context current on this thread, on `gpu` or else on the first that works."""
     check_not_forked()
+    load_triton_first()
     if gpu is None and (chosen := os.environ.get(GPU_VARIABLE)):
         if not chosen.isdecimal():
             raise InputError(f"{GPU_VARIABLE} must be a GPU's number, such as 0, not {chosen!r}.")

@@ -1,7 +1,7 @@
 """The derivatives of the vertices that shaders/marching_cubes/trilinear puts inside cells.
 
-Their formulas are written again here, for autograd to differentiate. In a cell with a corner that is
-not finite, they get no gradient.
+Their formulas are written again here, for autograd to differentiate. In a cell with a corner that
+is not finite, they get no gradient.
 """
 
 from collections.abc import Callable

@@ -10,7 +10,13 @@ from typing import Any
 import pyglet
 
 from mcubes_gpu.core import Error, NoDisplayError
-from mcubes_gpu.gl import adopt_current, default_context_kept, headless, versions_to_try
+from mcubes_gpu.gl import (
+    adopt_current,
+    default_context_kept,
+    headless,
+    load_triton_first,
+    versions_to_try,
+)
 
 
 @contextlib.contextmanager
@@ -20,6 +26,7 @@ def open_window(size: tuple[int, int]) -> Iterator[Any]:
         raise NoDisplayError("DISPLAY is not set")
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise Error("macOS opens a window only on the main thread. Call view() from there.")
+    load_triton_first()
     with _pyglet_options(), default_context_kept():
         window = _create(size)
         try:

@@ -1,7 +1,7 @@
 """Run benchmarks by name, or all of them: python -m tests.benchmarks [NAME ...]"""
 
 import argparse
-import importlib
+import importlib.util
 import os
 
 from mcubes_gpu.gl import headless
@@ -41,6 +41,9 @@ if unknown := set(names) - {*NAMES, "hardware"}:
 with headless() as device:
     print(f"{device.capabilities.renderer}, {device.capabilities.version}, {os.cpu_count()} cores")
 for name in names:
+    if name == "tensors" and not importlib.util.find_spec("torch"):
+        print("\ntensors is left out, as torch is not installed.")
+        continue
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n## {benchmark.__doc__.splitlines()[0]}")
     benchmark.run()

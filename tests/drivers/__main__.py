@@ -18,6 +18,7 @@ LEFT_OUT = [
     "geometry",
     "flags",
     "formats",
+    "tensors",
     "gl/test_shaders.py",
     "test_manual.py",
 ]

@@ -1,5 +1,6 @@
 """Contexts: missing ones, old ones, the caller's, and several threads."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -99,6 +100,15 @@ def test_meshing_arrays_and_functions_never_imports_torch():
 mc.extract(lambda p: p[:, 0], resolution=4).with_colors(abs), mc.extract(numpy.ones([3] * 3))
 print("torch" in sys.modules)"""
     assert python("-c", script).stdout.split()[-1] == "False"
+
+
+@pytest.mark.slow
+def test_triton_may_be_imported_after_a_mesh_is_made():
+    """torch does so when an optimiser is made. Its LLVM must not be mixed with Mesa's."""
+    if not importlib.util.find_spec("triton"):
+        pytest.skip("triton is not installed")
+    script = "import mcubes_gpu as mc; mc.extract('x'); import triton; print(mc.extract('x*y - z'))"
+    assert "<Mesh of" in python("-c", script).stdout
 
 
 def test_extract_leaves_the_callers_context_current(device):
