@@ -32,6 +32,10 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_unconfigure():
+    gc.unfreeze()  # or Triton's bindings list their objects as leaks
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):
     """With NO_SKIPS set, as in CI, only the lack of the public volumes or of 4.3 excuses a test."""

@@ -16,7 +16,7 @@ from mcubes_gpu.marching_cubes.sites import flat_indices, samples_around
 
 from .edges import Gradients
 
-_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8)
 _NEWTON_STEPS = 4
 
 
@@ -24,40 +24,42 @@ def add_inner_gradients(
     gradients: Gradients, vertices: Array, faces: Array, outputs: Array
 ) -> Array:
     """Return `outputs` for the edges' vertices alone, with what reaches them through inner ones."""
-    is_between = vertices != np.floor(vertices)
-    inner = np.flatnonzero(is_between[:, 0] & is_between[:, 1])  # so far, with some of the caps'
-    inner = inner[samples_around(vertices[inner], gradients.shape)[1].all(axis=1)]
+    x, y = (along != np.floor(along) for along in vertices.T[:2])
+    inner = np.flatnonzero(x & y)  # so far, with some of the caps' vertices
+    inner = inner[samples_around(vertices.take(inner, axis=0), gradients.shape)[1].all(axis=1)]
     if not len(inner):
         return outputs
     owners, neighbours, is_ring = _neighbours(faces, inner, len(vertices))
-    cells, of_inner, outputs = np.floor(vertices[inner]), outputs[inner], outputs.copy()
+    points, of_inner = (rows.take(inner, axis=0).T for rows in (vertices, outputs))
+    cells, outputs = np.floor(points), outputs.copy()
     outputs[inner] = 0
-    if is_ring.any():
-        placed = vertices[inner] - cells
-        _add(gradients, _ring_vertices, cells[is_ring], placed[is_ring], of_inner[is_ring])
+    if is_ring.any():  # a ring's six vertices are consecutive
+        own = (rows[:, is_ring].reshape(3, -1, 6).swapaxes(1, 2) for rows in (points, of_inner))
+        _add(gradients, _ring_vertices, cells[:, is_ring][:, ::6], *own)
     if len(owners):
-        middles, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
-        sums = np.column_stack([np.bincount(owners, along) for along in vertices[neighbours].T])
-        means = sums / counts[:, None] - cells[middles]
-        of_means = _add(gradients, _middle_vertices, cells[middles], means, of_inner[middles])
-        for along, passed in zip(outputs.T, (of_means.T / counts).astype("f4"), strict=True):
-            np.add.at(along, neighbours, passed[owners])
+        counts, cells = np.bincount(owners), cells[:, ~is_ring]
+        sums = [np.bincount(owners, along) for along in vertices.take(neighbours, axis=0).T]
+        means = np.divide(sums, counts) - cells
+        of_means = _add(gradients, _middle_vertices, cells, means, of_inner[:, ~is_ring])
+        for axis, passed in enumerate((of_means / counts).astype(np.float32)):
+            np.add.at(outputs.reshape(-1), 3 * neighbours + axis, passed.take(owners))
     return outputs
 
 
 def _neighbours(faces: Array, inner: Indices, count: int) -> tuple[Indices, Indices, Mask]:
-    """List the edges that leave the middles of loops, as places in `inner` and as the other ends.
+    """List the edges that leave the loops' middles, as places among those and as the other ends.
 
     Also say which inner vertices are in rings. Only those have inner vertices for neighbours.
     """
-    is_inner, is_ring = np.zeros(count, bool), np.zeros(len(inner), bool)
-    is_inner[inner] = True
-    corners = np.flatnonzero(is_inner[faces.ravel()])
-    owners = np.searchsorted(inner, faces.take(corners))
+    places, is_ring = np.full(count, -1, np.int32), np.zeros(len(inner), bool)
+    places[inner] = np.arange(len(inner))
+    corners = np.flatnonzero(faces >= int(inner[0]))  # in a single brick, inner vertices come last
+    owners = places.take(faces.take(corners))
+    corners, owners = corners[owners >= 0], owners[owners >= 0]
     ends = faces.take(corners + np.where(corners % 3 == 2, -2, 1)).astype(np.intp)
-    is_ring[owners[is_inner[ends]]] = True
-    kept = ~is_ring[owners]
-    return owners[kept], ends[kept], is_ring
+    is_ring[owners[places.take(ends) >= 0]] = True
+    kept = ~is_ring.take(owners)
+    return np.cumsum(~is_ring).take(owners[kept]) - 1, ends[kept], is_ring
 
 
 def _add(
@@ -67,20 +69,21 @@ def _add(
     places: Array,
     outputs: Array,
 ) -> Array:
-    """Add the gradients of the cells' corners, and return those of the formula's `places`."""
-    corners = np.add.outer(*(flat_indices(one, gradients.shape) for one in (_CORNERS, cells)))
-    heights = gradients.heights(corners).astype(np.float64)
+    """Add the gradients of the cells' corners, and return those of the formula's `places`.
+
+    In all these arrays the first axis has x, y and z, and the last has the cells.
+    """
+    corners = np.add.outer(*(flat_indices(one.T, gradients.shape) for one in (_CORNERS, cells)))
+    heights = gradients.heights(corners)
     is_known = np.isfinite(heights).all(axis=0)
-    given = np.where(is_known, heights, 1).reshape(2, 2, 2, -1), places.T.astype(float, order="C")
+    given = (np.where(is_known, heights, 1).reshape(2, 2, 2, -1), places, outputs * is_known)
+    own, starts, of_placed = (torch.from_numpy(one.astype(float, order="C")) for one in given)
+    inputs = own.requires_grad_(), starts.requires_grad_()
     with torch.enable_grad():
-        own, starts = (torch.from_numpy(one).requires_grad_() for one in given)
         placed = formula(own / own.abs().amax(dim=(0, 1, 2)), starts)
-    of_placed = torch.from_numpy((outputs.T * is_known).astype(float, order="C"))
-    of_own, of_starts = torch.autograd.grad(
-        placed, (own, starts), of_placed, materialize_grads=True
-    )
+    of_own, of_starts = torch.autograd.grad(placed, inputs, of_placed, materialize_grads=True)
     gradients.add(corners.ravel(), of_own.numpy().ravel())
-    return of_starts.numpy().T
+    return of_starts.numpy()
 
 
 def _middle_vertices(heights: Tensor, means: Tensor) -> Tensor:
@@ -101,7 +104,7 @@ def _middle_vertices(heights: Tensor, means: Tensor) -> Tensor:
 
 
 def _ring_vertices(heights: Tensor, placed: Tensor) -> Tensor:
-    """Follow `ring_vertex`. Each coordinate is one of two crossings: the one nearer `placed`."""
+    """Follow `ring_vertex`. Each coordinate is one of two crossings, and `placed` tells which."""
     low, high = torch.stack([heights.movedim(axis, 0) for axis in range(3)], dim=3).flatten(1, 2)
     (a, b, c, d), (rise_a, rise_b, rise_c, rise_d) = low, high - low
     constant, square = a * d - b * c, rise_a * rise_d - rise_b * rise_c
@@ -111,4 +114,4 @@ def _ring_vertices(heights: Tensor, placed: Tensor) -> Tensor:
     half = ((linear.square() - 4 * constant * square) / divisor.square()).clamp(1e-12, 1).sqrt()
     first = (middle - half).clamp(EDGE_MARGIN, 1 - 2 * EDGE_MARGIN)
     last = torch.maximum(middle + half, first + EDGE_MARGIN).clamp(max=1 - EDGE_MARGIN)
-    return torch.where(2 * placed < first + last, first, last)
+    return torch.where(placed < placed.mean(dim=1, keepdim=True), first[:, None], last[:, None])

@@ -1,36 +1,41 @@
 """A training step's forward and backward passes, beside `extract` on the same samples"""
 
 import torch
+from scipy import ndimage
 
 import mcubes_gpu as mc
 from mcubes_gpu.torch import marching_cubes
 from tests.benchmarks.data import sampled
 from tests.benchmarks.measure import in_turn, table
+from tests.oracle import noise
 
 
 def run():
-    cases = [(scene, "separate") for scene in ("sphere", "cayley", "gyroid")]
-    table([_row(*case) for case in (*cases, ("gyroid", "trilinear"))])
+    fields = {scene: sampled(scene, 128) for scene in ("sphere", "cayley", "gyroid")}
+    white = noise((128, 128, 128)) - 0.5
+    fields |= {"smooth noise": ndimage.gaussian_filter(white, 1.5), "white noise": white}
+    topologies = ("separate", "trilinear")
+    table([_row(*field, topology) for topology in topologies for field in fields.items()])
 
 
-def _row(scene, topology):
-    array, options = sampled(scene, 128), {"inside": "below", "topology": topology}
+def _row(name, array, topology):
+    options = {"inside": "below", "topology": topology}
     field = torch.tensor(array, requires_grad=True)
     level = torch.tensor(0.0, requires_grad=True)
 
-    def forward(_):
-        return marching_cubes(field, level, **options)[0]
-
-    def both(_):
+    def step(_):
         field.grad = level.grad = None
-        forward(_).sum().backward()
+        marching_cubes(field, level, **options)[0].square().sum().backward()
 
-    contenders = {"extract": lambda _: mc.extract(array, 0, **options), "forward": forward}
-    times = in_turn({**contenders, "both": both}, repeats=101)
+    contenders = {"extract": lambda _: mc.extract(array, 0, **options), "step": step}
+    times = in_turn(contenders, repeats=101, seconds=8)
+    apart = {name: in_turn({name: one}, 101, 4)[name] for name, one in contenders.items()}
     return {
-        "128³": f"{scene}, {topology}",
-        "vertices": len(forward(0)),
-        "extract, ms": times["extract"],
-        "forward / extract": times["forward"] / times["extract"],
-        "forward and backward / extract": times["both"] / times["extract"],
+        "Field": name,
+        "Topology": topology,
+        "Vertices": len(mc.extract(array, 0, **options).vertices),
+        "`extract`, ms": times["extract"],
+        "Step, ms": times["step"],
+        "Step over `extract`": times["step"] / times["extract"],
+        "The same, timed apart": apart["step"] / apart["extract"],
     }
