@@ -1,5 +1,6 @@
 """Differentiable marching cubes for PyTorch. Importing this module imports torch."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,6 @@ from mcubes_gpu.sources.options import SourceOptions
 __all__ = ["marching_cubes"]
 
 
-@torch.compiler.disable  # type: ignore[untyped-decorator]
 def marching_cubes(
     field: torch.Tensor,
     level: float | torch.Tensor = 0.0,
@@ -41,6 +41,12 @@ def marching_cubes(
         closed: cap the surface flat where it meets the grid's outermost samples.
         topology: "separate" or "trilinear", as for `extract`.
     """
+    if torch.compiler.is_compiling():  # as a decorator, `disable` would import the whole compiler
+        untraced: Callable[..., tuple[Any, Any]]
+        untraced = torch.compiler.disable(marching_cubes)  # type: ignore[no-untyped-call]
+        return untraced(
+            field, level, inside=inside, bounds=bounds, closed=closed, topology=topology
+        )
     if not isinstance(field, torch.Tensor):
         raise InputError(
             f"field must be a tensor, not a {type(field).__name__}. For other sources, and a mesh "

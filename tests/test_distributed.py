@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import threading
 import time
 
 import dask.array
@@ -44,6 +45,12 @@ def client():
 def test_an_array_gives_the_very_mesh_of_local_bricks(client, options):
     found = distributed.extract(DATA, client=client, brick=16, **options)
     assert_same_mesh(found, mc.extract(DATA, brick=16, **options))
+
+
+def test_a_function_that_cannot_be_pickled_is_refused_before_it_is_sent(client):
+    lock = threading.Lock()
+    with pytest.raises(mc.Error, match=r"cannot be pickled.*lock"):
+        distributed.extract(lambda x, y, z: x + lock.locked(), client=client, resolution=9)
 
 
 def test_scenes_functions_and_dask_arrays(client):

@@ -84,6 +84,8 @@ def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
     """Yield the bricks in the plan's order, with only a few under way at a time."""
     if isinstance(plan.source, ParticleSource):
         raise InputError("Particles cannot be meshed on a cluster. Leave it out.")
+    if plan.source.calls_back:
+        _check_can_be_sent(plan.source)
     threads, waiting = client.nthreads(), collections.deque[Any]()
     ranks, ahead = _ranks(list(threads)), 2 * sum(threads.values()) + 1
     gaps: GapLevels | None = None  # undecided until a worker finds a missing sample
@@ -108,6 +110,15 @@ def _mesh_bricks(client: Any, plan: Plan, options: BrickOptions) -> BrickMeshes:
     finally:
         with contextlib.suppress(Exception):  # the scheduler may be gone
             client.cancel(list(waiting))
+
+
+def _check_can_be_sent(source: Source) -> None:
+    try:
+        import_extra("cloudpickle", "Dask", "dask").dumps(source)
+    except Exception as error:  # pickling runs the user's own code
+        raise InputError(
+            f"{source.name} cannot be pickled, so it cannot be sent to a cluster. {cause_of(error)}"
+        ) from error
 
 
 def _submit(

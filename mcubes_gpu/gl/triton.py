@@ -15,7 +15,9 @@ def load_triton_first() -> None:
     Mesa makes its LLVM's symbols global. Triton would then take those, and crash the process as
     soon as torch imported it, which making an optimiser does. No Python module is imported here.
     """
-    found = importlib.machinery.PathFinder.find_spec("triton") if sys.platform == "linux" else None
+    if sys.platform != "linux" or hasattr(ctypes.CDLL(None), "LLVMContextCreate"):
+        return  # a caller's own context has loaded Mesa, so loading Triton now would be the crash
+    found = importlib.machinery.PathFinder.find_spec("triton")
     for folder in (found and found.submodule_search_locations) or ():
         with contextlib.suppress(OSError):
             ctypes.CDLL(str(Path(folder, "_C", "libtriton.so")))

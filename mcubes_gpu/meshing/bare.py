@@ -14,7 +14,7 @@ from mcubes_gpu.meshing.request import Request
 
 
 def vertices_and_faces(volume: Volume, options: Options) -> tuple[Array, Faces]:
-    """Mesh one level, with no filters. Leaving out the normals saves a fifth of the time."""
+    """Mesh one level, with no filters. Leaving out the normals saves up to a fifth of the time."""
     request, mesher = Request.read(volume, options), Mesher.local()
     plan = plan_for(request, parts_of(request)[0], mesher)
     wanted = BrickOptions(not plan.is_one_brick, normals=False, max_triangles=mesher.max_triangles)

@@ -75,12 +75,15 @@ class Request:
 
     @property
     def needs_whole_mesh(self) -> str | None:
-        """Name the first step that a picture needs a finished mesh for, if there is one.
+        """The name of the first thing that a picture needs a finished mesh for, if there is one."""
+        return self.options.needs_whole_mesh or (
+            "A coloured mesh" if self.has_mesh_colors else None
+        )
 
-        A search for a mesh's nearest colours would be too slow for every frame.
-        """
-        has_mesh_colors = isinstance(self.source, MeshSource) and self.source.has_colors
-        return self.options.needs_whole_mesh or ("Colouring" if has_mesh_colors else None)
+    @property
+    def has_mesh_colors(self) -> bool:
+        """Whether colours come from a mesh, whose search would be too slow for every frame."""
+        return isinstance(self.source, MeshSource) and self.source.has_colors
 
     @property
     def calls_back(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcubes_gpu.core import Array, Floats, InputError, on_host
-from mcubes_gpu.sources.networks import call_with_tensors, module_of
+from mcubes_gpu.sources.networks import call_with_tensors, module_of, modules_behind
 
 # Points for each call, which bound a function's temporary arrays and a network's wide layers.
 _BATCH, _NETWORK_BATCH = 1 << 18, 1 << 15
@@ -36,7 +36,7 @@ class Function:
         module = module_of(function)
         unnamed = "function" if module is None else type(module).__name__
         self.name = getattr(function, "__name__", unnamed).strip("<>")
-        self.batch = _BATCH if module is None else _NETWORK_BATCH
+        self.batch = _NETWORK_BATCH if modules_behind(function) else _BATCH
         self._function, self._forms, self._each = function, _forms_of(function), each
         self.dtype: np.dtype[Any] | None = None  # that of its last result
 

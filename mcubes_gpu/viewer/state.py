@@ -230,8 +230,10 @@ class ViewerState:
     def set_mode(self, mode: str) -> None:
         """Switch to a mode, and turn off the options that it cannot draw."""
         options = self.options
-        if mode != INDEXED_MODE and (options.labels or not self.has_level):
-            parts = "Labels" if self.has_level else "Meshes"
+        if mode != INDEXED_MODE and (options.labels or self._shows_meshes):
+            parts = (
+                "Labels" if options.labels else "Coloured meshes" if self.has_level else "Meshes"
+            )
             self.message = self.message or Message(f"{parts} need the indexed mode.")
             return
         if mode != INDEXED_MODE and (what := options.needs_indexed_mode):
@@ -258,6 +260,10 @@ class ViewerState:
             task.outcome.exception()  # waits
         self.scene.release()
 
+    @property
+    def _shows_meshes(self) -> bool:
+        return not self.has_level or self.live.request.has_mesh_colors
+
     def _take_in(self, task: Task) -> None:
         self.opener.task = None if task is self.opener.task else self.opener.task
         self.saving = [other for other in self.saving if other is not task]
@@ -275,6 +281,6 @@ class ViewerState:
     def _follow_scene(self) -> None:
         if self.has_source:
             self.selected = min(self.selected, len(self.live.parts) - 1)
-        if self.options.needs_indexed_mode or not self.has_source:
+        if self.options.needs_indexed_mode or self._shows_meshes:
             self.restyle(mode=INDEXED_MODE)
         self.style = self.scene.with_window(self.style)

@@ -109,6 +109,8 @@ def test_triton_may_be_imported_after_a_mesh_is_made():
         pytest.skip("triton is not installed")
     script = "import mcubes_gpu as mc; mc.extract('x'); import triton; print(mc.extract('x*y - z'))"
     assert "<Mesh of" in python("-c", script).stdout
+    own_first = "import moderngl; ctx = moderngl.create_context(standalone=True, backend='egl'); "
+    assert "<Mesh of" in python("-c", own_first + script.replace("import triton; ", "")).stdout
 
 
 def test_extract_leaves_the_callers_context_current(device):

@@ -62,7 +62,7 @@ def test_it_may_be_a_mask_or_give_colours():
         (lambda p: None, "returned object"),
         (lambda p, a=1, b=2: p[:, :2], r"shaped \(64, 2\)"),
         (lambda *given: (lambda p: p[:, :2])(*given), r"shaped \(64, 2\)"),
-        (lambda p: p.cuda(), r"\(N, 3\) NumPy array, but raised AttributeError"),
+        (lambda p: p.on_card(), r"\(N, 3\) NumPy array, but raised AttributeError"),
     ],
 )
 def test_a_wrong_result_gets_one_clear_message(function, words):

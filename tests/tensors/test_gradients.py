@@ -190,6 +190,17 @@ def test_it_obeys_no_grad_and_works_under_autocast_and_inference_mode():
             assert not marching_cubes(field, 3)[0].requires_grad
 
 
+@pytest.mark.slow
+def test_a_compiled_function_may_call_it(recwarn):
+    def loss(field):
+        return marching_cubes(2 * field, 6, closed=True)[0].norm()
+
+    field = distances(9).requires_grad_()
+    found = torch.autograd.grad(torch.compile(loss, backend="aot_eager")(field), field)
+    torch.testing.assert_close(found, torch.autograd.grad(loss(field), field))
+    assert not [one for one in recwarn if "Dynamo" in str(one.message)]
+
+
 @pytest.mark.parametrize(
     ("arguments", "keywords", "message"),
     [

@@ -1,6 +1,9 @@
 """A `torch.nn.Module` that takes points is a source."""
 
 import copy
+import functools
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -55,13 +58,22 @@ def test_with_lipschitz_it_is_called_only_near_the_surface():
     assert_same_surface(near, everywhere, 1e-6)
 
 
-def test_a_network_in_training_is_meshed_as_in_eval_and_left_as_it_was():
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda network: network,
+        lambda network: lambda points: network(points)[:, 0],
+        lambda network: lambda points, own=network: own(points),
+        lambda network: functools.partial(network.forward),
+    ],
+)
+def test_a_network_in_training_is_meshed_as_in_eval_and_left_as_it_was(wrapped):
     torch.manual_seed(0)
     nn = torch.nn
     network = nn.Sequential(nn.Linear(3, 9), nn.BatchNorm1d(9), nn.Dropout(), nn.Linear(9, 1))
-    network[0].eval()
+    network.double()[0].eval()
     before, level = copy.deepcopy(network), network[3].bias
-    mesh = mc.extract(network, level[0], resolution=9)
+    mesh = mc.extract(wrapped(network), level[0], resolution=9)
     assert [layer.training for layer in network.modules()] == [True, False, True, True, True]
     assert torch.equal(network[1].running_mean, before[1].running_mean)
     assert len(mesh.faces)
@@ -99,6 +111,20 @@ def test_it_works_with_bricks_sharp_pictures_colours_and_updates():
         ball.radius.data.fill_(0.9)
         surface.update()
         assert radii(surface.mesh()) == pytest.approx(0.9, abs=0.01)
+
+
+def test_threads_that_share_a_module_all_find_it_in_eval():
+    modes = []
+
+    def slowly(points):
+        time.sleep(0.002)
+        modes.append(module.training)
+        return points[:, 0] - 0.5
+
+    module = Gives(slowly)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: mc.extract(module, resolution=5), range(16)))
+    assert len(modes) >= 16 and not any(modes) and module.training
 
 
 class Gives(torch.nn.Module):

@@ -51,4 +51,5 @@ def test_a_coloured_mesh_shows_as_it_is_as_a_file_and_at_a_level(start):
     assert strongest(session) == "b"
     session.state.opener.open("blue.ply")
     assert strongest(session) == "b" and (saved(session) == (0, 0, 1)).all()
-    assert strongest(start(mesh, level=0.1, resolution=12)) == "b"
+    controls.press(session := start(mesh, level=0.1, resolution=12), "M")
+    assert strongest(session) == "b" and session.state.style.mode == "indexed"
