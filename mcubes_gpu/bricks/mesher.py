@@ -39,9 +39,11 @@ class Mesher(NamedTuple):
         return cls(mesh_bricks, shared_device().sizes, MAX_SURFACE_TRIANGLES)
 
 
-def welded_mesh(plan: Plan, mesher: Mesher, is_filtered: bool = False) -> Mesh:
-    needs_seam = is_filtered or not plan.is_one_brick
-    options = BrickOptions(needs_seam, border=is_filtered, max_triangles=mesher.max_triangles)
+def welded_mesh(
+    plan: Plan, mesher: Mesher, is_filtered: bool = False, normals: bool = True
+) -> Mesh:
+    needs_seam, most = is_filtered or not plan.is_one_brick, mesher.max_triangles
+    options = BrickOptions(needs_seam, border=is_filtered, normals=normals, max_triangles=most)
     with contextlib.closing(mesher.run(plan, options)) as bricks:
         return join(bricks, plan.box)
 

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from mcubes_gpu.core import Array, Faces
+from mcubes_gpu.core import Array, Faces, clamp32, finite
 from mcubes_gpu.geometry import Volume
 from mcubes_gpu.marching_cubes.sites import without_margins
 from mcubes_gpu.meshing.bare import vertices_and_faces
 from mcubes_gpu.meshing.levels import LevelOptions
 from mcubes_gpu.meshing.options import Options
+
+
+def single_level(name: str, given: float) -> float:
+    """Round a level to float32, as both libraries do. That decides which samples are ties."""
+    return float(np.float32(clamp32(finite(name, given))))
 
 
 def classic_surface(data: Array, level: float, ties_are_low: bool) -> tuple[Array, Faces]:

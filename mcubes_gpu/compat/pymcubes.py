@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mcubes_gpu.core import Array, Error, InputError, check_memory, finite, on_host
-from mcubes_gpu.core.arrays import clamp32
 from mcubes_gpu.geometry import bounding_corners
 
-from .classic import classic_surface
+from .classic import classic_surface, single_level
 
 __all__ = ["marching_cubes", "marching_cubes_func"]
 
@@ -25,7 +24,7 @@ def marching_cubes(volume: Array, isovalue: float) -> tuple[Array, Array]:
     """
     if (data := np.asanyarray(on_host(volume))).ndim != 3:
         raise _ShapeError("Only three-dimensional arrays are supported.")
-    return _surface(data, float(np.float32(clamp32(finite("isovalue", isovalue)))))
+    return _surface(data, single_level("isovalue", isovalue))
 
 
 def marching_cubes_func(

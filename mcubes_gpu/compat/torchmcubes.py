@@ -3,10 +3,9 @@
 import numpy as np
 import torch
 
-from mcubes_gpu.core import InputError, finite, on_host
-from mcubes_gpu.core.arrays import clamp32
+from mcubes_gpu.core import InputError, on_host
 
-from .classic import classic_surface
+from .classic import classic_surface, single_level
 
 __all__ = ["grid_interp", "marching_cubes"]
 
@@ -17,7 +16,7 @@ def marching_cubes(vol: torch.Tensor, thresh: float) -> tuple[torch.Tensor, torc
     The faces look towards the high values. As in torchmcubes, `thresh` is rounded to float32.
     """
     _check("vol", vol, 3, "(z, y, x)")
-    level = float(np.float32(clamp32(finite("thresh", thresh))))
+    level = single_level("thresh", thresh)
     vertices, faces = classic_surface(on_host(vol), level, ties_are_low=False)
     # Reversing the axes mirrors the mesh, which turns its faces over.
     arrays = vertices[:, ::-1].astype(np.float32, order="C"), faces.copy()

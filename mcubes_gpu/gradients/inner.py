@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 
 from mcubes_gpu.core import Array, Indices, Mask
+from mcubes_gpu.geometry.grid import UNIT_CUBE
 from mcubes_gpu.marching_cubes.placement import EDGE_MARGIN
 from mcubes_gpu.marching_cubes.sites import flat_indices, samples_around
 
 from .edges import Gradients
 
-_CORNERS = np.indices((2, 2, 2)).reshape(3, 8)
 _NEWTON_STEPS = 4
 
 
@@ -73,7 +73,7 @@ def _add(
 
     In all these arrays the first axis has x, y and z, and the last has the cells.
     """
-    corners = np.add.outer(*(flat_indices(one.T, gradients.shape) for one in (_CORNERS, cells)))
+    corners = np.add.outer(*(flat_indices(one, gradients.shape) for one in (UNIT_CUBE, cells.T)))
     heights = gradients.heights(corners)
     is_known = np.isfinite(heights).all(axis=0)
     given = (np.where(is_known, heights, 1).reshape(2, 2, 2, -1), places, outputs * is_known)

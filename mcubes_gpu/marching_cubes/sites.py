@@ -25,7 +25,7 @@ def samples_around(vertices: Array, shape: tuple[int, ...]) -> tuple[Array, Arra
 
 
 def flat_indices(indices: Array, shape: tuple[int, ...]) -> Indices:
-    """Convert (n, 3) whole numbers of any type, several times as fast as `ravel_multi_index`."""
+    """Convert (n, 3) whole numbers of any type. `ravel_multi_index` takes a third longer."""
     i, j, k = indices.astype(np.intp).T
     return np.asarray((i * shape[1] + j) * shape[2] + k)
 

@@ -23,17 +23,12 @@ class NearestColors:
         self._faces, self._colors = mesh.faces, mesh.colors
 
     def at(self, device: Device, points: Array) -> Array:
-        code, rows = (
-            Pass("proximity/nearest.pass.glsl"),
-            {"points": as_texels(self._scaled(points))},
-        )
+        code, tree = Pass("proximity/nearest.pass.glsl"), self._tree
+        rows = {"points": as_texels(self._scaled(points))}
 
         def search() -> Array:
             with device.arena() as arena:
-                inputs = {
-                    "mc_trees": arena.array_of(self._tree.texels),
-                    "tree": self._tree.header(),
-                }
+                inputs = {"mc_trees": arena.array_of(tree.texels), "tree": tree.header()}
                 return run_over_rows(device, code, inputs, rows, {"found": _FOUND})[0]
 
         found = device.call(search)

@@ -8,18 +8,12 @@ uniform uvec3 tree;
 
 OUTPUT uvec4 found;  // the face's number, and the three weights
 
-float share_along(vec3 point, vec3 end) {
-    return clamp(dot(point, end) / max(squared(end), 1e-30), 0.0, 1.0);
-}
-
 // Returns the weights of the nearest place on a face, and in w its squared distance.
 vec4 nearest_place(vec3 point, mat3 corners) {
-    vec3 from = point - corners[0], a = corners[1] - corners[0], b = corners[2] - corners[0], normal = cross(a, b);
-    vec2 within = vec2(dot(normal, cross(from, b)), dot(normal, cross(a, from))) / max(squared(normal), 1e-30);
-    within = clamp(within, 0.0, 1.0);
+    vec3 from = point - corners[0], a = corners[1] - corners[0], b = corners[2] - corners[0];
     float across = share_along(from - a, b - a);
     vec2 places[4] = vec2[](
-        within / max(within.x + within.y, 1.0), vec2(share_along(from, a), 0.0), vec2(0.0, share_along(from, b)),
+        weights_within(from, a, b), vec2(share_along(from, a), 0.0), vec2(0.0, share_along(from, b)),
         vec2(1.0 - across, across)
     );
     vec4 best = vec4(1.0, 0.0, 0.0, 1e36);

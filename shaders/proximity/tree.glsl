@@ -7,6 +7,7 @@
 #define Box mc_Box
 #define box_of mc_box_of
 #define turned mc_turned
+#define first_corner_of mc_first_corner_of
 #define triangle_of mc_triangle_of
 #define face_of mc_face_of
 
@@ -27,9 +28,14 @@ vec3 turned(vec3 vector, vec4 turn) {
     return vector + 2.0 / dot(turn, turn) * cross(turn.xyz, cross(turn.xyz, vector) + turn.w * vector);
 }
 
+// Returns the first of the three texels of a leaf's triangle.
+uint first_corner_of(uvec3 tree, uint leaf, uint number) {
+    return tree.x + 4u * tree.y + 3u * ((leaf - tree.y) * tree.z + number);
+}
+
 // Returns the corners of a leaf's triangle, as columns.
 mat3 triangle_of(uvec3 tree, uint leaf, uint number) {
-    uint first = tree.x + 4u * tree.y + 3u * ((leaf - tree.y) * tree.z + number);
+    uint first = first_corner_of(tree, leaf, number);
     return mat3(
         uintBitsToFloat(fetch(mc_trees, first).xyz),
         uintBitsToFloat(fetch(mc_trees, first + 1u).xyz),
@@ -39,5 +45,5 @@ mat3 triangle_of(uvec3 tree, uint leaf, uint number) {
 
 // Returns the place of a leaf's triangle among those that the tree was built from.
 uint face_of(uvec3 tree, uint leaf, uint number) {
-    return fetch(mc_trees, tree.x + 4u * tree.y + 3u * ((leaf - tree.y) * tree.z + number)).w;
+    return fetch(mc_trees, first_corner_of(tree, leaf, number)).w;
 }
